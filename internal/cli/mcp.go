@@ -58,7 +58,7 @@ is the server's.`,
 			if err != nil {
 				return err
 			}
-			proxy.Logger = a.logger()
+			cfg.Logger, proxy.Logger = a.logger(), a.logger()
 			cfg.Home, cfg.Network, cfg.EnvFile = a.options.Home, a.options.Network, a.options.EnvFile
 			if proxy.Guard, err = middleware.New(cmd.Context(), cfg); err != nil {
 				return err

@@ -55,8 +55,8 @@ func (p *printer) errorf(err error) {
 	}
 }
 
-// logger returns a logger whose warnings are notes. Errors are left out, as a
-// command reports its own.
+// logger returns a logger whose records are notes: a guard's failures, its
+// warnings, and the trace of debug mode.
 func (p *printer) logger() *slog.Logger { return slog.New(notes{slog.DiscardHandler, p}) }
 
 type notes struct {
@@ -64,11 +64,23 @@ type notes struct {
 	printer *printer
 }
 
-func (n notes) Enabled(_ context.Context, level slog.Level) bool { return level == slog.LevelWarn }
+func (n notes) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelInfo }
 
 // Handle may be called from any goroutine, so it leaves the results alone.
 func (n notes) Handle(_ context.Context, record slog.Record) error {
-	_, err := fmt.Fprintln(n.printer.err, "warning:", visible(strings.TrimPrefix(record.Message, "clawguard: ")))
+	prefix := "clawguard:"
+	if record.Level == slog.LevelWarn {
+		prefix = "warning:"
+	}
+	text := strings.TrimPrefix(record.Message, "clawguard: ")
+	for attr := range record.Attrs {
+		if attr.Key == "error" {
+			text += ": " + attr.Value.String()
+		} else {
+			text += " (" + attr.Key + " " + attr.Value.String() + ")"
+		}
+	}
+	_, err := fmt.Fprintln(n.printer.err, prefix, visible(text))
 	return err
 }
 

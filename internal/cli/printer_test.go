@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"strings"
 	"testing"
 
@@ -25,4 +26,16 @@ func TestTextStaysText(t *testing.T) {
 	var decoded string
 	require.NoError(t, json.Unmarshal([]byte(lines[1]), &decoded))
 	assert.Equal(t, text, decoded)
+}
+
+func TestTheLoggerSaysFailuresWithTheirCauses(t *testing.T) {
+	var errs strings.Builder
+	logger := newPrinter(io.Discard, &errs).logger()
+	logger.Error("clawguard: a violation could not be recorded", "reason", "OUT_OF_SCOPE", "error", errors.New("disk\x1b full"))
+	logger.Warn("clawguard: not yet anchored", "error", errors.New("no route"))
+	logger.Info("clawguard: allowed", "rule", "builds")
+	assert.Equal(t, `clawguard: a violation could not be recorded (reason OUT_OF_SCOPE): disk\x1b full
+warning: not yet anchored: no route
+clawguard: allowed (rule builds)
+`, errs.String())
 }
