@@ -32,7 +32,13 @@ func Confine(call Call, rules ...*Rules) (*Confinement, error) {
 		rules = declared
 	}
 	call.Params = nil
-	return &Confinement{rules, call}, rules[0].protections.index()
+	c := &Confinement{call: call}
+	for _, r := range rules {
+		r = new(*r)
+		r.undivert(rules...)
+		c.rules = append(c.rules, r)
+	}
+	return c, rules[0].protections.index()
 }
 
 // Reach is how far a program may go with a path. A lower value is stricter.

@@ -21,6 +21,8 @@ type Outline struct {
 	Refused []paths.Pattern
 	// Notes name each rule that a sandbox holds more tightly than it is written.
 	Notes []string
+	// Diversions are the links that no rule follows.
+	Diversions []Diversion
 }
 
 // Outline describes the rules about paths.
@@ -36,6 +38,7 @@ func (c *Confinement) Outline() Outline {
 		if o.add(&r.entries, &o.Grants); r.skill.Dir != "" {
 			o.Skills = append(o.Skills, r.skill.Dir)
 		}
+		o.Diversions = append(o.Diversions, r.diverted...)
 	}
 	return o
 }

@@ -35,6 +35,8 @@ type Rules struct {
 	ownRead, ownWrite *Ruling
 	// always holds for every call: a need for confirmation, or the lack of a badge.
 	always *Ruling
+	// diverted are the links that its rules do not follow.
+	diverted []Diversion
 
 	// fixed holds the ruling on each tool name that some rule spells, or nil if
 	// that depends on the call. other is the same for all other plain names.
@@ -101,6 +103,7 @@ func (p *Policy) Compile(skill Skill) (r *Rules, err error) {
 	}
 	r.ownRead = &Ruling{Effect: Allow, Rule: "own folder", Free: true, Why: "a skill may read its own folder"}
 	r.ownWrite = &Ruling{Reason: PolicyDenied, Rule: "own folder", Firm: true, Why: "a skill may never write to its own folder, and nothing lifts that"}
+	r.undivert(r)
 	r.fixRulings()
 	return r, nil
 }

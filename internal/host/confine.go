@@ -30,29 +30,19 @@ func (j *judge) confinedUnder(a Active) bool {
 	return a.Name != "" || j.file.Exec.Sandbox.In(j.Host.Name) == policy.ConfineDeclared && a.Declared() && !a.Advisory
 }
 
-// diverted denies what a link has brought within a grant or an exception, as the sandbox does.
-// Rules are read anew for each call, so a confined command could otherwise widen them.
+// diverted denies what a link in one skill's write scope has brought within another's
+// grant, as the sandbox does. Each skill's own rules know only its own scope.
 func (j *judge) diverted(call *policy.Call, members []*member, steps []policy.Step) []verdict {
-	if !j.sandboxed() {
-		return nil
-	}
 	var rules []*policy.Rules
 	for _, m := range members {
-		if m.rules != nil && slices.ContainsFunc(j.session.Skills, j.confinedUnder) {
+		if m.rules != nil {
 			rules = append(rules, m.rules)
 		}
-	}
-	if rules == nil {
-		if len(j.session.Granted.Exceptions) == 0 { // these outlast the skill
-			return nil
-		}
-		none, _ := j.manifests.Compile(policy.Skill{}) // only a skill can be wrong
-		rules = append(rules, none)
 	}
 	for _, d := range policy.Diversions(rules...) {
 		for _, step := range steps {
 			if d.Reaches(&step.Target) {
-				v := ruled(call, nil, &policy.Ruling{Reason: policy.PolicyDenied, Rule: "exec.sandbox", Why: d.Error()})
+				v := ruled(call, nil, &policy.Ruling{Reason: policy.OutOfScope, Rule: "allowed tools", Why: d.Error()})
 				v.Kind, v.Resource = step.Kind, step.Resource()
 				return []verdict{v}
 			}

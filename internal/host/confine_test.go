@@ -245,7 +245,7 @@ func TestAPlantedLinkWidensNoGrant(t *testing.T) {
 
 			for _, unconfined := range []string{"", "exec: {sandbox: published}"} {
 				c.policy(unconfined)
-				read(private).runs()
+				read(private).denied(link, "leads a grant out of")
 			}
 		})
 	}
@@ -269,7 +269,7 @@ func TestAPlantedLinkMovesNoException(t *testing.T) {
 	c.approve()
 	require.NoError(t, os.Symlink(".", filepath.Join(c.workspace, ".env")))
 	for range 2 {
-		c.call("Write", object{"file_path": ".git/hooks/pre-commit"}).denied("would lift the protection")
+		c.call("Write", object{"file_path": ".git/hooks/pre-commit"}).asks("protect-startup")
 		c.say("guard release")
 	}
 }

@@ -101,8 +101,10 @@ func NewPlan(c Command) (p *Plan, err error) {
 	if p.Program, err = findProgram(c.Argv[0], p.Dir, lookup(p.Env, "PATH")); err != nil {
 		return nil, err
 	}
-	if diverted := policy.Diversions(c.Rules...); diverted != nil {
-		return nil, diverted[0]
+	for _, d := range p.outline.Diversions {
+		if !slices.Contains(p.Notes, d.Error()) {
+			p.Notes = append(p.Notes, d.Error())
+		}
 	}
 	p.markRules()
 	p.findPrograms()

@@ -1,6 +1,9 @@
 package paths
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Root is the literal start of one reading of a pattern.
 type Root struct {
@@ -22,6 +25,16 @@ func (p Pattern) Roots() (roots []Root) {
 		roots = append(roots, Root{"/" + strings.Join(names, "/"), f.written, f.implied && len(names) == len(f.segments)-1})
 	}
 	return roots
+}
+
+// Moved reports whether a root of p is not where it is written.
+func (p Pattern) Moved() bool {
+	return slices.ContainsFunc(p.forms, func(f form) bool { return f.moved })
+}
+
+// Without returns p less the readings whose root is written so.
+func (p Pattern) Without(written string) Pattern {
+	return Pattern{slices.DeleteFunc(slices.Clone(p.forms), func(f form) bool { return f.written == written })}
 }
 
 // Wild reports whether p picks among the names in a folder, and so is more than whole files and folders.

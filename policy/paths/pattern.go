@@ -26,6 +26,7 @@ type Pattern struct{ forms []form }
 type form struct {
 	segments []segment
 	written  string // the literal root, before links were followed
+	moved    bool   // the root is elsewhere than that
 	implied  bool   // the final "**" was not written
 	folded   bool   // it is matched against the folded path
 }
@@ -156,7 +157,7 @@ func (p *Pattern) addGlob(dir, text string, base Base, broad bool) error {
 				segments = append(segments, segment{text: name})
 			}
 		}
-		f := form{segments: append(segments, tail...), written: written, implied: implied}
+		f := form{segments: append(segments, tail...), written: written, moved: root != written, implied: implied}
 		fold := broad && base.FoldCase
 		// Folding can change what a wildcard takes ("?" and "ß"), so those keep both forms.
 		if !fold || slices.ContainsFunc(tail, func(s segment) bool { return s.kind == star || s.kind == glob }) {
