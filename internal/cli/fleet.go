@@ -21,7 +21,11 @@ import (
 const noRedis = "none"
 
 // redisFlag is --redis. It is read only when it is used, since a flag's error quotes its value.
-type redisFlag struct{ url *string }
+type redisFlag struct {
+	url *string
+	// volatile accepts a server with no append-only file.
+	volatile bool
+}
 
 func (f *redisFlag) addTo(cmd *cobra.Command, purpose string) {
 	cmd.Flags().Func("redis", "the `URL` of "+purpose+", or none (default CLAWGUARD_REDIS_URL)", func(text string) error {
@@ -43,7 +47,7 @@ func (f *redisFlag) open(settings *config.Settings, logger *slog.Logger) (*fleet
 	if url == noRedis {
 		return nil, nil
 	}
-	shared, err := fleet.NewRedis(url, logger)
+	shared, err := fleet.NewRedis(url, f.volatile, logger)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
@@ -58,7 +62,7 @@ func (s *serving) openStore(ctx context.Context) error {
 		return err
 	}
 	if shared == nil {
-		cfg.Store, err = fleet.NewLocal(string(cfg.Settings.Home))
+		cfg.Store, err = fleet.NewLocal(s.state)
 		return err
 	}
 	if err := shared.Probe(ctx); err != nil {
@@ -77,6 +81,7 @@ func (f *redisFlag) readLogs(s session, other bool, read func(fleet.Logs) error)
 	} else if other {
 		return read(logs)
 	}
+	f.volatile = true                                                                    // a reader spends no quota
 	if logs.Redis, err = f.open(s.settings, slog.New(slog.DiscardHandler)); err != nil { // each failure is returned too
 		return err
 	} else if logs.Redis != nil {

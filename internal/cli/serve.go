@@ -20,6 +20,8 @@ import (
 	"github.com/clawguard/clawguard/internal/console"
 	"github.com/clawguard/clawguard/internal/server"
 	"github.com/clawguard/clawguard/internal/sidecar"
+	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/snapshot"
 )
 
 // serving is what the flags of serve say.
@@ -28,6 +30,7 @@ type serving struct {
 	server                server.Config
 	principal, tokensFile string
 	certFile, keyFile     string
+	state                 string
 	child                 bool
 	redis                 redisFlag
 }
@@ -65,7 +68,9 @@ standard error.`,
 	flags.StringVar(&s.sidecar.Workspace, "workspace", "", "the `folder` that relative rules are about (default the current one)")
 	flags.StringVar(&s.sidecar.AgentID, "agent", "", "the public `id` in this sidecar's records (default each call's principal, kept private)")
 	flags.BoolVar(&s.child, "child", false, "stop when standard input closes, as a parent's private sidecar should")
+	flags.StringVar(&s.state, "state", "", "the `folder` of sessions' counts and stops, outside a fleet (default sidecar in the home)")
 	s.redis.addTo(cmd, "the Redis or Valkey server that replicas share")
+	flags.BoolVar(&s.redis.volatile, "redis-volatile-unsafe", false, "accept a Redis with no append-only file, whose restart refills every session")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }
@@ -78,8 +83,8 @@ func (a *app) runSidecar(ctx context.Context, s *serving) (err error) {
 	if err := s.readCredentials(settings); err != nil {
 		return err
 	}
-	s.server.Socket = cmp.Or(s.server.Socket, settings.Home.Path("serve.sock"))
-	if err := s.locate(); err != nil {
+	s.server.Socket, s.state = cmp.Or(s.server.Socket, settings.Home.Path("serve.sock")), cmp.Or(s.state, settings.Home.Path("sidecar"))
+	if err := cmp.Or(checkWorkspace(s.sidecar.Workspace), s.protect()); err != nil {
 		return err
 	}
 	s.sidecar.Settings, s.sidecar.Logger = settings, slog.New(slog.NewJSONHandler(a.err, nil))
@@ -93,7 +98,7 @@ func (a *app) runSidecar(ctx context.Context, s *serving) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, side.Close()) }()
-	if _, err := side.Guard.Policy(); err != nil {
+	if err := vet(ctx, side); err != nil {
 		return err
 	}
 	s.server.ConsoleHandler, s.server.ConsoleToken = console.New(side), cmp.Or(settings.Sidecar.ConsoleToken, rand.Text())
@@ -114,14 +119,28 @@ func (a *app) runSidecar(ctx context.Context, s *serving) (err error) {
 	return listening.Serve(ctx)
 }
 
-// locate checks the workspace, and puts the sidecar's own files out of every call's reach.
-func (s *serving) locate() error {
-	if info, err := os.Stat(cmp.Or(s.sidecar.Workspace, ".")); err != nil {
-		return fmt.Errorf("--workspace: %w", err)
-	} else if !info.IsDir() {
-		return fmt.Errorf("--workspace: %s is not a folder", s.sidecar.Workspace)
+// vet refuses a start after which every call would be denied until somebody mends a
+// file. A published skill may yet appear, or its network come back, so that is only logged.
+func vet(ctx context.Context, side *sidecar.Sidecar) error {
+	if _, err := side.Guard.Policy(); err != nil {
+		return err
 	}
-	for _, file := range []string{s.server.Socket, s.server.Socket + ".lock", s.tokensFile, s.keyFile} {
+	for _, skill := range side.Skills {
+		if !snapshot.IsFolder(skill) {
+			continue
+		} else if _, err := side.Guard.Rules(ctx, &policy.Call{Skill: skill}); err != nil {
+			return fmt.Errorf("--skill %s: %w", skill, err)
+		}
+	}
+	if refused, _ := side.Guard.Confirm(ctx); refused != nil {
+		side.Logger.Warn("a --skill cannot be resolved, and its calls are denied until it can", "error", refused)
+	}
+	return nil
+}
+
+// protect puts the sidecar's own files out of every call's reach.
+func (s *serving) protect() error {
+	for _, file := range []string{s.server.Socket, s.server.Socket + ".lock", s.state, s.tokensFile, s.keyFile} {
 		if file == "" {
 			continue
 		}

@@ -85,8 +85,10 @@ func TestServeNamesWhatKeepsItFromStarting(t *testing.T) {
 	for args, want := range map[string]string{
 		"--socket notes":               "notes exists, and is not a socket",
 		"--socket s --tokens notes":    "--tokens notes: it holds no token",
-		"--socket s --workspace gone":  "--workspace: ",
-		"--socket s --workspace notes": "notes is not a folder",
+		"--socket s --workspace gone":  `"gone" is not a folder`,
+		"--socket s --workspace notes": `"notes" is not a folder`,
+		"--socket s --skill ./gone":    "--skill ./gone: ",
+		"--socket s --state notes":     "must be writable",
 	} {
 		cmd := clawguard(t, t.TempDir(), "", strings.Fields("serve --child "+args)...)
 		cmd.Dir = dir

@@ -17,13 +17,18 @@ import (
 const (
 	// Timeout bounds each operation on Redis, the wait for a connection included.
 	Timeout = time.Second
-	// connectionLife is how soon a change to the server's eviction policy is seen.
+	// connectionLife is how soon a change to the server's settings is seen.
 	connectionLife = time.Minute
 	connections    = 64
 )
 
-// ErrEvicts means that a server may drop keys when it is short of memory.
-var ErrEvicts = errors.New("it may evict keys, which would refill quotas and undo revocations; set its maxmemory-policy to noeviction")
+var (
+	// ErrEvicts means that a server may drop keys when it is short of memory.
+	ErrEvicts = errors.New("it may evict keys, which would refill quotas and undo revocations; set its maxmemory-policy to noeviction")
+	// ErrForgets means that a server goes back to its last snapshot when it restarts.
+	ErrForgets = errors.New("it has no append-only file, so its restart would refill quotas and undo stops; " +
+		"set `appendonly yes` in its configuration, or give --redis-volatile-unsafe if it keeps its data in another way")
+)
 
 // errURL quotes nothing, since any part of a malformed URL may be the password.
 var errURL = errors.New("want redis://[USER:PASSWORD@]HOST[:PORT][/DB], the same with rediss, valkey or valkeys, " +
@@ -38,9 +43,10 @@ type Redis struct {
 	down atomic.Bool
 }
 
-// NewRedis returns the store at a URL, and touches no network. The client
-// library has one log for the whole process, which goes to logger from now on.
-func NewRedis(address string, logger *slog.Logger) (*Redis, error) {
+// NewRedis returns the store at a URL, and touches no network. Unless volatile is
+// set, the server must have an append-only file. The client library has one log
+// for the whole process, which goes to logger from now on.
+func NewRedis(address string, volatile bool, logger *slog.Logger) (*Redis, error) {
 	options, err := parseURL(address)
 	if err != nil {
 		return nil, err
@@ -48,7 +54,8 @@ func NewRedis(address string, logger *slog.Logger) (*Redis, error) {
 	options.MaxRetries = -1 // an operation whose answer was lost may have been carried out
 	options.DialerRetries, options.DialTimeout, options.ContextTimeoutEnabled = 1, Timeout, true
 	options.PoolSize, options.ConnMaxLifetime, options.ConnMaxLifetimeJitter = connections, connectionLife, connectionLife/10
-	options.Protocol, options.DisableIdentity, options.OnConnect = 2, true, refuseEviction
+	options.Protocol, options.DisableIdentity = 2, true
+	options.OnConnect = func(ctx context.Context, conn *redis.Conn) error { return refuseLoss(ctx, conn, volatile) }
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	redis.SetLogger(libraryLog{logger})
 	return &Redis{client: redis.NewClient(options), logger: logger}, nil
@@ -80,31 +87,31 @@ func (l libraryLog) Printf(ctx context.Context, format string, args ...any) {
 	l.WarnContext(ctx, fmt.Sprintf(format, args...))
 }
 
-// refuseEviction passes a server that will not say.
-func refuseEviction(ctx context.Context, conn *redis.Conn) error {
-	info := conn.InfoMap(ctx, "memory")
+// refuseLoss refuses a server whose settings lose data. It passes one that will not say.
+func refuseLoss(ctx context.Context, conn *redis.Conn, volatile bool) error {
+	info := conn.InfoMap(ctx)
 	if _, replied := errors.AsType[redis.Error](info.Err()); !replied && info.Err() != nil {
 		return info.Err()
 	}
 	if policy := info.Item("Memory", "maxmemory_policy"); policy != "" && policy != "noeviction" && info.Item("Memory", "maxmemory") != "0" {
 		return ErrEvicts
 	}
+	if !volatile && info.Item("Persistence", "aof_enabled") == "0" {
+		return ErrForgets
+	}
 	return nil
 }
 
-// Probe returns an error only if waiting will not mend it: the server evicts, or
-// refuses the credentials. It logs a server that is down, or keeps nothing over a restart.
+// Probe returns an error only if waiting will not mend it: the server loses data, or
+// refuses the credentials. It logs a server that is down.
 func (r *Redis) Probe(ctx context.Context) error {
-	var info *redis.InfoCmd
+	var answer error
 	err := r.do(ctx, func(ctx context.Context) error {
-		info = r.client.InfoMap(ctx, "persistence")
-		return info.Err()
+		answer = r.client.Ping(ctx).Err()
+		return answer
 	})
-	if errors.Is(err, ErrEvicts) || redis.IsAuthError(info.Err()) {
+	if errors.Is(err, ErrEvicts) || errors.Is(err, ErrForgets) || redis.IsAuthError(answer) {
 		return err
-	}
-	if info.Item("Persistence", "aof_enabled") == "0" {
-		r.logger.Warn("Redis has no append-only file, so its restart can refill quotas and undo stops; set appendonly yes and appendfsync always")
 	}
 	return nil
 }

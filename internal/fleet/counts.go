@@ -2,89 +2,96 @@ package fleet
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/binary"
 	"errors"
-	"hash/maphash"
+	"fmt"
+	"hash/crc32"
 	"os"
-	"sync"
-	"time"
+	"path/filepath"
 
 	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/durable"
 )
 
-// A file of counts is a hash table. Each bucket holds slots: a keyed 128-bit hash,
-// the calls spent, and the minute in which the slot falls free.
+// The file of counts is a sparse hash table, which holds about two million live
+// sessions in no memory. The last two bytes of a key's SHA-256 pick its bucket.
+// A slot has the first 16, then the calls spent, then the minute of [head.Clock] in
+// which it falls free. Each sector of a bucket is all zeros, or ends in the sum of
+// its slots. A disk writes a sector whole, so a power cut spoils none.
 const (
+	countsFile = "counts"
 	buckets    = 1 << 14
 	bucketSize = 4096
+	sectorSize = 512
 	slotSize   = 24
+	// slotsSize is how much of a sector holds slots.
+	slotsSize = sectorSize / slotSize * slotSize
 )
 
-// counts keeps exact counts for about two million live sessions. They are in a
-// file so that the process is no larger with a million than with one.
-type counts struct {
-	file    *os.File
-	seeds   [2]maphash.Seed
-	started time.Time
-	stripes [64]struct {
-		sync.Mutex
-		bucket [bucketSize]byte
-	}
-}
-
-func newCounts(dir string) (*counts, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	file, err := os.CreateTemp(dir, "counts-")
+func createCounts(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	c := &counts{file: file, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, started: time.Now()}
-	_ = os.Remove(file.Name()) // Windows refuses while it is open, so Close tries again
-	if err := file.Truncate(buckets * bucketSize); err != nil {
-		return nil, errors.Join(err, c.Close())
-	}
-	return c, nil
+	return file, errors.Join(file.Truncate(buckets*bucketSize), file.Sync(), durable.SyncDir(filepath.Dir(path)))
 }
 
-// Take implements [enforce.Counter].
-func (c *counts) Take(_ context.Context, key string, n, limit int) (bool, error) {
-	order, high, low := binary.LittleEndian, maphash.String(c.seeds[0], key), maphash.String(c.seeds[1], key)
-	start, stripe := int64(high%buckets)*bucketSize, &c.stripes[high%uint64(len(c.stripes))]
-	now := uint32(time.Since(c.started) / time.Minute)
-	stripe.Lock()
-	defer stripe.Unlock()
-	if _, err := c.file.ReadAt(stripe.bucket[:], start); err != nil {
-		return false, err
+func openCounts(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return nil, err
 	}
-	place, spent := -1, 0
-	for at := 0; at+slotSize <= bucketSize; at += slotSize {
-		slot := stripe.bucket[at:]
-		if live := order.Uint32(slot[20:]) > now; live && order.Uint64(slot) == high && order.Uint64(slot[8:]) == low {
-			place, spent = at, int(order.Uint32(slot[16:]))
-			break
-		} else if !live && place < 0 {
-			place = at
+	return file, readAt(file, make([]byte, 1), buckets*bucketSize-1)
+}
+
+// Take implements [enforce.Counter]. What it spends outlives the process, as the
+// kernel has it, but it does not wait for the disk.
+func (l *Local) Take(_ context.Context, key string, n, limit int) (left bool, err error) {
+	order, hash := binary.LittleEndian, sha256.Sum256([]byte(key))
+	id, start := [16]byte(hash[:]), int64(order.Uint16(hash[30:])%buckets)*bucketSize
+	err = l.locked(func() error {
+		now, bucket := l.clock.Load(), l.bucket[:]
+		place, spent, err := l.findSlot(start, id, now)
+		if left = spent < limit; left {
+			spent += n
 		}
-	}
-	left := spent < limit
-	if left {
-		spent += n
-	}
-	switch {
-	case spent == 0:
-		return left, nil
-	case place < 0:
-		return false, ErrFull
-	}
-	slot := order.AppendUint64(order.AppendUint64(stripe.bucket[:0], high), low)
-	slot = order.AppendUint32(order.AppendUint32(slot, uint32(spent)), now+1+uint32(enforce.SessionIdle/time.Minute))
-	_, err := c.file.WriteAt(slot, start+int64(place))
+		switch {
+		case err != nil, spent == 0:
+			return err
+		case place < 0:
+			return fmt.Errorf("%w; a session's count is dropped after %g idle hours", ErrFull, enforce.SessionIdle.Hours())
+		}
+		copy(bucket[place:], id[:])
+		order.PutUint32(bucket[place+16:], uint32(spent)) //nolint:gosec // it grows by one a call
+		order.PutUint32(bucket[place+20:], after(now, enforce.SessionIdle))
+		at := place / sectorSize * sectorSize
+		sector := bucket[at : at+sectorSize]
+		order.PutUint64(sector[slotsSize:], uint64(crc32.ChecksumIEEE(sector[:slotsSize])))
+		_, err = l.counts.WriteAt(sector, start+int64(at))
+		return err
+	})
 	return left && err == nil, err
 }
 
-// Close implements [Store].
-func (c *counts) Close() error {
-	return errors.Join(c.file.Close(), os.RemoveAll(c.file.Name()))
+// findSlot reads a bucket, and returns the place in it of a key's slot, or else of a free one, or else -1.
+func (l *Local) findSlot(start int64, id [16]byte, now uint32) (place, spent int, err error) {
+	if err := readAt(l.counts, l.bucket[:], start); err != nil {
+		return -1, 0, err
+	}
+	order, place := binary.LittleEndian, -1
+	for at := 0; at < bucketSize; at += sectorSize {
+		sector := l.bucket[at : at+sectorSize]
+		if [sectorSize]byte(sector) != [sectorSize]byte{} && order.Uint64(sector[slotsSize:]) != uint64(crc32.ChecksumIEEE(sector[:slotsSize])) {
+			return -1, 0, damaged(l.counts, fmt.Sprintf("byte %d starts a sector that fails its check", start+int64(at)))
+		}
+		for i := 0; i < slotsSize; i += slotSize {
+			if live := order.Uint32(sector[i+20:]) > now; live && [16]byte(sector[i:]) == id {
+				return at + i, int(order.Uint32(sector[i+16:])), nil
+			} else if !live && place < 0 {
+				place = at + i
+			}
+		}
+	}
+	return place, 0, nil
 }

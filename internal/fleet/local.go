@@ -1,121 +1,156 @@
 package fleet
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
-const (
-	// MaxTableSize bounds the memory of each of a local store's tables, in bytes.
-	MaxTableSize = 256 << 20
-	// entryOverhead is about what a map spends on an entry.
-	entryOverhead = 96
-	sweepInterval = 10 * time.Second
-)
+// Sessions is the one table that a local store keeps on disk, as it does counts. To
+// lose any other only denies: it voids mandates, and withdraws questions.
+const Sessions = "sessions"
 
-// Local is the store of one process. It ends with that process.
+// Local is the store of sidecars that are in no fleet. Its counts and sessions are
+// in a folder, which outlives the process and which several may share.
 type Local struct {
-	*counts
-	mu     sync.RWMutex
+	folder
+	// bucket is [Local.Take]'s, under the folder's lock.
+	bucket [bucketSize]byte
+	// clock is [head.Clock], as of the last tick.
+	clock   atomic.Uint32
+	started time.Time
+	stop    func()
+
+	memory sync.RWMutex
 	tables map[string]*table
+	// applied is the head as of which the table of sessions stands.
+	applied head
 }
 
-type table struct {
-	entries map[string]entry
-	size    int
-	swept   time.Time
-}
-
-type entry struct {
-	value   []byte
-	expires time.Time
-}
-
-// NewLocal returns an empty store, which keeps its counts in a nameless file in dir.
+// NewLocal opens the store in a folder, or starts one there.
 func NewLocal(dir string) (*Local, error) {
-	counts, err := newCounts(dir)
-	if err != nil {
-		return nil, errors.Join(errors.New("no file can be made for the sessions' counts"), err)
+	l := &Local{started: time.Now(), tables: map[string]*table{}}
+	err := l.open(dir)
+	if err == nil {
+		err = l.locked(func() error {
+			h, err := l.catchUp()
+			l.clock.Store(h.Clock)
+			return err
+		})
 	}
-	return &Local{counts: counts, tables: map[string]*table{}}, nil
+	if err != nil {
+		return nil, errors.Join(err, l.close())
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	var ticking sync.WaitGroup
+	ticking.Go(func() { l.keepTime(ctx) })
+	l.stop = func() { cancel(); ticking.Wait() }
+	return l, nil
 }
 
-func (t *table) get(key string) []byte {
-	if t == nil {
+// keepTime advances the folder's clock each minute, unless another process has.
+func (l *Local) keepTime(ctx context.Context) {
+	for ticks := time.Tick(time.Minute); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		_ = l.locked(func() error { // calls report a folder that fails, and meanwhile nothing expires
+			h, err := l.readHead()
+			if err != nil {
+				return err
+			}
+			h.Clock = max(h.Clock, l.clock.Load()+1)
+			l.clock.Store(h.Clock)
+			_, err = l.head.WriteAt(h.encode(), 0)
+			return err
+		})
+	}
+}
+
+func minutes(n uint32) time.Duration { return time.Duration(n) * time.Minute }
+
+// after returns the first minute by which a life that starts in this one has surely ended.
+func after(now uint32, life time.Duration) uint32 {
+	return now + 1 + uint32(max(life, 0)/time.Minute) //nolint:gosec // a duration has fewer minutes
+}
+
+// at returns a table, and the time by its clock. It needs l.memory.
+func (l *Local) at(name string) (*table, time.Duration) {
+	t := l.tables[name]
+	if name == Sessions {
+		return t, minutes(l.clock.Load())
+	} else if t == nil {
+		t = &table{}
+	}
+	return t, time.Since(l.started)
+}
+
+// refresh takes in the changes that any process has made to a table.
+func (l *Local) refresh(name string) error {
+	if name != Sessions {
 		return nil
 	}
-	if e, found := t.entries[key]; found && time.Now().Before(e.expires) {
-		return e.value
+	h, err := l.readHead() // without the lock, it may catch another's write halfway
+	l.memory.RLock()
+	current := err == nil && l.inStep(h)
+	l.memory.RUnlock()
+	if current {
+		return nil
 	}
-	return nil
-}
-
-func (t *table) remove(key string) {
-	if e, found := t.entries[key]; found {
-		t.size -= len(key) + len(e.value) + entryOverhead
-		delete(t.entries, key)
-	}
+	return l.locked(func() error {
+		_, err := l.catchUp()
+		return err
+	})
 }
 
 // Get implements [Store].
-func (l *Local) Get(_ context.Context, table string, keys ...string) ([][]byte, error) {
-	l.mu.RLock()
-	defer l.mu.RUnlock()
+func (l *Local) Get(_ context.Context, name string, keys ...string) ([][]byte, error) {
+	if err := l.refresh(name); err != nil {
+		return nil, err
+	}
+	l.memory.RLock()
+	defer l.memory.RUnlock()
+	t, now := l.at(name)
 	values := make([][]byte, len(keys))
 	for i, key := range keys {
-		values[i] = l.tables[table].get(key)
+		values[i] = t.get(key, now)
 	}
 	return values, nil
 }
 
 // Swap implements [Store].
 func (l *Local) Swap(_ context.Context, name, key string, old, next []byte, life time.Duration) (bool, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	t, now := l.tables[name], time.Now()
-	if t == nil {
-		t = &table{entries: map[string]entry{}}
-		l.tables[name] = t
+	if name == Sessions {
+		return l.swapSession(key, old, next, life)
 	}
-	if now.Sub(t.swept) > sweepInterval {
-		t.swept = now
-		for key, e := range t.entries {
-			if !now.Before(e.expires) {
-				t.remove(key)
-			}
-		}
+	l.memory.Lock()
+	defer l.memory.Unlock()
+	t, now := l.at(name)
+	l.tables[name] = t
+	swapped, err := t.admits(key, old, next, now)
+	if swapped {
+		t.set(key, entry{next, now + life})
 	}
-	size := len(key) + len(next) + entryOverhead
-	switch {
-	case !bytes.Equal(t.get(key), old):
-		return false, nil
-	case old == nil && next != nil && t.size+size > MaxTableSize:
-		return false, ErrFull
-	}
-	if t.remove(key); next != nil {
-		t.entries[key], t.size = entry{next, now.Add(life)}, t.size+size
-	}
-	return true, nil
+	return swapped, err
 }
 
 // List implements [Store].
-func (l *Local) List(_ context.Context, table string, most int) (values [][]byte, err error) {
-	var entries []entry
-	l.mu.RLock()
-	if t := l.tables[table]; t != nil {
-		entries = slices.Collect(maps.Values(t.entries))
+func (l *Local) List(_ context.Context, name string, most int) ([][]byte, error) {
+	if err := l.refresh(name); err != nil {
+		return nil, err
 	}
-	l.mu.RUnlock()
-	slices.SortFunc(entries, func(a, b entry) int { return b.expires.Compare(a.expires) })
-	for _, e := range entries[:min(most, len(entries))] {
-		if time.Now().Before(e.expires) {
-			values = append(values, e.value)
-		}
-	}
-	return values, nil
+	l.memory.RLock()
+	defer l.memory.RUnlock()
+	t, now := l.at(name)
+	return t.list(most, now), nil
+}
+
+// Close implements [Store].
+func (l *Local) Close() error {
+	l.stop()
+	return errors.Join(l.counts.Sync(), l.close())
 }

@@ -1,9 +1,9 @@
 package fleet
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
-	"hash/maphash"
-	"os"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -14,15 +14,13 @@ import (
 	"github.com/clawguard/clawguard/enforce"
 )
 
-func newLocal(t *testing.T) *Local {
-	dir := t.TempDir()
+func newLocal(t *testing.T) *Local { return openLocal(t, t.TempDir()) }
+
+// openLocal leaves its store open until the test ends, so the next one finds what a kill would leave.
+func openLocal(t *testing.T, dir string) *Local {
 	local, err := NewLocal(dir)
 	require.NoError(t, err)
-	t.Cleanup(func() {
-		assert.NoError(t, local.Close())
-		left, _ := os.ReadDir(dir)
-		assert.Empty(t, left)
-	})
+	t.Cleanup(func() { assert.NoError(t, local.Close()) })
 	return local
 }
 
@@ -52,9 +50,11 @@ func TestACountIsForgottenOnlyWhenIdle(t *testing.T) {
 func TestAFullBucketEvictsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		local := newLocal(t)
+		time.Sleep(time.Second) // between two ticks
 		var keys []string
-		for i := uint64(0); len(keys) <= bucketSize/slotSize; i++ {
-			if key := [4]byte{byte(i), byte(i >> 8), byte(i >> 16), byte(i >> 24)}; maphash.Bytes(local.seeds[0], key[:])%buckets == 0 {
+		for i := uint64(0); len(keys) <= bucketSize/sectorSize*slotsSize/slotSize; i++ {
+			key := [4]byte{byte(i), byte(i >> 8), byte(i >> 16), byte(i >> 24)}
+			if hash := sha256.Sum256(key[:]); binary.LittleEndian.Uint16(hash[30:])%buckets == 0 {
 				keys = append(keys, string(key[:]))
 			}
 		}

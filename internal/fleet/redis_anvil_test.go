@@ -21,7 +21,7 @@ import (
 )
 
 func connect(t *testing.T, url string) *Redis {
-	store, err := NewRedis(url, slog.New(slog.DiscardHandler))
+	store, err := NewRedis(url, false, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, store.Close()) })
 	return store
@@ -37,7 +37,23 @@ func answers(t *testing.T, store Store) func() bool {
 }
 
 func TestRedis(t *testing.T) {
-	testStore(t, func(t *testing.T) Store { return connect(t, redistest.Start(t, "--appendonly", "no").URL) })
+	testStore(t, func(t *testing.T) Store { return connect(t, redistest.Start(t).URL) })
+}
+
+func TestAServerThatForgetsIsRefused(t *testing.T) {
+	server := redistest.Start(t, "--appendonly", "no")
+	store := connect(t, server.URL)
+	require.ErrorIs(t, store.Probe(t.Context()), ErrForgets)
+	_, err := store.Take(t.Context(), "s", 1, 1)
+	require.ErrorIs(t, err, ErrForgets, "also if it was down at the start")
+
+	excused, err := NewRedis(server.URL, true, slog.New(slog.DiscardHandler))
+	require.NoError(t, err)
+	defer excused.Close()
+	assert.True(t, take(t, excused, "s", 1, 1))
+
+	require.NoError(t, server.Client.ConfigSet(t.Context(), "appendonly", "yes").Err())
+	assert.False(t, take(t, store, "s", 1, 1))
 }
 
 func TestEveryKeyHasThePrefixAndExpires(t *testing.T) {
@@ -165,7 +181,7 @@ func TestThePasswordIsNeverShown(t *testing.T) {
 		"quoted in reply": {"--rename-command", "HELLO", "", "--rename-command", "AUTH", ""},
 	} {
 		var log bytes.Buffer
-		store, err := NewRedis("unix://:hunter2@"+redistest.Start(t, args...).Socket, slog.New(slog.NewTextHandler(&log, nil)))
+		store, err := NewRedis("unix://:hunter2@"+redistest.Start(t, args...).Socket, false, slog.New(slog.NewTextHandler(&log, nil)))
 		require.NoError(t, err)
 		probed := store.Probe(t.Context())
 		assert.Equal(t, name == "wrong", probed != nil, name)

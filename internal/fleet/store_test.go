@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -56,7 +57,7 @@ func behavesAsAMap(t *testing.T, store Store) {
 			if swapped && next == nil {
 				delete(table, key)
 			} else if swapped {
-				table[key] = entry{next, time.Time{}.Add(life)}
+				table[key] = entry{next, life}
 			}
 		case 2:
 			other := keys[random.IntN(len(keys))]
@@ -65,7 +66,7 @@ func behavesAsAMap(t *testing.T, store Store) {
 			require.Equal(t, [][]byte{table[key].value, table[other].value, table[key].value}, got, "step %d", step)
 		case 3:
 			most := random.IntN(len(keys) + 2)
-			want := slices.SortedFunc(maps.Values(table), func(a, b entry) int { return b.expires.Compare(a.expires) })
+			want := slices.SortedFunc(maps.Values(table), func(a, b entry) int { return cmp.Compare(b.expires, a.expires) })
 			got, err := store.List(ctx, name, most)
 			require.NoError(t, err)
 			require.Len(t, got, min(most, len(want)), "step %d", step)

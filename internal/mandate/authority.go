@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -26,14 +27,16 @@ const (
 
 	// A key signs for signingTime, and is published until all it signed has expired.
 	signingTime = time.Hour
-	// skew is how far replicas' clocks may differ.
+	// skew is by how much the store remembers longer than a mandate's life, and so its lease.
 	skew    = 5 * time.Minute
 	maxKeys = 1000
 
 	// keyTable holds a public JWK under its id, and filedTable a token under its
 	// mandate's. The other two hold mark under a mandate's id.
 	keyTable, filedTable, usedTable, revokedTable = "mandate-keys", "mandates", "mandates-used", "mandates-revoked"
-	mark                                          = "1"
+	// leaseTable holds mark under the id of each of [Claims.Leases].
+	leaseTable = "mandate-leases"
+	mark       = "1"
 )
 
 // Authority signs with keys that never leave its process, and accepts those of
@@ -47,16 +50,23 @@ type Authority struct {
 }
 
 type key struct {
-	id      string
-	signer  jose.Signer
-	retires time.Time
+	id     string
+	signer jose.Signer
+	made   time.Time
+	// leases holds the id of the lease that ends in each minute since then.
+	leases sync.Map
+}
+
+// retired asks both clocks: one can be set back, and the other stands still while a machine sleeps.
+func (k *key) retired() bool {
+	return max(time.Since(k.made), time.Since(k.made.Round(0))) >= signingTime
 }
 
 // NewAuthority returns an authority, which makes its first key when it needs one.
 func NewAuthority(store fleet.Store) *Authority { return &Authority{store: store} }
 
 func (a *Authority) key(ctx context.Context) (*key, error) {
-	if k := a.current.Load(); k != nil && time.Now().Before(k.retires) {
+	if k := a.current.Load(); k != nil && !k.retired() {
 		if published, err := a.store.Get(ctx, keyTable, k.id); err != nil || published[0] != nil {
 			return k, err
 		}
@@ -65,8 +75,7 @@ func (a *Authority) key(ctx context.Context) (*key, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Round drops the monotonic clock, which stands still while a machine sleeps.
-	k := &key{id: rand.Text(), retires: time.Now().Add(signingTime).Round(0)}
+	k := &key{id: rand.Text(), made: time.Now()}
 	jwk := jose.JSONWebKey{Key: private, KeyID: k.id, Algorithm: string(jose.ES256), Use: "sig"}
 	if k.signer, err = jose.NewSigner(jose.SigningKey{Algorithm: jose.ES256, Key: jwk}, new(jose.SignerOptions).WithType("JWT")); err != nil {
 		return nil, err
@@ -95,12 +104,33 @@ func (a *Authority) Keys(ctx context.Context) (set jose.JSONWebKeySet, err error
 	return set, err
 }
 
+// lease returns an id that the store holds for the given time, and at most a minute more.
+// One that has lapsed is never published again.
+func (a *Authority) lease(ctx context.Context, k *key, life time.Duration) (string, error) {
+	age := time.Since(k.made)
+	end := (age + life).Truncate(time.Minute) + time.Minute
+	if id, found := k.leases.Load(end); found {
+		if held, err := a.store.Get(ctx, leaseTable, id.(string)); err != nil || held[0] != nil {
+			return id.(string), err
+		}
+	}
+	id := rand.Text()
+	_, err := a.store.Swap(ctx, leaseTable, id, nil, []byte(mark), end-age)
+	k.leases.Store(end, id) // of several made at once, each is good
+	return id, err
+}
+
 // Sign returns the token of a mandate.
 func (a *Authority) Sign(ctx context.Context, c *Claims) (string, error) {
 	k, err := a.key(ctx)
 	if err != nil {
 		return "", err
 	}
+	lease, err := a.lease(ctx, k, c.life()+time.Second) // it stands through its last second
+	if err != nil {
+		return "", err
+	}
+	c.Leases = append(slices.Clip(c.Leases), lease)
 	c.key, c.registered = k.id, registered{issuer, issuer, c.Principal, c.Issued, c.Expires, c.Issued, c.ID}
 	payload, err := json.Marshal(c)
 	if err != nil {
@@ -167,8 +197,10 @@ func (a *Authority) Filed(ctx context.Context, id string) (string, error) {
 	return string(tokens[0]), nil
 }
 
-// memory is how long the store must remember something of a mandate.
-func (c *Claims) memory() time.Duration { return max(time.Until(time.Unix(c.Expires, 0)), 0) + skew }
+func (c *Claims) life() time.Duration { return time.Duration(max(c.Expires-c.Issued, 0)) * time.Second }
+
+// memory is how long the store must remember something of a mandate, whatever the date is said to be.
+func (c *Claims) memory() time.Duration { return c.life() + skew }
 
 // Revoke ends a mandate, and all that descend from it.
 func (a *Authority) Revoke(ctx context.Context, c *Claims) error {
@@ -202,8 +234,8 @@ func (a *Authority) Usable(ctx context.Context, c *Claims) error {
 	return err
 }
 
-// stands looks for a revocation, and then for the key: while that is there, the
-// store had lost nothing when it gave its earlier answers.
+// stands looks for a revocation, and then for the key and the leases: while those are
+// there, the store had lost and forgotten nothing when it gave its earlier answers.
 func (a *Authority) stands(ctx context.Context, c *Claims) error {
 	ids := []string{c.ID}
 	for _, ancestor := range c.Ancestors {
@@ -217,8 +249,14 @@ func (a *Authority) stands(ctx context.Context, c *Claims) error {
 		return fmt.Errorf("%w: the mandate %s was revoked", ErrRevoked, ids[i])
 	}
 	published, err := a.store.Get(ctx, keyTable, c.key)
-	if err == nil && published[0] == nil {
+	if err != nil {
+		return err
+	} else if published[0] == nil {
 		return fmt.Errorf("%w: the store has lost its key", ErrUnknown)
+	}
+	leases, err := a.store.Get(ctx, leaseTable, c.Leases...)
+	if err == nil && slices.ContainsFunc(leases, func(value []byte) bool { return value == nil }) {
+		return fmt.Errorf("%w: its life has run out, whatever this machine's date says", ErrExpired)
 	}
 	return err
 }

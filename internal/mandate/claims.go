@@ -86,6 +86,9 @@ type Claims struct {
 	Origin Origin        `json:"origin"`
 	// Ancestors start with the root.
 	Ancestors []Ancestor `json:"ancestors,omitempty"`
+	// Leases are its ancestors' and its own. Each lapses by the store's clock, before the store
+	// forgets a use or a revocation, so a date that is set back revives no mandate.
+	Leases []string `json:"leases,omitempty"`
 
 	// key names the key that signed it.
 	key string
@@ -135,7 +138,7 @@ func (c *Claims) Child(principal string, life time.Duration) (*Claims, error) {
 	child := Root(c.Call(), life)
 	child.Principal, child.Expires, child.Checks, child.IntentHash = principal, min(child.Expires, c.Expires), c.Checks, c.IntentHash
 	child.Depth, child.ChainHash, child.DelegatedBy, child.ParentID = c.Depth+1, Hash([]string{c.ChainHash, child.ID}), c.Principal, c.ID
-	child.Ancestors = append(slices.Clip(c.Ancestors), Ancestor{c.ID, c.Principal})
+	child.Ancestors, child.Leases = append(slices.Clip(c.Ancestors), Ancestor{c.ID, c.Principal}), c.Leases
 	return child, nil
 }
 

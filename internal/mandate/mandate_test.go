@@ -1,12 +1,14 @@
 package mandate_test
 
 import (
+	"context"
 	"encoding/base64"
 	"math/rand/v2"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/go-jose/go-jose/v4"
@@ -118,4 +120,37 @@ func TestChildrenOnlyNarrowAndFallWithTheirAncestors(t *testing.T) {
 			assert.Equal(t, revoked[c.ID], a.Usable(t.Context(), c) != nil)
 		}
 	}
+}
+
+// hurried is a store whose clock runs a hundred times faster than the date, as if that were set back.
+type hurried struct{ fleet.Store }
+
+func (h hurried) Swap(ctx context.Context, table, key string, old, next []byte, life time.Duration) (bool, error) {
+	return h.Store.Swap(ctx, table, key, old, next, life/100)
+}
+
+func TestADateThatIsSetBackRevivesNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, a := t.Context(), mandate.NewAuthority(hurried{newStore(t)})
+		used, _ := issue(t, a, time.Minute)
+		revoked, _ := issue(t, a, time.Minute)
+		idle, token := issue(t, a, time.Minute)
+		child, err := revoked.Child("agent:b", time.Hour)
+		require.NoError(t, err)
+		_, err = a.Sign(ctx, child)
+		require.NoError(t, err)
+		require.NoError(t, a.Use(ctx, used))
+		require.NoError(t, a.Revoke(ctx, revoked))
+		for range 100 {
+			time.Sleep(100 * time.Millisecond)
+			fresh, _ := issue(t, a, time.Minute)
+			require.NoError(t, a.Usable(ctx, fresh))
+			for _, ended := range []*mandate.Claims{used, revoked, child} {
+				require.Error(t, a.Usable(ctx, ended))
+			}
+		}
+		_, err = a.Read(ctx, token)
+		require.NoError(t, err, "by the date it still stands")
+		assert.ErrorIs(t, a.Use(ctx, idle), mandate.ErrExpired)
+	})
 }

@@ -102,7 +102,7 @@ func (s *Sidecar) Sessions(ctx context.Context) (list []Activity, replicas int, 
 	if err != nil {
 		return nil, 0, err
 	}
-	kept, err := listOf[Session](ctx, s.Store, sessionTable)
+	kept, err := listOf[Session](ctx, s.Store, fleet.Sessions)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -13,7 +13,6 @@ import (
 )
 
 const (
-	sessionTable = "sessions"
 	// SessionLife is how long an unused session stays stopped, or keeps its active skills.
 	SessionLife = 30 * 24 * time.Hour
 	// MaxActive is how many skills a session may have active.
@@ -46,12 +45,17 @@ func (s *Sidecar) Session(ctx context.Context, id string) (Session, error) {
 	if id == "" {
 		return Session{}, nil
 	}
-	values, err := s.Store.Get(ctx, sessionTable, id)
+	if because, owed := s.owedStops.Load(id); owed {
+		if err := s.Stop(ctx, id, because.(string)); err != nil {
+			return Session{}, err
+		}
+	}
+	values, err := s.Store.Get(ctx, fleet.Sessions, id)
 	if err != nil || values[0] == nil {
 		return Session{}, err
 	}
 	var session Session
-	if err = json.Unmarshal(values[0], &session); err == nil && time.Since(session.Written) > time.Hour {
+	if err = json.Unmarshal(values[0], &session); err == nil && time.Since(session.Written).Abs() > time.Hour { // the date may have been set back
 		err = s.changeSession(ctx, id, func(*Session) error { return nil })
 	}
 	return session, err
@@ -61,7 +65,7 @@ func (s *Sidecar) changeSession(ctx context.Context, id string, change func(*Ses
 	if id == "" {
 		return fmt.Errorf("%w: it names no session", ErrInvalid)
 	}
-	return fleet.Update(ctx, s.Store, sessionTable, id, SessionLife, func(old []byte) ([]byte, error) {
+	return fleet.Update(ctx, s.Store, fleet.Sessions, id, SessionLife, func(old []byte) ([]byte, error) {
 		session := Session{ID: id}
 		if old != nil {
 			if err := json.Unmarshal(old, &session); err != nil {
@@ -102,10 +106,16 @@ func (s *Sidecar) Release(ctx context.Context, id, skill string) error {
 }
 
 // Stop denies a session's calls from now on. An empty reason resumes it, which
-// only the operator may call for.
+// only the operator may call for. A stop that cannot be stored still holds here.
 func (s *Sidecar) Stop(ctx context.Context, id, because string) error {
-	return s.changeSession(ctx, id, func(session *Session) error {
+	err := s.changeSession(ctx, id, func(session *Session) error {
 		session.Stopped = because
 		return nil
 	})
+	if err == nil {
+		s.owedStops.Delete(id)
+	} else if because != "" {
+		s.owedStops.Store(id, because)
+	}
+	return err
 }

@@ -46,6 +46,8 @@ type Sidecar struct {
 	Guard     *live.Guard
 	Authority *mandate.Authority
 	recent    *recent
+	// owedStops holds the reason of each stop that the store has not taken yet, by session.
+	owedStops sync.Map
 
 	// draining ends when the sidecar is to stop waiting for people.
 	draining context.Context
@@ -90,7 +92,7 @@ func (s *Sidecar) Close() error {
 // Ready returns why calls would be denied whatever they are, or nil.
 func (s *Sidecar) Ready(ctx context.Context) error {
 	_, unloaded := s.Guard.Policy()
-	_, unreachable := s.Store.Get(ctx, sessionTable, "")
+	_, unreachable := s.Store.Get(ctx, fleet.Sessions, "")
 	return errors.Join(unloaded, unreachable)
 }
 
