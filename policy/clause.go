@@ -15,10 +15,10 @@ import (
 type clause struct {
 	ruling *Ruling
 	when   []condition
-	kind   action.Kind
 	// tool is the pattern of a Use clause. In any other it is empty for the whole
 	// kind, or the one lesser tool that the clause is about.
 	tool string
+	kind action.Kind
 	// broad marks a clause that takes whatever might match, as a block does.
 	broad bool
 	// general marks a clause of a rule about several kinds, such as "*".
@@ -27,10 +27,13 @@ type clause struct {
 	// specific marks a clause with a pattern: the one of these for its kind.
 	specific bool
 	text     []string
-	command  command.Pattern
+	command  *command.Pattern
 	path     paths.Pattern
-	host     hosts.Pattern
+	host     *hosts.Pattern
 }
+
+// clausesPerRule is room enough for most rules and entries.
+const clausesPerRule = 4
 
 // scope holds what is needed to read the patterns of rules.
 type scope struct {
@@ -40,17 +43,17 @@ type scope struct {
 	workspaces []string
 }
 
-// clauses returns a rule's clauses for one tool pattern and one resource, which
+// appendClauses appends a rule's clauses for one tool pattern and one resource, which
 // may be empty. model gives their ruling, conditions and breadth.
 //
 // A rule about several kinds keeps its resource for those that can read it.
-func (s scope) clauses(model clause, tool, resource string) (list []clause, err error) {
-	reach := s.tools.reachOf(tool, model.broad)
+func (s scope) appendClauses(list []clause, model clause, tool, resource string) (_ []clause, err error) {
+	before, reach, resources := len(list), s.tools.reachOf(tool, model.broad), alternatives(resource)
 	model.general = slices.Contains(reach.kinds, action.Exec) && len(reach.kinds) > 1
 	add := func(kind action.Kind, tool string) {
 		c := model
 		c.kind, c.tool = kind, tool
-		for _, one := range alternatives(resource) {
+		for _, one := range resources {
 			if len(reach.kinds) > 1 && !suits(kind, one, model) {
 				continue
 			}
@@ -65,10 +68,10 @@ func (s scope) clauses(model clause, tool, resource string) (list []clause, err 
 	for _, t := range reach.lesser {
 		add(t.kind, t.name)
 	}
-	if len(list) == 0 && err != nil {
+	if len(list) == before && err != nil {
 		return nil, err
 	}
-	model.general = len(list) > 0
+	model.general = len(list) > before
 	for _, name := range reach.names {
 		add(action.Use, name)
 	}
@@ -120,16 +123,17 @@ func (s scope) appendWithPattern(list []clause, c clause, resource string) (_ []
 		list = append(list, c)
 	case action.Exec:
 		patterns, err := command.ParsePatterns(resource, s.base, c.broad)
-		for _, c.command = range patterns {
-			c.specific = !c.command.Everything()
+		for i := range patterns {
+			c.command, c.specific = &patterns[i], !patterns[i].Everything()
 			list = append(list, c)
 		}
 		return list, err
 	case action.Net:
-		if c.host, err = hosts.ParsePattern(resource, c.broad); err != nil {
-			return list[:before], err
+		host, err := hosts.ParsePattern(resource, c.broad)
+		if err != nil {
+			return list, err
 		}
-		c.specific = !c.host.Everything()
+		c.host, c.specific = &host, !host.Everything()
 		list = append(list, c)
 	default:
 		for _, base := range s.bases(resource) {
@@ -175,9 +179,9 @@ func (c *clause) covers(other *clause) bool {
 	case action.Use:
 		return command.MatchStars(c.text, strings.Join(other.text, "*"))
 	case action.Exec:
-		return c.command.Covers(other.command)
+		return c.command.Covers(*other.command)
 	case action.Net:
-		return c.host.Covers(other.host)
+		return c.host.Covers(*other.host)
 	}
 	return c.path.Covers(other.path)
 }

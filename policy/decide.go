@@ -94,9 +94,7 @@ func (q *query) start(call *Call, skill string) {
 // foldedTool is the tool's name as a block reads it. Most calls never need it.
 func (q *query) foldedTool() string {
 	if q.folded == "" {
-		if q.folded = q.tool; !isPlain(q.tool) {
-			q.folded = fold(q.tool)
-		}
+		q.folded = fold(q.tool)
 	}
 	return q.folded
 }

@@ -55,7 +55,7 @@ func (p *Policy) checkExamples(rule Rule) error {
 	alone := Rules{Policy: &Policy{scope: p.scope, protections: &protections{index: func() error { return nil }}}}
 	alone.base.Workspace, alone.base.Home = "/clawguard-example/workspace", "/clawguard-example/home"
 	alone.workspaces = []string{alone.base.Workspace}
-	clauses, err := alone.compileRule(rule)
+	clauses, err := alone.compileRule(nil, rule)
 	if err != nil {
 		return err
 	}
@@ -148,7 +148,7 @@ func (p *Policy) Shadowed() (findings []Finding) {
 // though it may still catch the odd disguise.
 func (p *Policy) shadowOf(rule Rule, resource string, earlier []compiledRule) (by []string) {
 	rule.Resource, rule.Effect = Strings{resource}, new(Allow)
-	clauses, _ := p.compileRule(rule) // it compiled before
+	clauses, _ := p.compileRule(nil, rule) // it compiled before
 	for _, c := range clauses {
 		if c.kind == action.Use && c.general && (c.specific || !strings.Contains(c.tool, "*")) {
 			continue

@@ -85,6 +85,9 @@ func matchStars(pattern, text string) bool {
 
 // fold maps texts that differ only in letter case to one.
 func fold(text string) string {
+	if isPlain(text) {
+		return text
+	}
 	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text)
 }
 

@@ -110,23 +110,20 @@ func NewLazy(file *File, source Source, place Place) (p *Policy, err error) {
 		return nil, err
 	}
 
-	count := 0
+	var clauses []clause
 	p.compiled = make([]compiledRule, 0, len(file.Rules))
+	p.rules.clauses = make([]clause, 0, clausesPerRule*len(file.Rules))
 	for _, rule := range file.Rules {
 		rule.ID = cmp.Or(rule.ID, filepath.Base(rule.Place))
-		clauses, err := p.compileRule(rule)
-		if err == nil {
+		if clauses, err = p.compileRule(clauses[:0], rule); err == nil {
 			err = p.checkExamples(rule)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: rule %s: %w", rule.Place, rule.ID, err)
 		}
-		p.compiled, count = append(p.compiled, compiledRule{rule, clauses}), count+len(clauses)
+		p.rules.add(clauses...)
+		p.compiled = append(p.compiled, compiledRule{rule, slices.Clip(p.rules.clauses[len(p.rules.clauses)-len(clauses):])})
 		p.verifies = p.verifies || rule.Checks != nil
-	}
-	p.rules.clauses = make([]clause, 0, count)
-	for i := range p.compiled {
-		p.rules.add(p.compiled[i].clauses...)
 	}
 
 	var effect *Effect
@@ -156,7 +153,8 @@ func operatorRuling(effect Effect, rule, why string) *Ruling {
 	return &Ruling{Effect: effect, Reason: [...]Reason{Deny: PolicyDenied, Ask: ConfirmationRequired, Allow: ""}[effect], Rule: rule, Why: why}
 }
 
-func (p *Policy) compileRule(rule Rule) (list []clause, err error) {
+// compileRule appends a rule's clauses to list.
+func (p *Policy) compileRule(list []clause, rule Rule) (_ []clause, err error) {
 	switch {
 	case rule.Effect == nil:
 		return nil, errors.New("it needs an effect: allow, ask or deny")
@@ -189,11 +187,9 @@ func (p *Policy) compileRule(rule Rule) (list []clause, err error) {
 				return nil, fmt.Errorf("the action %q is not a tool's name or a kind; a pattern belongs under resource", tool)
 			}
 			for _, resource := range resources {
-				clauses, err := p.clauses(model, tool, strings.TrimSpace(resource))
-				if err != nil {
+				if list, err = p.appendClauses(list, model, tool, strings.TrimSpace(resource)); err != nil {
 					return nil, err
 				}
-				list = append(list, clauses...)
 			}
 		}
 	}

@@ -127,10 +127,10 @@ func (d *declared) listGrants(kind action.Kind) string {
 // declare compiles a declaration. Its errors name the entry.
 func (s scope) declare(id string, d *manifest.Declaration) (declared, error) {
 	compiled, keys := declared{spelled: map[string]bool{}}, scopeKeys(d)
-	compiled.entries.clauses = make([]clause, 0, 3*(len(d.BlockedTools)+len(d.AllowedTools))) // most entries give two or three
-	add := func(model clause, tool, scope string) ([]clause, error) {
-		clauses, err := s.clauses(model, tool, scope)
-		if err != nil {
+	compiled.entries.clauses = make([]clause, 0, clausesPerRule*(len(d.BlockedTools)+len(d.AllowedTools)))
+	var clauses []clause
+	add := func(model clause, tool, scope string) (_ []clause, err error) {
+		if clauses, err = s.appendClauses(clauses[:0], model, tool, scope); err != nil {
 			return nil, fmt.Errorf("the SKILL.md of %s: %s: %w", id, model.ruling.Rule, err)
 		}
 		for _, c := range clauses {

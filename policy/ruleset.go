@@ -51,9 +51,9 @@ func (s *ruleSet) add(clauses ...clause) {
 			index.all = append(index.all, id)
 			continue
 		case c.kind == action.Exec:
-			patterns.commands.Add(c.command, id)
+			patterns.commands.Add(*c.command, id)
 		case c.kind == action.Net:
-			patterns.hosts.Add(c.host, id)
+			patterns.hosts.Add(*c.host, id)
 		default:
 			patterns.paths.Add(c.path, id)
 		}

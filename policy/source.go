@@ -106,6 +106,7 @@ func Merge(files ...*File) *File {
 	merged := &File{Version: FileVersion, Tools: map[string]ToolMapping{}}
 	places := map[string]int{}
 	for _, file := range files {
+		merged.Rules = slices.Grow(merged.Rules, len(file.Rules))
 		merged.Mode = cmp.Or(file.Mode, merged.Mode)
 		merged.Defaults = cmp.Or(file.Defaults, merged.Defaults)
 		merged.Exec.ToArgv = cmp.Or(file.Exec.ToArgv, merged.Exec.ToArgv)

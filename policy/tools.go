@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/policy/action"
+	"github.com/clawguard/clawguard/policy/command"
 )
 
 // tool is what is known of one tool name.
@@ -93,7 +94,8 @@ type toolTable struct {
 }
 
 func newToolTable(mappings map[string]ToolMapping) (toolTable, error) {
-	table := toolTable{byName: map[string]*tool{}, variants: map[string]*tool{}}
+	size := len(builtinTools) + len(mappings)
+	table := toolTable{byName: make(map[string]*tool, size), variants: make(map[string]*tool, size)}
 	list := slices.Clone(builtinTools)
 	for _, name := range slices.Sorted(maps.Keys(mappings)) {
 		mapped, err := mapTool(name, mappings[name])
@@ -102,13 +104,14 @@ func newToolTable(mappings map[string]ToolMapping) (toolTable, error) {
 		}
 		list = append(list, mapped)
 	}
-	for _, t := range list {
+	for i := range list {
+		t := &list[i]
 		if t.params == nil {
 			t.params = kindParams[t.kind]
 		}
-		table.byName[t.name] = &t
+		table.byName[t.name] = t
 		if t.kind != action.Use {
-			variant := t
+			variant := *t
 			variant.bound = true
 			table.variants[fold(t.name)] = &variant
 		}
@@ -159,17 +162,25 @@ func (table toolTable) reachOf(pattern string, broad bool) reach {
 	if server, ok := strings.CutPrefix(r.names[0], "mcp__"); ok && !strings.Contains(server, "__") {
 		r.names = append(r.names, r.names[0]+"__*")
 	}
-	if !strings.Contains(r.names[len(r.names)-1], "*") && table.variants[fold(pattern)] == nil {
-		return r
-	}
-	for _, t := range table.byName {
+	cover := func(t *tool) {
 		switch {
-		case t.kind == action.Use || t.bound:
-		case !slices.ContainsFunc(r.names, func(name string) bool { return matchStars(name, spell(t.name)) }):
+		case t == nil || t.kind == action.Use || t.bound:
 		case t.lesser:
 			r.lesser = append(r.lesser, t)
 		case !slices.Contains(r.kinds, t.kind):
 			r.kinds = append(r.kinds, t.kind)
+		}
+	}
+	if !strings.Contains(r.names[len(r.names)-1], "*") && (!broad || table.variants[r.names[0]] == nil) {
+		cover(table.byName[pattern])
+		return r
+	}
+	for _, name := range r.names {
+		parts := strings.Split(name, "*")
+		for _, t := range table.byName {
+			if !slices.Contains(r.lesser, t) && command.MatchStars(parts, spell(t.name)) {
+				cover(t)
+			}
 		}
 	}
 	slices.Sort(r.kinds)

@@ -35,7 +35,7 @@ func (s stage) spells(a *action.Action) bool {
 			return false
 		case i == 0 && (w.isPath() || strings.Contains(arg.Text, "/")):
 			return strings.Contains(arg.Text, "/") && w.leadsTo(a.Dir, arg.Text)
-		case w.namesFile():
+		case w.file:
 		case MatchStars(w.glob, arg.Text) && (!w.starred() || !climbs(arg.Text)):
 			return true
 		}
@@ -68,10 +68,10 @@ func (s stage) takes(count int, fits func(w word, i int) bool) bool {
 	return !slices.ContainsFunc(s[at:], func(w word) bool { return !w.many })
 }
 
-// namesFile tells scripts/run.py and build/*, which mean one place, from origin/main and ./...
+// namesFile tells paths such as scripts/run.py and build/*, which mean one place, from origin/main and ./...
 func (w word) namesFile() bool {
 	text := w.text()
-	return w.isPath() && !strings.HasSuffix(text, "...") && !strings.ContainsAny(text, ":@") &&
+	return !strings.HasSuffix(text, "...") && !strings.ContainsAny(text, ":@") &&
 		(w.starred() || strings.HasPrefix(text, ".") || strings.HasSuffix(text, "/") || strings.Contains(path.Base(text), "."))
 }
 
@@ -110,12 +110,14 @@ func (s stage) mayBe(a *action.Action) bool {
 	if s[0].many {
 		return allAmong(rest, a.Argv, a.Dir)
 	}
-	args = withSynonyms(program, args)
 	subcommand := len(rest)
 	if i := slices.IndexFunc(rest, func(w word) bool { return w.many || w.isOption() || w.isPath() || w.glob[0] == "" }); i >= 0 {
 		subcommand = i
 	}
-	if !leads(program, rest[:subcommand], args) || !allAmong(rest[subcommand:], args, a.Dir) {
+	if !leads(program, rest[:subcommand], args) {
+		return false
+	}
+	if args = withSynonyms(program, args); !allAmong(rest[subcommand:], args, a.Dir) {
 		return false
 	}
 	operands := 0

@@ -43,6 +43,8 @@ type word struct {
 	many bool
 	// repeats marks a final glob of files, which the shell turns into several arguments.
 	repeats bool
+	// file marks a word that means one place, however it is spelled.
+	file bool
 	// places are the absolute paths that a word with a slash may mean.
 	places []glob
 }
@@ -185,11 +187,11 @@ var interpreters = []string{"python", "python3", "node", "bash", "sh", "zsh", "r
 var anyWords = word{glob: glob{"", ""}, many: true}
 
 func parseStage(args []*syntax.Word, base paths.Base, broad bool) stage {
-	var words stage
+	words := make(stage, 0, len(args))
 	for _, arg := range args {
 		w := word{glob: parseWord(arg, base), many: arg.Lit() == "*"}
 		if w.isPath() {
-			w.places = w.locate(base)
+			w.places, w.file = w.locate(base), w.namesFile()
 		}
 		words = append(words, w)
 	}
@@ -215,16 +217,21 @@ func parseWord(w *syntax.Word, base paths.Base) glob {
 		for _, part := range parts {
 			switch part := part.(type) {
 			case *syntax.Lit:
-				for text := part.Value; text != ""; text = text[1:] {
+				for text := part.Value; text != ""; {
+					size := 1
 					switch {
 					case text[0] == '\\' && len(text) > 1 && (!quoted || strings.ContainsRune("\"\\$`", rune(text[1]))):
-						text = text[1:]
-						add(text[:1])
+						size = 2
+						add(text[1:2])
 					case text[0] == '*' && !quoted:
 						g = append(g, "")
 					default:
-						add(text[:1])
+						if size += strings.IndexAny(text[1:], `\*`); size == 0 {
+							size = len(text)
+						}
+						add(text[:size])
 					}
+					text = text[size:]
 				}
 			case *syntax.SglQuoted:
 				add(part.Value)
