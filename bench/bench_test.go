@@ -62,3 +62,15 @@ func TestTheTimedCallsAreAllowed(t *testing.T) {
 	_, err = judging(rules, callOf("Bash", "command", "git push"))
 	assert.ErrorContains(t, err, "is denied")
 }
+
+func TestNewTablesReplaceOnlyTheirSection(t *testing.T) {
+	page := "Intro\n<!-- bench: A -->\n\nold a\n<!-- end -->\nText\n<!-- bench: B -->\n\nold b\n<!-- end -->\n"
+	got, err := withTables(page, "A", "new\n")
+	require.NoError(t, err)
+	assert.Equal(t, "Intro\n<!-- bench: A -->\n\nnew\n<!-- end -->\nText\n<!-- bench: B -->\n\nold b\n<!-- end -->\n", got)
+
+	_, err = withTables(page, "C", "new\n")
+	assert.ErrorContains(t, err, "bench: C")
+	_, err = withTables("<!-- bench: A -->\n\nText\n<!-- bench: B -->\n\n<!-- end -->\n", "A", "new\n")
+	assert.ErrorContains(t, err, "bench: A")
+}

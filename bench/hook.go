@@ -20,12 +20,12 @@ const hookPeer = "cc-safety-net@2.4.5"
 // hook times whole processes, from their start to their exit. It needs Node.js and npm.
 func hook(r *report, at site) error {
 	dir := filepath.Join(at.root, "hook")
-	ours, empty := filepath.Join(dir, "clawguard-hook"), filepath.Join(dir, "empty")
-	if err := write(empty+".go", "package main\n\nfunc main() {}\n"); err != nil {
+	program, err := at.program()
+	ours, empty := program+"-hook", filepath.Join(dir, "empty")
+	if err := errors.Join(err, write(empty+".go", "package main\n\nfunc main() {}\n")); err != nil {
 		return err
 	}
-	err := build(dir, []string{"go", "install", "-C", "..", "./cmd/clawguard-hook"}, []string{"go", "build", "-o", empty, empty + ".go"},
-		[]string{"npm", "install", "--prefix", dir, "--ignore-scripts", hookPeer})
+	err = build(dir, []string{"go", "build", "-o", empty, empty + ".go"}, []string{"npm", "install", "--prefix", dir, "--ignore-scripts", hookPeer})
 	if err != nil {
 		return err
 	}
@@ -44,11 +44,14 @@ func hook(r *report, at site) error {
 	}
 	names := []string{"An empty Go program", hookPeer + ", a command"}
 	probes := []*probe{running([]string{empty}, "Bash", "command", ""), running(peer, "Bash", "command", typicalCommands[2])}
-	for _, installed := range []int{1, 500} {
+	for i, c := range []struct {
+		what, policy string
+		installed    int
+	}{{"1 installed", projectPolicy, 1}, {"500 installed", projectPolicy, 500}, {"1,000 rules", largePolicy(), 1}} {
 		user := at
-		user.Home = filepath.Join(dir, fmt.Sprint("user", installed))
+		user.Home = filepath.Join(dir, fmt.Sprint("user", i))
 		user.GuardHome = filepath.Join(user.Home, ".clawguard")
-		if err := installSkills(user, installed); err != nil {
+		if err := installSkills(user, c.installed, c.policy); err != nil {
 			return err
 		}
 		argv := []string{ours, "claude-code", "--home", user.GuardHome, "--user-home", user.Home}
@@ -56,22 +59,21 @@ func hook(r *report, at site) error {
 		if out, _ := runHook(at, argv, "Bash", "command", "git push"); !bytes.Contains(out, []byte("IN_BLOCKED_TOOLS")) {
 			return fmt.Errorf("the skill is not in force: %s", out)
 		}
-		names = append(names, fmt.Sprintf("**ClawGuard**, a command, %d installed", installed), fmt.Sprintf("**ClawGuard**, an edit, %d installed", installed))
+		names = append(names, "**ClawGuard**, a command, "+c.what, "**ClawGuard**, an edit, "+c.what)
 		probes = append(probes, running(argv, "Bash", "command", typicalCommands[2]), running(argv, "Edit", "file_path", filepath.Join(at.Workspace, "src", "main.go")))
 	}
 	measure(r.rounds, probes...)
 
 	var rows [][]string
-	var worst float64
 	floor, theirs := probes[0].nanos, probes[1].nanos
 	for i, p := range probes {
-		if rows = append(rows, []string{names[i], duration(p.nanos), times(p.nanos / floor), times(theirs / p.nanos)}); i > 1 {
-			worst = max(worst, p.nanos)
-		}
+		rows = append(rows, []string{names[i], duration(p.nanos), times(p.nanos / floor), times(theirs / p.nanos)})
 	}
+	worst, large := max(probes[2].nanos, probes[3].nanos, probes[4].nanos, probes[5].nanos), max(probes[6].nanos, probes[7].nanos)
 	r.table([]string{"A whole process", "Time", "Over an empty program", "Lead over the peer"}, rows)
 	r.target("An allowed hook call takes at most 2.5× an empty Go program", times(worst/floor), worst <= 2.5*floor)
 	r.target("It is at least 15× faster than cc-safety-net's hook", times(theirs/worst), theirs >= 15*worst)
+	r.target("It is so with 1,000 rules too", times(theirs/large), theirs >= 15*large)
 	return failed
 }
 
@@ -89,10 +91,10 @@ func runHook(at site, argv []string, tool, param, value string) ([]byte, error) 
 
 // installSkills publishes the project's skill, of five files, on the embedded chain
 // and installs it. The others have a folder and a record each, and are not published.
-func installSkills(at site, count int) error {
+func installSkills(at site, count int, policy string) error {
 	ctx, root := context.Background(), filepath.Join(at.Home, ".claude", "skills")
 	dir := filepath.Join(root, "sample")
-	err := errors.Join(write(filepath.Join(dir, "SKILL.md"), projectSkill), write(filepath.Join(config.Home(at.GuardHome).PolicyDir(), "policy.yaml"), projectPolicy))
+	err := errors.Join(write(filepath.Join(dir, "SKILL.md"), projectSkill), write(filepath.Join(config.Home(at.GuardHome).PolicyDir(), "policy.yaml"), policy))
 	for _, name := range []string{"LICENSE", "references/guide.md", "scripts/build.py", "scripts/report.py"} {
 		err = errors.Join(err, write(filepath.Join(dir, name), "# "+name+"\n"))
 	}

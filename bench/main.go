@@ -1,8 +1,8 @@
 // Command bench measures ClawGuard beside its peers and its floors, and prints
 // the Markdown tables of docs/performance.md. Run it with scripts/bench.
 //
-// To add a comparison, write a function that fills a [report], and list it in
-// sections. Whatever is timed has its answer checked first.
+// To add a comparison, write a function that fills a [report], list it in
+// sections, and mark its place in the page. Whatever is timed has its answer checked first.
 package main
 
 import (
@@ -13,6 +13,7 @@ import (
 	"os"
 	"regexp"
 	"runtime/pprof"
+	"strings"
 )
 
 type section struct {
@@ -28,6 +29,7 @@ var sections = []section{
 	{"Large input", growth},
 	{"Loading", loading},
 	{"Many calls", manyCalls},
+	{"Many rules", manyRules},
 	{"The hook", hook},
 	{"The sandbox", sandbox},
 	{"The sidecar", sidecar},
@@ -38,14 +40,15 @@ func main() {
 	only := flag.String("only", "", "measure only the sections whose title matches this `regexp`")
 	rounds := flag.Int("rounds", 200, "how many batches of each thing to time")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`")
+	toPage := flag.Bool("write", false, "also put the tables in docs/performance.md")
 	flag.Parse()
-	if err := run(os.Stdout, *only, *rounds, *profile); err != nil {
+	if err := run(*only, *rounds, *profile, *toPage); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(out io.Writer, only string, rounds int, profile string) error {
+func run(only string, rounds int, profile string, toPage bool) error {
 	wanted, err := regexp.Compile("(?i)" + only)
 	if err != nil {
 		return err
@@ -73,16 +76,21 @@ func run(out io.Writer, only string, rounds int, profile string) error {
 	if err != nil {
 		return err
 	}
-	r := &report{out: out, rounds: rounds}
 	for _, s := range sections {
 		if !wanted.MatchString(s.title) {
 			continue
 		}
-		r.heading(s.title)
+		var tables strings.Builder
+		r := &report{out: io.MultiWriter(os.Stdout, &tables), rounds: rounds}
+		fmt.Printf("## %s\n\n", s.title)
 		if err := s.run(r, at); err != nil {
 			return fmt.Errorf("%s: %w", s.title, err)
 		}
+		if r.printTargets(); toPage {
+			if err := writeTables(s.title, tables.String()); err != nil {
+				return err
+			}
+		}
 	}
-	r.printTargets()
 	return nil
 }

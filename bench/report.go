@@ -6,14 +6,12 @@ import (
 	"strings"
 )
 
-// report prints sections as Markdown, and gathers their targets for the end.
+// report prints a section as Markdown, and gathers its targets for the end.
 type report struct {
 	out     io.Writer
 	rounds  int
 	targets [][]string
 }
-
-func (r *report) heading(title string) { fmt.Fprintf(r.out, "### %s\n\n", title) }
 
 // table prints rows under a header. The first column is text, and the rest are figures.
 func (r *report) table(header []string, rows [][]string) {
@@ -42,7 +40,6 @@ func (r *report) target(promise, figure string, met bool) {
 
 func (r *report) printTargets() {
 	if len(r.targets) > 0 {
-		r.heading("Targets")
 		r.table([]string{"Target", "Worst figure", "Result"}, r.targets)
 	}
 }

@@ -26,7 +26,7 @@ func sandbox(r *report, at site) error {
 	cli, settings := filepath.Join(dir, "clawguard"), filepath.Join(dir, "settings.json")
 	at.Home = filepath.Join(dir, "user")
 	at.GuardHome = filepath.Join(at.Home, ".clawguard")
-	err := errors.Join(installSkills(at, 1),
+	err := errors.Join(installSkills(at, 1, projectPolicy),
 		writePeerSettings(settings, at.Home), write(filepath.Join(at.Home, "letter.txt"), "private\n"),
 		build(dir, []string{"go", "install", "-C", "..", "./cmd/clawguard"}, []string{"npm", "install", "--prefix", dir, "--ignore-scripts", sandboxPeer}))
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/clawguard/clawguard/policy"
@@ -84,9 +83,9 @@ func loading(r *report, at site) error {
 // manyCalls times whole runs of the program, its start included.
 func manyCalls(r *report, at site) error {
 	const count = 20_000
-	program := filepath.Join(at.root, "clawguard")
-	if out, err := exec.Command("go", "build", "-C", "..", "-o", program, "./cmd/clawguard").CombinedOutput(); err != nil {
-		return fmt.Errorf("building clawguard: %w: %s", err, out)
+	program, err := at.program()
+	if err != nil {
+		return err
 	}
 	var commandCalls []*policy.Call
 	for _, command := range typicalCommands {

@@ -54,6 +54,12 @@ func build(dir string, commands ...[]string) error {
 	return nil
 }
 
+// program builds clawguard and its hook, with no cgo, and returns the path of clawguard.
+func (s site) program() (string, error) {
+	dir := filepath.Join(s.root, "bin")
+	return filepath.Join(dir, "clawguard"), build(dir, []string{"go", "install", "-C", "..", "./cmd/..."})
+}
+
 // setup is a skill's folder and a policy file. Either may be empty, for none.
 type setup struct{ skill, policy string }
 
