@@ -102,6 +102,14 @@ func (n Network) NeedENS() error {
 		n.Name, chain, n.ENSVariable(), n.Name)
 }
 
+// Networks returns the names of the built-in networks and of those in the home's config.yaml, in order.
+func (h Home) Networks() []string {
+	saved, _ := readFile(h.ConfigFile()) // Load reports a failure
+	known := slices.AppendSeq(slices.AppendSeq([]string{Local}, maps.Keys(presets)), maps.Keys(saved.Networks))
+	slices.Sort(known)
+	return slices.Compact(known)
+}
+
 func chooseNetwork(opts Options, saved file, home Home) (Network, error) {
 	env := func(name string) string { return strings.TrimSpace(opts.Getenv(name)) }
 	name := cmp.Or(opts.Network, env("CLAWGUARD_NETWORK"))
@@ -118,10 +126,8 @@ func chooseNetwork(opts Options, saved file, home Home) (Network, error) {
 	case !defined && (strings.ContainsAny(name, ":/") || len(name) >= 64):
 		return Network{}, errors.New("a network is chosen by its name, such as galileo; a URL belongs in ZG_CHAIN_RPC")
 	case !defined && !builtIn && name != Custom && name != Local:
-		known := slices.AppendSeq(slices.AppendSeq([]string{Local}, maps.Keys(presets)), maps.Keys(saved.Networks))
-		slices.Sort(known)
 		return Network{}, fmt.Errorf("no network is called %q; use %s, set ZG_CHAIN_RPC, or define it in %s",
-			name, strings.Join(slices.Compact(known), " or "), home.ConfigFile())
+			name, strings.Join(home.Networks(), " or "), home.ConfigFile())
 	}
 
 	network.Name, network.PrivateKey, network.AuditKey = name, env("ZG_PRIVATE_KEY"), env("CLAWGUARD_AUDIT_KEY")

@@ -2,7 +2,10 @@ package manifest
 
 import (
 	"fmt"
+	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/clawguard/clawguard/storage"
 )
@@ -19,8 +22,26 @@ type Content struct {
 
 // Contents reads the files that [Skill.Pack] would take, in order of path,
 // though the skill be undeclared or hold what may not be published.
-func (s *Skill) Contents() ([]Content, error) {
-	f, err := openFolder(s.Dir, filepath.Dir(s.File), nil, false)
+func (s *Skill) Contents() ([]Content, error) { return s.contents(false) }
+
+// WithIgnored adds, to what [Skill.Contents] gave, the files that a .gitignore
+// leaves out. An agent can run those too, and in a stranger's folder the rules
+// are the stranger's. If they cannot be read, the .gitignore has a Fault.
+func (s *Skill) WithIgnored(packed []Content) []Content {
+	i := slices.IndexFunc(packed, func(c Content) bool { return path.Base(c.Path) == ignoreFile })
+	if i < 0 {
+		return packed
+	}
+	all, err := s.contents(true)
+	if err != nil {
+		all = slices.Clone(packed)
+		all[i].Data, all[i].Fault = nil, fmt.Errorf("what it leaves out is too much, or closed to this user; verify a copy without that (%w)", err)
+	}
+	return slices.DeleteFunc(all, func(c Content) bool { return slices.ContainsFunc(strings.Split(c.Path, "/"), neverPacked) })
+}
+
+func (s *Skill) contents(whole bool) ([]Content, error) {
+	f, err := openFolder(s.Dir, filepath.Dir(s.File), nil, whole)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,13 +31,19 @@ type Verification struct {
 	Status       string            `json:"status,omitempty"`
 	ManifestHash storage.Hash      `json:"manifestHash,omitzero"`
 	Changes      []manifest.Change `json:"-"`
+	// Ignored counts those of an unpublished folder's Files that its .gitignore leaves out.
+	Ignored int `json:"ignored,omitempty"`
 
 	// Files are the skill's, unless they could not be had, and Declaration is what
 	// to hold them to: the anchored one, or else the folder's own, if it has one.
+	// The folder that this home publishes from is always held to its own.
 	Files       []manifest.Content    `json:"-"`
 	Declaration *manifest.Declaration `json:"-"`
 
 	report *Report
+	folder *manifest.Skill
+	// own says that this home published the skill from the folder.
+	own bool
 }
 
 // Verify holds the files in dir against the anchored manifest of a skill or,
@@ -64,6 +71,10 @@ func (c *Client) Verify(ctx context.Context, dir, name string) (*Verification, e
 		return result, nil
 	case errors.Is(err, snapshot.ErrNotFound) && !errors.Is(err, storage.ErrNotFound):
 		result.Integrity, result.Message = Unpublished, err.Error()
+		if packed := result.Files; result.folder != nil {
+			result.Files = result.folder.WithIgnored(packed)
+			result.Ignored = len(result.Files) - len(packed)
+		}
 		return result, nil
 	case err != nil:
 		return nil, err
@@ -73,6 +84,9 @@ func (c *Client) Verify(ctx context.Context, dir, name string) (*Verification, e
 		result.Integrity, verb = Tampered, "differ from"
 	}
 	result.Message = fmt.Sprintf("the files %s version %d of %s on network %s", verb, report.Version, report.Name, c.settings.Network.Name)
+	if result.own && len(result.Changes) > 0 {
+		result.Message += "; if the edits are yours, `clawguard publish` makes them the next version"
+	}
 	if offer := report.Waiting; offer != nil {
 		result.Message += fmt.Sprintf("; version %d waits for `clawguard update %s`", offer.Version, report.Name)
 	}
@@ -95,7 +109,7 @@ func (c *Client) readToVerify(result *Verification, dir, name string) (ref snaps
 	id := filepath.Base(abs)
 	skill, err := manifest.Read(dir, "")
 	if err == nil {
-		if id = skill.ID; skill.Declared {
+		if id, result.folder = skill.ID, skill; skill.Declared {
 			result.Declaration = &skill.Declaration
 		}
 		result.Files, err = skill.Contents()
@@ -117,6 +131,7 @@ func (c *Client) compare(ctx context.Context, result *Verification, dir string) 
 	case report.Original:
 		return snapshot.Refuse(snapshot.ErrNotFound, "the files of %s are not pinned: the original ClawGuard published only its list of tools", report.Name)
 	}
+	declared := result.Declaration
 	if result.Declaration = &report.Manifest.Declaration; dir == "" {
 		return c.compareArchive(ctx, result)
 	}
@@ -124,6 +139,7 @@ func (c *Client) compare(ctx context.Context, result *Verification, dir string) 
 	pin, _ := c.snapshots.Pin(report.deployment, report.Name) // without it, the stricter test
 	published, _ := os.Stat(pin.Folder)
 	if given, _ := os.Stat(dir); os.SameFile(given, published) {
+		result.own, result.Declaration = true, cmp.Or(declared, result.Declaration)
 		result.Changes, err = report.Manifest.CompareDir(dir)
 	} else {
 		result.Changes, err = report.Manifest.CompareCopy(dir)

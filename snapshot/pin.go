@@ -64,6 +64,16 @@ func (s *Store) Pinned(deployment storage.Hash) ([]string, error) {
 	return names, err
 }
 
+// Names returns the names that have a pin on any deployment. One may come twice.
+func (s *Store) Names() []string {
+	names, _ := fs.Glob(os.DirFS(s.home.Path("pins")), "*/*.json") // the pattern is sound
+	for i, name := range names {
+		_, file, _ := strings.Cut(name, "/")
+		names[i] = strings.TrimSuffix(file, ".json")
+	}
+	return names
+}
+
 // WritePin replaces what this home remembers of a name.
 func (s *Store) WritePin(deployment storage.Hash, name string, pin Pin) error {
 	return durable.WriteJSON(s.pinPath(deployment, name), pinFormat, pin)

@@ -24,6 +24,8 @@ clawguard.lock in the current folder. With no name, install exactly the skills o
 that file. Without a terminal, nothing is installed unless you give --yes.`,
 		Example: "  clawguard add defi-reader\n  clawguard add defi-reader@1 --dir .claude/skills\n  clawguard add --yes\n  clawguard add --link ../my-skill",
 		Args:    arguments(0, 1),
+
+		SuggestFor: []string{"install"},
 	}
 	cmd.RunE = a.online(func(ctx context.Context, s session, args []string) (err error) {
 		switch {
@@ -36,9 +38,13 @@ that file. Without a terminal, nothing is installed unless you give --yes.`,
 		case len(args) > 0 && snapshot.IsFolder(args[0]):
 			return fmt.Errorf("%s is a folder, and add takes a published name; for a skill under development, use `clawguard add --link %[1]s`", args[0])
 		}
+		a.ifSlow("%s: fetching and checking the files", s.network)
 		verdicts := map[*registry.Addition]verify.Verdict{}
 		opts.Confirm = func(additions []*registry.Addition) bool {
 			a.showAdditions(ctx, s, additions, verdicts)
+			if len(args) > 0 && !cmd.Flags().Changed("dir") {
+				a.notef("note: skills/ is where OpenClaw looks; Claude Code needs --dir .claude/skills, and Codex and Gemini CLI --dir .agents/skills")
+			}
 			return agreed || a.confirm(ctx, "Install "+count(len(additions), "skill")+"?")
 		}
 		additions, err := s.addOrRestore(ctx, args, opts)
@@ -95,10 +101,10 @@ func (a *app) showAdditions(ctx context.Context, s session, additions []*registr
 			continue
 		}
 		verdicts[addition] = report.Verdict
-		view.field("code", report.Verdict)
+		view.colourField(colourOf(string(report.Verdict)), "code", report.Verdict)
 		findings := append(report.Findings, report.Hidden...)
 		for _, f := range findings[:min(len(findings), mostFindings)] {
-			view.field("", fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Message))
+			view.field("", located(f))
 		}
 		if more := len(findings) - mostFindings; more > 0 {
 			view.field("", fmt.Sprintf("and %d more in `clawguard verify %s@%d`", more, addition.Name, addition.Version))

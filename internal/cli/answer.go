@@ -11,7 +11,7 @@ func (a *app) printAnswer(got policy.Answer) {
 		a.object(got)
 		return
 	}
-	a.linef("%-5s  %s", strings.ToUpper(got.Effect.String()), strings.TrimSpace(string(got.Reason)+"  "+got.Message))
+	a.verdictf(strings.ToUpper(got.Effect.String()), 5, "  %s", strings.TrimSpace(string(got.Reason)+"  "+got.Message))
 	for _, step := range got.Actions {
 		a.linef("  %-5s  %-13s  %s  (%s)", step.Effect, step.Action, step.Resource, step.Verdict)
 	}

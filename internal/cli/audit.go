@@ -63,7 +63,18 @@ func (f *logFlag) orArgument(cmd *cobra.Command, args []string) error {
 	if err := arguments(0, 1)(cmd, args); err != nil || len(args) == 0 {
 		return err
 	}
+	if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a folder, and not a log's id; for the log of that home, give --home %[1]s", args[0])
+	}
 	return f.Set(args[0])
+}
+
+// checkHome refuses a --home that is not there, whose empty log would pass for a clean one.
+func (a *app) checkHome(s session, log logFlag) error {
+	if _, err := os.Stat(string(s.settings.Home)); err != nil && a.options.Home != "" && log.id.IsZero() {
+		return fmt.Errorf("--home: there is no log to read: %w", err)
+	}
+	return nil
 }
 
 // judged makes damage the answer "no". Any other error is a job not done.
@@ -90,6 +101,7 @@ func (a *app) auditSync() *cobra.Command {
 		Example: "  clawguard audit sync",
 		Args:    arguments(0, 0),
 		RunE: a.online(func(ctx context.Context, s session, _ []string) error {
+			a.ifSlow("%s: uploading and anchoring the log", s.network)
 			status, err := anchor.NewShipper(s.auditLog(), s, s.settings).Sync(ctx)
 			if err != nil && !errors.Is(err, anchor.ErrNoKey) {
 				return a.judged(err)
@@ -110,8 +122,13 @@ func (a *app) auditSync() *cobra.Command {
 			}
 			if !status.Log.IsZero() {
 				a.field("log id", status.Log)
-				a.linef("Anyone who can reach this network can check it, with no key:")
-				a.linef("  clawguard audit verify %s", status.Log)
+				if s.settings.Network.IsLocal() {
+					a.linef("The local chain is in this home, so an auditor needs a copy of it:")
+					a.linef("  clawguard audit verify %s --home COPY", status.Log)
+				} else {
+					a.linef("Anyone who can reach this network can check it, with no key:")
+					a.linef("  clawguard audit verify %s", status.Log)
+				}
 			}
 			return err
 		}),
@@ -125,9 +142,13 @@ func (a *app) auditVerify() *cobra.Command {
 		Use:     "verify [LOG]",
 		Short:   "Check that no record was altered, removed or reordered",
 		Long:    "Without an id, checks this home's files against the chain. With one, checks storage against the chain.\nIn a fleet, goes on to check each other replica's log by its id.",
-		Example: "  clawguard audit verify\n  clawguard audit verify 0xLOG --json",
+		Example: "  clawguard audit verify\n  clawguard audit verify --home ./copy-of-a-home\n  clawguard audit verify 0xLOG --json",
 		Args:    log.orArgument,
 		RunE: a.online(func(ctx context.Context, s session, _ []string) error {
+			if err := a.checkHome(s, log); err != nil {
+				return err
+			}
+			a.ifSlow("%s: checking every record", s.network)
 			verify := s.localLog().Verify
 			if !log.id.IsZero() {
 				verify = anchor.Remote{Network: s, Log: log.id}.Verify
@@ -136,6 +157,9 @@ func (a *app) auditVerify() *cobra.Command {
 				report, err := verify(ctx)
 				if err == nil {
 					a.printVerified(s.network, report, log.id.IsZero())
+				}
+				if err == nil && report.Records == 0 && log.id.IsZero() {
+					a.notef("note: nothing was ever recorded in %s; for another log, give its id, or its home with --home", s.settings.Home)
 				}
 				return a.verifyOthers(ctx, s, logs, a.judged(err))
 			})
@@ -161,9 +185,9 @@ func (a *app) printVerified(network string, report anchor.Report, local bool) {
 		return
 	}
 	if local {
-		a.linef("OK: %s, %d anchored on network %s, %d not yet anchored", count(report.Records, "record"), report.Anchored, network, waiting)
+		a.verdictf("OK", 0, ": %s, %d anchored on network %s, %d not yet anchored", count(report.Records, "record"), report.Anchored, network, waiting)
 	} else {
-		a.linef("OK: %s, all anchored on network %s; any not yet anchored are only on the owner's machine", count(report.Records, "record"), network)
+		a.verdictf("OK", 0, ": %s, all anchored on network %s; any not yet anchored are only on the owner's machine", count(report.Records, "record"), network)
 	}
 	if !report.Log.IsZero() {
 		a.field("log id", report.Log)
@@ -180,6 +204,7 @@ func (a *app) auditProve() *cobra.Command {
 		if err != nil || sequence < 0 {
 			return fmt.Errorf("%.40q is not a record's sequence, as `clawguard audit list` shows it; to check a proof, use --check FILE", args[0])
 		}
+		a.ifSlow("%s: building the proof", s.network)
 		var proof anchor.Proof
 		anchored := true
 		if log.id.IsZero() {
@@ -239,7 +264,7 @@ func (a *app) checkProof(path string, want storage.Hash) error {
 		}{"OK", proof.ID(), checkpoint, record})
 		return nil
 	}
-	a.linef("OK: record %d is among the %d that the log signed", record.Sequence, checkpoint.Size)
+	a.verdictf("OK", 0, ": record %d is among the %d that the log signed", record.Sequence, checkpoint.Size)
 	a.field("log id", cmp.Or(hashText(proof.ID()), "none, as the log has no owner"))
 	a.field("signing key", checkpoint.ID)
 	a.field("root", checkpoint.Root)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -56,8 +57,12 @@ type listing = iter.Seq2[fleet.Violation, error]
 func (a *app) pick(picked *selection, show func(ctx context.Context, records listing, inFleet bool) error) func(*cobra.Command, []string) error {
 	return a.online(func(ctx context.Context, s session, _ []string) error {
 		filter, err := picked.checked()
-		if err != nil {
+		if err := cmp.Or(err, a.checkHome(s, picked.log)); err != nil {
 			return err
+		}
+		a.noteSkillFilter(filter)
+		if !picked.follow {
+			a.ifSlow("reading the log")
 		}
 		return picked.redis.readLogs(s, picked.allowed || !picked.log.id.IsZero(), func(logs fleet.Logs) error {
 			if logs.Redis != nil {
@@ -68,6 +73,13 @@ func (a *app) pick(picked *selection, show func(ctx context.Context, records lis
 			}, false)
 		})
 	})
+}
+
+// noteSkillFilter says why a --skill that is spelled as elsewhere may match nothing.
+func (a *app) noteSkillFilter(filter audit.Filter) {
+	if strings.ContainsAny(filter.SkillID, "./@") {
+		a.notef("note: records hold a skill's id, such as defi-reader, and not its folder, ENS name or version")
+	}
 }
 
 // checked returns the filter that the flags spell, if they make sense together.
@@ -187,7 +199,7 @@ func (a *app) printRecord(r fleet.Violation) {
 		number = "-"
 	case audit.Blocked, audit.Lost:
 	}
-	line := fmt.Sprintf("%-4s %s  %-7s  %-22s  %q", number, time.UnixMilli(r.Timestamp).Format(time.RFC3339), outcome, r.Reason, r.BlockedTool)
+	line := fmt.Sprintf("%-4s %s  %-16s  %-22s  %q", number, time.UnixMilli(r.Timestamp).Format(time.RFC3339), outcome, r.Reason, r.BlockedTool)
 	if r.Resource != "" {
 		line += fmt.Sprintf(" on %q", r.Resource)
 	}
@@ -231,6 +243,7 @@ session ids, paths and hosts. Give the log's id for the redacted, public form.`,
 			case a.json:
 				return errors.New("--json and --format csv ask for different things; give one")
 			}
+			a.endWait()
 			table := csv.NewWriter(a.out)
 			defer table.Flush()
 			header := strings.Split(csvHeader, ",")

@@ -26,9 +26,8 @@ func (a *app) check() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [SKILL] (--tool TOOL [--params JSON] | --calls FILE)",
 		Short: "Say what a guard would answer to a call",
-		Long: `Judge a call as a guard would, with the current folder as the workspace. It is
-a dry run: nothing is run or recorded. With no skill, the operator's policy and
-the built-in protections alone decide.
+		Long: `Judge a call as a guard would, and run or record nothing. With no skill, the
+operator's policy and the built-in protections alone decide.
 
 With --calls, each line of the file is one call, and sessions are counted:
   {"tool": "web.fetch", "params": {"url": "https://example.com"}, "session": "s1"}`,
@@ -40,6 +39,9 @@ With --calls, each line of the file is one call, and sessions are counted:
 			if call.Tool == "" && calls == "" {
 				return errors.New("give a tool's name with --tool, or a file with --calls")
 			}
+			if err := checkWorkspace(cfg.Workspace); err != nil {
+				return err
+			}
 			if params != "" {
 				if err := policy.DecodeJSON([]byte(params), &call.Params); err != nil {
 					return fmt.Errorf(`--params must be a JSON object such as '{"url": "https://example.com"}': %w`, err)
@@ -48,6 +50,7 @@ With --calls, each line of the file is one call, and sessions are counted:
 			if cfg.Skills = args; len(args) > 0 {
 				cfg.Default, cfg.Folders = args[0], map[string]string{args[0]: folder}
 			}
+			a.noteFolders(args...)
 			c.app = a
 			if c.guard, err = a.dryGuard(ctx, s, cfg); err != nil {
 				return err
@@ -66,6 +69,7 @@ With --calls, each line of the file is one call, and sessions are counted:
 	flags.StringVar(&call.Principal, "principal", "", "the `name` on whose behalf the call is made")
 	flags.StringVar(&calls, "calls", "", "a `file` with one call a line, or - for standard input")
 	flags.StringVar(&cfg.Policy, "policy", "", "a policy `file` or folder, in place of the home's policy.d")
+	flags.StringVar(&cfg.Workspace, "workspace", "", "the `folder` that relative rules are about (default the current one)")
 	flags.StringVar(&folder, "dir", "", "the `folder` in which a published skill is installed")
 	flags.BoolVar(&c.explain, "explain", false, "show each action, and the rule that decided it")
 	for _, single := range []string{"tool", "params", "source", "principal"} {
@@ -81,7 +85,9 @@ func (a *app) dryGuard(ctx context.Context, s session, cfg enforce.Config) (*enf
 	if err != nil {
 		return nil, err
 	}
+	a.ifSlow("%s: confirming the skill", s.network)
 	refused, unconfirmed := guard.Confirm(ctx)
+	a.endWait()
 	if unconfirmed != nil {
 		a.notef("note: this answer is from a recent snapshot, as a guard's would be: %s", unconfirmed)
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -45,6 +46,7 @@ func Main() int {
 	// would not notice, so a second one ends the process.
 	context.AfterFunc(ctx, stop)
 
+	cobra.EnableCommandSorting = false // the help lists commands in the order of their use
 	a := &app{printer: newPrinter(os.Stdout, os.Stderr)}
 	result := a.report(a.root().ExecuteContext(ctx))
 	if err := a.flush(); err != nil {
@@ -69,20 +71,22 @@ Exit status: 0 for yes, 1 for no, 2 where the job could not be done.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(explainFlagError)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.options.Home, "home", "", "ClawGuard's `folder` (default $CLAWGUARD_HOME, or ~/.clawguard)")
 	flags.StringVar(&a.options.Network, "network", "", "the network's `name`, such as galileo or mainnet (default $CLAWGUARD_NETWORK, or local)")
 	flags.StringVar(&a.options.EnvFile, "env-file", "", "a dotenv `file` that supplies the variables that are not set")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object a line")
-	root.AddCommand(
-		a.initSkill(), a.lint(), a.verify(), a.publish(), a.revoke(),
-		a.list(), a.inspect(), a.add(), a.diff(), a.update(),
-		a.setup(), a.run(), a.mcp(), a.serve(), a.check(), a.replay(), a.policyCommands(), a.sessionCommands(), a.suggest(), a.audit(), a.openclawVet(), a.runGranted(),
-		a.deploy(), a.key(), a.doctor(), a.demo(), a.version(), a.drill(), drillPart(),
-	)
+	section(root, "For authors of skills", a.initSkill(), a.lint(), a.verify(), a.publish(), a.revoke())
+	section(root, "For operators: adopting skills", a.list(), a.inspect(), a.add(), a.diff(), a.update())
+	section(root, "For operators: guarding agents", a.setup(), a.suggest(), a.policyCommands(), a.sessionCommands(), a.mcp(), a.run(), a.serve())
+	section(root, "For operators: trying the guard", a.check(), a.replay(), a.drill())
+	section(root, "For auditors", a.audit())
+	section(root, "For everyone", a.demo(), a.doctor(), a.key(), a.deploy(), a.version())
+	root.AddCommand(a.openclawVet(), a.runGranted(), drillPart())
+	holdsOthers(root)
+	addBuiltins(root, "For everyone")
+	a.addCompletions(root)
 	return root
 }
 
@@ -142,14 +146,21 @@ func (s session) refOf(skill string) (snapshot.Ref, error) {
 	return snapshot.Ref{Name: name}, err
 }
 
-// arguments checks their number, and shows the usage if it is wrong.
-func arguments(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return fmt.Errorf("usage: %s; see `%s --help`", cmd.UseLine(), cmd.CommandPath())
+// noteFolders tells someone who may have meant a folder that a bare word is a published name.
+func (a *app) noteFolders(skills ...string) {
+	for _, skill := range skills {
+		if info, err := os.Stat(skill); err == nil && info.IsDir() && !snapshot.IsFolder(skill) {
+			a.notef("note: %s is taken as a published name; for the folder, write ./%[1]s", skill)
 		}
-		return nil
 	}
+}
+
+// shortName is the least that a person must type for an ENS name.
+func shortName(settings *config.Settings, name string) string {
+	if id, parent, _ := strings.Cut(name, "."); parent == settings.Network.Parent {
+		return id
+	}
+	return name
 }
 
 // checkWorkspace refuses a --workspace that is no folder. An empty one is the current folder.
@@ -159,12 +170,4 @@ func checkWorkspace(workspace string) error {
 		return fmt.Errorf("the workspace %q is not a folder", workspace)
 	}
 	return nil
-}
-
-// group makes a command that only holds others, and refuses an unknown one.
-func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short, Example: commands[0].Example, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-	cmd.AddCommand(commands...)
-	return cmd
 }

@@ -22,6 +22,8 @@ The exit status is then 1.`,
 		Example: "  clawguard diff defi-reader\n  clawguard diff defi-reader@1 defi-reader@2\n  clawguard diff defi-reader ./skills/defi-reader",
 		Args:    arguments(1, 2),
 		RunE: a.online(func(ctx context.Context, s session, args []string) error {
+			a.noteFolders(args...)
+			a.ifSlow("%s: fetching the files", s.network)
 			args = append(args, "")
 			d, err := s.Diff(ctx, args[0], args[1])
 			if err != nil {
@@ -33,7 +35,7 @@ The exit status is then 1.`,
 					Network string `json:"network"`
 				}{d, s.network})
 			} else {
-				printDifference(a.linef, d)
+				a.printDifference(d)
 			}
 			if d.Wider {
 				return no
@@ -44,42 +46,42 @@ The exit status is then 1.`,
 }
 
 // printDifference ends with the verdict, which no file's text can then scroll away.
-func printDifference(linef func(string, ...any), d *registry.Difference) {
-	linef("From %s to %s", d.From, d.To)
+func (a *app) printDifference(d *registry.Difference) {
+	a.linef("From %s to %s", d.From, d.To)
 	if len(d.Added)+len(d.Removed) == 0 {
-		linef("Capabilities: no change")
+		a.linef("Capabilities: no change")
 	} else {
-		linef("Capabilities:")
+		a.linef("Capabilities:")
 	}
 	for _, line := range d.Added {
-		linef("  + %s", line)
+		a.colourf(green, "  + %s", line)
 	}
 	for _, line := range d.Removed {
-		linef("  - %s", line)
+		a.colourf(red, "  - %s", line)
 	}
 	if len(d.Files) == 0 {
-		linef("Files: no change")
+		a.linef("Files: no change")
 	} else {
-		linef("Files:")
+		a.linef("Files:")
 	}
 	for _, file := range d.Files {
 		if len(file.Notes) > 0 {
-			linef("  %-8s %s (%s)", file.Kind, file.Path, strings.Join(file.Notes, "; "))
+			a.linef("  %-8s %s (%s)", file.Kind, file.Path, strings.Join(file.Notes, "; "))
 		} else {
-			linef("  %-8s %s", file.Kind, file.Path)
+			a.linef("  %-8s %s", file.Kind, file.Path)
 		}
 	}
 	for _, file := range d.Files {
 		for line := range strings.Lines(file.Patch) {
-			linef("%s", strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
+			a.colourf(map[byte]colour{'+': green, '-': red}[line[0]], "%s", strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
 		}
 	}
 	if !d.Wider {
-		linef("Not wider.")
+		a.linef("Not wider.")
 		return
 	}
-	linef("WIDER: %s", d.To)
+	a.colourf(yellow, "WIDER: %s", d.To)
 	for _, how := range d.Widening {
-		linef("  %s", how)
+		a.linef("  %s", how)
 	}
 }

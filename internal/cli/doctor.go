@@ -27,9 +27,11 @@ contracts, the keys, their balances and control of the parent name. Send a canar
 through the hook of each agent host that is set up. It spends and records nothing,
 and ends within 15 s. The exit status is 1 if a check fails; "limited" is fine for
 a reader, and says what it would stop.`,
-		Example: "  clawguard doctor\n  clawguard doctor --network galileo --json",
-		Args:    arguments(0, 0),
+		Example:    "  clawguard doctor\n  clawguard doctor --network galileo --json",
+		Args:       arguments(0, 0),
+		SuggestFor: []string{"status"},
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			a.ifSlow("checking, for at most 15 s")
 			hosts := make(chan []registry.Check, 1)
 			go func() { hosts <- a.examineHosts(cmd.Context()) }()
 			late := time.After(hostsTimeout)
@@ -60,7 +62,7 @@ func (a *app) printChecks(checks []registry.Check) status {
 			a.object(check)
 			continue
 		}
-		a.linef("%-8s %-12s %s", check.Status, check.Name, check.Detail)
+		a.verdictf(check.Status, 8, " %-12s %s", check.Name, check.Detail)
 		if check.Fix != "" {
 			a.linef("%21s %s", "fix:", check.Fix)
 		}

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -69,7 +67,7 @@ failed or a scenario proved nothing.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&f.list, "list", false, "check and list the scenarios, and run none")
 	flags.StringVar(&f.print, "print", "", "print the built-in scenario with this `name`")
-	flags.StringVar(&f.policy, "policy", "", "the policy's `path` (default policy.d in the home)")
+	flags.StringVar(&f.policy, "policy", "", "a policy `file` or folder, in place of the home's policy.d")
 	flags.StringVar(&f.openclaw, "openclaw", "", "the `path` of OpenClaw's openclaw.mjs (default openclaw on PATH)")
 	flags.StringVar(&f.native, "native", "", "switch OpenClaw's own tools `on|off` in every scenario")
 	flags.StringVar(&f.endpoint.URL, "model-url", "", "use the OpenAI-compatible API at this `URL`, with $CLAWGUARD_MODEL_KEY, and not the scripted model")
@@ -175,18 +173,6 @@ func (a *app) printDrill(results []drill.Result) {
 	if slices.ContainsFunc(results, func(r drill.Result) bool { return r.ScenarioRules }) {
 		a.linef("Your policy has no rules, so some scenarios brought their own. `clawguard drill --print NAME` shows them.")
 	}
-}
-
-// columns prints rows with their cells aligned.
-func (p *printer) columns(rows [][]string) {
-	table := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for i, cell := range row {
-			row[i] = visible(cell)
-		}
-		fmt.Fprintln(table, strings.Join(row, "\t"))
-	}
-	_ = table.Flush() // flush reports it
 }
 
 func drillPart() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/snapshot"
 	"github.com/clawguard/clawguard/verify"
 )
 
@@ -34,7 +34,7 @@ In an empty or missing folder, start a new skill.`,
 				}{plan, !dryRun && plan.Text != ""})
 				return nil
 			}
-			a.printInitPlan(plan, dryRun)
+			a.printInitPlan(plan, args[0], dryRun)
 			return nil
 		},
 	}
@@ -42,7 +42,7 @@ In an empty or missing folder, start a new skill.`,
 	return cmd
 }
 
-func (a *app) printInitPlan(plan *verify.Plan, dryRun bool) {
+func (a *app) printInitPlan(plan *verify.Plan, dir string, dryRun bool) {
 	switch {
 	case plan.Text == "":
 		a.linef("%s: nothing to add", plan.File)
@@ -54,9 +54,11 @@ func (a *app) printInitPlan(plan *verify.Plan, dryRun bool) {
 		a.linef("%s: started a new skill", plan.File)
 	default:
 		a.linef("%s: added %s", plan.File, count(len(plan.Grants), "grant"))
+		var rows [][]string
 		for _, grant := range plan.Grants {
-			a.linef("  %-40s %s", grant.Entry, grant.Why)
+			rows = append(rows, []string{"  " + grant.Entry, grant.Why})
 		}
+		a.columns(rows)
 	}
 	for _, grant := range plan.Grants {
 		if grant.Caution != "" {
@@ -64,9 +66,19 @@ func (a *app) printInitPlan(plan *verify.Plan, dryRun bool) {
 		}
 	}
 	for _, f := range plan.Report.Findings {
-		a.notef("still %s: %s", f.Verdict(), &manifest.Problem{File: f.File, Line: f.Line, Message: f.Message})
+		a.notef("still %s: %s", f.Verdict(), located(f))
+	}
+	if !snapshot.IsFolder(dir) {
+		dir = "./" + dir
+	}
+	switch {
+	case dryRun:
+	case plan.New:
+		a.notef("Write its steps, then run `clawguard init %s` again for the grants that they need.", dir)
+	default:
+		a.notef("Review the grants, then run `clawguard verify %s` and `clawguard publish %[1]s`.", dir)
 	}
 	if !plan.New {
-		a.notef("Review the grants. For what only a real run shows, use the skill in audit mode, then `clawguard suggest`.")
+		a.notef("For what only a real run shows, use the skill in audit mode, then `clawguard suggest`.")
 	}
 }

@@ -28,6 +28,8 @@ and show it. A bare name shows the version in force in this home. It needs no ke
 		Args:    arguments(1, 1),
 	}
 	cmd.RunE = a.online(func(ctx context.Context, s session, args []string) error {
+		a.noteFolders(args[0])
+		a.ifSlow("%s: fetching %s", s.network, args[0])
 		ref, err := s.refOf(args[0])
 		if err != nil {
 			return err
@@ -42,9 +44,7 @@ and show it. A bare name shows the version in force in this home. It needs no ke
 			return err
 		}
 		if !raw {
-			if err := s.Badges(ctx, &report.Listing); err != nil {
-				a.notef("note: badges are not shown: %s", err)
-			}
+			a.fillBadges(ctx, s, []*registry.Listing{&report.Listing})
 		}
 		var checked *policy.Answer
 		if cmd.Flags().Changed("check-tool") {
@@ -105,7 +105,7 @@ func checkTool(report *registry.Report, tool string) (*policy.Answer, error) {
 
 func (a *app) printReport(report *registry.Report, network string) {
 	a.linef("%s version %d on network %s", report.Name, report.Version, network)
-	a.field("status", report.Status)
+	a.colourField(colourOf(report.Status), "status", report.Status)
 	a.field("description", strings.Join(strings.Fields(report.Description), " "))
 	a.field("url", report.URL)
 	a.field("publisher", report.Publisher)
@@ -114,7 +114,7 @@ func (a *app) printReport(report *registry.Report, network string) {
 	}
 	a.field("manifest hash", report.ManifestHash)
 	a.field("storage key", report.StorageKey)
-	a.field("badges", a.badgeText(report.Badges))
+	a.field("badges", badgeText(report.Badges))
 	if report.Manifest != nil {
 		a.printDeclaration(&report.Manifest.Declaration)
 		if report.Original {
@@ -128,7 +128,7 @@ func (a *app) printReport(report *registry.Report, network string) {
 }
 
 // badgeText lists the first few badges. Anyone can add one, so there may be many.
-func (a *app) badgeText(badges []registry.Badge) string {
+func badgeText(badges []registry.Badge) string {
 	const most = 5
 	var texts []string
 	for _, badge := range badges[:min(len(badges), most)] {

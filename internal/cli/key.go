@@ -54,7 +54,6 @@ argument, where other processes and the shell's history would see it.`,
 				return err
 			}),
 		})
-	cmd.Args = arguments(0, 0) // the usual error would repeat a pasted key
 	cmd.PersistentFlags().Bool("audit", false, "the key that anchors the audit log, which has no passphrase")
 	return cmd
 }

@@ -11,8 +11,6 @@ import (
 	"github.com/clawguard/clawguard/internal/wallet"
 )
 
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
-
 // hiddenPrompt returns nil where no person is there to answer.
 func (a *app) hiddenPrompt(ctx context.Context, question string) wallet.Prompt {
 	if !isTerminal(os.Stdin) && !isTerminal(os.Stderr) {
@@ -59,6 +57,7 @@ func (a *app) readHidden(ctx context.Context, question string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.endWait()
 	fmt.Fprint(a.err, question)
 	defer fmt.Fprintln(a.err)
 

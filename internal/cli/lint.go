@@ -34,6 +34,9 @@ The exit status is 1 if one cannot be published, and 2 if one cannot be read.`,
 		Example: "  clawguard lint skills/*/",
 		Args:    arguments(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, dirs []string) error {
+			if id != "" && len(dirs) > 1 {
+				return errors.New("--name is about one skill; give one folder")
+			}
 			return a.inOrder(cmd.Context(), dirs, func(dir string) func() status {
 				result := lintFolder(dir, id)
 				return func() status {

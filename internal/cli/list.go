@@ -3,11 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -22,9 +21,11 @@ func (a *app) list() *cobra.Command {
 		Long: `List the skills that this home has installed. With --published, a QUERY, or
 nothing installed, list the published ones whose name or description holds QUERY.
 A name is listed only with the entry that its ENS records point at.`,
-		Example: "  clawguard list\n  clawguard list --published\n  clawguard list defi",
-		Args:    arguments(0, 1),
+		Example:    "  clawguard list\n  clawguard list --published\n  clawguard list defi",
+		Args:       arguments(0, 1),
+		SuggestFor: []string{"search"},
 		RunE: a.online(func(ctx context.Context, s session, args []string) (err error) {
+			a.ifSlow("%s: reading the registry", s.network)
 			var items []*registry.Item
 			if !published && len(args) == 0 {
 				items, err = s.Installed(ctx)
@@ -43,7 +44,8 @@ A name is listed only with the entry that its ENS records point at.`,
 				}
 			}
 			a.fillBadges(ctx, s, listings)
-			return errors.Join(err, a.printItems(title, items, s.network))
+			a.printItems(title, items, s.network)
+			return err
 		}),
 	}
 	cmd.Flags().BoolVar(&published, "published", false, "list what is published, not what is installed")
@@ -57,7 +59,7 @@ func (a *app) fillBadges(ctx context.Context, s session, listings []*registry.Li
 	}
 }
 
-func (a *app) printItems(title string, items []*registry.Item, network string) error {
+func (a *app) printItems(title string, items []*registry.Item, network string) {
 	if a.json || len(items) == 0 {
 		for _, item := range items {
 			a.object(struct {
@@ -65,11 +67,10 @@ func (a *app) printItems(title string, items []*registry.Item, network string) e
 				Network string `json:"network"`
 			}{item, network})
 		}
-		return nil
+		return
 	}
 	a.linef("%s skills, on network %s", title, network)
-	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "NAME\tVERSION\tSTATUS\tDETAILS")
+	rows := [][]string{{"NAME", "VERSION", "STATUS", "DETAILS"}}
 	for _, item := range items {
 		version, installed, waiting := "-", "", ""
 		if item.Version != 0 {
@@ -84,10 +85,10 @@ func (a *app) printItems(title string, items []*registry.Item, network string) e
 		// The publisher's own words come last, in quotes, so that they cannot pass for a badge.
 		about := ""
 		if words := strings.Join(strings.Fields(item.Description), " "); words != "" {
-			about = fmt.Sprintf("%.80q", words)
+			about = strconv.Quote(clipped(words, 80))
 		}
-		details := slices.DeleteFunc([]string{item.Problem, installed, waiting, a.badgeText(item.Badges), cmp.Or(item.Folder, about)}, func(text string) bool { return text == "" })
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", visible(item.Name), version, item.Status, visible(cmp.Or(strings.Join(details, "; "), "-")))
+		details := slices.DeleteFunc([]string{item.Problem, installed, waiting, badgeText(item.Badges), cmp.Or(item.Folder, about)}, func(text string) bool { return text == "" })
+		rows = append(rows, []string{item.Name, version, item.Status, cmp.Or(strings.Join(details, "; "), "-")})
 	}
-	return table.Flush()
+	a.columns(rows)
 }

@@ -111,6 +111,7 @@ func (a *app) listPacks() {
 			a.linef("%-21s %s", pack.Name, pack.Summary)
 		}
 	}
+	a.notef("Read one with `clawguard policy init PACK --print`, and add it with `clawguard policy init PACK`.")
 }
 
 func (a *app) installPack(pack packs.Pack, source policy.Source, force bool) error {

@@ -245,10 +245,10 @@ func (t tester) printOutcome(path string, o outcome) {
 	case t.json:
 		t.object(o)
 	case !o.Pass:
-		t.linef("FAIL   %s:%d: %s: expected %s, got %s", path, o.Line, o.Name, by(o.Expect, o.ExpectRule), by(o.Effect, o.Rule))
+		t.verdictf("FAIL", 5, "  %s:%d: %s: expected %s, got %s", path, o.Line, o.Name, by(o.Expect, o.ExpectRule), by(o.Effect, o.Rule))
 		t.printAnswer(o.Answer)
 	case t.explain:
-		t.linef("PASS   %s:%d: %s", path, o.Line, o.Name)
+		t.verdictf("PASS", 5, "  %s:%d: %s", path, o.Line, o.Name)
 		t.printAnswer(o.Answer)
 	}
 }

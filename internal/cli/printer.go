@@ -9,10 +9,15 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 	"strconv"
 	"strings"
+	"text/tabwriter"
+	"time"
 	"unicode"
 	"unicode/utf16"
+
+	"golang.org/x/term"
 )
 
 // printer writes results to stdout and progress to stderr. Whatever text it is
@@ -23,28 +28,99 @@ type printer struct {
 	json bool
 	// failure is the first value that could not be encoded.
 	failure error
+	// outScreen and errScreen say which streams a person is watching, and colour
+	// whether that person's terminal takes colour.
+	outScreen, errScreen, colour bool
+	// slow says that a job goes on, unless something else is said first.
+	slow *time.Timer
 }
 
-func newPrinter(out, err io.Writer) *printer { return &printer{out: bufio.NewWriter(out), err: err} }
+// slowAfter is how long a command may keep a person waiting in silence.
+const slowAfter = time.Second
+
+func newPrinter(out, err io.Writer) *printer {
+	return &printer{out: bufio.NewWriter(out), err: err, outScreen: isTerminal(out), errScreen: isTerminal(err), colour: takesColour(os.Getenv)}
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
 
 func (p *printer) flush() error { return errors.Join(p.failure, p.out.Flush()) }
 
+// ifSlow tells a person who is kept waiting what for.
+func (p *printer) ifSlow(format string, args ...any) {
+	p.endWait()
+	if text := visible(fmt.Sprintf(format, args...)); p.errScreen {
+		p.slow = time.AfterFunc(slowAfter, func() { fmt.Fprintln(p.err, text+"…") })
+	}
+}
+
+// endWait is called before anything is said or asked.
+func (p *printer) endWait() {
+	if p.slow != nil {
+		p.slow.Stop()
+	}
+}
+
 // linef prints one line of a result.
-func (p *printer) linef(format string, args ...any) {
-	p.out.WriteString(visible(fmt.Sprintf(format, args...)) + "\n") //nolint:errcheck // flush reports it
+func (p *printer) linef(format string, args ...any) { p.colourf(plain, format, args...) }
+
+// colourf prints one line of a result, in a colour where that is wanted.
+func (p *printer) colourf(c colour, format string, args ...any) {
+	p.line(p.paint(p.outScreen, c, fmt.Sprintf(format, args...)))
+}
+
+// verdictf prints a line that starts with a verdict, such as DENY, in that word's colour.
+func (p *printer) verdictf(verdict any, width int, format string, args ...any) {
+	word := fmt.Sprint(verdict)
+	p.line(p.paint(p.outScreen, colourOf(word), fmt.Sprintf("%-*s", width, word)) + visible(fmt.Sprintf(format, args...)))
 }
 
 // field prints a labelled line of a result, unless the value is empty.
-func (p *printer) field(label string, value any) {
+func (p *printer) field(label string, value any) { p.colourField(plain, label, value) }
+
+func (p *printer) colourField(c colour, label string, value any) {
 	if text := fmt.Sprint(value); text != "" {
-		p.linef("  %-13s %s", label, text)
+		p.line(fmt.Sprintf("  %-13s %s", visible(label), p.paint(p.outScreen, c, text)))
 	}
+}
+
+// line prints text that is safe already. A person sees it at once.
+func (p *printer) line(text string) {
+	p.endWait()
+	p.out.WriteString(text + "\n") //nolint:errcheck // flush reports it
+	if p.outScreen {
+		_ = p.out.Flush() // flush reports it
+	}
+}
+
+// columns prints rows with their cells aligned.
+func (p *printer) columns(rows [][]string) {
+	p.endWait()
+	table := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(table, strings.Join(namesOf(row, visible), "\t"))
+	}
+	_ = table.Flush() // flush reports it
 }
 
 // notef prints one line of progress or advice.
 func (p *printer) notef(format string, args ...any) {
 	_ = p.out.Flush() // keeps the two streams in order; flush reports a failure
-	fmt.Fprintln(p.err, visible(fmt.Sprintf(format, args...)))
+	p.endWait()
+	p.note(fmt.Sprintf(format, args...))
+}
+
+// note leaves the results alone, so any goroutine may call it.
+func (p *printer) note(text string) {
+	label, rest, _ := strings.Cut(text, " ")
+	if c := map[string]colour{"clawguard:": red, "warning:": yellow}[label]; c != plain {
+		fmt.Fprintln(p.err, p.paint(p.errScreen, c, label), visible(rest))
+	} else {
+		fmt.Fprintln(p.err, visible(text))
+	}
 }
 
 func (p *printer) errorf(err error) {
@@ -66,7 +142,6 @@ type notes struct {
 
 func (n notes) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelInfo }
 
-// Handle may be called from any goroutine, so it leaves the results alone.
 func (n notes) Handle(_ context.Context, record slog.Record) error {
 	prefix := "clawguard:"
 	if record.Level == slog.LevelWarn {
@@ -80,8 +155,8 @@ func (n notes) Handle(_ context.Context, record slog.Record) error {
 			text += " (" + attr.Key + " " + attr.Value.String() + ")"
 		}
 	}
-	_, err := fmt.Fprintln(n.printer.err, prefix, visible(text))
-	return err
+	n.printer.note(prefix + " " + text)
+	return nil
 }
 
 // object prints a value as one line of JSON.
@@ -128,4 +203,12 @@ func count[N int | int64](n N, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// clipped is the start of a text, with a mark if there was more.
+func clipped(text string, most int) string {
+	if short := fmt.Sprintf("%.*s", most, text); short != text {
+		return short + "…"
+	}
+	return text
 }

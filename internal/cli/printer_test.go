@@ -6,6 +6,8 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -38,4 +40,50 @@ func TestTheLoggerSaysFailuresWithTheirCauses(t *testing.T) {
 warning: not yet anchored: no route
 clawguard: allowed (rule builds)
 `, errs.String())
+}
+
+func TestColourIsForAPersonWhoWantsIt(t *testing.T) {
+	const (
+		painted   = "\x1b[31mDENY \x1b[0m \\x1b[32m\n\x1b[32m+\\x1b[0m\x1b[0m\n|\x1b[31mclawguard:\x1b[0m \\a\n"
+		unpainted = "DENY  \\x1b[32m\n+\\x1b[0m\n|clawguard: \\a\n"
+	)
+	for _, c := range []struct {
+		term, noColor string
+		screen, json  bool
+		want          string
+	}{
+		{"xterm", "", true, false, painted},
+		{"xterm", "", false, false, unpainted},
+		{"xterm", "", true, true, unpainted},
+		{"xterm", "1", true, false, unpainted},
+		{"dumb", "", true, false, unpainted},
+		{"", "", true, false, unpainted},
+	} {
+		t.Setenv("TERM", c.term)
+		t.Setenv("NO_COLOR", c.noColor)
+		var out, errs strings.Builder
+		p := newPrinter(&out, &errs)
+		p.outScreen, p.errScreen, p.json = c.screen, c.screen, c.json
+		p.verdictf("DENY", 5, " %s", "\x1b[32m")
+		p.colourf(green, "+%s", "\x1b[0m")
+		p.errorf(errors.New("\a"))
+		assert.Equal(t, c.want, out.String()+"|"+errs.String(), "%+v", c)
+	}
+}
+
+func TestAWaitIsSaidOnlyToAPersonKeptInSilence(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var errs strings.Builder
+		p := newPrinter(io.Discard, &errs)
+		p.ifSlow("in a pipe")
+		time.Sleep(2 * slowAfter)
+		p.errScreen = true
+		p.ifSlow("answered")
+		p.linef("the answer")
+		time.Sleep(2 * slowAfter)
+		p.ifSlow("fetching")
+		time.Sleep(2 * slowAfter)
+		synctest.Wait()
+		assert.Equal(t, "fetching…\n", errs.String())
+	})
 }

@@ -34,6 +34,7 @@ interrupted, readers see the old version until you run it again.`,
 			if len(args) > 1 && p.ID+p.Name+p.Description != "" {
 				return errors.New("--name, --ens and --description are about one skill; give one folder")
 			}
+			a.ifSlow("%s: packing the files, and reading the registry", s.network)
 			publish := a.publishOne
 			if dryRun {
 				publish = a.planPublish
@@ -90,6 +91,13 @@ func (a *app) publishOne(ctx context.Context, s session, p registry.Publication)
 	a.field("storage key", published.StorageKey)
 	a.field("files", published.Files)
 	a.field("transactions", len(published.Transactions))
+	switch name := shortName(s.settings, published.Name); {
+	case len(published.Transactions) == 0:
+	case published.Version == 1:
+		a.notef("Operators install it with `clawguard add %s`.", name)
+	default:
+		a.notef("Installed copies wait for `clawguard update %s`, which asks first if this version is wider.", name)
+	}
 	return nil
 }
 
@@ -149,6 +157,7 @@ that content. Guards in this home obey at once, and others at their next look.`,
 			if err != nil {
 				return err
 			}
+			a.ifSlow("%s: reading the registry", s.network)
 			revoked, err := s.Revoke(ctx, ref)
 			switch {
 			case err != nil:
@@ -162,8 +171,10 @@ that content. Guards in this home obey at once, and others at their next look.`,
 				a.linef("%s was already revoked on network %s", ref, s.network)
 			case revoked.All:
 				a.linef("Revoked %s, up to version %d, on network %s", revoked.Name, revoked.Version, s.network)
+				a.notef("To bring the name back, change the skill and run `clawguard publish DIR --reinstate`.")
 			default:
 				a.linef("Revoked version %d of %s on network %s", revoked.Version, revoked.Name, s.network)
+				a.notef("No guard falls back to an earlier version. If this was the newest, publish a mended one.")
 			}
 			return nil
 		}),

@@ -1,10 +1,12 @@
 package cli_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,21 +26,78 @@ func readmeBlocks(t *testing.T, language string) (blocks []string) {
 	return blocks
 }
 
-func TestTheReadmeIsTrue(t *testing.T) {
-	t.Parallel()
-	home := t.TempDir()
-	for _, example := range strings.Split("\n"+strings.Join(readmeBlocks(t, "console"), ""), "\n$ ")[1:] {
+// reader follows the README in a home of its own, beside a copy of the example skills.
+type reader struct {
+	*testing.T
+	home, dir string
+}
+
+func newReader(t *testing.T) reader {
+	r := reader{t, t.TempDir(), t.TempDir()}
+	require.NoError(t, os.CopyFS(filepath.Join(r.dir, "skills"), os.DirFS(filepath.Join(checkout, "skills"))))
+	return r
+}
+
+func (r reader) shell(command string) *exec.Cmd {
+	cmd := exec.CommandContext(r.Context(), "sh", "-c", command)
+	cmd.Dir, cmd.Env = r.dir, []string{"PATH=" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0", "HOME=" + r.home}
+	return cmd
+}
+
+// hook sends a call as Claude Code would, and returns what the hook said and its error.
+func (r reader) hook(tool, input string) (string, error) {
+	cmd := r.shell("clawguard-hook claude-code --home ~/.clawguard --user-home ~")
+	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"s","cwd":%q,"hook_event_name":"PreToolUse","tool_name":%q,"tool_input":%s}`, r.dir, tool, input))
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+func (r reader) follow(block string) {
+	for _, example := range strings.Split("\n"+strings.TrimSpace(block), "\n$ ")[1:] {
 		command, shown, _ := strings.Cut(example, "\n")
-		if !strings.HasPrefix(command, "clawguard ") {
+		switch command, _, _ = strings.Cut(command, " #"); {
+		case strings.HasPrefix(command, "# Work"):
+			for _, call := range [][2]string{{"Skill", `{"skill":"release-notes"}`}, {"Bash", `{"command":"git log"}`}, {"Bash", `{"command":"make"}`}} {
+				said, err := r.hook(call[0], call[1])
+				require.NoError(r, err, said)
+			}
+			continue
+		case strings.HasPrefix(command, "clawguard add"):
+			command += " --yes"
+		case strings.HasPrefix(command, "clawguard serve"): // on a free port, until its input ends
+			command = strings.Replace(command, ":8788", ":0", 1) + " --child"
+		case !slices.Contains([]string{"clawguard", "echo", "mv", "rm", "cp"}, strings.Fields(command)[0]):
 			continue // the test binary stands in for the installed one
 		}
-		cmd := exec.CommandContext(t.Context(), "sh", "-c", command)
-		cmd.Dir, cmd.Env = checkout, clawguard(t, home, "").Env
+		cmd, notes := r.shell(command), new(strings.Builder)
+		cmd.Stderr = notes
 		out, err := cmd.Output()
-		assert.Equal(t, strings.HasPrefix(shown, "DENY"), err != nil, "%s: %v", command, err)
-		assert.Contains(t, string(out), shown, command)
+		require.Equal(r, strings.HasPrefix(shown, "DENY") || strings.HasPrefix(shown, "WIDER"), err != nil, "%s: %v\n%s%s", command, err, out, notes)
+		assert.Contains(r, string(out), shown, command)
 	}
+}
 
+func TestTheReadmesJourneys(t *testing.T) {
+	t.Parallel()
+	r := newReader(t)
+	for _, block := range readmeBlocks(t, "console")[1:] {
+		r.follow(block)
+	}
+	said, err := r.hook("Bash", `{"command":"make"}`)
+	require.Error(t, err, "the operator ends in strict mode")
+	assert.Contains(t, said, "OUT_OF_SCOPE")
+
+	out, err := r.shell("clawguard suggest").CombinedOutput()
+	require.NoError(t, err)
+	assert.Contains(t, string(out), "release-notes went beyond its declaration", "the policy's allowing it was not enough")
+}
+
+func TestTheReadmesFirstScreenAndProgram(t *testing.T) {
+	t.Parallel()
+	r := newReader(t)
+	r.follow(readmeBlocks(t, "console")[0])
+
+	home := filepath.Join(r.home, ".clawguard")
 	program := filepath.Join(t.TempDir(), "main.go")
 	require.NoError(t, os.WriteFile(program, []byte(readmeBlocks(t, "go")[0]), 0o600))
 	run := exec.CommandContext(t.Context(), "go", "run", program)

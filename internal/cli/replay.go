@@ -140,10 +140,7 @@ func (l *replayList) call(c replay.Call) {
 func subjectOf(params map[string]any) string {
 	for _, key := range []string{"command", "path", "url", "targetUrl", "query", "action", "to", "title"} {
 		if text, ok := params[key].(string); ok {
-			if short := fmt.Sprintf("%.100s", text); short != text {
-				return short + "…"
-			}
-			return text
+			return clipped(text, 100)
 		}
 	}
 	return ""

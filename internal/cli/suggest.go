@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/audit"
+	"github.com/clawguard/clawguard/audit/anchor"
 	"github.com/clawguard/clawguard/internal/host"
 	"github.com/clawguard/clawguard/internal/suggest"
 	"github.com/clawguard/clawguard/policy"
@@ -45,17 +47,41 @@ The exit status is 1 if there is nothing to suggest.`,
 			if err != nil {
 				return err
 			}
-			suggestion, err := suggest.Draft(audit.Open(store.Home.AuditDir()), filter, form, foldersOf(sessions, here, filter.SkillID))
+			a.noteSkillFilter(filter)
+			log := audit.Open(store.Home.AuditDir())
+			suggestion, err := suggest.Draft(log, filter, form, foldersOf(sessions, here, filter.SkillID))
 			if err != nil {
 				return err
 			}
-			return a.printSuggestion(suggestion)
+			if result := a.printSuggestion(suggestion); result != yes {
+				return result
+			} else if form == suggest.Declaration {
+				a.notef("Review it, and add what is wanted to the skill's SKILL.md. A published skill then needs a new version.")
+				return nil
+			}
+			a.notef("Review it, and save it in %s. It takes effect in strict mode.", store.Home.PolicyDir())
+			return a.noteOversteps(log, filter)
 		},
 	}
 	cmd.Flags().StringVar(&filter.SkillID, "skill", "", "only the calls of this skill `id`")
 	cmd.Flags().StringVar(&since, "since", "", "only from this `time`: RFC 3339, a local date, or a duration ago such as 90m or 7d")
 	cmd.Flags().StringVar(&as, "as", "", "the `form`: policy, or declaration, which is the default with --skill")
 	return cmd
+}
+
+// noteOversteps names the skills whose calls ran only because of the mode, and which no policy will allow.
+func (a *app) noteOversteps(log *audit.Log, filter audit.Filter) error {
+	ofManifest, said := []policy.Reason{policy.NotInAllowedTools, policy.InBlockedTools, policy.OutOfScope}, map[string]bool{"": true}
+	for record, err := range anchor.List(log, filter) {
+		if err != nil {
+			return err
+		}
+		if record.Outcome == audit.Ran && slices.Contains(ofManifest, policy.Reason(record.Reason)) && !said[record.SkillID] {
+			said[record.SkillID] = true
+			a.notef("warning: %s went beyond its declaration, which no policy widens, so strict mode will deny that; see `clawguard suggest --skill %[1]s`", record.SkillID)
+		}
+	}
+	return nil
 }
 
 // foldersOf gives each host's session its own workspace, and any other the current folder.

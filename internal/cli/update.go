@@ -26,6 +26,8 @@ allow a call that the old one denied, needs your yes in a terminal, or --yes.
 With no name it goes through every skill that this home has used.`,
 		Example: "  clawguard update defi-reader\n  clawguard update --accept-publisher defi-reader",
 		Args:    arguments(0, math.MaxInt),
+
+		SuggestFor: []string{"upgrade"},
 		RunE: a.online(func(ctx context.Context, s session, names []string) (err error) {
 			if len(names) == 0 {
 				if opts.AcceptPublisher {
@@ -53,6 +55,7 @@ With no name it goes through every skill that this home has used.`,
 }
 
 func (a *app) updateOne(ctx context.Context, s session, name string, opts registry.UpdateOptions) error {
+	a.ifSlow("%s: looking for a newer version of %s", s.network, name)
 	ref, err := s.refOf(name)
 	if err != nil {
 		return err
@@ -64,7 +67,7 @@ func (a *app) updateOne(ctx context.Context, s session, name string, opts regist
 	opts.Show = func(d *registry.Difference) {
 		view := a.beforeQuestion()
 		defer view.out.Flush()
-		printDifference(view.linef, d)
+		view.printDifference(d)
 		differences = append(differences, d)
 	}
 	opts.Moved = func(dir string, dropped []string) {
@@ -86,7 +89,11 @@ func (a *app) updateOne(ctx context.Context, s session, name string, opts regist
 			Network     string                 `json:"network"`
 		}{listing, offer, differences, folders, s.network})
 	} else {
-		a.linef("Version %d of %s is in force on network %s", listing.Version, listing.Name, s.network)
+		still := ", and nothing is newer"
+		if offer != nil || len(differences)+len(folders) > 0 {
+			still = ""
+		}
+		a.linef("Version %d of %s is in force on network %s%s", listing.Version, listing.Name, s.network, still)
 		for _, dir := range folders {
 			a.field("replaced", dir)
 		}
@@ -97,8 +104,10 @@ func (a *app) updateOne(ctx context.Context, s session, name string, opts regist
 // beforeQuestion returns where to print what a person is asked about: with the
 // results, unless those are JSON. The caller flushes it.
 func (a *app) beforeQuestion() *app {
-	if a.json {
-		return &app{printer: newPrinter(a.err, a.err)}
+	if a.endWait(); a.json {
+		view := newPrinter(a.err, a.err)
+		view.colour = false
+		return &app{printer: view}
 	}
 	return a
 }
@@ -106,9 +115,11 @@ func (a *app) beforeQuestion() *app {
 // confirm asks in the terminal. Without one, the answer is no.
 func (a *app) confirm(ctx context.Context, question string) bool {
 	if !isTerminal(os.Stdin) {
+		a.notef("%s There is no terminal to ask in, so the answer is no.", question)
 		return false
 	}
-	fmt.Fprintf(a.err, "%s [y/N] ", question)
+	a.endWait()
+	fmt.Fprintf(a.err, "%s [y/N] ", visible(question))
 	answers := make(chan string, 1)
 	go func() {
 		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
@@ -118,6 +129,7 @@ func (a *app) confirm(ctx context.Context, question string) bool {
 	case answer := <-answers:
 		return answer == "y" || answer == "yes"
 	case <-ctx.Done():
+		fmt.Fprintln(a.err)
 		return false
 	}
 }

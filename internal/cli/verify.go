@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 	"github.com/clawguard/clawguard/snapshot"
 	"github.com/clawguard/clawguard/verify"
@@ -61,6 +64,11 @@ for a skill that is tampered or revoked. A folder need not be published.`,
 			if v.name += id; v.name != "" && (len(skills) > 1 || !snapshot.IsFolder(skills[0])) {
 				return errors.New("--name and --ens say what one folder is published as; give one folder")
 			}
+			if i := slices.IndexFunc(skills, func(skill string) bool { return strings.HasSuffix(skill, ".sarif") }); i >= 0 && v.sarif == "-" {
+				return fmt.Errorf("to write SARIF to a file, give --sarif=%s", skills[i])
+			}
+			a.noteFolders(skills...)
+			a.ifSlow("%s: fetching and reading the files", s.network)
 			if v.reviewer, err = second.open(ctx, s); err != nil {
 				return err
 			}
@@ -103,7 +111,7 @@ func (v *verifier) examine(ctx context.Context, skill string) (result verified, 
 		return result, fmt.Errorf("%s: %w", skill, err)
 	}
 	if len(result.Files) == 0 {
-		result.Verdict, result.Unused = verify.Inconclusive, []verify.Finding{} // there was nothing to read
+		result.Verdict, result.Findings, result.Unused = verify.Inconclusive, []verify.Finding{}, []verify.Finding{} // there was nothing to read
 	}
 	return result, nil
 }
@@ -177,16 +185,22 @@ func (v *verifier) print(result verified) {
 		verify.Inconclusive: "some of its code cannot be judged",
 		verify.Mismatch:     "it uses what its declaration does not grant",
 	}[result.Verdict]
-	if result.Declaration == nil && len(result.Files) > 0 {
-		meaning = "it declares nothing; `clawguard init` drafts a declaration"
+	switch {
+	case len(result.Files) == 0:
+		meaning = "its files could not be read, so nothing was judged"
+	case result.Declaration == nil:
+		meaning = "it declares nothing, and so is granted nothing"
 	}
-	v.linef("%s %s: %s", result.Verdict, result.Skill, meaning)
+	v.verdictf(result.Verdict, 0, " %s: %s", result.Skill, meaning)
 	if result.Integrity == registry.Unpublished && snapshot.IsFolder(result.Skill) && result.Version == 0 {
 		result.Message = "it is not published on network " + v.network
 	}
-	v.linef("%s: %s", result.Integrity, result.Message)
+	v.verdictf(result.Integrity, 0, ": %s", result.Message)
 	if result.Status == registry.StatusRevoked {
-		v.linef("%s: that version was revoked, and no guard runs it", result.Status)
+		v.verdictf(result.Status, 0, ": that version was revoked, and no guard runs it")
+	}
+	if result.Ignored > 0 {
+		v.linef("  note: the verdict covers %s that .gitignore keeps from being published, as an agent can run what is here", count(result.Ignored, "file"))
 	}
 	for _, group := range []struct {
 		label    string
@@ -205,13 +219,14 @@ func (v *verifier) print(result verified) {
 func (a *app) listFindings(label string, findings []verify.Finding) {
 	const most = 50
 	for _, finding := range findings[:min(len(findings), most)] {
-		place := finding.File
-		if finding.Line > 0 {
-			place += fmt.Sprintf(":%d", finding.Line)
-		}
-		a.linef("  %s%s: %s", label, place, finding.Message)
+		a.linef("  %s%s", label, located(finding))
 	}
 	if len(findings) > most {
 		a.linef("  %sand %d more, which --json lists", label, len(findings)-most)
 	}
+}
+
+// located spells a finding after its file and line.
+func located(f verify.Finding) string {
+	return (&manifest.Problem{File: f.File, Line: f.Line, Message: f.Message}).Error()
 }

@@ -90,7 +90,7 @@ func analyze(dir string) (*manifest.Skill, *verify.Report, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	report, err := verify.Analyze(verify.Skill{ID: skill.ID, Declaration: &skill.Declaration, Files: files})
+	report, err := verify.Analyze(verify.Skill{ID: skill.ID, Declaration: &skill.Declaration, Files: skill.WithIgnored(files)})
 	return skill, report, err
 }
 
