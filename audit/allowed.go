@@ -37,7 +37,7 @@ func (a *allowedCalls) write(call Record) {
 	if err := a.append(append(line, '\n')); err != nil {
 		a.release()
 		if a.err == nil {
-			a.err = fmt.Errorf("noting an allowed call in %s: %w", a.dir, err)
+			a.err = fmt.Errorf("noting an allowed call: %w", durable.Explain(err))
 		}
 	}
 }

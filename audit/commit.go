@@ -46,7 +46,11 @@ func (l *Log) write(moveAll bool, use func(*writer) error) error {
 	meterFile, _ := os.OpenFile(l.path(meterName), os.O_RDWR|os.O_CREATE, 0o600) // no cause to lose a violation
 	defer meterFile.Close()
 	w.meter = readMeter(meterFile)
-	w.meter.start(meterDay, w.now.Unix()/(24*60*60), meterSpent)
+	day := w.now.Unix() / (24 * 60 * 60)
+	if day > w.meter.get(meterDay) { // a clock that goes back refills nothing
+		w.meter.set(meterSpent, 0)
+	}
+	w.meter.set(meterDay, day)
 	if err := w.tidy(moveAll); err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@ package audit
 import (
 	"fmt"
 	"path/filepath"
+
+	"github.com/clawguard/clawguard/internal/durable"
 )
 
 // What can have happened at the place that a [Damage] names.
@@ -42,7 +44,25 @@ func (d *Damage) Error() string {
 	if d.Detail != "" {
 		what += " (" + d.Detail + ")"
 	}
-	return fmt.Sprintf("%s: line %d of %s: %s; restore the file from a backup", ErrDamaged, d.Line, d.File, what)
+	return fmt.Sprintf("%s: line %d of %s: %s; %s", ErrDamaged, d.Line, d.File, what, remedy(d.File))
+}
+
+// remedy returns the way to recover from damage to one of a log's files.
+func remedy(path string) string {
+	switch filepath.Base(path) {
+	case headFile:
+		return "delete it, and run `clawguard audit sync`"
+	case journalFile:
+		return "restore it from a backup, or run `clawguard audit sync` and then move it aside, which gives up the names in clear"
+	case repeatsFile:
+		return "run `clawguard audit sync`, which records the loss"
+	}
+	return "restore it from a backup, or move " + filepath.Dir(path) + " aside to start a new log"
+}
+
+// damaged returns an [ErrDamaged] about a file as a whole.
+func damaged(path, how string) error {
+	return &durable.Fault{Err: fmt.Errorf("%w: %s %s", ErrDamaged, path, how), Remedy: remedy(path)}
 }
 
 // Unwrap returns [ErrDamaged].

@@ -3,13 +3,15 @@ package audit
 import (
 	"strconv"
 	"strings"
+
+	"github.com/clawguard/clawguard/internal/durable"
 )
 
 // decodePlain reads a line exactly as [draft.appendLine] lays it out, and reports
 // false for any other, or one with escapes or counts. It spares most lines
 // encoding/json, which costs more than all the rest of a seal.
 func decodePlain(line []byte) (e entry, ok bool) {
-	f := fields{rest: string(line[:len(line)-checkLen])}
+	f := fields{rest: string(line[:len(line)-durable.CheckLen])}
 	if !strings.HasPrefix(f.rest, lineStart) {
 		return entry{}, false
 	}

@@ -4,16 +4,16 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"strconv"
+
+	"github.com/clawguard/clawguard/internal/durable"
 )
 
 // entry is one line of violations.jsonl, the private journal: a [Record] in
-// clear, then the keys below, then as the last key "check", which is the first
-// 16 hex digits of the SHA-256 of the line up to the comma before that key.
-// Lines are in order of sequence.
+// clear, then the keys below, then as the last key "check", which
+// [durable.AppendCheck] defines. Lines are in order of sequence.
 type entry struct {
 	Record
 	Public Public `json:"public"`
@@ -27,26 +27,11 @@ type entry struct {
 
 const (
 	// lineStart is how an entry or a leaf starts, up to the value of its sequence.
-	lineStart  = `{"format":1,"sequence":`
-	checkKey   = `,"check":"`
-	firstKey   = `,"first":true`
-	checkBytes = 8
-	checkLen   = len(checkKey) + 2*checkBytes + len(`"}`)
+	lineStart = `{"format":1,"sequence":`
+	firstKey  = `,"first":true`
 )
 
 var errBadCheck = errors.New("the line fails its check")
-
-func appendCheck(dst, body []byte) []byte {
-	sum := sha256.Sum256(body)
-	return append(hex.AppendEncode(append(dst, checkKey...), sum[:checkBytes]), `"}`...)
-}
-
-// passesCheck judges a line that has no white space round it.
-func passesCheck(line []byte) bool {
-	var check [checkLen]byte
-	split := len(line) - checkLen
-	return split >= 0 && bytes.Equal(line[split:], appendCheck(check[:0], line[:split]))
-}
 
 // draft is the part of a line between its sequence and its check. Each caller
 // encodes its own, so that little is left to do under the lock.
@@ -72,12 +57,12 @@ func (d draft) likeness() uint64 {
 func (d draft) appendLine(dst []byte, sequence int64) []byte {
 	start := len(dst)
 	dst = append(appendNumber(dst, lineStart, sequence), d...)
-	return append(appendCheck(dst, dst[start:]), '\n')
+	return append(durable.AppendCheck(dst, dst[start:]), '\n')
 }
 
 // parseEntry reads a line that has no white space round it.
 func parseEntry(line []byte) (entry, error) {
-	if !passesCheck(line) {
+	if !durable.PassesCheck(line) {
 		return entry{}, errBadCheck
 	}
 	if e, ok := decodePlain(line); ok {

@@ -164,6 +164,40 @@ func TestADamagedRepeatIsSealedAsLost(t *testing.T) {
 	assert.Equal(t, map[Outcome]int64{Blocked: FloodRate + 2, Lost: 1}, totals(t, log))
 }
 
+func TestRepeatsThatAreCutOffAreCountedAsLost(t *testing.T) {
+	for kept := range int64(5) {
+		log := newLog(t)
+		stopClock(log)
+		burst(t, log, FloodRate+5, alike)
+		edit(t, log.path(repeatsFile), byLine(func(l []string) []string { return append(l[:kept], l[kept][:9]) }))
+		requireDamage(t, log, Damage{File: repeatsFile, Line: kept + 1, Sequence: kept, What: CutShort})
+		burst(t, log, 2*compactAt, alike)
+		seal(t, log)
+		assert.Equal(t, map[Outcome]int64{Blocked: FloodRate + kept + 2*compactAt, Lost: 5 - kept}, totals(t, log))
+		assert.EqualValues(t, 1, verified(t, log).Lost)
+	}
+}
+
+func TestAClockThatJumpsLosesAndRefillsNothing(t *testing.T) {
+	log := newLog(t)
+	clock := stopClock(log)
+	log.dailyBytes = 1
+	for i, step := range []struct {
+		days   int
+		coarse bool
+	}{{0, false}, {-3, true}, {36500, false}, {-36500, true}, {1, false}} {
+		*clock = clock.AddDate(0, 0, step.days)
+		require.NoError(t, log.Append(Event{Time: *clock, Tool: fmt.Sprint(i)}))
+		seal(t, log)
+		records := collect(t, log.List(Filter{}))
+		require.Len(t, records, i+1)
+		assert.Equal(t, fmt.Sprint(i), records[i].BlockedTool)
+		assert.Equal(t, step.coarse, records[i].Coarse, "step %d", i)
+	}
+	assert.Len(t, collect(t, log.List(Filter{Since: clock.AddDate(0, 0, 1)})), 2)
+	verified(t, log)
+}
+
 // Each writer floods with a tool of its own, and prints a line for each violation
 // that is acknowledged. So its total is that, or one more.
 func TestCountsAreExactUnderKills(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"github.com/clawguard/clawguard/internal/durable"
 )
 
 // tail describes the end of the journal.
@@ -82,7 +84,7 @@ func (l *Log) openJournal(name string, flag int) (journal, error) {
 	}
 	if err != nil {
 		file.Close()
-		return journal{}, fmt.Errorf("%s: %w", name, err)
+		return journal{}, fmt.Errorf("%s: %w", file.Name(), err)
 	}
 	return j, nil
 }
@@ -141,7 +143,7 @@ func (j journal) each(offset, next int64, since time.Time, visit func(entry) boo
 func skim(line []byte, since time.Time) (entry, error) {
 	if !since.IsZero() {
 		r := Record{Sequence: sequenceOf(line), Timestamp: max(numberAfter(line, `"timestamp":`), numberAfter(line, `"lastTimestamp":`))}
-		if r.Sequence >= 0 && r.Timestamp < since.UnixMilli() && passesCheck(line) {
+		if r.Sequence >= 0 && r.Timestamp < since.UnixMilli() && durable.PassesCheck(line) {
 			return entry{Record: r}, nil
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/clawguard/clawguard/internal/durable"
@@ -27,12 +26,14 @@ type keys struct {
 func (l *Log) readKeys(sealed head) (keys, error) {
 	var k keys
 	path := l.path(keysFile)
-	if err := durable.ReadJSON(path, format, &k); err != nil {
-		return keys{}, fmt.Errorf("reading the log's keys: %w (restore the file, or move %s aside to start a new log)", err, l.dir)
+	if err := durable.ReadJSON(path, format, &k); errors.Is(err, os.ErrNotExist) {
+		return keys{}, &durable.Fault{Err: err, Remedy: remedy(path)}
+	} else if err != nil {
+		return keys{}, durable.IfDamaged(err, remedy(path))
 	}
 	if k.Signing.IsZero() || k.Digest.IsZero() || sealed.Size > 0 && k.id() != sealed.ID ||
 		!sealed.Fingerprint.IsZero() && k.fingerprint() != sealed.Fingerprint {
-		return keys{}, fmt.Errorf("%w: %s does not hold this log's keys; restore it from a backup", ErrDamaged, path)
+		return keys{}, damaged(path, "does not hold this log's keys")
 	}
 	return k, nil
 }

@@ -73,7 +73,7 @@ func (t *tree) mend(ctx context.Context) error {
 	case err != nil:
 		return err
 	case signed.size < t.Size:
-		return fmt.Errorf("%w: %s was cut short; restore it from a backup", ErrDamaged, path)
+		return damaged(path, "was cut short")
 	case t.Size > 0 && signed.Root() != t.Root:
 		return t.unsigned()
 	}
@@ -117,8 +117,7 @@ func (t *tree) keep(ctx context.Context, j journal, from int64) error {
 			sound = err == nil && hash[0] == tlog.RecordHash(lines.leaf())
 		}
 		if !sound {
-			return cmp.Or(unread, fmt.Errorf("%w: %s holds a record %d that neither %s nor %s vouches for; restore them from a backup",
-				ErrDamaged, t.leaves.Name(), sequence, headFile, journalFile))
+			return cmp.Or(unread, damaged(t.leaves.Name(), fmt.Sprintf("holds a record %d that neither %s nor %s vouches for", sequence, headFile, journalFile)))
 		}
 		if unbroken {
 			if err := t.hashes.store(lines.leaf()); err != nil {

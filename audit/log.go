@@ -18,6 +18,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"github.com/clawguard/clawguard/internal/durable"
 )
 
 // The files of a log. Each format is defined beside the code that writes it.
@@ -38,8 +40,12 @@ const (
 	maxAllowedBytes = 16 << 20
 )
 
-// ErrDamaged means that the log's files no longer hold what was written.
-var ErrDamaged = errors.New("the audit log is damaged")
+var (
+	// ErrDamaged means that the log's files no longer hold what was written.
+	ErrDamaged = errors.New("the audit log is damaged")
+	// ErrUnrecorded is every failure of [Log.Append].
+	ErrUnrecorded = errors.New("a violation could not be recorded")
+)
 
 // Log is the audit log in one folder.
 type Log struct {
@@ -101,7 +107,7 @@ func (l *Log) Append(event Event) error {
 	l.next = nil
 	l.joining.Unlock()
 	if err := l.commit(g.drafts); err != nil {
-		g.err = fmt.Errorf("recording a violation in %s: %w", l.dir, err)
+		g.err = fmt.Errorf("%w: %w", ErrUnrecorded, durable.Explain(err))
 	}
 	return g.err
 }

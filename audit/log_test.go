@@ -138,7 +138,7 @@ func TestConcurrentAppendsAreAllKept(t *testing.T) {
 }
 
 func TestAnyTextMakesOneBoundedLine(t *testing.T) {
-	pieces := []string{"a", "é", "😀", "\x00", "\n", "\r", "\x1b", `"`, `\`, "<", "\u2028", "\xff", "\xe2\x80", checkKey}
+	pieces := []string{"a", "é", "😀", "\x00", "\n", "\r", "\x1b", `"`, `\`, "<", "\u2028", "\xff", "\xe2\x80", `,"check":"`}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
 		var unit string
@@ -245,7 +245,7 @@ func TestANewerFormatIsRefusedAndKept(t *testing.T) {
 	add(t, log, "a")
 	edit(t, log.path(journalFile), func(text string) string {
 		body := `{"format":2,"sequence":"one"`
-		return text + body + string(appendCheck(nil, []byte(body))) + "\n"
+		return text + body + string(durable.AppendCheck(nil, []byte(body))) + "\n"
 	})
 	before := read(t, log.path(journalFile))
 	require.ErrorIs(t, log.Append(Event{}), durable.ErrNewerFormat)

@@ -41,15 +41,18 @@ func (r repeats) due(now time.Time) bool {
 }
 
 // counted folds the lines, in order of first appearance. One [Lost] record
-// stands for any that are damaged.
-func (r repeats) counted() (records []entry, err error) {
+// stands for any that are damaged, or that the meter knows of and the file lacks.
+func (r repeats) counted(m *meter) (records []entry, err error) {
 	if r.next == 0 {
 		return nil, nil
 	}
 	places := map[entry]int{}
-	var sound, coarse int64
+	var sound, coarse, missing int64
+	if m.get(meterFold) == r.id() {
+		missing = m.get(meterPending)
+	}
 	err = r.each(0, 0, time.Time{}, func(e entry) bool {
-		sound++
+		sound, missing = sound+1, missing-e.Violations()
 		e.Fold = r.id()
 		kind := e
 		kind.Sequence, kind.Timestamp, kind.Count, kind.LastTimestamp = 0, 0, 0, 0
@@ -68,10 +71,18 @@ func (r repeats) counted() (records []entry, err error) {
 		}
 		return true
 	})
-	if sound < r.next {
-		records = append(records, entry{Record: lostRecord(0), Fold: r.id()})
+	if sound < r.next || missing > 0 {
+		records = append(records, entry{Record: lostRepeats(missing), Fold: r.id()})
 	}
 	return records, err
+}
+
+func lostRepeats(count int64) Record {
+	lost := lostRecord(0)
+	if count > 1 {
+		lost.Count = count
+	}
+	return lost
 }
 
 // absorb counts other into e, and empties the fields in which they differ.
@@ -99,8 +110,8 @@ func keepShared[T comparable](field *T, other T) {
 }
 
 // unmoved returns the counted records that the journal does not have yet.
-func (r repeats) unmoved(j journal) ([]entry, error) {
-	records, err := r.counted()
+func (r repeats) unmoved(j journal, m *meter) ([]entry, error) {
+	records, err := r.counted(m)
 	for i := range records {
 		records[i].Part = int64(i + 1)
 	}
@@ -115,13 +126,17 @@ func (r repeats) unmoved(j journal) ([]entry, error) {
 func (w *writer) tidy(all bool) error {
 	r := w.repeats
 	if r.next == 0 {
+		// Had they been moved since the meter was written, the journal would be longer.
+		if missing := w.meter.get(meterPending); missing > 0 && w.journal.next == w.meter.get(meterNext) {
+			return w.record([]draft{entry{Record: lostRepeats(missing)}.draft()})
+		}
 		return nil
 	}
 	move := all || r.due(w.now) || w.journal.fold == r.id()
 	if !move && r.next < compactAt {
 		return nil
 	}
-	records, err := r.unmoved(w.journal)
+	records, err := r.unmoved(w.journal, w.meter)
 	if err != nil {
 		return err
 	}

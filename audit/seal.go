@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +40,7 @@ type head struct {
 func (l *Log) readHead() (head, error) {
 	var h head
 	if err := durable.ReadJSON(l.path(headFile), format, &h); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return head{}, err
+		return head{}, durable.IfDamaged(err, remedy(headFile))
 	}
 	return h, nil
 }
@@ -64,14 +65,14 @@ func (l *Log) seal(ctx context.Context, all bool) (Position, error) {
 	defer t.close()
 	j, err := l.settledJournal(all)
 	if err != nil {
-		return Position{}, err
+		return Position{}, durable.Explain(err)
 	}
 	defer j.file.Close()
 	if j.next <= t.Size && j.end == t.Journal && t.exact() {
 		return t.Position, nil
 	}
 	if err := t.grow(ctx, j); err != nil {
-		return Position{}, fmt.Errorf("sealing the audit log: %w", err)
+		return Position{}, fmt.Errorf("sealing the audit log: %w", durable.Explain(err))
 	}
 	return t.Position, durable.WriteJSON(l.path(headFile), format, t.head)
 }
@@ -114,7 +115,7 @@ func (l *Log) openTree(ctx context.Context) (_ *tree, err error) {
 		return nil, err
 	}
 	defer func() {
-		if err != nil {
+		if err = durable.Explain(err); err != nil {
 			t.close()
 		}
 	}()
@@ -187,7 +188,7 @@ func (t *tree) rehash(ctx context.Context) error {
 }
 
 func (t *tree) unsigned() error {
-	return fmt.Errorf("%w: %s does not have the root that was signed; restore it from a backup", ErrDamaged, t.leaves.Name())
+	return damaged(t.leaves.Name(), "does not have the root that was signed")
 }
 
 // grow adds the journal's new entries, and moves the head in memory.
@@ -233,7 +234,7 @@ func (t *tree) grow(ctx context.Context, j journal) error {
 	if err := errors.Join(failed, err); err != nil {
 		return err
 	}
-	if err := errors.Join(out.Flush(), t.hashes.flush(), t.leaves.Sync(), t.hashes.file.Sync()); err != nil {
+	if err := cmp.Or(out.Flush(), t.hashes.flush(), t.leaves.Sync(), t.hashes.file.Sync()); err != nil {
 		return err
 	}
 	t.ID, t.Fingerprint, t.Root, t.Journal = t.keys.id(), t.keys.fingerprint(), storage.Hash(root), j.end

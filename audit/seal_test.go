@@ -138,7 +138,7 @@ func TestAChangedTreeIsNeverSigned(t *testing.T) {
 			edit(t, l.path(treeFile), replacing(`"b"`, `"x"`))
 			require.NoError(t, os.Remove(l.path(hashesFile)))
 		},
-		"reading the log's keys": func(t *testing.T, l *Log) { require.NoError(t, os.Remove(l.path(keysFile))) },
+		"keys.json: no such file": func(t *testing.T, l *Log) { require.NoError(t, os.Remove(l.path(keysFile))) },
 	} {
 		t.Run(want, func(t *testing.T) {
 			log := newLog(t)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -20,6 +21,8 @@ type Verified struct {
 	// Records is how many records there are, and Sealed how many are in the tree.
 	Records int64 `json:"records"`
 	Sealed  int64 `json:"sealed"`
+	// Lost is how many of the sealed ones only hold the place of what was [Lost].
+	Lost int64 `json:"lost,omitempty"`
 }
 
 // Verify checks the leaves against the signed head and each trusted checkpoint,
@@ -38,7 +41,7 @@ func (l *Log) Verify(ctx context.Context, trusted ...Checkpoint) (Verified, erro
 		v.length, err = v.leaves.Seek(0, io.SeekEnd)
 	}
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return Verified{}, err
+		return Verified{}, durable.Explain(err)
 	}
 	if v.view, err = l.openView(); err != nil {
 		return Verified{}, l.asDamage(err)
@@ -58,7 +61,7 @@ func (l *Log) Verify(ctx context.Context, trusted ...Checkpoint) (Verified, erro
 	k, err := l.readKeys(v.sealed)
 	if err == nil {
 		v.sealed.ID = k.id()
-	} else if errors.Is(err, ErrDamaged) || v.length > 0 && v.journal.end > 0 {
+	} else if !errors.Is(err, os.ErrNotExist) || v.length > 0 && v.journal.end > 0 { // the tree alone needs no keys
 		return Verified{}, err
 	}
 	if err := v.checkJournal(ctx, k); err != nil {
@@ -67,7 +70,7 @@ func (l *Log) Verify(ctx context.Context, trusted ...Checkpoint) (Verified, erro
 	if err := v.checkRepeats(ctx); err != nil {
 		return Verified{}, err
 	}
-	return Verified{ID: v.sealed.ID, Records: v.size(), Sealed: v.sealed.Size}, nil
+	return Verified{ID: v.sealed.ID, Records: v.size(), Sealed: v.sealed.Size, Lost: v.lost}, nil
 }
 
 type verifier struct {
@@ -75,6 +78,7 @@ type verifier struct {
 	log    *Log
 	leaves *os.File // nil if there is none
 	length int64
+	lost   int64
 }
 
 func (v *verifier) checkTree(ctx context.Context, trusted []Checkpoint) error {
@@ -95,8 +99,12 @@ func (v *verifier) checkTree(ctx context.Context, trusted []Checkpoint) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		tree.Add(lines.leaf())
-		offset += int64(len(lines.leaf())) + 1
+		leaf := lines.leaf()
+		tree.Add(leaf)
+		offset += int64(len(leaf)) + 1
+		if bytes.Contains(leaf, []byte(`"outcome":"`+Lost+`"`)) { // no text can pass for it, since its quotes are escaped
+			v.lost++
+		}
 		for ; rewritten == nil && len(trusted) > 0 && trusted[0].Size == tree.size; trusted = trusted[1:] {
 			if c := trusted[0]; c.ID != signed.ID {
 				rewritten = v.inTree(0, Altered, fmt.Sprintf("this is the log %s, but a trusted checkpoint is of %s", signed.ID, c.ID))
@@ -173,7 +181,11 @@ var errUnlikeLeaf = errors.New("it is not the record in the tree")
 
 func (v *verifier) checkJournal(ctx context.Context, k keys) error {
 	j := v.journal
-	if j.size == 0 { // deleted whole
+	// A journal may be deleted whole, but only once all of it is sealed.
+	unsealed := &Damage{File: v.log.path(journalFile), Line: 1, Sequence: v.sealed.Size, What: CutShort}
+	if j.end == 0 && v.numbered() > v.sealed.Size {
+		return unsealed
+	} else if j.end == 0 {
 		return nil
 	}
 	redactor := newRedactor(k)
@@ -181,6 +193,10 @@ func (v *verifier) checkJournal(ctx context.Context, k keys) error {
 	var read int64
 	var want []byte
 	end, err := walk(ctx, j, func(e entry) error {
+		if e.First && e.Sequence > v.sealed.Size {
+			unsealed.What = Removed
+			return unsealed
+		}
 		for ; read <= e.Sequence; read++ {
 			if !leaves.scan() || !wholeLine(leaves.raw) {
 				return leaves.err
@@ -195,19 +211,16 @@ func (v *verifier) checkJournal(ctx context.Context, k keys) error {
 		}
 		return errUnlikeLeaf
 	})
-	if err == nil && j.end > 0 && j.next < v.numbered() {
+	if err == nil && j.next < v.numbered() {
 		end.What = CutShort
 		return &end
 	}
 	return err
 }
 
-// torn returns 1 if the journal ends in a part of a line, and otherwise 0.
-func (j journal) torn() int64 { return min(j.size-j.end, 1) }
-
 func (v *verifier) checkRepeats(ctx context.Context) error {
 	r := v.repeats
-	held := r.torn()
+	var held int64
 	end := Damage{File: v.log.path(repeatsFile), Line: 1}
 	if r.file != nil {
 		var err error

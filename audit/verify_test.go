@@ -125,8 +125,8 @@ func TestVerifyChecksTheHead(t *testing.T) {
 func TestWhatIsNotDamage(t *testing.T) {
 	assert.Zero(t, verified(t, newLog(t)))
 	for name, change := range map[string]func(*testing.T, *Log){
-		"a deleted journal": func(t *testing.T, l *Log) { remove(t, l, journalFile) },
-		"a new journal":     func(t *testing.T, l *Log) { remove(t, l, journalFile); add(t, l, "d", "e"); seal(t, l) },
+		"a deleted journal": func(t *testing.T, l *Log) { seal(t, l); remove(t, l, journalFile) },
+		"a new journal":     func(t *testing.T, l *Log) { seal(t, l); remove(t, l, journalFile); add(t, l, "d", "e") },
 		"CRLF":              func(t *testing.T, l *Log) { edit(t, l.path(journalFile), replacing("\n", "\r\n")) },
 		"no hashes":         func(t *testing.T, l *Log) { remove(t, l, hashesFile, meterName) },
 		"a torn line": func(t *testing.T, l *Log) {
@@ -158,4 +158,18 @@ func TestWhatIsNotDamage(t *testing.T) {
 			assert.Equal(t, before, files())
 		})
 	}
+}
+
+func TestAJournalThatIsEmptiedBeforeItIsSealedIsNoticed(t *testing.T) {
+	log := newLog(t)
+	add(t, log, "a")
+	seal(t, log)
+	add(t, log, "b", "c")
+	edit(t, log.path(journalFile), func(string) string { return "" })
+	requireDamage(t, log, Damage{File: journalFile, Line: 1, Sequence: 1, What: CutShort})
+	add(t, log, "d")
+	requireDamage(t, log, Damage{File: journalFile, Line: 1, Sequence: 1, What: Removed})
+	seal(t, log)
+	assert.EqualValues(t, 2, verified(t, log).Lost)
+	assert.Equal(t, []string{"(a)", "(lost)", "(lost)", "d"}, tools(t, log))
 }

@@ -1,6 +1,10 @@
 package audit
 
-import "os"
+import (
+	"os"
+
+	"github.com/clawguard/clawguard/internal/durable"
+)
 
 // view is the log as a reader finds it, without a lock. It holds once every
 // violation that was acknowledged before it was opened.
@@ -15,7 +19,7 @@ type view struct {
 
 func (l *Log) openView() (v view, err error) {
 	defer func() {
-		if err != nil {
+		if err = durable.Explain(err); err != nil {
 			v.close()
 		}
 	}()
@@ -43,7 +47,7 @@ func (l *Log) openView() (v view, err error) {
 		v.journal, err = l.openJournal(journalFile, os.O_RDONLY)
 		return v, err
 	}
-	v.pending, err = v.repeats.unmoved(v.journal)
+	v.pending, err = v.repeats.unmoved(v.journal, v.meter)
 	for i := range v.pending {
 		v.pending[i].Sequence, v.pending[i].Pending = v.numbered()+int64(i), true
 	}

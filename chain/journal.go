@@ -41,7 +41,7 @@ func (s *Sender) resume(ctx context.Context, chainID uint64, count nonces) (*fli
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
 	case err != nil:
-		return nil, fmt.Errorf("%w (delete the file to go on without it)", err)
+		return nil, durable.IfDamaged(err, "delete the file to go on without it")
 	case tx.Nonce() != uint64(count.mined):
 		return nil, nil
 	}

@@ -40,25 +40,29 @@ func ParseKey(text string) (*ecdsa.PrivateKey, error) {
 // file. Processes that race get the same key, and a damaged file is never
 // replaced. The key is not encrypted, and only its owner can read the file.
 func LoadOrCreateKey(ctx context.Context, path string) (*ecdsa.PrivateKey, error) {
+	if key, err := LoadKey(path); !errors.Is(err, fs.ErrNotExist) {
+		return key, err
+	}
 	unlock, err := durable.Lock(ctx, path+".lock")
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
+	if key, err := LoadKey(path); !errors.Is(err, fs.ErrNotExist) {
+		return key, err
+	}
+	return createKey(path)
+}
 
+// LoadKey returns the key that [LoadOrCreateKey] has put in the file.
+func LoadKey(path string) (key *ecdsa.PrivateKey, err error) {
 	var file keyFile
-	err = durable.ReadJSON(path, keyFormat, &file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return createKey(path)
+	if err = durable.ReadJSON(path, keyFormat, &file); err == nil {
+		if key, err = ParseKey(file.PrivateKey); err != nil {
+			err = durable.Damaged(path, err)
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	key, err := ParseKey(file.PrivateKey)
-	if err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w", path, err)
-	}
-	return key, nil
+	return key, durable.IfDamaged(err, "restore it from a backup, or move its folder away to start an empty local network")
 }
 
 func createKey(path string) (*ecdsa.PrivateKey, error) {

@@ -26,19 +26,8 @@ func (g *Guard) Rules(ctx context.Context, call *policy.Call) (*policy.Rules, er
 	if err != nil {
 		return nil, err
 	}
-	changes, err := m.CompareCopy(w.dir)
-	if err != nil {
+	if err := snapshot.CheckCopy(w.ref.String(), m, w.dir); err != nil {
 		return nil, err
-	} else if len(changes) > 0 {
-		return nil, snapshot.Refuse(snapshot.ErrTampered, "the skill in %s is not %s: %.200q is %s; `clawguard verify` lists the differences, and `clawguard update` takes a newer version",
-			w.dir, w.ref, changes[0].Path, changes[0].Kind)
 	}
 	return s.rules, nil
-}
-
-// Record notes a refusal that a sandbox has enforced, whatever the mode.
-func (g *Guard) Record(ctx context.Context, call *policy.Call, decision policy.Decision) {
-	if w, _ := g.watchOf(call); w != nil {
-		g.record(w.current(ctx), call, decision)
-	}
 }

@@ -45,7 +45,7 @@ func (g *Guard) DecideInto(ctx context.Context, decision *policy.Decision, call 
 		return ErrClosed
 	case w == nil:
 		*decision = policy.Decision{Ruling: unknown, Tool: call.Tool}
-		g.record(&standing{operator: g.operator.Load()}, call, *decision)
+		g.record(&standing{operator: g.operator.Load()}, call, decision)
 		return nil
 	}
 	s := w.current(ctx)
@@ -66,7 +66,7 @@ func (g *Guard) DecideInto(ctx context.Context, decision *policy.Decision, call 
 			g.judge(ctx, decision, w, s, call, decision.Ruling)
 		}
 	}
-	g.record(s, call, *decision)
+	g.record(s, call, decision)
 	if decision.Allowed() {
 		call.Params = s.rules.Rewrite(call)
 	}
@@ -111,12 +111,17 @@ func (g *Guard) Lacks(ctx context.Context, call *policy.Call, n int) *policy.Rul
 // Refuse records a violation that the caller has found, such as a failed verification.
 // Unless the ruling is firm, a mode other than strict waives it.
 func (g *Guard) Refuse(ctx context.Context, call *policy.Call, ruling *policy.Ruling) policy.Decision {
+	waived := !ruling.Firm && g.operator.Load().mode() != policy.Strict
+	return g.Record(ctx, call, policy.Decision{Ruling: ruling, Tool: call.Tool, Waived: waived})
+}
+
+// Record records a decision that was made elsewhere, as by a sandbox, and returns it as it then stands.
+func (g *Guard) Record(ctx context.Context, call *policy.Call, decision policy.Decision) policy.Decision {
 	s := &standing{operator: g.operator.Load()}
 	if w, _ := g.watchOf(call); w != nil {
 		s = w.current(ctx)
 	}
-	decision := policy.Decision{Ruling: ruling, Tool: call.Tool, Waived: !ruling.Firm && s.operator.mode() != policy.Strict}
-	g.record(s, call, decision)
+	g.record(s, call, &decision)
 	return decision
 }
 

@@ -229,7 +229,9 @@ func (g *Guard) newWatch(skill, parent, folder string) (w *watch, err error) {
 			return nil, err
 		}
 		if w.dir = folder; w.dir == "" {
-			w.dir = g.installedAt(w.ref.Name)
+			if w.dir, err = g.installedAt(w.ref.Name); err != nil {
+				return nil, err
+			}
 		}
 		if err := g.openEpoch(); err != nil {
 			return nil, err
@@ -258,15 +260,15 @@ func (g *Guard) openEpoch() (err error) {
 
 // installedAt returns the folder in which a skill was added: the one in the
 // workspace, or else the only one. Without it, the skill has no folder to read.
-func (g *Guard) installedAt(name string) string {
-	installs, _ := g.snapshots.Installed(name)
+func (g *Guard) installedAt(name string) (string, error) {
+	installs, err := g.snapshots.Installed(name)
 	workspace, _ := filepath.EvalSymlinks(g.place.Workspace)
 	for _, install := range installs {
 		if relative, err := filepath.Rel(workspace, install.Dir); len(installs) == 1 || err == nil && filepath.IsLocal(relative) {
-			return install.Dir
+			return install.Dir, nil
 		}
 	}
-	return ""
+	return "", err
 }
 
 // now reads a monotonic clock, which a change of the date does not move.
@@ -285,10 +287,7 @@ func (g *Guard) background(work func(context.Context)) (started bool) {
 
 func (g *Guard) run(ctx context.Context) {
 	looks, sweeps, polls := time.NewTicker(g.refresh.Interval), time.NewTicker(sweepInterval), time.NewTicker(pollInterval)
-	defer polls.Stop()
 	var stamp string
-	defer looks.Stop()
-	defer sweeps.Stop()
 	for {
 		select {
 		case <-ctx.Done():

@@ -64,28 +64,42 @@ func (o Origin) Event(call *policy.Call, decision policy.Decision) audit.Event {
 	return event
 }
 
+// Unrecorded returns what becomes of a violation that could not be written. No
+// mode lets it run, since the record is what a mode gives in place of the denial.
+func Unrecorded(decision policy.Decision, err error) policy.Decision {
+	if decision.Waived {
+		ruling := *decision.Ruling
+		ruling.Effect, ruling.Firm = policy.Deny, true
+		ruling.Why += ". The mode would let it run, but " + err.Error()
+		decision.Ruling, decision.Waived = &ruling, false
+	}
+	return decision
+}
+
 // record puts a violation on disk and then tells the handlers, or notes an
 // allowed call where that is asked for.
-func (g *Guard) record(s *standing, call *policy.Call, decision policy.Decision) {
+func (g *Guard) record(s *standing, call *policy.Call, decision *policy.Decision) {
 	if g.log == nil {
 		return
 	}
 	mode := s.operator.mode()
-	g.announce(mode, s, call, decision)
-	event := Origin{AgentID: g.agentID, Mode: mode, SkillID: s.skill.ID, Named: s.named, Hash: s.hash, Rules: s.rules}.Event(call, decision)
+	event := Origin{AgentID: g.agentID, Mode: mode, SkillID: s.skill.ID, Named: s.named, Hash: s.hash, Rules: s.rules}.Event(call, *decision)
+	if decision.Effect != policy.Allow {
+		if err := g.log.Append(event); err != nil {
+			g.logger.Error("clawguard: "+err.Error(), "reason", event.Reason)
+			*decision = Unrecorded(*decision, err)
+		}
+	} else if g.recordAllowed || mode.RecordsAll() || call.StateHash != "" {
+		g.log.Observe(event)
+	}
+	g.announce(mode, s, call, *decision)
 	if s.rules != nil {
-		if err := suggest.Note(g.log, event, decision, func() []policy.Step { _, steps := s.rules.Explain(call); return steps }); err != nil {
+		if err := suggest.Note(g.log, event, *decision, func() []policy.Step { _, steps := s.rules.Explain(call); return steps }); err != nil {
 			g.logger.Error("clawguard: a call's actions could not be noted", "error", err)
 		}
 	}
 	if decision.Effect == policy.Allow {
-		if g.recordAllowed || mode.RecordsAll() || call.StateHash != "" {
-			g.log.Observe(event)
-		}
 		return
-	}
-	if err := g.log.Append(event); err != nil {
-		g.logger.Error("clawguard: a violation could not be recorded", "reason", event.Reason, "error", err)
 	}
 	violation := Violation{
 		SkillID: event.SkillID, BlockedTool: call.Tool, AgentID: event.AgentID, Time: event.Time, SessionID: call.Session,

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/clawguard/clawguard/chain"
-	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/snapshot"
 )
 
@@ -20,7 +19,7 @@ const lagPause = time.Second
 // remembers those that are new. It needs the name's lock.
 func (c *Client) recall(entry chain.Entry, record chain.Record) (chain.Record, error) {
 	seen, err := c.snapshots.Revoked(record.Deployment, entry.ID())
-	if err != nil && !errors.Is(err, durable.ErrDamaged) { // the registry still knows
+	if err != nil {
 		return record, err
 	}
 	known := record.Version != 0 && (record.Version <= seen.Through || slices.Contains(seen.Hashes, record.Manifest.SHA256))

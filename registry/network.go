@@ -55,7 +55,10 @@ func (c *Client) addressFile(chainID uint64) string {
 func (c *Client) remembered(chainID uint64) (addresses, error) {
 	var saved addresses
 	if err := durable.ReadJSON(c.addressFile(chainID), deploymentFormat, &saved); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return saved, err
+		if c.settings.Network.IsLocal() {
+			return addresses{}, durable.IfDamaged(err, "restore it from a backup, or move its folder away to start an empty local network")
+		}
+		return addresses{}, durable.IfDamaged(err, "restore it from a backup, or delete it and set REGISTRY_ADDRESS and CLAWGUARD_ENS_REGISTRY")
 	}
 	return saved, nil
 }

@@ -11,6 +11,8 @@ import (
 	"unsafe"
 
 	"github.com/edsrzf/mmap-go"
+
+	"github.com/clawguard/clawguard/internal/durable"
 )
 
 const epochSize = 8
@@ -31,7 +33,7 @@ type mapping struct {
 // Epoch maps the home's epoch.
 func (s *Store) Epoch() (*Epoch, error) {
 	epoch := &Epoch{store: s}
-	return epoch, epoch.remap()
+	return epoch, durable.Explain(epoch.remap())
 }
 
 // Follow maps the file again if it was replaced, as when a home is restored.
@@ -84,11 +86,11 @@ func (e *Epoch) Value() (value uint64) {
 // advanceEpoch writes a random value, so that writers need no lock.
 func (s *Store) advanceEpoch() error {
 	file, err := s.openEpoch()
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = file.WriteAt(binary.NativeEndian.AppendUint64(nil, rand.Uint64()), 0)
+		err = errors.Join(err, file.Close())
 	}
-	_, err = file.WriteAt(binary.NativeEndian.AppendUint64(nil, rand.Uint64()), 0)
-	return errors.Join(err, file.Close())
+	return durable.Explain(err)
 }
 
 func (s *Store) epochPath() string { return s.home.Path("epoch") }

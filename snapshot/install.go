@@ -94,8 +94,13 @@ func (s *Store) readInstalls(index string) (installs []Install, err error) {
 	return installs, nil
 }
 
+func readInstallFile(path string) (install Install, _ error) {
+	err := durable.ReadJSON(path, installFormat, &install)
+	return install, durable.IfDamaged(err, "delete it, and install the skill again with `clawguard add`")
+}
+
 func (s *Store) readInstall(key string) (install Install, found bool, err error) {
-	switch err := durable.ReadJSON(s.installPath(key), installFormat, &install); {
+	switch install, err = readInstallFile(s.installPath(key)); {
 	case errors.Is(err, fs.ErrNotExist):
 		return Install{}, false, nil
 	case err != nil:

@@ -2,9 +2,9 @@ package snapshot
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/durable"
@@ -38,21 +38,21 @@ func (s *Store) pinPath(deployment storage.Hash, name string) string {
 
 // Pin returns what this home remembers of a name.
 func (s *Store) Pin(deployment storage.Hash, name string) (Pin, error) {
-	var pin Pin
-	path := s.pinPath(deployment, name)
+	return readPin(s.pinPath(deployment, name))
+}
+
+func readPin(path string) (pin Pin, _ error) {
 	err := durable.ReadJSON(path, pinFormat, &pin)
-	if err == nil && pin.Entry.IsZero() {
-		err = fmt.Errorf("%s is %w: it names no entry", path, durable.ErrDamaged)
-	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return Pin{}, nil
-	case errors.Is(err, durable.ErrDamaged):
-		return Pin{}, fmt.Errorf("%w; to trust the name afresh, run `clawguard update --accept-publisher %s`", err, name)
-	case err != nil:
-		return Pin{}, err
+	case err == nil && pin.Entry.IsZero():
+		err = durable.Damaged(path, "it names no entry")
+	case err == nil:
+		return pin, nil
 	}
-	return pin, nil
+	name := strings.TrimSuffix(filepath.Base(path), ".json")
+	return Pin{}, durable.IfDamaged(err, "to trust the name afresh, run `clawguard update --accept-publisher "+name+"`")
 }
 
 // Pinned returns the names that have a pin, in order.

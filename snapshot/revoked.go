@@ -23,9 +23,12 @@ func (s *Store) revokedPath(deployment, entry storage.Hash) string {
 
 // Revoked returns what this home has seen revoked of an entry.
 func (s *Store) Revoked(deployment, entry storage.Hash) (Revoked, error) {
-	var seen Revoked
-	if err := durable.ReadJSON(s.revokedPath(deployment, entry), revokedFormat, &seen); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return seen, err
+	return readRevoked(s.revokedPath(deployment, entry))
+}
+
+func readRevoked(path string) (seen Revoked, _ error) {
+	if err := durable.ReadJSON(path, revokedFormat, &seen); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Revoked{}, durable.IfDamaged(err, "delete it, and the revocations are read from the registry again")
 	}
 	return seen, nil
 }

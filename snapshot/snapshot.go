@@ -31,7 +31,10 @@ import (
 	"github.com/clawguard/clawguard/storage"
 )
 
-const snapshotFormat = 1
+const (
+	snapshotFormat = 1
+	refetch        = "delete it, or leave it to be fetched again when it is next needed"
+)
 
 // Snapshot is the last answer that the network gave for one [Ref].
 type Snapshot struct {
@@ -100,12 +103,16 @@ func (s *Store) path(ref Ref) string {
 
 // Read returns the last answer for ref, however old.
 func (s *Store) Read(ref Ref) (Snapshot, error) {
-	var snap Snapshot
-	if err := durable.ReadJSON(s.path(ref), snapshotFormat, &snap); err != nil {
-		return Snapshot{}, err
+	snap, err := readSnapshot(s.path(ref))
+	if err == nil && snap.Refusal == nil && (!ref.Hash.IsZero() && snap.Hash != ref.Hash || ref.Version != 0 && snap.Version != ref.Version) {
+		return Snapshot{}, fmt.Errorf("%s is not a snapshot of %s; %s", s.path(ref), ref, refetch)
 	}
-	if snap.Refusal == nil && (!ref.Hash.IsZero() && snap.Hash != ref.Hash || ref.Version != 0 && snap.Version != ref.Version) {
-		return Snapshot{}, fmt.Errorf("%s is not a snapshot of %s", s.path(ref), ref)
+	return snap, err
+}
+
+func readSnapshot(path string) (snap Snapshot, _ error) {
+	if err := durable.ReadJSON(path, snapshotFormat, &snap); err != nil {
+		return Snapshot{}, durable.IfDamaged(err, refetch)
 	}
 	return snap, nil
 }
@@ -118,7 +125,10 @@ func (s *Store) Knows(name string) bool {
 
 // Write records an answer. If it differs from the last, running guards are told.
 func (s *Store) Write(ref Ref, snap Snapshot) error {
-	last, _ := s.Read(ref) // an unreadable one differs
+	last, err := s.Read(ref) // a damaged one differs
+	if errors.Is(err, durable.ErrNewerFormat) {
+		return err
+	}
 	if err := durable.WriteJSON(s.path(ref), snapshotFormat, snap); err != nil {
 		return err
 	}
@@ -138,9 +148,9 @@ func (s *Store) Amend(name string, edit func(*Snapshot)) error {
 		return err
 	}
 	for _, file := range files {
-		var snap Snapshot
 		path := filepath.Join(dir, file.Name())
-		if !strings.HasSuffix(path, ".json") || durable.ReadJSON(path, snapshotFormat, &snap) != nil {
+		snap, err := readSnapshot(path)
+		if err != nil || !strings.HasSuffix(path, ".json") {
 			continue
 		}
 		edit(&snap)
@@ -172,12 +182,16 @@ func (s *Store) manifestPath(hash storage.Hash) string {
 
 // Manifest returns a cached manifest, after checking its hash.
 func (s *Store) Manifest(hash storage.Hash) (*manifest.Manifest, error) {
-	data, err := os.ReadFile(s.manifestPath(hash))
+	return readManifest(s.manifestPath(hash))
+}
+
+func readManifest(path string) (*manifest.Manifest, error) {
+	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return nil, durable.Explain(err)
 	}
-	if sha256.Sum256(data) != hash {
-		return nil, fmt.Errorf("%w: %s no longer has that hash", ErrTampered, s.manifestPath(hash))
+	if storage.Hash(sha256.Sum256(data)).String()+".json" != filepath.Base(path) {
+		return nil, &durable.Fault{Err: fmt.Errorf("%w: %s no longer has that hash", ErrTampered, path), Remedy: refetch}
 	}
 	if bytes.HasPrefix(data, []byte(`{"skillId"`)) { // ours start with their schema
 		m, _, err := manifest.DecodeOriginal(data)

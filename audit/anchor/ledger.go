@@ -23,6 +23,9 @@ const (
 	lockFile   = "shipping.lock"
 )
 
+// resync is the way to recover any of them.
+const resync = "delete it, and run `clawguard audit sync`"
+
 // shipment is one line of batches.jsonl, which lists the uploaded batches in
 // order. The zero value is the place before the first.
 type shipment struct {
@@ -68,7 +71,7 @@ type done struct {
 func readState(dir string) (state, error) {
 	var s state
 	if err := durable.ReadJSON(filepath.Join(dir, stateFile), format, &s); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return state{}, err
+		return state{}, durable.IfDamaged(err, resync)
 	}
 	return s, nil
 }
@@ -81,12 +84,12 @@ func (s state) write(dir string) error {
 func (s *state) settle(dir string) error {
 	ledger, err := os.OpenFile(filepath.Join(dir, ledgerFile), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
-		return err
+		return durable.Explain(err)
 	}
 	defer ledger.Close()
 	n, err := ledger.WriteAt(s.Pending.line(), s.Ledger)
 	if err := errors.Join(err, ledger.Sync()); err != nil {
-		return err
+		return durable.Explain(err)
 	}
 	*s = state{Last: s.Pending, Ledger: s.Ledger + int64(n), Done: s.Done}
 	return s.write(dir)
@@ -116,7 +119,7 @@ func ledgerLines(dir string) iter.Seq2[shipment, error] {
 		path := filepath.Join(dir, ledgerFile)
 		text, err := os.ReadFile(path)
 		if err != nil && !errors.Is(err, os.ErrNotExist) {
-			yield(shipment{}, err)
+			yield(shipment{}, durable.Explain(err))
 			return
 		}
 		for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {

@@ -27,8 +27,8 @@ func notePath(home config.Home, log chain.AuditLog) string {
 
 func remember(home config.Home, log chain.AuditLog) error {
 	var noted chain.AuditLog
-	if durable.ReadJSON(notePath(home, log), format, &noted) == nil && noted == log {
-		return nil
+	if err := durable.ReadJSON(notePath(home, log), format, &noted); err == nil && noted == log || errors.Is(err, durable.ErrNewerFormat) {
+		return err
 	}
 	return durable.WriteJSON(notePath(home, log), format, log)
 }
@@ -44,7 +44,7 @@ func remembered(home config.Home) (logs []chain.AuditLog, _ error) {
 		}
 		var log chain.AuditLog
 		if err := durable.ReadJSON(filepath.Join(home.AnchorsDir(), file.Name()), format, &log); err != nil {
-			return nil, err
+			return nil, durable.IfDamaged(err, resync)
 		}
 		logs = append(logs, log)
 	}
@@ -67,7 +67,9 @@ func (l Local) anchors(ctx context.Context) (*chain.Registry, []chain.Anchor, er
 	}
 	if len(logs) == 0 {
 		log, err := l.current(ctx)
-		if err != nil || log == (chain.AuditLog{}) {
+		if durable.Forbidden(err) { // a read-only home that would need a key made has anchored nothing
+			return nil, nil, nil
+		} else if err != nil || log == (chain.AuditLog{}) {
 			return nil, nil, err
 		}
 		logs = append(logs, log)
@@ -132,7 +134,7 @@ func (l Local) Verify(ctx context.Context) (Report, error) {
 	if err := cmp.Or(err, eachShipment(l.Log.Dir(), func(shipment) bool { return true }), unread); err != nil {
 		return Report{}, err
 	}
-	report.Records = verified.Records
+	report.Records, report.Lost = verified.Records, verified.Lost
 	if anchor := withKey(anchors, verified.ID); !anchor.Key.IsZero() {
 		report.Log, report.Owner, report.Anchored = anchor.ID(), anchor.Owner, anchor.Size
 	}

@@ -30,6 +30,8 @@ type Report struct {
 	// Records is how many were checked, and Anchored how many of them the chain covers.
 	Records  int64 `json:"records"`
 	Anchored int64 `json:"anchored"`
+	// Lost is how many of them only hold the place of what was lost before it was sealed.
+	Lost int64 `json:"lost"`
 	// Anchors is how many anchors the records were held against. They are all
 	// that were made, unless AnchorsMissing says that the endpoint withheld some.
 	Anchors        int  `json:"anchors"`
@@ -48,7 +50,12 @@ type Remote struct {
 // Verify checks every stored record against every anchor.
 func (r Remote) Verify(ctx context.Context) (Report, error) {
 	reader := reader{Remote: r}
-	err := reader.advance(ctx, func([]byte, audit.Record) bool { return true })
+	err := reader.advance(ctx, func(_ []byte, record audit.Record) bool {
+		if record.Outcome == audit.Lost {
+			reader.report.Lost++
+		}
+		return true
+	})
 	return reader.report, err
 }
 

@@ -39,8 +39,15 @@ func (b budget) reserve(cost spending) (day string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if today := time.Now().UTC().Format(time.DateOnly); spent.Day != today {
+	switch today := time.Now().UTC().Format(time.DateOnly); {
+	case spent.Day < today:
 		spent = spending{Day: today}
+	case spent.Day > today:
+		// The clock went back. That refills nothing, and the count ends with this day.
+		spent.Day = today
+		if err := durable.WriteJSON(b.path(), format, spent); err != nil {
+			return "", err
+		}
 	}
 	spent.Coin, spent.Batches, spent.Bytes = spent.Coin+cost.Coin, spent.Batches+cost.Batches, spent.Bytes+cost.Bytes
 	switch caps := b.settings.Audit; {
@@ -79,7 +86,7 @@ func (b budget) path() string { return filepath.Join(b.settings.Home.AnchorsDir(
 
 func (b budget) read() (spent spending, _ error) {
 	if err := durable.ReadJSON(b.path(), format, &spent); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return spent, fmt.Errorf("reading today's spending: %w (delete the file to start the count again)", err)
+		return spent, durable.IfDamaged(err, "delete the file to start the count again")
 	}
 	return spent, nil
 }

@@ -76,9 +76,14 @@ func TestTornTailIsDropped(t *testing.T) {
 		require.EqualValues(t, 3, n.head())
 	}
 
-	n.write(logName, slices.Concat(sound, last[:20]))
-	n.write(indexName, indexAfter)
-	require.Zero(t, n.get(store, 2), "the log rules, not the index")
+	for _, cut := range []int{0, 20} {
+		n.write(logName, slices.Concat(sound, last[:cut]))
+		n.write(indexName, indexAfter)
+		_, err := n.BlockNumber(n.ctx)
+		require.ErrorContains(t, err, "was cut short: it had 3 blocks", "the index knows that the block was acknowledged")
+		require.NoError(t, os.Remove(n.path(indexName)))
+		require.Zero(t, n.get(store, 2), "the advice works")
+	}
 }
 
 func TestDamageIsAnError(t *testing.T) {
@@ -107,6 +112,7 @@ func TestDamageIsAnError(t *testing.T) {
 	}
 
 	require.NoError(t, os.Truncate(n.path(logName), int64(start)))
+	require.NoError(t, os.Remove(n.path(indexName)))
 	require.EqualValues(t, 2, n.head(), "the advice works")
 }
 
@@ -132,7 +138,9 @@ func TestIndexFollowsItsLog(t *testing.T) {
 	n.set(store, 2, 7)
 	forked := n.read(indexName)
 	n.write(logName, log)
+	n.write(indexName, behind)
 	n.set(store, 2, 2)
+	n.set(store, 3, 3)
 	other, _ := grown(t, 1)
 	other.set(store, 2, 8)
 

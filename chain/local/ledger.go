@@ -76,11 +76,15 @@ func (l *ledger) catchUp(ctx context.Context) error {
 	if err := l.log.verify(info.Size(), l.at.mark().Offset); err != nil {
 		return err
 	}
+	if info.Size() < l.at.mark().Offset {
+		return fmt.Errorf("%s was cut short: it had %d blocks; restore it from a backup, or delete %s to go on without the lost ones, revocations included",
+			l.log.file.Name(), l.at.Head, l.index.db.Path())
+	}
 	if !follows {
 		return fmt.Errorf("%w: it holds blocks that the log does not", errBadIndex)
 	}
 	// A writer that was killed may have left its record unsynced.
-	if err := l.log.file.Sync(); err != nil {
+	if err := l.log.file.Sync(); err != nil && l.log.readOnly == nil {
 		return err
 	}
 	l.at.Seen = stamp{}
@@ -112,7 +116,7 @@ func (l *ledger) replay(r record, end mark) error {
 	}
 	if err != nil {
 		return fmt.Errorf("block %d of %s does not replay as it was mined; use the release that wrote it, "+
-			"or move the log away to start an empty chain: %w", number, l.log.file.Name(), err)
+			"or move its folder away to start an empty chain: %w", number, l.log.file.Name(), err)
 	}
 	l.at.moveTo(end)
 	return nil
@@ -122,6 +126,9 @@ func (l *ledger) replay(r record, end mark) error {
 func (l *ledger) mine(tx *types.Transaction, now time.Time) error {
 	if _, known := l.number(txNumbers, tx.Hash()); known {
 		return nil
+	}
+	if l.log.readOnly != nil {
+		return l.log.readOnly
 	}
 	raw, err := tx.MarshalBinary()
 	if err != nil {

@@ -14,10 +14,12 @@
 //	chain.lock   held for the length of one request
 //
 // Nothing stays open between requests, so any number of processes may share a
-// folder, and each sees the others' transactions on its next request.
+// folder, and each sees the others' transactions on its next request. A chain
+// whose log is read-only answers every other request, from an index of its own.
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,6 +55,8 @@ type Chain struct {
 	close    context.CancelFunc
 	now      func() time.Time
 	lockWait time.Duration
+	// scratch is a temporary folder for the index and the lock, if the log is read-only.
+	scratch string
 }
 
 // Open opens the chain in dir, creating it if there is none. It reads only the
@@ -64,7 +68,7 @@ func Open(dir string) (*Chain, error) {
 	}
 	c := &Chain{dir: dir, turn: make(chan struct{}, 1), now: time.Now, lockWait: lockWait}
 	if err := c.ensureLog(); err != nil {
-		return nil, fmt.Errorf("opening the local chain: %w", err)
+		return nil, fmt.Errorf("opening the local chain: %w", durable.Explain(err))
 	}
 	server := rpc.NewServer()
 	if err := server.RegisterName("eth", &ethAPI{c}); err != nil {
@@ -89,7 +93,7 @@ func (c *Chain) Close() error {
 	c.close()
 	c.turn <- struct{}{}
 	<-c.turn
-	return nil
+	return os.RemoveAll(c.scratch)
 }
 
 func (c *Chain) ensureLog() error {
@@ -108,8 +112,15 @@ func (c *Chain) ensureLog() error {
 	if err != nil {
 		return err
 	}
-	return log.file.Close()
+	defer log.file.Close()
+	if log.readOnly != nil {
+		c.scratch, err = os.MkdirTemp("", "clawguard-chain-")
+	}
+	return err
 }
+
+// workFile returns the path of the index or the lock.
+func (c *Chain) workFile(name string) string { return filepath.Join(cmp.Or(c.scratch, c.dir), name) }
 
 // lock waits until this caller alone may use the folder.
 func (c *Chain) lock(ctx context.Context) (unlock func(), err error) {
@@ -118,7 +129,7 @@ func (c *Chain) lock(ctx context.Context) (unlock func(), err error) {
 	select {
 	case c.turn <- struct{}{}:
 		var release func()
-		if release, err = durable.Lock(ctx, filepath.Join(c.dir, lockName)); err == nil {
+		if release, err = durable.Lock(ctx, c.workFile(lockName)); err == nil {
 			return func() { release(); <-c.turn }, nil
 		}
 		<-c.turn
@@ -134,6 +145,7 @@ func (c *Chain) lock(ctx context.Context) (unlock func(), err error) {
 // withLedger runs one request on the up-to-date chain, holding the lock. If the
 // index proves unusable it is rebuilt, and the request runs a second time.
 func withLedger[T any](ctx context.Context, c *Chain, request func(*ledger) (T, error)) (result T, err error) {
+	defer func() { err = durable.Explain(err) }() // only its text reaches the client
 	unlock, err := c.lock(ctx)
 	if err != nil {
 		return result, err
@@ -145,7 +157,7 @@ func withLedger[T any](ctx context.Context, c *Chain, request func(*ledger) (T, 
 	}
 	defer log.file.Close()
 
-	path := filepath.Join(c.dir, indexName)
+	path := c.workFile(indexName)
 	attempt := func(ix *index) error {
 		l := &ledger{log: log, index: ix}
 		err := l.catchUp(ctx)
@@ -155,7 +167,7 @@ func withLedger[T any](ctx context.Context, c *Chain, request func(*ledger) (T, 
 		return err
 	}
 	if err = withIndex(path, attempt); errors.Is(err, errBadIndex) {
-		if removal := os.Remove(path); removal != nil {
+		if removal := os.RemoveAll(path); removal != nil {
 			return result, errors.Join(err, removal)
 		}
 		err = withIndex(path, attempt)

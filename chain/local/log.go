@@ -63,6 +63,8 @@ func (m mark) after(body []byte) mark {
 type txLog struct {
 	file  *os.File
 	start mark // its sum tells this log from any other
+	// readOnly is why the file could not be opened for writing, if it could not.
+	readOnly error
 }
 
 // createLog writes an empty log, unless one is there.
@@ -81,7 +83,12 @@ func createLog(path string) error {
 }
 
 func openLog(path string) (*txLog, error) {
+	var readOnly error
 	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	if durable.Forbidden(err) {
+		readOnly = err
+		file, err = os.Open(path)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +97,7 @@ func openLog(path string) (*txLog, error) {
 		file.Close()
 		return nil, err
 	}
-	return &txLog{file, start}, nil
+	return &txLog{file, start, readOnly}, nil
 }
 
 func readHeader(file *os.File) (mark, error) {
@@ -106,7 +113,7 @@ func readHeader(file *os.File) (mark, error) {
 	sum := sha256.Sum256(header[:headerSize-sumSize])
 	if !ours || format != logFormat || !bytes.HasSuffix(rest, sum[:]) {
 		return mark{}, fmt.Errorf("%s is damaged: it does not start as a chain log does; "+
-			"restore it from a backup, or move it away to start an empty chain", file.Name())
+			"restore it from a backup, or move its folder away to start an empty chain", file.Name())
 	}
 	return mark{int64(headerSize), sum}, nil
 }
@@ -203,9 +210,9 @@ func (l *txLog) verify(size, synced int64) error {
 	if wasWhole := end.Offset < synced && synced <= size; !wasWhole && torn(tail) {
 		return nil
 	}
-	return fmt.Errorf("%s is damaged at byte %d, in block %d; restore it from a backup, or keep a copy and "+
-		"cut it to %[2]d bytes, which gives up that block and all later ones, revocations included",
-		l.file.Name(), end.Offset, blocks+1)
+	return fmt.Errorf("%s is damaged at byte %d, in block %d; restore it from a backup, or keep a copy, "+
+		"cut it to %[2]d bytes and delete %[4]s, which gives up that block and all later ones, revocations included",
+		l.file.Name(), end.Offset, blocks+1, indexName)
 }
 
 // torn reports whether an unsound tail could be a single interrupted write.

@@ -174,6 +174,9 @@ func (a *app) printVerified(network string, report anchor.Report, local bool) {
 	if report.AnchorsMissing {
 		a.notef("warning: the endpoint does not serve all earlier anchors, so a rewrite by the log's owner could go unseen; try one that serves eth_getLogs")
 	}
+	if report.Lost > 0 {
+		a.notef("warning: the log holds %s in place of violations that were lost before they were sealed; see `clawguard audit list --reason RECORD_LOST`", count(report.Lost, "record"))
+	}
 	waiting := report.Records - report.Anchored
 	if a.json {
 		a.object(struct {

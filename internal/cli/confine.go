@@ -79,7 +79,7 @@ func (a *app) planGranted(home config.Home, ticket *host.Ticket, command string,
 	return sandbox.NewPlan(sandbox.Command{Rules: rules, Call: call, Argv: []string{shell, "-c", "--", command}, Dir: dir, Env: os.Environ(), Set: set,
 		Refused: a.sayRefusals(func(d policy.Decision) {
 			if err := log.Append(origin.Event(&policy.Call{Tool: d.Tool, Session: ticket.Session}, d)); err != nil {
-				a.logger().Error("a violation could not be recorded", "error", err)
+				a.logger().Error(err.Error())
 			}
 		})})
 }

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/enforce"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/snapshot"
 )
@@ -73,10 +75,14 @@ func (g *Guard) Handle(ctx context.Context, event Event) Answer {
 	if err != nil {
 		return g.Host.failed(&event, err)
 	}
-	if err := t.record(verdicts); err != nil && answer.Effect == policy.Deny {
-		answer.Message += " (It could not be recorded: " + err.Error() + ")"
-	} else if err != nil {
-		answer.Message = strings.TrimSpace(answer.Message + " ClawGuard could not record this call: " + err.Error())
+	switch err := t.record(verdicts); {
+	case err == nil:
+	case errors.Is(err, audit.ErrUnrecorded) && answer.Effect != policy.Deny:
+		waived := verdicts[slices.IndexFunc(verdicts, func(v verdict) bool { return v.Waived })]
+		waived.Decision = enforce.Unrecorded(waived.Decision, err)
+		return waived.answer()
+	default:
+		answer.Message = strings.TrimSpace(answer.Message + " (ClawGuard: " + err.Error() + ")")
 	}
 	return answer
 }

@@ -3,14 +3,14 @@ package host
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/snapshot"
@@ -31,10 +31,12 @@ func (t *turn) confirm(ctx context.Context, a *Active, verifiers []string, skill
 		t.Refresh()
 		return err
 	}
-	if stampOf(a.Dir, m) != a.Stamp {
-		if a.Stamp, err = checkFiles(a, m); err != nil {
+	// The stamp is from before the check, so that an edit during it shows next time.
+	if stamp := stampOf(a.Dir, m); stamp != a.Stamp {
+		if err := snapshot.CheckCopy(a.Name, m, a.Dir); err != nil {
 			return err
 		}
+		a.Stamp = stamp
 	}
 	skill.Declaration, skill.Published, skill.Badges = &m.Declaration, true, snap.Badges
 	return nil
@@ -55,6 +57,8 @@ func (t *turn) confirmed(ctx context.Context, ref snapshot.Ref, verifiers []stri
 			return snap, snap.Refusal
 		case err == nil && age < refresh.MaxAge && asked:
 			return snap, nil
+		case errors.Is(err, durable.ErrNewerFormat):
+			return snap, err
 		case time.Now().After(giveUp) || ctx.Err() != nil:
 			return snap, fmt.Errorf("%w: %s was not confirmed within %s; `clawguard session refresh` shows why", snapshot.ErrUnreachable, ref.Name, refresh.Wait)
 		}
@@ -72,29 +76,4 @@ func stampOf(dir string, m *manifest.Manifest) storage.Hash {
 		}
 	}
 	return storage.Hash(sum.Sum(nil))
-}
-
-// checkFiles compares every byte, and returns the stamp from before it began.
-func checkFiles(a *Active, m *manifest.Manifest) (storage.Hash, error) {
-	// Python would run these in place of the pinned source.
-	root, err := os.OpenRoot(a.Dir)
-	if err != nil {
-		return storage.Hash{}, snapshot.Refuse(snapshot.ErrTampered, "the folder of %s cannot be read: %s", a.ID, err)
-	}
-	defer root.Close()
-	for _, file := range m.Files {
-		if strings.HasSuffix(file.Path, ".py") {
-			_ = root.RemoveAll(path.Join(path.Dir(file.Path), "__pycache__")) // one that stays is an added file
-		}
-	}
-	stamp := stampOf(a.Dir, m)
-	changes, err := m.CompareCopy(a.Dir)
-	if err != nil {
-		return storage.Hash{}, err
-	}
-	if len(changes) > 0 {
-		return storage.Hash{}, snapshot.Refuse(snapshot.ErrTampered, "the skill in %s is not the installed %s: %.200q is %s; `clawguard verify` lists the differences",
-			a.Dir, a.Name, changes[0].Path, changes[0].Kind)
-	}
-	return stamp, nil
 }

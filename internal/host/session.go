@@ -26,13 +26,17 @@ const (
 	sessionFormat = 1
 	// lockSuffix names a session's lock. On Windows a locked file could not be read.
 	lockSuffix = ".lock"
-	// SessionLife is how long a session that is not used is kept. A chat can be
-	// resumed after days, with its skills still in the model's context.
+	// idleSuffix names a session that [Sessions.Clean] has put aside.
+	idleSuffix = ".idle"
+	// pageSize is the most that one write is sure to leave whole, or not at all.
+	pageSize = 4096
+	// SessionLife is how long a session that is not used is listed.
 	SessionLife = 30 * 24 * time.Hour
 )
 
 // Session is one conversation, subagents included. It is kept in
 // sessions/KEY.json in the home folder, where KEY is a digest of host and id.
+// The file is its JSON, closed by [durable.AppendCheck], and perhaps spaces.
 type Session struct {
 	Format    int    `json:"format"`
 	Host      string `json:"host"`
@@ -47,6 +51,8 @@ type Session struct {
 	// Granted is what the owner has approved, and Asked what each open question would add.
 	Granted Grant   `json:"granted,omitzero"`
 	Asked   []Asked `json:"asked,omitempty"`
+	// Check is set only while the file is read, which need not have one.
+	Check string `json:"check,omitempty"`
 	// Used is the time of the last event. It is not stored, but is the file's.
 	Used time.Time `json:"-"`
 }
@@ -169,6 +175,9 @@ func (ss Sessions) Update(ctx context.Context, host, id string, change func(*Ses
 	}
 	defer unlock()
 	session, before, err := readSession(path)
+	if before == nil && err == nil {
+		session, _, err = readSession(path + idleSuffix)
+	}
 	if err != nil {
 		return err
 	}
@@ -178,39 +187,59 @@ func (ss Sessions) Update(ctx context.Context, host, id string, change func(*Ses
 	if err != nil {
 		return err
 	}
-	// One write that covers the old text, so that a kill leaves either whole. It
-	// is not synced: a call cannot afford that.
-	after = append(after, bytes.Repeat([]byte{' '}, max(0, len(before)-len(after)))...)
-	if bytes.Equal(after, before) && time.Since(session.Used) < time.Hour {
+	after = after[:len(after)-1]
+	after = durable.AppendCheck(after, after)
+	if bytes.Equal(after, bytes.TrimSpace(before)) && time.Since(session.Used).Abs() < time.Hour {
 		return nil
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err := writeSession(path, before, after); err != nil {
+		return durable.Explain(fmt.Errorf("writing %s: %w", path, err))
+	}
+	return nil
+}
+
+// writeSession leaves the old text or the new, after a kill or on a full disk. It
+// does not sync: a call cannot afford that.
+func writeSession(path string, before, after []byte) error {
+	if before == nil || max(len(before), len(after)) > pageSize {
+		if err := os.WriteFile(path+".new", after, 0o600); err != nil {
+			return errors.Join(err, os.RemoveAll(path+".new"))
+		}
+		if err := os.Rename(path+".new", path); err != nil {
+			return err
+		}
+		return os.RemoveAll(path + idleSuffix)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(after)
+	_, err = file.Write(append(after, bytes.Repeat([]byte{' '}, max(0, len(before)-len(after)))...))
 	return errors.Join(err, file.Close())
 }
 
+// readSession returns no text if there is no file.
 func readSession(path string) (*Session, []byte, error) {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &Session{}, nil, nil
-	} else if err != nil {
-		return nil, nil, err
+	}
+	var text []byte
+	if err == nil {
+		text, err = os.ReadFile(path)
+	}
+	if err != nil {
+		return nil, nil, durable.Explain(err)
 	}
 	session := &Session{Used: info.ModTime()}
-	text, err := os.ReadFile(path)
-	if err != nil || len(text) == 0 {
-		return session, nil, err
-	}
 	err = json.Unmarshal(text, session)
 	switch {
 	case session.Format > sessionFormat:
 		return nil, nil, fmt.Errorf("%s is %w", path, durable.ErrNewerFormat)
-	case err != nil || session.Format != sessionFormat:
-		return nil, nil, fmt.Errorf("%s is %w; delete it, or start a new session", path, durable.ErrDamaged)
+	case err != nil || session.Format != sessionFormat || session.Check != "" && !durable.PassesCheck(bytes.TrimSpace(text)):
+		return nil, nil, &durable.Fault{Err: fmt.Errorf("%s is %w", path, durable.ErrDamaged), Remedy: "start a new session, or delete it, which releases that session's skills"}
 	}
+	session.Check = ""
 	return session, text, nil
 }
 
@@ -227,16 +256,29 @@ func (ss Sessions) List() (sessions []*Session, err error) {
 	return sessions, err
 }
 
-// Clean deletes the sessions that have not been used for [SessionLife], and old tickets.
+// Clean deletes old tickets, and the sessions that have not been used for
+// [SessionLife]. One that limits anything is only put aside, to be taken up if its
+// chat is resumed: neither a pause nor a wrong clock may release a skill.
 func (ss Sessions) Clean() (err error) {
 	for folder, life := range map[string]time.Duration{"sessions": SessionLife, ticketFolder: ticketLife} {
 		files, _ := os.ReadDir(ss.Home.Path(folder)) // there may be none
 		for _, file := range files {
 			if info, gone := file.Info(); gone == nil && filepath.Ext(file.Name()) == ".json" && time.Since(info.ModTime()) > life {
 				path := ss.Home.Path(folder, file.Name())
-				err = errors.Join(err, os.Remove(path), os.RemoveAll(path+lockSuffix))
+				if folder != ticketFolder && limits(path) {
+					err = errors.Join(err, os.Rename(path, path+idleSuffix))
+				} else {
+					err = errors.Join(err, os.Remove(path))
+				}
+				err = errors.Join(err, os.RemoveAll(path+lockSuffix))
 			}
 		}
 	}
 	return err
+}
+
+// limits reports whether forgetting the session in that file could loosen anything.
+func limits(path string) bool {
+	s, _, err := readSession(path)
+	return err != nil || len(s.Spent) > 0 || slices.ContainsFunc(s.Skills, func(a Active) bool { return a.Declared() })
 }

@@ -71,16 +71,16 @@ func (t *Ticket) save(home config.Home) (id string, err error) {
 	if err != nil {
 		return "", err
 	} else if err := os.MkdirAll(home.Path(ticketFolder), 0o700); err != nil {
-		return "", err
+		return "", durable.Explain(err)
 	}
-	// It is not truncated, since a like call may be reading the same bytes.
+	// It is not emptied first, since a like call may be reading the same bytes.
 	id = ticketID(text)
 	file, err := os.OpenFile(home.Path(ticketFolder, id+".json"), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
-		return "", err
+		return "", durable.Explain(err)
 	}
 	_, err = file.Write(text)
-	return id, errors.Join(err, file.Close())
+	return id, durable.Explain(errors.Join(err, file.Truncate(int64(len(text))), file.Close()))
 }
 
 // OpenTicket returns the ticket with that id, if it was made for this very command.

@@ -55,7 +55,7 @@ func (p *Pins) load() error {
 		err = fmt.Errorf("%s is %w", p.path, durable.ErrDamaged)
 	}
 	if errors.Is(err, durable.ErrDamaged) {
-		return fmt.Errorf("%w; restore it, or remove it to pin the server afresh", err)
+		return durable.IfDamaged(err, "restore it, or remove it to pin the server afresh")
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("reading the pins of %s: %w", p.name, err)
 	}

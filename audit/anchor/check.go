@@ -1,0 +1,26 @@
+package anchor
+
+import (
+	"context"
+	"slices"
+
+	"github.com/clawguard/clawguard/audit"
+	"github.com/clawguard/clawguard/config"
+)
+
+// MaxChecked is the number of records in the largest log that [Check] reads whole.
+const MaxChecked = 100_000
+
+// Check returns an error for each file of a home's log that cannot be used. It asks
+// no network, and reports whether it read every record.
+func Check(ctx context.Context, settings *config.Settings) (faults []error, whole bool) {
+	log := audit.Open(settings.Home.AuditDir())
+	size, err := log.Size()
+	if whole = size <= MaxChecked; whole {
+		_, err = log.Verify(ctx)
+	}
+	_, unremembered := remembered(settings.Home)
+	_, uncounted := budget{settings: settings}.read()
+	faults = []error{err, eachShipment(log.Dir(), func(shipment) bool { return true }), unremembered, uncounted}
+	return slices.DeleteFunc(faults, func(err error) bool { return err == nil }), whole
+}
