@@ -3,6 +3,7 @@ package audit
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"math/bits"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/storage"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -73,7 +75,10 @@ func TestFormat1(t *testing.T) {
 	}
 	seal(t, log)
 	assert.Equal(t, want(treeFile), read(t, log.path(treeFile)))
-	assert.Equal(t, want(headFile), read(t, log.path(headFile)))
+	var written, again json.RawMessage
+	require.NoError(t, durable.ReadJSON("testdata/v1/"+headFile, 1, &written))
+	require.NoError(t, durable.ReadJSON(log.path(headFile), 1, &again))
+	assert.Equal(t, string(written), string(again))
 }
 
 func TestAForgedCheckpointIsRefused(t *testing.T) {

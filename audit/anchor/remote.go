@@ -31,7 +31,7 @@ type Report struct {
 	Records  int64 `json:"records"`
 	Anchored int64 `json:"anchored"`
 	// Lost is how many of them only hold the place of what was lost before it was sealed.
-	Lost int64 `json:"lost"`
+	Lost int64 `json:"lost,omitempty"`
 	// Anchors is how many anchors the records were held against. They are all
 	// that were made, unless AnchorsMissing says that the endpoint withheld some.
 	Anchors        int  `json:"anchors"`

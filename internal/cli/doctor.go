@@ -22,7 +22,7 @@ func (a *app) doctor() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the settings, the network, the keys and the hooks, and say how to fix them",
-		Long: `Check the settings, the home, the operator's policy, both endpoints, storage, the
+		Long: `Check the settings, the home's files, the policy, both endpoints, storage, the
 contracts, the keys, their balances and control of the parent name. Send a canary
 through the hook of each agent host that is set up. It spends and records nothing,
 and ends within 15 s. The exit status is 1 if a check fails; "limited" is fine for
@@ -70,7 +70,7 @@ func (a *app) printChecks(checks []registry.Check) status {
 	return result
 }
 
-// examineHosts checks every host that is set up, all at once.
+// examineHosts checks the home's files, and then every host that is set up, all at once.
 func (a *app) examineHosts(ctx context.Context) []registry.Check {
 	settings, err := config.Load(a.options)
 	if err != nil {
@@ -80,10 +80,11 @@ func (a *app) examineHosts(ctx context.Context) []registry.Check {
 	if err != nil {
 		return []registry.Check{{Name: "hosts", Status: registry.CheckFailed, Detail: err.Error(), Fix: "set HOME, and try again"}}
 	}
-	checks := make([][]registry.Check, len(host.Hosts))
+	checks := make([][]registry.Check, 1+len(host.Hosts))
+	checks[0] = examineFiles(ctx, settings) // before the canaries, whose sessions come and go
 	var work sync.WaitGroup
 	for i, h := range host.Hosts {
-		work.Go(func() { checks[i] = examineHost(ctx, h.Name, settings, options) })
+		work.Go(func() { checks[1+i] = examineHost(ctx, h.Name, settings, options) })
 	}
 	work.Wait()
 	return slices.Concat(checks...)

@@ -1,0 +1,132 @@
+// Package inventory reads the files of a home folder, and names those that cannot
+// be used. The home's tests are here too: each kind of damage to each file, and the
+// homes that earlier releases wrote.
+package inventory
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/audit/anchor"
+	"github.com/clawguard/clawguard/chain"
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/mcp"
+	"github.com/clawguard/clawguard/internal/wallet"
+	"github.com/clawguard/clawguard/snapshot"
+	"github.com/clawguard/clawguard/storage"
+)
+
+// maxHashed is how many bytes of folder storage are hashed. Past it, only sizes are compared.
+const maxHashed = 64 << 20
+
+// Check returns an error for each file that cannot be used, and whether every
+// record of the audit log was read. It asks no network and leaves the home as it
+// was. The settings, the policy and the embedded chain are for their own loaders to check.
+func Check(ctx context.Context, settings *config.Settings) (faults []error, wholeLog bool) {
+	home := settings.Home
+	faults, wholeLog = anchor.Check(ctx, settings)
+	faults = append(faults, snapshot.NewStore(settings).Check()...)
+	faults = append(faults, checkWritable(home))
+	_, unread := host.Sessions{Home: home}.List()
+	faults = append(faults, parts(unread)...)
+	for _, keys := range []wallet.Wallet{wallet.Publisher(settings), wallet.Audit(settings)} {
+		if _, err := keys.Address(ctx); err != nil && strings.Contains(err.Error(), keys.File) {
+			faults = append(faults, err)
+		}
+	}
+	hashed := int64(0)
+	for _, kind := range []struct {
+		pattern string
+		read    func(path string) error
+	}{
+		{"local/*key", func(path string) error { _, err := chain.LoadKey(path); return err }},
+		{"mcp/*.json", func(path string) error {
+			_, err := mcp.OpenPins(home, strings.TrimSuffix(filepath.Base(path), ".json"))
+			return err
+		}},
+		{"deployments/*.json", envelope("restore it from a backup, or delete it and set REGISTRY_ADDRESS and CLAWGUARD_ENS_REGISTRY")},
+		{"submissions/*/*.json", envelope("delete it; at worst an upload is paid for again")},
+		{"locks/*.pending", envelope("delete the file to go on without it")},
+		{"storage/0x*", func(path string) error { return checkStored(path, &hashed) }},
+	} {
+		files, _ := fs.Glob(os.DirFS(string(home)), kind.pattern) // the patterns are sound
+		for _, file := range files {
+			faults = append(faults, kind.read(home.Path(filepath.FromSlash(file))))
+		}
+	}
+	return slices.DeleteFunc(faults, func(err error) bool { return err == nil }), wholeLog
+}
+
+// parts undoes [errors.Join].
+func parts(err error) (all []error) {
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		return []error{err}
+	}
+	for _, part := range joined.Unwrap() {
+		all = append(all, parts(part)...)
+	}
+	return all
+}
+
+// envelope checks a file of format 1, whatever its data.
+func envelope(remedy string) func(string) error {
+	return func(path string) error {
+		return durable.IfDamaged(durable.ReadJSON(path, 1, new(json.RawMessage)), remedy)
+	}
+}
+
+// checkStored holds a file of a [storage.Folder] to its name, ROOT.SIZE.
+func checkStored(path string, hashed *int64) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return durable.Explain(err)
+	}
+	sound := strings.HasSuffix(path, fmt.Sprint(".", info.Size()))
+	if *hashed += info.Size(); sound && *hashed <= maxHashed {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return durable.Explain(err)
+		}
+		sound = storage.Folder(filepath.Dir(path)).Path(storage.RefOf(data)) == path
+	}
+	if sound {
+		return nil
+	}
+	return durable.IfDamaged(durable.Damaged(path, "it does not fit its name"), "publish its skill again or, for a batch of the log, run `clawguard audit sync`")
+}
+
+// checkWritable returns the first failure to write where a guard must: to the files
+// that change in place, and in the home's folders. The operator's own may be read-only.
+func checkWritable(home config.Home) error {
+	files := os.DirFS(string(home))
+	for _, pattern := range []string{"epoch", "local/chain.log", "audit/*.jsonl", "audit/*.hashes", "audit/*.bin", "sessions/*.json"} {
+		names, _ := fs.Glob(files, pattern) // the patterns are sound
+		for _, name := range names {
+			file, err := os.OpenFile(home.Path(filepath.FromSlash(name)), os.O_WRONLY, 0)
+			if file.Close(); durable.Forbidden(err) {
+				return durable.Explain(err)
+			}
+		}
+	}
+	for _, dir := range []string{".", "anchors", "audit", "installs/folders", "local", "locks", "manifests", "mcp", "pins", "sessions", "snapshots", "storage", "tickets"} {
+		file, err := os.CreateTemp(home.Path(filepath.FromSlash(dir)), ".probe")
+		if err == nil {
+			_, err = file.WriteString("\n")
+			err = errors.Join(err, file.Close(), os.Remove(file.Name()))
+		}
+		if failure, ok := errors.AsType[*fs.PathError](err); ok && !errors.Is(err, fs.ErrNotExist) {
+			return durable.Explain(fmt.Errorf("nothing can be written in %s: %w", filepath.Dir(failure.Path), failure.Err))
+		}
+	}
+	return nil
+}
