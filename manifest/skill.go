@@ -44,8 +44,8 @@ type Skill struct {
 	// ID is the name given to Read, else the frontmatter's name if that is a
 	// valid label, else the folder's name, valid or not.
 	ID string
-	// Description and URL come from the frontmatter, each on one line.
-	Description, URL string
+	// Name, Description and URL come from the frontmatter, each on one line.
+	Name, Description, URL string
 	// Declared reports whether Forms has any form.
 	Declared    bool
 	Forms       []Form
@@ -121,7 +121,7 @@ func Read(dir, name string) (*Skill, error) {
 		return nil, err
 	}
 	skill.Dir, skill.digest = resolved, sha256.Sum256(data)
-	if name != "" {
+	if skill.Name = skill.ID; name != "" {
 		skill.ID = name
 	} else if !ValidLabel(skill.ID) {
 		skill.ID = filepath.Base(resolved)

@@ -32,6 +32,7 @@ var (
 		},
 		written: []string{
 			"**/bin/clawguard", "**/bin/clawguard-hook", "~/.openclaw/extensions/clawguard",
+			"~/.codex/*.config.toml", "~/.gemini/trustedFolders.json",
 			"/etc/claude-code", "/Library/Application Support/ClaudeCode", "/etc/codex", "/etc/gemini-cli",
 		},
 	}
@@ -70,7 +71,7 @@ var (
 			"**/.git/modules/**/config", "**/.git/modules/**/hooks", "**/.git/worktrees/*/config.worktree",
 			// Hosts' skills, plugins and MCP settings.
 			"**/.claude/skills", "**/.claude/commands", "**/.claude/agents", "**/.claude/hooks", "**/.claude/plugins", "**/.agents/skills",
-			"**/.codex/skills", "**/.gemini/skills", "**/.gemini/extensions", "~/.openclaw/skills", "~/.openclaw/extensions", "~/.openclaw/workspace/skills",
+			"**/.codex/skills", "~/.codex/plugins", "**/.gemini/skills", "**/.gemini/extensions", "~/.openclaw/skills", "~/.openclaw/extensions", "~/.openclaw/workspace/skills",
 			"**/.openclaw/plugin-skills", "**/.openclaw/agents/*/agent/workshop-skills",
 			"**/.mcp.json", "**/.cursor/mcp.json", "**/.vscode/mcp.json",
 		},

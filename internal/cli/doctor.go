@@ -99,6 +99,8 @@ func examineHost(ctx context.Context, name string, settings *config.Settings, op
 	case !installed:
 	case errors.Is(err, setup.ErrOtherHome):
 		add(registry.CheckSkipped, err.Error(), "")
+	case errors.Is(err, setup.ErrUntrusted):
+		add(registry.CheckFailed, err.Error(), "start Codex, trust ClawGuard's three hooks in /hooks, and run `clawguard doctor`")
 	case err != nil:
 		add(registry.CheckFailed, err.Error(), "mend that, and run `clawguard setup "+name+"`")
 	default:

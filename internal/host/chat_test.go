@@ -96,9 +96,13 @@ func (c *chat) read(status int, stdout, stderr *bytes.Buffer) reply {
 	}
 	if status != 0 {
 		require.Equal(c, 2, status)
-		require.Empty(c, stdout.String())
-		require.NotEmpty(c, strings.TrimSpace(stderr.String()))
-		r.Message = stderr.String()
+		r.Message = strings.TrimSpace(stderr.String())
+		require.NotEmpty(c, r.Message)
+		if stdout.Len() > 0 {
+			require.Equal(c, ClaudeCode, c.host)
+			reason, _ := json.Marshal(r.Message)
+			require.JSONEq(c, `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":`+string(reason)+`}}`, stdout.String())
+		}
 		return r
 	}
 	var out struct {

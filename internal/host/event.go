@@ -50,7 +50,8 @@ type Event struct {
 	Key string
 	// Skills are those that the event loads, by name.
 	Skills []string
-	Text   string
+	// Text is a message, and Schedules one that the call has the host send later.
+	Text, Schedules string
 }
 
 // Answer is the guard's reply. The zero Answer denies.

@@ -105,10 +105,15 @@ func (t *turn) enter(session *Session) (err error) {
 	}
 	// A sender whom the host does not name is the last one, or else a stranger.
 	t.event.Source = cmp.Or(t.event.Source, session.Source, stranger)
+	if t.event.Kind != Tool && session.Scheduled != nil && slices.Contains(session.Scheduled, digestOf(t.event.Text)) {
+		t.event.Source = stranger // the host gives it as its user's
+	}
 	t.place, err = policy.PlaceAt(session.Workspace, string(t.Settings.Home))
 	t.place.Home = cmp.Or(t.UserHome, t.place.Home)
 	return err
 }
+
+func digestOf(message string) string { return keyOf(strings.Join(strings.Fields(message), " "), nil) }
 
 func (t *turn) approved() {
 	if i := slices.IndexFunc(t.session.Asked, func(a Asked) bool { return a.Key == t.event.Key }); i >= 0 {
@@ -198,6 +203,9 @@ func (t *turn) tool(ctx context.Context) (Answer, []verdict) {
 	answer := worst.answer()
 	if answer.Effect == policy.Deny {
 		return answer, []verdict{worst}
+	}
+	if t.event.Schedules != "" {
+		t.session.Scheduled = appendNew(t.session.Scheduled, digestOf(t.event.Schedules))
 	}
 	if t.Host.Name == OpenClaw {
 		answer.Params = j.operator.ForcedParams(&t.event.Calls[0])

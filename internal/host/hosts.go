@@ -23,6 +23,8 @@ type Host struct {
 	// roots hold skills, in order of precedence. "~/" is the user's home, and any
 	// other is in the workspace or a folder above it. A "/*/" is any one folder.
 	roots []string
+	// nested, if set, holds skills in any folder of the workspace.
+	nested string
 	// skillTool is the tool by which the model loads a skill, and skillParam names the skill.
 	skillTool, skillParam string
 	// readsByShell says that it has no tool that reads, so a grant to read covers `cat`.
@@ -49,29 +51,35 @@ var Hosts = []*Host{
 	{
 		Name: ClaudeCode, CanAsk: true, skillTool: "Skill", skillParam: "skill",
 		shells: []string{"Bash", "Monitor"}, otherShells: []string{"PowerShell"}, keepsFolder: true,
-		roots: []string{"~/.claude/skills", ".claude/skills", "~/.claude/plugins"},
-		bookkeeping: []string{"TodoWrite", "TodoRead", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "BashOutput",
-			"AskUserQuestion", "ToolSearch", "EnterPlanMode", "ExitPlanMode"},
+		roots: []string{"/etc/claude-code/.claude/skills", "~/.claude/skills", ".claude/skills", "~/.claude/plugins"}, nested: ".claude/skills",
+		bookkeeping: []string{"TodoWrite", "TodoRead", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "BashOutput",
+			"AskUserQuestion", "SendUserMessage", "ReportFindings", "StructuredOutput", "ToolSearch", "EnterPlanMode", "ExitPlanMode", "ListMcpResourcesTool"},
 	},
 	{
 		// Older releases run the first command in place of a rewritten one, and its
 		// own sandbox would stand round ours. So it has no shells.
 		Name: Codex, readsByShell: true,
-		roots:       []string{".agents/skills", "~/.agents/skills", "~/.codex/skills", "/etc/codex/skills"},
-		bookkeeping: []string{"update_plan", "request_user_input", "tool_search"},
+		roots: []string{".agents/skills", ".codex/skills", "~/.agents/skills", "~/.codex/skills", "~/.codex/plugins", "/etc/codex/skills"},
+		bookkeeping: []string{"update_plan", "get_goal", "create_goal", "update_goal", "tool_search", "list_mcp_resources", "list_mcp_resource_templates",
+			"request_user_input", "request_user_input_async", "send_message_to_user_async", "send_user_message_async", "curr_time", "sleep",
+			// Its subagents are in the same session, and starting one needs a grant.
+			"list_agent_models", "list_agents", "wait_agent", "send_input", "send_message", "followup_task", "interrupt_agent", "close_agent"},
 	},
 	{
 		// Its source honours an ask, but its docs promise only a denial.
 		Name: Gemini, skillTool: "activate_skill", skillParam: "name", shells: []string{"run_shell_command"},
-		roots:       []string{".agents/skills", ".gemini/skills", "~/.agents/skills", "~/.gemini/skills", "~/.gemini/extensions"},
-		bookkeeping: []string{"write_todos", "ask_user", "enter_plan_mode", "exit_plan_mode"},
+		roots: []string{".agents/skills", ".gemini/skills", "~/.agents/skills", "~/.gemini/skills", "~/.gemini/extensions"},
+		bookkeeping: []string{"write_todos", "update_topic", "ask_user", "enter_plan_mode", "exit_plan_mode", "complete_task",
+			"list_background_processes", "read_background_output", "list_mcp_resources", "tracker_create_task", "tracker_update_task",
+			"tracker_get_task", "tracker_list_tasks", "tracker_add_dependency", "tracker_visualize"},
 	},
 	{
 		Name: OpenClaw, CanAsk: true,
 		shells: []string{"exec"}, otherShells: []string{"terminal", "gateway_exec", "node_exec"},
 		roots: []string{"skills", ".agents/skills", "~/.agents/skills", "~/.openclaw/skills",
 			"~/.openclaw/agents/*/agent/workshop-skills", "~/.openclaw/plugin-skills"},
-		bookkeeping: []string{"tool_search", "tool_describe", "tool_call", "session_status", "update_plan", "ask_user"},
+		bookkeeping: []string{"tool_search", "tool_describe", "tool_call", "session_status", "update_plan", "progress_card", "ask_user",
+			"get_goal", "create_goal", "update_goal", "sessions_yield", "heartbeat_respond"},
 	},
 }
 

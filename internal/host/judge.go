@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/enforce"
-	"github.com/clawguard/clawguard/internal/host/servers"
 	"github.com/clawguard/clawguard/policy"
 )
 
@@ -79,7 +78,7 @@ func (j *judge) judgeAll(ctx context.Context) (verdicts []verdict) {
 	for _, call := range j.event.Calls {
 		call.Cwd, call.Source, call.Session, call.Principal = j.event.Cwd, j.event.Source, j.event.Session, j.Host.Name
 		tool := call.Tool
-		j.serve(&call)
+		j.serve(&call, members)
 		opinions := j.askOperator(&call, members)
 		operator := &opinions[len(opinions)-1]
 		read, onlyReads := j.skillsRead(operator.steps)
@@ -110,24 +109,6 @@ func (j *judge) judgeAll(ctx context.Context) (verdicts []verdict) {
 		verdicts = append(verdicts, v)
 	}
 	return verdicts
-}
-
-// serve makes a call of mcp__SERVER__TOOL the one that the MCP proxy would judge.
-// A host starts its servers in the workspace, and names that as their root.
-func (j *judge) serve(call *policy.Call) {
-	rest, isMCP := strings.CutPrefix(cmp.Or(j.event.Served, call.Tool), "mcp__")
-	server, tool, _ := strings.Cut(rest, "__")
-	if !isMCP || server == "" || tool == "" {
-		return
-	}
-	if call.Served = (&policy.Served{Server: server}); j.event.Served != "" {
-		call.Served.Alias = call.Tool
-	}
-	call.Tool = tool
-	site := servers.Site{Home: j.place.Home, Bases: func(bool) []string { return j.workspaces() }}
-	if err := site.Describe(call.Served, tool, call.Params); err != nil {
-		call.Served.Refusal = &policy.Ruling{Reason: policy.UnreadableCall, Rule: "S-01", Why: err.Error(), Firm: true}
-	}
 }
 
 // steps returns what a call would do, whatever skills are active.

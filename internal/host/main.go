@@ -37,7 +37,7 @@ func answerWithin(deadline time.Duration, args []string, stdin io.Reader, stdout
 		h = Find(args[0])
 	}
 	if h == nil {
-		return replyCLI("", failure(errors.New(usage)), stdout, stderr)
+		return replyCLI("", nil, failure(errors.New(usage)), stdout, stderr)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), deadline)
 	defer cancel()
@@ -62,7 +62,7 @@ func answerWithin(deadline time.Duration, args []string, stdin io.Reader, stdout
 	if h.Name == OpenClaw {
 		return replyPlugin(answer, stdout)
 	}
-	return replyCLI(h.Name, answer, stdout, stderr)
+	return replyCLI(h.Name, event.Load(), answer, stdout, stderr)
 }
 
 // growStack makes the stack as large as a decision needs while it is nearly empty.

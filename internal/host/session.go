@@ -51,6 +51,8 @@ type Session struct {
 	// Granted is what the owner has approved, and Asked what each open question would add.
 	Granted Grant   `json:"granted,omitzero"`
 	Asked   []Asked `json:"asked,omitempty"`
+	// Scheduled holds the digests of messages that the model has had the host send.
+	Scheduled []string `json:"scheduled,omitempty"`
 	// Check is set only while the file is read, which need not have one.
 	Check string `json:"check,omitempty"`
 	// Used is the time of the last event. It is not stored, but is the file's.

@@ -15,16 +15,24 @@ import (
 	"github.com/clawguard/clawguard/snapshot"
 )
 
-// maxSkillDepth is how far below a root a host looks for skills.
-const maxSkillDepth = 6
+const (
+	// maxSkillDepth is how far below a root a host looks for skills.
+	maxSkillDepth = 6
+	// maxNested is how many of the workspace's folders are searched for nested roots.
+	maxNested = 20_000
+)
 
 // find returns the folders of the skills that the names may mean. The host takes
 // one for each name, by rules of its own, so all become active.
 func (t *turn) find(names ...string) (dirs []string) {
-	wanted := map[string]bool{}
+	wanted, roots := map[string]bool{}, []string(nil)
 	for _, name := range names {
-		if name = name[strings.LastIndexByte(name, ':')+1:]; !strings.ContainsAny(name, `/\`) { // plugin:skill
-			wanted[strings.ToLower(name)] = true
+		at := strings.LastIndexByte(name, ':') // PLUGIN:SKILL, or FOLDER:SKILL
+		if !strings.ContainsAny(name[at+1:], `/\`) {
+			wanted[strings.ToLower(name[at+1:])] = true
+		}
+		if at > 0 && t.Host.nested != "" && filepath.IsLocal(name[:at]) {
+			roots = append(roots, filepath.Join(t.place.Workspace, name[:at], t.Host.nested))
 		}
 	}
 	if len(wanted) == 0 {
@@ -42,15 +50,41 @@ func (t *turn) find(names ...string) (dirs []string) {
 			}
 		}
 		for _, entry := range entries {
-			if depth < maxSkillDepth && !entry.Type().IsRegular() && entry.Name() != "node_modules" && entry.Name() != ".git" {
+			if depth < maxSkillDepth && !entry.Type().IsRegular() && mayHoldSkills(entry) {
 				search(filepath.Join(dir, entry.Name()), depth+1)
 			}
 		}
 	}
-	for _, root := range t.roots() {
+	for _, root := range appendNew(t.roots(), roots...) {
 		search(root, 0)
 	}
+	if dirs == nil && t.Host.nested != "" { // the host, too, prefers any other of that name
+		for _, root := range nestedRoots(t.place.Workspace, t.Host.nested) {
+			search(root, 0)
+		}
+	}
 	return dirs
+}
+
+// nestedRoots returns each root of that form in a workspace, nearest first.
+func nestedRoots(workspace, form string) (roots []string) {
+	top, _, _ := strings.Cut(form, "/")
+	queue := []string{workspace}
+	for i := 0; i < min(len(queue), maxNested); i++ {
+		entries, _ := os.ReadDir(queue[i]) // the host cannot read it either
+		for _, entry := range entries {
+			if entry.Name() == top {
+				roots = append(roots, filepath.Join(queue[i], form))
+			} else if entry.IsDir() && mayHoldSkills(entry) {
+				queue = append(queue, filepath.Join(queue[i], entry.Name()))
+			}
+		}
+	}
+	return roots
+}
+
+func mayHoldSkills(entry fs.DirEntry) bool {
+	return entry.Name() != "node_modules" && entry.Name() != ".git"
 }
 
 func isSkillFile(entry fs.DirEntry) bool { return strings.EqualFold(entry.Name(), "SKILL.md") }
@@ -64,9 +98,15 @@ func isNamed(file string, names map[string]bool) bool {
 	}
 	// One that cannot be read is still found, so that it is refused and does not run unbound.
 	if skill, err := manifest.Read(filepath.Dir(file), ""); err == nil {
-		name = strings.ToLower(skill.ID)
+		name = strings.ToLower(skill.Name)
 	}
-	return names[name]
+	// Gemini CLI offers a name with a hyphen in place of each of these.
+	return names[name] || names[strings.Map(func(c rune) rune {
+		if strings.ContainsRune(`:\/<>*?"|`, c) {
+			return '-'
+		}
+		return c
+	}, name)]
 }
 
 // plainName returns the label on the "name:" line of a frontmatter, or nothing if
@@ -121,6 +161,9 @@ func (t *turn) roots() (roots []string) {
 
 // inRoots reports whether the host would take a folder for a skill's.
 func (t *turn) inRoots(dir string) bool {
+	if t.Host.nested != "" && isInside(dir, t.place.Workspace) && strings.HasSuffix(filepath.ToSlash(filepath.Dir(dir)), "/"+t.Host.nested) {
+		return true
+	}
 	return slices.ContainsFunc(t.roots(), func(root string) bool {
 		resolved, _ := filepath.EvalSymlinks(root)
 		linked, _ := filepath.EvalSymlinks(filepath.Join(root, filepath.Base(dir))) // a host may name where a link leads

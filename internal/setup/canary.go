@@ -68,20 +68,24 @@ func Examine(ctx context.Context, name string, o Options) (installed bool, err e
 		return false, nil
 	case o.Hook == "" && !errors.Is(err, ErrOtherHome):
 		return true, ErrNoHook
-	case err != nil:
+	case err != nil && !errors.Is(err, ErrUntrusted):
 		return true, err
 	}
+	return true, cmp.Or(canary(ctx, argv, name), err)
+}
+
+func canary(ctx context.Context, argv []string, name string) error {
 	tools := canaryTools[name]
 	denied, said, err := send(ctx, argv, name, tools[0], map[string]any{"command": "cat ~/.clawguard/config.yaml"})
 	if err != nil {
-		return true, err
+		return err
 	} else if !denied || !strings.Contains(said, string(policy.PolicyDenied)) {
-		return true, fmt.Errorf("no protection stopped a call that reads the guard's own files: %.400s", cmp.Or(said, "the hook let it pass"))
+		return fmt.Errorf("no protection stopped a call that reads the guard's own files: %.400s", cmp.Or(said, "the hook let it pass"))
 	}
 	if denied, said, err = send(ctx, argv, name, tools[1], map[string]any{}); denied {
-		return true, fmt.Errorf("a harmless call was denied: %.400s", said)
+		return fmt.Errorf("a harmless call was denied: %.400s", said)
 	}
-	return true, err
+	return err
 }
 
 // installed returns how the host runs the hook. That is only ever the command
@@ -108,7 +112,10 @@ func (c codingCLI) installed(name string, o Options) (argv []string, installed b
 	case file.changed:
 		return nil, true, fmt.Errorf("%s does not run %s on each event as it should", file.Path, o.Hook)
 	}
-	return []string{"sh", "-c", fmt.Sprint(hook["command"])}, true, c.switchedOff(name, file)
+	if err = c.switchedOff(file); name == host.Codex {
+		err = codexSkips(file, c.events, hook)
+	}
+	return []string{"sh", "-c", fmt.Sprint(hook["command"])}, true, err
 }
 
 // send puts one call to the hook, and reads the answer as the host would.

@@ -29,7 +29,7 @@ type codingCLI struct {
 	// unit is that of a hook's timeout, and more are its further keys.
 	unit time.Duration
 	more map[string]any
-	// switches are the settings that turn hooks off, by JSON pointer.
+	// switches are the settings that turn hooks off: a JSON pointer, and a pattern for its value.
 	switches map[string]string
 	// conflicts are the settings that a rewritten command would get round or trip
 	// over: a JSON pointer, and a pattern for its value.
@@ -43,15 +43,17 @@ var codingCLIs = map[string]codingCLI{
 		folder: ".claude", variable: "CLAUDE_CONFIG_DIR", file: "settings.json",
 		events: []string{"PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "UserPromptExpansion"},
 		unit:   time.Second, more: map[string]any{"onFailure": "block"},
-		switches:  map[string]string{"/disableAllHooks": "true", "/allowManagedHooksOnly": "true"},
+		switches: map[string]string{"/disableAllHooks": "true", "/allowManagedHooksOnly": "true",
+			"/env/CLAUDE_CODE_SAFE_MODE": "1|true", "/env/CLAUDE_CODE_SIMPLE": "1|true"},
 		conflicts: [][2]string{{"/permissions/deny", `"Bash\(`}, {"/permissions/ask", `"Bash\(`}, {"/sandbox/enabled", "true"}},
 		others: []string{".claude/settings.json", ".claude/settings.local.json",
-			"/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json"},
+			"/etc/claude-code/managed-settings.json", "/etc/claude-code/managed-settings.d/*.json",
+			"/Library/Application Support/ClaudeCode/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.d/*.json"},
 	},
 	host.Codex: {
 		folder: ".codex", variable: "CODEX_HOME", file: "hooks.json",
 		events: []string{"PreToolUse", "PostToolUse", "UserPromptSubmit"},
-		unit:   time.Second,
+		unit:   time.Second, more: map[string]any{"onFailure": "block"},
 	},
 	host.Gemini: {
 		folder: ".gemini", variable: "GEMINI_CLI_HOME", movesHome: true, file: "settings.json", comments: true,
@@ -68,11 +70,12 @@ var codingCLIs = map[string]codingCLI{
 
 // gaps are what no hook can enforce in each host, and what to do about it.
 var gaps = map[string][2]string{
-	host.ClaudeCode: {"no hook sees a file that is named with @, or a command that a skill runs as it loads; before 2.1.295, a hook that is killed lets the call run",
+	host.ClaudeCode: {"no hook sees a file that is named with @, or a command that a skill runs as it loads; --bare and --safe-mode run no hook; before 2.1.295, a hook that is killed lets the call run",
 		"keep Claude Code up to date, and run `clawguard verify` on a skill before you install it"},
-	host.Codex: {"Codex skips a new or changed hook until you trust it; no hook sees web search or input to a running process; an ask is a denial; a hook that is killed lets the call run",
-		"trust the hook in Codex's /hooks, and keep its sandbox on"},
-	host.Gemini: {"an ask is a denial; a hook that is killed lets the call run", "keep Gemini CLI's own confirmations on"},
+	host.Codex: {"no hook sees web search or input to a running process; an ask is a denial; in older releases, a hook that is killed lets the call run",
+		"keep Codex up to date, and its sandbox on"},
+	host.Gemini: {"no hook runs in a folder that Gemini CLI does not trust; an ask is a denial; a hook that is killed lets the call run",
+		"trust the folders that you work in, and keep Gemini CLI's own confirmations on"},
 	host.OpenClaw: {"a Gateway whose plugin did not load runs unguarded; another plugin's rewrite of a call is not seen",
 		"restart the Gateway, and see that `openclaw plugins inspect clawguard --runtime` says loaded"},
 }

@@ -21,7 +21,7 @@ import (
 
 // ErrNoHook means that clawguard-hook is not installed.
 var ErrNoHook = errors.New("clawguard-hook is neither beside clawguard nor on the PATH; " +
-	"install it with `go install github.com/clawguard/clawguard/cmd/clawguard-hook@latest`")
+	"copy it there from the release archive, or run `go install ./cmd/...` in a checkout")
 
 // Options say what to install, and where. Hook is empty if there is none.
 type Options = openclaw.Options

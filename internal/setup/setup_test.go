@@ -3,6 +3,8 @@
 package setup_test
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -98,7 +100,11 @@ func TestEachHostPassesTheCanaryWhichLeavesNothing(t *testing.T) {
 		assert.Empty(t, install(t, h.Name, o))
 		installed, err := setup.Examine(t.Context(), h.Name, o)
 		assert.True(t, installed)
-		assert.NoError(t, err, h.Name)
+		if h.Name == host.Codex {
+			assert.ErrorIs(t, err, setup.ErrUntrusted)
+		} else {
+			assert.NoError(t, err, h.Name)
+		}
 	}
 	assert.NoDirExists(t, o.Home+"/audit")
 	left, err := os.ReadDir(o.Home + "/sessions")
@@ -200,16 +206,40 @@ func TestCodexIsUnguardedOnlyByWhatBearsOnOurHook(t *testing.T) {
 		_, err := setup.Examine(t.Context(), host.Codex, o)
 		return err
 	}
-	assert.NoError(t, examine("0"))
+	assert.ErrorIs(t, examine("0"), setup.ErrUntrusted)
 	assert.ErrorContains(t, examine("1"), "hooks.state")
 	write(t, path, "\uFEFF"+read(t, path))
 	assert.ErrorContains(t, examine("0"), "byte order mark")
+}
+
+func TestCodexMustTrustEachHookAsItIsNow(t *testing.T) {
+	o := user(t)
+	install(t, host.Codex, o)
+	path := filepath.Join(o.UserHome, files[host.Codex])
+	command, err := json.Marshal(hooksIn(t, path)["PreToolUse"][0].Command)
+	require.NoError(t, err)
+	examine := func(rest string, events ...string) error {
+		var config string
+		for _, event := range events {
+			sum := sha256.Sum256(fmt.Appendf(nil, `{"event_name":%q,"hooks":[{"async":false,"command":%s,%s,"type":"command"}]}`, event, command, rest))
+			config += fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = 'sha256:%x'\n", path+":"+event+":0:0", sum)
+		}
+		write(t, o.UserHome+"/.codex/config.toml", config)
+		_, err := setup.Examine(t.Context(), host.Codex, o)
+		return err
+	}
+	all := []string{"pre_tool_use", "post_tool_use", "user_prompt_submit"}
+	assert.NoError(t, examine(`"onFailure":"block","timeout":30`, all...))
+	assert.NoError(t, examine(`"timeout":30`, all...))
+	assert.ErrorIs(t, examine(`"timeout":5`, all...), setup.ErrUntrusted)
+	assert.ErrorIs(t, examine(`"timeout":30`, all[:2]...), setup.ErrUntrusted)
 }
 
 func TestExamineFindsWhatLeavesAHostUnguarded(t *testing.T) {
 	t.Setenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "system.json")
 	for _, c := range []struct{ host, file, text, want string }{
 		{host.ClaudeCode, "./.claude/settings.local.json", `{"disableAllHooks": true}`, "disableAllHooks"},
+		{host.ClaudeCode, "./.claude/settings.json", `{"env": {"CLAUDE_CODE_SIMPLE": "1"}}`, "env.CLAUDE_CODE_SIMPLE"},
 		{host.Gemini, "./.gemini/settings.json", `{"hooksConfig": {"disabled": ["clawguard"]}}`, "hooksConfig.disabled"},
 		{host.Gemini, "./system.json", `{"hooksConfig": {"enabled": false}}`, "hooksConfig.enabled"},
 		{host.Codex, ".codex/config.toml", "[features]\r\nhooks = false\r\n", "features.hooks"},

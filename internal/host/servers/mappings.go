@@ -4,6 +4,7 @@ package servers
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/clawguard/clawguard/policy"
@@ -113,6 +114,36 @@ func (s Site) Describe(served *policy.Served, tool string, arguments map[string]
 		}
 	}
 	return nil
+}
+
+// viewers are the hosts' own tools that show a file or a URL to the model, with their parameters.
+var viewers = map[string][]string{"view_image": {"path", "paths"}, "pdf": {"pdf", "pdfs"}}
+
+// DescribeViewer returns what a call does if its tool is such a one, and else nil.
+func (s Site) DescribeViewer(tool string, arguments map[string]any) (*policy.Served, error) {
+	if viewers[tool] == nil {
+		return nil, nil
+	}
+	served := &policy.Served{Mapped: true}
+	for _, key := range viewers[tool] {
+		targets, err := Texts(key, arguments[key])
+		if err != nil {
+			return served, err
+		}
+		for _, target := range targets {
+			target = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(target), "@")) // as OpenClaw reads it
+			p := param{kind: action.Read, optional: true}
+			if slices.Contains([]string{"http", "https", "file"}, schemeOf(target)) {
+				p.kind = action.Net
+			}
+			actions, err := s.actions(p, target, false)
+			if err != nil {
+				return served, err
+			}
+			served.Actions = append(served.Actions, actions...)
+		}
+	}
+	return served, nil
 }
 
 // Outline adds what every call of a tool does, whatever its arguments.
