@@ -19,18 +19,32 @@ type Line struct {
 
 // Index finds the first of many patterns that matches. The zero Index is empty.
 type Index struct {
-	// A stage is filed under its program's name and, if it is narrow, its first
-	// argument, where those are literal.
+	// A stage is filed under its program's name, and an argument that it needs, where those are literal.
 	byName map[string]*program
 	others []entry
 	all    []int32
 	broad  bool
 }
 
-// program holds the stages of one program: those filed under an argument, and the rest.
+// program holds the stages of one program: all, those filed under an argument, and the rest.
 type program struct {
+	all, rest  []entry
 	byArgument map[string][]entry
-	rest       []entry
+}
+
+// maxFiled is the place of the last argument that a stage may be filed under.
+const maxFiled = 4
+
+// needs returns an argument without which the stage matches no known command, or "".
+// It is the last of the subcommand, in which stages differ most.
+func (s stage) needs(broad bool) (argument string) {
+	for _, w := range s[1:min(len(s), maxFiled+1)] {
+		if w.starred() || w.isPath() || w.glob[0] == "" || broad && w.isOption() {
+			break
+		}
+		argument = w.glob[0]
+	}
+	return argument
 }
 
 type entry struct {
@@ -46,8 +60,9 @@ func (x *Index) Add(p Pattern, id int32) {
 	}
 	x.all, x.broad = append(x.all, id), p.broad
 	for _, s := range p.stages {
+		e := entry{id, s, &p}
 		if s[0].starred() {
-			x.others = append(x.others, entry{id, s, &p})
+			x.others = append(x.others, e)
 			continue
 		}
 		filed := x.byName[s[0].name()]
@@ -55,10 +70,11 @@ func (x *Index) Add(p Pattern, id int32) {
 			filed = &program{byArgument: map[string][]entry{}}
 			x.byName[s[0].name()] = filed
 		}
-		if !p.broad && len(s) > 1 && !s[1].starred() && !s[1].isPath() && s[1].text() != "" {
-			filed.byArgument[s[1].text()] = append(filed.byArgument[s[1].text()], entry{id, s, &p})
+		filed.all = append(filed.all, e)
+		if argument := s.needs(p.broad); argument != "" {
+			filed.byArgument[argument] = append(filed.byArgument[argument], e)
 		} else {
-			filed.rest = append(filed.rest, entry{id, s, &p})
+			filed.rest = append(filed.rest, e)
 		}
 	}
 }
@@ -86,12 +102,24 @@ func (x *Index) First(a *action.Action, line *Line, from int32) int32 {
 			}
 		}
 	}
-	if filed := x.byName[strings.ToLower(path.Base(a.Argv[0].Text))]; filed != nil {
-		if search(filed.rest); len(a.Argv) > 1 {
-			search(filed.byArgument[a.Argv[1].Text])
+	search(x.others)
+	filed, args := x.byName[strings.ToLower(path.Base(a.Argv[0].Text))], a.Argv[1:]
+	switch {
+	case filed == nil:
+		return first
+	case !x.broad:
+		args = args[:min(len(args), maxFiled)]
+	case len(args) > len(filed.all) || slices.ContainsFunc(args, func(arg action.Word) bool { return arg.Unknown }):
+		// A block's subcommand may stand after any options, or be a word known only at run time.
+		search(filed.all)
+		return first
+	}
+	search(filed.rest)
+	for i, arg := range args {
+		if entries := filed.byArgument[arg.Text]; entries != nil && !slices.Contains(args[:i], arg) {
+			search(entries)
 		}
 	}
-	search(x.others)
 	return first
 }
 
