@@ -24,7 +24,8 @@ archives:
     files:
       - "*.md"
       - LICENSE
-      - docs
+      - docs/*.md
+      - docs/*.png
       - skills/*/**
       - { src: build/NOTICES.txt, strip_parent: true }
       - { src: build/completions/*, dst: completions, strip_parent: true }

@@ -88,6 +88,9 @@ func New(file *File, source Source, place Place) (*Policy, error) {
 // NewLazy is [New] for a process that judges one event. The protected paths are
 // resolved and compiled only if a call names a path, and a failure then denies it.
 func NewLazy(file *File, source Source, place Place) (p *Policy, err error) {
+	if !strings.HasPrefix(place.Workspace, "/") {
+		return nil, fmt.Errorf("the workspace %q is not an absolute Unix path, and rules know no other kind; on Windows, use WSL", place.Workspace)
+	}
 	p = &Policy{mode: cmp.Or(file.Mode, Strict), toArgv: isSet(file.Exec.ToArgv), requireArgv: isSet(file.Exec.RequireArgv)}
 	if p.tools, err = newToolTable(file.Tools); err != nil {
 		return nil, err

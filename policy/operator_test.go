@@ -267,3 +267,8 @@ func FuzzPolicy(f *testing.F) {
 		assert.False(t, compiled.Decide(&call).Allowed(), "no policy lifts the guard's protection")
 	})
 }
+
+func TestAWindowsWorkspaceIsRefusedByName(t *testing.T) {
+	_, err := policy.NewLazy(&policy.File{}, policy.Source{}, policy.Place{Workspace: `C:\work`, Home: `C:\Users\a`})
+	require.ErrorContains(t, err, "on Windows, use WSL")
+}
