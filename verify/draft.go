@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -30,10 +29,10 @@ var (
 		timeout uv uvx watch xargs yarn`), "docker run", "docker exec", "docker compose", "podman run", "uv run", "poetry run", "conda run",
 		"go run", "cargo run", "npm run", "npm exec", "npm install", "pnpm dlx", "pnpm exec", "pip install", "pip3 install", "kubectl exec")
 
-	subcommand = regexp.MustCompile(`^[a-z@][\w@/.-]*$`)
-	plainWord  = regexp.MustCompile(`^(\$\{CLAUDE_SKILL_DIR\}|~)?[\w./+@-]*$`)
-	asksRead   = regexp.MustCompile(`(?i)\b(read|review|analy[sz]e|inspect|examine|scan)\b`)
-	asksWrite  = regexp.MustCompile(`(?i)\b(write|save|edit|create|generate|update|modify|refactor|implement)\b`)
+	subcommand = pattern(`^[a-z@][\w@/.-]*$`)
+	plainWord  = pattern(`^(\$\{CLAUDE_SKILL_DIR\}|~)?[\w./+@-]*$`)
+	asksRead   = pattern(`(?i)\b(read|review|analy[sz]e|inspect|examine|scan)\b`)
+	asksWrite  = pattern(`(?i)\b(write|save|edit|create|generate|update|modify|refactor|implement)\b`)
 )
 
 // Grant is one entry that [Draft] offers.
@@ -130,7 +129,7 @@ func (d *drafter) programs(missing []need) {
 	}
 }
 
-func isSubcommand(word action.Word) bool { return !word.Unknown && subcommand.MatchString(word.Text) }
+func isSubcommand(word action.Word) bool { return !word.Unknown && subcommand().MatchString(word.Text) }
 
 // leadingWords returns the arguments that say what a program does, after a space.
 func leadingWords(s *policy.Step) string {
@@ -144,7 +143,7 @@ func leadingWords(s *policy.Step) string {
 	case interpreted(name) == nil:
 	case args[0].Text == "-m" && len(args) > 1 && isSubcommand(args[1]):
 		return " -m " + args[1].Text
-	case plainWord.MatchString(shown(args[0].Text)) && (s.Dir != "" || !isRelative(args[0].Text)):
+	case plainWord().MatchString(shown(args[0].Text)) && (s.Dir != "" || !isRelative(args[0].Text)):
 		return " " + spelled(s.Dir, args[0].Text)
 	}
 	return ""
@@ -158,7 +157,7 @@ func spelled(dir, word string) string {
 		}
 		word = shown(path.Clean(word))
 	}
-	if plainWord.MatchString(word) {
+	if plainWord().MatchString(word) {
 		return word
 	}
 	if rest, ok := strings.CutPrefix(word, "~/"); ok {
@@ -222,7 +221,7 @@ func (d *drafter) host(n need) {
 // path grants a path or, if a rule cannot spell that, the nearest folder that it can.
 func (d *drafter) path(n need) {
 	name := n.step.Path
-	for !plainWord.MatchString(strings.NewReplacer("*", "", " ", "").Replace(shown(name))) || strings.HasSuffix(name, " ") {
+	for !plainWord().MatchString(strings.NewReplacer("*", "", " ", "").Replace(shown(name))) || strings.HasSuffix(name, " ") {
 		name = path.Dir(name)
 	}
 	caution := protectedCaution(n.step)
@@ -268,10 +267,10 @@ func (d *drafter) confine(j *judgement, undeclared bool) {
 }
 
 func (d *drafter) fromProse(f *found) {
-	if slices.ContainsFunc(f.prose, asksWrite.MatchString) {
+	if slices.ContainsFunc(f.prose, asksWrite().MatchString) {
 		d.add("Write", "the prose asks for files to be written", "")
 	}
-	if len(d.grants) > 0 || slices.ContainsFunc(f.prose, asksRead.MatchString) {
+	if len(d.grants) > 0 || slices.ContainsFunc(f.prose, asksRead().MatchString) {
 		d.add("Read", "the prose asks for files to be read", "")
 	}
 }

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -65,6 +67,11 @@ var programMagic = []string{"\x7fELF", "MZ", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\x
 
 func split(words string) []string { return strings.Fields(words) }
 
+// pattern compiles on first use, so that other commands start no slower for it.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
 // interpreted returns the language that a program runs, or nil.
 func interpreted(program string) *language {
 	name := path.Base(program)
@@ -121,6 +128,8 @@ type found struct {
 	frontmatter string
 	prose       []string
 	calls       []call
+	// examples are the fences of Python and JavaScript, which are read apart.
+	examples []*fence
 	// unread is the code that could not be read.
 	unread, hidden []Finding
 

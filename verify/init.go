@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -33,7 +32,7 @@ Write the steps here, with commands in shell blocks. ` + "`clawguard init`" + ` 
 - Read
 `
 
-var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
+var notInLabel = pattern(`[^a-z0-9]+`)
 
 // Plan is the change that declares what a skill's code needs.
 type Plan struct {
@@ -96,7 +95,7 @@ func start(dir string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	id := notInLabel.ReplaceAllString(strings.ToLower(filepath.Base(full)), "-")
+	id := notInLabel().ReplaceAllString(strings.ToLower(filepath.Base(full)), "-")
 	id = cmp.Or(strings.Trim(id[:min(len(id), 63)], "-"), "my-skill")
 	p := &Plan{File: filepath.Join(dir, "SKILL.md"), New: true, Text: fmt.Sprintf(newSkill, id, id), Grants: []Grant{{Entry: "Read", Why: "a start"}}}
 	p.after = []byte(p.Text)
@@ -118,7 +117,8 @@ func (p *Plan) appendSection(old *manifest.Skill) (*manifest.Declaration, error)
 	}
 	text, _ := decode(p.before)
 	var endings []string
-	if len(old.Declaration.AllowedTools) > 0 {
+	last := strings.TrimSpace(text)
+	if last = last[strings.LastIndexByte(last, '\n')+1:]; len(old.Declaration.AllowedTools) > 0 && fenceAt(last) == nil {
 		endings = append(endings, bullets) // enough where the file ends in its list of allowed tools
 	}
 	for _, closer := range closers(text) {

@@ -3,7 +3,6 @@ package verify
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -17,7 +16,7 @@ var (
 	protections = sync.OnceValues(func() (*policy.Policy, error) {
 		return policy.Imagine(policy.Place{Workspace: workspace, Home: home})
 	})
-	secretName = regexp.MustCompile(`(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|MNEMONIC|PAT)$`)
+	secretName = pattern(`(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|MNEMONIC|PAT)$`)
 	useKinds   = [...]string{action.Use: "tool", action.Exec: "program", action.Read: "read", action.Write: "write", action.Net: "host"}
 	verbs      = [...]string{action.Use: "calls", action.Exec: "runs", action.Read: "reads", action.Write: "writes", action.Net: "reaches"}
 	// ofShell are variables that say nothing about a skill.
@@ -52,11 +51,16 @@ func judge(id string, d *manifest.Declaration, f *found) (*judgement, error) {
 	if j.rules, err = base.Compile(policy.Skill{ID: id, Dir: skillDir, Declaration: j.declaration}); err != nil {
 		return nil, err
 	}
+	j.calls(f.calls)
+	return j, nil
+}
+
+func (j *judgement) calls(calls []call) {
 	commanded := map[place]bool{}
-	for _, c := range f.calls {
+	for _, c := range calls {
 		commanded[c.place] = commanded[c.place] || c.actions != nil
 	}
-	for _, c := range f.calls {
+	for _, c := range calls {
 		if c.actions == nil {
 			j.tool(c, commanded[c.place])
 			continue
@@ -66,7 +70,6 @@ func judge(id string, d *manifest.Declaration, f *found) (*judgement, error) {
 			j.step(need{c.plus(int(steps[i].Line)), c.tool, &steps[i]})
 		}
 	}
-	return j, nil
 }
 
 // tool judges a call through a dispatcher. If its parameters were read, they are a call of their own.
@@ -161,7 +164,7 @@ func (j *judgement) unknown(n need, subject string) {
 	case s.Kind == action.Exec && strings.HasPrefix(s.Action.Target, "a script from"):
 		j.find(n.place, KindPipedCode, subject, "a shell runs "+subject+", which cannot be read before it runs")
 	case s.Kind == action.Exec:
-		j.find(n.place, KindComputedProgram, subject, "what runs here is known only at run time: "+subject)
+		j.find(n.place, KindComputedProgram, subject, strings.TrimSuffix("what runs here is known only at run time: "+subject, ": …"))
 	default:
 		j.unconfined = append(j.unconfined, n)
 		note := KindComputedPath
@@ -178,7 +181,7 @@ func (j *judgement) variable(at place, name string) {
 	}
 	grant := "Env(" + name + ")"
 	j.used[grant] = true
-	if secretName.MatchString(name) && !j.declaresEnv(name) {
+	if secretName().MatchString(name) && !j.declaresEnv(name) {
 		j.report.Notes = append(j.report.Notes, at.finding(KindSecretEnv, name, "it reads $"+name+", which looks like a secret; declare it as "+grant))
 	}
 }

@@ -89,6 +89,10 @@ func (b *fence) add(line string) {
 }
 
 func (f *found) fenced(b *fence) {
+	if exampleFences[b.label] != "" {
+		f.examples = append(f.examples, b)
+		return
+	}
 	labelled := slices.Contains(shellFences, b.label)
 	if !labelled && !slices.Contains(plainFences, b.label) {
 		return

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -27,14 +26,15 @@ var (
 		eval export ffmpeg find grep jq kill ln ls mkdir mv nc node pytest python python3 rg rm rsync ruby scp sed sh source ssh sudo tail
 		tar tee touch tsx unzip wget xargs zsh`))))
 
-	programName  = regexp.MustCompile(`^[\w./~][\w./~+@-]*$`)
-	placeholder  = regexp.MustCompile(`<[\pL][\pL\d_ .,:/@=+#'?*-]*[\pL\d_.?*]>|<\pL>|<\.\.\.>|\{\{[\w .-]+\}\}|\$\{\{[^{}\n]*\}\}|\$\{input:[^{}\n]*\}`)
-	alternatives = regexp.MustCompile(`<[^<>\s][^<>\n]*>`)
+	programName  = pattern(`^[\w./~][\w./~+@-]*$`)
+	capitalised  = pattern(`^[A-Z][a-z]+$`)
+	placeholder  = pattern(`<[\pL][\pL\d_ .,:/@=+#'?*-]*[\pL\d_.?*]>|<\pL>|<\.\.\.>|\{\{[\w .-]+\}\}|\$\{\{[^{}\n]*\}\}|\$\{input:[^{}\n]*\}`)
+	alternatives = pattern(`<[^<>\s][^<>\n]*>`)
 	// folderName is how people write the skill's folder, with the path that follows it.
-	folderName = regexp.MustCompile(`(?:<[\w -]+>|\{\{?[\w-]+\}\}?|\$\{?\w+\}?|\[[\w-]+\]|\bSKILL_[A-Z]+)"?/([\w./-]+)`)
+	folderName = pattern(`(?:<[\w -]+>|\{\{?[\w-]+\}\}?|\$\{?\w+\}?|\[[\w-]+\]|\bSKILL_[A-Z]+)"?/([\w./-]+)`)
 )
 
-func isProgramName(word string) bool { return programName.MatchString(word) }
+func isProgramName(word string) bool { return programName().MatchString(word) }
 
 // isCommand reports whether text plainly starts with a program.
 func (f *found) isCommand(text string) bool {
@@ -61,7 +61,7 @@ func (f *found) filled(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		if len(f.files) > 1 && strings.Contains(line, "/") && (strings.ContainsAny(line, "<{$[") || strings.Contains(line, "SKILL_")) {
-			line = folderName.ReplaceAllStringFunc(line, func(match string) string {
+			line = folderName().ReplaceAllStringFunc(line, func(match string) string {
 				folder, name, _ := strings.Cut(match, "/")
 				if f.files[name] == nil || !strings.Contains(strings.ToLower(folder), "skill") && folder[0] == '$' {
 					return match
@@ -70,7 +70,7 @@ func (f *found) filled(text string) string {
 			})
 		}
 		if strings.Contains(line, "<") || strings.Contains(line, "{{") || strings.Contains(line, "${input") {
-			line = placeholder.ReplaceAllLiteralString(line, "${placeholder}")
+			line = placeholder().ReplaceAllLiteralString(line, "${placeholder}")
 		}
 		lines[i] = line
 	}
@@ -93,7 +93,7 @@ func (f *found) typed(at place, lines []string) {
 		f.cannotRead(at, KindUnreadable, "shell", "the commands cannot be read: "+err.Error())
 		return
 	}
-	lines = strings.Split(alternatives.ReplaceAllStringFunc(text, func(match string) string {
+	lines = strings.Split(alternatives().ReplaceAllStringFunc(text, func(match string) string {
 		if strings.Contains(match, "(") && strings.Contains(match, "$") || strings.Contains(match, "`") || match[1] == '(' {
 			return match
 		}
@@ -176,6 +176,8 @@ func isRemark(a *action.Action) bool {
 	switch {
 	case a.Unknown:
 		return false
+	case isProse(a):
+		return true
 	case len(a.Argv) > 1 && a.Argv[1].Text == "=" && !strings.Contains(name, "/") && !slices.Contains(commonPrograms, name): // a setting
 		return true
 	case strings.ContainsAny(name, "*?["): // with a folder and arguments, it may be a program in disguise
@@ -186,4 +188,15 @@ func isRemark(a *action.Action) bool {
 		return strings.HasSuffix(name, "/") || strings.Contains(name, "://") || strings.Contains(name, use.Hole)
 	}
 	return !isProgramName(name) || name != "." && strings.Trim(name, ".0123456789") == ""
+}
+
+// isProse reports whether a command is a sentence: a word with a capital, and then only words.
+func isProse(a *action.Action) bool {
+	name := a.Argv[0].Text
+	if !capitalised().MatchString(name) || a.Piped || interpreted(name) != nil || slices.Contains(commonPrograms, strings.ToLower(name)) {
+		return false
+	}
+	return !slices.ContainsFunc(a.Argv[1:], func(word action.Word) bool {
+		return word.Unknown || strings.Contains(word.Text, "/") || strings.IndexAny(word.Text, "-:.~") == 0
+	})
 }

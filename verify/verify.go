@@ -68,6 +68,7 @@ const (
 	KindHidden       = "hidden-character"
 	KindComputedPath = "computed-path"
 	KindComputedHost = "computed-host"
+	KindExample      = "example-not-granted"
 	KindSecretEnv    = "undeclared-secret"
 )
 
@@ -132,6 +133,7 @@ func Analyze(skill Skill) (*Report, error) {
 		r.Findings = append(r.Findings, Finding{File: found.skillFile, Kind: KindUndeclared, Subject: skill.ID,
 			Message: "the skill declares nothing; `clawguard init` drafts a declaration"})
 	}
+	j.examples(found)
 	j.unused(found)
 	for _, list := range []*[]Finding{&r.Findings, &r.Protected, &r.Unused, &r.Hidden, &r.Notes} {
 		*list = ordered(*list)

@@ -74,23 +74,24 @@ func TestABlockedToolInAnyFileIsAMismatch(t *testing.T) {
 
 func TestProgramsInMarkdown(t *testing.T) {
 	for text, want := range map[string]string{
-		fenced("bash", "# nmap\nls \\\n  -l |\n  wc"):                   "3 ls, 5 wc",
-		fenced("console", "$ ls\ntotal 0\n$ cat <<E\nnmap\nE\nout"):     "2 ls, 4 cat",
-		fenced("", "git status\nls"):                                    "2 git status, 3 ls",
-		fenced("", "src/\n  make it so\nDone"):                          "",
-		fenced("json", "curl x"):                                        "",
-		fenced("sh", "gh pr view <PR number> --json <a|b c>"):           "2 gh pr",
-		fenced("sh", "ls (it's a remark)\nOutput: 3\n*.log\n/help\nwc"): "2 ls, 6 wc",
-		fenced("sh", "{baseDir}/run.sh"):                                "2 ${CLAUDE_SKILL_DIR}/run.sh",
-		fenced("sh", "f() {\n  wc\n}\nsh -c 'true\nls'\nf"):             "3 wc, 5 sh, 5 ls",
-		"> 1. ```sh\n>    ls\n>    ```":                                 "2 ls",
-		"<!--\n~~~sh\nls\n~~~\n-->":                                     "3 ls",
-		"````md\n" + fenced("sh", "ls") + "````\nnmap it":               "3 ls",
-		"\ufeff```sh\r\nls\r\n":                                         "2 ls",
-		"Now: !`nmap -v`, so! `x`":                                      "1 nmap",
-		"Run `git log -3`, then `ls -l`.":                               "1 git log, 1 ls",
-		"Never run `rm -rf x`. Run `wallet.read_balance`. See `git`.":   "",
-		"---\nx: a: b\nhooks:\n  Stop:\n    - command: nmap\n---\n":     "5 nmap",
+		fenced("bash", "# nmap\nls \\\n  -l |\n  wc"):                            "3 ls, 5 wc",
+		fenced("console", "$ ls\ntotal 0\n$ cat <<E\nnmap\nE\nout"):              "2 ls, 4 cat",
+		fenced("", "git status\nls"):                                             "2 git status, 3 ls",
+		fenced("", "src/\n  make it so\nDone"):                                   "",
+		fenced("json", "curl x"):                                                 "",
+		fenced("sh", "gh pr view <PR number> --json <a|b c>"):                    "2 gh pr",
+		fenced("sh", "ls (it's a remark)\nOutput: 3\n*.log\n/help\nwc"):          "2 ls, 6 wc",
+		fenced("sh", "The fix is small.\nCloses #1\nRscript a\nXvfb :9\nCurl x"): "4 Rscript, 5 Xvfb, 6 Curl",
+		fenced("sh", "{baseDir}/run.sh"):                                         "2 ${CLAUDE_SKILL_DIR}/run.sh",
+		fenced("sh", "f() {\n  wc\n}\nsh -c 'true\nls'\nf"):                      "3 wc, 5 sh, 5 ls",
+		"> 1. ```sh\n>    ls\n>    ```":                                          "2 ls",
+		"<!--\n~~~sh\nls\n~~~\n-->":                                              "3 ls",
+		"````md\n" + fenced("sh", "ls") + "````\nnmap it":                        "3 ls",
+		"\ufeff```sh\r\nls\r\n":                                                  "2 ls",
+		"Now: !`nmap -v`, so! `x`":                                               "1 nmap",
+		"Run `git log -3`, then `ls -l`.":                                        "1 git log, 1 ls",
+		"Never run `rm -rf x`. Run `wallet.read_balance`. See `git`.":            "",
+		"---\nx: a: b\nhooks:\n  Stop:\n    - command: nmap\n---\n":              "5 nmap",
 	} {
 		var got []string
 		for _, u := range analyze(t, files{"docs/a.md": text}).Uses {
@@ -99,6 +100,25 @@ func TestProgramsInMarkdown(t *testing.T) {
 			}
 		}
 		assert.Equal(t, want, strings.Join(got, ", "), text)
+	}
+}
+
+func TestAnExampleNeedsNoGrantButHidesNoHarm(t *testing.T) {
+	for _, c := range []struct{ label, code, findings, notes string }{
+		{"python", "import requests\nrequests.get('https://a.example')\nopen('data.csv')", "", "a.md:3 example-not-granted a.example"},
+		{"python", "def f(:\n  ...", "", ""},
+		{"js", "eval(code)", "", ""},
+		{"py", "  import os\n  open(os.path.expanduser('~/.ssh/id_rsa'))", "a.md:3 reaches-secrets ~/.ssh/id_rsa", ""},
+		{"javascript", "require('child_process').execSync('git push')", "a.md:2 blocked git push", ""},
+		{"ts", "const to: string = 'x'\nawait dispatch('wallet.transfer', {to})", "a.md:3 blocked wallet.transfer", ""},
+	} {
+		texts := files{"a.md": fenced(c.label, c.code)}
+		report := analyze(t, texts, "!wallet.transfer", "!Bash(git push:*)")
+		assert.Equal(t, c.findings, brief(report.Findings), c.code)
+		assert.Equal(t, c.notes, brief(report.Notes), c.code)
+		grants, err := verify.Draft(skillOf(texts))
+		require.NoError(t, err)
+		assert.Empty(t, grants, c.code)
 	}
 }
 
