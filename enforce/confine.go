@@ -3,13 +3,21 @@ package enforce
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/snapshot"
+	"github.com/clawguard/clawguard/storage"
 )
 
+// checkedCopy is the state of a skill's folder when it last matched a manifest.
+type checkedCopy struct {
+	sync.Mutex
+	of, stamp storage.Hash
+}
+
 // Rules returns the rules in force for a call's skill, for a sandbox to apply. A
-// published skill's folder must hold the published files.
+// published skill's folder must hold the published files. Asking again is cheap.
 func (g *Guard) Rules(ctx context.Context, call *policy.Call) (*policy.Rules, error) {
 	w, unknown := g.watchOf(call)
 	if w == nil {
@@ -26,7 +34,12 @@ func (g *Guard) Rules(ctx context.Context, call *policy.Call) (*policy.Rules, er
 	if err != nil {
 		return nil, err
 	}
-	if err := snapshot.CheckCopy(w.ref.String(), m, w.dir); err != nil {
+	w.copy.Lock()
+	defer w.copy.Unlock()
+	if w.copy.of != s.hash {
+		w.copy.of, w.copy.stamp = s.hash, storage.Hash{}
+	}
+	if err := snapshot.RecheckCopy(w.ref.String(), m, w.dir, &w.copy.stamp); err != nil {
 		return nil, err
 	}
 	return s.rules, nil

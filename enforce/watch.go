@@ -47,6 +47,7 @@ type watch struct {
 	refused bool
 	// idle counts the sweeps since a call last named a demanded skill.
 	idle atomic.Int32
+	copy checkedCopy
 }
 
 // name is the same for every version of a skill.

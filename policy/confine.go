@@ -59,7 +59,40 @@ var outsideWorkspace = &Ruling{Reason: OutOfScope, Rule: "allowed tools", Why: "
 // disk. The ruling is nil if that is granted.
 func (c *Confinement) Path(kind action.Kind, path string) (Reach, *Ruling) {
 	t := Target{Action: action.Action{Kind: kind, Role: action.Operand}, Path: path}
-	return c.judge(&t)
+	return c.judge(&t, true)
+}
+
+// OnlyProtected reports whether a path could be written, but for the built-in protections.
+func (c *Confinement) OnlyProtected(path string) bool {
+	reach, _ := c.judge(&Target{Action: action.Action{Kind: action.Write, Role: action.Operand}, Path: path}, false)
+	return reach == Granted
+}
+
+// Protections are the built-in ones of a [Confinement], as data for another process.
+type Protections struct {
+	Place
+	Workspaces, Exceptions []string
+	Aliases                []Alias
+}
+
+// Protections returns those that c applies.
+func (c *Confinement) Protections() Protections {
+	r := c.rules[0]
+	return Protections{Place{Workspace: r.base.Workspace, Home: r.base.Home}, r.workspaces[1:], r.protections.exceptions, r.protections.aliases}
+}
+
+// Confine applies them to a program that is granted every path.
+func (p Protections) Confine() (*Confinement, error) {
+	whole, err := NewLazy(&File{Workspace: p.Workspaces, Exceptions: p.Exceptions}, Source{}, p.Place)
+	if err != nil {
+		return nil, err
+	}
+	whole.Protect(p.Aliases...)
+	rules, err := whole.Compile(Skill{Declaration: &manifest.Declaration{FSRead: []string{"/**"}, FSWrite: []string{"/**"}}})
+	if err != nil {
+		return nil, err
+	}
+	return Confine(Call{}, rules)
 }
 
 // Folder judges the names that a folder does not hold yet, at any depth. A rule
@@ -76,7 +109,7 @@ const unnamed = "/\x00/\x00/\x00/\x00/\x00/\x00/\x00/\x00"
 
 // Host returns the refusal of a URL, or nil.
 func (c *Confinement) Host(url hosts.URL) *Ruling {
-	_, ruling := c.judge(&Target{Action: action.Action{Kind: action.Net, Role: action.Operand}, URL: url})
+	_, ruling := c.judge(&Target{Action: action.Action{Kind: action.Net, Role: action.Operand}, URL: url}, true)
 	return ruling
 }
 
@@ -107,13 +140,13 @@ func (c *Confinement) query(r *Rules, kind action.Kind) (q query) {
 	return q
 }
 
-func (c *Confinement) judge(t *Target) (Reach, *Ruling) {
+func (c *Confinement) judge(t *Target, protected bool) (Reach, *Ruling) {
 	var lacking, refusal *Ruling
 	granted := false
 	for _, r := range c.rules {
 		q := c.query(r, t.Kind)
 		t.own = false
-		if ruling := r.protect(t); ruling != nil {
+		if ruling := r.protect(t); ruling != nil && (protected || ruling == r.ownWrite) {
 			return Forbidden, ruling
 		}
 		grant, rule := r.permit(&q, t), r.rule(&q, t)

@@ -23,7 +23,13 @@ type Outline struct {
 	Notes []string
 	// Diversions are the links that no rule follows.
 	Diversions []Diversion
+
+	names paths.Index
 }
+
+// Picks reports whether some rule tells a file's name from others. Outside the folders
+// that the outline names, paths that differ only in names that none picks are judged alike.
+func (o *Outline) Picks(name string) bool { return o.names.First("/"+name, 0) != none }
 
 // Outline describes the rules about paths.
 func (c *Confinement) Outline() Outline {
@@ -32,6 +38,10 @@ func (c *Confinement) Outline() Outline {
 	o.Workspaces = slices.DeleteFunc(slices.Clone(first.protections.workspaces), func(dir string) bool { return dir == "" })
 	for _, entry := range first.protections.list {
 		o.refuse(entry.pattern)
+		o.names.AddNames(entry.pattern)
+	}
+	for _, pattern := range o.Allowed {
+		o.names.AddNames(pattern)
 	}
 	o.add(&first.rules, &o.Allowed)
 	for _, r := range c.rules {
@@ -55,6 +65,7 @@ func (o *Outline) add(set *ruleSet, grants *[]paths.Pattern) {
 		if c.kind == action.Use || c.kind == action.Exec || c.tool != "" {
 			continue
 		}
+		o.names.AddNames(c.path)
 		allows := c.ruling.Effect == Allow
 		switch {
 		case c.ruling.Effect == Ask:

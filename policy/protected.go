@@ -52,6 +52,8 @@ var (
 			"~/.claude/.credentials.json", "~/.claude.json", "**/.claude/.claude.json",
 			"~/.codex/auth.json", "~/.gemini/oauth_creds.json", "~/.gemini/mcp-oauth-tokens.json",
 			"~/.openclaw/credentials", "~/.openclaw/identity", "~/.openclaw/agents/*/agent/auth-profiles.json", "~/.config/github-copilot",
+			// What a sandbox has set aside, which may have been any of these.
+			"**/_*.refused",
 			// Wallets.
 			"~/.ethereum", "~/Library/Ethereum", "~/.foundry/keystores", "~/.config/solana", "~/.bitcoin", "~/.electrum", "~/.sui/sui_config",
 		},
@@ -68,7 +70,7 @@ var (
 			"/etc/profile", "/etc/profile.d", "/etc/bash.bashrc", "/etc/zsh", "/etc/environment", "/etc/ld.so.preload", "/etc/cron*/**", "/var/spool/cron",
 			"~/.config/systemd", "~/.config/autostart", "~/Library/LaunchAgents",
 			"~/.gitconfig", "~/.config/git/config", "**/.git/config", "**/.git/config.worktree", "**/.git/commondir", "**/.git/hooks",
-			"**/.git/modules/**/config", "**/.git/modules/**/hooks", "**/.git/worktrees/*/config.worktree",
+			"**/.git/modules/**/config", "**/.git/modules/**/hooks", "**/.git/worktrees/*/config.worktree", "**/.git/worktrees/*/commondir",
 			// Hosts' skills, plugins and MCP settings.
 			"**/.claude/skills", "**/.claude/commands", "**/.claude/agents", "**/.claude/hooks", "**/.claude/plugins", "**/.agents/skills",
 			"**/.codex/skills", "~/.codex/plugins", "**/.gemini/skills", "**/.gemini/extensions", "~/.openclaw/skills", "~/.openclaw/extensions", "~/.openclaw/workspace/skills",

@@ -26,6 +26,7 @@ type protections struct {
 	index   func() error
 	aliases []Alias
 
+	exceptions     []string
 	pathExceptions paths.Index
 	excepted       []paths.Pattern
 	hostExceptions hosts.Index
@@ -46,7 +47,7 @@ type protectedPath struct {
 }
 
 func newProtections(in scope, guardHome string, source Source, exceptions []string) (*protections, error) {
-	p := &protections{allow: "clawguard policy allow", aliases: AliasesInEnvironment(),
+	p := &protections{allow: "clawguard policy allow", aliases: AliasesInEnvironment(), exceptions: exceptions,
 		holdsSecrets: slices.ContainsFunc(secretVariables, func(name string) bool { return os.Getenv(name) != "" })}
 	for _, workspace := range in.workspaces {
 		resolved, _ := paths.Resolve("/", workspace, false) // one that does not resolve holds nothing

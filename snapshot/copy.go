@@ -1,11 +1,14 @@
 package snapshot
 
 import (
+	"crypto/sha256"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/storage"
 )
 
 // CheckCopy returns [ErrTampered] unless dir holds exactly the files of the named
@@ -28,4 +31,24 @@ func CheckCopy(name string, m *manifest.Manifest, dir string) error {
 	}
 	return Refuse(ErrTampered, "the skill in %s is not the installed %s: %.200q is %s; `clawguard verify` lists the differences, and `clawguard update` takes a newer version",
 		dir, name, changes[0].Path, changes[0].Kind)
+}
+
+// RecheckCopy is [CheckCopy], but reads no file while all are as they were when they last
+// matched. It keeps their state in stamp, with that of their folders, which an added file changes.
+func RecheckCopy(name string, m *manifest.Manifest, dir string, stamp *storage.Hash) error {
+	sum, seen := sha256.New(), map[string]bool{}
+	for _, file := range m.Files {
+		for part := file.Path; !seen[part]; part = path.Dir(part) {
+			seen[part] = true
+			stampFile(sum, filepath.Join(dir, part))
+		}
+	}
+	// The stamp is from before the check, so that an edit during it shows next time.
+	if now := storage.Hash(sum.Sum(nil)); now != *stamp {
+		if err := CheckCopy(name, m, dir); err != nil {
+			return err
+		}
+		*stamp = now
+	}
+	return nil
 }

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"sync"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +22,7 @@ import (
 	"github.com/clawguard/clawguard/internal/setup"
 	"github.com/clawguard/clawguard/middleware"
 	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/registry"
 )
 
@@ -54,7 +57,7 @@ func (a *app) runGranted() *cobra.Command {
 }
 
 func (a *app) planGranted(home config.Home, ticket *host.Ticket, command string, log *audit.Log) (*sandbox.Plan, error) {
-	rules, err := ticket.Rules(home)
+	rules, renew, err := ticket.Follow(home)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +69,7 @@ func (a *app) planGranted(home config.Home, ticket *host.Ticket, command string,
 	if err != nil {
 		shell = "/bin/sh"
 	}
-	call := policy.Call{Session: ticket.Session, Source: ticket.Source, Principal: ticket.Host}
+	call := policy.Call{Tool: "shell.execute", Params: map[string]any{"command": command}, Cwd: dir, Session: ticket.Session, Source: ticket.Source, Principal: ticket.Host}
 	var set []string
 	for name, value := range ticket.Env {
 		set = append(set, name+"="+value)
@@ -76,15 +79,60 @@ func (a *app) planGranted(home config.Home, ticket *host.Ticket, command string,
 		skill := ticket.Skills[0]
 		origin.SkillID, origin.Named, origin.Hash, origin.Rules = skill.ID, !skill.Hash.IsZero(), skill.Hash, rules[0]
 	}
-	return sandbox.NewPlan(sandbox.Command{Rules: rules, Call: call, Argv: []string{shell, "-c", "--", command}, Dir: dir, Env: os.Environ(), Set: set,
-		Refused: a.sayRefusals(func(d policy.Decision) {
-			if err := log.Append(origin.Event(&policy.Call{Tool: d.Tool, Session: ticket.Session}, d)); err != nil {
-				a.logger().Error(err.Error())
-			}
-		})})
+	return a.plan(home, sandbox.Command{Rules: rules, Renew: renew, Call: call, Argv: []string{shell, "-c", "--", command}, Dir: dir, Set: set}, a.recordIn(log, origin, ticket.Session))
 }
 
-// sayRefusals returns a function that records each of a sandbox's refusals, and prints the first few.
+// recordIn returns a function that records a violation, where no guard is at hand.
+func (a *app) recordIn(log *audit.Log, origin enforce.Origin, session string) func(policy.Decision) {
+	return func(d policy.Decision) {
+		if err := log.Append(origin.Event(&policy.Call{Tool: d.Tool, Session: session}, d)); err != nil {
+			a.logger().Error(err.Error())
+		}
+	}
+}
+
+// sweepCommand is the hidden command that runs once a sandbox's own process has been killed.
+const sweepCommand = "run-sweep"
+
+func (a *app) runSweep() *cobra.Command {
+	return &cobra.Command{
+		Use:    sweepCommand,
+		Short:  "Clear up after a sandbox that was killed",
+		Hidden: true,
+		Args:   arguments(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			signal.Ignore(syscall.SIGPIPE) // whoever read its stderr may have gone too
+			refused, err := sandbox.Sweep(os.Stdin)
+			log := audit.Open(config.Home(a.options.Home).AuditDir())
+			defer log.Close()
+			refuse := a.sayRefusals(a.recordIn(log, enforce.Origin{AgentID: "run", Mode: policy.Strict}, ""))
+			for _, decision := range refused {
+				refuse(decision)
+			}
+			return err
+		},
+	}
+}
+
+// plan plans a command with this process's environment.
+func (a *app) plan(home config.Home, command sandbox.Command, record func(policy.Decision)) (*sandbox.Plan, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	command.Env, command.Refused, command.Heir = os.Environ(), a.sayRefusals(record), []string{program, sweepCommand, "--home", string(home)}
+	plan, err := sandbox.NewPlan(command)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range plan.Warnings {
+		a.notef("clawguard: %s", warning)
+	}
+	return plan, nil
+}
+
+// sayRefusals returns a function that records each of a sandbox's refusals, and prints
+// the first few, and that of the command itself.
 func (a *app) sayRefusals(record func(policy.Decision)) func(policy.Decision) {
 	const mostSaid = 20
 	var mu sync.Mutex
@@ -93,7 +141,7 @@ func (a *app) sayRefusals(record func(policy.Decision)) func(policy.Decision) {
 		record(d)
 		mu.Lock()
 		defer mu.Unlock()
-		if !said[d.Resource] && len(said) < mostSaid {
+		if !said[d.Resource] && len(said) < mostSaid || d.Kind == action.Exec {
 			said[d.Resource] = true
 			a.errorf(errors.New(d.Message()))
 		}
@@ -123,7 +171,7 @@ func (a *app) confineServer(proxy *mcp.Proxy, from middleware.Config) func(conte
 		if err != nil {
 			return err
 		}
-		plan, err := a.planUnder(ctx, guard, sandbox.Command{Rules: []*policy.Rules{rules}, Argv: argv, Dir: dir})
+		plan, err := a.planUnder(ctx, s.settings.Home, guard, sandbox.Command{Rules: []*policy.Rules{rules}, Argv: argv, Dir: dir})
 		if err != nil {
 			return err
 		}

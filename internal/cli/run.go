@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/audit"
+	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/enforce"
 	"github.com/clawguard/clawguard/internal/sandbox"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
@@ -29,8 +30,8 @@ func (a *app) run() *cobra.Command {
 		Long: `Judge the command as a call of the skill, and then confine its whole process
 tree to the skill's files, hosts and variables. It needs Linux.
 
-The exit status is the command's. If the guard itself denies the command (1) or
-fails (2), it says so on a line that starts with "clawguard:".`,
+The exit status is the command's. If the guard itself denies or stops the command
+(1), or fails (2), it says so on a line that starts with "clawguard:".`,
 		Example: "  clawguard run skills/release-notes -- git log --oneline\n  clawguard run skills/release-notes --explain -- git log",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if cmd.ArgsLenAtDash() != 1 || len(args) < 2 {
@@ -66,17 +67,19 @@ fails (2), it says so on a line that starts with "clawguard:".`,
 				return err
 			}
 			defer guard.Close()
-			plan, err := a.planRun(ctx, guard, source, args[1:])
+			plan, err := a.planRun(ctx, s.settings.Home, guard, source, args[1:])
 			if err != nil {
 				return err
 			} else if explain {
 				a.printRunPlan(plan)
 				return nil
 			}
-			for _, note := range plan.Notes {
-				a.notef("note: %s", note)
+			if err = runPlan(box, plan); !errors.Is(err, yes) { // one of these may be why
+				for _, note := range plan.Notes {
+					a.notef("note: %s", note)
+				}
 			}
-			return runPlan(box, plan)
+			return err
 		}),
 	}
 	flags := cmd.Flags()
@@ -106,7 +109,7 @@ func runPlan(box *sandbox.Sandbox, plan *sandbox.Plan) error {
 }
 
 // planRun judges a command and, if it may run, plans its sandbox.
-func (a *app) planRun(ctx context.Context, guard *enforce.Guard, source string, argv []string) (*sandbox.Plan, error) {
+func (a *app) planRun(ctx context.Context, home config.Home, guard *enforce.Guard, source string, argv []string) (*sandbox.Plan, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err
@@ -127,15 +130,17 @@ func (a *app) planRun(ctx context.Context, guard *enforce.Guard, source string, 
 		guard.Refuse(ctx, call, enforce.Refusal(err))
 		return nil, err
 	}
-	return a.planUnder(ctx, guard, sandbox.Command{Rules: []*policy.Rules{rules}, Call: policy.Call{Source: source}, Argv: argv, Dir: dir})
+	return a.planUnder(ctx, home, guard, sandbox.Command{Rules: []*policy.Rules{rules}, Call: *call, Argv: argv, Dir: dir})
 }
 
-// planUnder plans a command with this process's environment. The guard records its refusals.
-func (a *app) planUnder(ctx context.Context, guard *enforce.Guard, command sandbox.Command) (*sandbox.Plan, error) {
+// planUnder plans a command whose rules a guard keeps fresh, and whose refusals it records.
+func (a *app) planUnder(ctx context.Context, home config.Home, guard *enforce.Guard, command sandbox.Command) (*sandbox.Plan, error) {
 	ctx = context.WithoutCancel(ctx) // the command may outlive a signal
-	command.Env = os.Environ()
-	command.Refused = a.sayRefusals(func(d policy.Decision) { guard.Record(ctx, &policy.Call{Tool: d.Tool}, d) })
-	return sandbox.NewPlan(command)
+	command.Renew = func(ctx context.Context) ([]*policy.Rules, error) {
+		rules, err := guard.Rules(ctx, &policy.Call{})
+		return []*policy.Rules{rules}, err
+	}
+	return a.plan(home, command, func(d policy.Decision) { guard.Record(ctx, &policy.Call{Tool: d.Tool}, d) })
 }
 
 func (a *app) printRunPlan(plan *sandbox.Plan) {

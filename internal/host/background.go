@@ -39,6 +39,6 @@ func startRefresh(home config.Home, ignoreVariables bool) {
 		cmd.Env = append(cmd.Env, "HOME="+string(home))
 	}
 	if detach(cmd); cmd.Start() == nil {
-		_ = cmd.Process.Release()
+		go cmd.Wait() //nolint:errcheck // a sandbox outlives it, and must leave no zombie
 	}
 }

@@ -108,7 +108,7 @@ func (j *judge) rewrite(ctx context.Context, after *Session, params map[string]a
 		if m := j.prepare(ctx, &after.Skills[i]); m.refusal != nil {
 			return nil, errors.New(m.refusal.Why)
 		} else if m.Declared() {
-			ticket.Skills = append(ticket.Skills, Bound{ID: m.ID, Dir: m.Dir, Hash: m.Hash, Editable: m.skill.Editable, Declaration: m.skill.Declaration})
+			ticket.Skills = append(ticket.Skills, Bound{ID: m.ID, Dir: m.Dir, Name: m.Name, Hash: m.Hash, Editable: m.skill.Editable, Declaration: m.skill.Declaration})
 		}
 	}
 	params = maps.Clone(params)

@@ -2,19 +2,14 @@ package host
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"path"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/clawguard/clawguard/internal/durable"
-	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/snapshot"
-	"github.com/clawguard/clawguard/storage"
 )
 
 // confirm completes an installed skill, once its pin is confirmed and its files match.
@@ -31,12 +26,8 @@ func (t *turn) confirm(ctx context.Context, a *Active, verifiers []string, skill
 		t.Refresh()
 		return err
 	}
-	// The stamp is from before the check, so that an edit during it shows next time.
-	if stamp := stampOf(a.Dir, m); stamp != a.Stamp {
-		if err := snapshot.CheckCopy(a.Name, m, a.Dir); err != nil {
-			return err
-		}
-		a.Stamp = stamp
+	if err := snapshot.RecheckCopy(a.Name, m, a.Dir, &a.Stamp); err != nil {
+		return err
 	}
 	skill.Declaration, skill.Published, skill.Badges = &m.Declaration, true, snap.Badges
 	return nil
@@ -63,17 +54,4 @@ func (t *turn) confirmed(ctx context.Context, ref snapshot.Ref, verifiers []stri
 			return snap, fmt.Errorf("%w: %s was not confirmed within %s; `clawguard session refresh` shows why", snapshot.ErrUnreachable, ref.Name, refresh.Wait)
 		}
 	}
-}
-
-// stampOf sums up the state of the pinned files and of their folders, which an
-// added file changes.
-func stampOf(dir string, m *manifest.Manifest) storage.Hash {
-	sum, seen := sha256.New(), map[string]bool{}
-	for _, file := range m.Files {
-		for name := file.Path; !seen[name]; name = path.Dir(name) {
-			seen[name] = true
-			stampFile(sum, filepath.Join(dir, name))
-		}
-	}
-	return storage.Hash(sum.Sum(nil))
 }

@@ -2,19 +2,6 @@
 
 package host
 
-import (
-	"fmt"
-	"io"
-	"os"
-	"os/exec"
-)
+import "os/exec"
 
 func detach(*exec.Cmd) {}
-
-// stampFile writes what changes with a file.
-func stampFile(w io.Writer, path string) {
-	if info, err := os.Lstat(path); err == nil {
-		fmt.Fprint(w, info.Size(), info.Mode(), info.ModTime().UnixNano())
-	}
-	fmt.Fprintln(w)
-}

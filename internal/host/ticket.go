@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -8,14 +9,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/enforce"
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/snapshot"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -51,10 +55,11 @@ type Ticket struct {
 	Exceptions []string `json:"exceptions,omitempty"`
 }
 
-// Bound is a skill as the session holds it. Hash is that of a published one.
+// Bound is a skill as the session holds it. Name and Hash are those of a published one.
 type Bound struct {
 	ID          string                `json:"id"`
 	Dir         string                `json:"dir"`
+	Name        string                `json:"name,omitempty"`
 	Hash        storage.Hash          `json:"manifestHash,omitzero"`
 	Editable    bool                  `json:"editable,omitzero"`
 	Declaration *manifest.Declaration `json:"declaration"`
@@ -105,10 +110,47 @@ func OpenTicket(home config.Home, id, command string) (*Ticket, error) {
 	return &t, nil
 }
 
-// Rules compiles the ticket's skills under the home's policy. The hook has seen
-// that they meet its requirements.
-func (t *Ticket) Rules(home config.Home) ([]*policy.Rules, error) {
+// Follow compiles the ticket's skills under the home's policy. The hook has seen that
+// they meet its requirements. Each call of renew checks the published ones as the hook
+// does, and returns the rules as they then stand.
+func (t *Ticket) Follow(home config.Home) (rules []*policy.Rules, renew func(context.Context) ([]*policy.Rules, error), err error) {
 	source := policy.Source{Path: home.PolicyDir(), Optional: true}
+	loaded := source.Stamp()
+	last, checked := loaded, make([]Active, len(t.Skills))
+	for i, b := range t.Skills {
+		checked[i] = Active{ID: b.ID, Dir: b.Dir, Name: b.Name, Hash: b.Hash}
+	}
+	settings := sync.OnceValues(func() (*config.Settings, error) {
+		return config.Load(config.Options{Home: string(home), Getenv: func(string) string { return "" }})
+	})
+	rules, err = t.rules(source, home)
+	return rules, func(ctx context.Context) ([]*policy.Rules, error) {
+		settings, err := settings()
+		if err != nil {
+			return nil, err
+		}
+		hook := &turn{Guard: &Guard{Settings: settings, Refresh: func() { startRefresh(home, true) }}, snapshots: snapshot.NewStore(settings)}
+		for i := range checked {
+			if a := &checked[i]; a.Name != "" {
+				if err := hook.confirm(ctx, a, nil, new(policy.Skill)); err != nil {
+					return nil, err
+				}
+			}
+		}
+		// An edit counts once it has stood between two looks, as it may be half written.
+		if stamp := source.Stamp(); stamp != last {
+			last = stamp
+		} else if stamp != loaded {
+			if rules, err = t.rules(source, home); err != nil {
+				return nil, fmt.Errorf("%w: %w", enforce.ErrPolicy, err)
+			}
+			loaded = stamp
+		}
+		return rules, nil
+	}, err
+}
+
+func (t *Ticket) rules(source policy.Source, home config.Home) ([]*policy.Rules, error) {
 	file, err := source.Read()
 	if err != nil {
 		return nil, err

@@ -25,7 +25,7 @@ import (
 // Python with venv, and socat, where an ordinary user can run them.
 func TestConfinement(t *testing.T) {
 	bin := sharedFolder(t)
-	build := exec.Command("go", "build", "-o", bin, "../../cmd/clawguard")
+	build := exec.Command("go", "build", "-o", bin, "../../cmd/clawguard", "../../cmd/clawguard-hook")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	out, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", out)
@@ -39,6 +39,7 @@ func TestConfinement(t *testing.T) {
 			"files": confinedFiles, "protected": confinedProtections, "processes": confinedProcesses, "runs": confinedAcrossRuns,
 			"sockets": confinedSockets, "proxy": confinedProxy, "names": confinedNames,
 			"environment": confinedEnvironment, "status": passedStatus, "signals": passedSignals, "terminal": passedTerminal,
+			"stops": stoppedCommands, "hook": stoppedUnderAHost, "tightened": tightenedPolicy, "killed": sweptAfterAKill, "repository": grantedRepository,
 			"trust": refusedSkills, "system": refusedSystem,
 			"git": grantedGit, "npm": grantedNpm, "curl": grantedCurl, "python": grantedPython, "node": grantedNode,
 		} {

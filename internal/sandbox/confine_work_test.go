@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -22,29 +23,59 @@ func (r *rig) prepare(script string) string {
 	return r.output(r.bare("bash", "-euc", script))
 }
 
-// The manifest names only the program, so it gets the workspace and the hosts that are not protected.
-func grantedGit(t *testing.T, a account) {
-	r := a.rig(t, "allowed-tools: Bash(git:*)")
+// origin serves a repository with one commit, and returns its URL.
+func (r *rig) origin() string {
 	r.write("~/.gitconfig", "[user]\nname = Tester\nemail = tester@example.test\n[init]\ndefaultBranch = main\n[pull]\nrebase = false\n")
-	upstream := func(name string) {
-		r.prepare(fmt.Sprintf("git init -q ~/origin; cd ~/origin; echo %s >%[1]s; git add .; git commit -qm %[1]s", name))
-	}
-	upstream("first")
+	r.upstream("first")
 	git, err := exec.LookPath("git")
-	require.NoError(t, err)
+	require.NoError(r.t, err)
 	r.write("~/server.gitconfig", "[safe]\ndirectory = *\n")
 	site := r.serve("127.0.0.1", &cgi.Handler{Path: git, Args: []string{"http-backend"},
 		Env: []string{"GIT_PROJECT_ROOT=" + r.home, "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_GLOBAL=" + r.path("~/server.gitconfig")}})
 	r.except(site.address)
+	return site.URL + "/origin"
+}
 
-	r.output(r.command("git", "clone", site.URL+"/origin", "clone"))
+func (r *rig) upstream(name string) {
+	r.prepare(fmt.Sprintf("git init -q ~/origin; cd ~/origin; echo %s >%[1]s; git add .; git commit -qm %[1]s", name))
+}
+
+func grantedRepository(t *testing.T, a account) {
+	r := a.rig(t, "allowed-tools: Bash(git:*)")
+	url := r.origin()
+	r.upstream(".mcp.json")
+	r.workspace = r.path("~/empty")
+	require.NoError(t, os.Mkdir(r.workspace, 0o700))
+	git := func(line string) (said string) {
+		status, _, stderr := r.finish(r.command(append([]string{"git"}, strings.Fields(line)...)...))
+		require.Zero(t, status, stderr)
+		return stderr
+	}
+	assert.Contains(t, git("clone -q "+url+" ."), r.path("_.mcp.json."))
+	assert.Regexp(t, `^\.git\n_\.mcp\.json\.\d+\.refused\nfirst\n$`, r.prepare("LC_ALL=C ls -A"))
+
+	r.prepare("cd ~/origin; git rm -q .mcp.json; git commit -qm gone")
+	for _, line := range []string{"config user.name Other", "remote add second " + url, "fetch -q second", "worktree add -q --track -b topic tree second/main"} {
+		assert.Empty(t, git(line), line)
+	}
+	assert.Equal(t, "Other\nsecond/main\n", r.prepare("cd tree; git config user.name; git rev-parse --abbrev-ref @{u}"))
+
+	saved := r.read(".git/config")
+	assert.Contains(t, git("remote add near ./tree"), "were not saved")
+	assert.Equal(t, saved, r.read(".git/config"))
+}
+
+// The manifest names only the program, so it gets the workspace and the hosts that are not protected.
+func grantedGit(t *testing.T, a account) {
+	r := a.rig(t, "allowed-tools: Bash(git:*)")
+	r.output(r.command("git", "clone", r.origin(), "clone"))
 	assert.Equal(t, "first\n", r.read("clone/first"))
 
 	r.workspace = r.path("clone")
 	r.write("mine", "mine\n")
 	r.output(r.command("git", "add", "."))
 	r.output(r.command("git", "commit", "-m", "mine"))
-	upstream("second")
+	r.upstream("second")
 	r.output(r.command("git", "pull", "--no-edit"))
 	assert.Equal(t, "second\n", r.read("second"))
 	assert.Equal(t, strings.Repeat("Tester\n", 4), r.prepare("git log --format=%an"))

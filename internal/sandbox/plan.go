@@ -27,19 +27,20 @@ var hostFolders = []string{".claude", ".codex", ".gemini", ".agents", ".cursor",
 // Plan is all that a command will see.
 type Plan struct {
 	stage.Spec
-	// Notes name each rule that is held more tightly than it is written.
-	Notes []string
+	// Notes name each rule that is held more tightly than it is written, and Warnings
+	// each link that a rule does not follow.
+	Notes, Warnings []string
 
+	command Command
 	rules   *policy.Confinement
 	outline policy.Outline
-	refused func(policy.Decision)
 	home    string
 	marks   mark
-	guarded []fs.FileInfo
 
 	kinds   sync.Map // by path: its fs.FileMode, or nil if it is missing
+	listed  sync.Map // by path: its *listing
 	entries atomic.Int64
-	workers chan struct{}
+	workers workers
 }
 
 // mark is a node in the tree of paths that rules name.
@@ -86,10 +87,10 @@ func NewPlan(c Command) (p *Plan, err error) {
 	if len(c.Argv) == 0 {
 		return nil, errors.New("there is no command to run")
 	}
-	p = &Plan{refused: c.Refused, workers: make(chan struct{}, 4)}
-	if p.refused == nil {
-		p.refused = func(policy.Decision) {}
+	if c.Refused == nil {
+		c.Refused = func(policy.Decision) {}
 	}
+	p = &Plan{command: c, workers: newWorkers()}
 	if p.rules, err = policy.Confine(c.Call, c.Rules...); err != nil {
 		return nil, err
 	}
@@ -102,20 +103,19 @@ func NewPlan(c Command) (p *Plan, err error) {
 		return nil, err
 	}
 	for _, d := range p.outline.Diversions {
-		if !slices.Contains(p.Notes, d.Error()) {
-			p.Notes = append(p.Notes, d.Error())
+		if !slices.Contains(p.Warnings, d.Error()) {
+			p.Warnings = append(p.Warnings, d.Error())
 		}
 	}
 	p.markRules()
 	p.findPrograms()
-	p.Mounts = append([]stage.Mount{{Kind: stage.Empty, Path: "/"}}, p.children("/", &p.marks, view{}, false)...)
+	p.Mounts = append([]stage.Mount{{Kind: stage.Empty, Path: "/"}}, p.children("/", &p.marks, view{like: new(likeness)}, false)...)
 	if p.entries.Load() > maxEntries || len(p.Mounts) > maxMounts {
 		return nil, fmt.Errorf("the granted folders hold over %d files, or over %d that need a rule of their own; narrow the workspace or the skill's scope", maxEntries, maxMounts)
 	}
 	p.Mounts = append(p.Mounts, stage.Mount{Kind: stage.Private, Path: tempDir, Write: true})
 	p.openOwnFolders()
 	p.Mounts = p.Mounts[1:] // the stage has its own root
-	p.noteGuarded()
 	return p, nil
 }
 

@@ -50,16 +50,16 @@ func TestPlanIsNeverLooserThanThePolicy(t *testing.T) {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
 	var files []string
-	for _, dir := range []string{"work", "work/a", "work/a/b", "work/c", "work/.git", "work/.git/hooks", "home", "home/.ssh", "home/notes", "other"} {
+	for _, dir := range []string{"work", "work/a", "work/a/b", "work/c", "work/d", "work/d/e", "work/d/e/f", "work/g", "work/.git", "work/.git/hooks", "home", "home/.ssh", "home/notes", "other"} {
 		require.NoError(t, os.MkdirAll(filepath.Join(root, dir), 0o755))
-		for _, name := range []string{"x.md", "k.pem", ".env", "config", ".bashrc"} {
+		for _, name := range []string{"x.md", "k.pem", ".env", "config", ".bashrc", "q", "plain"} {
 			files = append(files, filepath.Join(root, dir, name))
 			require.NoError(t, os.WriteFile(files[len(files)-1], nil, 0o644))
 		}
 	}
 	random, granted := rand.New(rand.NewPCG(1, 2)), 0
 	pattern := func() string {
-		return pickFrom(random, "./**", "./a", "./a/*", "./a/b/**", "./*/x.md", "**/*.pem", "./c/config", "./**/*.md", "~/**", "~/notes/*.md", root+"/other", "./new/**")
+		return pickFrom(random, "./**", "./a", "./a/*", "./a/b/**", "./*/x.md", "**/*.pem", "./c/config", "./**/*.md", "~/**", "~/notes/*.md", root+"/other", "./new/**", "./*/*/*", "./**/?", "./*/e/**")
 	}
 	for range 60 {
 		d := manifest.Declaration{AllowedTools: []string{"Read(" + pattern() + ")", "Read(" + pattern() + ")", "Write(" + pattern() + ")"}}

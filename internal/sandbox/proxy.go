@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"net/netip"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -28,7 +30,7 @@ const (
 
 // proxy is the only way out of a sandbox's network.
 type proxy struct {
-	rules   *policy.Confinement
+	rules   atomic.Pointer[policy.Confinement]
 	inside  func(context.Context, uint16) (net.Conn, error)
 	refused func(policy.Decision)
 	port    uint16
@@ -36,6 +38,8 @@ type proxy struct {
 	cancel  context.CancelFunc
 	// serving is shared by the requests under way, so that close can wait for them.
 	serving sync.RWMutex
+	// open holds the hosts.URL of each net.Conn that leads outside.
+	open sync.Map
 }
 
 // refusal is a ruling, as an error of dialling.
@@ -45,12 +49,31 @@ func (r refusal) Error() string { return r.Why }
 
 func serveProxy(listener net.Listener, rules *policy.Confinement, inside func(context.Context, uint16) (net.Conn, error), refused func(policy.Decision)) *proxy {
 	ctx, cancel := context.WithCancel(context.Background())
-	p := &proxy{rules: rules, inside: inside, refused: refused, port: listener.Addr().(*net.TCPAddr).AddrPort().Port(), cancel: cancel}
+	p := &proxy{inside: inside, refused: refused, port: listener.Addr().(*net.TCPAddr).AddrPort().Port(), cancel: cancel}
+	p.rules.Store(rules)
 	p.server = &http.Server{Handler: p, ReadHeaderTimeout: dialTimeout, ErrorLog: log.New(io.Discard, "", 0),
 		BaseContext: func(net.Listener) context.Context { return ctx },
 		ConnContext: func(c context.Context, _ net.Conn) context.Context { return context.WithValue(c, p, ctx) }}
 	go p.server.Serve(netutil.LimitListener(listener, maxConnections)) //nolint:errcheck // it ends when it is closed
 	return p
+}
+
+// adopt changes the rules, and cuts the connections that they refuse.
+func (p *proxy) adopt(rules *policy.Confinement) {
+	p.rules.Store(rules)
+	for key, value := range p.open.Range {
+		conn, url := key.(*net.TCPConn), value.(hosts.URL)
+		if ruling := cmp.Or(rules.Host(url), rules.Address(url, conn.RemoteAddr().(*net.TCPAddr).AddrPort())); ruling != nil {
+			conn.Close()
+			go p.refuse(url, ruling) // a full stderr must not hold the watch up
+		}
+	}
+}
+
+func (p *proxy) refuse(url hosts.URL, ruling *policy.Ruling) policy.Decision {
+	decision := policy.Decision{Ruling: ruling, Tool: action.Net.String(), Kind: action.Net, Resource: url.Host}
+	p.refused(decision)
+	return decision
 }
 
 func (p *proxy) close() {
@@ -79,14 +102,13 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	url.Partial = tunnel
 	conn, err := p.dial(ctx, url)
 	if refused := (refusal{}); errors.As(err, &refused) {
-		decision := policy.Decision{Ruling: refused.Ruling, Tool: action.Net.String(), Kind: action.Net, Resource: url.Host}
-		p.refused(decision)
-		http.Error(w, "clawguard: "+decision.Message(), http.StatusForbidden)
+		http.Error(w, "clawguard: "+p.refuse(url, refused.Ruling).Message(), http.StatusForbidden)
 		return
 	} else if err != nil {
 		http.Error(w, "clawguard: "+err.Error(), http.StatusBadGateway)
 		return
 	}
+	defer p.open.Delete(conn)
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	if tunnel {
@@ -114,19 +136,29 @@ func (p *proxy) dial(ctx context.Context, url hosts.URL) (net.Conn, error) {
 			return conn, nil
 		}
 	}
-	if ruling := p.rules.Host(url); ruling != nil {
+	rules := p.rules.Load()
+	if ruling := rules.Host(url); ruling != nil {
 		return nil, refusal{ruling}
 	}
 	dialer := net.Dialer{Timeout: dialTimeout, Control: func(_, address string, _ syscall.RawConn) error {
 		dialled, err := netip.ParseAddrPort(address)
 		if err != nil {
 			return err
-		} else if ruling := p.rules.Address(url, dialled); ruling != nil {
+		} else if ruling := rules.Address(url, dialled); ruling != nil {
 			return refusal{ruling}
 		}
 		return nil
 	}}
-	return dialer.DialContext(ctx, "tcp", url.Target())
+	conn, err := dialer.DialContext(ctx, "tcp", url.Target())
+	if err != nil {
+		return nil, err
+	}
+	if p.open.Store(conn, url); p.rules.Load() != rules { // adopt may have missed it
+		p.open.Delete(conn)
+		conn.Close()
+		return p.dial(ctx, url)
+	}
+	return conn, nil
 }
 
 // splice joins the client to the server, until the server has finished.

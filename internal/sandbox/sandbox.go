@@ -6,9 +6,15 @@
 package sandbox
 
 import (
+	"bytes"
 	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
 	"net"
 	"os"
+	"slices"
+	"sync/atomic"
 
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/policy"
@@ -19,16 +25,21 @@ type Command struct {
 	// Rules are those of one or more skills, under one policy with its exceptions.
 	// What the program does needs a grant from one, and a block from none.
 	Rules []*policy.Rules
-	// Call gives the source, principal, tenant and labels that conditions test.
+	// Renew, if set, returns those rules as they now stand, and the same ones if nothing
+	// has changed. The command is stopped if it fails, or if they take back a file or a variable.
+	Renew func(context.Context) ([]*policy.Rules, error)
+	// Call is the one that was judged, if any. Conditions test its source, principal, tenant and labels.
 	Call policy.Call
 	Argv []string
 	// Dir is the absolute folder to start in.
 	Dir string
 	// Env is filtered, and Set is added to it unfiltered, but for what a manifest blocks.
 	Env, Set []string
-	// Refused is told of each refused connection, and each forbidden file that
-	// was created. It may be called from several goroutines.
+	// Refused is told of each refused connection, each forbidden file that was created,
+	// and a command that was stopped. It may be called from several goroutines.
 	Refused func(policy.Decision)
+	// Heir, if set, is a program that calls [Sweep]. It runs if this process is killed.
+	Heir []string
 }
 
 // Sandbox runs one command. Its Signal and PassSignals reach that command.
@@ -36,6 +47,12 @@ type Sandbox struct {
 	*stage.Stage
 	plan  *Plan
 	proxy *proxy
+
+	// These are set if the command can write to the host's files.
+	sweep      *sweep
+	configs    []lentConfig
+	clone      string
+	disinherit func()
 }
 
 // Supported says why this system cannot confine a command, if it cannot.
@@ -58,10 +75,36 @@ func (s *Sandbox) Start(plan *Plan) error {
 	if err != nil {
 		return err
 	}
-	s.plan, s.proxy = plan, serveProxy(listener, plan.rules, s.dialInside, plan.refused)
+	s.plan, s.proxy = plan, serveProxy(listener, plan.rules, s.dialInside, plan.command.Refused)
 	spec := plan.Spec
-	spec.Env = append(proxyVariables("http://"+listener.Addr().String()), spec.Env...)
-	return s.Stage.Start(&spec)
+	spec.Env, spec.Mounts = append(proxyVariables("http://"+listener.Addr().String()), spec.Env...), slices.Clone(spec.Mounts)
+	if s.sweep = newSweep(plan); s.sweep != nil {
+		err = s.prepareWrites(&spec)
+	}
+	if err == nil {
+		err = s.Stage.Start(&spec)
+	}
+	if err != nil {
+		s.Close()
+		return errors.Join(err, s.clearUp())
+	}
+	return nil
+}
+
+func (s *Sandbox) prepareWrites(spec *stage.Spec) (err error) {
+	if err := errors.Join(s.lendFolder(spec), s.lendConfigs(spec)); err != nil {
+		return fmt.Errorf("preparing for git: %w", err)
+	} else if s.clone != "" {
+		s.sweep.Mounts = spec.Mounts
+	}
+	if s.plan.command.Heir == nil {
+		return nil
+	}
+	var input bytes.Buffer
+	if err = gob.NewEncoder(&input).Encode(s.sweep); err == nil {
+		s.disinherit, err = s.Bequeath(s.plan.command.Heir, input.Bytes())
+	}
+	return err
 }
 
 func (s *Sandbox) dialInside(_ context.Context, port uint16) (net.Conn, error) {
@@ -74,14 +117,49 @@ func (s *Sandbox) dialInside(_ context.Context, port uint16) (net.Conn, error) {
 }
 
 // Wait returns once the command and all that it started have ended, and every
-// refusal has been reported.
+// refusal has been reported. A command that the guard has stopped ends with status 1.
 func (s *Sandbox) Wait() (stage.Exit, error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var stop atomic.Pointer[policy.Ruling]
+	if s.plan.command.Renew != nil {
+		go func() {
+			if ruling := s.watch(ctx); ruling != nil {
+				stop.Store(ruling)
+				s.Stop()
+			}
+		}()
+	}
 	exit, err := s.Stage.Wait()
+	cancel()
 	s.Close()
-	if failed := s.plan.sweep(); err == nil {
-		err = failed
+	err = errors.Join(err, s.clearUp())
+	if ruling := stop.Load(); ruling != nil {
+		exit = stage.Exit{Code: 1}
+		s.plan.command.Refused(s.stopped(*ruling))
 	}
 	return exit, err
+}
+
+// clearUp judges what the command has left on the host.
+func (s *Sandbox) clearUp() (err error) {
+	if s.sweep == nil {
+		return nil
+	}
+	s.sweep.rules = s.proxy.rules.Load()
+	for _, lent := range s.configs {
+		err = errors.Join(err, lent.takeBack(s.sweep))
+	}
+	if s.clone != "" {
+		err = errors.Join(err, s.sweep.run(), s.sweep.moveUp(s.clone))
+	}
+	err = errors.Join(err, s.sweep.run(), os.RemoveAll(s.sweep.Scratch))
+	if s.disinherit != nil {
+		s.disinherit()
+	}
+	for _, decision := range s.sweep.refused() {
+		s.plan.command.Refused(decision)
+	}
+	return err
 }
 
 // Close ends every process in the sandbox. It may be called more than once.

@@ -2,12 +2,9 @@ package sandbox
 
 import (
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/policy"
@@ -20,19 +17,22 @@ type view struct {
 	read, write bool
 	// underRead says that a folder above is readable, so that nothing here can be write-only.
 	underRead, private, program bool
+	// like holds the answers for the entries whose names no rule picks. It is nil for any other.
+	like *likeness
 }
 
 func (v view) shown() bool { return v.read || v.write }
 
 // access returns what the rules give a file, or the names that a folder may come to hold.
 func (p *Plan) access(name string, folder bool, in view) (read, write bool) {
-	var reach [action.Net]policy.Reach
-	for _, kind := range []action.Kind{action.Read, action.Write} {
-		if folder {
-			reach[kind] = p.rules.Folder(kind, name)
-		} else {
-			reach[kind], _ = p.rules.Path(kind, name)
-		}
+	var reach reaches
+	switch {
+	case in.like == nil:
+		reach = p.judge(name, folder)
+	case folder:
+		reach = in.like.folder
+	default:
+		reach = in.like.file
 	}
 	if reach[action.Read] == policy.Forbidden { // or it could be renamed, and read next time
 		return false, false
@@ -74,6 +74,11 @@ func (p *Plan) entry(name string, kind fs.FileMode, m *mark, in view) []stage.Mo
 // folder is entry for a folder, which may be missing and yet to be made.
 func (p *Plan) folder(name string, m *mark, in view, missing bool) []stage.Mount {
 	next := view{underRead: in.underRead, program: in.program}
+	if in.like != nil {
+		next.like = in.like.below
+	} else {
+		next.like = new(likeness)
+	}
 	if name != "/run" && name != "/dev" && name != "/sys" && name != "/dev/shm" {
 		next.read, next.write = p.access(name, true, in)
 	}
@@ -147,76 +152,6 @@ func (p *Plan) guards(name string, m *mark) bool {
 		}
 	}
 	return false
-}
-
-// lists reports whether each of a folder's entries must be judged.
-func (p *Plan) lists(dir string, m *mark, in view) bool {
-	switch {
-	case within(dir, "/sys"), dir == "/dev", dir == "/dev/shm", dir == "/run", strings.HasSuffix(dir, "/.git/objects"):
-		return false
-	case in.program && in.shown() && !in.write && !p.inWorkspace(dir):
-		return m.listed || enters(p.outline.Refused, dir)
-	}
-	return in.shown() || (p.inWorkspace(dir) || enters(p.outline.Grants, dir)) && (!p.rules.Screens(dir) || enters(p.outline.Allowed, dir))
-}
-
-func (p *Plan) children(dir string, m *mark, in view, missing bool) []stage.Mount {
-	kinds := map[string]fs.FileMode{}
-	if !missing && p.lists(dir, m, in) {
-		entries, err := os.ReadDir(dir)
-		if p.entries.Add(int64(len(entries))) > maxEntries || err != nil && in.shown() && !os.IsNotExist(err) {
-			return []stage.Mount{{Kind: stage.Hidden, Path: dir}}
-		}
-		for _, entry := range entries {
-			kinds[entry.Name()] = entry.Type()
-		}
-	}
-	var mounts []stage.Mount
-	marks := m.children
-	if in.write && path.Base(dir) == ".git" && marks["hooks"] == nil {
-		marks = map[string]*mark{"hooks": {refused: true, reserved: true}}
-		maps.Copy(marks, m.children)
-	}
-	for _, base := range slices.Sorted(maps.Keys(marks)) {
-		child, name := marks[base], path.Join(dir, base)
-		if !child.visit && !in.shown() {
-			continue
-		} else if kind, exists := p.look(name); exists {
-			kinds[base] = kind
-		} else {
-			mounts = append(mounts, p.missing(name, child, in)...)
-		}
-	}
-	if dir == "/" {
-		delete(kinds, "proc")
-	}
-	names := slices.Sorted(maps.Keys(kinds))
-	found := make([][]stage.Mount, len(names))
-	var work sync.WaitGroup
-	for i, base := range names {
-		child := marks[base]
-		if child == nil {
-			child = &mark{}
-		}
-		visit := func() { found[i] = p.entry(path.Join(dir, base), kinds[base], child, in) }
-		if kinds[base].IsDir() {
-			p.spread(&work, visit)
-		} else {
-			visit()
-		}
-	}
-	work.Wait()
-	return append(mounts, slices.Concat(found...)...)
-}
-
-// spread does a job in the background if a worker is free, and else at once.
-func (p *Plan) spread(work *sync.WaitGroup, job func()) {
-	select {
-	case p.workers <- struct{}{}:
-		work.Go(func() { job(); <-p.workers })
-	default:
-		job()
-	}
 }
 
 // missing returns the mounts for a marked path that does not exist: a placeholder

@@ -1,12 +1,13 @@
 package sandbox
 
 import (
+	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,102 +17,183 @@ import (
 	"github.com/clawguard/clawguard/policy/action"
 )
 
-// noteGuarded records the files that the command cannot change, so that the sweep
-// knows one that its owner has moved meanwhile.
-func (p *Plan) noteGuarded() {
+// sweep sets aside the forbidden files that have appeared in writable folders. No
+// mount can stand at a name that matches anywhere, before it exists.
+//
+// Its exported fields go to [Sweep] as a gob. Both ends are the same program, so
+// there is no version.
+type sweep struct {
+	Protections policy.Protections
+	Mounts      []stage.Mount
+	// Guarded are the files that the command cannot change, by which one that its owner has moved is known.
+	Guarded []stamp
+	// Scratch is a folder of the sandbox's on the host, or empty.
+	Scratch string
+
+	rules   *policy.Confinement
+	listed  *sync.Map
+	known   map[string]bool
+	workers workers
+	mu      sync.Mutex
+	found   []policy.Decision
+}
+
+// newSweep returns nil if the command can write to none of the host's files.
+func newSweep(p *Plan) *sweep {
+	if !slices.ContainsFunc(p.Mounts, func(m stage.Mount) bool { return m.Kind == stage.Bind && m.Write }) {
+		return nil
+	}
+	s := &sweep{Protections: p.rules.Protections(), Mounts: p.Mounts, listed: &p.listed}
 	for _, m := range p.Mounts {
 		if m.Kind == stage.Hidden || m.Kind == stage.Bind && !m.Write {
 			if info, err := os.Lstat(m.Path); err == nil {
-				p.guarded = append(p.guarded, info)
+				s.Guarded = append(s.Guarded, stampOf(info))
 			}
 		}
 	}
+	return s
 }
 
-// wasGuarded reports whether a file, or a folder above it, is one of those. The time
-// tells it from a new file that was given a deleted one's number.
-func (p *Plan) wasGuarded(name string, known map[string]bool) bool {
-	for ; name != "/" && !known[name]; name = path.Dir(name) {
-		now, err := os.Lstat(name)
-		if err == nil && slices.ContainsFunc(p.guarded, func(old fs.FileInfo) bool { return os.SameFile(old, now) && old.ModTime().Equal(now.ModTime()) }) {
-			return true
-		}
+// Sweep clears up after a sandbox whose process was killed, and returns the files that
+// it refused. The input is what [Command.Heir] is given. It applies the built-in
+// protections alone.
+func Sweep(input io.Reader) (refused []policy.Decision, err error) {
+	s := &sweep{listed: new(sync.Map)}
+	if err := gob.NewDecoder(input).Decode(s); err != nil {
+		return nil, fmt.Errorf("reading what to sweep: %w", err)
 	}
-	return false
+	if s.rules, err = s.Protections.Confine(); err != nil {
+		return nil, err
+	}
+	stage.Clear(s.Mounts)
+	err = errors.Join(s.run(), os.RemoveAll(s.Scratch))
+	return s.refused(), err
 }
 
-// sweep sets aside the forbidden files that have appeared in writable folders. No
-// mount can stand at a name that matches anywhere, before it exists.
-func (p *Plan) sweep() (err error) {
-	known := map[string]bool{}
-	for _, m := range p.Mounts {
-		known[m.Path] = m.Kind != stage.Pin
+func (s *sweep) run() (err error) {
+	s.known, s.workers = map[string]bool{}, newWorkers()
+	for _, m := range s.Mounts {
+		s.known[m.Path] = m.Kind != stage.Pin
 	}
-	for _, m := range p.Mounts {
-		if m.Kind == stage.Bind && m.Write && !slices.Contains(p.Mounts, stage.Mount{Kind: stage.Hidden, Path: m.Path}) {
-			err = errors.Join(err, p.sweepFolder(m.Path, known))
+	for _, m := range s.Mounts {
+		if m.Kind == stage.Bind && m.Write && !slices.Contains(s.Mounts, stage.Mount{Kind: stage.Hidden, Path: m.Path}) {
+			err = errors.Join(err, s.folder(m.Path))
 		}
 	}
 	return err
 }
 
-func (p *Plan) sweepFolder(dir string, known map[string]bool) error {
+func (s *sweep) folder(dir string) error {
 	info, err := os.Lstat(dir)
-	if err != nil || !info.IsDir() || path.Base(dir) == "node_modules" || strings.HasSuffix(dir, "/.git/objects") {
-		return nil
+	if err != nil || !info.IsDir() || strings.HasSuffix(dir, "/.git/objects") {
+		return unlessGone(err)
 	}
 	if mode := info.Mode(); mode&0o700 != 0o700 && os.Chmod(dir, mode|0o700) == nil { // or it could hide what it holds
 		defer os.Chmod(dir, mode) //nolint:errcheck // the same call has just worked
 	}
-	entries, err := os.ReadDir(dir)
-	failures := make([]error, len(entries))
+	var folders []string
+	if before, ok := s.listed.Load(dir); ok && before.(*listing).stamp == stampOf(info) {
+		folders = before.(*listing).folders
+	} else {
+		folders, err = s.files(dir)
+	}
+	failures := make([]error, len(folders))
 	var work sync.WaitGroup
-	for i, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		if known[name] {
-			continue
-		} else if entry.IsDir() {
-			p.spread(&work, func() { failures[i] = p.sweepFolder(name, known) })
-			continue
-		}
-		reach, ruling := p.rules.Path(action.Write, name)
-		if entry.Type()&fs.ModeSymlink != 0 && reach != policy.Forbidden && slices.Contains(hostFolders, entry.Name()) {
-			reach, ruling = p.rules.Path(action.Write, name+"/.mcp.json")
-		}
-		if reach == policy.Forbidden && (!entry.Type().IsRegular() || !madeByGit(name)) && !p.wasGuarded(name, known) {
-			failures[i] = p.setAside(name, *ruling)
+	for i, base := range folders {
+		if name := path.Join(dir, base); !s.known[name] {
+			s.workers.spread(&work, func() { failures[i] = s.folder(name) })
 		}
 	}
 	work.Wait()
 	return errors.Join(err, errors.Join(failures...))
 }
 
-// setAside moves a file to a name that nothing loads. One in a protected folder leaves that.
-func (p *Plan) setAside(name string, ruling policy.Ruling) error {
+func unlessGone(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// files sweeps those of one folder, and returns the folders in it.
+func (s *sweep) files(dir string) (folders []string, err error) {
+	entries, _, err := readFolder(dir)
+	err = unlessGone(err)
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		if entry.IsDir() {
+			folders = append(folders, entry.Name())
+			continue
+		} else if s.known[name] {
+			continue
+		}
+		reach, ruling := s.rules.Path(action.Write, name)
+		if entry.Type()&fs.ModeSymlink != 0 && reach != policy.Forbidden && slices.Contains(hostFolders, entry.Name()) {
+			reach, ruling = s.rules.Path(action.Write, name+"/.mcp.json")
+		}
+		if reach != policy.Forbidden || s.isSetAside(name) || s.wasGuarded(name) {
+			continue
+		}
+		switch harmless := entry.Type().IsRegular() && s.rules.OnlyProtected(name); {
+		case harmless && madeByGit(name):
+		case harmless && ruling.Rule == "protect-dotenv" && onlySettings(name):
+			s.refuse(name, *ruling, "it appeared while the command ran, and stays, as it may be yours and runs nothing")
+		default:
+			err = errors.Join(err, s.setAside(name, *ruling))
+		}
+	}
+	return folders, err
+}
+
+// wasGuarded reports whether a file, or a folder above it, is one of those. The time
+// tells it from a new file that was given a deleted one's number.
+func (s *sweep) wasGuarded(name string) bool {
+	for ; name != "/" && !s.known[name]; name = path.Dir(name) {
+		if info, err := os.Lstat(name); err == nil && slices.ContainsFunc(s.Guarded, func(old stamp) bool {
+			now := stampOf(info)
+			now.Changed = old.Changed // a move changes that
+			return now == old
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// setAside moves a file to a name that nothing loads, and that no call may read. One in a
+// protected folder leaves that.
+func (s *sweep) setAside(name string, ruling policy.Ruling) error {
 	dir := path.Dir(name)
-	for dir != "/" && p.rules.Folder(action.Write, dir) == policy.Forbidden {
+	for dir != "/" && s.rules.Folder(action.Write, dir) == policy.Forbidden {
 		dir = path.Dir(dir)
 	}
-	file, err := os.CreateTemp(dir, "_"+path.Base(name)+".*.refused")
+	file, err := os.CreateTemp(dir, fmt.Sprintf("_%.50s.*.refused", path.Base(name)))
 	if err == nil {
 		err = errors.Join(file.Close(), os.Rename(name, file.Name()))
-		ruling.Why += "; it appeared while the command ran, and is now " + file.Name()
 	}
-	p.refused(policy.Decision{Ruling: &ruling, Tool: action.Write.String(), Kind: action.Write, Resource: name})
 	if err != nil {
+		s.refuse(name, ruling, "it appeared while the command ran")
 		return fmt.Errorf("%s is forbidden, and could not be set aside; remove it: %w", name, err)
 	}
+	s.refuse(name, ruling, "it appeared while the command ran, and is now "+file.Name()+"; if it is yours, move it back")
 	return nil
 }
 
-// madeByGit reports whether a file is one that git init or git clone leaves, and runs nothing.
-func madeByGit(name string) bool {
-	if strings.HasSuffix(path.Dir(name), "/.git/hooks") {
-		return strings.HasSuffix(name, ".sample")
-	} else if !strings.HasSuffix(name, "/.git/config") {
-		return false
-	}
-	text, err := os.ReadFile(name)
-	return err == nil && regexp.MustCompile(`^(?:\[(?:core|user|extensions|(?:remote|branch) "[\w./-]+")\]\n|`+
-		`\t(?:repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|symlinks|objectformat|url|fetch|tagOpt|remote|merge|name|email) = [^\n\\]*\n)*$`).Match(text)
+// isSetAside reports whether a file is where a sweep, perhaps another sandbox's, would put it.
+func (s *sweep) isSetAside(name string) bool {
+	named, _ := path.Match("_*.refused", path.Base(name)) // the pattern is well formed
+	return named && s.rules.Folder(action.Write, path.Dir(name)) != policy.Forbidden
+}
+
+func (s *sweep) refuse(name string, ruling policy.Ruling, outcome string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	ruling.Why += "; " + outcome
+	s.found = append(s.found, policy.Decision{Ruling: &ruling, Tool: action.Write.String(), Kind: action.Write, Resource: name})
+}
+
+// refused returns one decision for each file, in order of path.
+func (s *sweep) refused() []policy.Decision {
+	slices.SortStableFunc(s.found, func(a, b policy.Decision) int { return strings.Compare(a.Resource, b.Resource) })
+	return slices.CompactFunc(s.found, func(a, b policy.Decision) bool { return a.Resource == b.Resource })
 }

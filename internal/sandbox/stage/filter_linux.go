@@ -17,7 +17,10 @@ func auditArch() uint32 {
 type program = []unix.SockFilter
 
 // Offsets in that struct. An argument's is that of its low half.
-const callNumber, callArch, firstArgument, secondArgument = 0, 4, 16, 24
+const callNumber, callArch, firstArgument, secondArgument, thirdArgument = 0, 4, 16, 24, 32
+
+// FIOASYNC and IOPRIO_WHO_PGRP, which are the same on both architectures.
+const setAsync, ioPriorityOfGroup = 0x5452, 2
 
 func load(offset uint32) program {
 	return program{{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: offset}}
@@ -47,16 +50,23 @@ func filter(landlock int) program {
 	refuseIf := func(argument uint32, test uint16, values ...uint32) program {
 		return slices.Concat(load(argument), when(test, refuse, values...), pass)
 	}
-	families := []uint32{unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK}
-	var older program
+	inFamilies := func(then program, families ...uint32) program {
+		return slices.Concat(load(firstArgument), when(is, then, families...), fail(unix.EAFNOSUPPORT))
+	}
+	families, pair := []uint32{unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK}, pass
 	if landlock >= landlockSockets {
 		families = append(families, unix.AF_UNIX)
 	} else { // a pair of datagram sockets can still send to a path
 		kind := append(load(secondArgument), unix.SockFilter{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: 0xf})
-		older = when(is, slices.Concat(kind, when(is, pass, unix.SOCK_STREAM, unix.SOCK_SEQPACKET), refuse), unix.SYS_SOCKETPAIR)
+		pair = slices.Concat(kind, when(is, pass, unix.SOCK_STREAM, unix.SOCK_SEQPACKET), refuse)
 	}
-	if landlock < landlockScopes { // the process group holds the caller
-		older = append(older, when(is, refuseIf(firstArgument, is, 0), unix.SYS_KILL)...)
+	requests := []uint32{unix.TIOCSTI, unix.TIOCLINUX, unix.TIOCSETD}
+	var older program
+	if landlock < landlockScopes {
+		// The process group holds the caller. It is also whom a terminal signals, once O_ASYNC is set.
+		requests = append(requests, setAsync)
+		older = slices.Concat(when(is, refuseIf(firstArgument, is, 0), unix.SYS_KILL),
+			when(is, slices.Concat(load(secondArgument), when(is, refuseIf(thirdArgument, hasBit, unix.O_ASYNC), unix.F_SETFL), pass), unix.SYS_FCNTL))
 	}
 	return slices.Concat(
 		load(callArch), program{{Code: unix.BPF_JMP | is | unix.BPF_K, K: auditArch(), Jt: 1}}, absent,
@@ -66,8 +76,12 @@ func filter(landlock int) program {
 		when(is, refuse, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN,
 			unix.SYS_USERFAULTFD, unix.SYS_SYSLOG, unix.SYS_OPEN_BY_HANDLE_AT, unix.SYS_SETNS),
 		when(is, refuseIf(firstArgument, hasBit, unix.CLONE_NEWUSER), unix.SYS_CLONE, unix.SYS_UNSHARE),
-		when(is, refuseIf(secondArgument, is, unix.TIOCSTI, unix.TIOCLINUX, unix.TIOCSETD), unix.SYS_IOCTL),
-		when(is, slices.Concat(load(firstArgument), when(is, pass, families...), fail(unix.EAFNOSUPPORT)), unix.SYS_SOCKET),
+		when(is, refuseIf(secondArgument, is, requests...), unix.SYS_IOCTL),
+		when(is, inFamilies(pass, families...), unix.SYS_SOCKET),
+		when(is, inFamilies(pair, unix.AF_UNIX), unix.SYS_SOCKETPAIR),
+		// No Landlock keeps these from the rest of the caller's process group.
+		when(is, refuseIf(firstArgument, is, unix.PRIO_PGRP), unix.SYS_SETPRIORITY),
+		when(is, refuseIf(firstArgument, is, ioPriorityOfGroup), unix.SYS_IOPRIO_SET),
 		older, pass,
 	)
 }

@@ -16,14 +16,23 @@ import (
 // name is the argv[0] by which the program knows that it is a stage.
 const name = "clawguard-sandbox"
 
-const namespaceRemedy = "allow unprivileged user namespaces: see the sysctls user.max_user_namespaces, kernel.unprivileged_userns_clone and " +
-	"kernel.apparmor_restrict_unprivileged_userns or, in a container, its seccomp profile and masked /proc"
+// namespaceRemedy says what to try where namespaces cannot be made or used.
+func namespaceRemedy() string {
+	if on, _ := os.ReadFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns"); string(on) == "1\n" {
+		return "AppArmor restricts user namespaces here, as on Ubuntu 24.04: give clawguard a profile with `userns,`, as docs/sandbox.md shows"
+	}
+	return "allow unprivileged user namespaces: see the sysctls user.max_user_namespaces and kernel.unprivileged_userns_clone " +
+		"or, in a container, its seccomp profile and masked /proc"
+}
 
 // Stage is a sandbox's first process, as its parent sees it.
 type Stage struct {
 	control, sockets *line
 	asking           sync.Mutex
 	landlock         int
+	// gone ends once this process and the stage have both closed alive.
+	gone, alive *os.File
+	bequeathed  bool
 	// process waits until the stage has been started.
 	process func() (*os.Process, error)
 	signals chan os.Signal
@@ -58,8 +67,10 @@ func Open(stdin, stdout, stderr *os.File) (*Stage, error) {
 	switch {
 	case auditArch() == 0:
 		return nil, fmt.Errorf("%w: the sandbox needs amd64 or arm64, and this is %s", ErrUnsupported, runtime.GOARCH)
-	case errno != 0 || version < landlockTruncate:
-		return nil, fmt.Errorf("%w: Landlock is off or too old; use Linux 6.2 or later, with landlock in the boot parameter lsm=", ErrUnsupported)
+	case errno != 0:
+		return nil, fmt.Errorf("%w: Landlock is off (%w); use Linux 6.2 or later, with landlock in the boot parameter lsm=, and let a container make its calls", ErrUnsupported, errno)
+	case version < landlockTruncate:
+		return nil, fmt.Errorf("%w: Landlock's version %d cannot stop a file being emptied; use Linux 6.2 or later", ErrUnsupported, version)
 	}
 	for _, stream := range []*os.File{stdin, stdout, stderr} {
 		if info, err := stream.Stat(); err != nil || info.IsDir() {
@@ -75,9 +86,12 @@ func Open(stdin, stdout, stderr *os.File) (*Stage, error) {
 		return nil, errors.Join(err, control.Close(), theirControl.Close())
 	}
 	s := &Stage{control: control, sockets: sockets, landlock: int(version)}
+	if s.gone, s.alive, err = os.Pipe(); err != nil {
+		return nil, errors.Join(err, control.Close(), theirControl.Close(), sockets.Close(), theirSockets.Close())
+	}
 	s.process = sync.OnceValues(func() (*os.Process, error) {
 		defer func() { _, _ = theirControl.Close(), theirSockets.Close() }() // the stage has its own
-		return spawn(stdin, stdout, stderr, theirControl, theirSockets)
+		return spawn(stdin, stdout, stderr, theirControl, theirSockets, s.alive)
 	})
 	go s.process() //nolint:errcheck // Listener reports it
 	return s, nil
@@ -101,11 +115,11 @@ func spawn(files ...*os.File) (*os.Process, error) {
 // loopback. Call it once, before [Stage.Start].
 func (s *Stage) Listener() (*os.File, error) {
 	if _, err := s.process(); err != nil {
-		return nil, fmt.Errorf("%w: making namespaces: %w; %s", ErrUnsupported, err, namespaceRemedy)
+		return nil, fmt.Errorf("%w: making namespaces: %w; %s", ErrUnsupported, err, namespaceRemedy())
 	}
 	m, err := s.next()
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w; %s", ErrUnsupported, err, namespaceRemedy)
+		return nil, fmt.Errorf("%w: %w; %s", ErrUnsupported, err, namespaceRemedy())
 	}
 	return m.file, nil
 }
@@ -203,7 +217,7 @@ func (s *Stage) Wait() (Exit, error) {
 		switch status := unix.WaitStatus(m.number); {
 		case err != nil:
 			return Exit{}, err
-		case m.kind == msgStopped && s.signals != nil:
+		case m.kind == msgStopped && s.signals != nil && hasTerminal():
 			_ = unix.Kill(os.Getpid(), unix.SIGSTOP) // a process may always signal itself
 		case m.kind == msgStopped:
 		case status.Signaled():
@@ -214,10 +228,22 @@ func (s *Stage) Wait() (Exit, error) {
 	}
 }
 
+// hasTerminal reports whether job control can apply. Without it, a command that
+// suspended itself would only be freezing the process that watches it.
+func hasTerminal() bool {
+	terminal, err := os.OpenFile("/dev/tty", os.O_RDONLY|unix.O_NONBLOCK, 0)
+	return err == nil && terminal.Close() == nil
+}
+
+// Stop has every process in the sandbox killed, and returns at once.
+func (s *Stage) Stop() {
+	_ = s.control.use(func(fd int) error { return unix.Shutdown(fd, unix.SHUT_WR) }) // it fails only if the stage has gone
+}
+
 // Close ends every process in the sandbox, and waits for that.
 func (s *Stage) Close() {
 	s.closing.Do(func() {
-		_ = s.control.use(func(fd int) error { return unix.Shutdown(fd, unix.SHUT_WR) }) // it fails only if the stage has gone
+		s.Stop()
 		if process, err := s.process(); err == nil && s.ended.Load() {
 			go process.Wait() //nolint:errcheck // the kernel takes milliseconds to free the namespaces
 		} else if err == nil {
@@ -226,6 +252,10 @@ func (s *Stage) Close() {
 		if s.signals != nil {
 			signal.Stop(s.signals)
 		}
+		if !s.bequeathed {
+			s.alive.Close()
+		}
+		s.gone.Close()
 		s.control.Close()
 		s.sockets.Close()
 	})

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -127,9 +128,9 @@ func (r *root) add(m Mount) error {
 	switch m.Kind {
 	case Bind:
 		if m.Write {
-			return r.bind(m.Path, m.Path, plain)
+			return r.bind(cmp.Or(m.Target, m.Path), m.Path, plain)
 		}
-		return r.bind(m.Path, m.Path, readOnly)
+		return r.bind(cmp.Or(m.Target, m.Path), m.Path, readOnly)
 	case Device:
 		return r.bind(m.Target, m.Path, unix.MOUNT_ATTR_RDONLY|unix.MOUNT_ATTR_NOSUID)
 	case Private:

@@ -26,7 +26,7 @@ type Kind byte
 
 // The kinds.
 const (
-	Bind     Kind = iota // the host's file or folder of that path
+	Bind     Kind = iota // the host's file or folder at Target, or else at the same path
 	Device               // the host's device
 	Private              // an empty folder in memory, which may be written
 	Empty                // an empty folder, which may not

@@ -37,5 +37,14 @@ func (*Stage) PassSignals() {}
 // Wait refuses.
 func (*Stage) Wait() (Exit, error) { return Exit{}, ErrUnsupported }
 
+// Bequeath refuses.
+func (*Stage) Bequeath([]string, []byte) (func(), error) { return nil, ErrUnsupported }
+
+// Clear does nothing.
+func Clear([]Mount) {}
+
+// Stop does nothing.
+func (*Stage) Stop() {}
+
 // Close does nothing.
 func (*Stage) Close() {}
