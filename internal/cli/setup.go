@@ -78,6 +78,8 @@ func (a *app) setUp(ctx context.Context, name string, flags setupFlags) error {
 	switch mode := modeOf(settings.Home); {
 	case flags.audit && mode != policy.Audit:
 		a.notef("warning: a policy file that loads later, or does not load, overrides audit mode; see `clawguard policy lint`")
+	case mode == policy.Audit && (flags.audit || offer):
+		a.notef("The guard is in audit mode. Use the agent for a while, and review `clawguard suggest`. For strict mode, delete %s.", setup.AuditFile(settings.Home))
 	case mode != policy.Strict:
 		a.notef("The guard is in %s mode. Use the agent for a while, review `clawguard suggest`, and then take the mode out of %s.", mode, settings.Home.PolicyDir())
 	}
