@@ -54,6 +54,8 @@ type Config struct {
 	Log *audit.Log
 	// RecordAllowed notes allowed calls in the log too, whatever the mode.
 	RecordAllowed bool
+	// Verifies says that the caller evaluates require_verification. Otherwise such an allow asks, except in a dry run.
+	Verifies bool
 	// Approve answers an ask. Without it, or on [ErrPending], an ask stays one.
 	Approve func(context.Context, Approval) (bool, error)
 	// Handlers are called for each violation, once it is on disk.
@@ -110,7 +112,7 @@ func New(cfg Config) (*Guard, error) {
 	if err != nil {
 		return nil, err
 	}
-	source.Mode, source.Private = cfg.Mode, cfg.Private
+	source.Mode, source.Private, source.NoEvidence = cfg.Mode, cfg.Private, cfg.Log != nil && !cfg.Verifies
 	g := &Guard{
 		source: source, place: place, recordAllowed: cfg.RecordAllowed,
 		byName: map[string]*watch{}, sessions: cfg.Sessions, counter: cfg.Counter,

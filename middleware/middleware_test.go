@@ -259,3 +259,15 @@ func TestAClosedGuardDenies(t *testing.T) {
 	require.NoError(t, a.Close())
 	assert.Equal(t, policy.FetchError, a.use("quote.get"))
 }
+
+func TestWhatCannotBeVerifiedIsAsked(t *testing.T) {
+	rules := filepath.Join(t.TempDir(), "policy.yaml")
+	require.NoError(t, os.WriteFile(rules, []byte(`version: 1
+rules:
+  - {effect: allow, action: shop.pay, require_verification: {url_contains: /receipt}}
+  - {effect: allow, action: "shop.*"}
+`), 0o600))
+	a := start(t, middleware.Config{Skill: devnet.Skill(t, "shop", "## Allowed Tools\n- shop.*\n"), Policy: rules})
+	assert.Empty(t, a.try(middleware.Call{Tool: "shop.look"}))
+	assert.Equal(t, policy.ConfirmationRequired, a.try(middleware.Call{Tool: "shop.pay"}))
+}

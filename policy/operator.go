@@ -118,7 +118,11 @@ func NewLazy(file *File, source Source, place Place) (p *Policy, err error) {
 	p.rules.clauses = make([]clause, 0, clausesPerRule*len(file.Rules))
 	for _, rule := range file.Rules {
 		rule.ID = cmp.Or(rule.ID, filepath.Base(rule.Place))
-		if clauses, err = p.compileRule(clauses[:0], rule); err == nil {
+		enforced := rule
+		if source.NoEvidence && rule.Checks != nil && rule.Effect != nil && *rule.Effect != Deny {
+			enforced.Effect, enforced.Description = new(Ask), "its require_verification can be checked only by a sidecar"
+		}
+		if clauses, err = p.compileRule(clauses[:0], enforced); err == nil {
 			err = p.checkExamples(rule)
 		}
 		if err != nil {

@@ -24,6 +24,9 @@ type Source struct {
 	Mode Mode
 	// Private are the absolute paths of further files of the guard's, which no call may touch.
 	Private []string
+	// NoEvidence says that the guard never learns what came of a call. An allow with
+	// require_verification then asks a person, as its condition cannot be met otherwise.
+	NoEvidence bool
 }
 
 // Files returns the policy files, in the order in which they load. In a folder

@@ -45,6 +45,7 @@ func (t *turn) newJudge() (j *judge, err error) {
 	if j.source, err = enforce.PolicySource(t.Settings.Home, t.policyPath); err != nil {
 		return nil, err
 	}
+	j.source.NoEvidence = true
 	if j.file, err = j.source.Read(); err == nil {
 		err = j.except(t.session.Granted.Exceptions...)
 	}

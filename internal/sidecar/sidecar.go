@@ -63,7 +63,7 @@ func Start(ctx context.Context, cfg Config) (s *Sidecar, err error) {
 	s = &Sidecar{Config: cfg, Authority: mandate.NewAuthority(cfg.Store), recent: newRecent()}
 	guard := enforce.Config{
 		Settings: cfg.Settings, Skills: cfg.Skills, AnySkill: len(cfg.Skills) == 0, Policy: cfg.Policy, Workspace: cfg.Workspace,
-		AgentID: cfg.AgentID, Mode: cfg.Mode, Private: cfg.Private, Counter: cfg.Store, Logger: cfg.Logger,
+		AgentID: cfg.AgentID, Mode: cfg.Mode, Private: cfg.Private, Counter: cfg.Store, Verifies: true, Logger: cfg.Logger,
 	}
 	if len(cfg.Skills) == 1 {
 		guard.Default = cfg.Skills[0]
