@@ -261,7 +261,7 @@ session ids, paths and hosts. Give the log's id for the redacted, public form.`,
 	return cmd
 }
 
-const csvHeader = "sequence,time,lastTime,count,outcome,reason,skillId,blockedTool,resource,agentId,sessionId,rule,mode,manifestHash,storageRoot,coarse,pending"
+const csvHeader = "sequence,time,lastTime,count,outcome,reason,skillId,blockedTool,resource,agentId,sessionId,rule,mode,manifestHash,storageRoot,coarse,pending,stateHash"
 
 func csvRow(r fleet.Violation) []string {
 	utc := func(ms int64) string { return time.UnixMilli(ms).UTC().Format("2006-01-02T15:04:05.000Z") }
@@ -269,7 +269,7 @@ func csvRow(r fleet.Violation) []string {
 	for _, text := range []string{string(r.Outcome), r.Reason, r.SkillID, r.BlockedTool, r.Resource, r.AgentID, r.SessionID, r.Rule, r.Mode} {
 		row = append(row, cell(text))
 	}
-	return append(row, hashText(r.ManifestHash), hashText(r.StorageRoot), strconv.FormatBool(r.Coarse), strconv.FormatBool(r.Pending), r.Log, r.Proof)
+	return append(row, hashText(r.ManifestHash), hashText(r.StorageRoot), strconv.FormatBool(r.Coarse), strconv.FormatBool(r.Pending), cell(r.StateHash), r.Log, r.Proof)
 }
 
 // cell puts an apostrophe before whatever a spreadsheet could take for a formula:
