@@ -3,6 +3,7 @@ package server
 import (
 	"crypto/sha256"
 	"crypto/x509"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -73,27 +74,78 @@ func (t *Tokens) find(token string) (principal string, known bool) {
 
 // door is what one listener asks of a request.
 type door struct {
-	names  names
-	tokens *Tokens
-	// private says that only this user can connect, so that no token is needed.
-	private bool
+	// listen is the name or address that the operator gave.
+	listen      string
+	certificate *x509.Certificate
+	tokens      *Tokens
+	// socket says that only this user can connect, so that no token is needed.
+	socket bool
 }
 
-func (d door) authenticated(next route) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		principal, known := d.tokens.find(strings.TrimSpace(token))
-		if known && strings.EqualFold(scheme, "Bearer") || d.private {
-			next(w, r, principal)
+var (
+	errNoToken    = errors.New("MISSING_AUTHORIZATION: send the header Authorization: Bearer TOKEN")
+	errWrongToken = errors.New("INVALID_TOKEN: it is not a bearer token of this address")
+)
+
+// bearer returns the principal to which an Authorization header's token is tied, or "" for any.
+func (d door) bearer(authorization string) (principal string, err error) {
+	scheme, token, _ := strings.Cut(authorization, " ")
+	principal, known := d.tokens.find(strings.TrimSpace(token))
+	switch {
+	case known && strings.EqualFold(scheme, "Bearer"), d.socket:
+		return principal, nil
+	case scheme == "":
+		return "", errNoToken
+	}
+	return "", errWrongToken
+}
+
+// addressed keeps out a web page, even one whose own name leads here. Clients of a
+// Unix socket make a name up, so there any without a dot will do.
+func (d door) addressed(host string, origins []string) error {
+	name := (&url.URL{Host: host}).Hostname()
+	known := name != "" && strings.EqualFold(name, d.listen) || d.socket && !strings.Contains(name, ".") || hosts.IsLoopback(name) ||
+		d.certificate != nil && d.certificate.VerifyHostname(name) == nil
+	switch {
+	case !known:
+		return errors.New("the Host header is not loopback, the address listened on, or a name in the certificate")
+	case slices.ContainsFunc(origins, func(origin string) bool { return origin != d.scheme()+host }):
+		return errors.New("requests from another origin are refused")
+	}
+	return nil
+}
+
+func (d door) scheme() string {
+	if d.certificate != nil {
+		return "https://"
+	}
+	return "http://"
+}
+
+// console lets anyone load the page, and only the operator call its routes.
+func (d door) console(next http.Handler) http.Handler {
+	mux := http.NewServeMux()
+	refuse := func(w http.ResponseWriter, status int, err error) {
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(status)
+		_ = json.NewEncoder(w).Encode(denial(status, err)) // only the client is the worse for it
+	}
+	mux.Handle("/", next)
+	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
+		if _, err := d.bearer(r.Header.Get("Authorization")); err != nil {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			refuse(w, http.StatusUnauthorized, err)
 			return
 		}
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		if scheme == "" {
-			refuse(w, http.StatusUnauthorized, errors.New("MISSING_AUTHORIZATION: send the header Authorization: Bearer TOKEN"))
-		} else {
-			refuse(w, http.StatusUnauthorized, errors.New("INVALID_TOKEN: it is not a bearer token of this address"))
+		next.ServeHTTP(w, r)
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := d.addressed(r.Host, r.Header["Origin"]); err != nil {
+			refuse(w, http.StatusForbidden, err)
+			return
 		}
-	}
+		mux.ServeHTTP(w, r)
+	})
 }
 
 // bind holds a call to the principal of its token. That one's sessions are its
@@ -107,36 +159,4 @@ func bind(call *policy.Call, principal string) error {
 	}
 	call.Principal, call.Session = principal, principal+" "+call.Session
 	return nil
-}
-
-// names are those by which a listener may be called, beside loopback's.
-// Refusing others keeps out a web page whose own name leads here.
-type names struct {
-	// listen is the name or address that the operator gave.
-	listen      string
-	certificate *x509.Certificate
-	// socket accepts any name with no dot, as clients of a Unix socket make one up.
-	socket bool
-}
-
-func (h names) accepts(name string) bool {
-	return hosts.IsLoopback(name) || h.socket && !strings.Contains(name, ".") || name != "" && strings.EqualFold(name, h.listen) ||
-		h.certificate != nil && h.certificate.VerifyHostname(name) == nil
-}
-
-func (h names) only(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		own := "http://" + r.Host
-		if r.TLS != nil {
-			own = "https://" + r.Host
-		}
-		switch {
-		case !h.accepts((&url.URL{Host: r.Host}).Hostname()):
-			refuse(w, http.StatusForbidden, errors.New("the Host header is not loopback, the address listened on, or a name in the certificate"))
-		case slices.ContainsFunc(r.Header["Origin"], func(origin string) bool { return origin != own }):
-			refuse(w, http.StatusForbidden, errors.New("requests from another origin are refused"))
-		default:
-			next.ServeHTTP(w, r)
-		}
-	})
 }

@@ -2,12 +2,13 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/valyala/fasthttp"
 
 	"github.com/clawguard/clawguard/internal/evidence"
 	"github.com/clawguard/clawguard/internal/mandate"
@@ -55,24 +56,23 @@ type predicateScope struct {
 	Rule string `json:"matched_rule"`
 }
 
-func (a *api) authorize(w http.ResponseWriter, r *http.Request, principal string) {
-	started := time.Now()
+func (a *api) authorize(ctx context.Context, r *fasthttp.RequestCtx, principal string) {
 	invalid := func(status int, err error) {
-		respond(w, status, predicateReply{Reason: "INVALID_REQUEST: " + err.Error()})
+		respond(r, status, predicateReply{Reason: "INVALID_REQUEST: " + err.Error()})
 	}
 	var body predicateRequest
-	if status, err := a.read(w, r, &body); err != nil {
+	if status, err := a.read(r, &body); err != nil {
 		invalid(status, err)
 	} else if request, err := body.authorization(principal); err != nil {
 		invalid(http.StatusBadRequest, err)
 	} else if err := bind(&request.Call, principal); err != nil {
 		invalid(http.StatusForbidden, err)
 	} else {
-		result := a.Authorize(r.Context(), request)
+		result := a.Authorize(ctx, request)
 		request.Tool = result.Tool
-		a.note(r, &request.Call, result.Answer, started)
+		a.note(ctx, &request.Call, result.Answer, r.Time())
 		status, reply := predicateReplyTo(request, &result)
-		respond(w, status, reply)
+		respond(r, status, reply)
 	}
 }
 

@@ -236,7 +236,7 @@ func (brokenStore) Get(context.Context, string, ...string) ([][]byte, error) {
 }
 
 func TestCallsThatNeedABrokenStoreAreDenied(t *testing.T) {
-	s := serveOn(t, sidecar.Config{Store: brokenStore{must(fleet.NewLocal(t.TempDir()))}, Attended: true, Mode: policy.Strict}, server.Config{})
+	s := serveOn(t, sidecar.Config{Store: brokenStore{newStore(t)}, Attended: true, Mode: policy.Strict}, server.Config{})
 	free := devnet.Skill(t, "free", quotes)
 	assert.Equal(t, policy.Allow, s.judge(fields{"skill": free, "tool": "quote.get"}).Effect)
 	for _, call := range []fields{

@@ -53,14 +53,15 @@ type Server struct {
 	// URL and ConsoleURL are those of the TCP addresses, if there are any.
 	URL, ConsoleURL string
 
-	sidecar   *sidecar.Sidecar
-	listeners map[net.Listener]*http.Server
+	sidecar *sidecar.Sidecar
+	// listeners holds what serves each, until it is closed.
+	listeners map[net.Listener]func() error
 	unlock    func()
 }
 
 // Listen opens every address, or none. Call [Server.Serve] next.
 func Listen(ctx context.Context, side *sidecar.Sidecar, cfg Config) (*Server, error) {
-	s := &Server{sidecar: side, listeners: map[net.Listener]*http.Server{}, unlock: func() {}}
+	s := &Server{sidecar: side, listeners: map[net.Listener]func() error{}, unlock: func() {}}
 	if err := s.open(ctx, cfg); err != nil {
 		for listener := range s.listeners {
 			_ = listener.Close()
@@ -72,9 +73,12 @@ func Listen(ctx context.Context, side *sidecar.Sidecar, cfg Config) (*Server, er
 }
 
 func (s *Server) open(ctx context.Context, cfg Config) (err error) {
-	api := newAPI(s.sidecar)
+	api, logger := newAPI(s.sidecar), s.sidecar.Logger
+	forAgents := func(listener net.Listener, d door) error {
+		return serveAPI(listener, api.handler(context.WithoutCancel(ctx), d), logger)
+	}
 	if cfg.Listen != "" {
-		if s.URL, err = s.openTCP(cfg.Listen, &cfg.Tokens, cfg.Certificate, api.handler); err != nil {
+		if s.URL, err = s.openTCP(cfg.Listen, &cfg.Tokens, cfg.Certificate, forAgents); err != nil {
 			return fmt.Errorf("--listen %s: %w", cfg.Listen, err)
 		}
 	}
@@ -85,20 +89,22 @@ func (s *Server) open(ctx context.Context, cfg Config) (err error) {
 		} else if err := operator.Add(cfg.ConsoleToken, ""); err != nil {
 			return fmt.Errorf("the console's token: %w", err)
 		}
-		s.ConsoleURL, err = s.openTCP(cfg.Console, &operator, cfg.Certificate, func(d door) http.Handler {
-			mux := http.NewServeMux()
-			mux.Handle("/", cfg.ConsoleHandler)
-			mux.Handle("/api/", d.authenticated(func(w http.ResponseWriter, r *http.Request, _ string) { cfg.ConsoleHandler.ServeHTTP(w, r) }))
-			return d.names.only(mux)
+		s.ConsoleURL, err = s.openTCP(cfg.Console, &operator, cfg.Certificate, func(listener net.Listener, d door) error {
+			return serveConsole(listener, d.console(cfg.ConsoleHandler), logger)
 		})
 		if err != nil {
 			return fmt.Errorf("--console %s: %w", cfg.Console, err)
 		}
 	}
-	return s.openSocket(ctx, cfg.Socket, api.handler(door{names: names{socket: true}, tokens: &cfg.Tokens, private: true}))
+	listener, err := s.openSocket(ctx, cfg.Socket)
+	if err != nil {
+		return err
+	}
+	s.listeners[listener] = func() error { return forAgents(listener, door{tokens: &cfg.Tokens, socket: true}) }
+	return os.Chmod(cfg.Socket, 0o600)
 }
 
-func (s *Server) openTCP(address string, tokens *Tokens, certificate *tls.Certificate, handler func(door) http.Handler) (url string, err error) {
+func (s *Server) openTCP(address string, tokens *Tokens, certificate *tls.Certificate, serve func(net.Listener, door) error) (url string, err error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return "", errors.New("want a host and a port, such as 127.0.0.1:8787")
@@ -119,45 +125,56 @@ func (s *Server) openTCP(address string, tokens *Tokens, certificate *tls.Certif
 	if err != nil {
 		return "", err
 	}
-	d, scheme := door{names: names{listen: host}, tokens: tokens}, "http://"
+	d := door{listen: host, tokens: tokens}
 	if listener = netutil.LimitListener(listener, maxConnections); certificate != nil {
-		d.names.certificate, scheme = certificate.Leaf, "https://"
+		d.certificate = certificate.Leaf
 		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{*certificate}, MinVersion: tls.VersionTLS12})
 	}
-	s.add(listener, handler(d))
-	return scheme + listener.Addr().String(), nil
+	s.listeners[listener] = func() error { return serve(listener, d) }
+	return d.scheme() + listener.Addr().String(), nil
 }
 
-func (s *Server) openSocket(ctx context.Context, path string, handler http.Handler) error {
+func (s *Server) openSocket(ctx context.Context, path string) (net.Listener, error) {
 	if len(path) > maxSocketPath {
-		return fmt.Errorf("the socket's path %s is longer than %d bytes; choose another with --socket", path, maxSocketPath)
+		return nil, fmt.Errorf("the socket's path %s is longer than %d bytes; choose another with --socket", path, maxSocketPath)
 	}
 	ctx, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
 	defer cancel()
 	unlock, err := durable.Lock(ctx, path+".lock")
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("another sidecar is serving %s; stop it, or choose another --socket", path)
+		return nil, fmt.Errorf("another sidecar is serving %s; stop it, or choose another --socket", path)
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	s.unlock = unlock
 	if info, err := os.Lstat(path); err == nil && info.Mode().Type() == fs.ModeSocket {
 		_ = os.Remove(path) // a killed sidecar left it; if it stays, listening says so
 	} else if err == nil {
-		return fmt.Errorf("%s exists, and is not a socket; choose another --socket", path)
+		return nil, fmt.Errorf("%s exists, and is not a socket; choose another --socket", path)
 	}
 	listener, err := net.Listen("unix", path)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	s.add(netutil.LimitListener(listener, maxConnections), handler)
-	return os.Chmod(path, 0o600)
+	return netutil.LimitListener(listener, maxConnections), nil
 }
 
-func (s *Server) add(listener net.Listener, handler http.Handler) {
-	s.listeners[listener] = &http.Server{
-		Handler: handler, MaxHeaderBytes: maxHeaderSize, ErrorLog: slog.NewLogLogger(s.sidecar.Logger.Handler(), slog.LevelWarn),
+func serveConsole(listener net.Listener, handler http.Handler, logger *slog.Logger) error {
+	server := &http.Server{
+		Handler: handler, MaxHeaderBytes: maxHeaderSize, ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: requestTimeout, IdleTimeout: idleTimeout,
+	}
+	defer server.Close()
+	defer drain(server.Shutdown, logger)
+	return server.Serve(listener)
+}
+
+// drain lets the requests of a server whose listener is closed finish.
+func drain(shutdown func(context.Context) error, logger *slog.Logger) {
+	ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
+	defer cancel()
+	if errors.Is(shutdown(ctx), context.DeadlineExceeded) {
+		logger.Warn("requests were cut off", "after", drainTimeout.String())
 	}
 }
 
@@ -169,23 +186,18 @@ func (s *Server) Serve(ctx context.Context) error {
 	// each a delay to some request. This is counted with it, and is never touched.
 	defer runtime.KeepAlive(make([]byte, 16<<20))
 	group, ctx := errgroup.WithContext(ctx)
-	for listener, server := range s.listeners {
+	for listener, serve := range s.listeners {
 		group.Go(func() error {
-			if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-				return err
+			if err := serve(); ctx.Err() == nil {
+				return fmt.Errorf("%s takes no more connections: %w", listener.Addr(), cmp.Or(err, net.ErrClosed))
 			}
 			return nil
 		})
-		group.Go(func() error {
-			<-ctx.Done()
-			s.sidecar.Drain()
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
-			defer cancel()
-			if err := server.Shutdown(ctx); err != nil {
-				s.sidecar.Logger.Warn("requests were cut off", "after", drainTimeout.String())
-			}
-			return server.Close()
-		})
+	}
+	<-ctx.Done()
+	s.sidecar.Drain()
+	for listener := range s.listeners {
+		_ = listener.Close() // one that failed is closed already
 	}
 	return group.Wait()
 }

@@ -2,12 +2,14 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/valyala/fasthttp"
 
 	"github.com/clawguard/clawguard/internal/mandate"
 	"github.com/clawguard/clawguard/internal/sidecar"
@@ -43,11 +45,11 @@ type report struct {
 	VerifiedAt string `json:"verified_at"`
 }
 
-func (a *api) verify(w http.ResponseWriter, r *http.Request, principal string) {
+func (a *api) verify(ctx context.Context, r *fasthttp.RequestCtx, principal string) {
 	var body report
-	status, err := a.read(w, r, &body)
+	status, err := a.read(r, &body)
 	if err != nil {
-		refuse(w, status, err)
+		refuse(r, status, err)
 		return
 	}
 	if actual, e := body.Actual, &body.Evidence; actual != nil {
@@ -56,81 +58,81 @@ func (a *api) verify(w http.ResponseWriter, r *http.Request, principal string) {
 	switch {
 	case body.Token != "":
 	case body.ID != "":
-		body.Token, err = a.Authority.Filed(r.Context(), body.ID)
+		body.Token, err = a.Authority.Filed(ctx, body.ID)
 	default:
 		err = fmt.Errorf("%w: it needs a mandate_token", sidecar.ErrInvalid)
 	}
 	var verdict sidecar.Verdict
 	if err == nil {
-		verdict, err = a.Verify(r.Context(), &body.Report, principal)
+		verdict, err = a.Verify(ctx, &body.Report, principal)
 	}
 	switch {
 	case err != nil:
-		refuse(w, statusOf(err), err)
+		refuse(r, statusOf(err), err)
 	case body.Verified && !verdict.Verified: // that client reads only the status
-		respond(w, http.StatusForbidden, verdict)
+		respond(r, http.StatusForbidden, verdict)
 	default:
-		respond(w, http.StatusOK, verdict)
+		respond(r, http.StatusOK, verdict)
 	}
 }
 
 // describe serves Predicate's verifier, which looks a mandate up before it reports.
-func (a *api) describe(w http.ResponseWriter, r *http.Request, principal string) {
+func (a *api) describe(ctx context.Context, r *fasthttp.RequestCtx, principal string) {
 	var c *mandate.Claims
-	token, err := a.Authority.Filed(r.Context(), r.PathValue("id"))
+	token, err := a.Authority.Filed(ctx, string(r.Path()[len(mandatesPath):]))
 	if err == nil {
-		c, err = a.Held(r.Context(), token, principal)
+		c, err = a.Held(ctx, token, principal)
 	}
 	if err == nil {
-		err = a.Authority.Usable(r.Context(), c)
+		err = a.Authority.Usable(ctx, c)
 	}
 	if err != nil && statusOf(err) == http.StatusServiceUnavailable {
-		refuse(w, http.StatusServiceUnavailable, err)
+		refuse(r, http.StatusServiceUnavailable, err)
 		return
 	} else if err != nil {
-		refuse(w, http.StatusNotFound, errors.New("no mandate of yours with this id stands; use its token"))
+		refuse(r, http.StatusNotFound, errors.New("no mandate of yours with this id stands; use its token"))
 		return
 	}
 	utc := func(seconds int64) string { return time.Unix(seconds, 0).UTC().Format(time.RFC3339) }
-	respond(w, http.StatusOK, map[string]string{
+	respond(r, http.StatusOK, map[string]string{
 		"mandate_id": c.ID, "principal": c.Principal, "action": c.Action, "resource": c.Resource, "intent_hash": c.IntentHash,
 		"issued_at": utc(c.Issued), "expires_at": utc(c.Expires),
 	})
 }
 
-func (a *api) delegate(w http.ResponseWriter, r *http.Request, principal string) {
+func (a *api) delegate(ctx context.Context, r *fasthttp.RequestCtx, principal string) {
 	var body sidecar.Delegation
-	if status, err := a.read(w, r, &body); err != nil {
-		refuse(w, status, err)
-	} else if child, err := a.Delegate(r.Context(), &body, principal); err != nil {
-		refuse(w, statusOf(err), err)
+	if status, err := a.read(r, &body); err != nil {
+		refuse(r, status, err)
+	} else if child, err := a.Delegate(ctx, &body, principal); err != nil {
+		refuse(r, statusOf(err), err)
 	} else {
-		respond(w, http.StatusOK, child)
+		respond(r, http.StatusOK, child)
 	}
 }
 
-func (a *api) revoke(w http.ResponseWriter, r *http.Request, principal string) {
+func (a *api) revoke(ctx context.Context, r *fasthttp.RequestCtx, principal string) {
 	var body struct {
 		Token string `json:"mandate_token"`
 	}
-	if status, err := a.read(w, r, &body); err != nil {
-		refuse(w, status, err)
+	if status, err := a.read(r, &body); err != nil {
+		refuse(r, status, err)
 	} else if body.Token == "" {
-		refuse(w, http.StatusBadRequest, errors.New("it needs a mandate_token"))
-	} else if id, err := a.Revoke(r.Context(), body.Token, principal); err != nil {
-		refuse(w, statusOf(err), err)
+		refuse(r, http.StatusBadRequest, errors.New("it needs a mandate_token"))
+	} else if id, err := a.Revoke(ctx, body.Token, principal); err != nil {
+		refuse(r, statusOf(err), err)
 	} else {
-		respond(w, http.StatusOK, map[string]string{"mandate_id": id})
+		respond(r, http.StatusOK, map[string]string{"mandate_id": id})
 	}
 }
 
 // keys needs no token, so it leaves the cause of a failure to the log.
-func (a *api) keys(w http.ResponseWriter, r *http.Request) {
-	set, err := a.Authority.Keys(r.Context())
+func (a *api) keys(ctx context.Context, r *fasthttp.RequestCtx, _ string) {
+	set, err := a.Authority.Keys(ctx)
 	if err != nil {
 		a.Logger.Warn("the keys cannot be listed", "error", err)
-		refuse(w, http.StatusServiceUnavailable, errors.New("the keys cannot be listed; the log says why"))
+		refuse(r, http.StatusServiceUnavailable, errors.New("the keys cannot be listed; the log says why"))
 		return
 	}
-	respond(w, http.StatusOK, set)
+	respond(r, http.StatusOK, set)
 }

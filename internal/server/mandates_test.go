@@ -208,8 +208,7 @@ func (readOnlyStore) Swap(context.Context, string, string, []byte, []byte, time.
 }
 
 func TestNoAllowLacksItsRequiredMandate(t *testing.T) {
-	store := must(fleet.NewLocal(t.TempDir()))
-	t.Cleanup(func() { assert.NoError(t, store.Close()) })
+	store := newStore(t)
 	pay := fields{"principal": "a", "tool": "browser.click", "resource": "#pay"}
 	token := servePolicy(t, verifying, sidecar.Config{Store: store}).judge(pay).Mandate.Token
 	s := servePolicy(t, verifying, sidecar.Config{Store: readOnlyStore{store}, Mode: policy.Audit})

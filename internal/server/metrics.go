@@ -1,12 +1,14 @@
 package server
 
 import (
-	"net/http"
+	"context"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/valyala/fasthttp"
+	"github.com/valyala/fasthttp/fasthttpadaptor"
 
 	"github.com/clawguard/clawguard/policy"
 )
@@ -15,7 +17,7 @@ import (
 type metrics struct {
 	decisions  *prometheus.CounterVec
 	duration   prometheus.Histogram
-	exposition http.Handler
+	exposition fasthttp.RequestHandler
 }
 
 func newMetrics() *metrics {
@@ -25,7 +27,7 @@ func newMetrics() *metrics {
 			Help: "Calls judged, by effect and reason. An allow with a reason ran only because the mode is not strict."}, []string{"effect", "reason"}),
 		duration: prometheus.NewHistogram(prometheus.HistogramOpts{Name: "clawguard_decision_duration_seconds",
 			Help: "Time from a request's headers to its answer, any wait for a person included.", Buckets: prometheus.ExponentialBuckets(25e-6, 4, 10)}),
-		exposition: promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
+		exposition: fasthttpadaptor.NewFastHTTPHandler(promhttp.HandlerFor(registry, promhttp.HandlerOpts{})),
 	}
 	m.decisions.WithLabelValues(policy.Allow.String(), "")
 	registry.MustRegister(m.decisions, m.duration, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
@@ -36,3 +38,5 @@ func (m *metrics) count(answer policy.Answer, took time.Duration) {
 	m.decisions.WithLabelValues(answer.Effect.String(), string(answer.Reason)).Inc()
 	m.duration.Observe(took.Seconds())
 }
+
+func (m *metrics) expose(_ context.Context, r *fasthttp.RequestCtx, _ string) { m.exposition(r) }

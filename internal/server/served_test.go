@@ -38,6 +38,12 @@ type served struct {
 	stop   func()
 }
 
+func newStore(t *testing.T) fleet.Store {
+	store := must(fleet.NewLocal(t.TempDir()))
+	t.Cleanup(func() { assert.NoError(t, store.Close()) })
+	return store
+}
+
 func newSidecar(t *testing.T, cfg sidecar.Config) *sidecar.Sidecar {
 	var err error
 	if cfg.Settings == nil {
@@ -45,9 +51,7 @@ func newSidecar(t *testing.T, cfg sidecar.Config) *sidecar.Sidecar {
 		require.NoError(t, err)
 	}
 	if cfg.Store == nil {
-		cfg.Store, err = fleet.NewLocal(t.TempDir())
-		require.NoError(t, err)
-		t.Cleanup(func() { assert.NoError(t, cfg.Store.Close()) })
+		cfg.Store = newStore(t)
 	}
 	if cfg.Logger == nil {
 		cfg.Logger = slog.New(slog.DiscardHandler)
