@@ -28,6 +28,9 @@ func TestKnownHashes(t *testing.T) {
 		"75660be8a9b8955e207d64c3ce49df1c866e0eedee667529fe2c8d7761f93a15": `{"desktop": {"app_name": " Shop ", "window_title": "` + strings.Repeat("a", 99) + `😀",
 			"focused_role": "Button", "focused_name": "Pay  NOW", "platform": "darwin", "tree": {"role": "Window", "children":
 			[{"role": "text", "name": "Zebra"}, {"role": "text", "name": "Émile"}, {"role": "button", "name": "_x", "pid": 4}]}}}`,
+		"9b627912d17350cca47abed80fde31bb1f6ff589ff111807b8f77c3b336a1a8f": `{"desktop": {"platform": "linux", "tree": {"children": [
+			{"name": "🥇 gold"}, {"name": "zebra"}, {"name": "😀"}, {"name": "🦊 fox"}, {"name": "1st"}, {"name": "émile"}, {"name": "it’s a"}, {"name": "it's b"}, {"name": "‘b"},
+			{"name": "'a"}, {"name": "₿ pay"}, {"name": "ї"}, {"name": "іа"}, {"name": "…b"}, {"name": "...a"}, {"name": "👍🏽"}, {"name": "👍 ok"}, {"name": "❤️"}]}}}`,
 		"b11da1eacb236c5514d7b1cf7546cc5d4d9eb5088b92cdf19902589699c7946b": `{"desktop": {"platform": "win32", "tree_text": "A  b"}}`,
 	} {
 		assert.Equal(t, "sha256:"+want, hash(t, state), state)

@@ -15,8 +15,6 @@ import (
 	"unicode/utf16"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/collate"
-	"golang.org/x/text/language"
 
 	"github.com/clawguard/clawguard/policy"
 )
@@ -110,7 +108,7 @@ func (s *State) Hash(place policy.Place) string {
 	}
 	tree := label(d.TreeText, maxTreeText)
 	if d.Tree != nil {
-		tree = d.Tree.canonical(0, collate.New(language.English)).json
+		tree = d.Tree.canonical(0, newOrder()).json
 	}
 	return "sha256:" + digest(fmt.Sprintf(`{"app_name_norm":%s,"focused_path":%s,"platform":"%s","tree_hash":"%s","window_title_norm":%s}`,
 		quote(label(d.AppName, maxName)), quote(focused), s.platform(), digest(tree), quote(label(d.WindowTitle, maxTitle))))
@@ -120,22 +118,25 @@ func role(text string) string { return strings.TrimFunc(lower(text), isSpace) }
 
 func label(text string, most int) string { return clip(lower(squeeze(text)), most) }
 
-type canonicalNode struct{ role, name, json string }
+type canonicalNode struct {
+	role, name sortable
+	json       string
+}
 
-func (n *Node) canonical(depth int, order *collate.Collator) canonicalNode {
+func (n *Node) canonical(depth int, order func(a, b sortable) int) canonicalNode {
 	var children []canonicalNode
 	for i := 0; depth < maxDepth && i < min(len(n.Children), maxChildren); i++ {
 		children = append(children, n.Children[i].canonical(depth+1, order))
 	}
 	slices.SortStableFunc(children, func(a, b canonicalNode) int {
-		return cmp.Or(order.CompareString(a.role, b.role), order.CompareString(a.name, b.name))
+		return cmp.Or(order(a.role, b.role), order(a.name, b.name))
 	})
 	texts := make([]string, len(children))
 	for i, child := range children {
 		texts[i] = child.json
 	}
-	c := canonicalNode{role: role(n.Role), name: label(n.Name, maxName)}
-	c.json = fmt.Sprintf(`{"role":%s,"name_norm":%s,"children":[%s]}`, quote(c.role), quote(c.name), strings.Join(texts, ","))
+	c := canonicalNode{role: newSortable(role(n.Role)), name: newSortable(label(n.Name, maxName))}
+	c.json = fmt.Sprintf(`{"role":%s,"name_norm":%s,"children":[%s]}`, quote(c.role.text), quote(c.name.text), strings.Join(texts, ","))
 	return c
 }
 
