@@ -69,7 +69,7 @@ type share struct {
 type tally map[string]int64
 
 func (t tally) add(name string, count int64) {
-	if _, known := t[name]; known || name != "" && len(t) < maxTallied {
+	if name != "" && (len(t) < maxTallied || t[name] > 0) {
 		t[name] += count
 	}
 }
@@ -122,7 +122,8 @@ func newSurvey(ctx context.Context, records iter.Seq2[fleet.Violation, error], p
 	skills, agents, reasons, bars := tally{}, tally{}, tally{}, map[int64]bar{}
 	since := pick.since(now).UnixMilli()
 	for v, err := range records {
-		if s.Problem = textOf(cmp.Or(err, ctx.Err())); s.Problem != "" {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			s.Problem = err.Error()
 			break
 		}
 		count := v.Violations()

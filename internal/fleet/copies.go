@@ -2,14 +2,16 @@ package fleet
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
 	"slices"
+	"sort"
 	"strconv"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/redis/go-redis/v9"
 
 	"github.com/clawguard/clawguard/audit"
@@ -31,8 +33,9 @@ const (
 // copyScript adds to the copy of the log whose signing key is KEY:
 //
 //	logs         each KEY, scored by the second in which its copy expires
-//	records:KEY  a stream of records as JSON, without gaps, whose ids are SEQUENCE-1
-//	head:KEY     a hash: first and next bound the stream, and bytes is its size; counting is a JSON
+//	records:KEY  a stream of records as JSON, without gaps, whose ids are SEQUENCE-1; beside each
+//	             is latest, the greatest time in it or in any record before it
+//	head:KEY     a hash: first and next bound the stream, and bytes and latest sum it up; counting is a JSON
 //	             array of the records that still count a flood, and counted their violations;
 //	             log, sealed and anchored are as in [anchor.Progress]
 //
@@ -45,8 +48,8 @@ local function numbers(list, from, to)
   if from <= to then return tonumber(list[from]) or 0, numbers(list, from + 1, to) end
 end
 local maxRecords, maxBytes, expected, from, counted, sealed, anchored = numbers(ARGV, 5, 11)
-local first, next, bytes, wasCounted, wasSealed, wasAnchored =
-  numbers(redis.call('HMGET', head, 'first', 'next', 'bytes', 'counted', 'sealed', 'anchored'), 1, 6)
+local first, next, bytes, latest, wasCounted, wasSealed, wasAnchored =
+  numbers(redis.call('HMGET', head, 'first', 'next', 'bytes', 'latest', 'counted', 'sealed', 'anchored'), 1, 7)
 local last = from + #ARGV - 11
 local newer = last > next or last == next and counted > wasCounted
 if next < expected or not (newer or sealed > wasSealed or anchored > wasAnchored) then return next end
@@ -60,7 +63,8 @@ if newer then
   end
   while next < last do
     local record = ARGV[12 + next - from]
-    redis.call('XADD', stream, string.format('%d-1', next), 'record', record)
+    for time in string.gmatch(record, 'imestamp":(%d+)') do latest = math.max(latest, tonumber(time)) end
+    redis.call('XADD', stream, string.format('%d-1', next), 'record', record, 'latest', latest)
     next, bytes = next + 1, bytes + #record
   end
   while next - first > maxRecords or bytes > maxBytes do
@@ -69,7 +73,7 @@ if newer then
     redis.call('XDEL', stream, oldest[1])
     first, bytes = first + 1, bytes - #oldest[2][2]
   end
-  redis.call('HSET', head, 'first', first, 'next', next, 'bytes', bytes, 'counting', counting, 'counted', counted)
+  redis.call('HSET', head, 'first', first, 'next', next, 'bytes', bytes, 'latest', latest, 'counting', counting, 'counted', counted)
 end
 local now = redis.call('TIME')[1]
 redis.call('ZADD', logs, now + life, key)
@@ -99,10 +103,10 @@ func (r *Redis) add(ctx context.Context, log anchor.Progress, e extract, expecte
 		counted += record.Violations()
 	}
 	key := log.Key.String()
-	counting, _ := json.Marshal(e.counting) // text and integers always encode
+	counting, _ := json.Marshal(e.counting, jsontext.AllowInvalidUTF8(true)) // text and integers always encode
 	args := []any{key, int64(CopyLife.Seconds()), log.Log.String(), counting, limits.records, limits.bytes, expected, e.from, counted, log.Sealed, log.Anchored}
 	for _, record := range e.records {
-		text, _ := json.Marshal(record)
+		text, _ := json.Marshal(record, jsontext.AllowInvalidUTF8(true))
 		args = append(args, text)
 	}
 	err = r.do(ctx, func(ctx context.Context) error {
@@ -167,6 +171,26 @@ func parseHead(key string, head *redis.MapStringStringCmd) (c Copy, err error) {
 	}
 	c.Key, err = storage.ParseHash(key)
 	return c, errors.Join(err, json.Unmarshal([]byte(head.Val()["counting"]), &c.counting))
+}
+
+// seek returns a sequence before which every record of a copy ended before a time.
+func (r *Redis) seek(ctx context.Context, c Copy, since time.Time) int64 {
+	recent := func(i int) bool { // what cannot be told is left to the listing
+		var entries []redis.XMessage
+		_ = r.do(ctx, func(ctx context.Context) (err error) {
+			entries, err = r.client.XRangeN(ctx, recordsKey(c.Key.String()), fmt.Sprint(c.First+int64(i)), "+", 1).Result()
+			return err
+		})
+		if len(entries) == 0 {
+			return true
+		}
+		latest, err := strconv.ParseInt(fmt.Sprint(entries[0].Values["latest"]), 10, 64)
+		return err != nil || latest >= since.UnixMilli()
+	}
+	if since.IsZero() || recent(0) {
+		return c.First
+	}
+	return c.First + int64(sort.Search(int(c.Next-c.First), recent))
 }
 
 // records yields a copy's records from a sequence on, as they stood when it was

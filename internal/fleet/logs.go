@@ -6,7 +6,6 @@ import (
 	"iter"
 	"slices"
 	"sort"
-	"sync"
 	"time"
 
 	"github.com/clawguard/clawguard/audit"
@@ -19,6 +18,25 @@ const (
 	chainPatience  = 3 * time.Second
 	followInterval = 250 * time.Millisecond
 )
+
+// The proof states of a [Violation].
+const (
+	// Pending is on its replica's disk, but under no signature yet.
+	Pending = "pending"
+	// Sealed is under its log's signed root.
+	Sealed = "sealed"
+	// Anchored is under a root that the chain holds.
+	Anchored = "anchored"
+)
+
+// Violation is a record of one replica's log.
+type Violation struct {
+	audit.Record
+	// Log is that log's public id, or its signing key until it is first anchored.
+	Log string `json:"log,omitempty"`
+	// Proof is [Pending], [Sealed] or [Anchored].
+	Proof string `json:"proof,omitempty"`
+}
 
 // Logs reads one home's log from its disk, and every other replica's from its copy.
 type Logs struct {
@@ -52,10 +70,10 @@ func (l Logs) Others(ctx context.Context) ([]Copy, error) {
 // interleaved by time. If some cannot be read, an error follows all the rest.
 func (l Logs) List(ctx context.Context, filter audit.Filter) iter.Seq2[Violation, error] {
 	return func(yield func(Violation, error) bool) {
-		sources, err := l.sources(ctx, anchor.List(l.Home.Log, filter), nil)
+		sources, err := l.sources(ctx, anchor.List(l.Home.Log, filter), filter.Since, map[storage.Hash]int64{})
 		more := true
 		if err := errors.Join(err, merge(sources, func(s *source) bool {
-			more = !filter.Match(s.record) || yield(violationOf(s.record, s.progress()), nil)
+			more = !filter.Match(s.record) || yield(s.violation(), nil)
 			return more
 		})); err != nil && more {
 			yield(Violation{}, err)
@@ -69,12 +87,12 @@ func (l Logs) Follow(ctx context.Context, filter audit.Filter) iter.Seq2[Violati
 	return func(yield func(Violation, error) bool) {
 		next := map[storage.Hash]int64{}
 		for own := anchor.List(l.Home.Log, audit.Filter{}); ; own = l.Home.Log.ListFrom(next[storage.Hash{}], audit.Filter{}) {
-			sources, err := l.sources(ctx, own, next)
+			sources, err := l.sources(ctx, own, filter.Since, next)
 			more := true
 			err = errors.Join(err, merge(sources, func(s *source) bool {
 				if !s.record.Pending {
 					next[s.key] = s.record.Sequence + 1
-					more = !filter.Match(s.record) || yield(violationOf(s.record, s.progress()), nil)
+					more = !filter.Match(s.record) || yield(s.violation(), nil)
 				}
 				return more
 			}))
@@ -97,20 +115,44 @@ func (l Logs) Follow(ctx context.Context, filter audit.Filter) iter.Seq2[Violati
 // source is one log in a listing.
 type source struct {
 	// key is zero for the home's.
-	key      storage.Hash
-	progress func() anchor.Progress
-	records  iter.Seq2[audit.Record, error]
+	key     storage.Hash
+	records iter.Seq2[audit.Record, error]
+	// look fills in progress and id, once a record needs them.
+	look     func() anchor.Progress
+	progress anchor.Progress
+	id       string
 
 	pull   func() (audit.Record, error, bool)
 	record audit.Record
 }
 
+// violation places the source's record in its log.
+func (s *source) violation() Violation {
+	if s.id == "" {
+		s.progress = s.look()
+		s.id = s.progress.ID().String()
+	}
+	proof := Pending
+	switch {
+	case s.record.Pending:
+	case s.record.Sequence < s.progress.Anchored:
+		proof = Anchored
+	case s.record.Sequence < s.progress.Sealed:
+		proof = Sealed
+	}
+	return Violation{s.record, s.id, proof}
+}
+
 // sources returns the home's records, and each copy's from its sequence in next.
-func (l Logs) sources(ctx context.Context, own iter.Seq2[audit.Record, error], next map[storage.Hash]int64) ([]*source, error) {
-	sources := []*source{{records: own, progress: sync.OnceValue(func() anchor.Progress { return progressOf(ctx, l.Home) })}}
+// For a copy that has none yet, it puts the first that may reach since there.
+func (l Logs) sources(ctx context.Context, own iter.Seq2[audit.Record, error], since time.Time, next map[storage.Hash]int64) ([]*source, error) {
+	sources := []*source{{records: own, look: func() anchor.Progress { return progressOf(ctx, l.Home) }}}
 	copies, err := l.Others(ctx)
 	for _, c := range copies {
-		sources = append(sources, &source{key: c.Key, records: l.Redis.records(ctx, c, next[c.Key]), progress: func() anchor.Progress { return c.Progress }})
+		if _, begun := next[c.Key]; !begun {
+			next[c.Key] = l.Redis.seek(ctx, c, since)
+		}
+		sources = append(sources, &source{key: c.Key, records: l.Redis.records(ctx, c, next[c.Key]), look: func() anchor.Progress { return c.Progress }})
 	}
 	return sources, err
 }
@@ -118,6 +160,14 @@ func (l Logs) sources(ctx context.Context, own iter.Seq2[audit.Record, error], n
 // merge visits the source whose next record is the oldest, until none is left.
 // A source that fails drops out, and the first such error is returned.
 func merge(sources []*source, visit func(*source) bool) (failed error) {
+	if s := sources[0]; len(sources) == 1 { // pulling would cost as much as reading
+		for s.record, failed = range s.records {
+			if failed != nil || !visit(s) {
+				break
+			}
+		}
+		return failed
+	}
 	var queue []*source // the newest first
 	advance := func(s *source) {
 		record, err, found := s.pull()

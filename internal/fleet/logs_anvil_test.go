@@ -199,3 +199,23 @@ func TestLogsAreInterleavedFilteredAndFollowed(t *testing.T) {
 	require.NoError(t, err)
 	assert.False(t, more)
 }
+
+func TestSinceSkipsOnlyOlderRecordsOfACopy(t *testing.T) {
+	server := redistest.Start(t)
+	ctx, store, home := t.Context(), connect(t, server.URL), newHome(t)
+	start := time.Now().Add(-24 * time.Hour)
+	for i, minute := range []int{0, 1, 2, 3, 10, 4, 5, 11, 12, 6} { // its clock jumped
+		require.NoError(t, home.Log.Append(audit.Event{Time: start.Add(time.Duration(minute) * time.Minute), Tool: fmt.Sprint(i, `"timestamp":9999999999999`)}))
+	}
+	require.NoError(t, store.Mirror(home.Log).Finish(ctx, home))
+	copies, err := store.Copies(ctx)
+	require.NoError(t, err)
+	for minute, want := range map[int][2]int{-1: {0, 10}, 2: {2, 8}, 5: {4, 5}, 11: {7, 2}, 13: {10, 0}} {
+		since, found := start.Add(time.Duration(minute)*time.Minute), 0
+		for _, err := range (Logs{Home: newHome(t), Redis: store}).List(ctx, audit.Filter{Since: since}) {
+			require.NoError(t, err)
+			found++
+		}
+		assert.Equal(t, want, [2]int{int(store.seek(ctx, copies[0], since)), found}, "where it starts, and what it lists, since minute %d", minute)
+	}
+}
