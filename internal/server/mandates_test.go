@@ -242,3 +242,39 @@ func TestStateIsInTheMandateAndTheRecord(t *testing.T) {
 	assert.Contains(t, keys, `"crv":"P-256"`)
 	assert.NotContains(t, keys, `"d":`)
 }
+
+// editingStore calls edit while a call is being counted.
+type editingStore struct {
+	fleet.Store
+	edit func()
+}
+
+func (e *editingStore) Take(ctx context.Context, key string, n, limit int) (bool, error) {
+	e.edit()
+	return e.Store.Take(ctx, key, n, limit)
+}
+
+func TestACallThatMeetsAnEditGetsTheNewPolicysChecks(t *testing.T) {
+	rules := filepath.Join(t.TempDir(), "policy.yaml")
+	write := func(rule string) {
+		assert.NoError(t, os.WriteFile(rules, []byte("version: 1\nrules: [{id: quotes, action: quote.get, "+rule+"}]\n"), 0o600))
+	}
+	for rule, want := range map[string]*evidence.Needs{
+		"effect: allow, require_verification: {url_contains: a}": {URL: true}, "effect: ask": nil, "effect: deny": nil,
+	} {
+		write("effect: allow, require_verification: {exit_code: 0}")
+		store := &editingStore{Store: newStore(t)}
+		side := newSidecar(t, sidecar.Config{Store: store, Policy: rules, Skills: []string{devnet.Skill(t, "one", tenOnly)}})
+		store.edit = func() {
+			old := must(side.Guard.Policy())
+			write(rule)
+			require.Eventually(t, func() bool { return must(side.Guard.Policy()) != old }, 20*time.Second, 5*time.Millisecond)
+		}
+		reply := side.Check(t.Context(), &sidecar.Request{Call: policy.Call{Tool: "quote.get"}})
+		if want == nil {
+			assert.Equal(t, policy.Deny, reply.Effect, rule)
+		} else if assert.Equal(t, policy.Allow, reply.Effect, reply.Message) {
+			assert.Equal(t, want, reply.Mandate.Needs)
+		}
+	}
+}

@@ -44,10 +44,11 @@ type Ask struct {
 }
 
 // question carries a request's patience through the guard, and brings back the
-// id of a question that still waits.
+// answer, or the id of a question that still waits.
 type question struct {
-	wait    float64
-	pending string
+	wait     float64
+	pending  string
+	approved bool
 }
 
 type questionKey struct{}
@@ -72,6 +73,7 @@ func (s *Sidecar) approve(ctx context.Context, approval enforce.Approval) (appro
 		case err != nil:
 			return false, err
 		case answer != nil:
+			q.approved = *answer
 			return *answer, nil
 		case q.wait == 0:
 			q.pending = ask.ID

@@ -42,6 +42,8 @@ type judged struct {
 	asked  map[string]any
 	checks policy.Checks
 	policy *policy.Policy
+	// approved says that a person allowed it.
+	approved bool
 }
 
 // judge is decide, which also finds what the rules require of an allowed call afterwards.
@@ -49,11 +51,22 @@ func (s *Sidecar) judge(ctx context.Context, call *policy.Call) (j judged) {
 	before, _ := s.Guard.Policy()
 	j.asked = call.Params
 	j.Decision = s.decide(ctx, call)
+	if q, asked := ctx.Value(questionKey{}).(*question); asked {
+		j.approved = q.approved
+	}
 	if j.policy, _ = s.Guard.Policy(); !j.Allowed() || !before.Verifies() && !j.policy.Verifies() {
 		return j
 	}
 	steps := s.Guard.Explain(ctx, j.original(call))
-	if after, _ := s.Guard.Policy(); after != before || steps == nil {
+	// If the policy was edited meanwhile, the checks are the new one's, which must let the call run too.
+	for after, _ := s.Guard.Policy(); steps != nil && after != before; after, _ = s.Guard.Policy() {
+		now := s.Guard.Try(ctx, j.original(call))
+		approved := now.Effect == policy.Ask && now.Rule == j.Rule && j.approved
+		if before, steps = after, nil; now.Effect == policy.Allow || approved || j.Waived && !now.Firm {
+			steps = s.Guard.Explain(ctx, j.original(call))
+		}
+	}
+	if steps == nil {
 		j.Decision = s.Guard.Refuse(ctx, call, policyChanged)
 	}
 	j.checks = policy.ChecksOf(steps)
