@@ -13,6 +13,7 @@ import (
 	"os"
 	"regexp"
 	"runtime/pprof"
+	"slices"
 	"strings"
 )
 
@@ -33,11 +34,17 @@ var sections = []section{
 	{"The hook", hook},
 	{"The sandbox", sandbox},
 	{"The sidecar", sidecar},
+	{"The clients", clients},
+	{"A fleet", fleet},
+	{"The console", console},
 	{"The audit log", auditLog},
 }
 
+// lengthy sections run only if -only asks for them.
+var lengthy = []section{{"The soak", soak}}
+
 func main() {
-	only := flag.String("only", "", "measure only the sections whose title matches this `regexp`")
+	only := flag.String("only", "", "measure only the sections whose title matches this `regexp`; the soak, of ten minutes, runs only so")
 	rounds := flag.Int("rounds", 200, "how many batches of each thing to time")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`")
 	toPage := flag.Bool("write", false, "also put the tables in docs/performance.md")
@@ -76,7 +83,11 @@ func run(only string, rounds int, profile string, toPage bool) error {
 	if err != nil {
 		return err
 	}
-	for _, s := range sections {
+	chosen := sections
+	if only != "" {
+		chosen = slices.Concat(sections, lengthy)
+	}
+	for _, s := range chosen {
 		if !wanted.MatchString(s.title) {
 			continue
 		}

@@ -1,45 +1,37 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"time"
 )
 
-const (
-	opaModule  = "github.com/open-policy-agent/opa@v1.22.4"
-	benchToken = "benchmark"
-)
+const opaModule = "github.com/open-policy-agent/opa@v1.22.4"
 
 // sidecar loads `clawguard serve` and `opa run --server` in turn, over loopback TCP.
-func sidecar(r *report, at site) error {
+func sidecar(r *report, at site) (err error) {
 	dir, w := filepath.Join(at.root, "sidecar"), tools(6)
 	skill, limited, rules := filepath.Join(dir, "sample"), filepath.Join(dir, "limited"), filepath.Join(dir, "bench.rego")
-	err := errors.Join(
+	err = errors.Join(
 		write(filepath.Join(skill, "SKILL.md"), w.manifest()),
 		write(filepath.Join(limited, "SKILL.md"), w.manifest()+"\n## Constraints\n- max_external_calls_per_session: 10\n"),
 		write(rules, "package bench\nallow if { granted; not blocked }\n"+spell("granted if input.tool == %q\n", w.allow, "")+spell("blocked if input.tool == %q\n", w.deny, "")),
-		build(dir, []string{"go", "install", "-C", "..", "./cmd/clawguard"}, []string{"go", "install", opaModule}))
+		build(dir, []string{"go", "install", opaModule}))
 	if err != nil {
 		return err
 	}
-	ours := []string{filepath.Join(dir, "clawguard"), "--home", filepath.Join(dir, "home")}
-	if err := build(dir, append(ours, "publish", skill), append(ours, "publish", limited)); err != nil {
+	ours, err := at.serve("loaded", []string{skill, limited})
+	if err != nil {
 		return err
 	}
+	defer func() { err = errors.Join(err, ours.stop()) }()
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	served, err := startServer(ctx, at, append(ours, "serve", "--listen"))
-	if err != nil {
-		return err
-	}
 	// It checks no token and logs no request, which only helps it.
 	opa, err := startServer(ctx, at, []string{filepath.Join(dir, "opa"), "run", "--server", "--skip-version-check", "--log-level", "error", rules, "--addr"})
 	if err != nil {
@@ -54,13 +46,13 @@ func sidecar(r *report, at site) error {
 	names := []string{"OPA 1.22.4", "**ClawGuard**", "**ClawGuard**, counting each call in a new session"}
 	loads := []*load{
 		{address: opa, path: "/v1/data/bench/allow", want: `"result":true`, body: func(n int64) string { return `{"input":` + call("sample")(n) + "}" }},
-		{address: served, path: "/v1/check", want: `"effect":"allow"`, body: call("sample")},
-		{address: served, path: "/v1/check", want: `"effect":"allow"`, body: call("limited")},
+		{address: ours.address(), path: "/v1/check", want: allowed, body: call("sample")},
+		{address: ours.address(), path: "/v1/check", want: allowed, body: call("limited")},
 	}
 	if err := compareLoads(r, names, loads); err != nil {
 		return err
 	}
-	return sessionMemory(r, loads[2])
+	return sessionMemory(r, ours, loads[2])
 }
 
 // compareLoads reports each load's best of three rounds.
@@ -93,7 +85,7 @@ func compareLoads(r *report, names []string, loads []*load) error {
 }
 
 // sessionMemory counts calls in a million more sessions.
-func sessionMemory(r *report, l *load) error {
+func sessionMemory(r *report, s *served, l *load) error {
 	var rows [][]string
 	var sizes []float64
 	for first := l.sent.Load(); len(sizes) <= 4; {
@@ -101,34 +93,15 @@ func sessionMemory(r *report, l *load) error {
 		if _, err := l.flatOut(func() bool { return l.sent.Load() < until }); err != nil {
 			return err
 		}
-		size, err := residentSize(l.address)
+		gauges, err := s.gauges()
 		if err != nil {
 			return err
 		}
-		sizes, rows = append(sizes, size), append(rows, []string{fmt.Sprint(until), fmt.Sprintf("%.1f MiB", size/(1<<20))})
+		sizes, rows = append(sizes, gauges[residentGauge]), append(rows, []string{fmt.Sprint(until), mebibytes(gauges[residentGauge])})
 	}
 	r.table([]string{"Sessions counted", "Resident memory"}, rows)
 	r.target("Memory is flat over a million sessions", times(sizes[4]/sizes[0]), sizes[4] <= 1.1*sizes[0])
 	return nil
-}
-
-func residentSize(address string) (size float64, err error) {
-	request, err := http.NewRequest(http.MethodGet, "http://"+address+"/metrics", nil)
-	if err != nil {
-		return 0, err
-	}
-	request.Header.Set("Authorization", "Bearer "+benchToken)
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return 0, err
-	}
-	defer response.Body.Close()
-	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
-		if _, err := fmt.Sscanf(lines.Text(), "process_resident_memory_bytes %g", &size); err == nil {
-			return size, nil
-		}
-	}
-	return 0, errors.New("the metrics give no resident size")
 }
 
 // startServer runs a command with a free loopback address as its last argument, until ctx ends.
@@ -139,15 +112,20 @@ func startServer(ctx context.Context, at site, argv []string) (address string, e
 	}
 	address = free.Addr().String()
 	cmd := exec.CommandContext(ctx, argv[0], append(argv[1:], address)...)
-	cmd.Dir, cmd.Env, cmd.Stderr = at.Workspace, []string{"HOME=" + at.Home, "CLAWGUARD_TOKEN=" + benchToken}, os.Stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = at.Workspace, []string{"HOME=" + at.Home}, os.Stderr
 	if err := errors.Join(free.Close(), cmd.Start()); err != nil {
 		return "", err
 	}
+	return address, await("tcp", address)
+}
+
+// await returns once a server that is starting takes connections.
+func await(network, address string) (err error) {
 	for range 200 {
-		if conn, err := net.Dial("tcp", address); err == nil {
-			return address, conn.Close()
+		if err = utter(network, address, "", ""); err == nil {
+			break
 		}
 		time.Sleep(50 * time.Millisecond)
 	}
-	return "", fmt.Errorf("%s did not start", argv[0])
+	return err
 }

@@ -1,47 +1,50 @@
-// Times a check through the client beside a bare node:http request of the same body, on one sidecar's socket.
-// Run it with CLAWGUARD_BIN set, after `npm run build`.
+// Times a wrapped call beside a bare node:http request with the same body. `scripts/bench -only clients` runs it.
 import http from "node:http";
-import { join } from "node:path";
 
-import { Guard } from "clawguard";
+import { wrapWithClawGuard } from "clawguard";
 
-import { folder, policy, serve } from "./test/setup.mjs";
+const [skill, tool, seconds] = process.argv.slice(2);
+const { CLAWGUARD_SOCKET: socketPath, CLAWGUARD_URL: url = "http://localhost", CLAWGUARD_TOKEN: token } = process.env;
+const TURNS = 5;
+const small = { to: "someone@example.com", subject: "Minutes", tags: ["a", "b"] };
+const large = { text: "A line of a file.\n".repeat(26_000), rows: Array.from({ length: 6600 }, (_, id) => ({ id, ...small })) };
 
-const ROUNDS = 10_000;
-const rules = policy([{ effect: "allow", action: "net.http", resource: "api.example.com" }]);
-const { socket, stop } = await serve({ after() {} }, ["--socket", join(folder(), "s"), "--policy", rules]);
-const guard = new Guard({ socket });
-const call = { tool: "web.fetch", params: { url: "https://api.example.com/v1/prices" }, session: guard.session, cwd: process.cwd() };
-const agent = new http.Agent({ keepAlive: true });
-
+const { hostname, port } = new URL(url);
+const target = { hostname, port, socketPath, agent: new http.Agent({ keepAlive: true }), method: "POST", path: "/v1/check", headers: { authorization: `Bearer ${token}` } };
+const dispatch = wrapWithClawGuard(() => "allow", { skill, session: "s", timeout: 60_000 });
 const ways = {
-  "node:http": () =>
+  bare: (params) =>
     new Promise((resolve, reject) => {
-      const request = http.request({ socketPath: socket, agent, method: "POST", path: "/v1/check" }, (response) => {
+      const request = http.request(target, (response) => {
         let text = "";
-        response.on("data", (chunk) => (text += chunk)).on("end", () => resolve(JSON.parse(text)));
+        response.on("data", (chunk) => (text += chunk)).on("end", () => resolve(JSON.parse(text).effect));
       });
-      request.on("error", reject).end(JSON.stringify(call));
+      request.on("error", reject).end(JSON.stringify({ skill, tool, params, session: "s", cwd: process.cwd() }));
     }),
-  "Guard.check": () => guard.check(call.tool, call.params),
+  guarded: (params) => dispatch(tool, params),
 };
-const times = Object.fromEntries(Object.keys(ways).map((name) => [name, []]));
-for (let round = -ROUNDS / 10; round < ROUNDS; round++) {
-  for (const [name, ask] of Object.entries(ways)) {
-    const started = performance.now();
-    const { effect, message } = await ask();
-    if (effect !== "allow") throw new Error(message);
-    if (round >= 0) times[name].push((performance.now() - started) * 1000);
+
+async function nanosEach(call, params, callers) {
+  const started = performance.now();
+  let calls = 0;
+  const keepCalling = async () => {
+    do {
+      if ((await call(params)) !== "allow") throw new Error("the call was not allowed");
+      calls++;
+    } while (performance.now() - started < (seconds * 500) / TURNS);
+  };
+  await Promise.all(Array.from({ length: callers }, keepCalling));
+  return ((performance.now() - started) * 1e6) / calls;
+}
+
+const figures = [];
+for (const params of [small, large]) {
+  for (const callers of [1, 32]) {
+    const best = { bare: Infinity, guarded: Infinity };
+    for (let turn = 0; turn < TURNS; turn++) {
+      for (const [name, call] of Object.entries(ways)) best[name] = Math.min(best[name], await nanosEach(call, params, callers));
+    }
+    figures.push(best);
   }
 }
-for (const [name, list] of Object.entries(times)) {
-  list.sort((a, b) => a - b);
-  console.log(`${name.padEnd(12)} median ${list[ROUNDS / 2].toFixed(0)} µs, p99 ${list[ROUNDS * 0.99].toFixed(0)} µs`);
-}
-await stop();
-
-const started = performance.now();
-const own = new Guard({ policy: rules });
-await own.authorize(call.tool, call.params);
-console.log(`first check with a private sidecar: ${(performance.now() - started).toFixed(0)} ms`);
-await own.close();
+console.log(JSON.stringify(figures));

@@ -1,60 +1,96 @@
-"""Times a check through the client, beside a bare http.client request with the same body on the same socket."""
+"""Times a wrapped call beside a bare request with the same body. `scripts/bench -only clients` runs it.
+
+One at a time, the bare request is http.client's. Many at once, it is written to asyncio's streams.
+"""
 
 import asyncio
 import http.client
 import json
+import math
 import os
 import socket
-import statistics
-import subprocess
-import tempfile
+import sys
 import time
+from urllib.parse import urlsplit
 
-from clawguard import Guard
+from clawguard import Guard, wrap_with_clawguard
 
-ROUNDS, CALLS = 20, 500
-PARAMS = {"to": "someone@example.com", "subject": "Minutes", "tags": ["a", "b"]}
-
-
-def timed(ask):
-    for _ in range(CALLS):
-        started = time.perf_counter()
-        assert ask()
-        yield time.perf_counter() - started
+SKILL, TOOL, SECONDS = sys.argv[1:]
+TURNS, CALLERS = 5, 32
+TURN = float(SECONDS) / 2 / TURNS
+SMALL = {"to": "someone@example.com", "subject": "Minutes", "tags": ["a", "b"]}
+LARGE = {"text": "A line of a file.\n" * 26_000, "rows": [{"id": n, **SMALL} for n in range(6600)]}
+BEARER = f"Bearer {os.environ['CLAWGUARD_TOKEN']}"
 
 
-async def timed_in_loop(guard):
-    times = []
-    for _ in range(CALLS):
-        started = time.perf_counter()
-        assert await guard.acheck("mail.send", PARAMS)
-        times.append(time.perf_counter() - started)
-    return times
+def connect():
+    if url := os.environ.get("CLAWGUARD_URL"):
+        sock = socket.create_connection((urlsplit(url).hostname, urlsplit(url).port))
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    else:
+        sock = socket.socket(socket.AF_UNIX)
+        sock.connect(os.environ["CLAWGUARD_SOCKET"])
+    return sock
 
 
-def measure(guard, connection):
-    def bare():
-        body = json.dumps({"tool": "mail.send", "params": PARAMS, "session": guard.session, "cwd": os.getcwd()})
-        connection.request("POST", "/v1/check", body.encode())
-        return json.load(connection.getresponse())["effect"] == "allow"
-
-    times = {"http.client": [], "check": [], "acheck": []}
-    for _ in range(ROUNDS):  # in turns, so that other load falls on each alike
-        times["http.client"] += timed(bare)
-        times["check"] += timed(lambda: guard.check("mail.send", PARAMS))
-        times["acheck"] += asyncio.run(timed_in_loop(guard))
-    for name, each in times.items():
-        cuts = statistics.quantiles(each, n=100)
-        print(f"{name:12} median {cuts[49] * 1e6:4.0f} µs   p99 {cuts[98] * 1e6:5.0f} µs")
+def body_of(tool, params):
+    return json.dumps({"skill": SKILL, "tool": tool, "params": params, "session": "s", "cwd": os.getcwd()}).encode()
 
 
-with tempfile.TemporaryDirectory() as folder:
-    path = f"{folder}/serve.sock"
-    serve = ["clawguard", "serve", "--child", "--json", "--home", f"{folder}/home", "--socket", path]
-    with subprocess.Popen(serve, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as sidecar, Guard(socket=path) as guard:
-        sidecar.stdout.readline()
-        connection = http.client.HTTPConnection("localhost")
-        connection.sock = socket.socket(socket.AF_UNIX)
-        connection.sock.connect(path)
-        measure(guard, connection)
-        connection.close()
+def one_at_a_time(call, params):
+    started, calls = time.perf_counter(), 0
+    while not calls or time.perf_counter() - started < TURN:
+        assert call(TOOL, params) == "allow"
+        calls += 1
+    return (time.perf_counter() - started) * 1e9 / calls
+
+
+async def many_at_once(call, params):
+    async def keep_calling():
+        calls = 0
+        while not calls or time.perf_counter() - started < TURN:
+            assert await call(TOOL, params) == "allow"
+            calls += 1
+        return calls
+
+    started = time.perf_counter()
+    calls = sum(await asyncio.gather(*(keep_calling() for _ in range(CALLERS))))
+    return (time.perf_counter() - started) * 1e9 / calls
+
+
+async def measure(guard):
+    connection = http.client.HTTPConnection("localhost")
+    connection.sock = connect()
+    streams = [await asyncio.open_connection(sock=connect()) for _ in range(CALLERS)]
+
+    def bare(tool, params):
+        connection.request("POST", "/v1/check", body_of(tool, params), {"Authorization": BEARER})
+        return json.load(connection.getresponse())["effect"]
+
+    async def bare_async(tool, params):
+        reader, writer = stream = streams.pop()
+        body = body_of(tool, params)
+        head = f"POST /v1/check HTTP/1.1\r\nHost: localhost\r\nAuthorization: {BEARER}\r\nContent-Length: {len(body)}"
+        writer.write(head.encode() + b"\r\n\r\n" + body)
+        length = (await reader.readuntil(b"\r\n\r\n")).split(b"Content-Length:")[1].split()[0]
+        reply = json.loads(await reader.readexactly(int(length)))
+        streams.append(stream)
+        return reply["effect"]
+
+    async def idle(tool, params):
+        return "allow"
+
+    guarded, guarded_async = wrap_with_clawguard(lambda tool, params: "allow", guard), wrap_with_clawguard(idle, guard)
+    figures = []
+    for params in (SMALL, LARGE):
+        one, many = {}, {}
+        for _ in range(TURNS):  # in turns, so that other load falls on each alike
+            for name, call, call_async in (("bare", bare, bare_async), ("guarded", guarded, guarded_async)):
+                one[name] = min(one.get(name, math.inf), one_at_a_time(call, params))
+                many[name] = min(many.get(name, math.inf), await many_at_once(call_async, params))
+        figures += [one, many]
+    return figures
+
+
+with Guard(skill=SKILL, session="s", timeout=60) as shared:
+    print(json.dumps(asyncio.run(measure(shared))))

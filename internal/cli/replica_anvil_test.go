@@ -11,10 +11,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -146,36 +144,4 @@ func (r *replica) list(args ...string) (all []fleet.Violation) {
 		all = append(all, v)
 	}
 	return all
-}
-
-// BenchmarkFleet times one call after another over loopback TCP. Like denials are a flood, which is folded.
-func BenchmarkFleet(b *testing.B) {
-	skill := devnet.Skill(b, "reader", "## Allowed Tools\n- quote.get\n## Constraints\n- max_external_calls_per_session: 1000000000\n")
-	for _, fsync := range []string{"alone", "everysec", "always"} {
-		for _, kind := range []string{"allowed", "denied", "flood"} {
-			b.Run(fsync+"/"+kind, func(b *testing.B) {
-				var url string
-				if fsync != "alone" {
-					url = redistest.Start(b, "--appendfsync", fsync).URL
-				}
-				r, call := startReplica(b, b.TempDir(), "CLAWGUARD_REDIS_URL="+url), object{"skill": skill, "tool": "quote.get", "session": "s"}
-				require.Equal(b, "allow", r.check(call).Effect)
-				var times []time.Duration
-				for b.Loop() {
-					switch kind {
-					case "denied":
-						call["tool"] = fmt.Sprint("tool", len(times))
-					case "flood":
-						call["tool"] = "tool"
-					}
-					began := time.Now()
-					r.check(call)
-					times = append(times, time.Since(began))
-				}
-				slices.Sort(times)
-				b.ReportMetric(float64(times[len(times)/2].Microseconds()), "p50-µs")
-				b.ReportMetric(float64(times[len(times)*99/100].Microseconds()), "p99-µs")
-			})
-		}
-	}
 }

@@ -4,16 +4,19 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"io"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clawguard/clawguard/internal/sidecar"
 	"github.com/clawguard/clawguard/policy"
 )
 
@@ -97,4 +100,38 @@ func TestServeNamesWhatKeepsItFromStarting(t *testing.T) {
 		assert.Contains(t, string(out), want)
 	}
 	assert.FileExists(t, filepath.Join(dir, "notes"))
+}
+
+func TestLimitsAndStopsOutliveAKill(t *testing.T) {
+	t.Parallel()
+	home, dir := t.TempDir(), socketFolder(t, map[string]string{"SKILL.md": "## Allowed Tools\n- a\n## Constraints\n- max_external_calls_per_session: 1\n"})
+	start := func(socket string) (post func(path, body string) string, kill func()) {
+		socket = filepath.Join(socketFolder(t, nil), socket)
+		cmd := clawguard(t, home, "", "serve", "--json", "--socket", socket, "--skill", dir)
+		out, err := cmd.StdoutPipe()
+		require.NoError(t, err)
+		require.NoError(t, cmd.Start())
+		kill = sync.OnceFunc(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+		t.Cleanup(kill)
+		require.NoError(t, json.NewDecoder(out).Decode(new(any)))
+		client := http.Client{Transport: &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return net.Dial("unix", socket) }}}
+		return func(path, body string) string {
+			response, err := client.Post("http://localhost"+path, "application/json", strings.NewReader(body))
+			require.NoError(t, err)
+			defer response.Body.Close()
+			text, _ := io.ReadAll(response.Body)
+			return string(text)
+		}, kill
+	}
+	post, kill := start("first")
+	require.Contains(t, post("/v1/check", `{"tool":"a","session":"spent"}`), `"effect":"allow"`)
+	var allowed sidecar.Reply
+	require.NoError(t, json.Unmarshal([]byte(post("/v1/check", `{"tool":"a","session":"strayed","mandate":true}`)), &allowed))
+	require.Contains(t, post("/v1/verify", `{"tool":"b","mandate_token":"`+allowed.Mandate.Token+`"}`), `"stopped":true`)
+	kill()
+
+	post, _ = start("second")
+	for session, want := range map[string]string{"spent": "SESSION_LIMIT_EXCEEDED", "strayed": "SESSION_STOPPED", "new": `"effect":"allow"`} {
+		assert.Contains(t, post("/v1/check", `{"tool":"a","session":"`+session+`"}`), want)
+	}
 }
