@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/user"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/clawguard/clawguard/policy/paths"
+	"github.com/clawguard/clawguard/policy/shell"
 )
 
 // Place is where calls are made.
@@ -31,11 +31,10 @@ func PlaceAt(workspace, guardHome string) (Place, error) {
 	}
 	home, err := os.UserHomeDir()
 	if err != nil { // a service may have no HOME
-		account, err := user.Current()
-		if err != nil {
+		var found bool
+		if home, found = shell.HomeOf(fmt.Sprint("#", os.Getuid())); !found {
 			return Place{}, fmt.Errorf("the credentials to protect cannot be found; set HOME: %w", err)
 		}
-		home = account.HomeDir
 	}
 	return Place{Workspace: workspace, Home: home, GuardHome: guardHome}, nil
 }

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/user"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -271,4 +273,17 @@ func FuzzPolicy(f *testing.F) {
 func TestAWindowsWorkspaceIsRefusedByName(t *testing.T) {
 	_, err := policy.NewLazy(&policy.File{}, policy.Source{}, policy.Place{Workspace: `C:\work`, Home: `C:\Users\a`})
 	require.ErrorContains(t, err, "on Windows, use WSL")
+}
+
+func TestAServiceWithNoHomeVariableHasItsAccountsHome(t *testing.T) {
+	account, err := user.Current()
+	require.NoError(t, err)
+	t.Setenv("HOME", "")
+	place, err := policy.PlaceAt("/", "")
+	if runtime.GOOS == "darwin" && os.Getuid() != 0 { // its users are not in /etc/passwd
+		require.ErrorContains(t, err, "set HOME")
+		return
+	}
+	require.NoError(t, err)
+	assert.Equal(t, account.HomeDir, place.Home)
 }

@@ -105,12 +105,7 @@ func (r *reader) joinParts(left, right []syntax.WordPart) []syntax.WordPart {
 
 // nameLength counts the letters, digits and underscores at the start of text.
 func nameLength(text string) int {
-	for i := range len(text) {
-		if c := text[i]; c != '_' && (c < '0' || c > '9') && (c|0x20 < 'a' || c|0x20 > 'z') {
-			return i
-		}
-	}
-	return len(text)
+	return len(text) - len(strings.TrimLeftFunc(text, isNameRune))
 }
 
 func sequence(brace *syntax.BraceExp) (words [][]syntax.WordPart) {

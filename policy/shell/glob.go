@@ -128,16 +128,22 @@ func (r *reader) tilde(name string) string {
 	if nameLength(strings.NewReplacer("-", "", ".", "", "+", "").Replace(name)) == 0 {
 		return "~" + name
 	}
-	// os/user would link the C library. A user who is not in the file is unknown.
-	r.spend(4 * compileCost)
-	var users []byte
-	if !r.inScript() {
-		users, _ = os.ReadFile("/etc/passwd")
-	}
-	for line := range strings.Lines(string(users)) {
-		if fields := strings.Split(line, ":"); len(fields) == 7 && fields[0] == name {
-			return fields[5]
+	if r.spend(4*compileCost) && !r.inScript() {
+		if home, found := HomeOf(name); found {
+			return home
 		}
 	}
 	return hole{kind: computed, guess: filepath.Join(filepath.Dir(r.ctx.Home), name)}.String()
+}
+
+// HomeOf returns the home folder in /etc/passwd of a user, given as a name or as
+// # and an id. os/user would link the C library, which slows each start of the hook.
+func HomeOf(user string) (home string, found bool) {
+	users, _ := os.ReadFile("/etc/passwd") // without it, nobody is known
+	for line := range strings.Lines(string(users)) {
+		if fields := strings.Split(line, ":"); len(fields) == 7 && (fields[0] == user || "#"+fields[2] == user) {
+			return fields[5], true
+		}
+	}
+	return "", false
 }
