@@ -33,8 +33,8 @@ function card({ id, call, skillId, rule, message }, json) {
     h("footer", {}, clock, buttons));
 
   function tick() {
-    for (const each of buttons) each.ariaDisabled = String(sending || Date.now() < armed || "finished" in element.dataset);
-    const seconds = Math.max(0, Math.ceil((deadline - Date.now()) / 1000));
+    for (const each of buttons) each.ariaDisabled = String(sending || performance.now() < armed || "finished" in element.dataset);
+    const seconds = Math.max(0, Math.ceil((deadline - performance.now()) / 1000));
     if (!element.dataset.finished) fill(clock, `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")} left`);
   }
   /** @param {string} how */
@@ -44,7 +44,7 @@ function card({ id, call, skillId, rule, message }, json) {
     tick();
   }
   function settle() {
-    armed = Date.now() + settling;
+    armed = performance.now() + settling;
     tick();
   }
   /** @param {boolean} approved */
@@ -59,7 +59,7 @@ function card({ id, call, skillId, rule, message }, json) {
   }
   /** @param {number} left */
   function wind(left) {
-    deadline = Date.now() + left;
+    deadline = performance.now() + left;
     tick();
   }
   settle();
