@@ -21,7 +21,13 @@ func (api *ethAPI) GetLogs(ctx context.Context, f filter) ([]*types.Log, error) 
 			return nil, err
 		}
 		logs := []*types.Log{}
-		for number := first; number <= last && ctx.Err() == nil; number++ {
+		next := func(number uint64) uint64 {
+			if len(f.Topics) > 0 && len(f.Topics[0]) == 1 {
+				return l.nextWith(f.Topics[0][0], number)
+			}
+			return number
+		}
+		for number := next(first); number <= last && ctx.Err() == nil; number = next(number + 1) {
 			logs = append(logs, l.logs(number, f.matches)...)
 		}
 		return logs, ctx.Err()

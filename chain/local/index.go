@@ -21,7 +21,7 @@ import (
 // the CRC-32 of the key, the RLP and the next key. bbolt checksums only its meta
 // pages, and without the next key a lost entry would read as an unset one.
 const (
-	indexBucket = "clawguard index 1"
+	indexBucket = "clawguard index 2"
 
 	positionTable table = 'P' // nothing → position
 	accountTable  table = 'a' // address → types.StateAccount
@@ -29,6 +29,7 @@ const (
 	codeTable     table = 'c' // code hash → code
 	blockTable    table = 'b' // block number → block
 	eventTable    table = 'e' // block number → the block's logs
+	topicTable    table = 'f' // a log's first topic, its block number → true
 	blockNumbers  table = 'h' // block hash → block number
 	txNumbers     table = 't' // transaction hash → block number
 )
@@ -47,37 +48,37 @@ func (t table) at(number uint64) []byte {
 var errBadIndex = errors.New("the local chain's index is unusable")
 
 // index is a transaction on the index file. Its methods panic on damage, as
-// bbolt's do, and [withIndex] turns both into [errBadIndex]. No read, however
+// bbolt's do, and [index.use] turns both into [errBadIndex]. No read, however
 // deep in the EVM, can therefore mistake damage for an empty value.
 type index struct {
-	db     *bbolt.DB
+	path   string
+	file   *os.File
+	db     *bbolt.DB // nil until it is used
 	tx     *bbolt.Tx
 	bucket *bbolt.Bucket
 }
 
-// withIndex opens the index for one use. What use does not commit is dropped.
-func withIndex(path string, use func(*index) error) (err error) {
+// use opens the index if need be, and runs job. What job does not commit is dropped.
+func (ix *index) use(job func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true)) // a file cut short faults when mapped
-	var file *os.File
 	defer func() {
 		if cause := recover(); cause != nil {
-			file.Close() // still open if bbolt.Open panicked
-			err = fmt.Errorf("%w: %s: %v", errBadIndex, path, cause)
+			err = fmt.Errorf("%w: %s: %v", errBadIndex, ix.path, cause)
 		}
 	}()
-	db, err := bbolt.Open(path, 0o600, &bbolt.Options{
-		Timeout:      time.Second,
-		NoStatistics: true,
-		OpenFile: func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
-			file, err = os.OpenFile(name, flag, mode)
-			return file, err
-		},
-	})
-	if err != nil {
-		return fmt.Errorf("%w: %s: %w", errBadIndex, path, err)
+	if ix.db == nil {
+		ix.db, err = bbolt.Open(ix.path, 0o600, &bbolt.Options{
+			Timeout:      time.Second,
+			NoStatistics: true,
+			OpenFile: func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
+				ix.file, err = os.OpenFile(name, flag, mode)
+				return ix.file, err
+			},
+		})
+		if err != nil {
+			return fmt.Errorf("%w: %s: %w", errBadIndex, ix.path, err)
+		}
 	}
-	defer db.Close()
-	ix := &index{db: db}
 	defer func() {
 		if ix.tx != nil {
 			_ = ix.tx.Rollback()
@@ -86,7 +87,16 @@ func withIndex(path string, use func(*index) error) (err error) {
 	if err := ix.begin(); err != nil {
 		return err
 	}
-	return use(ix)
+	return job()
+}
+
+// close leaves the index ready to be opened again.
+func (ix *index) close() {
+	if ix.db != nil {
+		ix.db.Close()
+	}
+	ix.file.Close() // still open if bbolt.Open panicked
+	*ix = index{path: ix.path}
 }
 
 func (ix *index) begin() (err error) {

@@ -1,7 +1,9 @@
 package local
 
 import (
+	"bytes"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"io/fs"
 	"time"
@@ -164,11 +166,34 @@ func (l *ledger) store(b *block, logs []*types.Log) {
 	number := b.Header.Number.Uint64()
 	l.index.put(blockTable.at(number), b)
 	l.index.put(eventTable.at(number), logs)
+	for _, log := range logs {
+		if len(log.Topics) > 0 {
+			l.index.put(topicKey(log.Topics[0], number), true)
+		}
+	}
 	l.index.put(blockNumbers.key(b.Header.Hash().Bytes()), number)
 	if b.Tx != nil {
 		l.index.put(txNumbers.key(b.Tx.Hash().Bytes()), number)
 	}
 	l.at.Head = number
+}
+
+func topicKey(topic common.Hash, number uint64) []byte {
+	return binary.BigEndian.AppendUint64(topicTable.key(topic[:]), number)
+}
+
+// nextWith returns the first block from number on with a log whose first topic
+// this is, or else one past the head.
+func (l *ledger) nextWith(topic common.Hash, number uint64) uint64 {
+	key := topicKey(topic, number)
+	e := l.index.find(key)
+	if bytes.Equal(e.key, key) {
+		return number
+	}
+	if later, ok := bytes.CutPrefix(e.next, topicTable.key(topic[:])); ok {
+		return binary.BigEndian.Uint64(later)
+	}
+	return l.at.Head + 1
 }
 
 // number looks a hash up in blockNumbers or txNumbers.

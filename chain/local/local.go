@@ -11,7 +11,7 @@
 //
 //	chain.log    the transactions; only mining one changes this file
 //	chain.index  state and blocks derived from the log; safe to delete
-//	chain.lock   held for the length of one request
+//	chain.lock   held for the length of one request, or one batch of them
 //
 // Nothing stays open between requests, so any number of processes may share a
 // folder, and each sees the others' transactions on its next request. A chain
@@ -142,35 +142,54 @@ func (c *Chain) lock(ctx context.Context) (unlock func(), err error) {
 	return nil, err
 }
 
+// visit is what the requests of one batch share, in turn: the lock, taken for
+// the first, and the open index.
+type visit struct {
+	unlock func()
+	index  index
+}
+
+// visitKey finds the visit in a request's context.
+type visitKey struct{}
+
+func (v *visit) end() {
+	if v.unlock != nil {
+		v.index.close()
+		v.unlock()
+	}
+}
+
 // withLedger runs one request on the up-to-date chain, holding the lock. If the
 // index proves unusable it is rebuilt, and the request runs a second time.
 func withLedger[T any](ctx context.Context, c *Chain, request func(*ledger) (T, error)) (result T, err error) {
 	defer func() { err = durable.Explain(err) }() // only its text reaches the client
-	unlock, err := c.lock(ctx)
-	if err != nil {
-		return result, err
+	v := ctx.Value(visitKey{}).(*visit)
+	if v.unlock == nil {
+		if v.unlock, err = c.lock(ctx); err != nil {
+			return result, err
+		}
+		v.index.path = c.workFile(indexName)
 	}
-	defer unlock()
 	log, err := openLog(filepath.Join(c.dir, logName))
 	if err != nil {
 		return result, err
 	}
 	defer log.file.Close()
 
-	path := c.workFile(indexName)
-	attempt := func(ix *index) error {
-		l := &ledger{log: log, index: ix}
+	attempt := func() error {
+		l := &ledger{log: log, index: &v.index}
 		err := l.catchUp(ctx)
 		if err == nil {
 			result, err = request(l)
 		}
 		return err
 	}
-	if err = withIndex(path, attempt); errors.Is(err, errBadIndex) {
-		if removal := os.RemoveAll(path); removal != nil {
+	if err = v.index.use(attempt); errors.Is(err, errBadIndex) {
+		v.index.close()
+		if removal := os.RemoveAll(v.index.path); removal != nil {
 			return result, errors.Join(err, removal)
 		}
-		err = withIndex(path, attempt)
+		err = v.index.use(attempt)
 	}
 	return result, err
 }

@@ -40,7 +40,9 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	defer context.AfterFunc(caller, cancel)()
 
 	r := &reply{header: http.Header{}, status: http.StatusOK}
-	t.server.ServeHTTP(r, request.WithContext(ctx))
+	v := new(visit)
+	defer v.end()
+	t.server.ServeHTTP(r, request.WithContext(context.WithValue(ctx, visitKey{}, v)))
 	if err := ended(); err != nil {
 		return nil, err
 	}
