@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"math"
-	"math/big"
 	"slices"
 
-	"github.com/ethereum/go-ethereum"
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/crypto"
@@ -103,12 +101,8 @@ func (r *Registry) History(ctx context.Context, newest Anchor) (trees []Tree, wh
 }
 
 func (r *Registry) anchorEvents(ctx context.Context, id storage.Hash, from, to uint64) ([]*contracts.SkillRegistryAnchored, error) {
-	logs, err := r.client.Logs(ctx, ethereum.FilterQuery{
-		Addresses: []common.Address{r.address},
-		FromBlock: new(big.Int).SetUint64(from),
-		ToBlock:   new(big.Int).SetUint64(to),
-		Topics:    [][]common.Hash{{r.abi.GetABI().Events[contracts.SkillRegistryAnchoredEventName].ID}, {common.Hash(id)}},
-	})
+	const mostRequests = 256 // past that, block by block is likely to be quicker
+	logs, err := r.logs(ctx, search{contracts.SkillRegistryAnchoredEventName, [][]common.Hash{{common.Hash(id)}}, from, to, mostRequests})
 	if err != nil {
 		return nil, err
 	}

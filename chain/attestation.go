@@ -2,9 +2,7 @@ package chain
 
 import (
 	"context"
-	"slices"
 
-	"github.com/ethereum/go-ethereum"
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
 
@@ -50,29 +48,29 @@ func (r *Registry) Attestations(ctx context.Context, witnesses []Witness) ([]Att
 	return attestations, nil
 }
 
-// Witnesses lists who has ever attested to these manifests, oldest first. It
-// reads the logs of the whole chain, which some providers refuse ([ErrLogsRefused]).
+// Witnesses lists who has ever attested to these manifests, oldest first. It may
+// fail with [ErrLogsRefused].
 func (r *Registry) Witnesses(ctx context.Context, manifests []storage.Hash) (witnesses []Witness, err error) {
-	// Nodes take only so many alternatives for a topic.
-	const mostTopics = 500
-	seen := map[Witness]bool{}
-	for some := range slices.Chunk(manifests, mostTopics) {
-		topics := [][]common.Hash{{r.abi.GetABI().Events[contracts.SkillRegistryAttestedEventName].ID}, nil}
-		for _, manifest := range some {
-			topics[1] = append(topics[1], common.Hash(manifest))
+	// Nodes take only so many alternatives for a field. Past that, all are asked for.
+	const mostAlternatives = 100
+	wanted, seen := map[storage.Hash]bool{}, map[Witness]bool{}
+	var alternatives []common.Hash
+	for _, manifest := range manifests {
+		if wanted[manifest] = true; len(manifests) <= mostAlternatives {
+			alternatives = append(alternatives, common.Hash(manifest))
 		}
-		logs, err := r.client.Logs(ctx, ethereum.FilterQuery{Addresses: []common.Address{r.address}, Topics: topics})
+	}
+	logs, err := r.allEvents(ctx, contracts.SkillRegistryAttestedEventName, alternatives)
+	if err != nil {
+		return nil, err
+	}
+	for _, log := range logs {
+		event, err := r.abi.UnpackAttestedEvent(&log)
 		if err != nil {
-			return nil, err
+			return nil, r.malformed()
 		}
-		for _, log := range logs {
-			event, err := r.abi.UnpackAttestedEvent(&log)
-			if err != nil {
-				return nil, r.malformed()
-			}
-			if w := (Witness{event.ManifestHash, event.Attester}); !seen[w] {
-				seen[w], witnesses = true, append(witnesses, w)
-			}
+		if w := (Witness{event.ManifestHash, event.Attester}); wanted[w.Manifest] && !seen[w] {
+			seen[w], witnesses = true, append(witnesses, w)
 		}
 	}
 	return witnesses, nil

@@ -3,28 +3,34 @@ package chain
 import (
 	"context"
 
-	"github.com/ethereum/go-ethereum"
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/clawguard/clawguard/contracts"
 )
 
 // Entries lists every entry, oldest first. Anyone can create one under any name,
-// so a name here is unchecked text. It reads the logs of the whole chain, which
-// some providers refuse ([ErrLogsRefused]).
+// so a name here is unchecked text. It may fail with [ErrLogsRefused].
 func (r *Registry) Entries(ctx context.Context) ([]Entry, error) {
 	return r.registered(ctx)
 }
 
-// registered returns the entries whose events have these topics after the first.
-func (r *Registry) registered(ctx context.Context, topics ...[]common.Hash) ([]Entry, error) {
-	event := r.abi.GetABI().Events[contracts.SkillRegistryRegisteredEventName].ID
-	logs, err := r.client.Logs(ctx, ethereum.FilterQuery{Addresses: []common.Address{r.address}, Topics: append([][]common.Hash{{event}}, topics...)})
-	if err != nil {
-		return nil, err
+// Publishers lists who has created an entry with this name, oldest first.
+// Anyone can, so being listed says nothing about who controls the name. It may
+// fail with [ErrLogsRefused].
+func (r *Registry) Publishers(ctx context.Context, name string) ([]common.Address, error) {
+	entries, err := r.registered(ctx, nil, []common.Hash{crypto.Keccak256Hash([]byte(name))})
+	var publishers []common.Address
+	for _, entry := range entries {
+		publishers = append(publishers, entry.Publisher)
 	}
-	if len(logs) == 0 { // which is also the answer where there is no registry
-		_, err := r.DeploymentID(ctx)
+	return publishers, err
+}
+
+// registered returns the entries whose events have these indexed fields.
+func (r *Registry) registered(ctx context.Context, indexed ...[]common.Hash) ([]Entry, error) {
+	logs, err := r.allEvents(ctx, contracts.SkillRegistryRegisteredEventName, indexed...)
+	if err != nil {
 		return nil, err
 	}
 	entries := make([]Entry, len(logs))

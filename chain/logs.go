@@ -1,106 +1,118 @@
 package chain
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math/big"
+	"math"
 	"net/http"
 	"regexp"
+	"slices"
 
-	"github.com/ethereum/go-ethereum"
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/core/types"
+	"github.com/ethereum/go-ethereum/rpc"
 )
 
-// maxLogRequests bounds the requests of one search for logs.
-const maxLogRequests = 256
+const (
+	// maxLogRequests bounds the requests of one listing.
+	maxLogRequests = 10_000
+	// logsPerTrip is how many pieces of a search are asked for at once.
+	logsPerTrip = 50
+	// newestBlock ends a search at whichever block is the newest.
+	newestBlock = math.MaxUint64
+)
 
 // ErrLogsRefused means that the endpoint answers, but will not give these logs,
 // or only in more pieces than are asked for.
 var ErrLogsRefused = errors.New("the endpoint refuses the search for logs")
 
 // crowdedWords tell a cap on the number of results from one on the range.
-var crowdedWords = regexp.MustCompile(`(?i)results|too many logs|more than \d+ logs|response size`)
+var crowdedWords = regexp.MustCompile(`(?i)results|too many logs|more than \d+ logs|response (size|too large)`)
 
-// Logs returns the logs that match, oldest first, and never just some of them.
-// A nil FromBlock is block 0, and a nil ToBlock, like any tag, is the newest.
+// search asks for one kind of the registry's events.
+type search struct {
+	event string
+	// indexed holds the alternatives for each indexed field. None admits any value.
+	indexed  [][]common.Hash
+	from, to uint64
+	// requests is the most that it may take.
+	requests uint64
+}
+
+// allEvents returns all such events since the registry was deployed.
+func (r *Registry) allEvents(ctx context.Context, event string, indexed ...[]common.Hash) ([]types.Log, error) {
+	id, err := r.DeploymentID(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.logs(ctx, search{event, indexed, firstBlock(id), newestBlock, maxLogRequests})
+}
+
+// logs returns the events that match, oldest first, and never just some of them.
 // Where the endpoint caps the range or the number of results, it reads the range
-// in pieces, with at most 256 requests ([ErrLogsRefused]).
-func (c *Client) Logs(ctx context.Context, q ethereum.FilterQuery) ([]types.Log, error) {
-	first, last := cmp.Or(q.FromBlock, new(big.Int)), cmp.Or(q.ToBlock, big.NewInt(-1))
-	logs, cause := c.getLogs(ctx, q, blockName(first), blockName(last))
+// in pieces, or fails with [ErrLogsRefused].
+func (r *Registry) logs(ctx context.Context, s search) ([]types.Log, error) {
+	logs, cause := r.pieces(ctx, s, s.from, s.to, newestBlock)
 	if !refusesLogs(cause) {
 		return logs, cause
 	}
-	if q.BlockHash != nil || first.Sign() < 0 {
-		return nil, fmt.Errorf("%w: %s", ErrLogsRefused, cause.Error())
-	}
-	from, to := first.Uint64(), last.Uint64()
-	if last.Sign() < 0 {
+	if s.to == newestBlock {
 		var err error
-		if to, _, err = c.Head(ctx); err != nil {
+		if s.to, _, err = r.client.Head(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if from > to {
-		return nil, fmt.Errorf("%w: %s", ErrLogsRefused, cause.Error())
-	}
-
-	width := (to - from + 1) / 2
-	for left := uint64(maxLogRequests - 1); left > 0 && width > 0; left-- {
+	from, width, count := s.from, (s.to+1-min(s.from, s.to))/2, uint64(1)
+	for used := uint64(1); used < s.requests && width > 0; {
 		// A cap on results binds only where logs are dense. One on the range binds
 		// everywhere, so it is known at once whether the requests will suffice.
 		crowded := oversized(cause) || says(cause, crowdedWords)
-		if !crowded && (to-from)/width >= left {
+		if !crowded && (s.to-from)/width >= s.requests-used {
 			break
 		}
-		end := min(to, from+width-1)
-		piece, err := c.getLogs(ctx, q, hexutil.EncodeUint64(from), hexutil.EncodeUint64(end))
-		if refusesLogs(err) {
-			cause, width = err, (end-from+1)/2
+		end := min(s.to, from+count*width-1)
+		more, err := r.pieces(ctx, s, from, end, width)
+		if used += count; refusesLogs(err) {
+			cause, width, count = err, min(width, end-from+1)/2, 1
 			continue
 		}
 		if err != nil {
 			return nil, err
 		}
-		if logs, from = append(logs, piece...), end+1; end == to {
+		if logs, from = append(logs, more...), end+1; end == s.to {
 			return logs, nil
 		}
 		if crowded {
-			width = min(2*width, to-end)
+			width = min(2*width, s.to-end)
+		} else {
+			count = logsPerTrip
 		}
 	}
 	// The cause is quoted and not wrapped: a refusal by HTTP status is no outage.
 	return nil, fmt.Errorf("%w: blocks %d to %d cannot be read in %d requests (%s); configure an endpoint that allows wider searches",
-		ErrLogsRefused, first, to, maxLogRequests, cause.Error())
+		ErrLogsRefused, s.from, s.to, s.requests, cause.Error())
 }
 
-func (c *Client) getLogs(ctx context.Context, q ethereum.FilterQuery, from, to string) ([]types.Log, error) {
-	filter := map[string]any{"fromBlock": from, "toBlock": to}
-	if q.BlockHash != nil {
-		filter = map[string]any{"blockHash": q.BlockHash}
+// pieces reads the blocks from first to last in one round trip, so many a request.
+func (r *Registry) pieces(ctx context.Context, s search, first, last, width uint64) ([]types.Log, error) {
+	topics := append([][]common.Hash{{r.abi.GetABI().Events[s.event].ID}}, s.indexed...)
+	var requests []*rpc.BatchElem
+	found := make([][]types.Log, logsPerTrip)
+	for done := false; !done; first += width {
+		done = last-first <= width-1 || last == newestBlock
+		end := "latest"
+		if last != newestBlock {
+			end = hexutil.EncodeUint64(first + min(last-first, width-1))
+		}
+		filter := map[string]any{"address": r.address, "topics": topics, "fromBlock": hexutil.Uint64(first), "toBlock": end}
+		requests = append(requests, request(&found[len(requests)], "eth_getLogs", filter))
 	}
-	if len(q.Addresses) > 0 {
-		filter["address"] = q.Addresses
-	}
-	if len(q.Topics) > 0 {
-		filter["topics"] = q.Topics
-	}
-	var logs []types.Log
-	search := request(&logs, "eth_getLogs", filter)
-	if err := c.read(ctx, search); err != nil {
+	if err := r.client.read(ctx, requests...); err != nil {
 		return nil, err
 	}
-	return logs, nil
-}
-
-func blockName(number *big.Int) string {
-	if number.Sign() < 0 {
-		return "latest"
-	}
-	return hexutil.EncodeBig(number)
+	return slices.Concat(found...), nil
 }
 
 // refusesLogs reports whether a search that failed so might pass if narrower.

@@ -13,11 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ethereum/go-ethereum"
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/params"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/chain"
@@ -328,66 +326,6 @@ func TestLastingRefusalsAreExplained(t *testing.T) {
 		require.ErrorIs(t, err, chain.ErrUnreachable)
 		require.ErrorContains(t, err, want)
 		require.Equal(t, c.requests, requests.Load())
-	}
-}
-
-func TestLogsCopeWithCaps(t *testing.T) {
-	n := startLocal(t)
-	registry, address := deployRegistry(t, n)
-	entry := publishAll(t, n, registry, refA, refB, refC, storage.RefOf([]byte("d")), storage.RefOf([]byte("e")))
-	query := ethereum.FilterQuery{Addresses: []common.Address{address}}
-	want, err := n.client.Logs(t.Context(), query)
-	require.NoError(t, err)
-	require.Len(t, want, 6)
-
-	var searches atomic.Int64
-	// The chain seems to have head blocks.
-	capped := func(head, blocks uint64, results int) *chain.Client {
-		searches.Store(0)
-		return dial(t, listen(t, n.proxy(t, func(method string, params []any, forward func() (any, error)) (any, error) {
-			if method == "eth_getBlockByNumber" {
-				return edited(forward, map[string]any{"number": hexutil.Uint64(head)})
-			}
-			result, err := forward()
-			if method != "eth_getLogs" {
-				return result, err
-			}
-			searches.Add(1)
-			filter := params[0].(map[string]any)
-			to, notNumber := hexutil.DecodeUint64(filter["toBlock"].(string))
-			if notNumber != nil {
-				to = head
-			}
-			var logs []any
-			assert.NoError(t, json.Unmarshal(result.(json.RawMessage), &logs))
-			if to-hexutil.MustDecodeUint64(filter["fromBlock"].(string)) >= blocks {
-				return nil, errors.New("the block range is too wide")
-			}
-			if len(logs) > results {
-				return nil, fmt.Errorf("query returned more than %d results", results)
-			}
-			return result, err
-		})))
-	}
-	for _, c := range []*chain.Client{capped(6, 1, 99), capped(1000, 100, 99), capped(40e6, 1e9, 2)} {
-		got, err := c.Logs(t.Context(), query)
-		require.NoError(t, err)
-		require.Equal(t, want, got)
-	}
-	publishers, err := chain.NewRegistry(capped(6, 2, 99), address).Publishers(t.Context(), skillName)
-	require.NoError(t, err)
-	require.Equal(t, []common.Address{entry.Publisher}, publishers)
-
-	for words, c := range map[string]func() *chain.Client{
-		"too wide":         func() *chain.Client { return capped(40e6, 1000, 99) },
-		"more than 1 resu": func() *chain.Client { return capped(6, 99, 1) }, // one block has two
-	} {
-		logs, err := c().Logs(t.Context(), query)
-		require.ErrorIs(t, err, chain.ErrLogsRefused)
-		require.NotErrorIs(t, err, chain.ErrUnreachable)
-		require.ErrorContains(t, err, words)
-		require.Nil(t, logs)
-		require.Less(t, searches.Load(), int64(12))
 	}
 }
 

@@ -3,6 +3,7 @@ package chain
 import (
 	"context"
 	"crypto/rand"
+	"encoding/binary"
 	"fmt"
 	"math"
 
@@ -50,31 +51,34 @@ func NewRegistry(c *Client, address common.Address) *Registry {
 	return &Registry{client: c, address: address, abi: contracts.NewSkillRegistry()}
 }
 
-// DeployRegistry deploys a SkillRegistry with a random deployment id.
+// DeployRegistry deploys a SkillRegistry. Its id is the number of a block before
+// it, in eight big-endian bytes, and then random ones.
 func DeployRegistry(ctx context.Context, s *Sender) (common.Address, *types.Receipt, error) {
+	const reorganisable = 128 // blocks
+	head, _, err := s.client.Head(ctx)
+	if err != nil {
+		return common.Address{}, nil, err
+	}
 	var id storage.Hash
 	rand.Read(id[:])
+	binary.BigEndian.PutUint64(id[:], head-min(head, reorganisable))
 	code := common.FromHex(contracts.SkillRegistryMetaData.Bin)
 	return s.Deploy(ctx, append(code, contracts.NewSkillRegistry().PackConstructor(id)...))
 }
 
-// DeploymentID returns the random value that tells this contract from another
+// firstBlock returns where a search for a registry's events can start. Whoever
+// deploys one chooses its id, which need not name a block.
+func firstBlock(id storage.Hash) uint64 {
+	if block := binary.BigEndian.Uint64(id[:]); block <= math.MaxUint32 {
+		return block
+	}
+	return 0
+}
+
+// DeploymentID returns the value that tells this contract from another
 // at the same address, as on a restarted development chain.
 func (r *Registry) DeploymentID(ctx context.Context) (storage.Hash, error) {
 	return read(ctx, r, r.abi.PackDeploymentId(), r.abi.UnpackDeploymentId)
-}
-
-// Record describes a version of the entry, in one call. Version 0 is the latest.
-func (r *Registry) Record(ctx context.Context, e Entry, version uint32) (Record, error) {
-	raw, err := read(ctx, r, r.abi.PackGetSkillRecord(e.Publisher, e.Name, version), r.abi.UnpackGetSkillRecord)
-	return recordOf(raw), err
-}
-
-// RecordOfHash describes the latest version of the entry that has this manifest
-// hash, in one call.
-func (r *Registry) RecordOfHash(ctx context.Context, e Entry, hash storage.Hash) (Record, error) {
-	raw, err := read(ctx, r, r.abi.PackGetSkillRecordByHash(e.Publisher, e.Name, hash), r.abi.UnpackGetSkillRecordByHash)
-	return recordOf(raw), err
 }
 
 // Query asks for the latest version of an entry that has Hash or, if that is
@@ -132,18 +136,6 @@ func (r *Registry) Revoke(ctx context.Context, s *Sender, e Entry, version uint3
 // RevokeAll revokes every hash that the entry has so far, for good.
 func (r *Registry) RevokeAll(ctx context.Context, s *Sender, e Entry) (*types.Receipt, error) {
 	return s.Send(ctx, Tx{To: &r.address, Data: r.abi.PackRevokeAll(e.Publisher, e.Name)})
-}
-
-// Publishers lists who has created an entry with this name, oldest first.
-// Anyone can, so being listed says nothing about who controls the name. It reads
-// the logs of the whole chain, which some providers refuse ([ErrLogsRefused]).
-func (r *Registry) Publishers(ctx context.Context, name string) ([]common.Address, error) {
-	entries, err := r.registered(ctx, nil, []common.Hash{crypto.Keccak256Hash([]byte(name))})
-	var publishers []common.Address
-	for _, entry := range entries {
-		publishers = append(publishers, entry.Publisher)
-	}
-	return publishers, err
 }
 
 func read[T any](ctx context.Context, r *Registry, data []byte, unpack func([]byte) (T, error)) (none T, err error) {

@@ -37,7 +37,7 @@ func publishAll(t *testing.T, n network, registry *chain.Registry, refs ...stora
 }
 
 func record(t *testing.T, registry *chain.Registry, entry chain.Entry, version uint32) chain.Record {
-	got, err := registry.Record(t.Context(), entry, version)
+	got, err := recordOf(t, registry, chain.Query{Entry: entry, Version: version})
 	require.NoError(t, err)
 	return got
 }
@@ -60,12 +60,18 @@ func testVersions(t *testing.T, n network) {
 	require.Equal(t, want(1, refA), record(t, registry, entry, 1))
 	require.Equal(t, want(0, storage.Ref{}), record(t, registry, entry, 4))
 	for hash, expected := range map[storage.Hash]chain.Record{
-		refA.SHA256: want(3, refA), refB.SHA256: want(2, refB), refC.SHA256: want(0, storage.Ref{}), {}: want(0, storage.Ref{}),
+		refA.SHA256: want(3, refA), refB.SHA256: want(2, refB), refC.SHA256: want(0, storage.Ref{}),
 	} {
-		got, err := registry.RecordOfHash(t.Context(), entry, hash)
+		got, err := recordOf(t, registry, chain.Query{Entry: entry, Hash: hash})
 		require.NoError(t, err)
 		require.Equal(t, expected, got)
 	}
+
+	answer, err := n.client.Call(t.Context(), chain.Call{To: address, Data: contracts.NewSkillRegistry().PackGetSkillRecordByHash(entry.Publisher, entry.Name, storage.Hash{})})
+	require.NoError(t, err)
+	ofNoHash, err := contracts.NewSkillRegistry().UnpackGetSkillRecordByHash(answer)
+	require.NoError(t, err)
+	require.Equal(t, contracts.SkillRegistrySkillRecord{DeploymentId: deployment, Owner: entry.Publisher, Versions: 3}, ofNoHash)
 
 	id, err := n.client.Call(t.Context(), chain.Call{To: address, Data: contracts.NewSkillRegistry().PackEntryId(entry.Publisher, entry.Name)})
 	require.NoError(t, err)
@@ -186,13 +192,21 @@ func testRegistryGas(t *testing.T, n network) {
 func testWrongRegistryAddress(t *testing.T, n network) {
 	entry := chain.Entry{Publisher: n.rich.Address(), Name: skillName}
 	absent := chain.NewRegistry(n.client, common.Address{0xaa})
-	_, err := absent.Record(t.Context(), entry, 0)
+	_, err := recordOf(t, absent, chain.Query{Entry: entry})
 	require.ErrorIs(t, err, chain.ErrNoContract)
 	_, err = absent.Publishers(t.Context(), skillName)
 	require.ErrorIs(t, err, chain.ErrNoContract)
 	_, err = absent.RevokeAll(t.Context(), n.rich, entry)
 	require.ErrorIs(t, err, chain.ErrNoContract, "the chain itself would mine this as a success")
 
-	_, err = chain.NewRegistry(n.client, echo(t, n, opReturn)).Record(t.Context(), entry, 0)
+	_, err = recordOf(t, chain.NewRegistry(n.client, echo(t, n, opReturn)), chain.Query{Entry: entry})
 	require.ErrorContains(t, err, "does not answer as a skill registry does")
+}
+
+func recordOf(t *testing.T, registry *chain.Registry, query chain.Query) (chain.Record, error) {
+	records, err := registry.Records(t.Context(), []chain.Query{query})
+	if err != nil {
+		return chain.Record{}, err
+	}
+	return records[0], nil
 }

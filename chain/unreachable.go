@@ -23,7 +23,7 @@ func (e *transportError) Is(target error) bool {
 // Providers agree on no error codes, so their words have to be read.
 var (
 	throttleWords = regexp.MustCompile(`(?i)rate.?limit|too many requests|request (rate|limit|count)|per second|compute units`)
-	batchWords    = regexp.MustCompile(`(?i)batch`)
+	batchWords    = regexp.MustCompile(`(?i)batch|response too large`)
 )
 
 // says reports whether the endpoint's own words match. A revert's reason is a
@@ -72,5 +72,5 @@ func throttled(err error) bool {
 // refusesBatch reports whether a batch that failed so might pass in smaller parts.
 func refusesBatch(err error) bool {
 	suspect := []int{http.StatusOK, http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusRequestEntityTooLarge, http.StatusNotImplemented}
-	return says(err, batchWords) || slices.Contains(suspect, status(err)) && !throttled(err)
+	return says(err, batchWords) || oversized(err) || slices.Contains(suspect, status(err)) && !throttled(err)
 }
