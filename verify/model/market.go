@@ -109,8 +109,10 @@ func (s *service) sealed() error {
 		why = "the contract's owner has not acknowledged its signer"
 	case err != nil:
 		why = "its additionalInfo cannot be read"
-	case strings.EqualFold(info.ProviderType, "centralized"):
-		why = "it is centralized, and relays to an outside vendor"
+	case info.ProviderType != "" && !strings.EqualFold(info.ProviderType, "decentralized"):
+		why = fmt.Sprintf("it is of the kind %.40q, which relays to an outside vendor", info.ProviderType)
+	case info.TargetSeparated && (!common.IsHexAddress(info.TargetTeeAddress) || s.signer() == common.Address{}):
+		why = "its model runs apart from it, and it names no enclave for that"
 	default:
 		return nil
 	}
@@ -119,7 +121,7 @@ func (s *service) sealed() error {
 
 // signer returns who signs the answers of a sealed service.
 func (s *service) signer() common.Address {
-	if info, _ := s.info(); info.TargetSeparated && info.TargetTeeAddress != "" {
+	if info, _ := s.info(); info.TargetSeparated {
 		return common.HexToAddress(info.TargetTeeAddress)
 	}
 	return s.Signer

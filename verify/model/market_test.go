@@ -119,6 +119,8 @@ func TestDirectExplainsWhatIsMissing(t *testing.T) {
 		"not TeeML":            func(c *standIn) { c.services[0].Verifiability = "TeeTLS" },
 		"owner has not":        func(c *standIn) { c.services[0].Acknowledged = false },
 		"centralized":          func(c *standIn) { c.services[0].AdditionalInfo = `{"providerType":"centralized"}` },
+		`kind "standard"`:      func(c *standIn) { c.services[0].AdditionalInfo = `{"ProviderType":"standard"}` },
+		"names no enclave":     func(c *standIn) { c.services[0].AdditionalInfo = `{"TargetSeparated":true,"TargetTeeAddress":""}` },
 		"cannot be read":       func(c *standIn) { c.services[0].AdditionalInfo = `{` },
 		"has no service":       func(c *standIn) { c.services[0].Provider = addressOf("other") },
 		`choose from ["b"]`:    func(c *standIn) { c.services[0].Model = "b" },

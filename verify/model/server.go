@@ -11,7 +11,6 @@ import (
 	"maps"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
@@ -60,11 +59,10 @@ func newServer(rawURL string, publicOnly bool) (*server, error) {
 	if err != nil || base.Hostname() == "" || (base.Scheme != "http" && base.Scheme != "https") {
 		return nil, errors.New("it is not an http or https URL")
 	}
-	ip, _ := netip.ParseAddr(base.Hostname())
-	switch loopback := ip.IsLoopback() || base.Hostname() == "localhost"; {
+	switch {
 	case base.User != nil || base.RawQuery != "":
 		return nil, errors.New("it may have no user, password or query")
-	case base.Scheme == "http" && (publicOnly || !loopback):
+	case base.Scheme == "http" && (publicOnly || !hosts.IsLoopback(base.Hostname())):
 		return nil, errors.New("plain http would send the skill and the key in clear; it must be https")
 	}
 	dialer := &net.Dialer{Timeout: lookupTimeout}
