@@ -35,7 +35,7 @@ func (f Folder) Put(ctx context.Context, files ...[]byte) ([]Ref, error) {
 			return nil, ErrEmpty
 		}
 		refs[i] = RefOf(data)
-		if f.holds(ctx, refs[i], data) {
+		if held, err := read(ctx, f, refs[i], refs[i].Size+1); err == nil && bytes.Equal(held, data) {
 			continue
 		}
 		if err := durable.WriteFile(f.Path(refs[i]), data); err != nil {
@@ -43,16 +43,6 @@ func (f Folder) Put(ctx context.Context, files ...[]byte) ([]Ref, error) {
 		}
 	}
 	return refs, nil
-}
-
-func (f Folder) holds(ctx context.Context, ref Ref, data []byte) bool {
-	file, err := f.Open(ctx, ref)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	held, err := io.ReadAll(io.LimitReader(file, ref.Size+1))
-	return err == nil && bytes.Equal(held, data)
 }
 
 // Open implements [Store].

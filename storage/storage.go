@@ -5,6 +5,7 @@
 package storage
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -99,9 +100,9 @@ func read(ctx context.Context, store Store, ref Ref, most int64) ([]byte, error)
 		return nil, err
 	}
 	defer body.Close()
-	data, err := io.ReadAll(io.LimitReader(body, most))
-	if err != nil {
+	data := bytes.NewBuffer(make([]byte, 0, ref.Size+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(body, most)); err != nil {
 		return nil, fmt.Errorf("reading %s from storage: %w", ref.Root, err)
 	}
-	return data, nil
+	return data.Bytes(), nil
 }

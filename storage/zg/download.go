@@ -68,10 +68,11 @@ func (s *Store) fromGateway(ctx context.Context, ref storage.Ref) ([]byte, error
 		return nil, err
 	}
 	defer body.Close()
-	answer, err := io.ReadAll(io.LimitReader(body, int64(max(cmp.Or(size, storage.MaxSizeByRoot), maxEnvelopeSize))))
-	if err != nil {
+	received := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := received.ReadFrom(io.LimitReader(body, int64(max(cmp.Or(size, storage.MaxSizeByRoot), maxEnvelopeSize)))); err != nil {
 		return nil, broken(ctx, gateway, err)
 	}
+	answer := received.Bytes()
 
 	// The gateway serves a root at the size at which it was first stored.
 	data := answer
