@@ -37,7 +37,12 @@ var sections = []section{
 	{"The clients", clients},
 	{"A fleet", fleet},
 	{"The console", console},
+	{"Verifying", verifying},
 	{"The audit log", auditLog},
+	{"Publishing", publishing},
+	{"Many skills", manySkills},
+	{"A large skill", largeSkill},
+	{"The embedded chain", embeddedChain},
 }
 
 // lengthy sections run only if -only asks for them.
