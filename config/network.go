@@ -46,7 +46,8 @@ type Network struct {
 	// Call [Network.NeedENS] before taking an empty one to mean the same chain.
 	ENSRPC      string `yaml:"ens_rpc"`
 	ENSRegistry string `yaml:"ens_registry"`
-	// Parent is the ENS name under which a bare skill id lives.
+	// Parent is the ENS name under which a bare skill id lives. Where a stranger
+	// could own the default, there is none.
 	Parent  string `yaml:"parent"`
 	Indexer string `yaml:"indexer"`
 	// Flow is the one contract that is paid for storage. It is set if Indexer is.
@@ -90,6 +91,19 @@ func (n Network) ENSVariable() string {
 		return "ETH_MAINNET_RPC"
 	}
 	return "ETH_SEPOLIA_RPC"
+}
+
+func (n Network) hasPublicNames() bool {
+	return n.ENSChainID == ethereumID || n.ENSChainID == sepoliaID || n.ChainID == presets[Mainnet].ChainID || n.ChainID == presets[Galileo].ChainID
+}
+
+// CheckServed refuses an endpoint that proves to be mainnet's where the settings
+// did not say so, as they would take its names from Sepolia.
+func (n Network) CheckServed(chainID uint64) error {
+	if chainID != presets[Mainnet].ChainID || n.ENSVariable() == presets[Mainnet].ENSVariable() {
+		return nil
+	}
+	return fmt.Errorf("the endpoint of network %s serves 0G's mainnet (chain %d), whose names are on Ethereum; use it with --network mainnet, or set its chain_id in config.yaml", n.Name, chainID)
 }
 
 // NeedENS returns an error if ENS is on another chain, whose endpoint is not set.
@@ -151,7 +165,10 @@ func (n *Network) complete(env func(string) string, preset Network, home Home) {
 	n.ENSChainID = cmp.Or(n.ENSChainID, preset.ENSChainID)
 	n.ENSRPC = cmp.Or(env(n.ENSVariable()), n.ENSRPC)
 	n.ENSRegistry = cmp.Or(env("CLAWGUARD_ENS_REGISTRY"), n.ENSRegistry)
-	n.Parent = cmp.Or(env("CLAWGUARD_PARENT"), n.Parent, defaultParent)
+	n.Parent = cmp.Or(env("CLAWGUARD_PARENT"), n.Parent)
+	if n.Parent == "" && !n.hasPublicNames() {
+		n.Parent = defaultParent
+	}
 	n.Indexer = cmp.Or(env("ZG_INDEXER_RPC"), n.Indexer, preset.Indexer)
 	n.Flow = cmp.Or(env("ZG_FLOW_CONTRACT"), n.Flow, preset.Flow)
 	n.ComputeRouter = cmp.Or(env("ZG_COMPUTE_ROUTER"), n.ComputeRouter, preset.ComputeRouter)

@@ -31,13 +31,13 @@ func TestPresetsHoldThePublishedConstants(t *testing.T) {
 	assert.Equal(t, config.Network{
 		Name: "galileo", ChainID: 16602, RPC: "https://evmrpc-testnet.0g.ai", Indexer: "https://indexer-storage-testnet-turbo.0g.ai",
 		Flow: "0x22E03a6A89B950F1c82ec5e74F8eCa321a105296", Explorer: "https://chainscan-galileo.0g.ai", Coin: "0G",
-		ENSChainID: 11155111, ENSExplorer: "https://sepolia.etherscan.io", ENSCoin: "SepoliaETH", Parent: "skills.clawhub.eth",
+		ENSChainID: 11155111, ENSExplorer: "https://sepolia.etherscan.io", ENSCoin: "SepoliaETH",
 		ComputeRouter: "https://router-api-testnet.integratenetwork.work/v1", ComputeInference: "0xa79F4c8311FF93C06b8CfB403690cc987c93F91E",
 	}, network(t, "", "galileo", nil))
 	assert.Equal(t, config.Network{
 		Name: "mainnet", ChainID: 16661, RPC: "https://evmrpc.0g.ai", Indexer: "https://indexer-storage-turbo.0g.ai",
 		Flow: "0x62D4144dB0F0a6fBBaeb6296c785C71B3D57C526", Explorer: "https://chainscan.0g.ai", Coin: "0G",
-		ENSChainID: 1, ENSExplorer: "https://etherscan.io", ENSCoin: "ETH", Parent: "skills.clawhub.eth",
+		ENSChainID: 1, ENSExplorer: "https://etherscan.io", ENSCoin: "ETH",
 		ComputeRouter: "https://router-api.0g.ai/v1", ComputeInference: "0x47340d900bdFec2BD393c626E12ea0656F938d84",
 	}, network(t, "", "mainnet", nil))
 }
@@ -69,6 +69,14 @@ func TestEachPresetHasItsOwnENSVariable(t *testing.T) {
 	assert.ErrorContains(t, network(t, "", "galileo", ethereum).NeedENS(), "set ETH_SEPOLIA_RPC")
 	assert.ErrorContains(t, network(t, "", "mainnet", sepolia).NeedENS(), "set ETH_MAINNET_RPC")
 	assert.Empty(t, network(t, team+"    chain_id: 16661\n", "", sepolia).ENSRPC)
+}
+
+func TestNoDefaultParentWhereAStrangerCouldOwnIt(t *testing.T) {
+	for _, public := range []string{"chain_id: 16661", "chain_id: 16602", "ens_chain_id: 1", "ens_chain_id: 11155111"} {
+		assert.Empty(t, network(t, team+"    "+public+"\n", "", nil).Parent, public)
+	}
+	assert.Equal(t, "skills.clawhub.eth", network(t, "", "", nil).Parent)
+	assert.Equal(t, "mine.eth", network(t, "", "mainnet", env{"CLAWGUARD_PARENT": "mine.eth"}).Parent)
 }
 
 func TestOriginalRegistries(t *testing.T) {

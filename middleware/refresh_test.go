@@ -2,6 +2,7 @@ package middleware_test
 
 import (
 	"bytes"
+	"net/http"
 	"os"
 	"path/filepath"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"github.com/clawguard/clawguard/internal/devnet"
 	"github.com/clawguard/clawguard/middleware"
 	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/snapshot"
 )
 
 var (
@@ -101,6 +103,22 @@ func TestAHungNetworkDenies(t *testing.T) {
 	net.Break(devnet.Hung)
 	a := start(t, middleware.Config{Skill: "reader", Home: net.NewHome(t, "").Dir, Refresh: config.Refresh{Wait: 20 * time.Millisecond}})
 	assert.Equal(t, policy.FetchError, a.use("quote.get"))
+}
+
+func TestASlowFetchGoesOnAfterItsCallIsDenied(t *testing.T) {
+	net := devnet.Start(t)
+	net.NewHome(t, net.Keys[0]).MustPublish(t, "reader", reader)
+	release := make(chan struct{})
+	net.Break(func(w http.ResponseWriter, _ *http.Request, _ string, forward func(http.ResponseWriter)) {
+		<-release
+		forward(w)
+	})
+	home := net.NewHome(t, "")
+	a := start(t, middleware.Config{Skill: "reader", Home: home.Dir, Refresh: config.Refresh{Interval: time.Hour, MaxAge: time.Hour, Wait: time.Millisecond}})
+	assert.Equal(t, policy.FetchError, a.use("quote.get"))
+	close(release)
+	require.Eventually(t, func() bool { return snapshot.NewStore(home.Settings).Knows(devnet.Ref(t, "reader").Name) }, time.Minute, 5*time.Millisecond)
+	a.settlesOn("quote.get", "")
 }
 
 func TestAnOutageIsBorneOnlyForTheMaximumAge(t *testing.T) {

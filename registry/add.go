@@ -61,7 +61,7 @@ func (c *Client) Add(ctx context.Context, ref snapshot.Ref, opts AddOptions) (*A
 			return nil, err
 		}
 		if newest.Version > addition.Version && newest.Status == StatusActive {
-			addition.Waiting = c.offerOver(ctx, addition.Listing, newest)
+			addition.Waiting = offerOver(ctx, c.loadManifest, addition.Listing, newest)
 		}
 		return []*Addition{addition}, nil
 	})
@@ -166,8 +166,8 @@ func (c *Client) prepare(ctx context.Context, ref snapshot.Ref, dir string) (*Ad
 	if err != nil {
 		return nil, err
 	}
-	p := &placement{dir: dir}
-	if p.Edition, err = c.fetchEdition(ctx, skill.listing, skill.manifest); err != nil {
+	p := &placement{Edition: &Edition{Listing: skill.listing, Manifest: skill.manifest}, dir: dir}
+	if err := c.fetchEdition(ctx, p.Edition); err != nil {
 		return nil, err
 	}
 	if p.was, _, err = c.snapshots.InstalledAt(dir); err != nil {
@@ -235,7 +235,7 @@ func (c *Client) refreshEach(ctx context.Context, refs []snapshot.Ref) error {
 // hold pins the bare name to an installed version, unless another folder still
 // holds the one that is pinned.
 func (c *Client) hold(ctx context.Context, listing Listing) (held bool, err error) {
-	unlock, err := c.snapshots.Lock(ctx, listing.Name)
+	unlock, err := c.lockName(ctx, listing.Name)
 	if err != nil {
 		return false, err
 	}

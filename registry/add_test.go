@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -156,4 +157,31 @@ func TestOnlyTheEntryThatENSPointsAtIsListed(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, items, 1)
 	assert.Equal(t, published.ManifestHash, items[0].ManifestHash)
+}
+
+func TestAnUpdateWithNothingToDoNeedsNoFiles(t *testing.T) {
+	net := devnet.Start(t)
+	net.NewHome(t, net.Keys[0]).MustPublish(t, "reader", first)
+	home := net.NewHome(t, "")
+	addition := add(t, home, t.TempDir())
+	require.NoError(t, os.RemoveAll(net.StorageDir))
+	_, offer, err := home.Update(t.Context(), addition.Name, registry.UpdateOptions{})
+	require.NoError(t, err)
+	assert.Nil(t, offer)
+	assert.Equal(t, first, string(read(t, filepath.Join(addition.Folder, "SKILL.md"))))
+}
+
+func TestASkillOfManyFilesIsInstalledWhole(t *testing.T) {
+	home, dir := devnet.OpenHome(t, t.TempDir(), nil), devnet.Skill(t, "reader", first)
+	require.NoError(t, os.MkdirAll(filepath.Join(dir, "a", "b"), 0o700))
+	for i := range 1001 {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "a", "b", strconv.Itoa(i)), []byte(strconv.Itoa(i)), 0o600))
+	}
+	_, err := home.Publish(t.Context(), registry.Publication{Dir: dir})
+	require.NoError(t, err)
+	addition := add(t, home, t.TempDir())
+	changes, err := addition.Manifest.CompareCopy(addition.Folder)
+	require.NoError(t, err)
+	assert.Empty(t, changes)
+	assert.Len(t, addition.Files, 1002)
 }

@@ -150,7 +150,7 @@ func (c *Client) Attest(ctx context.Context, v *Verification, verdict string, re
 	}
 	mined(receipt)
 
-	unlock, err := c.snapshots.Lock(ctx, v.Name)
+	unlock, err := c.lockName(ctx, v.Name)
 	if err != nil {
 		return nil, err
 	}

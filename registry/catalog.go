@@ -10,6 +10,9 @@ import (
 	"github.com/clawguard/clawguard/snapshot"
 )
 
+// pageSize is how many names of a list are read at once, under one request's time limit.
+const pageSize = 1024
+
 // The values of [Listing.Status] that only an [Item] can have.
 const (
 	StatusLinked = "LINKED"
@@ -93,10 +96,34 @@ func (c *Client) Published(ctx context.Context, query string) ([]*Item, error) {
 	if ready, err := c.localReady(); !ready {
 		return nil, err
 	}
-	names, err := c.namesMatching(ctx, strings.ToLower(query))
-	if err != nil || len(names) == 0 {
+	n, err := c.connect(ctx, "")
+	if err != nil {
 		return nil, err
 	}
+	entries, err := n.registry.Entries(ctx)
+	if err != nil {
+		return nil, unreachable(fmt.Errorf("listing the registry: %w", err))
+	}
+	var names []string
+	for _, entry := range entries {
+		if ref, err := c.ParseRef(entry.Name); err == nil && ref == (snapshot.Ref{Name: entry.Name}) {
+			names = append(names, entry.Name)
+		}
+	}
+	slices.Sort(names)
+	var items []*Item
+	for some := range slices.Chunk(slices.Compact(names), pageSize) {
+		if some, err = c.matching(ctx, n, some, strings.ToLower(query)); err == nil && len(some) > 0 {
+			items, err = c.appendPublished(ctx, items, some)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
+}
+
+func (c *Client) appendPublished(ctx context.Context, items []*Item, names []string) ([]*Item, error) {
 	refs := make([]snapshot.Ref, len(names))
 	for i, name := range names {
 		refs[i].Name = name
@@ -105,7 +132,6 @@ func (c *Client) Published(ctx context.Context, query string) ([]*Item, error) {
 	if err != nil {
 		return nil, err
 	}
-	var items []*Item
 	for _, name := range names {
 		listing, err := c.listNewest(ctx, n, name)
 		if errors.Is(err, snapshot.ErrUnreachable) {
@@ -129,41 +155,26 @@ func (c *Client) Published(ctx context.Context, query string) ([]*Item, error) {
 	return items, nil
 }
 
-// namesMatching returns the names in the registry's events that match, in order.
-func (c *Client) namesMatching(ctx context.Context, query string) ([]string, error) {
-	n, err := c.connect(ctx, "")
-	if err != nil {
-		return nil, err
+// matching returns the names that hold the query, or whose descriptions do.
+func (c *Client) matching(ctx context.Context, n *network, names []string, query string) ([]string, error) {
+	if query == "" {
+		return names, nil
 	}
-	entries, err := n.registry.Entries(ctx)
+	found, err := n.names.TextsOf(ctx, names, keyDescription)
 	if err != nil {
-		return nil, unreachable(fmt.Errorf("listing the registry: %w", err))
+		return nil, unreachable(fmt.Errorf("reading ENS: %w", err))
 	}
-	var names, others []string
-	for _, entry := range entries {
-		if ref, err := c.ParseRef(entry.Name); err != nil || ref != (snapshot.Ref{Name: entry.Name}) {
-			continue
-		}
+	var matches []string
+	for i, name := range names {
 		// Every name has the parent, which counts only where the query asks for it.
-		if short := strings.TrimSuffix(entry.Name, "."+c.settings.Network.Parent); strings.Contains(short, query) || strings.Contains(query, ".") && strings.Contains(entry.Name, query) {
-			names = append(names, entry.Name)
-		} else {
-			others = append(others, entry.Name)
+		if !strings.Contains(query, ".") {
+			name = strings.TrimSuffix(name, "."+c.settings.Network.Parent)
+		}
+		if strings.Contains(name, query) || strings.Contains(strings.ToLower(found[i].Texts[keyDescription]), query) {
+			matches = append(matches, names[i])
 		}
 	}
-	if len(others) > 0 {
-		found, err := n.names.TextsOf(ctx, others, keyDescription)
-		if err != nil {
-			return nil, unreachable(fmt.Errorf("reading ENS: %w", err))
-		}
-		for i, records := range found {
-			if strings.Contains(strings.ToLower(records.Texts[keyDescription]), query) {
-				names = append(names, others[i])
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
+	return matches, nil
 }
 
 // newest describes the version that ENS points at. It pins nothing, and does not

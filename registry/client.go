@@ -92,7 +92,7 @@ func (c *Client) dial(ctx context.Context) (*chains, uint64, error) {
 	if err != nil {
 		return nil, 0, unreachable(err)
 	}
-	return chains, id, nil
+	return chains, id, c.settings.Network.CheckServed(id)
 }
 
 func (c *Client) open() (_ *chains, err error) {

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,7 +74,7 @@ func Doctor(ctx context.Context, opts config.Options) []Check {
 		if settings, err = config.Load(opts); err != nil {
 			return failed(err, "correct that setting; the other checks need it")
 		}
-		return passed("network %s, parent name %s", settings.Network.Name, settings.Network.Parent)
+		return passed("network %s, parent name %s", settings.Network.Name, cmp.Or(settings.Network.Parent, "not set"))
 	}})
 	if checks[0].Status != CheckOK {
 		return checks

@@ -89,7 +89,7 @@ func TestDoctorExaminesEachChain(t *testing.T) {
 	net, names := devnet.Start(t), devnet.Start(t)
 	home := filepath.Join(t.TempDir(), "home")
 	require.NoError(t, os.Mkdir(home, 0o700))
-	apart := map[string]string{"ETH_SEPOLIA_RPC": names.URL, "CLAWGUARD_ENS_REGISTRY": names.ENSRegistry.Hex()}
+	apart := map[string]string{"CLAWGUARD_PARENT": devnet.Parent, "ETH_SEPOLIA_RPC": names.URL, "CLAWGUARD_ENS_REGISTRY": names.ENSRegistry.Hex()}
 	look := func(settings string) map[string]string {
 		require.NoError(t, os.WriteFile(filepath.Join(home, "config.yaml"), []byte("networks: {custom: {"+settings+"}}"), 0o600))
 		return diagnose(t.Context(), t, home, healthy(net), apart)

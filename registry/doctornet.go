@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,6 +63,9 @@ func (c *Client) examine(ctx context.Context, forENS bool) endpointCheck {
 		return endpointCheck{check: failed(err, "correct this machine's clock, or set "+setting+" to an endpoint that keeps up")}
 	case err != nil:
 		return endpointCheck{check: failed(err, "check the connection, or set "+setting+" to another endpoint")}
+	}
+	if err := network.CheckServed(found.id); err != nil && !forENS {
+		return endpointCheck{check: failed(err, "choose --network mainnet")}
 	}
 	found.check = passed("chain %d, block %d, %s old", found.id, number, max(0, time.Since(at)).Round(time.Second))
 	return found
@@ -167,7 +171,7 @@ func (e *examination) checkENS(ctx context.Context) Check {
 	if names == nil {
 		return check
 	}
-	if _, err := names.Texts(ctx, e.settings.Network.Parent, keyURL); err != nil && !errors.Is(err, ens.ErrNoResolver) {
+	if _, err := names.Texts(ctx, cmp.Or(e.settings.Network.Parent, "eth"), keyURL); err != nil && !errors.Is(err, ens.ErrNoResolver) {
 		return failed(err, "correct CLAWGUARD_PARENT (parent) or CLAWGUARD_ENS_REGISTRY (ens_registry)")
 	}
 	return check
@@ -186,6 +190,10 @@ func (e *examination) checkKey(ctx context.Context) Check {
 }
 
 func (e *examination) checkParent(ctx context.Context) Check {
+	parent := e.settings.Network.Parent
+	if parent == "" {
+		return limited("there is no parent name, so each skill needs its full ENS name", "set CLAWGUARD_PARENT (parent) to the name that your skills are under")
+	}
 	address, err := e.publisherAddress(ctx)
 	if err != nil {
 		return skipped("a key")
@@ -194,7 +202,6 @@ func (e *examination) checkParent(ctx context.Context) Check {
 	if names == nil {
 		return skipped("ENS")
 	}
-	parent := e.settings.Network.Parent
 	// What counts is whether a new name could be written below it.
 	switch err := names.CheckControl(ctx, "new-skill."+parent, address); {
 	case errors.Is(err, ens.ErrNotControlled), errors.Is(err, ens.ErrNoResolver):

@@ -38,17 +38,15 @@ func (c *Client) fetchFiles(ctx context.Context, listing Listing, m *manifest.Ma
 	return files, nil
 }
 
-// fetchEdition returns a version that is fit to install.
-func (c *Client) fetchEdition(ctx context.Context, listing Listing, m *manifest.Manifest) (*Edition, error) {
-	if m.IsOriginal() {
-		return nil, snapshot.Refuse(snapshot.ErrNotFound, "%s has no files to install: the original ClawGuard published only its list of tools", listing.Name)
+// fetchEdition gives a version its files, and checks that it is fit to install.
+func (c *Client) fetchEdition(ctx context.Context, e *Edition) (err error) {
+	if e.Manifest.IsOriginal() {
+		return snapshot.Refuse(snapshot.ErrNotFound, "%s has no files to install: the original ClawGuard published only its list of tools", e.Name)
 	}
-	files, err := c.fetchFiles(ctx, listing, m)
-	if err != nil {
-		return nil, err
+	if e.Files, err = c.fetchFiles(ctx, e.Listing, e.Manifest); err != nil {
+		return err
 	}
-	edition := &Edition{Listing: listing, Manifest: m, Files: files}
-	return edition, edition.checkDeclaration()
+	return e.checkDeclaration()
 }
 
 // checkDeclaration refuses a version whose SKILL.md tells its reader one thing

@@ -5,6 +5,7 @@ package registry_test
 import (
 	"context"
 	"fmt"
+	"sync"
 	"testing"
 	"time"
 
@@ -106,4 +107,23 @@ func BenchmarkFirstPublish(b *testing.B) {
 	for i := 0; b.Loop(); i++ {
 		require.Len(b, author.MustPublish(b, fmt.Sprintf("skill%d", i), first).Transactions, 4)
 	}
+}
+
+func TestADownloadHoldsUpNoRevocationAndDoesNotUndoIt(t *testing.T) {
+	t.Parallel()
+	g := devnet.StartGalileo(t)
+	author := g.Deploy(t)
+	author.MustPublish(t, "reader", first)
+	asked, release := make(chan struct{}), make(chan struct{})
+	begin := sync.OnceFunc(func() { close(asked) })
+	g.Storage.OnRequest(func(string) {
+		begin()
+		<-release
+	})
+	resolved := make(chan error)
+	go func() { resolved <- author.Refresh(t.Context(), devnet.Ref(t, "reader@1")) }()
+	<-asked
+	revoke(t, author, "reader")
+	close(release)
+	require.ErrorIs(t, <-resolved, snapshot.ErrRevoked)
 }

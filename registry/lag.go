@@ -35,16 +35,16 @@ func (c *Client) recall(entry chain.Entry, record chain.Record) (chain.Record, e
 
 // checkPatiently is check, which asks once more before it takes a public
 // chain's answer for tampering: just after an update, a lag looks the same.
-func (c *Client) checkPatiently(ctx context.Context, n *network, ref snapshot.Ref, agreed consent) (*Skill, error) {
-	skill, err := c.check(ctx, n, ref, agreed)
-	if !errors.Is(err, snapshot.ErrTampered) || chain.IsDevelopment(n.chainID) {
+func (c *Client) checkPatiently(ctx context.Context, n *network, t *turn, ref snapshot.Ref, agreed consent) (*Skill, error) {
+	skill, err := c.check(ctx, n, t.load, ref, agreed)
+	if !errors.Is(err, snapshot.ErrTampered) || t.lost != nil || chain.IsDevelopment(n.chainID) {
 		return skill, err
 	}
 	select {
 	case <-ctx.Done():
 	case <-time.After(lagPause):
 		if again, failed := c.survey(ctx, []string{ref.Name}, []snapshot.Ref{ref}); failed == nil {
-			return c.check(ctx, again, ref, agreed)
+			return c.check(ctx, again, t.load, ref, agreed)
 		}
 	}
 	return nil, err

@@ -39,15 +39,6 @@ func (c *Client) planMove(ctx context.Context, name string, acceptPublisher bool
 	installs = slices.DeleteFunc(present(installs), func(in snapshot.Install) bool {
 		return in.Deployment != to.deployment || in.Entry == to.Entry && in.Version > to.Version
 	})
-	if len(installs) == 0 {
-		if len(m.replaced) > 0 {
-			m.to.Files, _ = c.fetchFiles(ctx, to, m.to.Manifest) // only shown, with a note if they are lost
-		}
-		return m, nil
-	}
-	if m.to, err = c.fetchEdition(ctx, to, m.to.Manifest); err != nil {
-		return nil, err
-	}
 	for _, in := range installs {
 		p := &placement{Edition: m.to, dir: in.Dir, was: in}
 		if err := c.checkFolder(p); err != nil {
@@ -58,7 +49,14 @@ func (c *Client) planMove(ctx context.Context, name string, acceptPublisher bool
 			m.replaced = append(m.replaced, in)
 		}
 	}
-	return m, nil
+	switch {
+	case len(m.replaced) == 0 && !slices.ContainsFunc(m.placements, func(p *placement) bool { return !p.whole }):
+	case len(installs) == 0:
+		m.to.Files, _ = c.fetchFiles(ctx, to, m.to.Manifest) // only shown, with a note if they are lost
+	default:
+		err = c.fetchEdition(ctx, m.to)
+	}
+	return m, err
 }
 
 // destination returns the version to move to, and notes in m if the pin must move.

@@ -74,25 +74,33 @@ func (c *Client) checkFolder(p *placement) (err error) {
 		return occupied("holds %s", p.was.Name)
 	}
 
-	// A folder that holds this very version, as a checkout may, has nothing to lose.
-	changes, err := p.Manifest.CompareCopy(p.dir)
-	if p.whole = err == nil && len(changes) == 0; err != nil || p.whole {
-		return err
+	// There is nothing to lose in the version that was installed, nor in this very
+	// one, which a checkout may hold.
+	refusal := occupied("was not installed by ClawGuard")
+	known := []*manifest.Manifest{p.Manifest}
+	if p.was.Name != "" && p.was.Hash != p.ManifestHash {
+		if installed, err := c.snapshots.Manifest(p.was.Hash); err != nil {
+			refusal = occupied("cannot be checked for edits (%s)", err)
+		} else {
+			known = slices.Insert(known, 0, installed)
+		}
 	}
-	if edits := withoutClutter(changes); len(edits) > 0 {
-		if p.was.Name == "" {
-			return occupied("was not installed by ClawGuard")
-		}
-		installed, err := c.snapshots.Manifest(p.was.Hash)
-		if err != nil {
-			return occupied("cannot be checked for edits (%s)", err)
-		}
-		if changes, err = installed.CompareCopy(p.dir); err != nil {
+	for _, m := range known {
+		changes, err := m.CompareCopy(p.dir)
+		if p.whole = err == nil && len(changes) == 0 && m == p.Manifest; err != nil || p.whole {
 			return err
 		}
-		if edits = withoutClutter(changes); len(edits) > 0 {
-			return occupied("has been edited (%q is %s; `clawguard diff %s@%d %s` shows more)", edits[0].Path, edits[0].Kind, p.Name, p.was.Version, p.dir)
+		edits := withoutClutter(changes)
+		if len(edits) == 0 {
+			refusal = nil
+			break
 		}
+		if m != p.Manifest || p.was.Hash == p.ManifestHash {
+			refusal = occupied("has been edited (%q is %s; `clawguard diff %s@%d %s` shows more)", edits[0].Path, edits[0].Kind, p.Name, p.was.Version, p.dir)
+		}
+	}
+	if refusal != nil {
+		return refusal
 	}
 	if _, err := os.Lstat(filepath.Join(p.dir, ".git")); err == nil {
 		return occupied("holds a Git repository")
@@ -125,44 +133,56 @@ func (p *placement) stage() error {
 		return err
 	}
 	defer root.Close()
+	top, err := root.Open(".")
+	if err != nil {
+		return err
+	}
+	defer top.Close()
+	// For many files it is several times quicker to sync the disk, once, than each of them.
+	atOnce := len(p.Files) > 1000 && syncDisk(top) == nil
 	var writes errgroup.Group
 	writes.SetLimit(16) // each waits for the disk
 	folders := map[string]bool{}
 	for _, file := range p.Files {
-		for dir := path.Dir(file.Path); !folders[dir]; dir = path.Dir(dir) {
-			folders[dir] = true
+		if dir := path.Dir(file.Path); !folders[dir] {
+			err = cmp.Or(err, root.MkdirAll(dir, 0o755))
+			for ; !folders[dir]; dir = path.Dir(dir) {
+				folders[dir] = true
+			}
 		}
-		writes.Go(func() error { return writeContent(root, file) })
+		writes.Go(func() error { return writeContent(root, file, !atOnce) })
 	}
-	err = writes.Wait()
+	if err = cmp.Or(err, writes.Wait()); atOnce {
+		return cmp.Or(err, syncDisk(top))
+	}
 	for dir := range folders {
 		writes.Go(func() error { return durable.SyncDir(filepath.Join(staged, dir)) })
 	}
 	return cmp.Or(err, writes.Wait())
 }
 
-func writeContent(root *os.Root, content manifest.Content) error {
+func writeContent(root *os.Root, content manifest.Content, sync bool) error {
 	mode := fs.FileMode(0o644)
 	if content.Executable {
 		mode = 0o755
-	}
-	if err := root.MkdirAll(path.Dir(content.Path), 0o755); err != nil {
-		return err
 	}
 	file, err := root.OpenFile(content.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(content.Data)
-	return errors.Join(err, file.Sync(), file.Close())
+	if _, err = file.Write(content.Data); err == nil && sync {
+		err = file.Sync()
+	}
+	return errors.Join(err, file.Close())
 }
 
 // place stages every folder, calls commit, and only then replaces them.
 func (c *Client) place(placements []*placement, commit func() error) error {
 	for _, p := range placements {
-		// Someone may have saved a file while the question was open.
-		if err := c.checkFolder(p); err != nil {
-			return err
+		if !p.whole { // someone may have saved a file while the question was open
+			if err := c.checkFolder(p); err != nil {
+				return err
+			}
 		}
 		defer os.RemoveAll(p.workDir())
 		if err := p.stage(); err != nil {

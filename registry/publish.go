@@ -285,7 +285,7 @@ func (n *network) mayPublish(ctx context.Context, entry chain.Entry, newest chai
 // acceptOwn brings a version that this home published into force here.
 func (c *Client) acceptOwn(ctx context.Context, n *network, published claim, deployment storage.Hash, folder string) error {
 	name := published.entry.Name
-	unlock, err := c.snapshots.Lock(ctx, name)
+	unlock, err := c.lockName(ctx, name)
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ func (c *Client) leaveAnswer(ref snapshot.Ref, look snapshot.Look, skill *Skill,
 }
 
 // check makes every trust check. No failed or empty look-up is read as consent.
-func (c *Client) check(ctx context.Context, n *network, ref snapshot.Ref, agreed consent) (*Skill, error) {
+func (c *Client) check(ctx context.Context, n *network, load loader, ref snapshot.Ref, agreed consent) (*Skill, error) {
 	// ENS and the registry agree on a version.
 	claimed, current, err := c.pointedAt(ctx, n, ref.Name)
 	if err != nil {
@@ -81,7 +81,7 @@ func (c *Client) check(ctx context.Context, n *network, ref snapshot.Ref, agreed
 			err = snapshot.Refuse(snapshot.ErrNotFound, "%s is not published; the newest version is %d", ref, current.Version)
 		}
 	case pin.Version != 0 && (pin.Hash != claimed.hash || pin.Held && pin.Version != claimed.version) && agreed.hash != claimed.hash && !claimed.revokesName(current):
-		chosen, waiting, err = c.followOrHold(ctx, n, claimed.entry, pin, current)
+		chosen, waiting, err = followOrHold(ctx, n, load, claimed.entry, pin, current)
 	}
 	if err != nil {
 		return nil, err
@@ -96,7 +96,7 @@ func (c *Client) check(ctx context.Context, n *network, ref snapshot.Ref, agreed
 	}
 
 	// The bytes match the storage root and the hash, parse strictly, and name this skill.
-	m, fetched, err := c.loadManifest(ctx, listing)
+	m, fetched, err := load(ctx, listing)
 	if err != nil {
 		return nil, &VersionError{listing, err}
 	}
@@ -203,7 +203,7 @@ func (c *Client) pinOf(n *network, name string, deployment storage.Hash) (snapsh
 
 // followOrHold returns the version that ENS points at or, if that is wider or the
 // skill is installed, the pinned one and the offer that waits.
-func (c *Client) followOrHold(ctx context.Context, n *network, entry chain.Entry, pin snapshot.Pin, current chain.Record) (chain.Record, *Offer, error) {
+func followOrHold(ctx context.Context, n *network, load loader, entry chain.Entry, pin snapshot.Pin, current chain.Record) (chain.Record, *Offer, error) {
 	held, err := n.record(ctx, entry, snapshot.Ref{Version: pin.Version})
 	switch {
 	case err != nil:
@@ -215,9 +215,9 @@ func (c *Client) followOrHold(ctx context.Context, n *network, entry chain.Entry
 	case pin.Held && current.Revoked:
 		return held, nil, nil
 	case pin.Held:
-		return held, c.offerOver(ctx, list(entry, held), list(entry, current)), nil
+		return held, offerOver(ctx, load, list(entry, held), list(entry, current)), nil
 	}
-	widening, err := c.widening(ctx, list(entry, held), list(entry, current))
+	widening, err := howWider(ctx, load, list(entry, held), list(entry, current))
 	switch {
 	case err != nil:
 		return held, nil, err
@@ -231,20 +231,20 @@ func (c *Client) followOrHold(ctx context.Context, n *network, entry chain.Entry
 
 // offerOver is the offer to an installed skill, which runs on though the newer
 // version cannot be fetched.
-func (c *Client) offerOver(ctx context.Context, held, newer Listing) *Offer {
-	widening, err := c.widening(ctx, held, newer)
+func offerOver(ctx context.Context, load loader, held, newer Listing) *Offer {
+	widening, err := howWider(ctx, load, held, newer)
 	if err != nil {
 		widening = []string{"cannot be compared: " + err.Error()}
 	}
 	return &Offer{Version: newer.Version, ManifestHash: newer.ManifestHash, Widening: append([]string{}, widening...)}
 }
 
-func (c *Client) widening(ctx context.Context, held, newer Listing) ([]string, error) {
-	next, _, err := c.loadManifest(ctx, newer)
+func howWider(ctx context.Context, load loader, held, newer Listing) ([]string, error) {
+	next, _, err := load(ctx, newer)
 	if err != nil {
 		return nil, err
 	}
-	old, _, err := c.loadManifest(ctx, held)
+	old, _, err := load(ctx, held)
 	if refusal := (*snapshot.Refusal)(nil); errors.As(err, &refusal) {
 		return []string{fmt.Sprintf("cannot be compared with version %d, whose manifest is lost", held.Version)}, nil
 	} else if err != nil {

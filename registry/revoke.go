@@ -127,7 +127,7 @@ func (c *Client) entryToRevoke(ctx context.Context, w *writer, ref snapshot.Ref,
 
 // obey makes this home's guards deny what was just revoked, with no look-up.
 func (c *Client) obey(ctx context.Context, ref snapshot.Ref, entry chain.Entry, record chain.Record, inRegistry bool) error {
-	unlock, err := c.snapshots.Lock(ctx, ref.Name)
+	unlock, err := c.lockName(ctx, ref.Name)
 	if err != nil {
 		return err
 	}

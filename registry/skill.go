@@ -167,8 +167,18 @@ func (l Listing) isNamedBy(m *manifest.Manifest) bool {
 // loadManifest returns a listed manifest from the cache, or else from storage
 // with the bytes that it served.
 func (c *Client) loadManifest(ctx context.Context, listing Listing) (*manifest.Manifest, []byte, error) {
-	if m, err := c.snapshots.Manifest(listing.ManifestHash); err == nil && listing.isNamedBy(m) {
+	if m := c.cachedManifest(listing); m != nil {
 		return m, nil, nil
 	}
 	return c.fetchManifest(ctx, listing)
+}
+
+// loader is [Client.loadManifest], or its like.
+type loader func(context.Context, Listing) (*manifest.Manifest, []byte, error)
+
+func (c *Client) cachedManifest(listing Listing) *manifest.Manifest {
+	if m, err := c.snapshots.Manifest(listing.ManifestHash); err == nil && listing.isNamedBy(m) {
+		return m
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,7 @@ import (
 const (
 	// surveySize is how many skills are asked about at once. Each holds a lock file open.
 	surveySize = 256
-	// parallelChecks is how many of them may be fetching from storage at once.
+	// parallelChecks is how many of them may be fetching from storage, or asking about badges, at once.
 	parallelChecks = 8
 )
 
@@ -38,15 +39,19 @@ func (c *Client) resolveAll(ctx context.Context, refs []snapshot.Ref, agreed con
 			names = append(names, ref.Name)
 		}
 	}
-	// A name's lock covers its look-ups, so that an old answer never overwrites a
-	// newer. Taking them in order keeps two surveys from waiting for each other.
+	// Taking the locks in order keeps two surveys from waiting for each other.
 	slices.Sort(names)
-	unlocks := make([]func(), len(names))
+	downloads, questions := make(chan struct{}, parallelChecks), make(chan struct{}, parallelChecks)
+	turns := make([]*turn, len(names))
 	var failure error
 	for i, name := range names {
-		if unlocks[i], failure = c.snapshots.Lock(ctx, name); failure != nil {
-			failure = unreachable(failure)
-			break
+		turns[i] = &turn{client: c, name: name, unlock: func() {}, downloads: downloads}
+		if failure == nil {
+			if unlock, err := c.lockName(ctx, name); err != nil {
+				failure = unreachable(err)
+			} else {
+				turns[i].unlock = unlock
+			}
 		}
 	}
 	look := c.snapshots.Now()
@@ -55,32 +60,44 @@ func (c *Client) resolveAll(ctx context.Context, refs []snapshot.Ref, agreed con
 		n, failure = c.survey(ctx, names, refs)
 	}
 
-	var checks errgroup.Group
-	checks.SetLimit(parallelChecks)
-	for at, name := range names {
-		checks.Go(func() error {
-			if unlocks[at] != nil {
-				defer unlocks[at]()
+	var checks sync.WaitGroup
+	for _, t := range turns {
+		checks.Go(func() {
+			defer func() { t.unlock() }()
+			look, n, failure := look, n, failure
+			check := func(ref snapshot.Ref) (*Skill, error) {
+				if errors.Is(failure, snapshot.ErrNotFound) {
+					return nil, c.notPublished(t.name)
+				} else if failure != nil {
+					return nil, failure
+				}
+				return c.checkPatiently(ctx, n, t, ref, agreed)
 			}
-			for _, i := range byName[name] {
-				skill, err := (*Skill)(nil), failure
-				if errors.Is(err, snapshot.ErrNotFound) {
-					err = c.notPublished(name)
-				} else if err == nil {
-					skill, err = c.checkPatiently(ctx, n, refs[i], agreed)
+			for _, i := range byName[t.name] {
+				skill, err := check(refs[i])
+				if errors.Is(t.lost, errOvertaken) { // ask again, and this time keep the lock
+					t.lost, t.downloads, look = nil, nil, c.snapshots.Now()
+					n, failure = c.survey(ctx, []string{t.name}, refs[i:i+1])
+					skill, err = check(refs[i])
+				}
+				if t.lost != nil {
+					failure = cmp.Or(failure, t.lost)
+					done(i, nil, cmp.Or(err, t.lost))
+					continue
 				}
 				if err == nil {
+					questions <- struct{}{}
 					skill.badges, err = c.askVerifiers(ctx, n, refs[i], skill.listing.ManifestHash, verifiers)
+					<-questions
 				}
 				if err = c.leaveAnswer(refs[i], look, skill, err); err != nil {
 					skill = nil
 				}
 				done(i, skill, err)
 			}
-			return nil
 		})
 	}
-	_ = checks.Wait() // each has reported its own
+	checks.Wait()
 }
 
 // survey reads ahead, in two round trips, all that the checks will ask of the

@@ -430,3 +430,15 @@ func TestALaggingEndpointCannotUndoARevocation(t *testing.T) {
 	refused(t, author, "reader@1", snapshot.ErrRevoked)
 	resolve(t, reader, "reader")
 }
+
+func TestMainnetTakesNoNamesFromSepoliaOrAStrangersParent(t *testing.T) {
+	net := devnet.Start(t)
+	net.Break(rewriting(`"result":"0x539"`, `"result":"0x4115"`))
+	env := map[string]string{"ZG_CHAIN_RPC": net.URL, "ETH_SEPOLIA_RPC": net.URL, "REGISTRY_ADDRESS": net.Registry.Hex()}
+	_, err := devnet.OpenHome(t, t.TempDir(), env).Resolve(t.Context(), devnet.Ref(t, "reader"))
+	require.ErrorContains(t, err, "--network mainnet")
+
+	env["CLAWGUARD_NETWORK"] = "mainnet"
+	_, err = devnet.OpenHome(t, t.TempDir(), env).ParseRef("reader")
+	require.ErrorContains(t, err, "set CLAWGUARD_PARENT")
+}

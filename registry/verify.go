@@ -55,7 +55,7 @@ func (c *Client) Verify(ctx context.Context, dir, name string) (*Verification, e
 		return nil, unreadable
 	}
 	var report *Report
-	var err error = snapshot.Refuse(snapshot.ErrNotFound, "%s has no valid id to be published under", dir)
+	var err error = snapshot.Refuse(snapshot.ErrNotFound, "%s has no valid id and parent name to be published under; give its name with --ens", dir)
 	if ref.Name != "" {
 		report, err = c.Inspect(ctx, ref)
 	}
@@ -118,7 +118,7 @@ func (c *Client) readToVerify(result *Verification, dir, name string) (ref snaps
 	if name == "" && installed {
 		ref = snapshot.Ref{Name: install.Name, Hash: install.Hash}
 	} else if name == "" && manifest.ValidLabel(id) {
-		ref, _ = c.ParseRef(id) // a bad parent name leaves it unpublished
+		ref, _ = c.ParseRef(id) // a parent name that is missing or bad leaves it unpublished
 	}
 	return ref, err
 }
@@ -154,19 +154,14 @@ func (c *Client) compare(ctx context.Context, result *Verification, dir string) 
 // compareArchive takes a version's files from storage. Where storage has altered
 // the archive, it names the files that differ, as far as they can be told.
 func (c *Client) compareArchive(ctx context.Context, result *Verification) error {
-	m, listing := result.report.Manifest, result.report.Listing
-	archive, err := storage.Fetch(ctx, c.Storage(), m.Archive)
-	if errors.Is(err, storage.ErrTampered) {
+	m := result.report.Manifest
+	files, err := c.fetchFiles(ctx, result.report.Listing, m)
+	if err == nil {
+		result.Files = files
+	} else if errors.Is(err, snapshot.ErrTampered) {
 		result.Changes = c.alteredFiles(ctx, m)
 	}
-	if err != nil {
-		return fetchError(err, "archive", listing)
-	}
-	if result.Files, err = m.Unpack(archive); err != nil {
-		result.Changes, _ = m.CompareArchive(archive)
-		return snapshot.Refuse(snapshot.ErrTampered, "the archive of %s@%d is not what its manifest lists: %s", listing.Name, listing.Version, err)
-	}
-	return nil
+	return err
 }
 
 func (c *Client) alteredFiles(ctx context.Context, m *manifest.Manifest) []manifest.Change {

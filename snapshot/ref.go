@@ -33,6 +33,9 @@ func ParseRef(text, parent string) (Ref, error) {
 		return Ref{}, fmt.Errorf("a hash alone does not say whose revocations count; write NAME@%s", name)
 	}
 	if !strings.Contains(name, ".") {
+		if parent == "" {
+			return Ref{}, fmt.Errorf("%.80q is only an id, and this network has no parent name; give the full ENS name, or set CLAWGUARD_PARENT", name)
+		}
 		name += "." + parent
 	}
 	// Only ASCII is lowered: strings.ToLower would turn the Kelvin sign into k.

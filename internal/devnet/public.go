@@ -44,7 +44,7 @@ func (g *Galileo) MineEverySecond(t testing.TB) {
 func (g *Galileo) Env(key string) map[string]string {
 	env := map[string]string{
 		"CLAWGUARD_NETWORK": "galileo", "ZG_CHAIN_RPC": g.Chain.URL, "ETH_SEPOLIA_RPC": g.Names.URL, "ZG_INDEXER_RPC": g.Storage.URL,
-		"ZG_FLOW_CONTRACT": g.Flow.Hex(), "CLAWGUARD_ENS_REGISTRY": g.Names.ENSRegistry.Hex(), "ZG_PRIVATE_KEY": key,
+		"ZG_FLOW_CONTRACT": g.Flow.Hex(), "CLAWGUARD_ENS_REGISTRY": g.Names.ENSRegistry.Hex(), "CLAWGUARD_PARENT": Parent, "ZG_PRIVATE_KEY": key,
 	}
 	if g.Chain.Registry != (common.Address{}) {
 		env["REGISTRY_ADDRESS"] = g.Chain.Registry.Hex()
