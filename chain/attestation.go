@@ -60,7 +60,7 @@ func (r *Registry) Witnesses(ctx context.Context, manifests []storage.Hash) (wit
 			alternatives = append(alternatives, common.Hash(manifest))
 		}
 	}
-	logs, err := r.allEvents(ctx, contracts.SkillRegistryAttestedEventName, alternatives)
+	logs, err := r.allEvents(ctx, contracts.SkillRegistryAttestedEventName, maxBadgeRequests, alternatives)
 	if err != nil {
 		return nil, err
 	}

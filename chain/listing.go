@@ -29,7 +29,7 @@ func (r *Registry) Publishers(ctx context.Context, name string) ([]common.Addres
 
 // registered returns the entries whose events have these indexed fields.
 func (r *Registry) registered(ctx context.Context, indexed ...[]common.Hash) ([]Entry, error) {
-	logs, err := r.allEvents(ctx, contracts.SkillRegistryRegisteredEventName, indexed...)
+	logs, err := r.allEvents(ctx, contracts.SkillRegistryRegisteredEventName, maxEntryRequests, indexed...)
 	if err != nil {
 		return nil, err
 	}

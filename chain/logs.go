@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	// maxLogRequests bounds the requests of one listing.
-	maxLogRequests = 10_000
+	// maxEntryRequests bounds a search for entries, which is a command's whole job.
+	// Badges are only shown beside another answer, and must not hold it up for long.
+	maxEntryRequests, maxBadgeRequests = 10_000, 1_000
 	// logsPerTrip is how many pieces of a search are asked for at once.
 	logsPerTrip = 50
 	// newestBlock ends a search at whichever block is the newest.
@@ -42,12 +43,12 @@ type search struct {
 }
 
 // allEvents returns all such events since the registry was deployed.
-func (r *Registry) allEvents(ctx context.Context, event string, indexed ...[]common.Hash) ([]types.Log, error) {
+func (r *Registry) allEvents(ctx context.Context, event string, requests uint64, indexed ...[]common.Hash) ([]types.Log, error) {
 	id, err := r.DeploymentID(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return r.logs(ctx, search{event, indexed, firstBlock(id), newestBlock, maxLogRequests})
+	return r.logs(ctx, search{event, indexed, firstBlock(id), newestBlock, requests})
 }
 
 // logs returns the events that match, oldest first, and never just some of them.
