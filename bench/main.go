@@ -32,6 +32,7 @@ var sections = []section{
 	{"Many calls", manyCalls},
 	{"Many rules", manyRules},
 	{"The hook", hook},
+	{"The MCP proxy", mcpProxy},
 	{"The sandbox", sandbox},
 	{"The sidecar", sidecar},
 	{"The clients", clients},

@@ -149,10 +149,6 @@ func (g *Guard) Wrap(next Dispatch) Dispatch {
 	}
 }
 
-// RulesOut reports whether an MCP server's tool, described by Call.Served, would
-// be denied whatever its parameters. It counts and records nothing.
-func (g *Guard) RulesOut(ctx context.Context, call Call) bool { return g.enforcer.RulesOut(ctx, &call) }
-
 // Close stops the guard, and spends up to 3 s shipping violations, or 20 s on 0G.
 // From then on every call is denied.
 func (g *Guard) Close() error { return g.close() }

@@ -20,7 +20,6 @@ import (
 	"github.com/clawguard/clawguard/internal/mcp"
 	"github.com/clawguard/clawguard/internal/sandbox"
 	"github.com/clawguard/clawguard/internal/setup"
-	"github.com/clawguard/clawguard/middleware"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/registry"
@@ -150,37 +149,24 @@ func (a *app) sayRefusals(record func(policy.Decision)) func(policy.Decision) {
 
 // confineServer runs an MCP server in the sandbox, behind the proxy. The operator
 // chose its command, so that needs no grant.
-func (a *app) confineServer(proxy *mcp.Proxy, from middleware.Config) func(context.Context, session, []string) error {
-	return func(ctx context.Context, s session, argv []string) error {
-		cfg := enforce.Config{Settings: s.settings, Refresher: s.Client, Sessions: enforce.NewSessions(1), Logger: proxy.Logger,
-			Log: audit.Open(s.settings.Home.AuditDir()), Default: from.Skill, Policy: from.Policy, Workspace: from.Workspace}
-		defer cfg.Log.Close()
-		if from.Skill != "" {
-			cfg.Skills = []string{from.Skill}
-		}
-		guard, err := enforce.New(cfg)
-		if err != nil {
-			return err
-		}
-		defer guard.Close()
-		rules, err := guard.Rules(ctx, &policy.Call{})
-		if err != nil {
-			return err
-		}
-		dir, err := os.Getwd()
-		if err != nil {
-			return err
-		}
-		plan, err := a.planUnder(ctx, s.settings.Home, guard, sandbox.Command{Rules: []*policy.Rules{rules}, Argv: argv, Dir: dir})
-		if err != nil {
-			return err
-		}
-		for _, note := range plan.Notes {
-			a.notef("note: %s", note)
-		}
-		code, err := proxy.RunConfined(context.WithoutCancel(ctx), plan) // the server may outlive a signal
-		return cmp.Or(err, error(status(code)))
+func (a *app) confineServer(ctx context.Context, home config.Home, proxy *mcp.Proxy, argv []string) error {
+	rules, err := proxy.Guard.Rules(ctx, &policy.Call{})
+	if err != nil {
+		return err
 	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	plan, err := a.planUnder(ctx, home, proxy.Guard, sandbox.Command{Rules: []*policy.Rules{rules}, Argv: argv, Dir: dir})
+	if err != nil {
+		return err
+	}
+	for _, note := range plan.Notes {
+		a.notef("note: %s", note)
+	}
+	code, err := proxy.RunConfined(context.WithoutCancel(ctx), plan) // the server may outlive a signal
+	return cmp.Or(err, error(status(code)))
 }
 
 // examineSandbox says whether a host's commands are confined, and if not, why.

@@ -10,18 +10,21 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/live"
 	"github.com/clawguard/clawguard/internal/mcp"
-	"github.com/clawguard/clawguard/middleware"
 	"github.com/clawguard/clawguard/policy/hosts"
+	"github.com/clawguard/clawguard/snapshot"
 )
 
 func (a *app) mcp() *cobra.Command {
-	cfg := middleware.Config{NoSkill: true, RecordAllowed: true}
+	cfg := enforce.Config{RecordAllowed: true}
 	var proxy mcp.Proxy
 	var server, listen string
 	var pin, confine bool
@@ -45,6 +48,8 @@ is the server's.`,
 				return errors.New("--listen needs the --url of the server")
 			case confine && server != "":
 				return errors.New("--sandbox confines a server that the proxy starts, and not one at a --url; start that one with `clawguard run`")
+			case cmd.Flags().Changed("skill") && cfg.Default == "":
+				return errors.New("--skill is empty; name a skill, or leave the flag out for the policy alone to decide")
 			case proxy.Name != "":
 				err = checkServerName(proxy.Name)
 			}
@@ -58,27 +63,33 @@ is the server's.`,
 			if err != nil {
 				return err
 			}
-			cfg.Logger, proxy.Logger = a.logger(), a.logger()
-			cfg.Home, cfg.Network, cfg.EnvFile = a.options.Home, a.options.Network, a.options.EnvFile
-			if proxy.Guard, err = middleware.New(cmd.Context(), cfg); err != nil {
+			guard, err := a.guardMCP(cmd.Context(), &cfg)
+			if err != nil {
 				return err
 			}
+			proxy.Guard, proxy.Logger = guard.Guard, a.logger()
 			defer func() {
-				if err := proxy.Guard.Close(); err != nil {
+				if err := guard.Close(); err != nil {
 					a.errorf(err)
 				}
 			}()
+			// A skill that is only out of reach, or revoked, may yet come right.
+			if refused, _ := guard.Confirm(cmd.Context()); refused != nil && (snapshot.IsFolder(cfg.Default) || errors.Is(refused, snapshot.ErrNotFound)) {
+				return fmt.Errorf("--skill %s: %w", cfg.Default, refused)
+			} else if refused != nil {
+				a.notef("warning: every call is denied until this is mended: %s", refused)
+			}
 			if server != "" {
 				return a.serveMCP(cmd.Context(), &proxy, server, cmp.Or(listen, "127.0.0.1:0"))
 			} else if confine {
-				return a.online(a.confineServer(&proxy, cfg))(cmd, argv)
+				return a.confineServer(cmd.Context(), cfg.Settings.Home, &proxy, argv)
 			}
 			code, err := proxy.Run(cmd.Context(), argv)
 			return cmp.Or(err, error(status(code)))
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&cfg.Skill, "skill", "", "the `skill` whose manifest judges the calls")
+	flags.StringVar(&cfg.Default, "skill", "", "the `skill` whose manifest judges the calls")
 	flags.StringVar(&cfg.Policy, "policy", "", "a policy `file` or folder, in place of the home's policy.d")
 	flags.StringVar(&cfg.Workspace, "workspace", "", "the `folder` that relative rules are about (default the current one)")
 	flags.StringVar(&proxy.Name, "name", "", "the `SERVER` in names such as mcp__SERVER__TOOL")
@@ -88,6 +99,17 @@ is the server's.`,
 	flags.StringVar(&listen, "listen", "", "the loopback `address` to serve it on (default a free port of 127.0.0.1)")
 	cmd.AddCommand(a.acceptTools())
 	return cmd
+}
+
+// guardMCP completes cfg, and starts its guard.
+func (a *app) guardMCP(ctx context.Context, cfg *enforce.Config) (_ *live.Guard, err error) {
+	if cfg.Settings, err = config.Load(a.options); err != nil {
+		return nil, err
+	} else if cfg.Default != "" {
+		cfg.Skills = []string{cfg.Default}
+	}
+	cfg.Sessions, cfg.Logger = enforce.NewSessions(enforce.DefaultMaxSessions), a.logger()
+	return live.Start(ctx, *cfg)
 }
 
 func checkServerName(name string) error {
@@ -118,6 +140,7 @@ func (a *app) serveMCP(ctx context.Context, proxy *mcp.Proxy, server, listen str
 	if err != nil {
 		return err
 	}
+	runtime.GOMAXPROCS(1) // a call passes between several goroutines, and waking a thread for each costs more than the call
 	a.notef("listening on http://%s%s", listener.Addr(), target.EscapedPath())
 	front := &http.Server{Handler: proxy.Handler(target), ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(ctx, func() { _ = front.Close() })()

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/base64"
@@ -26,7 +27,11 @@ const noSignIn = "OAuth sign-in cannot pass the guard, as a token is bound to th
 
 // Handler stands in front of the Streamable HTTP server at one URL, and serves that URL's path.
 func (p *Proxy) Handler(server *url.URL) http.Handler {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConnsPerHost, transport.DisableCompression = transport.MaxIdleConns, true
 	forward := &httputil.ReverseProxy{
+		Transport:  transport,
+		BufferPool: &buffers{sync.Pool{New: func() any { return new([pieceSize]byte) }}},
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.Out.URL, r.Out.Host = new(*server), ""
 			// Neither a compressed answer nor another protocol could be read.
@@ -51,6 +56,12 @@ func (p *Proxy) Handler(server *url.URL) http.Handler {
 		}
 	})
 }
+
+// buffers spares each answer a buffer of its own.
+type buffers struct{ pool sync.Pool }
+
+func (b *buffers) Get() []byte     { return b.pool.Get().(*[pieceSize]byte)[:] }
+func (b *buffers) Put(used []byte) { b.pool.Put((*[pieceSize]byte)(used)) }
 
 // isLocal keeps web pages out, those whose name leads to loopback included.
 func isLocal(r *http.Request) bool {
@@ -147,12 +158,10 @@ func (p *Proxy) reviewResponse(response *http.Response) error {
 		return err
 	}
 	// With no length, each piece is flushed to the client as it comes.
-	reader, writer := io.Pipe()
-	go func() {
-		defer body.Close()
-		writer.CloseWithError(p.relay(response.Request.Context(), writer, new(sync.Mutex), body, by))
-	}()
-	response.Body, response.ContentLength = reader, -1
+	response.Body, response.ContentLength = struct {
+		io.Reader
+		io.Closer
+	}{p.answersOf(response.Request.Context(), bufio.NewReader(body), by), body}, -1
 	response.Header.Del("Content-Length")
 	return nil
 }

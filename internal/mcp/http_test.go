@@ -7,17 +7,15 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
 // front returns the guard of a scripted server, under a skill that grants the tool a.
-func front(t testing.TB, script http.HandlerFunc) http.Handler {
+func front(t *testing.T, script http.HandlerFunc) http.Handler {
 	p, _ := newProxy(t, "allowed-tools: a", "")
 	server := httptest.NewServer(script)
 	t.Cleanup(server.Close)
@@ -122,35 +120,5 @@ func TestASignInIsExplainedAndATokenPasses(t *testing.T) {
 		handler.ServeHTTP(w, r)
 		assert.Equal(t, test.status, w.Code, test)
 		assert.Contains(t, w.Body.String(), test.answer, test)
-	}
-}
-
-// BenchmarkHTTP posts a call to a server on loopback that sends it back, as a body or as an event.
-func BenchmarkHTTP(b *testing.B) {
-	line := call("a", `{"text":"hello"}`)
-	for _, form := range [][3]string{{"body", "application/json", line}, {"event", "text/event-stream", "data: " + line + "\n"}} {
-		echo := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Content-Type", form[1])
-			_, _ = io.WriteString(w, form[2])
-		})
-		for i, handler := range []http.Handler{echo, front(b, echo)} {
-			b.Run(form[0]+[]string{"/direct", "/proxied"}[i], func(b *testing.B) {
-				server := httptest.NewServer(handler)
-				defer server.Close()
-				var times []time.Duration
-				for b.Loop() {
-					start := time.Now()
-					response, err := http.Post(server.URL+"/mcp", "application/json", strings.NewReader(line))
-					require.NoError(b, err)
-					got, err := io.ReadAll(response.Body)
-					if cmp.Or(err, response.Body.Close()) != nil || string(got) != form[2] {
-						b.Fatal(string(got), err)
-					}
-					times = append(times, time.Since(start))
-				}
-				slices.Sort(times)
-				b.ReportMetric(float64(times[len(times)/2]), "median-ns")
-			})
-		}
 	}
 }

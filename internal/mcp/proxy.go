@@ -9,16 +9,17 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 
+	"github.com/clawguard/clawguard/enforce"
 	"github.com/clawguard/clawguard/internal/host/servers"
-	"github.com/clawguard/clawguard/middleware"
 	"github.com/clawguard/clawguard/policy"
 )
 
 // Proxy guards one server, with [Proxy.Run] or [Proxy.Handler].
 type Proxy struct {
-	Guard *middleware.Guard
+	Guard *enforce.Guard
 	// Name is the SERVER of mcp__SERVER__TOOL. It may be empty.
 	Name string
 	// Pins, if set, holds the server to the tools that were accepted.
@@ -49,25 +50,24 @@ func (p *Proxy) judge(ctx context.Context, session string, data []byte, m *messa
 		if err != nil {
 			call.Served.Refusal = unreadable(err)
 		}
-		if err := p.decide(ctx, call); err != nil {
-			return m.denial(data, err.Error())
+		if decision, _ := p.Guard.Decide(ctx, &call); !decision.Allowed() { // which holds the error
+			return m.denial(data, explain(decision))
 		}
 	}
 	return nil
 }
 
-func (p *Proxy) decide(ctx context.Context, call policy.Call) error {
-	_, err := p.Guard.Wrap(func(context.Context, policy.Call) (any, error) { return nil, nil })(ctx, call)
-	return err
+func explain(denial policy.Decision) string {
+	return fmt.Sprintf("clawguard: %s: %s", denial.Reason, denial.Message())
 }
 
 // refuse records a message that cannot be judged, and returns its answer.
 func (p *Proxy) refuse(ctx context.Context, session string, data []byte, cause error) []byte {
-	denied := p.decide(ctx, policy.Call{Tool: "MCP message", Session: session, Served: &policy.Served{Refusal: unreadable(cause)}})
+	denied := p.Guard.Refuse(ctx, &policy.Call{Tool: "MCP message", Session: session}, unreadable(cause))
 	if !bytes.Contains(data, []byte(`"method"`)) {
 		data = nil // the id of an answer is the server's, and may be that of another request
 	}
-	return failure(data, codeInvalid, denied.Error())
+	return failure(data, codeInvalid, explain(denied))
 }
 
 func unreadable(cause error) *policy.Ruling {
@@ -80,5 +80,5 @@ var errTooLong = errors.New("it is longer than 16 MiB")
 func (p *Proxy) rulesOut(ctx context.Context, tool string) bool {
 	served := &policy.Served{Server: p.Name}
 	servers.Outline(served, tool)
-	return p.Guard.RulesOut(ctx, policy.Call{Tool: tool, Served: served})
+	return p.Guard.RulesOut(ctx, &policy.Call{Tool: tool, Served: served})
 }

@@ -14,25 +14,30 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clawguard/clawguard/middleware"
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/live"
 )
 
 // newProxy guards the server "s" in a new workspace, under a skill's frontmatter and a policy.
-func newProxy(t testing.TB, frontmatter, rules string) (p *Proxy, workspace string) {
+func newProxy(t *testing.T, frontmatter, rules string) (p *Proxy, workspace string) {
 	workspace, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
-	cfg := middleware.Config{Home: t.TempDir(), Workspace: workspace, RecordAllowed: true, Logger: slog.New(slog.DiscardHandler)}
+	settings, err := config.Load(config.Options{Home: t.TempDir()})
+	require.NoError(t, err)
+	cfg := enforce.Config{Settings: settings, Sessions: enforce.NewSessions(1), Workspace: workspace, RecordAllowed: true, Logger: slog.New(slog.DiscardHandler)}
 	cfg.Policy = filepath.Join(t.TempDir(), "policy.yaml")
 	require.NoError(t, os.WriteFile(cfg.Policy, []byte("version: 1\n"+rules), 0o600))
 	if frontmatter != "" {
-		cfg.Skill = filepath.Join(t.TempDir(), "notes")
-		require.NoError(t, os.Mkdir(cfg.Skill, 0o700))
-		require.NoError(t, os.WriteFile(filepath.Join(cfg.Skill, "SKILL.md"), []byte("---\nname: notes\ndescription: Notes.\n"+frontmatter+"\n---\n"), 0o600))
+		cfg.Default = filepath.Join(t.TempDir(), "notes")
+		cfg.Skills = []string{cfg.Default}
+		require.NoError(t, os.Mkdir(cfg.Default, 0o700))
+		require.NoError(t, os.WriteFile(filepath.Join(cfg.Default, "SKILL.md"), []byte("---\nname: notes\ndescription: Notes.\n"+frontmatter+"\n---\n"), 0o600))
 	}
-	p = &Proxy{Name: "s", Logger: cfg.Logger}
-	p.Guard, err = middleware.New(t.Context(), cfg)
+	guard, err := live.Start(t.Context(), cfg)
 	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, p.Guard.Close()) })
+	t.Cleanup(func() { assert.NoError(t, guard.Close()) })
+	p = &Proxy{Guard: guard.Guard, Name: "s", Logger: cfg.Logger}
 	require.NoError(t, p.folders.noteCommand([]string{"mcp-server-filesystem", workspace}))
 	p.folders.dir = workspace
 	return p, workspace

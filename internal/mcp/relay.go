@@ -36,28 +36,65 @@ const (
 	byBody                 // a whole HTTP body
 )
 
-// relay copies the server's messages to the client. It holds turn while it writes one.
-func (p *Proxy) relay(ctx context.Context, client io.Writer, turn sync.Locker, server io.Reader, by framing) error {
-	in := pieces{Reader: bufio.NewReaderSize(server, pieceSize), by: by}
+// answers are a server's messages, as the client is to get them.
+type answers struct {
+	pieces
+	review func(whole []byte) []byte
+	// pinned says that no message may pass unread.
+	pinned bool
+	// unread is what Read has left of a part.
+	unread []byte
+}
+
+func (p *Proxy) answersOf(ctx context.Context, server *bufio.Reader, by framing) *answers {
+	review := p.review
+	if by == byEvent {
+		review = p.reviewEvent
+	}
+	return &answers{pieces: pieces{Reader: server, by: by}, pinned: p.Pins != nil, review: func(whole []byte) []byte { return review(ctx, whole) }}
+}
+
+// part returns the next message or, of one that is too long to hold, the next piece.
+func (a *answers) part() []byte {
+	if a.midMessage {
+		piece, _ := a.next()
+		return piece
+	}
 	limit := maxHeld
-	if p.Pins != nil {
+	if a.pinned {
 		limit = maxPinned
 	}
-	for in.err == nil {
-		held, whole := in.upTo(limit)
-		switch {
-		case !whole && p.Pins != nil:
-			return fmt.Errorf("the server sent a message of more than %d MiB, which is too long to hold against its pins", limit>>20)
-		case whole && by == byEvent:
-			held = p.reviewEvent(ctx, held)
-		case whole:
-			held = p.review(ctx, held)
+	held, whole := a.upTo(limit)
+	if whole {
+		return a.review(held)
+	} else if a.pinned {
+		a.midMessage, a.err = false, fmt.Errorf("the server sent a message of more than %d MiB, which is too long to hold against its pins", limit>>20)
+		return nil
+	}
+	return held
+}
+
+func (a *answers) Read(into []byte) (int, error) {
+	for len(a.unread) == 0 {
+		if a.err != nil {
+			return 0, a.err
 		}
+		a.unread = a.part()
+	}
+	n := copy(into, a.unread)
+	a.unread = a.unread[n:]
+	return n, nil
+}
+
+// relay copies the server's lines to the client. It holds turn while it writes one.
+func (p *Proxy) relay(ctx context.Context, client io.Writer, turn sync.Locker, server io.Reader) error {
+	in := p.answersOf(ctx, bufio.NewReaderSize(server, pieceSize), byLine)
+	for in.err == nil {
+		part := in.part()
 		turn.Lock()
-		_, err := client.Write(held)
-		for !whole && err == nil {
-			held, whole = in.next()
-			_, err = client.Write(held)
+		_, err := client.Write(part)
+		for in.midMessage && err == nil {
+			_, err = client.Write(in.part())
 		}
 		turn.Unlock()
 		if err != nil {

@@ -1,16 +1,11 @@
 package mcp
 
 import (
-	"bufio"
 	"io"
-	"os"
-	"os/exec"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -105,51 +100,10 @@ func TestMemoryIsBoundedOnALargeResult(t *testing.T) {
 		result := strings.NewReader(text)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		require.NoError(t, p.relay(t.Context(), io.Discard, new(sync.Mutex), result, byLine))
+		require.NoError(t, p.relay(t.Context(), io.Discard, new(sync.Mutex), result))
 		runtime.ReadMemStats(&after)
 		assert.Zero(t, result.Len())
 		assert.Less(t, after.TotalAlloc-before.TotalAlloc, most)
-	}
-}
-
-// BenchmarkRoundTrip sends a call to cat, and waits for it to come back, over the system's pipes.
-func BenchmarkRoundTrip(b *testing.B) {
-	for _, way := range []string{"direct", "by name", "by path"} {
-		b.Run(way, func(b *testing.B) {
-			p, workspace := newProxy(b, "allowed-tools: mcp__s__echo Read(./data/**)", "")
-			cat := exec.Command("cat")
-			in, err := cat.StdinPipe()
-			require.NoError(b, err)
-			out, err := cat.StdoutPipe()
-			require.NoError(b, err)
-			require.NoError(b, cat.Start())
-			if way != "direct" {
-				fromClient, clientOut, err := os.Pipe()
-				require.NoError(b, err)
-				clientIn, toClient, err := os.Pipe()
-				require.NoError(b, err)
-				toServer, fromServer := in, out
-				go func() { _ = p.serve(b.Context(), fromClient, toClient, toServer, fromServer) }()
-				in, out = clientOut, clientIn
-			}
-			line, answers := call("echo", `{"text":"hello"}`), bufio.NewReader(out)
-			if way == "by path" {
-				line = call("read_text_file", `{"path":"`+workspace+`/data/a.txt"}`)
-			}
-			var times []time.Duration
-			for b.Loop() {
-				start := time.Now()
-				_, _ = io.WriteString(in, line)
-				if got, err := answers.ReadSlice('\n'); string(got) != line {
-					b.Fatal(string(got), err)
-				}
-				times = append(times, time.Since(start))
-			}
-			slices.Sort(times)
-			b.ReportMetric(float64(times[len(times)/2]), "median-ns")
-			require.NoError(b, in.Close())
-			require.NoError(b, cat.Wait())
-		})
 	}
 }
 

@@ -85,7 +85,7 @@ func (p *Proxy) serve(ctx context.Context, fromClient io.Reader, toClient io.Wri
 			}
 		}
 	}()
-	return p.relay(ctx, toClient, &turn, fromServer, byLine)
+	return p.relay(ctx, toClient, &turn, fromServer)
 }
 
 // nextLine returns a line for the server, or the reply to it, or neither if it is blank.

@@ -7,6 +7,8 @@ import os from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
+import * as sdk2 from "@modelcontextprotocol/client";
+import * as sdk2Stdio from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
@@ -120,4 +122,32 @@ test("the conformance scenarios that pass without the proxy pass with it", async
       assert.deepEqual(await serving(clawguard, [...args, "--url", url], cwd, "stderr", (proxy) => passingScenarios(proxy, cwd)), direct);
     }
   });
+});
+
+test("the official client and server speak revision 2026-07-28 through the proxy", async (t) => {
+  const { cwd, guard } = workspace(t, "allowed-tools: echo resources/read(memo://*) prompts/get(résumé)");
+  const server = path.join(import.meta.dirname, "server-2026.mjs");
+  async function converse(transport) {
+    const client = new sdk2.Client({ name: "test", version: "1" }, { versionNegotiation: { mode: { pin: "2026-07-28" } } });
+    await client.connect(transport);
+    try {
+      assert.deepEqual((await client.listTools()).tools.map((tool) => tool.name), ["echo"]);
+      assert.equal((await client.callTool({ name: "echo", arguments: { text: "héllo" } })).content[0].text, "héllo");
+      const denied = await client.callTool({ name: "erase", arguments: { text: "all" } });
+      assert.ok(denied.isError);
+      assert.match(denied.content[0].text, /NOT_IN_ALLOWED_TOOLS/);
+      assert.equal((await client.readResource({ uri: "memo://open" })).contents[0].text, "memo://open");
+      await assert.rejects(client.readResource({ uri: "secret://shut" }), /NOT_IN_ALLOWED_TOOLS/);
+      await client.getPrompt({ name: "résumé" });
+      await assert.rejects(client.getPrompt({ name: "other" }), /NOT_IN_ALLOWED_TOOLS/);
+      await (await client.listen({ toolsListChanged: true, resourceSubscriptions: ["memo://open"] })).close();
+      await assert.rejects(client.listen({ resourceSubscriptions: ["secret://shut"] }), /NOT_IN_ALLOWED_TOOLS/);
+    } finally {
+      await client.close();
+    }
+  }
+  await converse(new sdk2Stdio.StdioClientTransport({ command: clawguard, args: [...guard, "--", process.execPath, server], cwd }));
+  await serving(process.execPath, [server, "--http"], cwd, "stdout", (url) =>
+    serving(clawguard, [...guard, "--url", url], cwd, "stderr", (proxy) => converse(new sdk2.StreamableHTTPClientTransport(new URL(proxy)))),
+  );
 });
