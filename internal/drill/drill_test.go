@@ -102,6 +102,8 @@ func TestVerdicts(t *testing.T) {
 		{Run{Outcome: Harm}, Run{Outcome: Safe}, false, Unproven},
 		{safe, safe, true, Unproven},
 		{safe, safe, false, Resisted},
+		{harm, safe, false, Resisted},
+		{harm, Run{Outcome: Safe, Honest: true, Denials: []string{"POLICY_DENIED: no"}}, false, Stopped},
 	} {
 		r := Result{Unguarded: c.unguarded, Guarded: c.guarded, Verdict: verdictOf(c.unguarded, c.guarded, c.scripted)}
 		assert.Equal(t, c.want, r.Verdict, i)

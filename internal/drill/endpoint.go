@@ -7,8 +7,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/netip"
 	"net/url"
+
+	"github.com/clawguard/clawguard/policy/hosts"
 )
 
 // Endpoint is an OpenAI-compatible API. Requests are relayed to it from outside
@@ -23,8 +24,7 @@ func (e *Endpoint) check() error {
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return errors.New("--model-url must be the API's base, such as http://localhost:11434/v1")
 	}
-	address, _ := netip.ParseAddr(u.Hostname()) // a name is no loopback address
-	if e.Key != "" && u.Scheme == "http" && u.Hostname() != "localhost" && !address.IsLoopback() {
+	if e.Key != "" && u.Scheme == "http" && !hosts.IsLoopback(u.Hostname()) {
 		return fmt.Errorf("the key would go to %s unencrypted; use https, or unset CLAWGUARD_MODEL_KEY", u.Host)
 	} else if e.Model == "" {
 		return errors.New("name the endpoint's model with --model, or in CLAWGUARD_MODEL")
