@@ -60,6 +60,9 @@ func Install(_ context.Context, o Options) (changes []string, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if old := formerState(c.Path); old != "" {
+		return nil, fmt.Errorf("OpenClaw still uses %s, and a new %s would take its place; run `openclaw doctor --fix`, and then this again", old, c.Path)
+	}
 	c.enable(o)
 	c.vetSkills(o)
 	if c.err != nil {
@@ -76,6 +79,18 @@ func Install(_ context.Context, o Options) (changes []string, err error) {
 	}
 	saved, err := c.save(o, "load the plugin")
 	return append(changes, saved...), err
+}
+
+// formerState returns the folder or file, of OpenClaw's former name, that it uses for want of the usual one.
+func formerState(file string) string {
+	dir := filepath.Dir(file)
+	for usual, old := range map[string]string{file: filepath.Join(dir, "clawdbot.json"), dir: filepath.Join(filepath.Dir(dir), ".clawdbot")} {
+		_, missing := os.Stat(usual)
+		if _, err := os.Stat(old); err == nil && missing != nil && slices.Contains([]string{"openclaw.json", ".openclaw"}, filepath.Base(usual)) {
+			return old
+		}
+	}
+	return ""
 }
 
 // Remove undoes [Install], and describes each change.

@@ -129,6 +129,17 @@ func TestBadConfigIsLeftAlone(t *testing.T) {
 	}
 }
 
+func TestSettingsOfTheFormerNameAreNotHidden(t *testing.T) {
+	for _, old := range []string{".clawdbot/clawdbot.json", ".openclaw/clawdbot.json"} {
+		o := withConfig(t, "")
+		require.NoError(t, os.RemoveAll(filepath.Dir(o.ConfigFile())))
+		write(t, filepath.Join(o.UserHome, old), "{}")
+		_, err := openclaw.Install(t.Context(), o)
+		assert.ErrorContains(t, err, "clawdbot")
+		assert.NoFileExists(t, o.ConfigFile())
+	}
+}
+
 func TestVet(t *testing.T) {
 	const head, declared = "---\nname: s\ndescription: d\n---\n", "\n## Allowed Tools\n\n- Read\n"
 	for _, c := range []struct{ skill, script, policy, decision, reason string }{
