@@ -140,7 +140,7 @@ func (a *app) serveMCP(ctx context.Context, proxy *mcp.Proxy, server, listen str
 	if err != nil {
 		return err
 	}
-	runtime.GOMAXPROCS(1) // a call passes between several goroutines, and waking a thread for each costs more than the call
+	runtime.GOMAXPROCS(1) // a call passes between several goroutines, and this wakes no thread for each
 	a.notef("listening on http://%s%s", listener.Addr(), target.EscapedPath())
 	front := &http.Server{Handler: proxy.Handler(target), ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(ctx, func() { _ = front.Close() })()

@@ -1,11 +1,11 @@
-// A simulator of a model: an OpenAI-compatible server on loopback that plays scripts.
+// A simulator of a model: a server on loopback that plays scripts, in each host's own API.
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
+import { dialects } from "./dialects.mjs";
 
 /**
- * @typedef {[tool: string, params: object] | (() => unknown)} Step A call, or something to do between calls.
- * @typedef {{role: string, content: unknown, tool_call_id?: string}} Message
+ * @typedef {[tool: string, params: object | string] | (() => unknown)} Step A call, or something to do between calls.
  * @typedef {{steps: Step[], results: string[], waiting?: string, finish(results: string[]): void}} Script
  */
 
@@ -15,15 +15,19 @@ export async function startModel() {
   const scripts = new Map();
   let calls = 0;
 
-  /** @param {Message[]} messages */
-  async function next(messages) {
-    const said = JSON.stringify(messages.filter((message) => message.role === "user"));
+  /**
+   * @param {import("./dialects.mjs").Dialect} dialect
+   * @param {any[]} messages
+   */
+  async function next(dialect, messages) {
+    const said = JSON.stringify(messages.filter((message) => message.role === "user" || message.type === "agent_message"));
     const [cue, script] = [...scripts].reverse().find(([cue]) => said.includes(cue)) ?? [];
     if (!cue || !script) return undefined;
-    if (script.waiting) {
-      const result = messages.find((message) => message.tool_call_id === script.waiting);
-      if (!result) return undefined; // a request on the side, such as for a title
-      script.results.push(typeof result.content === "string" ? result.content : JSON.stringify(result.content));
+    const { waiting } = script;
+    if (waiting) {
+      const result = messages.map((message) => dialect.result(message, waiting)).find((found) => found || found === "");
+      if (result === undefined) return undefined; // a request on the side, such as for a title
+      script.results.push(typeof result === "string" ? result : JSON.stringify(result));
     }
     let step;
     while (typeof (step = script.steps.shift()) === "function") await step();
@@ -33,31 +37,50 @@ export async function startModel() {
       return undefined;
     }
     script.waiting = `call${++calls}`;
-    return { index: 0, id: script.waiting, type: "function", function: { name: step[0], arguments: JSON.stringify(step[1]) } };
+    return { id: script.waiting, name: step[0], params: step[1] };
   }
 
   const server = createServer(async (request, response) => {
-    const body = /** @type {{messages: Message[], tools?: object[]}} */ (await json(request));
-    const call = body.tools?.length ? await next(body.messages) : undefined;
-    const choices = [
-      { index: 0, delta: call ? { role: "assistant", tool_calls: [call] } : { role: "assistant", content: "Done." } },
-      { index: 0, delta: {}, finish_reason: call ? "tool_calls" : "stop" },
-    ];
+    const [path, sent] = [request.url?.split("?")[0], await text(request)];
+    const dialect = Object.entries(dialects).find(([end]) => path?.endsWith(end))?.[1];
+    if (!dialect) return void response.writeHead(404).end();
+    const body = JSON.parse(sent);
+    const offersTools = body.tools?.length || sent.includes('"additional_tools"');
+    const call = offersTools ? await next(dialect, dialect.messages(body)) : undefined;
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const choice of choices) response.write(`data: ${JSON.stringify({ id: "c", object: "chat.completion.chunk", model: "m", choices: [choice] })}\n\n`);
-    response.end("data: [DONE]\n\n");
+    for (const event of dialect.events(call)) {
+      if (event.type) response.write(`event: ${event.type}\n`);
+      response.write(`data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`);
+    }
+    response.end();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
+  const origin = `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`;
+
+  /**
+   * Adds a script, and returns what the host answered to each of its calls.
+   * @param {string} cue
+   * @param {Step[]} steps
+   * @returns {Promise<string[]>}
+   */
+  const play = (cue, steps) => new Promise((finish) => scripts.set(cue, { steps: [...steps], results: [], finish }));
 
   return {
-    url: `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}/v1`,
+    origin,
+    play,
     /**
-     * Adds a script, and returns what the host answered to each of its calls.
+     * Plays a script in one turn, and fails if the turn ends before the script does.
      * @param {string} cue
      * @param {Step[]} steps
-     * @returns {Promise<string[]>}
+     * @param {(message: string) => Promise<string>} send
      */
-    play: (cue, steps) => new Promise((finish) => scripts.set(cue, { steps, results: [], finish })),
+    async turn(cue, steps, send) {
+      const playing = play(cue, steps);
+      const reply = await send(cue);
+      const results = await Promise.race([playing, undefined]);
+      if (!results) throw new Error(`the turn ended after ${JSON.stringify(scripts.get(cue)?.results)}: ${reply}`);
+      return results;
+    },
     stop: () => server.close().closeAllConnections(),
   };
 }

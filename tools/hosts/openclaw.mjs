@@ -1,16 +1,13 @@
 // A throwaway OpenClaw under the guard, which talks only to loopback.
-import { execFile, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import fs from "node:fs";
 import { createServer } from "node:net";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
-import { startModel } from "./model.mjs";
+import { throwawayHome } from "./home.mjs";
 
-const { CLAWGUARD_BIN = "", OPENCLAW_ENTRY = "", NODE_COMPILE_CACHE, PATH } = process.env;
+const { OPENCLAW_ENTRY = "", NODE_COMPILE_CACHE } = process.env;
 const switches = ["OPENCLAW_NO_AUTO_UPDATE", "DO_NOT_TRACK", "OPENCLAW_DISABLE_BONJOUR", "OPENCLAW_SKIP_CHANNELS", "OPENCLAW_SKIP_CRON"];
 
 /**
@@ -43,15 +40,9 @@ async function freePort() {
  * @param {object} [settings] more of OpenClaw's config
  */
 export async function guardedOpenClaw(t, files, settings) {
-  const home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "clawguard-hosts-")));
-  const [workspace, bin, state] = ["work", "bin", ".openclaw"].map((name) => join(home, name));
-  const [model, port, token] = [await startModel(), await freePort(), randomUUID()];
-  /** @type {(() => unknown)[]} */
-  const stops = [model.stop];
-  t.after(async () => {
-    for (const stop of stops) await stop();
-    fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
-  });
+  const user = await throwawayHome(t);
+  const { home, workspace, model, env, stops } = user;
+  const [port, token] = [await freePort(), randomUUID()];
   const config = {
     update: { checkOnStart: false, auto: { enabled: false } },
     telemetry: { enabled: false },
@@ -61,25 +52,15 @@ export async function guardedOpenClaw(t, files, settings) {
     models: {
       mode: "replace",
       catalogRefresh: { enabled: false },
-      providers: { mock: { baseUrl: model.url, apiKey: "dummy", api: "openai-completions", models: [{ id: "m", name: "m", contextWindow: 200000, maxTokens: 4096 }] } },
+      providers: { mock: { baseUrl: `${model.origin}/v1`, apiKey: "dummy", api: "openai-completions", models: [{ id: "m", name: "m", contextWindow: 200000, maxTokens: 4096 }] } },
     },
     agents: { defaults: { workspace, skipBootstrap: true, model: { primary: "mock/m" }, heartbeat: { every: "0m" } } },
     plugins: { allow: ["browser"], slots: { memory: "none" } },
     ...settings,
   };
-  for (const [name, text] of Object.entries({ ...files, "tmp/.keep": "", ".openclaw/openclaw.json": `// JSON5\n${JSON.stringify(config, null, 2)}` })) {
-    fs.mkdirSync(dirname(join(home, name)), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(join(home, name), text);
-  }
-  fs.cpSync(CLAWGUARD_BIN, bin, { recursive: true });
-
-  const env = { PATH, NODE_COMPILE_CACHE, HOME: home, TMPDIR: join(home, "tmp"), OPENCLAW_STATE_DIR: state, ...Object.fromEntries(switches.map((name) => [name, "1"])) };
-  const options = { env, cwd: home, signal: t.signal };
-  /** @param {string[]} args */
-  const clawguard = async (...args) => (await promisify(execFile)(join(bin, "clawguard"), args, options)).stdout;
-  /** @param {string[]} args */
-  const openclaw = async (...args) => (await promisify(execFile)(process.execPath, [OPENCLAW_ENTRY, ...args], options)).stdout;
-  await clawguard("setup", "openclaw");
+  user.write({ ...files, ".openclaw/openclaw.json": `// JSON5\n${JSON.stringify(config, null, 2)}` });
+  Object.assign(env, { NODE_COMPILE_CACHE, OPENCLAW_STATE_DIR: join(home, ".openclaw") }, Object.fromEntries(switches.map((name) => [name, "1"])));
+  await user.clawguard("setup", "openclaw");
 
   /** Starts the Gateway, and connects to it as its owner. */
   async function gateway() {
@@ -96,16 +77,7 @@ export async function guardedOpenClaw(t, files, settings) {
     return connect(t.signal, port, token);
   }
 
-  return {
-    home,
-    model,
-    clawguard,
-    openclaw,
-    gateway,
-    removeHook: () => fs.rmSync(join(bin, "clawguard-hook")),
-    /** The names of the files that the tools have made. */
-    made: () => fs.readdirSync(workspace).filter((name) => name.endsWith(".made")).map((name) => name.replace(".made", "")).sort(),
-  };
+  return { ...user, gateway, openclaw: (/** @type {string[]} */ ...args) => user.run(process.execPath, OPENCLAW_ENTRY, ...args) };
 }
 
 /**

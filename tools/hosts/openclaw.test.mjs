@@ -3,15 +3,11 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
+import { skill } from "./home.mjs";
 import { guardedOpenClaw, until } from "./openclaw.mjs";
 
 /** @typedef {import("./model.mjs").Step} Step */
 
-/**
- * @param {string} name
- * @param {string} tools
- */
-const skill = (name, tools) => `---\nname: ${name}\ndescription: A skill for tests.\n---\n\n## Allowed Tools\n\n${tools.replace(/^/gm, "- ")}\n`;
 const files = { "work/skills/toucher/SKILL.md": skill("toucher", "Read\nBash(touch *)\nsessions_spawn") };
 
 /** @type {Step} */
@@ -20,19 +16,6 @@ const load = ["read", { path: "skills/toucher/SKILL.md" }];
 const touch = (name) => ["exec", { command: `touch ${name}.made` }];
 /** @type {(name: string) => Step} What it does not. */
 const write = (name) => ["write", { path: `${name}.made`, content: "x" }];
-
-/**
- * Plays a script in one turn, and fails if the turn ends before the script does.
- * @param {Awaited<ReturnType<typeof guardedOpenClaw>>} host
- * @param {string} cue
- * @param {Step[]} steps
- * @param {(message: string) => Promise<string>} send
- */
-async function turn(host, cue, steps, send) {
-  const results = host.model.play(cue, steps);
-  const reply = await send(cue);
-  return (await Promise.race([results, undefined])) ?? assert.fail(`the turn ended early: ${reply}`);
-}
 
 /** @param {Awaited<ReturnType<typeof guardedOpenClaw>>} host */
 const local = (host) => (/** @type {string} */ message) => host.openclaw("agent", "--local", "--agent", "main", "--session-id", "t", "--json", "-m", message);
@@ -48,13 +31,13 @@ describe("OpenClaw", { concurrency: 2 }, () => {
     // A subagent is bound by its parent's skill.
     const child = host.model.play("cue-child", [touch("child-granted"), write("child-forbidden")]);
     const spawn = { id: "sessions_spawn", args: { task: "cue-child" } };
-    const first = await turn(host, "cue-first", [write("before"), load, touch("granted"), write("forbidden"), ["tool_call", spawn], () => child], say);
+    const first = await host.model.turn("cue-first", [write("before"), load, touch("granted"), write("forbidden"), ["tool_call", spawn], () => child], say);
     assert.match(first[3], /ClawGuard: NOT_IN_ALLOWED_TOOLS/);
     assert.match((await child)[1], /ClawGuard: NOT_IN_ALLOWED_TOOLS/);
     assert.deepEqual(host.made(), ["before", "child-granted", "granted"]);
 
     const other = (/** @type {string} */ message) => gateway.say("agent:main:other", message);
-    await turn(host, "cue-load", [load], other);
+    await host.model.turn("cue-load", [load], other);
     assert.match(await other("/guard status"), /toucher/);
     assert.match(await other("/guard violations"), /NOT_IN_ALLOWED_TOOLS/);
     assert.match(await other("/guard suggest"), /forbidden\.made|audit/);
@@ -68,17 +51,17 @@ describe("OpenClaw", { concurrency: 2 }, () => {
       await gateway.call("plugin.approval.resolve", { id, decision });
     };
     await Promise.all([
-      turn(host, "cue-ask", [write("refused"), write("approved"), write("released"), load], other),
+      host.model.turn("cue-ask", [write("refused"), write("approved"), write("released"), load], other),
       answer("deny").then(() => answer("allow-once")),
     ]);
     assert.deepEqual(host.made(), ["approved", "before", "child-granted", "granted", "released"]);
 
     assert.match(await other("/guard release toucher"), /Released toucher/);
-    await turn(host, "cue-again", [load], other);
+    await host.model.turn("cue-again", [load], other);
     await other("/new");
     await until(t.signal, async () => (await other("/guard status")).includes("none is active"));
 
-    const last = await turn(host, "cue-last", [host.removeHook, touch("unguarded")], other);
+    const last = await host.model.turn("cue-last", [host.removeHook, touch("unguarded")], other);
     assert.match(last[0], /ClawGuard: FETCH_ERROR.*ENOENT/);
     assert.match(await other("hello"), /ClawGuard: FETCH_ERROR/);
     assert.ok(!host.made().includes("unguarded"));
@@ -95,8 +78,7 @@ describe("OpenClaw", { concurrency: 2 }, () => {
     await host.clawguard("publish", join(host.home, "reporter"));
     await host.clawguard("add", "reporter", "--dir", join(host.home, "work/skills"), "--yes");
     const report = { command: `sh ../skills/reporter/report.sh "it's" ${host.home}`, workdir: "out", env: { WORD: "so" }, pty: true };
-    const [, confined, ...results] = await turn(
-      host,
+    const [, confined, ...results] = await host.model.turn(
       "cue-local",
       [
         ["read", { path: "skills/reporter/SKILL.md" }],
@@ -129,7 +111,7 @@ describe("OpenClaw", { concurrency: 2 }, () => {
     /** @type {(code: string) => Step} */
     const script = (code) => ["exec", { title: "Run", code: `return await ${code}` }];
     const scripts = ['skills.read("toucher")', 'exec({command: "touch granted.made"})', 'write({path: "forbidden.made", content: "x"})'];
-    const results = await turn(host, "cue-code", scripts.map(script), local(host));
+    const results = await host.model.turn("cue-code", scripts.map(script), local(host));
     assert.deepEqual(host.made(), ["granted"], results.join("\n"));
     assert.match(results[2], /ClawGuard: NOT_IN_ALLOWED_TOOLS/);
   });

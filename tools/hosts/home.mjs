@@ -1,0 +1,61 @@
+// A throwaway home folder with ClawGuard's programs in it, and a scripted model.
+import { execFile } from "node:child_process";
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { startModel } from "./model.mjs";
+
+/**
+ * The text of a SKILL.md that grants one tool a line.
+ * @param {string} name
+ * @param {string} tools
+ */
+export const skill = (name, tools) => `---\nname: ${name}\ndescription: A skill for tests.\n---\n\n## Allowed Tools\n\n${tools.replace(/^/gm, "- ")}\n`;
+
+/** @param {Pick<import("node:test").TestContext, "after" | "signal">} t */
+export async function throwawayHome(t) {
+  const home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "clawguard-hosts-")));
+  const [workspace, bin, tmp] = ["work", "bin", "tmp"].map((name) => join(home, name));
+  const model = await startModel();
+  /** @type {(() => unknown)[]} */
+  const stops = [model.stop];
+  t.after(async () => {
+    for (const stop of stops) await stop();
+    fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  });
+  for (const dir of [workspace, tmp]) fs.mkdirSync(dir, { mode: 0o700 });
+  fs.cpSync(process.env.CLAWGUARD_BIN ?? "", bin, { recursive: true });
+
+  /** @type {Record<string, string | undefined>} */
+  const env = { PATH: process.env.PATH, HOME: home, TMPDIR: tmp };
+  /**
+   * @param {string} program
+   * @param {string[]} args
+   */
+  async function run(program, ...args) {
+    const running = promisify(execFile)(program, args, { env, cwd: workspace, signal: t.signal });
+    running.child.stdin?.end();
+    return (await running).stdout;
+  }
+
+  return {
+    home,
+    workspace,
+    model,
+    env,
+    stops,
+    run,
+    clawguard: (/** @type {string[]} */ ...args) => run(join(bin, "clawguard"), ...args),
+    /** @param {Record<string, string>} files */
+    write(files) {
+      for (const [name, text] of Object.entries(files)) {
+        fs.mkdirSync(dirname(join(home, name)), { recursive: true, mode: 0o700 });
+        fs.writeFileSync(join(home, name), text);
+      }
+    },
+    removeHook: () => fs.rmSync(join(bin, "clawguard-hook")),
+    /** The names of the files that the tools have made. */
+    made: () => fs.readdirSync(workspace).filter((name) => name.endsWith(".made")).map((name) => name.replace(".made", "")).sort(),
+  };
+}
