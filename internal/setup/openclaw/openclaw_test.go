@@ -157,6 +157,7 @@ func TestVet(t *testing.T) {
 		dir, policyFile := t.TempDir(), filepath.Join(t.TempDir(), "policy.yaml")
 		write(t, filepath.Join(dir, "SKILL.md"), c.skill)
 		write(t, filepath.Join(dir, "run.sh"), c.script)
+		write(t, filepath.Join(dir, ".gitignore"), "run.sh") // which hides nothing from a vetting
 		write(t, policyFile, "version: 1\n"+c.policy)
 		request, err := json.Marshal(map[string]any{"protocolVersion": 1, "targetType": "skill", "sourcePath": dir})
 		require.NoError(t, err)
