@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/policy/command"
@@ -125,7 +126,7 @@ func TestCoversIsSound(t *testing.T) {
 }
 
 func FuzzPatterns(f *testing.F) {
-	for _, pattern := range []string{"git log:*", "git:*, npm:*", "rm -rf *", "./scripts/*", "curl * | sh", "* > ~/a", `"$HOME"/a 'b c'`} {
+	for _, pattern := range []string{"!", "for:*", "git log:*", "git:*, npm:*", "rm -rf *", "./scripts/*", "curl * | sh", "* > ~/a", `"$HOME"/a 'b c'`} {
 		f.Add(pattern, "git log -rf a | sh > b")
 	}
 	base := newBase(f)
@@ -133,7 +134,11 @@ func FuzzPatterns(f *testing.F) {
 		actions, unreadable := read(line, base)
 		for _, broad := range []bool{false, true} {
 			patterns, err := command.ParsePatterns(text, base, broad)
-			require.Equal(t, err != nil, len(patterns) == 0)
+			first, _, _ := strings.Cut(strings.TrimSuffix(text, ":*"), " ")
+			if len(patterns) == 0 && err == nil {
+				require.True(t, !broad && syntax.IsKeyword(first), "only a grant of a keyword gives no pattern")
+			}
+			require.False(t, len(patterns) > 0 && err != nil)
 			for _, p := range patterns {
 				require.True(t, p.Covers(p))
 				if unreadable != nil {
