@@ -3,15 +3,13 @@ package audit
 import (
 	"strconv"
 	"strings"
-
-	"github.com/clawguard/clawguard/internal/durable"
 )
 
-// decodePlain reads a line exactly as [draft.appendLine] lays it out, and reports
-// false for any other, or one with escapes or counts. It spares most lines
-// encoding/json, which costs more than all the rest of a seal.
-func decodePlain(line []byte) (e entry, ok bool) {
-	f := fields{rest: string(line[:len(line)-durable.CheckLen])}
+// decodePlain reads a line up to its check, or a leaf up to its last brace, exactly
+// as this package lays it out. It reports false for any other, or one with escapes
+// or counts. It spares most lines encoding/json, which costs more than all the rest of a seal.
+func decodePlain(body []byte) (e entry, ok bool) {
+	f := fields{rest: string(body)}
 	if !strings.HasPrefix(f.rest, lineStart) {
 		return entry{}, false
 	}

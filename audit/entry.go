@@ -65,7 +65,7 @@ func parseEntry(line []byte) (entry, error) {
 	if !durable.PassesCheck(line) {
 		return entry{}, errBadCheck
 	}
-	if e, ok := decodePlain(line); ok {
+	if e, ok := decodePlain(line[:len(line)-durable.CheckLen]); ok {
 		return e, nil
 	}
 	var e entry

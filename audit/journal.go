@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
-
-	"github.com/clawguard/clawguard/internal/durable"
 )
 
 // tail describes the end of the journal.
@@ -117,15 +114,16 @@ func (j *journal) append(drafts []draft, next int64) error {
 }
 
 // each calls visit with the sound lines from the given offset on, in rising
-// order of sequence from next, until it returns false. Of a line that ended
-// before since, it reads only the sequence and the time.
-func (j journal) each(offset, next int64, since time.Time, visit func(entry) bool) error {
+// order of sequence from next, until it returns false. Of a line that the filter
+// cannot pick, it may read only the sequence and the time.
+func (j journal) each(offset, next int64, filter Filter, visit func(entry) bool) error {
+	skim := filter.skimmer()
 	lines := newLines(j.file, offset, j.end)
 	for lines.scan() {
 		if sequence := sequenceOf(lines.raw); sequence >= 0 && sequence < next {
 			continue
 		}
-		e, err := skim(lines.text(), since)
+		e, err := skim(lines.text())
 		if errors.Is(err, errBadCheck) {
 			continue
 		}
@@ -138,14 +136,4 @@ func (j journal) each(offset, next int64, since time.Time, visit func(entry) boo
 		next = e.Sequence + 1
 	}
 	return lines.err
-}
-
-func skim(line []byte, since time.Time) (entry, error) {
-	if !since.IsZero() {
-		r := Record{Sequence: sequenceOf(line), Timestamp: max(numberAfter(line, `"timestamp":`), numberAfter(line, `"lastTimestamp":`))}
-		if r.Sequence >= 0 && r.Timestamp < since.UnixMilli() && durable.PassesCheck(line) {
-			return entry{Record: r}, nil
-		}
-	}
-	return parseEntry(line)
 }

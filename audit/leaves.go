@@ -11,7 +11,6 @@ import (
 	"iter"
 	"math"
 	"os"
-	"time"
 
 	"golang.org/x/mod/sumdb/tlog"
 )
@@ -94,7 +93,7 @@ func (t *tree) mend(ctx context.Context) error {
 // each must be what the journal gives or, if that lacks it, have its stored hash.
 func (t *tree) keep(ctx context.Context, j journal, from int64) error {
 	var unread error
-	next, stop := iter.Pull(func(yield func(entry) bool) { unread = j.each(from, t.Size, time.Time{}, yield) })
+	next, stop := iter.Pull(func(yield func(entry) bool) { unread = j.each(from, t.Size, Filter{}, yield) })
 	defer stop()
 	e, more := next()
 	redactor, lines := newRedactor(t.keys), newLines(t.leaves, t.Offset, math.MaxInt64)

@@ -1,11 +1,15 @@
 package audit
 
 import (
+	"bytes"
 	"errors"
 	"iter"
 	"math"
 	"os"
+	"slices"
 	"time"
+
+	"github.com/clawguard/clawguard/internal/durable"
 )
 
 // Filter picks records. A zero field matches them all.
@@ -27,6 +31,30 @@ func (f Filter) Match(r Record) bool {
 		(f.Until.IsZero() || r.Timestamp <= f.Until.UnixMilli())
 }
 
+// skimmer returns [parseEntry], less the decoding of lines that are too old or lack a wanted value.
+func (f Filter) skimmer() func(line []byte) (entry, error) {
+	var wanted [][]byte
+	for key, value := range map[string]string{`,"skillId":`: f.SkillID, `,"agentId":`: f.AgentID, `,"reason":`: f.Reason} {
+		if value != "" {
+			wanted = append(wanted, appendText(nil, key, cut(value, MaxName)))
+		}
+	}
+	return func(line []byte) (entry, error) {
+		var r Record
+		unwanted := slices.ContainsFunc(wanted, func(field []byte) bool { return !bytes.Contains(line, field) })
+		if !unwanted && !f.Since.IsZero() {
+			r.Timestamp = max(numberAfter(line, `"timestamp":`), numberAfter(line, `"lastTimestamp":`))
+			unwanted = r.Timestamp < f.Since.UnixMilli()
+		}
+		if unwanted {
+			if r.Sequence = sequenceOf(line); r.Sequence >= 0 && durable.PassesCheck(line) {
+				return entry{Record: r}, nil
+			}
+		}
+		return parseEntry(line)
+	}
+}
+
 // List yields the violations in order of sequence, with their clear names. One
 // that the journal no longer has comes from the tree, redacted, or else as
 // [Lost]. Pending records come last. An error ends the listing. List takes no
@@ -42,8 +70,29 @@ func (l *Log) ListFrom(sequence int64, filter Filter) iter.Seq2[Record, error] {
 			return err
 		}
 		defer v.close()
-		return l.eachViolation(v, sequence, filter.Since, visit)
+		return l.eachViolation(v, sequence, filter, visit)
 	})
+}
+
+// Back returns a sequence from which [Log.ListFrom] yields at least n records, or
+// all that there are. It reads back only as far as it must.
+func (l *Log) Back(n int64, filter Filter) (int64, error) {
+	size, err := l.Size()
+	// Pending records are yielded from any sequence, and may yet move.
+	for span := max(n, 1); err == nil && span < size; span *= 16 {
+		found := int64(0)
+		for record, err := range l.ListFrom(size-span, filter) {
+			if err != nil {
+				return 0, err
+			} else if !record.Pending {
+				found++
+			}
+		}
+		if found >= n {
+			return size - span, nil
+		}
+	}
+	return 0, err
 }
 
 func listing(filter Filter, each func(visit func(Record) bool) error) iter.Seq2[Record, error] {
@@ -54,9 +103,9 @@ func listing(filter Filter, each func(visit func(Record) bool) error) iter.Seq2[
 	}
 }
 
-// eachViolation visits the records from next on. Those that ended before since
+// eachViolation visits the records from next on. Those that the filter does not pick
 // may lack all but their sequence and time.
-func (l *Log) eachViolation(v view, next int64, since time.Time, visit func(Record) bool) (err error) {
+func (l *Log) eachViolation(v view, next int64, filter Filter, visit func(Record) bool) (err error) {
 	j := v.journal
 	gaps := gapFiller{path: l.path(treeFile), sealed: v.sealed.Position}
 	defer func() { gaps.file.Close() }()
@@ -69,7 +118,7 @@ func (l *Log) eachViolation(v view, next int64, since time.Time, visit func(Reco
 			more = err == nil && visit(record)
 		}
 	}
-	if err := j.each(seek(j.file, j.end, next), next, since, func(e entry) bool {
+	if err := j.each(seek(j.file, j.end, next), next, filter, func(e entry) bool {
 		fillTo(e.Sequence)
 		more = more && visit(e.Record)
 		next++
@@ -101,7 +150,11 @@ func (g *gapFiller) record(sequence int64) (_ Record, err error) {
 		if g.file, err = os.Open(g.path); err != nil {
 			return Record{}, err
 		}
-		g.lines = newLines(g.file, 0, math.MaxInt64)
+		start := seek(g.file, g.sealed.Offset, sequence)
+		if first := newLines(g.file, start, math.MaxInt64); start > 0 && first.scan() {
+			g.read = sequenceOf(first.raw)
+		}
+		g.lines = newLines(g.file, start, math.MaxInt64)
 	}
 	for ; g.read <= sequence; g.read++ {
 		if !g.lines.scan() {

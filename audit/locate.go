@@ -9,7 +9,6 @@ import (
 	"io"
 	"math/bits"
 	"os"
-	"time"
 
 	"github.com/clawguard/clawguard/internal/durable"
 	"golang.org/x/mod/sumdb/tlog"
@@ -81,7 +80,7 @@ func (v *verifier) unlikeJournal(ctx context.Context) int64 {
 func firstUnlike(ctx context.Context, j journal, k keys, lines *lines) int64 {
 	redactor := newRedactor(k)
 	read, suspect := int64(0), int64(-1)
-	_ = j.each(0, 0, time.Time{}, func(e entry) bool { // an unreadable journal names no suspect
+	_ = j.each(0, 0, Filter{}, func(e entry) bool { // an unreadable journal names no suspect
 		for ; read <= e.Sequence; read++ {
 			if !lines.scan() {
 				return false

@@ -102,10 +102,15 @@ func (l *Log) Append(event Event) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	defer close(g.done)
-	runtime.Gosched() // callers that the last group released can still join this one
-	l.joining.Lock()
-	l.next = nil
-	l.joining.Unlock()
+	// The callers that the last group released are given time to join this one, for as long as they come.
+	for joined, open := 1, true; open; {
+		runtime.Gosched()
+		l.joining.Lock()
+		if open, joined = len(g.drafts) > joined, len(g.drafts); !open {
+			l.next = nil
+		}
+		l.joining.Unlock()
+	}
 	if err := l.commit(g.drafts); err != nil {
 		g.err = fmt.Errorf("%w: %w", ErrUnrecorded, durable.Explain(err))
 	}

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -166,7 +167,7 @@ func TestAnyTextMakesOneBoundedLine(t *testing.T) {
 func TestThePlainCodecAgreesWithJSON(t *testing.T) {
 	want := distinct(1).entry()
 	want.Sequence, want.Fold = 7, 8
-	got, ok := decodePlain(bytes.TrimSpace(want.draft().appendLine(nil, 7)))
+	got, ok := decodePlain(append(appendNumber(nil, lineStart, 7), want.draft()...))
 	require.True(t, ok)
 	assert.Equal(t, want, got)
 
@@ -302,4 +303,36 @@ func TestATornAllowedCallSpoilsNoOther(t *testing.T) {
 	log.Observe(Event{Tool: "b"})
 	require.NoError(t, log.Close())
 	assert.Len(t, collect(t, log.Observed(Filter{})), 2)
+}
+
+func TestTheLastRecordsAreFoundFromTheEnd(t *testing.T) {
+	log := newLog(t)
+	burst(t, log, 3000, func(i int) Event { e := distinct(i); e.SkillID = fmt.Sprint("é\"", i%500); return e })
+	seal(t, log)
+	for range 2 {
+		for filter, most := range map[Filter]int64{{}: 3, {SkillID: "é\"7"}: 3000, {AgentID: "nobody"}: 3000} {
+			all := slices.DeleteFunc(collect(t, log.List(Filter{})), func(r Record) bool { return !filter.Match(r) })
+			from, err := log.Back(3, filter)
+			require.NoError(t, err)
+			assert.LessOrEqual(t, 3000-from, most)
+			got := collect(t, log.ListFrom(from, filter))
+			require.GreaterOrEqual(t, len(got), min(3, len(all)))
+			assert.ElementsMatch(t, all[len(all)-len(got):], got)
+		}
+		require.NoError(t, os.RemoveAll(log.path(journalFile)))
+	}
+}
+
+func TestALeafIsReadAsJSONReadsIt(t *testing.T) {
+	record := distinct(1).entry().Record
+	leaf := string(record.appendLeaf(nil))
+	for _, text := range []string{leaf, leaf[:len(leaf)-1], strings.Replace(leaf, `ce":0`, `ce":+0`, 1), strings.Replace(leaf, "srv", "\xff", 1), strings.Replace(leaf, "srv", "\t", 1)} {
+		want := Record{Redacted: true}
+		got, err := ParseLeaf([]byte(text))
+		if json.Unmarshal([]byte(text), &want) != nil {
+			assert.Error(t, err, text)
+		} else {
+			assert.Equal(t, want, got)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -118,10 +119,16 @@ func (r Record) Violations() int64 { return max(r.Count, 1) }
 
 // ParseLeaf reads one leaf of the tree.
 func ParseLeaf(leaf []byte) (Record, error) {
-	var record Record
-	err := json.Unmarshal(leaf, &record)
-	if err = checkFormat(record.Format, err); err != nil {
-		return Record{}, err
+	// A leaf may be a stranger's, so the quick reading counts only if it encodes to the same bytes.
+	plain, ok := decodePlain(bytes.TrimSuffix(leaf, []byte("}")))
+	record := plain.Record
+	if !ok || !bytes.Equal(leaf, record.appendLeaf(make([]byte, 0, 1024))) {
+		var decoded Record
+		err := json.Unmarshal(leaf, &decoded)
+		if err = checkFormat(decoded.Format, err); err != nil {
+			return Record{}, err
+		}
+		record = decoded
 	}
 	record.Redacted = record.Outcome != Lost
 	return record, nil

@@ -51,7 +51,7 @@ func (r repeats) counted(m *meter) (records []entry, err error) {
 	if m.get(meterFold) == r.id() {
 		missing = m.get(meterPending)
 	}
-	err = r.each(0, 0, time.Time{}, func(e entry) bool {
+	err = r.each(0, 0, Filter{}, func(e entry) bool {
 		sound, missing = sound+1, missing-e.Violations()
 		e.Fold = r.id()
 		kind := e

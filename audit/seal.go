@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/storage"
@@ -222,7 +221,7 @@ func (t *tree) grow(ctx context.Context, j journal) error {
 	}
 
 	redactor := newRedactor(t.keys)
-	if err := j.each(from, t.Size, time.Time{}, func(e entry) bool {
+	if err := j.each(from, t.Size, Filter{}, func(e entry) bool {
 		fillTo(e.Sequence)
 		add(redactor.redact(e))
 		return failed == nil

@@ -12,7 +12,7 @@ import (
 func TestAStateHashIsCheckedAndPrivate(t *testing.T) {
 	e := Event{Tool: "a", StateHash: "sha256:abc", Public: 0xff}.entry()
 	line := bytes.TrimSpace(e.draft().appendLine(nil, 0))
-	read, plain := decodePlain(line)
+	read, plain := decodePlain(append(appendNumber(nil, lineStart, 0), e.draft()...))
 	assert.True(t, plain)
 	assert.Equal(t, e, read)
 	_, err := parseEntry(bytes.Replace(line, []byte("abc"), []byte("abd"), 1))

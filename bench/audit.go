@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/clawguard/clawguard/audit"
+	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -122,12 +123,12 @@ func auditGrowth(r *report, at site) error {
 	ctx := context.Background()
 	sizes := []int{1000, 1_000_000}
 	rows := [][]string{{"Open and append one, median"}, {"Prove one record"}, {"Verify"}, {"Peak memory while verifying"}}
-	dirs := make([]string, len(sizes))
+	homes := make([]string, len(sizes))
 	var peak float64
 	for i, size := range sizes {
-		dirs[i] = filepath.Join(at.root, fmt.Sprint("growth-", size))
-		defer os.RemoveAll(dirs[i])
-		log := audit.Open(dirs[i])
+		homes[i] = filepath.Join(at.root, fmt.Sprint("growth-", size))
+		defer os.RemoveAll(homes[i])
+		log := audit.Open(config.Home(homes[i]).AuditDir())
 		if _, _, err := fill(log, 1024, size); err != nil {
 			return err
 		}
@@ -149,9 +150,9 @@ func auditGrowth(r *report, at site) error {
 	}
 	took := make([][]float64, len(sizes))
 	for n := range r.rounds {
-		for i, dir := range dirs {
+		for i, home := range homes {
 			start := time.Now()
-			if err := appending(audit.Open(dir))(-n - 1); err != nil {
+			if err := appending(audit.Open(config.Home(home).AuditDir()))(-n - 1); err != nil {
 				return err
 			}
 			took[i] = append(took[i], float64(time.Since(start)))
@@ -162,7 +163,7 @@ func auditGrowth(r *report, at site) error {
 	growth := median(took[1]) / median(took[0])
 	r.target("Opening and appending at a million records take at most 1.2× the time at a thousand", times(growth), growth <= 1.2)
 	r.target("A million records are verified in under 100 MB", fmt.Sprintf("%.0f MB", peak), peak < 100)
-	return nil
+	return auditCommands(r, at, homes)
 }
 
 // peakMegabytes samples all the memory that Go holds for this process during run.

@@ -218,7 +218,9 @@ func fetchBatch(ctx context.Context, store storage.Store, key storage.Hash, ref 
 	if ref.Size > maxBatchBytes+maxHeaderBytes {
 		return Batch{}, fmt.Errorf("%w: %s is said to have %d bytes, more than any batch", audit.ErrDamaged, ref.Root, ref.Size)
 	}
-	data, err := fetch(ctx, store, ref)
+	ctx, cancel := context.WithTimeout(ctx, storePatience)
+	defer cancel()
+	data, err := storage.Fetch(ctx, store, ref)
 	switch {
 	case errors.Is(err, storage.ErrNotFound):
 		return Batch{}, fmt.Errorf("%w; check the storage settings, or have the log's owner restore it with `clawguard audit sync`", err)

@@ -2,8 +2,10 @@ package anchor
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"time"
 
@@ -30,23 +32,28 @@ func (r *round) upload(ctx context.Context, size int64) (err error) {
 	return err
 }
 
-// present returns nil if storage holds the batch whole.
+// present returns nil if storage holds the batch whole. This home made its root from
+// the bytes that have its SHA-256, so the root, which costs ten times as much, is not made again.
 func (r *round) present(ctx context.Context, batch shipment) error {
 	if batch.End.Size == 0 {
 		return nil
 	}
-	_, err := fetch(ctx, r.store, batch.Ref)
+	ctx, cancel := context.WithTimeout(ctx, storePatience)
+	defer cancel()
+	body, err := r.store.Open(ctx, batch.Ref)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	sum := sha256.New()
+	if _, err = io.Copy(sum, io.LimitReader(body, batch.Ref.Size+1)); err == nil && storage.Hash(sum.Sum(nil)) != batch.Ref.SHA256 {
+		return fmt.Errorf("%w: %s is not the batch that was uploaded", storage.ErrTampered, batch.Ref.Root)
+	}
 	return err
 }
 
 func isLost(err error) bool {
 	return errors.Is(err, storage.ErrNotFound) || errors.Is(err, storage.ErrTampered)
-}
-
-func fetch(ctx context.Context, store storage.Store, ref storage.Ref) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, storePatience)
-	defer cancel()
-	return storage.Fetch(ctx, store, ref)
 }
 
 func (r *round) uploadNext(ctx context.Context) error {

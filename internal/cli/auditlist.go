@@ -35,6 +35,7 @@ type selection struct {
 	filter          audit.Filter
 	since, until    string
 	allowed, follow bool
+	last            uint32
 }
 
 func (s *selection) addTo(cmd *cobra.Command) {
@@ -47,6 +48,7 @@ func (s *selection) addTo(cmd *cobra.Command) {
 	flags.StringVar(&s.filter.Reason, "reason", "", "only this `reason`, such as IN_BLOCKED_TOOLS")
 	flags.StringVar(&s.since, "since", "", "only from this `time`: RFC 3339, a local date, or a duration ago such as 90m or 7d")
 	flags.StringVar(&s.until, "until", "", "only up to this `time`; a date includes that day")
+	flags.Uint32VarP(&s.last, "last", "n", 0, "only this `number` of the newest that match")
 	flags.BoolVar(&s.allowed, "allowed", false, "the allowed calls that this home noted, in place of violations")
 }
 
@@ -66,11 +68,11 @@ func (a *app) pick(picked *selection, show func(ctx context.Context, records lis
 		}
 		return picked.redis.readLogs(s, picked.allowed || !picked.log.id.IsZero(), func(logs fleet.Logs) error {
 			if logs.Redis != nil {
-				return show(ctx, a.fleetRecords(ctx, logs, filter, picked.follow), true)
+				return show(ctx, picked.newest(a.fleetRecords(ctx, logs, filter, picked.follow)), true)
 			}
-			return show(ctx, func(yield func(fleet.Violation, error) bool) {
+			return show(ctx, picked.newest(func(yield func(fleet.Violation, error) bool) {
 				picked.records(ctx, s, filter)(func(r audit.Record, err error) bool { return yield(fleet.Violation{Record: r}, err) })
-			}, false)
+			}), false)
 		})
 	})
 }
@@ -100,6 +102,8 @@ func (s *selection) checked() (filter audit.Filter, err error) {
 		return filter, errors.New("--since is later than --until")
 	case s.allowed && !s.log.id.IsZero():
 		return filter, errors.New("allowed calls are never uploaded, so --allowed works only on this home's log")
+	case s.last > 0 && s.follow:
+		return filter, errors.New("--follow never reaches the last record; use --since in place of --last")
 	case s.allowed && s.follow:
 		return filter, errors.New("--follow works only on violations; leave out --allowed")
 	}
@@ -114,8 +118,35 @@ func (s *selection) records(ctx context.Context, from session, filter audit.Filt
 		return anchor.Remote{Network: from, Log: s.log.id}.List(ctx, filter, s.follow)
 	case s.follow:
 		return anchor.Follow(ctx, from.auditLog(), filter)
+	case s.last > 0:
+		start, _ := from.auditLog().Back(int64(s.last), filter) // the listing meets the same error
+		return anchor.ListFrom(from.auditLog(), start, filter)
 	}
 	return anchor.List(from.auditLog(), filter)
+}
+
+// newest applies --last.
+func (s *selection) newest(records listing) listing {
+	if s.last == 0 {
+		return records
+	}
+	return func(yield func(fleet.Violation, error) bool) {
+		var kept []fleet.Violation
+		for record, err := range records {
+			if err != nil {
+				yield(record, err)
+				return
+			}
+			if kept = append(kept, record); int64(len(kept)) > int64(s.last) {
+				kept = kept[1:]
+			}
+		}
+		for _, record := range kept {
+			if !yield(record, nil) {
+				return
+			}
+		}
+	}
 }
 
 func (s *selection) noun() string {
@@ -170,7 +201,7 @@ func (a *app) auditList() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "list [LOG]",
 		Short:   "List violations: this home's or a fleet's in clear, or any log's by its id, redacted",
-		Example: "  clawguard audit list\n  clawguard audit list --skill defi-reader --since 24h --json\n  clawguard audit list --follow",
+		Example: "  clawguard audit list --last 20\n  clawguard audit list --skill defi-reader --since 24h --json\n  clawguard audit list --follow",
 		RunE: a.pick(&picked, func(ctx context.Context, records listing, _ bool) error {
 			return a.each(ctx, picked.noun(), records, func(record fleet.Violation) error {
 				a.printRecord(record)

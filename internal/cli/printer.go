@@ -168,7 +168,7 @@ func (p *printer) object(value any) {
 		p.failure = errors.Join(p.failure, err)
 		return
 	}
-	p.linef("%s", escape(strings.TrimSuffix(line.String(), "\n"), func(r rune) (text string) {
+	p.line(escape(strings.TrimSuffix(line.String(), "\n"), func(r rune) (text string) {
 		for _, unit := range utf16.AppendRune(nil, r) {
 			text += fmt.Sprintf(`\u%04x`, unit)
 		}

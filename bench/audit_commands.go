@@ -1,0 +1,60 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// auditCommands times whole commands, once each, on homes whose logs are sealed and not yet shipped.
+func auditCommands(r *report, at site, homes []string) error {
+	program, err := at.program()
+	// Away from clawguard, the hook starts nothing in the background.
+	hook := filepath.Join(homes[0], "clawguard-hook")
+	if err := errors.Join(err, os.Link(program+"-hook", hook)); err != nil {
+		return err
+	}
+	lines := []string{
+		"audit sync", "audit sync", "audit list --last 20", "audit list --skill other", "audit list --since 1s", "audit list",
+		"audit export", "audit export --format csv", "audit verify", "suggest", "doctor",
+	}
+	rows := [][]string{{"A denial through the hook, median"}}
+	for _, line := range lines {
+		rows = append(rows, []string{"`" + line + "`"})
+	}
+	rows[2][0] += " again, which checks all that is stored"
+	for _, home := range homes {
+		argv := []string{hook, "claude-code", "--home", home, "--user-home", at.Home}
+		err := write(filepath.Join(home, "policy.d", "mode.yaml"), "version: 1\nmode: audit\n")
+		if _, unnoted := runHook(at, argv, "Bash", "command", "git status"); err != nil || unnoted != nil { // for suggest
+			return errors.Join(err, unnoted)
+		}
+		var denials []float64
+		for n := range r.rounds {
+			start := time.Now()
+			if out, _ := runHook(at, argv, "Read", "file_path", fmt.Sprint(at.Home, "/.ssh/", n)); !bytes.Contains(out, []byte(`"deny"`)) {
+				return fmt.Errorf("the hook did not deny: %s", out)
+			}
+			denials = append(denials, float64(time.Since(start)))
+		}
+		rows[0] = append(rows[0], duration(median(denials)))
+		for i, line := range lines {
+			var said bytes.Buffer
+			cmd := exec.Command(program, append(strings.Fields(line), "--home", home)...)
+			cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = at.Workspace, []string{"HOME=" + at.Home}, io.Discard, &said
+			start := time.Now()
+			if err := cmd.Run(); err != nil {
+				return fmt.Errorf("%s: %w: %s", line, err, &said)
+			}
+			rows[1+i] = append(rows[1+i], duration(float64(time.Since(start))))
+		}
+	}
+	r.table([]string{"Records in the log", "1,000", "1,000,000"}, rows)
+	return nil
+}
