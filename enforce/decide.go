@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/policy"
 )
 
@@ -177,7 +178,7 @@ func (g *Guard) judge(ctx context.Context, decision *policy.Decision, w *watch, 
 		case errors.Is(err, errLimitReached):
 			*decision = policy.Decision{Ruling: s.overLimit, Tool: call.Tool}
 		default:
-			*decision = policy.Decision{Ruling: Refusal(fmt.Errorf("the session's calls cannot be counted: %w", err)), Tool: call.Tool}
+			*decision = policy.Decision{Ruling: Refusal(fmt.Errorf("the session's calls cannot be counted: %w", durable.Explain(err))), Tool: call.Tool}
 		}
 	}
 	if decision.Effect != policy.Allow {

@@ -62,7 +62,7 @@ type Config struct {
 	Handlers []func(Violation)
 	// FailOpenUnsafe excuses an unreachable network.
 	FailOpenUnsafe bool
-	// Logger is told of failures that change no decision, and of what a mode lets through.
+	// Logger is told of failures, and of what a mode lets through.
 	Logger *slog.Logger
 }
 

@@ -71,8 +71,8 @@ type Config struct {
 	OnViolation []func(Violation)
 	// RecordAllowed also notes allowed calls, in a private file that is never uploaded.
 	RecordAllowed bool
-	// Logger is told of failures that change no decision, such as a full disk,
-	// and gets the warnings of permissive mode and the trace of debug mode.
+	// Logger is told of failures, such as a full disk, and gets the warnings of
+	// permissive mode and the trace of debug mode.
 	// The default is [slog.Default].
 	Logger *slog.Logger
 
@@ -105,8 +105,8 @@ type Guard struct {
 }
 
 // New starts a guard, which runs until [Guard.Close], whatever becomes of ctx.
-// It fails only on bad configuration: a skill that cannot be resolved gives a
-// guard that denies until it can.
+// It fails only on bad configuration or a home that cannot be used: a skill that
+// cannot be resolved gives a guard that denies until it can.
 func New(ctx context.Context, cfg Config) (*Guard, error) {
 	skills := slices.Clone(cfg.Skills)
 	if cfg.Skill != "" {

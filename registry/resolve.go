@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/internal/durable"
@@ -179,6 +180,10 @@ func (c *Client) remember(n *network, claimed claim, deployment storage.Hash, ag
 		}
 		if err != nil && agreed != (consent{hash: claimed.hash, publisher: true}) {
 			return pin, &strangerError{error: err, known: known}
+		}
+		if errors.Is(err, durable.ErrDamaged) { // an installed skill must not start to follow new versions
+			installs, unread := c.snapshots.Installed(name)
+			pin.Held = unread != nil || slices.ContainsFunc(installs, func(in snapshot.Install) bool { return in.Deployment == deployment })
 		}
 		pin = snapshot.Pin{ChainID: n.chainID, Registry: lowerHex(claimed.registry), Entry: claimed.entry.ID(), Publisher: lowerHex(claimed.entry.Publisher), Held: pin.Held}
 	}

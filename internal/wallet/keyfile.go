@@ -41,7 +41,7 @@ func parseKeyFile(text []byte) (*keyFile, error) {
 	var file keyFile
 	err := json.Unmarshal(text, &file)
 	if file.Version > keyFileVersion {
-		return nil, fmt.Errorf("it is a version %d keystore, and this ClawGuard reads version %d", file.Version, keyFileVersion)
+		return nil, fmt.Errorf("it is a version %d keystore, and this ClawGuard reads version %d; upgrade it", file.Version, keyFileVersion)
 	}
 	if err != nil || file.Version != keyFileVersion || len(file.Crypto.CipherParams.IV) != 2*aes.BlockSize || file.Address != "" && !common.IsHexAddress(file.Address) {
 		return nil, errors.New("it is not a whole version 3 keystore file; export the key again, or restore the file from a copy")
