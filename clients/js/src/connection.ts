@@ -126,6 +126,11 @@ export class Connection {
     }
   }
 
+  /** Closes the connections that carry no call. */
+  closeIdle(): void {
+    for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
+  }
+
   /** Closes every connection. Calls under way are denied. */
   close(): void {
     this.#agent.destroy();

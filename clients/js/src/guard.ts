@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { resolve, sep } from "node:path";
 
 import { Connection, MAX_BODY, type Reply } from "./connection.js";
 import { ClawGuardError, DeniedError, UNAVAILABLE, UnavailableError, VerificationError, denial, messageOf } from "./errors.js";
@@ -45,6 +46,11 @@ export interface Delegation {
   ttlSeconds?: number;
 }
 
+const CALL_OPTIONS = new Set(["skill", "session", "principal", "source", "resource", "cwd", "tenantId", "labels", "mandate", "ttlSeconds", "state"]);
+
+/** Stops the private sidecar of a guard that was dropped without `close`. */
+const dropped = new FinalizationRegistry((sidecar: Connection | PrivateSidecar) => void sidecar.close());
+
 /** Asks a ClawGuard sidecar about tool calls. Whatever goes wrong on the way denies. */
 export class Guard {
   /** The session of calls that name none. */
@@ -53,6 +59,8 @@ export class Guard {
   readonly isPrivate: boolean;
   readonly #options: GuardOptions;
   readonly #sidecar: Connection | PrivateSidecar;
+  /** Whether the sidecar is on this machine, and so sees the same files. */
+  readonly #local: boolean;
   readonly #trace: ((event: TraceEvent) => void) | undefined;
   /** Permissive mode warns of what it lets run, even with no trace. */
   readonly #onlyWaived: boolean;
@@ -60,9 +68,11 @@ export class Guard {
 
   constructor(options: GuardOptions = {}) {
     validate(options);
-    this.#options = { ...options };
     this.#sidecar = sidecarOf(options);
     this.isPrivate = !(this.#sidecar instanceof Connection);
+    this.#local = !(this.#sidecar instanceof Connection) || this.#sidecar.local;
+    this.#options = { ...options, skill: options.skill && this.#spell(options.skill) };
+    dropped.register(this, this.#sidecar);
     this.session = options.session ?? randomUUID();
     this.#onlyWaived = !options.trace && options.mode === "permissive";
     const trace = options.trace ?? (this.#onlyWaived || options.mode === "debug" ? "console" : undefined);
@@ -77,16 +87,18 @@ export class Guard {
     let judged: Params = {};
     let decision: Decision;
     try {
+      const unknown = Object.keys(options).find((name) => !CALL_OPTIONS.has(name));
+      if (unknown) throw new TypeError(`a call has no option ${unknown}; the options are ${[...CALL_OPTIONS].join(", ")}`);
       judged = snapshot(params);
       const request = {
         tool,
         params: judged,
         session,
-        skill: options.skill ?? skill,
+        skill: options.skill ? this.#spell(options.skill) : skill,
         principal: options.principal ?? principal,
         source: options.source ?? source,
         resource: options.resource,
-        cwd: options.cwd ?? (this.#sidecar instanceof Connection && !this.#sidecar.local ? undefined : process.cwd()),
+        cwd: this.#local ? (options.cwd ? resolve(options.cwd) : process.cwd()) : options.cwd,
         tenant_id: options.tenantId,
         labels: options.labels,
         wait: approvalTimeout / 1000 || undefined,
@@ -119,8 +131,9 @@ export class Guard {
    * allow carries a mandate. An action that throws is verified too, as it may have had its effect.
    */
   async run<P extends object, R>(tool: string, params: P, action: (params: P) => R, options: RunOptions = {}): Promise<Awaited<R>> {
-    const { resource, evidence: hook, cwd = process.cwd(), session } = options;
-    const { mandate, params: allowed } = await this.authorize(tool, params, options);
+    const { evidence: hook, undone, ...call } = options;
+    const { resource, cwd = process.cwd(), session } = call;
+    const { mandate, params: allowed } = await this.authorize(tool, params, call);
     if (!mandate) return await action(allowed as P);
 
     const report: Report = { tool, params: snapshot(allowed), resource };
@@ -129,7 +142,7 @@ export class Guard {
     try {
       result = await action(allowed as P);
     } catch (error) {
-      if (options.undone?.(error)) throw error;
+      if (undone?.(error)) throw error;
       [result, cause, threw] = [error, error, true];
     }
     try {
@@ -173,13 +186,18 @@ export class Guard {
 
   /** Puts a skill in force for the rest of a session. */
   async activate(skill: string, session = this.session): Promise<void> {
-    await this.#carryOut("/v1/activate", { session, skill });
+    await this.#carryOut("/v1/activate", { session, skill: this.#spell(skill) });
   }
 
   /** Denies all further calls, and stops a private sidecar. A process may end without it. */
   async close(): Promise<void> {
     this.#closed = true;
     await this.#sidecar.close();
+  }
+
+  /** Spells a skill so that the sidecar finds a folder wherever it was started. */
+  #spell(skill: string): string {
+    return this.#local && (skill === "." || skill.includes("/") || skill.includes(sep)) ? resolve(skill) : skill;
   }
 
   async #verify(mandate: Mandate | string, { tool, params, resource, evidence }: Report, session = this.session): Promise<Verdict> {
@@ -194,8 +212,8 @@ export class Guard {
       verdict = { verified: false, reason: error instanceof DeniedError ? error.reason : "UNREADABLE_CALL", message: messageOf(error) };
     }
     if (!verdict.verified || !this.#onlyWaived) {
-      const { verified, reason, message } = verdict;
-      this.#trace?.({ ...timing(started), event: "verify", session, tool, outcome: verified ? "verified" : "unverified", reason, message, resource });
+      const { verified, reason = "", message = "" } = verdict;
+      this.#trace?.({ ...timing(started), event: "verify", session, tool, outcome: verified ? "verified" : "unverified", reason, rule: "", message, resource });
     }
     return verdict;
   }
@@ -209,7 +227,7 @@ export class Guard {
   async #post(path: string, request: object, wait: number): Promise<Reply> {
     if (this.#closed) throw new UnavailableError("the Guard has been closed");
     const body = JSON.stringify(request);
-    if (Buffer.byteLength(body) > MAX_BODY) throw new ClawGuardError(`the request is longer than ${MAX_BODY} bytes`);
+    if (3 * body.length > MAX_BODY && Buffer.byteLength(body) > MAX_BODY) throw new ClawGuardError(`the request is longer than ${MAX_BODY} bytes`);
     const connection = this.#sidecar instanceof Connection ? this.#sidecar : await this.#sidecar.connect();
     return connection.post(path, body, (this.#options.timeout ?? 5000) + wait);
   }
@@ -241,6 +259,6 @@ function wellFormed(evidence: Evidence): unknown {
   return JSON.parse(JSON.stringify(evidence, (_, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value)));
 }
 
-function timing(started: number): { time: string; ms: number } {
-  return { time: new Date().toISOString(), ms: Math.round((performance.now() - started) * 100) / 100 };
+function timing(started: number): Pick<TraceEvent, "version" | "time" | "ms"> {
+  return { version: 1, time: Date.now(), ms: Math.round((performance.now() - started) * 100) / 100 };
 }

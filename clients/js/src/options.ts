@@ -51,7 +51,7 @@ const milliseconds = (least: number, most: number): Rule => [
 const RULES: Record<keyof GuardOptions, Rule> = {
   skill: text,
   policy: text,
-  mode: oneOf("strict", "permissive", "audit", "debug"),
+  mode: oneOf("strict", "enforce", "permissive", "audit", "debug"),
   workspace: text,
   session: text,
   principal: text,
@@ -88,6 +88,7 @@ export function sidecarOf(options: GuardOptions): Connection | PrivateSidecar {
   const { policy, mode, workspace } = options;
   const flags = { policy, mode, workspace };
   const address = url ? { url } : socket ? { socket: resolve(socket) } : undefined;
+  if (!address && options.token) throw new ClawGuardError("a token is for a sidecar that is already running; give its url too");
   if (!address) return new PrivateSidecar(options.binary ?? env("CLAWGUARD_BIN") ?? "clawguard", flags);
 
   if (url && socket) throw new ClawGuardError(`${urlName} and ${socketName} each name a sidecar; keep one`);

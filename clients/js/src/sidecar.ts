@@ -48,7 +48,7 @@ export class PrivateSidecar {
     const parent = absolute(tmpdir());
     const folder = mkdtempSync(join(Buffer.byteLength(parent) > MAX_TMPDIR && process.platform !== "win32" ? "/tmp" : parent, "clawguard-"));
     const socket = join(folder, "s");
-    const args = ["serve", "--child", "--json", `--socket=${socket}`, ...this.#flags];
+    const args = ["serve", "--child", "--json", `--socket=${socket}`, `--state=${join(folder, "state")}`, ...this.#flags];
     // On Windows Node.js cannot dial a Unix socket.
     const token = process.platform === "win32" ? randomUUID() : undefined;
     // It is detached so that Ctrl-C, which this process may handle and survive, does not reach it.
@@ -71,7 +71,9 @@ export class PrivateSidecar {
         );
       });
     });
+    let connection: Connection | undefined = undefined;
     this.#stop = async () => {
+      connection?.closeIdle(); // or the sidecar would pause for them
       const timer = setTimeout(kill, STOP_MS, child); // it also keeps this process alive for the wait
       child.stdin.end();
       await ended;
@@ -94,7 +96,7 @@ export class PrivateSidecar {
 
     child.unref();
     for (const pipe of child.stdio) if (pipe instanceof Socket) pipe.unref();
-    const connection = new Connection(token && "url" in ready ? { url: String(ready.url), token } : { socket });
+    connection = new Connection(token && "url" in ready ? { url: String(ready.url), token } : { socket });
     stderr = "";
     void ended.then((why) => {
       connection.close();

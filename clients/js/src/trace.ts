@@ -4,17 +4,19 @@ import { resolve } from "node:path";
 import { messageOf } from "./errors.js";
 import type { Params } from "./wire.js";
 
-/** One decision or verdict. */
+/** One decision or verdict. The Python client's JSON lines have the same keys. */
 export interface TraceEvent {
-  time: string;
+  version: 1;
+  /** Milliseconds since 1970. */
+  time: number;
   event: "check" | "verify";
   session: string;
   tool: string;
   outcome: "allow" | "deny" | "ask" | "verified" | "unverified";
   /** Strict mode's answer, where another mode let the call run. */
   strictEffect?: "deny" | "ask" | undefined;
-  reason?: string | undefined;
-  rule?: string | undefined;
+  reason: string;
+  rule: string;
   /** How long the answer took. */
   ms: number;
   /** These three may hold a parameter's value, so they are present only with `traceParams`. */

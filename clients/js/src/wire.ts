@@ -3,8 +3,8 @@
 /** A tool's parameters. They must be plain JSON data. */
 export type Params = Record<string, unknown>;
 
-/** How a call that is not allowed is treated. Only `strict` blocks it. */
-export type Mode = "strict" | "permissive" | "audit" | "debug";
+/** How a call that is not allowed is treated. Only `strict`, also spelled `enforce`, blocks it. */
+export type Mode = "strict" | "enforce" | "permissive" | "audit" | "debug";
 
 /** Where the request behind a call came from. */
 export type Source = "trusted_ui" | "trusted_api" | "system" | "untrusted_dm" | "web_content";

@@ -148,6 +148,7 @@ test("a trace holds no parameter unless asked, and no control character", async 
   assert.doesNotMatch(text, /secret/);
   const events = text.trim().split("\n").map((line) => JSON.parse(line));
   assert.deepEqual(events.map(({ tool, outcome, strictEffect }) => [tool, outcome, strictEffect]), [["web.fetch", "allow", "deny"], [hostile, "deny", undefined]]);
+  assert.equal(Object.keys(events[0]).sort().join(" "), "event ms outcome reason rule session strictEffect time tool version");
 
   const write = t.mock.method(process.stderr, "write", () => true);
   await guardFor(t, { policy: allowAll, mode: "debug", traceParams: true }).check(hostile, { key: "secret" });

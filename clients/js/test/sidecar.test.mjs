@@ -129,3 +129,32 @@ test("only the evidence that is needed is sent, and a lost verdict is an error",
   await assert.rejects(running, { name: "VerificationError", reason: "GUARD_UNAVAILABLE" });
   assert.deepEqual(report, { mandate_token: "m", tool: "a", params: { n: 1 }, evidence: { exit_code: 0 } });
 });
+
+test("a relative folder is the client's, wherever the sidecar started", async (t) => {
+  const { socket } = await serve(t, ["--socket", join(folder(), "s")]);
+  const before = process.cwd();
+  process.chdir(join(skill, ".."));
+  t.after(() => process.chdir(before));
+  const guard = guardFor(t, { socket, skill: "./wallet-reader" });
+  await guard.authorize("read_balance");
+  assert.equal((await guard.check("transfer", {}, { skill: "wallet-reader/" })).reason, "IN_BLOCKED_TOOLS");
+  assert.match((await guard.check("read_balance", {}, { sessionId: "s" })).message, /has no option sessionId/);
+});
+
+test("a guard that is dropped takes its private sidecar along", async () => {
+  const { binary, pids } = noting();
+  const script = `new (require("clawguard").Guard)(${JSON.stringify({ skill, binary })}).authorize("read_balance").then(() => {
+    console.log("ready"); setInterval(gc, 20); })`;
+  const parent = spawn(process.execPath, ["--expose-gc", "-e", script], { stdio: ["ignore", "pipe", "inherit"] });
+  await once(parent.stdout, "data");
+  const gone = () => {
+    try {
+      return !process.kill(pids()[0], 0);
+    } catch {
+      return true;
+    }
+  };
+  await until(gone);
+  assert.equal(parent.exitCode, null);
+  parent.kill();
+});

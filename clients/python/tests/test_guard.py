@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from clawguard import ApprovalRequiredError, ClawGuardError, DeniedError, Guard, UnavailableError
+from clawguard import ApprovalRequiredError, ClawGuardError, DeniedError, Guard, UnavailableError, VerificationError
 
 TOKEN = "a-token-for-these-tests"
 
@@ -159,9 +159,11 @@ def test_a_mandate_is_verified_once_against_what_was_done(guard):
     assert decision.state_hash.startswith("sha256:")
     assert decision.mandate.token not in repr(decision)
     assert guard.verify(decision).verified
-    assert not guard.verify(decision)
-    verdict = guard.verify(guard.authorize("echo", mandate=True, session="other"), tool="wipe")
-    assert (verdict.verified, verdict.reason, verdict.stopped) == (False, "action_mismatch", True)
+    with pytest.raises(VerificationError, match="mandate_used"):
+        guard.verify(decision)
+    with pytest.raises(VerificationError) as failed:
+        guard.verify(guard.authorize("echo", mandate=True, session="other"), tool="wipe")
+    assert (failed.value.reason, failed.value.stopped) == ("action_mismatch", True)
 
 
 def test_delegation_narrows_and_revocation_cascades(guard):
@@ -172,6 +174,7 @@ def test_delegation_narrows_and_revocation_cascades(guard):
         with pytest.raises(DeniedError):
             await guard.adelegate(parent, to="aide", action="fs.write", resource="notes/a")
         await guard.arevoke(parent)
-        assert "revoked" in (await guard.averify(child, tool="read", params={"path": "notes/a"})).reason
+        with pytest.raises(VerificationError, match="revoked"):
+            await guard.averify(child, tool="read", params={"path": "notes/a"})
 
     asyncio.run(story())

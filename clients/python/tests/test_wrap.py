@@ -185,3 +185,4 @@ def test_a_trace_to_a_file_or_a_stream(policy):
     for text in (Path("trace.jsonl").read_text(), stream.getvalue()):
         check, verify = map(json.loads, text.splitlines())
         assert (check["outcome"], check["params"]["text"], verify["outcome"]) == ("allow", "built", "verified")
+        assert " ".join(sorted(check)) == "event message ms outcome params reason rule session time tool version"

@@ -86,7 +86,8 @@ class Child:
             # Unlike a pipe, a nameless file needs no reader to keep the sidecar going.
             self._log = undo.enter_context(tempfile.TemporaryFile(buffering=0))
             path = os.path.join(folder, "serve.sock")
-            serve = [os.path.abspath(binary), "serve", "--child", "--json", "--socket", path, *self._flags]
+            own = ["--socket", path, "--state", os.path.join(folder, "state")]
+            serve = [os.path.abspath(binary), "serve", "--child", "--json", *own, *self._flags]
             self._process = subprocess.Popen(
                 ["/bin/sh", "-c", _SUPERVISOR, "clawguard", folder, *serve],
                 bufsize=0,

@@ -11,7 +11,7 @@ from typing import Any, TypedDict, TypeVar
 
 from . import _answers as answers
 from ._answers import UNAVAILABLE, Decision, Evidence, Mandate, Verdict, error_of, refusal
-from ._errors import ClawGuardError, DeniedError
+from ._errors import ClawGuardError, DeniedError, VerificationError
 from ._link import Link, StrPath, absolute
 from ._params import UnreadableError, snapshot
 from ._steps import Steps
@@ -24,7 +24,8 @@ T = TypeVar("T")
 Params = Mapping[str, Any]
 Held = Decision | Mandate | str
 
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+# A snapshot has no cycle.
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, allow_nan=False, separators=(",", ":")).encode
 _log = logging.getLogger("clawguard")
 
 
@@ -62,7 +63,7 @@ class Client:
 
     def check(self, tool: str, params: Params | None, options: Mapping[str, Any]) -> Steps[Decision]:
         started = time.perf_counter()
-        if unknown := options.keys() - CallOptions.__optional_keys__:
+        if options and (unknown := options.keys() - CallOptions.__optional_keys__):
             raise TypeError(f"a call has no option {min(unknown)!r}; a tool's own parameters go in a dict")
         request = {**self.defaults, "tool": tool, "params": {}}
         try:
@@ -74,7 +75,7 @@ class Client:
         if decision.strict_effect:
             self._waived(tool, decision.reason)
         if self.trace:
-            self.trace.check(decision, request["params"], request["session"], time.perf_counter() - started)
+            self.trace.check(decision, request, time.perf_counter() - started)
         return decision
 
     def authorize(self, tool: str, params: Params | None, options: Mapping[str, Any]) -> Steps[Decision]:
@@ -102,9 +103,11 @@ class Client:
         except DeniedError as error:
             verdict = Verdict(False, error.reason, str(error).removeprefix(f"{name} is denied: "))
         if self.trace:
-            self.trace.verify(name, verdict, session, time.perf_counter() - started)
+            self.trace.verify(name, verdict, {**report, "session": session}, time.perf_counter() - started)
         if is_waived(verdict):
             self._waived(name, verdict.reason)
+        if not verdict.verified:
+            raise VerificationError(name, verdict)
         return verdict
 
     def delegate(self, parent: Held, to: str, action: str, resource: str, ttl_seconds: int | None) -> Steps[Mandate]:
@@ -184,7 +187,7 @@ class Client:
         except OSError as error:
             raise refusal(tool, UNAVAILABLE, f"{self.link.name} is unavailable: {error}") from None
         try:
-            reply = json.loads(data)
+            reply = json.loads(data.decode())
             if status == 200:
                 return read(reply)
             refused = answers.read_decision(reply)

@@ -124,7 +124,7 @@ class Guard:
         params: Params | None = None,
         resource: str | None = None,
     ) -> Verdict:
-        """Reports what was done, once. Whatever goes wrong is a verdict that it is not verified.
+        """Reports what was done, once. It raises VerificationError unless that is verified.
 
         Given a decision, the call that it allowed stands in for `tool`, `params` and `resource`.
         """

@@ -108,9 +108,14 @@ class Pool:
                 sock, since = self._idle.pop()
             except IndexError:
                 return None
-            if time.monotonic() - since < MAX_IDLE_SECONDS and not _ready(sock, selectors.EVENT_READ, 0):
+            try:
+                if time.monotonic() - since < MAX_IDLE_SECONDS:
+                    sock.recv(1)  # an idle connection has nothing to say but that it is closed
+            except (BlockingIOError, ssl.SSLWantReadError):
                 return sock
-            sock.close()  # an idle connection has nothing to say but that it is closed
+            except OSError:
+                pass
+            sock.close()
 
 
 class _Exchange:
@@ -131,6 +136,7 @@ class _Exchange:
 
     def receive(self) -> Steps[tuple[int, bytes, bool]]:
         """Returns the status, the body, and whether the connection can serve again."""
+        yield from self._fill(soon=True)
         head = (yield from self._through(b"\r\n\r\n")).lower()
         if not (status := _STATUS.match(head)):
             raise OSError("the reply is not HTTP")
@@ -169,10 +175,11 @@ class _Exchange:
         del self.unread[:size]
         return taken
 
-    def _fill(self) -> Steps[None]:
+    def _fill(self, soon: bool = False) -> Steps[None]:
         event = selectors.EVENT_READ
         while True:
-            yield self._wait(event)
+            yield self._wait(event, soon)
+            soon = False
             try:
                 data = self.sock.recv(64 << 10)  # more than a TLS record, so that none is left half read
             except (BlockingIOError, ssl.SSLWantReadError):
@@ -185,12 +192,13 @@ class _Exchange:
                 self.unread += data
                 return
 
-    def _wait(self, event: int) -> Step:
+    def _wait(self, event: int, soon: bool = False) -> Step:
+        """With `soon`, an event loop only takes one turn: if it is busy, that is cheaper and long enough."""
         seconds = time_left(self.deadline)
         wait = partial(_ready, self.sock, event, seconds)
         if sys.platform == "win32":  # its default event loop cannot watch a socket
             return blocking(wait)
-        return wait, partial(_until_ready, self.sock.fileno(), event, seconds)
+        return wait, partial(asyncio.sleep, 0) if soon else partial(_until_ready, self.sock.fileno(), event, seconds)
 
 
 def time_left(deadline: float) -> float:

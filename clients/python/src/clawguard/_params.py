@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from typing import Any
 
 MAX_DEPTH = 128
+_LEAVES = frozenset({str, int, bool, type(None)})
 
 
 class UnreadableError(ValueError):
@@ -46,7 +47,7 @@ class _Reader:
 
     def read(self, value: Any, depth: int) -> Any:
         kind = type(value)
-        if kind is str or kind is int or kind is bool or value is None:
+        if kind in _LEAVES:
             return value
         if kind is float:
             if not math.isfinite(value):
@@ -57,16 +58,24 @@ class _Reader:
         if kind is not dict and kind is not list:
             self.converted = True
             return self.read(_plain(value), depth + 1)
-        items = {}
-        for key, item in tuple(value.items() if kind is dict else enumerate(value)):
-            if kind is dict and not isinstance(key, str):
-                raise UnreadableError(f"has a key of type {type(key).__name__}; make each key a str")
-            try:
-                items[key] = self.read(item, depth + 1)
-            except UnreadableError as error:
-                error.place = f"[{key!r}]{error.place}"
-                raise
-        return items if kind is dict else list(items.values())
+        own, key = value.copy(), None
+        try:
+            if kind is list:
+                for key, item in enumerate(own):
+                    if type(item) not in _LEAVES:
+                        own[key] = self.read(item, depth + 1)
+                return own
+            for key, item in own.items():
+                if not isinstance(key, str):
+                    break
+                if type(item) not in _LEAVES:
+                    own[key] = self.read(item, depth + 1)
+            else:
+                return own
+        except UnreadableError as error:
+            error.place = f"[{key!r}]{error.place}"
+            raise
+        raise UnreadableError(f"has a key of type {type(key).__name__}; make each key a str")
 
 
 def _fields(value: Any) -> dict[Any, Any] | None:

@@ -16,8 +16,8 @@ from ._link import StrPath, absolute
 class Trace:
     """Writes to standard error, a stream, or the end of a file.
 
-    Parameters, and the messages that may quote them, are left out unless `values` is set. A JSON line has `version`
-    (1), `time` (ms since 1970), `event` (check or verify), `session`, `tool`, `outcome`, `reason`, `rule` and `ms`.
+    Parameters, resources and the messages that may quote them are left out unless `values` is set. A JSON line has
+    the same keys as the JavaScript client's.
     """
 
     def __init__(
@@ -32,23 +32,27 @@ class Trace:
         except OSError as error:
             raise ClawGuardError(f"the trace cannot be written: {error}") from error
 
-    def check(self, decision: Decision, params: Mapping[str, Any], session: str, seconds: float) -> None:
-        """Traces a decision."""
+    def check(self, decision: Decision, request: Mapping[str, Any], seconds: float) -> None:
+        """Traces the decision on a request."""
         facts = {"tool": decision.tool, "outcome": decision.effect, "reason": decision.reason, "rule": decision.rule}
         if decision.strict_effect:
-            facts["strict_effect"] = decision.strict_effect
-        self._emit("check", facts, {"message": decision.message, "params": params}, session, seconds)
+            facts["strictEffect"] = decision.strict_effect
+        self._emit("check", facts, {"message": decision.message, "params": request["params"]}, request, seconds)
 
-    def verify(self, tool: str, verdict: Verdict, session: str, seconds: float) -> None:
-        """Traces a verdict."""
+    def verify(self, tool: str, verdict: Verdict, report: Mapping[str, Any], seconds: float) -> None:
+        """Traces the verdict on a report."""
         outcome = "verified" if verdict else "unverified"
         facts = {"tool": tool, "outcome": outcome, "reason": verdict.reason, "rule": ""}
-        self._emit("verify", facts, {"message": verdict.message}, session, seconds)
+        self._emit("verify", facts, {"message": verdict.message}, report, seconds)
 
-    def _emit(self, event: str, facts: dict[str, str], values: dict[str, Any], session: str, seconds: float) -> None:
+    def _emit(
+        self, event: str, facts: dict[str, str], values: dict[str, Any], call: Mapping[str, Any], seconds: float
+    ) -> None:
+        if "resource" in call:
+            values["resource"] = call["resource"]
         shown = {**facts, **values} if self._values else facts
         if self._json:
-            head = {"version": 1, "time": time.time_ns() // 1_000_000, "event": event, "session": session}
+            head = {"version": 1, "time": time.time_ns() // 1_000_000, "event": event, "session": call["session"]}
             line = json.dumps({**head, **shown, "ms": round(seconds * 1000, 3)})
         else:
             rest = [f"{key}={value!r}" for key, value in shown.items() if value and key not in ("tool", "outcome")]

@@ -68,9 +68,11 @@ def _report(guard: Guard, decision: Decision, result: Any, observe: Observer, ho
             evidence.update((yield call(hook, decision, result)) or {})
     except Exception as error:
         evidence, fault = {}, error  # the sidecar must still hear of the call, and fails what it cannot check
-    verdict = yield from guard._client.verify(decision, evidence, None, None, None)
-    if not verdict.verified and not is_waived(verdict):
-        raise VerificationError(decision.tool, verdict) from fault
+    try:
+        yield from guard._client.verify(decision, evidence, None, None, None)
+    except VerificationError as failure:
+        if not is_waived(failure.verdict):
+            raise failure from fault
     if fault:
         raise fault
 
