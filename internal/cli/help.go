@@ -124,7 +124,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 // misuse is an error of usage, with what may have been meant, or else where to look.
 func misuse(cmd *cobra.Command, what string, meant ...string) error {
 	if len(meant) > 0 {
-		return fmt.Errorf("%s; did you mean %s?", what, strings.Join(meant, " or ")) //nolint:staticcheck // it is a question
+		return fmt.Errorf("%s; did you mean %s?", what, strings.Join(meant, " or "))
 	}
 	return fmt.Errorf("%s; see `%s --help`", what, cmd.CommandPath())
 }
