@@ -19,8 +19,8 @@ const (
 	sandboxRounds = 40
 )
 
-// sandbox times whole processes that run `cat README.md`. It needs Linux, Node.js with
-// npm, curl, python3, and the peer's bubblewrap, socat and ripgrep.
+// sandbox times whole processes that run `cat README.md`. It needs Linux, npm,
+// Node.js 24 or micromamba, curl, python3, and the peer's bubblewrap, socat and ripgrep.
 func sandbox(r *report, at site) error {
 	dir := filepath.Join(at.root, "sandbox")
 	cli, settings := filepath.Join(dir, "clawguard"), filepath.Join(dir, "settings.json")
@@ -32,8 +32,12 @@ func sandbox(r *report, at site) error {
 	if err != nil {
 		return err
 	}
+	node, err := exec.Command("../scripts/install-node").Output() // the peer asks for 22 or later
+	if err != nil {
+		return fmt.Errorf("scripts/install-node: %w", err)
+	}
 	ours := []string{cli, "run", "sample", "--"}
-	peer := []string{"node", filepath.Join(dir, "node_modules", "@anthropic-ai", "sandbox-runtime", "dist", "cli.js"), "--settings", settings, "--"}
+	peer := []string{filepath.Join(strings.TrimSpace(string(node)), "node"), filepath.Join(dir, "node_modules", "@anthropic-ai", "sandbox-runtime", "dist", "cli.js"), "--settings", settings, "--"}
 
 	var failed error
 	running := func(at site, argv ...string) *probe {
@@ -54,16 +58,38 @@ func sandbox(r *report, at site) error {
 		}
 		names = append(names, fmt.Sprintf("**ClawGuard**, %d files", files), fmt.Sprintf("%s, %d files", sandboxPeer, files))
 	}
-	measure(min(r.rounds, sandboxRounds), probes...)
+	large := at.Workspace
+	if entries, err := walk(large); err != nil || entries < 50_000 {
+		return errors.Join(err, fmt.Errorf("the bare walk found %d entries", entries))
+	}
+	floor := timed(func() { _, _ = walk(large) }) // it has just worked
+
+	at.Workspace = filepath.Join(dir, "project10")
+	for i, other := range []struct {
+		name, policy string
+		megabytes    int
+	}{{"1,000 rules", largePolicy(), 0}, {"a skill of 75 MB", projectPolicy, 75}} {
+		at.Home = filepath.Join(dir, fmt.Sprint("user", i))
+		at.GuardHome = filepath.Join(at.Home, ".clawguard")
+		for n := range other.megabytes {
+			err = errors.Join(err, write(filepath.Join(at.Home, ".claude", "skills", "sample", "assets", fmt.Sprint(n)), strings.Repeat("0123456789", 100_000)))
+		}
+		if err := errors.Join(err, installSkills(at, 1, other.policy)); err != nil {
+			return err
+		}
+		names, probes = append(names, "**ClawGuard**, 10 files, "+other.name), append(probes, running(at, append(ours, "cat", "README.md")...))
+	}
+	measure(min(r.rounds, sandboxRounds), append(probes, floor)...)
 
 	var rows [][]string
 	bare, start := probes[0].nanos, probes[1].nanos
 	for i, p := range probes {
 		rows = append(rows, []string{names[i], duration(p.nanos), duration(p.nanos - bare)})
 	}
+	rows = append(rows, []string{"Only listing the 50,000 files, with `getdents` on every core (the floor)", duration(floor.nanos), ""})
 	r.table([]string{"A whole process", "Time", "Over the bare command"}, rows)
 	var share float64
-	for pair := range slices.Chunk(probes[2:], 2) {
+	for pair := range slices.Chunk(probes[2:6], 2) {
 		share = max(share, (pair[0].nanos-bare)/(pair[1].nanos-bare))
 	}
 	for i, size := range []string{"a small workspace", "one of 50,000 files"} {

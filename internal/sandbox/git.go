@@ -148,7 +148,7 @@ func (s *Sandbox) lendFolder(spec *stage.Spec) (err error) {
 	i := slices.IndexFunc(spec.Mounts, func(m stage.Mount) bool { return m.Path == spec.Dir && m.Kind == stage.Bind && m.Write })
 	if line := strings.Join(spec.Argv, " "); i < 0 || !strings.Contains(line, "clone") || !regexp.MustCompile(`\bgit\s.*\bclone\s.*\s\./?(?:$|[\s;&|])`).MatchString(line) {
 		return nil
-	} else if entries, _, err := readFolder(spec.Dir); err != nil || len(entries) > 0 {
+	} else if entries, err := os.ReadDir(spec.Dir); err != nil || len(entries) > 0 {
 		return nil // git says what is wrong
 	}
 	if s.clone, err = makeScratch(spec.Dir, ".clawguard-clone"); err == nil {

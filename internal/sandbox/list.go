@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"os"
@@ -74,37 +75,30 @@ var unmarked = &mark{}
 // list returns a folder's entries, less those with a mark, and the ordinary files that
 // the view is right for. It is not ok if the folder must be hidden instead.
 func (p *Plan) list(dir string, marks map[string]*mark, in view) (found []child, ok bool) {
-	entries, stamp, err := readFolder(dir)
-	if p.entries.Add(int64(len(entries))) > maxEntries || err != nil && in.shown() && !os.IsNotExist(err) {
-		return nil, false
-	}
-	seen := &listing{stamp: stamp}
-	for _, entry := range entries {
-		c := child{entry.Name(), entry.Type(), unmarked, in.like}
-		if c.kind.IsDir() {
-			seen.folders = append(seen.folders, c.name)
+	var folders []string
+	var entries int64
+	stamp, err := readFolder(dir, func(base string, kind fs.FileMode) {
+		if entries++; kind.IsDir() {
+			folders = append(folders, base)
 		}
-		if m := marks[c.name]; m != nil && (m.visit || in.shown()) {
-			continue
-		} else if m != nil {
-			c.mark, c.like = m, nil
-		} else if p.outline.Picks(c.name) {
-			c.like = nil
-		} else {
-			c.like.once.Do(func() {
-				name := path.Join(dir, c.name)
-				c.like.file, c.like.folder, c.like.below = p.judge(name, false), p.judge(name, true), new(likeness)
+		switch m := marks[base]; {
+		case m != nil && (m.visit || in.shown()):
+		case m != nil || p.outline.Picks(base):
+			found = append(found, child{base, kind, cmp.Or(m, unmarked), nil})
+		default:
+			in.like.once.Do(func() {
+				name := path.Join(dir, base)
+				in.like.file, in.like.folder, in.like.below = p.judge(name, false), p.judge(name, true), new(likeness)
 			})
-			if read, write := p.access("", false, in); c.kind.IsRegular() && read == in.read && write == in.write {
-				continue
+			if read, write := p.access("", false, in); !kind.IsRegular() || read != in.read || write != in.write {
+				found = append(found, child{base, kind, unmarked, in.like})
 			}
 		}
-		found = append(found, c)
-	}
+	})
 	if in.write {
-		p.listed.Store(dir, seen)
+		p.listed.Store(dir, &listing{stamp, folders})
 	}
-	return found, true
+	return found, p.entries.Add(entries) <= maxEntries && (err == nil || !in.shown() || os.IsNotExist(err))
 }
 
 func (p *Plan) children(dir string, m *mark, in view, missing bool) (mounts []stage.Mount) {

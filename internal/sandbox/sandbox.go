@@ -10,11 +10,12 @@ import (
 	"context"
 	"encoding/gob"
 	"errors"
-	"fmt"
 	"net"
 	"os"
 	"slices"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/policy"
@@ -78,12 +79,17 @@ func (s *Sandbox) Start(plan *Plan) error {
 	s.plan, s.proxy = plan, serveProxy(listener, plan.rules, s.dialInside, plan.command.Refused)
 	spec := plan.Spec
 	spec.Env, spec.Mounts = append(proxyVariables("http://"+listener.Addr().String()), spec.Env...), slices.Clone(spec.Mounts)
+	var heir errgroup.Group
 	if s.sweep = newSweep(plan); s.sweep != nil {
-		err = s.prepareWrites(&spec)
+		if err = errors.Join(s.lendFolder(&spec), s.lendConfigs(&spec)); s.clone != "" {
+			s.sweep.Mounts = spec.Mounts
+		}
+		heir.Go(s.bequeath) // while the stage mounts
 	}
 	if err == nil {
 		err = s.Stage.Start(&spec)
 	}
+	err = errors.Join(err, heir.Wait())
 	if err != nil {
 		s.Close()
 		return errors.Join(err, s.clearUp())
@@ -91,12 +97,7 @@ func (s *Sandbox) Start(plan *Plan) error {
 	return nil
 }
 
-func (s *Sandbox) prepareWrites(spec *stage.Spec) (err error) {
-	if err := errors.Join(s.lendFolder(spec), s.lendConfigs(spec)); err != nil {
-		return fmt.Errorf("preparing for git: %w", err)
-	} else if s.clone != "" {
-		s.sweep.Mounts = spec.Mounts
-	}
+func (s *Sandbox) bequeath() (err error) {
 	if s.plan.command.Heir == nil {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/policy"
@@ -46,8 +47,8 @@ func newSweep(p *Plan) *sweep {
 	s := &sweep{Protections: p.rules.Protections(), Mounts: p.Mounts, listed: &p.listed}
 	for _, m := range p.Mounts {
 		if m.Kind == stage.Hidden || m.Kind == stage.Bind && !m.Write {
-			if info, err := os.Lstat(m.Path); err == nil {
-				s.Guarded = append(s.Guarded, stampOf(info))
+			if stamp, _, err := stampOf(m.Path); err == nil {
+				s.Guarded = append(s.Guarded, stamp)
 			}
 		}
 	}
@@ -84,15 +85,15 @@ func (s *sweep) run() (err error) {
 }
 
 func (s *sweep) folder(dir string) error {
-	info, err := os.Lstat(dir)
-	if err != nil || !info.IsDir() || strings.HasSuffix(dir, "/.git/objects") {
+	now, mode, err := stampOf(dir)
+	if err != nil || mode&syscall.S_IFMT != syscall.S_IFDIR || strings.HasSuffix(dir, "/.git/objects") {
 		return unlessGone(err)
 	}
-	if mode := info.Mode(); mode&0o700 != 0o700 && os.Chmod(dir, mode|0o700) == nil { // or it could hide what it holds
-		defer os.Chmod(dir, mode) //nolint:errcheck // the same call has just worked
+	if mode&0o700 != 0o700 && syscall.Chmod(dir, mode|0o700) == nil { // or it could hide what it holds
+		defer syscall.Chmod(dir, mode) //nolint:errcheck // the same call has just worked
 	}
 	var folders []string
-	if before, ok := s.listed.Load(dir); ok && before.(*listing).stamp == stampOf(info) {
+	if before, ok := s.listed.Load(dir); ok && before.(*listing).stamp == now {
 		folders = before.(*listing).folders
 	} else {
 		folders, err = s.files(dir)
@@ -100,7 +101,7 @@ func (s *sweep) folder(dir string) error {
 	failures := make([]error, len(folders))
 	var work sync.WaitGroup
 	for i, base := range folders {
-		if name := path.Join(dir, base); !s.known[name] {
+		if name := dir + "/" + base; !s.known[name] {
 			s.workers.spread(&work, func() { failures[i] = s.folder(name) })
 		}
 	}
@@ -117,40 +118,40 @@ func unlessGone(err error) error {
 
 // files sweeps those of one folder, and returns the folders in it.
 func (s *sweep) files(dir string) (folders []string, err error) {
-	entries, _, err := readFolder(dir)
-	err = unlessGone(err)
-	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		if entry.IsDir() {
-			folders = append(folders, entry.Name())
-			continue
-		} else if s.known[name] {
-			continue
+	var failed error
+	_, err = readFolder(dir, func(base string, kind fs.FileMode) {
+		if kind.IsDir() {
+			folders = append(folders, base)
+		} else if name := dir + "/" + base; !s.known[name] {
+			failed = errors.Join(failed, s.file(name, kind))
 		}
-		reach, ruling := s.rules.Path(action.Write, name)
-		if entry.Type()&fs.ModeSymlink != 0 && reach != policy.Forbidden && slices.Contains(hostFolders, entry.Name()) {
-			reach, ruling = s.rules.Path(action.Write, name+"/.mcp.json")
-		}
-		if reach != policy.Forbidden || s.isSetAside(name) || s.wasGuarded(name) {
-			continue
-		}
-		switch harmless := entry.Type().IsRegular() && s.rules.OnlyProtected(name); {
-		case harmless && madeByGit(name):
-		case harmless && ruling.Rule == "protect-dotenv" && onlySettings(name):
-			s.refuse(name, *ruling, "it appeared while the command ran, and stays, as it may be yours and runs nothing")
-		default:
-			err = errors.Join(err, s.setAside(name, *ruling))
-		}
+	})
+	return folders, errors.Join(unlessGone(err), failed)
+}
+
+func (s *sweep) file(name string, kind fs.FileMode) error {
+	reach, ruling := s.rules.Path(action.Write, name)
+	if kind == fs.ModeSymlink && reach != policy.Forbidden && slices.Contains(hostFolders, path.Base(name)) {
+		reach, ruling = s.rules.Path(action.Write, name+"/.mcp.json")
 	}
-	return folders, err
+	if reach != policy.Forbidden || s.isSetAside(name) || s.wasGuarded(name) {
+		return nil
+	}
+	switch mayStay := kind.IsRegular() && s.rules.OnlyProtected(name); {
+	case mayStay && madeByGit(name):
+	case mayStay && ruling.Rule == "protect-dotenv" && onlySettings(name):
+		s.refuse(name, *ruling, "it appeared while the command ran, and stays, as it may be yours and runs nothing")
+	default:
+		return s.setAside(name, *ruling)
+	}
+	return nil
 }
 
 // wasGuarded reports whether a file, or a folder above it, is one of those. The time
 // tells it from a new file that was given a deleted one's number.
 func (s *sweep) wasGuarded(name string) bool {
 	for ; name != "/" && !s.known[name]; name = path.Dir(name) {
-		if info, err := os.Lstat(name); err == nil && slices.ContainsFunc(s.Guarded, func(old stamp) bool {
-			now := stampOf(info)
+		if now, _, err := stampOf(name); err == nil && slices.ContainsFunc(s.Guarded, func(old stamp) bool {
 			now.Changed = old.Changed // a move changes that
 			return now == old
 		}) {
