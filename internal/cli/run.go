@@ -74,7 +74,8 @@ The exit status is the command's. If the guard itself denies or stops the comman
 				a.printRunPlan(plan)
 				return nil
 			}
-			if err = runPlan(box, plan); !errors.Is(err, yes) { // one of these may be why
+			err = runPlan(box, plan)
+			if code, ended := errors.AsType[status](err); ended && code != yes { // one of these may be why
 				for _, note := range plan.Notes {
 					a.notef("note: %s", note)
 				}

@@ -86,6 +86,12 @@ func passedStatus(t *testing.T, a account) {
 
 	assert.Equal(t, "a\nb\n", r.output(r.shell(`{ echo a >/dev/stdout; cat <(echo b); } 2>/dev/null | cat /dev/stdin`)))
 
+	r.policy("rules: [{effect: ask, action: fs.write, resource: ./.github/**}]")
+	for program, noted := range map[string]bool{"true": false, "false": true} {
+		_, _, stderr = r.finish(r.command(program))
+		assert.Equal(t, noted, strings.Contains(stderr, "nobody can be asked"), program)
+	}
+
 	status, _, stderr := r.finish(r.command("no-such-program"))
 	assert.NotZero(t, status)
 	assert.Contains(t, stderr, "no-such-program")

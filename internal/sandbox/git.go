@@ -35,7 +35,7 @@ func (s *Sandbox) lendConfigs(spec *stage.Spec) (err error) {
 			continue
 		} else if s.configs == nil {
 			if s.sweep.Scratch, err = makeScratch("", "clawguard-git"); err != nil {
-				return err
+				return nil //nolint:nilerr // with no temporary folder, the file stays read-only
 			} else if err := os.Mkdir(s.sweep.Scratch+"/copies", 0o700); err != nil {
 				return err
 			}
