@@ -116,6 +116,8 @@ func TestANestedSkillBinds(t *testing.T) {
 func TestASkillWhoseNameIsNoLabelBinds(t *testing.T) {
 	c := newChat(t, Gemini)
 	c.write(filepath.Join(c.skillDir("folder"), "SKILL.md"), skillText("PDF/Word Tools", "", granting("Read")))
+	c.write(filepath.Join(c.skillDir("nameless"), "SKILL.md"), granting("Read"))
+	c.load("").runs()
 	c.load("PDF-Word Tools").runs()
 	assert.Equal(t, []string{"folder"}, c.active())
 }

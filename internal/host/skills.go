@@ -28,8 +28,8 @@ func (t *turn) find(names ...string) (dirs []string) {
 	wanted, roots := map[string]bool{}, []string(nil)
 	for _, name := range names {
 		at := strings.LastIndexByte(name, ':') // PLUGIN:SKILL, or FOLDER:SKILL
-		if !strings.ContainsAny(name[at+1:], `/\`) {
-			wanted[strings.ToLower(name[at+1:])] = true
+		if skill := name[at+1:]; skill != "" && !strings.ContainsAny(skill, `/\`) {
+			wanted[strings.ToLower(skill)] = true
 		}
 		if at > 0 && t.Host.nested != "" && filepath.IsLocal(name[:at]) {
 			roots = append(roots, filepath.Join(t.place.Workspace, name[:at], t.Host.nested))
