@@ -101,6 +101,8 @@ type survey struct {
 	after place
 	rows  []row
 	more  bool
+	// room is the array along which a full list of rows slides.
+	room []row
 }
 
 type row struct {
@@ -154,6 +156,7 @@ func newSurvey(ctx context.Context, records iter.Seq2[fleet.Violation, error], p
 			s.keep(row{p, v})
 		}
 	}
+	s.rows, s.room = slices.Clone(s.rows), nil
 	slices.Reverse(s.rows)
 	s.Skills, s.Agents, s.Reasons = skills.largest(), agents.largest(), reasons.largest()
 	s.chart(bars, now.Add(-cmp.Or(pick.length, day)).UnixMilli())
@@ -164,6 +167,10 @@ func newSurvey(ctx context.Context, records iter.Seq2[fleet.Violation, error], p
 // rows have the newest last, which is where nearly every record belongs.
 func (s *survey) keep(r row) {
 	at := len(s.rows)
+	if at == maxRows && at == cap(s.rows) {
+		s.room = append(slices.Grow(s.room[:0], 2*maxRows), s.rows...)
+		s.rows = s.room
+	}
 	if at > 0 && s.rows[at-1].compare(r.place) < 0 {
 		at, _ = slices.BinarySearchFunc(s.rows, r.place, func(kept row, p place) int { return p.compare(kept.place) })
 	}
