@@ -93,6 +93,9 @@ func (s *Sidecar) Close() error {
 func (s *Sidecar) Ready(ctx context.Context) error {
 	_, unloaded := s.Guard.Policy()
 	_, unreachable := s.Store.Get(ctx, fleet.Sessions, "")
+	if unreachable == nil {
+		_, unreachable = s.Store.Take(ctx, "", 0, 0)
+	}
 	return errors.Join(unloaded, unreachable)
 }
 

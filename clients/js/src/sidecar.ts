@@ -13,6 +13,8 @@ const START_MS = 30_000;
 /** Above the time that the sidecar takes to drain. */
 const STOP_MS = 15_000;
 const STDERR_KEPT = 4096;
+/** The error that ends a sidecar is plain text, after its log. */
+const LOG_LINES = /^\{"time".*\n/gm;
 /** Leaves room for the folder and the socket in the 103 bytes of a socket's path. */
 const MAX_TMPDIR = 75;
 /** Runs the sidecar and then removes its folder, which a parent that is killed cannot do. */
@@ -67,7 +69,7 @@ export class PrivateSidecar {
         resolve(
           status === 127 || child.pid === undefined
             ? `${this.#binary} was not found; put clawguard on PATH, or set CLAWGUARD_BIN`
-            : `${stderr.trim()} (${signal ?? `exit status ${String(status)}`})`.trim(),
+            : `${stderr.replace(LOG_LINES, "").trim()} (${signal ?? `exit status ${String(status)}`})`.trim(),
         );
       });
     });

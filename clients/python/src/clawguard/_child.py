@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import selectors
 import shutil
 import signal
@@ -118,4 +119,6 @@ class Child:
     def _last_words(self) -> str:
         assert self._log
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 4096))
-        return self._log.read().decode(errors="replace").strip() or f"{self._binary} ended and gave no reason"
+        # The error that ends a sidecar is plain text, after its log.
+        said = re.sub(r'(?m)^\{"time".*\n', "", self._log.read().decode(errors="replace"))
+        return said.strip() or f"{self._binary} ended and gave no reason"
