@@ -18,6 +18,7 @@ import (
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/internal/host"
 	"github.com/clawguard/clawguard/internal/mcp"
 	"github.com/clawguard/clawguard/internal/wallet"
@@ -52,6 +53,13 @@ func Check(ctx context.Context, settings *config.Settings) (faults []error, whol
 		{"mcp/*.json", func(path string) error {
 			_, err := mcp.OpenPins(home, strings.TrimSuffix(filepath.Base(path), ".json"))
 			return err
+		}},
+		{"sidecar/head", func(path string) error {
+			state, err := fleet.NewLocal(filepath.Dir(path))
+			if err != nil {
+				return err
+			}
+			return state.Close()
 		}},
 		{"deployments/*.json", envelope("restore it from a backup, or delete it and set REGISTRY_ADDRESS and CLAWGUARD_ENS_REGISTRY")},
 		{"submissions/*/*.json", envelope("delete it; at worst an upload is paid for again")},
