@@ -10,8 +10,8 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     env: [CGO_ENABLED=0]
-    flags: [-trimpath]
     # The Go toolchain stamps the tag, which `clawguard version` prints.
+    flags: [-trimpath, -buildvcs=true]
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
   - <<: *binary
