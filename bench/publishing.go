@@ -147,7 +147,7 @@ func embeddedChain(r *report, _ site) error {
 		return err
 	}
 	var rows [][]string
-	for _, row := range [][2]string{{"Open, one `eth_call`, close", "OpenAndCall"}, {"Sign and send, fsynced", "SignAndSend"}, {"Search all logs", "ScanLogs"}, {"Rebuild the index from the log", "Rebuild"}} {
+	for _, row := range [][2]string{{"Open, one `eth_call`, close", "OpenAndCall"}, {"Sign and send, fsynced", "SignAndSend"}, {"Find an event by its topic", "ScanLogs"}, {"Rebuild the index from the log", "Rebuild"}} {
 		rows = append(rows, []string{row[0], duration(nanos["Chain/10/"+row[1]]), duration(nanos["Chain/10000/"+row[1]])})
 	}
 	r.table([]string{"", "After 10 transactions", "After 10,000"}, rows)
