@@ -5,6 +5,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"log"
@@ -21,7 +22,13 @@ func main() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		handler = httputil.NewSingleHostReverseProxy(target)
+		forward := httputil.NewSingleHostReverseProxy(target)
+		handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			// Else an early answer closes the body while it is being sent on.
+			body, _ := io.ReadAll(r.Body)
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			forward.ServeHTTP(w, r)
+		})
 	}
 	log.Fatal(http.ListenAndServe(os.Args[len(os.Args)-1], handler))
 }
