@@ -23,12 +23,13 @@ const (
 // Node.js 24 or micromamba, curl, python3, and the peer's bubblewrap, socat and ripgrep.
 func sandbox(r *report, at site) error {
 	dir := filepath.Join(at.root, "sandbox")
-	cli, settings := filepath.Join(dir, "clawguard"), filepath.Join(dir, "settings.json")
+	settings := filepath.Join(dir, "settings.json")
 	at.Home = filepath.Join(dir, "user")
 	at.GuardHome = filepath.Join(at.Home, ".clawguard")
-	err := errors.Join(installSkills(at, 1, projectPolicy),
+	cli, err := at.program()
+	err = errors.Join(err, installSkills(at, 1, projectPolicy),
 		writePeerSettings(settings, at.Home), write(filepath.Join(at.Home, "letter.txt"), "private\n"),
-		build(dir, []string{"go", "install", "-C", "..", "./cmd/clawguard"}, []string{"npm", "install", "--prefix", dir, "--ignore-scripts", sandboxPeer}))
+		build(dir, []string{"npm", "install", "--prefix", dir, "--ignore-scripts", sandboxPeer}))
 	if err != nil {
 		return err
 	}
