@@ -3,13 +3,12 @@ package enforce
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/clawguard/clawguard/policy"
 )
 
 // pollInterval is how often a guard looks for edits to the operator's policy.
-const pollInterval = 100 * time.Millisecond
+const pollInterval = policy.SettleTime
 
 // ErrPolicy is the cause of every denial while the operator's policy is broken.
 var ErrPolicy = errors.New("the operator's policy does not load")

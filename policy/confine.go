@@ -10,6 +10,7 @@ import (
 	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/policy/command"
 	"github.com/clawguard/clawguard/policy/hosts"
+	"github.com/clawguard/clawguard/policy/paths"
 )
 
 // Confinement says what a running program may reach. It judges each path and host
@@ -180,7 +181,7 @@ func (c *Confinement) judge(t *Target, protected bool) (Reach, *Ruling) {
 }
 
 func (p *protections) inWorkspace(path string) bool {
-	return slices.ContainsFunc(p.workspaces, func(dir string) bool { return dir != "" && within(path, dir, false) })
+	return slices.ContainsFunc(p.workspaces, func(dir string) bool { return dir != "" && paths.Within(path, dir) })
 }
 
 // singlesOut returns the ruling of the first clause with a pattern that matches,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/policy/command"
+	"github.com/clawguard/clawguard/policy/paths"
 )
 
 // query is one call while it is judged.
@@ -182,8 +183,8 @@ func (r *Rules) finish(ruling *Ruling) *Ruling {
 // protect returns the built-in protections' objection to an action.
 func (r *Rules) protect(t *Target) *Ruling {
 	if t.Path != "" && r.skill.Dir != "" {
-		t.own = within(t.Path, r.skill.Dir, false)
-		if t.Kind == action.Write && !r.skill.Editable && (within(t.Path, r.skill.Dir, r.base.FoldCase) || t.Recursive && within(r.skill.Dir, t.Path, r.base.FoldCase)) {
+		t.own = paths.Within(t.Path, r.skill.Dir)
+		if t.Kind == action.Write && !r.skill.Editable && (r.mayBeWithin(t.Path, r.skill.Dir) || t.Recursive && r.mayBeWithin(r.skill.Dir, t.Path)) {
 			return r.ownWrite
 		}
 	}

@@ -34,7 +34,7 @@ func (d Diversion) Error() string {
 }
 
 // Reaches reports whether an action is on a path that the link has brought within the rule.
-func (d Diversion) Reaches(t *Target) bool { return t.Path != "" && within(t.Path, d.Root.Path, false) }
+func (d Diversion) Reaches(t *Target) bool { return t.Path != "" && paths.Within(t.Path, d.Root.Path) }
 
 // Diversions returns those that skills, compiled under one policy, can plant for one another.
 func Diversions(rules ...*Rules) (found []Diversion) {
@@ -105,11 +105,11 @@ func (r *Rules) diversions(set *ruleSet, writers []*Rules) (found []Diversion) {
 	}
 	writable, inWorkspace := r.writable(set, writers), r.protections.inWorkspace
 	for _, root := range moved {
-		if r.skill.Dir != "" && within(root.Path, r.skill.Dir, false) {
+		if r.skill.Dir != "" && paths.Within(root.Path, r.skill.Dir) {
 			continue
 		}
 		for _, link := range linksIn(root.Written) {
-			leaves := func(dir string) bool { return within(path.Dir(link), dir, false) && !within(root.Path, dir, false) }
+			leaves := func(dir string) bool { return paths.Within(path.Dir(link), dir) && !paths.Within(root.Path, dir) }
 			if inWorkspace(link) && !inWorkspace(root.Path) {
 				found = append(found, Diversion{Link: link, Root: root})
 			} else if i := slices.IndexFunc(writable, leaves); i >= 0 {
@@ -125,7 +125,7 @@ func (r *Rules) movedExceptions(writers []*Rules) (found []Diversion) {
 		for _, root := range r.appendMoved(nil, pattern) {
 			writable := slices.Concat(r.writable(&r.entries, writers), r.protections.workspaces)
 			for _, link := range linksIn(root.Written) {
-				if slices.ContainsFunc(writable, func(dir string) bool { return dir != "" && within(path.Dir(link), dir, false) }) {
+				if slices.ContainsFunc(writable, func(dir string) bool { return dir != "" && paths.Within(path.Dir(link), dir) }) {
 					found = append(found, Diversion{Link: link, Root: root, Exception: true})
 				}
 			}
@@ -143,7 +143,7 @@ func (r *Rules) appendMoved(moved []paths.Root, pattern paths.Pattern) []paths.R
 	for _, root := range pattern.Roots() {
 		stays := root.Path == root.Written
 		for i, dir := range r.workspaces {
-			stays = stays || within(root.Written, dir, false) && root.Path == r.protections.workspaces[i]+root.Written[len(dir):]
+			stays = stays || paths.Within(root.Written, dir) && root.Path == r.protections.workspaces[i]+root.Written[len(dir):]
 		}
 		if !stays && !slices.Contains(moved, root) {
 			moved = append(moved, root)

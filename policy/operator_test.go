@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -286,4 +288,16 @@ func TestAServiceWithNoHomeVariableHasItsAccountsHome(t *testing.T) {
 	}
 	require.NoError(t, err)
 	assert.Equal(t, account.HomeDir, place.Home)
+}
+
+func TestAFileThatIsBeingSavedIsNotReadAsEmpty(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "policy.yaml")
+	synctest.Test(t, func(t *testing.T) {
+		require.NoError(t, os.WriteFile(name, nil, 0o600))
+		require.NoError(t, os.Chtimes(name, time.Now(), time.Now()))
+		time.AfterFunc(policy.SettleTime/2, func() { assert.NoError(t, os.WriteFile(name, []byte(rules("effect: deny, action: a")), 0o600)) })
+		file, err := policy.Source{Path: name}.Read()
+		require.NoError(t, err)
+		assert.Len(t, file.Rules, 1)
+	})
 }

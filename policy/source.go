@@ -11,7 +11,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
+
+// SettleTime is how long an edit to a policy may be under way.
+const SettleTime = 100 * time.Millisecond
 
 // Source is where operator policy is kept: a file, or a folder of them. The
 // zero Source holds none.
@@ -88,8 +92,12 @@ func (s Source) Read() (*File, error) {
 }
 
 func readFile(name string) (*File, error) {
-	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+	switch info, err := os.Stat(name); {
+	case err != nil: // opening it says why
+	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a regular file", name)
+	case info.Size() == 0 && time.Since(info.ModTime()).Abs() < SettleTime:
+		time.Sleep(SettleTime) // an editor empties a file before it writes, and an empty policy forbids nothing
 	}
 	file, err := os.Open(name)
 	if err != nil {

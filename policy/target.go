@@ -130,11 +130,10 @@ func (q *query) resolveIn(dir, name string, itself bool) (paths.Resolved, error)
 	return paths.Resolve(q.realDir, name, itself)
 }
 
-// within reports whether path is dir, or inside it.
-func within(path, dir string, foldCase bool) bool {
-	if foldCase {
+// mayBeWithin is [paths.Within], as the file system compares names.
+func (s *scope) mayBeWithin(path, dir string) bool {
+	if s.base.FoldCase {
 		path, dir = fold(path), fold(dir)
 	}
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+	return paths.Within(path, dir)
 }

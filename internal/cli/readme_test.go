@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -44,11 +45,19 @@ func (r reader) shell(command string) *exec.Cmd {
 	return cmd
 }
 
-// hook sends a call as Claude Code would, and returns what the hook said and its error.
+// hook sends a call as Claude Code would, and returns what the hook said and its
+// error. It also waits for the hook's background work, which inherits a pipe.
 func (r reader) hook(tool, input string) (string, error) {
 	cmd := r.shell("clawguard-hook claude-code --home ~/.clawguard --user-home ~")
 	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"s","cwd":%q,"hook_event_name":"PreToolUse","tool_name":%q,"tool_input":%s}`, r.dir, tool, input))
+	ended, running, err := os.Pipe()
+	require.NoError(r, err)
+	defer ended.Close()
+	cmd.ExtraFiles = []*os.File{running}
 	out, err := cmd.CombinedOutput()
+	require.NoError(r, running.Close())
+	_, unread := io.ReadAll(ended)
+	require.NoError(r, unread)
 	return string(out), err
 }
 

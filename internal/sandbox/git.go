@@ -15,6 +15,7 @@ import (
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/policy/hosts"
+	"github.com/clawguard/clawguard/policy/paths"
 )
 
 // copiesDir is where the command finds its copies of git's configuration.
@@ -153,7 +154,7 @@ func (s *Sandbox) lendFolder(spec *stage.Spec) (err error) {
 	}
 	if s.clone, err = makeScratch(spec.Dir, ".clawguard-clone"); err == nil {
 		spec.Mounts[i].Target = s.clone
-		spec.Mounts = slices.DeleteFunc(spec.Mounts, func(m stage.Mount) bool { return m.Path != spec.Dir && within(m.Path, spec.Dir) })
+		spec.Mounts = slices.DeleteFunc(spec.Mounts, func(m stage.Mount) bool { return m.Path != spec.Dir && paths.Within(m.Path, spec.Dir) })
 	}
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/action"
+	"github.com/clawguard/clawguard/policy/paths"
 )
 
 // reaches are the rules' answers, by kind of action.
@@ -53,7 +54,7 @@ type listing struct {
 // lists reports whether each of a folder's entries must be judged.
 func (p *Plan) lists(dir string, m *mark, in view) bool {
 	switch {
-	case within(dir, "/sys"), dir == "/dev", dir == "/dev/shm", dir == "/run", strings.HasSuffix(dir, "/.git/objects"):
+	case paths.Within(dir, "/sys"), dir == "/dev", dir == "/dev/shm", dir == "/run", strings.HasSuffix(dir, "/.git/objects"):
 		return false
 	case in.program && in.shown() && !in.write && !p.inWorkspace(dir):
 		return m.listed || enters(p.outline.Refused, dir)

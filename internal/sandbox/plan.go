@@ -183,12 +183,7 @@ func (p *Plan) look(name string) (kind fs.FileMode, exists bool) {
 }
 
 func (p *Plan) inWorkspace(name string) bool {
-	return slices.ContainsFunc(p.outline.Workspaces, func(dir string) bool { return within(name, dir) })
-}
-
-func within(name, dir string) bool {
-	rest, ok := strings.CutPrefix(name, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+	return slices.ContainsFunc(p.outline.Workspaces, func(dir string) bool { return paths.Within(name, dir) })
 }
 
 func enters(patterns []paths.Pattern, dir string) bool {

@@ -16,6 +16,7 @@ import (
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/hosts"
+	"github.com/clawguard/clawguard/policy/paths"
 )
 
 func compiled(t *testing.T, root string, file *policy.File, declarations ...manifest.Declaration) (rules []*policy.Rules) {
@@ -34,7 +35,7 @@ func compiled(t *testing.T, root string, file *policy.File, declarations ...mani
 func mounted(plan *Plan, name string) (read, write bool) {
 	var top stage.Mount
 	for _, m := range plan.Mounts {
-		if within(name, m.Path) {
+		if paths.Within(name, m.Path) {
 			if read = read || m.Read; m.Kind != stage.Pin && m.Kind != stage.Rule {
 				top = m
 			}

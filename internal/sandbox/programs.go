@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/clawguard/clawguard/policy/paths"
 )
 
 var (
@@ -76,7 +78,7 @@ func (p *Plan) findPrograms() {
 // A link in a workspace may have been planted, and brings nothing in from outside.
 func (p *Plan) program(name string) string {
 	resolved := p.follow(name)
-	holds := func(dir string) bool { return within(dir, resolved) }
+	holds := func(dir string) bool { return paths.Within(dir, resolved) }
 	if resolved == "" || holds(p.home) || holds("/tmp") || slices.ContainsFunc(p.outline.Workspaces, holds) && resolved != "/usr" || p.inWorkspace(name) && !p.inWorkspace(resolved) {
 		return ""
 	}
@@ -86,7 +88,7 @@ func (p *Plan) program(name string) string {
 
 // programFolder marks a folder of PATH, and the installation that it is part of.
 func (p *Plan) programFolder(dir string) {
-	if dir = p.program(dir); dir == "" || within(dir, "/usr") {
+	if dir = p.program(dir); dir == "" || paths.Within(dir, "/usr") {
 		return
 	}
 	p.marks.at(dir).listed = true

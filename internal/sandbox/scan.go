@@ -9,6 +9,7 @@ import (
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/action"
+	"github.com/clawguard/clawguard/policy/paths"
 )
 
 // view is what the mounts so far make of a folder's entries.
@@ -45,7 +46,7 @@ func (p *Plan) access(name string, folder bool, in view) (read, write bool) {
 func (p *Plan) entry(name string, kind fs.FileMode, m *mark, in view) []stage.Mount {
 	in.program = m.program || in.program && !m.project
 	// Python would run what is there in place of the source that was published.
-	if in.shown() && !in.write && path.Base(name) == "__pycache__" && slices.ContainsFunc(p.outline.Skills, func(dir string) bool { return within(name, dir) }) {
+	if in.shown() && !in.write && path.Base(name) == "__pycache__" && slices.ContainsFunc(p.outline.Skills, func(dir string) bool { return paths.Within(name, dir) }) {
 		return []stage.Mount{{Kind: stage.Hidden, Path: name}}
 	} else if kind.IsDir() {
 		return p.folder(name, m, in, false)

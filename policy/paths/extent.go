@@ -81,3 +81,9 @@ func (f form) literals() (n int) {
 	}
 	return n
 }
+
+// Within reports whether a clean path is dir, or inside it.
+func Within(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+}
