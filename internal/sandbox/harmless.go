@@ -34,7 +34,8 @@ func readSettings(name string) (text string, ok bool) {
 func onlySettings(name string) bool {
 	const value = `(?:[\w+=@-]*|[a-z]+://(?:[\w:-]+@)?(?:localhost|127\.0\.0\.1)(?::\d+)?(?:/[\w/-]*)?)`
 	setting := regexp.MustCompile(`^(?:(?:export )?([A-Za-z_]\w*)=(?:` + value + `|"` + value + `"|'` + value + `')|#[^\r]*|)\s*$`)
-	steers := regexp.MustCompile(`(?i)proxy|tls|ssl|command|cmd|sandbox`)
+	// A bare word is a relative path too, and hosts hand a workspace's dotenv file on to the guard.
+	steers := regexp.MustCompile(`(?i)proxy|tls|ssl|command|cmd|sandbox|config|(?:home|dirs?|path|file)$|^(?:clawguard|openclaw|gemini_cli|claude_code|git)_`)
 	text, ok := readSettings(name)
 	for line := range strings.Lines(text) {
 		parts := setting.FindStringSubmatch(line)
