@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/policy/shell"
 )
 
@@ -45,20 +47,38 @@ func onlySettings(name string) bool {
 }
 
 // madeByGit reports whether a file is one that git's init, clone or worktree leaves, and runs nothing.
-func madeByGit(name string) bool {
+func (s *sweep) madeByGit(name string) bool {
 	text, ok := readSettings(name)
 	switch dir := path.Dir(name); {
 	case strings.HasSuffix(dir, "/.git/hooks"):
 		return strings.HasSuffix(name, ".sample")
 	case strings.HasSuffix(name, "/.git/config"):
-		return ok && harmlessEdit("", text, func(string) bool { return true })
+		return ok && harmlessEdit("", text, s.runsNoHooks)
 	case path.Base(name) == "commondir":
 		return text == "../..\n" && strings.HasSuffix(path.Dir(dir), "/.git/worktrees")
 	case path.Base(name) == ".git":
 		// With no link on the way, the configuration and hooks that it leads to are protected by name.
 		target, named := strings.CutPrefix(strings.TrimSuffix(text, "\n"), "gitdir: ")
 		resolved, err := filepath.EvalSymlinks(target)
-		return named && err == nil && path.IsAbs(target) && resolved == target && madeByGit(target+"/commondir")
+		return named && err == nil && path.IsAbs(target) && resolved == target && s.madeByGit(target+"/commondir")
 	}
 	return false
+}
+
+// runsNoHooks reports whether a push to a remote runs nothing that the command could have written.
+// A bare repository's hooks are not protected by name, as those in a folder .git are.
+func (s *sweep) runsNoHooks(remote string) bool {
+	if regexp.MustCompile(`^(?:(?:https?|ssh|git)://[^\s";#]+|(?:[\w.-]+@)?\w[\w.-]*:/?[\w~][\w./~-]*)$`).MatchString(remote) {
+		return true
+	}
+	remote = strings.TrimPrefix(remote, "file://")
+	dir, err := filepath.EvalSymlinks(remote)
+	if err != nil || !path.IsAbs(remote) || strings.ContainsAny(remote, `";#%`) || strings.TrimSpace(remote) != remote {
+		return false // git may take it for another folder
+	} else if reach, _ := s.rules.Path(action.Write, dir+"/hooks/update"); reach != policy.Granted {
+		return true
+	}
+	_, notBare := os.Lstat(dir + "/HEAD")
+	_, noTwin := os.Lstat(remote + ".git")
+	return os.IsNotExist(notBare) && os.IsNotExist(noTwin)
 }

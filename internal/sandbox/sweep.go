@@ -138,7 +138,7 @@ func (s *sweep) file(name string, kind fs.FileMode) error {
 		return nil
 	}
 	switch mayStay := kind.IsRegular() && s.rules.OnlyProtected(name); {
-	case mayStay && madeByGit(name):
+	case mayStay && s.madeByGit(name):
 	case mayStay && ruling.Rule == "protect-dotenv" && onlySettings(name):
 		s.refuse(name, *ruling, "it appeared while the command ran, and stays, as it may be yours and runs nothing")
 	default:
