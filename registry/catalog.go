@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/snapshot"
 )
 
@@ -60,11 +61,27 @@ func (c *Client) Installed(ctx context.Context) ([]*Item, error) {
 			if listing, problem := c.listInstall(ctx, n, in); problem != nil {
 				item.Problem = problem.Error()
 			} else {
-				item.Listing = listing
+				item.Listing, item.Problem = listing, c.editIn(in)
 			}
 		}
 	}
 	return items, err
+}
+
+// editIn says how an installed folder differs from its version, if it does.
+func (c *Client) editIn(in snapshot.Install) string {
+	var changes []manifest.Change
+	m, err := c.snapshots.Manifest(in.Hash)
+	if err == nil {
+		changes, err = m.CompareCopy(in.Dir)
+	}
+	if err != nil {
+		return fmt.Sprintf("the folder cannot be checked for edits (%s)", err)
+	}
+	if edits := withoutClutter(changes); len(edits) > 0 {
+		return fmt.Sprintf("the folder has been edited (%.200q is %s; `clawguard verify` on it shows more)", edits[0].Path, edits[0].Kind)
+	}
+	return ""
 }
 
 func (c *Client) listInstall(ctx context.Context, n *network, in snapshot.Install) (Listing, error) {

@@ -94,7 +94,7 @@ func (a *app) publishOne(ctx context.Context, s session, p registry.Publication)
 	switch name := shortName(s.settings, published.Name); {
 	case len(published.Transactions) == 0:
 	case published.Version == 1:
-		a.notef("Operators install it with `clawguard add %s`.", name)
+		a.notef("Operators install it with `clawguard add %s`, and are shown what `clawguard verify %[1]s` finds in its code.", name)
 	default:
 		a.notef("Installed copies wait for `clawguard update %s`, which asks first if this version is wider.", name)
 	}
@@ -142,11 +142,13 @@ func (a *app) printPlan(plan *registry.Plan, network string) {
 }
 
 func (a *app) revoke() *cobra.Command {
-	return &cobra.Command{
+	var agreed bool
+	cmd := &cobra.Command{
 		Use:   "revoke NAME[@VERSION]",
 		Short: "Withdraw a skill, or one version of it, for good",
 		Long: `Withdraw all versions so far, or the one named. A revocation is permanent for
-that content. Guards in this home obey at once, and others at their next look.`,
+that content. Guards in this home obey at once, and others at their next look.
+In a terminal it asks first, unless you give --yes.`,
 		Example: "  clawguard revoke defi-reader\n  clawguard revoke defi-reader@2",
 		Args:    arguments(1, 1),
 		RunE: a.online(func(ctx context.Context, s session, args []string) error {
@@ -156,6 +158,10 @@ that content. Guards in this home obey at once, and others at their next look.`,
 			ref, err := s.ParseRef(args[0])
 			if err != nil {
 				return err
+			}
+			if !agreed && isTerminal(os.Stdin) && !a.confirm(ctx, fmt.Sprintf("Revoke %s on network %s? It cannot be undone.", ref, s.network)) {
+				a.notef("Nothing was revoked.")
+				return no
 			}
 			a.ifSlow("%s: reading the registry", s.network)
 			revoked, err := s.Revoke(ctx, ref)
@@ -179,6 +185,8 @@ that content. Guards in this home obey at once, and others at their next look.`,
 			return nil
 		}),
 	}
+	cmd.Flags().BoolVarP(&agreed, "yes", "y", false, "do not ask")
+	return cmd
 }
 
 func (a *app) deploy() *cobra.Command {
