@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -120,9 +121,18 @@ func noSuchRecord(sequence, size int64) error {
 }
 
 // Prove seals the log, and proves that a record is in the tree of the given
-// size. A size of 0 means all that is sealed.
+// size. A size of 0 means all that is sealed. A log that cannot be written
+// proves the records that it had sealed.
 func (l *Log) Prove(ctx context.Context, sequence, size int64) (Proof, error) {
 	end, err := l.Seal(ctx)
+	if durable.Forbidden(err) {
+		if t, unread := l.readTree(); unread == nil {
+			defer t.close()
+			if size = cmp.Or(size, t.Size); 0 <= sequence && sequence < size && size <= t.Size {
+				return t.prove(sequence, size)
+			}
+		}
+	}
 	if err != nil {
 		return Proof{}, err
 	}

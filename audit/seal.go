@@ -124,15 +124,37 @@ func (l *Log) openTree(ctx context.Context) (_ *tree, err error) {
 	if t.keys, err = l.ensureKeys(t.head); err != nil {
 		return nil, err
 	}
-	if t.leaves, err = os.OpenFile(l.path(treeFile), os.O_RDWR|os.O_CREATE, 0o600); err != nil {
+	if err := t.open(l, os.O_RDWR|os.O_CREATE); err != nil {
 		return nil, err
 	}
-	file, err := os.OpenFile(l.path(hashesFile), os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	t.hashes = newHashes(file, t.Size)
 	return t, t.check(ctx)
+}
+
+// readTree opens the tree of a log that cannot be written, as it was last sealed.
+func (l *Log) readTree() (_ *tree, err error) {
+	t := &tree{unlock: func() {}}
+	if t.head, err = l.readHead(); err != nil {
+		return nil, err
+	}
+	if t.keys, err = l.readKeys(t.head); err != nil {
+		return nil, err
+	}
+	if err := t.open(l, os.O_RDONLY); err != nil {
+		t.close()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *tree) open(l *Log, flag int) (err error) {
+	if t.leaves, err = os.OpenFile(l.path(treeFile), flag, 0o600); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(l.path(hashesFile), flag, 0o600)
+	if err == nil {
+		t.hashes = newHashes(file, t.Size)
+	}
+	return err
 }
 
 func (t *tree) close() {

@@ -62,11 +62,12 @@ func TestAReadOnlyHomeCanBeVerifiedAndNothingElse(t *testing.T) {
 	var report struct{ Log string }
 	verified := s.must("audit verify --json")
 	require.NoError(t, json.Unmarshal([]byte(verified), &report))
-	before := s.violations()
+	before, proof := s.violations(), s.must("audit prove 1")
 	s.auditMode()
 	s.asOrdinaryUser(0o400, 0o500)
 
 	assert.Equal(t, verified, s.must("audit verify --json"))
+	assert.Equal(t, proof, s.must("audit prove 1"))
 	s.must("audit verify "+report.Log, "audit prove 1 --log "+report.Log)
 	assert.Equal(t, before, s.violations())
 	for _, line := range append([]string{"doctor", "hook counted wallet.read_balance", "hook counted wallet.transfer"}, jobs[:len(jobs)-1]...) {
