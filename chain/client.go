@@ -40,14 +40,21 @@ type Client struct {
 
 	expected   uint64        // the chain id to insist on, or 0
 	maxHeadAge time.Duration // 0 is the chain's default
+	timeout    time.Duration // 0 is requestTimeout
 
 	id        atomic.Uint64 // 0 until known, and again after an outage
 	batchSize atomic.Int64  // 0 until the endpoint has refused a larger one
 	written   atomic.Uint64 // the block of the last transaction sent through this client
 }
 
-// NewClient wraps an open connection, such as the embedded chain's.
+// NewClient wraps an open connection.
 func NewClient(connection *rpc.Client) *Client { return &Client{rpc: connection} }
+
+// NewEmbeddedClient wraps the embedded chain's connection. A request there may
+// first have to replay a long log, so it is given an hour.
+func NewEmbeddedClient(connection *rpc.Client) *Client {
+	return &Client{rpc: connection, timeout: time.Hour}
+}
 
 // Close ends the connection.
 func (c *Client) Close() {

@@ -183,6 +183,8 @@ func (deadlineProbe) RoundTrip(r *http.Request) (*http.Response, error) {
 func TestRequestsGetADeadline(t *testing.T) {
 	connection, err := rpc.DialOptions(t.Context(), "http://probe.invalid", rpc.WithHTTPClient(&http.Client{Transport: deadlineProbe{}}))
 	require.NoError(t, err)
-	_, err = chain.NewClient(connection).ID(context.Background())
-	require.NoError(t, err)
+	for _, client := range []*chain.Client{chain.NewClient(connection), chain.NewEmbeddedClient(connection)} {
+		_, err = client.ID(context.Background())
+		require.NoError(t, err)
+	}
 }

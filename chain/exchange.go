@@ -58,7 +58,7 @@ func (c *Client) failure(requests ...*rpc.BatchElem) error {
 // an error, which is left in its request. Only what is unanswered is asked
 // again; repeated says that the node may have had a request more than once.
 func (c *Client) exchange(ctx context.Context, requests ...*rpc.BatchElem) (repeated bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.timeout, requestTimeout))
 	defer cancel()
 	size, shrunk := cmp.Or(int(c.batchSize.Load()), maxBatch), false
 	for retries := 0; len(requests) > 0; {

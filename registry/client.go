@@ -107,7 +107,7 @@ func (c *Client) open() (_ *chains, err error) {
 		if c.embedded, err = local.Open(c.settings.Home.LocalDir()); err != nil {
 			return nil, err
 		}
-		opened.registry = chain.NewClient(c.embedded.RPC())
+		opened.registry = chain.NewEmbeddedClient(c.embedded.RPC())
 	} else if opened.registry, err = chain.Dial(network.RPC, chain.ExpectChain(network.ChainID), chain.MaxHeadAge(network.MaxHeadAge)); err != nil {
 		return nil, err
 	}
