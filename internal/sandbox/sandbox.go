@@ -13,7 +13,7 @@ import (
 	"net"
 	"os"
 	"slices"
-	"sync/atomic"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -121,22 +121,23 @@ func (s *Sandbox) dialInside(_ context.Context, port uint16) (net.Conn, error) {
 // refusal has been reported. A command that the guard has stopped ends with status 1.
 func (s *Sandbox) Wait() (stage.Exit, error) {
 	ctx, cancel := context.WithCancel(context.Background())
-	var stop atomic.Pointer[policy.Ruling]
+	var watcher sync.WaitGroup
+	var stop *policy.Ruling
 	if s.plan.command.Renew != nil {
-		go func() {
-			if ruling := s.watch(ctx); ruling != nil {
-				stop.Store(ruling)
+		watcher.Go(func() {
+			if stop = s.watch(ctx); stop != nil {
 				s.Stop()
 			}
-		}()
+		})
 	}
 	exit, err := s.Stage.Wait()
 	cancel()
 	s.Close()
+	watcher.Wait()
 	err = errors.Join(err, s.clearUp())
-	if ruling := stop.Load(); ruling != nil {
+	if stop != nil {
 		exit = stage.Exit{Code: 1}
-		s.plan.command.Refused(s.stopped(*ruling))
+		s.plan.command.Refused(s.stopped(*stop))
 	}
 	return exit, err
 }
