@@ -67,7 +67,7 @@ func ReadJSON(path string, format int, value any) error {
 	case file.Format != format:
 		return Damaged(path, "it names no known format")
 	case file.Check != "" && (json.Compact(&compact, text) != nil || !PassesCheck(compact.Bytes())):
-		return Damaged(path, "it fails its check")
+		return Damaged(path, `it fails its check; after an edit by hand, remove its "check"`)
 	}
 	if err := json.Unmarshal(file.Data, value); err != nil {
 		return Damaged(path, err)

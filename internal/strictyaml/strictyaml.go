@@ -5,6 +5,7 @@ package strictyaml
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -28,7 +29,20 @@ func Decode(text []byte, into any) error {
 		return nil
 	}
 	if wrong, ok := errors.AsType[*yaml.TypeError](err); ok {
-		return errors.New(plain(strings.Join(wrong.Errors[:min(len(wrong.Errors), 5)], "; ")))
+		err = errors.New(plain(strings.Join(wrong.Errors[:min(len(wrong.Errors), 5)], "; ")))
+	}
+	return withCause(err, text)
+}
+
+// withCause names what pasting from a page leaves in a text, which the decoder's message does not show.
+func withCause(err error, text []byte) error {
+	for _, pasted := range [][2]string{
+		{"(?m)^```", "is a Markdown fence; remove it"},
+		{`(?m)(^[ -]*|:)\x{a0}`, "has a no-break space; type a plain one"},
+	} {
+		if at := regexp.MustCompile(pasted[0]).FindIndex(text); at != nil {
+			return fmt.Errorf("%w (line %d %s)", err, 1+bytes.Count(text[:at[0]], []byte("\n")), pasted[1])
+		}
 	}
 	return err
 }
