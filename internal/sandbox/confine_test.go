@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -25,10 +26,17 @@ import (
 // Python with venv, and socat, where an ordinary user can run them.
 func TestConfinement(t *testing.T) {
 	bin := sharedFolder(t)
-	build := exec.Command("go", "build", "-o", bin, "../../cmd/clawguard", "../../cmd/clawguard-hook")
+	build := exec.Command("go", "build", "-trimpath", "-o", bin, "../../cmd/clawguard", "../../cmd/clawguard-hook")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	out, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", out)
+
+	// A signal that the tests were started to ignore, as under nohup, would be ignored by run too.
+	for _, inherited := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(inherited) {
+			signal.Notify(make(chan os.Signal, 1), inherited)
+		}
+	}
 
 	users := map[string]int{"user": os.Getuid()}
 	if os.Getuid() == 0 {
