@@ -63,6 +63,7 @@ func (a *app) pick(picked *selection, show func(ctx context.Context, records lis
 			return err
 		}
 		a.noteSkillFilter(filter)
+		collectSeldom()
 		if !picked.follow {
 			a.ifSlow("reading the log")
 		}

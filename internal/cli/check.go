@@ -59,6 +59,7 @@ With --calls, each line of the file is one call, and sessions are counted:
 			if calls == "" {
 				return c.decide(ctx, &call)
 			}
+			collectSeldom()
 			return c.decideLines(ctx, calls)
 		}),
 	}

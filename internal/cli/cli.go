@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -54,6 +55,10 @@ func Main() int {
 	}
 	return int(result)
 }
+
+// collectSeldom is for a job that keeps little, and would else spend up to a quarter
+// of its time collecting short-lived garbage.
+func collectSeldom() { debug.SetGCPercent(400) }
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{

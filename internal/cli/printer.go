@@ -182,7 +182,7 @@ func visible(text string) string {
 }
 
 func escape(text string, spell func(rune) string) string {
-	hidden := func(r rune) bool { return !unicode.IsGraphic(r) }
+	hidden := func(r rune) bool { return (r < ' ' || r > '~') && !unicode.IsGraphic(r) }
 	if !strings.ContainsFunc(text, hidden) {
 		return text
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -92,10 +91,9 @@ The exit status is the command's. If the guard itself denies or stops the comman
 	return cmd
 }
 
-// openSandbox begins one on this process's own streams. Planning it makes only
-// short-lived garbage, whose collection would delay every command's start.
+// openSandbox begins one on this process's own streams.
 func openSandbox() (*sandbox.Sandbox, error) {
-	debug.SetGCPercent(400)
+	collectSeldom()
 	return sandbox.Open(os.Stdin, os.Stdout, os.Stderr)
 }
 
