@@ -64,6 +64,8 @@ func TestBadSettingsNameTheCauseAndNoValue(t *testing.T) {
 		"line 1 is a Markdown":    {file: "```yaml\nnetwork: local\n```\n"},
 		"line 2 has a no-break":   {file: "refresh:\n\u00a0\u00a0wait: 1s\n"},
 		"line 1 has a no-break":   {file: "network:\u00a0local\n"},
+		"line 2 is indented with": {file: "refresh:\n\twait: 1s\n"},
+		"want a number":           {file: "audit: {daily_coin: '0.05'}\n"},
 		"is built in":             {file: "networks: {local: {}}\n"},
 		`no network is called`:    {vars: env{"CLAWGUARD_NETWORK": "moon"}},
 		"ZG_CHAIN_RPC (rpc) must": {vars: env{"ZG_CHAIN_RPC": "chain.example/SECRET"}},

@@ -34,10 +34,11 @@ func Decode(text []byte, into any) error {
 	return withCause(err, text)
 }
 
-// withCause names what pasting from a page leaves in a text, which the decoder's message does not show.
+// withCause names what an editor or pasting from a page leaves in a text, which the decoder's message does not show.
 func withCause(err error, text []byte) error {
 	for _, pasted := range [][2]string{
 		{"(?m)^```", "is a Markdown fence; remove it"},
+		{`(?m)^ *\t`, "is indented with a tab; use spaces"},
 		{`(?m)(^[ -]*|:)\x{a0}`, "has a no-break space; type a plain one"},
 	} {
 		if at := regexp.MustCompile(pasted[0]).FindIndex(text); at != nil {
@@ -53,6 +54,7 @@ func plain(message string) string {
 		{`field (\S+) not found in type [\w.]+`, `unknown key "$1"`},
 		{`cannot unmarshal [^;]* into time\.Duration`, `want a time with its unit, such as 10s`},
 		{`cannot unmarshal [^;]* into u?int\d*`, `want a whole number, with no quotes`},
+		{`cannot unmarshal [^;]* into float\d*`, `want a number, with no quotes`},
 		{`cannot unmarshal [^;]* into bool`, `want true or false`},
 		{`cannot unmarshal [^;]* into string`, `want text`},
 		{`cannot unmarshal [^;]* into \[\][^;]+`, `want a list, with - before each item`},
