@@ -151,6 +151,9 @@ func (c *Confinement) judge(t *Target, protected bool) (Reach, *Ruling) {
 			return Forbidden, ruling
 		}
 		grant, rule := r.permit(&q, t), r.rule(&q, t)
+		if rule != nil && rule.catchAll && t.own && t.Kind == action.Read { // or no granted script could start
+			rule = nil
+		}
 		if grant == nil && t.Kind != action.Net && !t.own && !r.protections.inWorkspace(t.Path) {
 			grant = outsideWorkspace
 		}

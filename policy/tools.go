@@ -80,9 +80,19 @@ var kindParams = [...][]string{
 	action.Net:   {"url", "targetUrl"},
 }
 
+// KindOf returns the kind of a built-in tool. Any other is [action.Use].
+func KindOf(name string) action.Kind {
+	if i := builtinIndex(name); i >= 0 {
+		return builtinTools[i].kind
+	}
+	return action.Use
+}
+
 // KnowsTool reports whether the built-in table holds exactly this tool name.
-func KnowsTool(name string) bool {
-	return slices.ContainsFunc(builtinTools, func(t tool) bool { return t.name == name })
+func KnowsTool(name string) bool { return builtinIndex(name) >= 0 }
+
+func builtinIndex(name string) int {
+	return slices.IndexFunc(builtinTools, func(t tool) bool { return t.name == name })
 }
 
 // toolTable is the built-in tools and the operator's.

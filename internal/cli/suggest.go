@@ -11,9 +11,12 @@ import (
 
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/audit/anchor"
+	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/host"
 	"github.com/clawguard/clawguard/internal/suggest"
+	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/snapshot"
 )
 
 func (a *app) suggest() *cobra.Command {
@@ -48,8 +51,12 @@ The exit status is 1 if there is nothing to suggest.`,
 				return err
 			}
 			a.noteSkillFilter(filter)
+			confined, err := a.confinedSkills(sessions)
+			if err != nil {
+				return err
+			}
 			log := audit.Open(store.Home.AuditDir())
-			suggestion, err := suggest.Draft(log, filter, form, foldersOf(sessions, here, filter.SkillID))
+			suggestion, err := suggest.Draft(log, filter, form, foldersOf(sessions, here, filter.SkillID), confined)
 			if err != nil {
 				return err
 			}
@@ -82,6 +89,42 @@ func (a *app) noteOversteps(log *audit.Log, filter audit.Filter) error {
 		}
 	}
 	return nil
+}
+
+// confinedSkills returns a function that gives the declaration under which a host confines a skill's commands, if it does.
+func (a *app) confinedSkills(sessions []*host.Session) (func(host, skill string) *manifest.Declaration, error) {
+	settings, err := config.Load(a.options)
+	if err != nil {
+		return nil, err
+	}
+	var levels policy.Sandbox
+	if file, err := (policy.Source{Path: settings.Home.PolicyDir(), Optional: true}).Read(); err == nil { // a suggestion may be what replaces it
+		levels = file.Exec.Sandbox
+	}
+	store := snapshot.NewStore(settings)
+	installs, err := store.Installs()
+	published, declared := map[string]*manifest.Declaration{}, map[string]*manifest.Declaration{}
+	for _, install := range installs {
+		if m, err := store.Manifest(install.Hash); err == nil { // a linked skill has none
+			published[m.SkillID] = &m.Declaration
+		}
+	}
+	for _, session := range sessions {
+		for _, active := range session.Skills {
+			if active.Declaration != nil && !active.Advisory {
+				declared[active.ID] = active.Declaration
+			}
+		}
+	}
+	return func(host, skill string) *manifest.Declaration {
+		switch levels.In(host) {
+		case policy.ConfinePublished:
+			return published[skill]
+		case policy.ConfineDeclared:
+			return cmp.Or(published[skill], declared[skill])
+		}
+		return nil
+	}, err
 }
 
 // foldersOf gives each host's session its own workspace, and any other the current folder.

@@ -77,14 +77,20 @@ type drafter struct {
 	leftOut map[string]bool
 }
 
-// Draft covers the noted actions that the filter picks. folders gives those of a session.
-func Draft(log *audit.Log, filter audit.Filter, form Form, folders func(session string) Folders) (Suggestion, error) {
+// Draft covers the noted actions that the filter picks. folders gives those of a session, and
+// confined the declaration under which a host runs a skill's commands in the sandbox, or nil.
+func Draft(log *audit.Log, filter audit.Filter, form Form, folders func(session string) Folders,
+	confined func(host, skill string) *manifest.Declaration) (Suggestion, error) {
+	sandboxed := map[string]*manifest.Declaration{}
 	d := drafter{form, regexp.MustCompile(`^[\pL\pN_./@+:-]+$`), map[grant]bool{}, map[string]bool{}}
 	for note, err := range notes(log).Observed(filter) {
 		if err != nil {
 			return Suggestion{}, err
 		}
 		d.add(note, folders(note.SessionID))
+		if declaration := confined(note.AgentID, note.SkillID); declaration != nil && note.Rule == action.Exec.String() {
+			sandboxed[note.SkillID] = declaration
+		}
 	}
 	suggestion := Suggestion{Form: form, LeftOut: append([]string{}, slices.Sorted(maps.Keys(d.leftOut))...)}
 	grants := d.needed()
@@ -93,7 +99,7 @@ func Draft(log *audit.Log, filter audit.Filter, form Form, folders func(session 
 	}
 	var err error
 	if form == Policy {
-		suggestion.Text, err = policyText(grants)
+		suggestion.Text, err = policyText(grants, confinedRules(sandboxed, grants))
 	} else {
 		suggestion.Text = declarationText(grants)
 	}
@@ -208,8 +214,8 @@ func declarationText(grants []grant) string {
 	return text.String()
 }
 
-// policyText writes one rule for each kind or tool.
-func policyText(grants []grant) (string, error) {
+// policyText writes one rule for each kind or tool, and then the others.
+func policyText(grants []grant, others []policy.Rule) (string, error) {
 	file := policy.File{Version: policy.FileVersion, Defaults: &policy.Defaults{Effect: new(policy.Deny)}}
 	for i, g := range grants {
 		if i == 0 || g.action != grants[i-1].action || grants[i-1].pattern == "" && g.pattern != "" {
@@ -219,6 +225,7 @@ func policyText(grants []grant) (string, error) {
 			rule.Resource = append(rule.Resource, g.pattern)
 		}
 	}
+	file.Rules = append(file.Rules, others...)
 	var text strings.Builder
 	text.WriteString("# Allows what audit mode saw, and denies all else. Review it: what was seen may not have been wanted.\n")
 	encoder := yaml.NewEncoder(&text)

@@ -13,6 +13,8 @@ import (
 	"github.com/clawguard/clawguard/internal/suggest"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/policy/action"
+	"github.com/clawguard/clawguard/policy/hosts"
 )
 
 func call(tool, key, value string) policy.Call {
@@ -26,12 +28,14 @@ type trial struct {
 	*testing.T
 	place policy.Place
 	log   *audit.Log
+	// confined, if set, is the declaration under which commands run in the sandbox.
+	confined *manifest.Declaration
 }
 
 func observe(t *testing.T, mode policy.Mode, calls ...policy.Call) trial {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
-	tr := trial{t, policy.Place{Workspace: dir + "/my work", Home: dir + "/home", GuardHome: dir + "/guard"}, audit.Open(dir + "/guard/audit")}
+	tr := trial{t, policy.Place{Workspace: dir + "/my work", Home: dir + "/home", GuardHome: dir + "/guard"}, audit.Open(dir + "/guard/audit"), nil}
 	require.NoError(t, os.MkdirAll(tr.place.Workspace+"/sub", 0o700))
 	rules := tr.compile(&policy.File{Mode: mode}, policy.Skill{})
 	for _, c := range calls {
@@ -52,7 +56,7 @@ func (tr trial) compile(file *policy.File, skill policy.Skill) *policy.Rules {
 func (tr trial) draft(form suggest.Form, filter audit.Filter) suggest.Suggestion {
 	s, err := suggest.Draft(tr.log, filter, form, func(string) suggest.Folders {
 		return suggest.Folders{Workspace: tr.place.Workspace, Home: tr.place.Home}
-	})
+	}, func(string, string) *manifest.Declaration { return tr.confined })
 	require.NoError(tr, err)
 	return s
 }
@@ -101,6 +105,40 @@ func TestSeenCallsPassAndTheirNeighboursDoNot(t *testing.T) {
 		for _, c := range unseen {
 			assert.False(t, rules.Decide(&c).Allowed(), "%v\n%s", c, s.Text)
 		}
+	}
+}
+
+func TestASuggestedPolicyTakesNothingFromAConfinedSkill(t *testing.T) {
+	for _, declared := range []manifest.Declaration{
+		{AllowedTools: []string{"Bash"}},
+		{AllowedTools: []string{"Bash", "Read", "Read(~/notes/**)", "Edit(./out/**)", "WebFetch(domain:a.example)", "Read(${CLAUDE_SKILL_DIR}/x)"}},
+		{AllowedTools: []string{"Bash", "Read", "WebFetch"}, FSRead: []string{"./sub/**"}, FSWrite: []string{}, NetHosts: []string{"b.example"}},
+	} {
+		tr := observe(t, policy.Audit, bash("git log"), call("Grep", "path", "a"), call("Write", "file_path", "b"), call("WebFetch", "url", "https://c.example/"))
+		tr.confined = &declared
+		text := tr.draft(suggest.Policy, audit.Filter{}).Text
+		file, err := policy.ParseFile("suggested.yaml", []byte(text))
+		require.NoError(t, err, text)
+		own := tr.place.Home + "/skills/notes"
+		reached := func(file *policy.File, id string) (granted []string) {
+			c, err := policy.Confine(policy.Call{}, tr.compile(file, policy.Skill{ID: id, Dir: own, Declaration: &declared}))
+			require.NoError(t, err)
+			for _, path := range []string{own + "/run.sh", tr.place.Home + "/notes/x", tr.place.Workspace + "/.git/HEAD", tr.place.Workspace + "/sub/x", tr.place.Workspace + "/out/x"} {
+				for _, kind := range []action.Kind{action.Read, action.Write} {
+					if reach, _ := c.Path(kind, path); reach == policy.Granted {
+						granted = append(granted, kind.String()+" "+path)
+					}
+				}
+			}
+			for _, host := range []string{"a.example", "b.example", "d.example"} {
+				if url, _ := hosts.Parse("https://" + host); c.Host(url) == nil {
+					granted = append(granted, host)
+				}
+			}
+			return granted
+		}
+		assert.Equal(t, reached(&policy.File{}, "notes"), reached(file, "notes"), text)
+		assert.Equal(t, []string{"fs.read " + own + "/run.sh"}, reached(file, "another"), text)
 	}
 }
 
