@@ -19,11 +19,16 @@ const (
 	rounds = 5
 	// someHost stands for hosts that only a run shows. It can never resolve.
 	someHost = "WebFetch(domain:replace-me.invalid)"
+	// readWorkspace is what a program that works on the whole project needs in the sandbox.
+	readWorkspace = "Read(./**)"
 )
 
 var (
 	withSubcommands = split(`apt apt-get aws az brew bun bundle bunx cargo claude composer conda deno docker docker-compose dotnet firebase fly
 		gcloud gem gh git glab go gradle helm kubectl make mvn npm npx pip pip3 pipx pnpm podman poetry systemctl terraform uv uvx vercel yarn`)
+	// onProject lists the programs that use a project's files without naming them.
+	onProject = split(`bun bundle cargo composer deno docker dotnet eslint gh git glab go gradle make mvn npm npx pnpm poetry pytest ruff
+		terraform tsc uv yarn`)
 	// runAnything lists the programs, and subcommands, that run whatever they are told to.
 	runAnything = append(split(`awk builtin bunx command docker env eval exec find gtimeout make nice nohup npm npx parallel pipx pnpm podman ssh su sudo
 		timeout uv uvx watch xargs yarn`), "docker run", "docker exec", "docker compose", "podman run", "uv run", "poetry run", "conda run",
@@ -73,6 +78,8 @@ func Draft(skill Skill) ([]Grant, error) {
 			d.fromHints(j, f)
 		}
 		if len(d.grants) == before || round == rounds {
+			d.keepProject(j.project)
+			d.dropCovered()
 			return slices.SortedFunc(maps.Values(d.grants), func(a, b Grant) int { return cmp.Compare(a.Entry, b.Entry) }), nil
 		}
 	}
@@ -232,6 +239,51 @@ func (d *drafter) path(n need) {
 		name = path.Join(name, "**")
 	}
 	d.add(toolOf[n.step.Kind]+"("+shown(name)+")", n.why(), caution)
+}
+
+// keepProject sees that a first scope for paths does not hide the project from such a program as git.
+func (d *drafter) keepProject(n *need) {
+	if n == nil {
+		return
+	}
+	scopes := func(kind action.Kind, narrowed []string) (drafted []string) {
+		entries := slices.Concat(d.declared.AllowedTools, slices.Sorted(maps.Keys(d.grants)))
+		for _, text := range entries {
+			entry, _ := manifest.ParseEntry(text) // each has been read before
+			_, offered := d.grants[text]
+			if policy.KindOf(entry.Tool) != kind {
+				continue
+			} else if !offered || narrowed != nil || !entry.Scoped || entry.Scope == "./**" {
+				return nil
+			}
+			drafted = append(drafted, text)
+		}
+		return drafted
+	}
+	if scopes(action.Read, d.declared.FSRead) != nil {
+		d.add(readWorkspace, n.why()+" reads the project", "")
+	}
+	if writes := scopes(action.Write, d.declared.FSWrite); writes != nil {
+		grant := d.grants[writes[0]]
+		grant.Caution = cmp.Or(grant.Caution, "in the sandbox, "+n.step.Argv[0].Text+" can write only what is granted; if it changes the project, grant Write(./**)")
+		d.grants[writes[0]] = grant
+	}
+}
+
+// dropCovered takes back each path that is inside a folder which is offered too.
+func (d *drafter) dropCovered() {
+	for entry := range d.grants {
+		for i, r := range entry {
+			if r != '/' || !strings.HasPrefix(entry, "Read(") && !strings.HasPrefix(entry, "Write(") {
+				continue
+			}
+			for _, folder := range []string{entry[:i] + ")", entry[:i] + "/**)"} {
+				if _, offered := d.grants[folder]; offered && folder != entry {
+					delete(d.grants, entry)
+				}
+			}
+		}
+	}
 }
 
 func protectedCaution(s *policy.Step) string {

@@ -40,6 +40,8 @@ type judgement struct {
 	missing, unconfined []need
 	used                map[string]bool // the grants that allowed something
 	listed              map[Use]bool
+	// project is the first use of a program that works on the whole project.
+	project *need
 }
 
 func judge(id string, d *manifest.Declaration, f *found) (*judgement, error) {
@@ -121,6 +123,9 @@ func (j *judgement) step(n need) {
 	default:
 		if s.Role != action.Mention && s.Role != action.Builtin {
 			j.list(n.place, useKinds[s.Kind], subject)
+		}
+		if s.Kind == action.Exec && j.project == nil && len(s.Argv) > 0 && slices.Contains(onProject, s.Argv[0].Text) {
+			j.project, j.used[readWorkspace] = &n, true
 		}
 		j.weigh(n, subject, does)
 	}
