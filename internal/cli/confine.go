@@ -50,7 +50,7 @@ func (a *app) runGranted() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return runPlan(box, plan)
+			return a.runPlan(box, plan)
 		},
 	}
 }

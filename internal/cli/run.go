@@ -73,7 +73,7 @@ The exit status is the command's. If the guard itself denies or stops the comman
 				a.printRunPlan(plan)
 				return nil
 			}
-			err = runPlan(box, plan)
+			err = a.runPlan(box, plan)
 			if code, ended := errors.AsType[status](err); ended && code != yes { // one of these may be why
 				for _, note := range plan.Notes {
 					a.notef("note: %s", note)
@@ -98,12 +98,15 @@ func openSandbox() (*sandbox.Sandbox, error) {
 }
 
 // runPlan runs a command to its end, and returns its exit status.
-func runPlan(box *sandbox.Sandbox, plan *sandbox.Plan) error {
+func (a *app) runPlan(box *sandbox.Sandbox, plan *sandbox.Plan) error {
 	box.PassSignals()
 	if err := box.Start(plan); err != nil {
 		return err
 	}
 	exit, err := box.Wait()
+	if exit.Code != 0 && plan.Partial {
+		a.notef("note: in ClawGuard's sandbox, files that the skill or the policy may not read do not exist, and that is some of this folder; `clawguard run SKILL --explain -- COMMAND` lists what does")
+	}
 	return cmp.Or(err, error(status(exit.Code)))
 }
 

@@ -47,7 +47,7 @@ func TestConfinement(t *testing.T) {
 			"files": confinedFiles, "protected": confinedProtections, "processes": confinedProcesses, "runs": confinedAcrossRuns,
 			"sockets": confinedSockets, "proxy": confinedProxy, "names": confinedNames,
 			"environment": confinedEnvironment, "status": passedStatus, "signals": passedSignals, "terminal": passedTerminal,
-			"stops": stoppedCommands, "hook": stoppedUnderAHost, "tightened": tightenedPolicy, "killed": sweptAfterAKill, "repository": grantedRepository,
+			"stops": stoppedCommands, "hook": stoppedUnderAHost, "tightened": tightenedPolicy, "killed": sweptAfterAKill, "repository": grantedRepository, "folders": grantedFolders,
 			"trust": refusedSkills, "system": refusedSystem,
 			"git": grantedGit, "npm": grantedNpm, "curl": grantedCurl, "python": grantedPython, "node": grantedNode,
 		} {

@@ -40,6 +40,22 @@ func (r *rig) upstream(name string) {
 	r.prepare(fmt.Sprintf("git init -q ~/origin; cd ~/origin; echo %s >%[1]s; git add .; git commit -qm %[1]s", name))
 }
 
+func grantedFolders(t *testing.T, a account) {
+	r := a.rig(t, "allowed-tools: Bash(mkdir:*) Bash(cat:*) Bash(sh:*) Write(./out) Write(./spare) Read(./a.txt)")
+	r.write("a.txt", "")
+	r.output(r.command("mkdir", "-p", "out"))
+	assert.DirExists(t, r.path("out"))
+	assert.NoDirExists(t, r.path("spare"))
+
+	// The operator's default hides no skill's own scripts, and a failure says what else is hidden.
+	r.write("~/.clawguard/policy.d/policy.yaml", "version: 1\nrules: [{effect: allow, action: Bash}, {effect: allow, action: Read, resource: ./a.txt}]")
+	r.write("b.txt", "")
+	r.write(r.folder+"/look.sh", "cat a.txt && echo read && cat b.txt")
+	_, stdout, stderr := r.finish(r.command("sh", r.folder+"/look.sh"))
+	assert.Equal(t, "read\n", stdout)
+	assert.Regexp(t, `(?s)b.txt.*--explain`, stderr)
+}
+
 func grantedRepository(t *testing.T, a account) {
 	r := a.rig(t, "allowed-tools: Bash(git:*)")
 	url := r.origin()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/policy/paths"
 )
 
@@ -30,6 +31,8 @@ type Plan struct {
 	// Notes name each rule that is held more tightly than it is written, and Warnings
 	// each link that a rule does not follow.
 	Notes, Warnings []string
+	// Partial says that the command cannot read all of its own folder, which no error of its will show.
+	Partial bool
 
 	command Command
 	rules   *policy.Confinement
@@ -115,6 +118,8 @@ func NewPlan(c Command) (p *Plan, err error) {
 	}
 	p.Mounts = append(p.Mounts, stage.Mount{Kind: stage.Private, Path: tempDir, Write: true})
 	p.openOwnFolders()
+	p.keepMadeFolders()
+	p.Partial = p.rules.Folder(action.Read, p.Dir) != policy.Granted
 	p.Mounts = p.Mounts[1:] // the stage has its own root
 	return p, nil
 }
@@ -166,6 +171,24 @@ func (p *Plan) openOwnFolders() {
 	}
 	if p.Mounts[0].Read {
 		p.Mounts = append(p.Mounts, stage.Mount{Kind: stage.Rule, Path: "/", Read: true})
+	}
+}
+
+// keepMadeFolders leaves a granted folder in place if the command makes it. The sandbox
+// must make it first, and would else take it for unused.
+func (p *Plan) keepMadeFolders() {
+	steps := sync.OnceValue(func() []policy.Step {
+		_, steps := p.command.Rules[0].Explain(&p.command.Call)
+		return steps
+	})
+	for i, m := range p.Mounts {
+		if m.Make != stage.Folder || m.Kind != stage.Bind || !m.Write {
+			continue
+		}
+		makes := slices.ContainsFunc(steps(), func(s policy.Step) bool { return s.Kind == action.Exec && path.Base(s.Resource()) == "mkdir" })
+		if makes && slices.ContainsFunc(steps(), func(s policy.Step) bool { return s.Kind == action.Write && s.Path == m.Path }) {
+			p.Mounts[i].Make = stage.KeptFolder
+		}
 	}
 }
 

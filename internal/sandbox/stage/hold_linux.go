@@ -23,9 +23,12 @@ func (r *root) hold(m Mount) error {
 	if err != nil {
 		return unlessRefused(err)
 	}
-	name := path.Base(m.Path)
+	name, mode := path.Base(m.Path), uint32(0o777|unix.S_ISVTX)
+	if m.Make == KeptFolder {
+		mode = 0o777
+	}
 	for {
-		if err := create(parent, name, m.Make == Folder, 0o777|unix.S_ISVTX); err != nil && !errors.Is(err, unix.EEXIST) {
+		if err := create(parent, name, m.Make != File, mode); err != nil && !errors.Is(err, unix.EEXIST) {
 			return unlessRefused(err)
 		}
 		fd, err := open(parent, name, unix.O_RDONLY|unix.O_NONBLOCK)

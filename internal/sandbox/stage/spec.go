@@ -46,6 +46,7 @@ const (
 	Nothing Make = iota
 	Folder
 	File
+	KeptFolder // an ordinary one, which is not removed
 )
 
 // Mount is one entry of the sandbox's file system.
