@@ -17,6 +17,16 @@ func (t *turn) confirm(ctx context.Context, a *Active, verifiers []string, skill
 	if t.rehearsal != nil {
 		return t.rehearsal.confirm(ctx, a, verifiers, skill)
 	}
+	err := t.complete(ctx, a, verifiers, skill)
+	if err != nil && !errors.Is(err, snapshot.ErrRevoked) { // an update is no tampering
+		if now, found, _ := t.snapshots.InstalledAt(a.Dir); found && !now.Linked && now.Name == a.Name && now.Hash != a.Hash {
+			return snapshot.Refuse(snapshot.ErrNotFound, "version %d of %s has been installed since the skill was loaded; load it again", now.Version, a.Name)
+		}
+	}
+	return err
+}
+
+func (t *turn) complete(ctx context.Context, a *Active, verifiers []string, skill *policy.Skill) error {
 	snap, err := t.confirmed(ctx, snapshot.Ref{Name: a.Name, Hash: a.Hash}, verifiers)
 	if err != nil {
 		return err

@@ -109,6 +109,7 @@ func TestAnInstalledSkillFollowsTheChain(t *testing.T) {
 	c.sh("make").runs()
 
 	ref := c.install("build", "allowed-tools: Bash(make:*) Bash(go:*)", "")
+	c.sh("make").denied("MANIFEST_NOT_FOUND", "load it again")
 	c.say("$build")
 	c.sh("go test").runs()
 
