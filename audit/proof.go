@@ -126,6 +126,9 @@ func noSuchRecord(sequence, size int64) error {
 func (l *Log) Prove(ctx context.Context, sequence, size int64) (Proof, error) {
 	end, err := l.Seal(ctx)
 	if durable.Forbidden(err) {
+		if all, unread := l.Size(); unread == nil && sequence >= all {
+			return Proof{}, noSuchRecord(sequence, all)
+		}
 		if t, unread := l.readTree(); unread == nil {
 			defer t.close()
 			if size = cmp.Or(size, t.Size); 0 <= sequence && sequence < size && size <= t.Size {

@@ -71,9 +71,18 @@ func (a *app) pick(picked *selection, show func(ctx context.Context, records lis
 			if logs.Redis != nil {
 				return show(ctx, picked.newest(a.fleetRecords(ctx, logs, filter, picked.follow)), true)
 			}
-			return show(ctx, picked.newest(func(yield func(fleet.Violation, error) bool) {
-				picked.records(ctx, s, filter)(func(r audit.Record, err error) bool { return yield(fleet.Violation{Record: r}, err) })
+			redacted := false
+			err := show(ctx, picked.newest(func(yield func(fleet.Violation, error) bool) {
+				for r, err := range picked.records(ctx, s, filter) {
+					if redacted = redacted || r.Redacted; !yield(fleet.Violation{Record: r}, err) {
+						return
+					}
+				}
 			}), false)
+			if redacted && picked.log.id.IsZero() {
+				a.notef("warning: some records are shown redacted, as their clear lines were erased or altered; `clawguard audit verify` tells which")
+			}
+			return err
 		})
 	})
 }

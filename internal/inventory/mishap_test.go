@@ -68,6 +68,7 @@ func TestAReadOnlyHomeCanBeVerifiedAndNothingElse(t *testing.T) {
 
 	assert.Equal(t, verified, s.must("audit verify --json"))
 	assert.Equal(t, proof, s.must("audit prove 1"))
+	assert.Contains(t, s.refused("audit prove 999"), "there is no record 999")
 	s.must("audit verify "+report.Log, "audit prove 1 --log "+report.Log)
 	assert.Equal(t, before, s.violations())
 	for _, line := range append([]string{"doctor", "hook counted wallet.read_balance", "hook counted wallet.transfer"}, jobs[:len(jobs)-1]...) {
