@@ -125,7 +125,7 @@ func (j *judgement) step(n need) {
 			j.list(n.place, useKinds[s.Kind], subject)
 		}
 		if s.Kind == action.Exec && j.project == nil && len(s.Argv) > 0 && slices.Contains(onProject, s.Argv[0].Text) {
-			j.project, j.used[readWorkspace] = &n, true
+			j.project, j.used[readWorkspace] = new(n), true
 		}
 		j.weigh(n, subject, does)
 	}
