@@ -62,8 +62,9 @@ func (w *watch) loadSnapshot(s, last *standing) {
 	case snap.Refusal != nil:
 		s.hash = snap.Hash
 		s.refuse(snap.Refusal)
-		if age := time.Since(snap.Look.Time); age >= 0 && !snap.Look.Time.IsZero() {
-			s.until = now + min(retryAfter, g.refresh.Interval) - age
+		// A refusal stands for a moment, but not once the local chain has changed.
+		if elapsed := time.Since(snap.Look.Time); elapsed >= 0 {
+			s.until = now + min(retryAfter, g.refresh.Interval) - max(elapsed, g.snapshots.Age(snap.Look))
 		}
 		return
 	}

@@ -178,3 +178,16 @@ func TestFailOpenExcusesOnlyAnOutage(t *testing.T) {
 	net.Break(devnet.Endless)
 	assert.Equal(t, policy.FetchError, open("unseen").use("quote.get"))
 }
+
+func TestARefusalDoesNotOutlastTheLocalChainThatGaveIt(t *testing.T) {
+	home := devnet.OpenHome(t, t.TempDir(), nil)
+	home.MustPublish(t, "reader", reader)
+	a := start(t, middleware.Config{Skill: "reader", Home: home.Dir, Refresh: never})
+	require.Empty(t, a.use("quote.get"))
+
+	require.NoError(t, snapshot.NewStore(home.Settings).Amend(devnet.Ref(t, "reader").Name, func(snap *snapshot.Snapshot) {
+		snap.Refusal = snapshot.Refuse(snapshot.ErrNotFound, "it is not published")
+		snap.Look = snapshot.Look{Time: time.Now(), Chain: "an earlier state"}
+	}))
+	assert.Empty(t, a.use("quote.get"))
+}
