@@ -40,6 +40,11 @@ func TestARunningGuardPicksUpEdits(t *testing.T) {
 		_, err := a.Wrap(nil)(t.Context(), middleware.Call{Tool: "quote.get"})
 		require.ErrorContains(t, err, `rules.yaml: line 2: unknown key "acton"`)
 
+		setPolicy(t, home.Dir, "version: 1")
+		a.settlesOn("quote.get", "")
+		setPolicy(t, home.Dir, "")
+		a.settlesOn("quote.get", policy.PolicyDenied)
+
 		require.NoError(t, os.RemoveAll(filepath.Join(home.Dir, "policy.d")))
 		a.settlesOn("quote.get", "")
 	}

@@ -32,7 +32,7 @@ const newExceptions = "# Paths and hosts that are let off the built-in protectio
 // named like one, and else the given name inside it.
 func (s Source) FileFor(name string) string {
 	info, err := os.Stat(s.Path)
-	if err == nil && !info.IsDir() || err != nil && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(s.Path))) {
+	if err == nil && !info.IsDir() || err != nil && hasPolicyExtension(s.Path) {
 		return s.Path
 	}
 	return filepath.Join(s.Path, name)
@@ -148,7 +148,7 @@ func (s Source) AddException(ctx context.Context, target, lock string) (name str
 	case err != nil:
 		return name, false, err
 	}
-	before, err := ParseFile(name, text)
+	before, err := parseStored(name, text)
 	if err != nil || slices.Contains(before.Exceptions, target) {
 		return name, false, err
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -139,6 +140,19 @@ func ParseFile(name string, text []byte) (*File, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return file, nil
+}
+
+// errEmpty is a file that sets nothing. A failed save or a redirection leaves one, and
+// loading it would silently lift whatever the file denied.
+var errEmpty = errors.New("it is empty, so any rules that it had are lost; restore it, delete it, or write `version: 1` in it to mean no rules")
+
+// parseStored is [ParseFile] for a file on disk, which must not be empty.
+func parseStored(name string, text []byte) (*File, error) {
+	file, err := ParseFile(name, text)
+	if err == nil && reflect.ValueOf(*file).IsZero() {
+		return nil, fmt.Errorf("%s: %w", name, errEmpty)
+	}
+	return file, err
 }
 
 // parsedFile is a file, and its rules again, for their lines and for keys that were left empty.

@@ -9,14 +9,19 @@ import (
 	"github.com/clawguard/clawguard/policy/action"
 )
 
-// Finding is a rule that loads, but does not do what it says.
+// Finding is a rule or a file that does not do what it says.
 type Finding struct {
 	Place   string `json:"place"`
 	Rule    string `json:"rule"`
 	Message string `json:"message"`
 }
 
-func (f Finding) String() string { return fmt.Sprintf("%s: rule %s: %s", f.Place, f.Rule, f.Message) }
+func (f Finding) String() string {
+	if f.Rule == "" {
+		return f.Place + ": " + f.Message
+	}
+	return fmt.Sprintf("%s: rule %s: %s", f.Place, f.Rule, f.Message)
+}
 
 // Request returns the call that does an action to a resource: a command, a path
 // or a URL. The action is a tool's name or a kind.

@@ -53,11 +53,34 @@ func (s Source) Files() ([]string, error) {
 	var files []string
 	for _, entry := range entries {
 		name := entry.Name()
-		if name[0] != '.' && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) {
+		if name[0] != '.' && hasPolicyExtension(name) {
 			files = append(files, filepath.Join(s.Path, name))
 		}
 	}
 	return files, err
+}
+
+func hasPolicyExtension(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// Unloaded names what is in a policy folder but is not among its [Source.Files].
+// It passes over the hidden files of editors and other tools.
+func (s Source) Unloaded() (findings []Finding) {
+	entries, _ := os.ReadDir(s.Path) // a file has none, and loading reports any other failure
+	for _, entry := range entries {
+		name, why := entry.Name(), ""
+		switch hidden := name[0] == '.'; {
+		case !hidden && !hasPolicyExtension(name):
+			why = "it is not a file that ends in .yaml, .yml or .json"
+		case hidden && hasPolicyExtension(name) && !strings.HasPrefix(name, "._") && !strings.HasPrefix(name, ".#"):
+			why = "its name starts with a dot"
+		default:
+			continue
+		}
+		findings = append(findings, Finding{Place: filepath.Join(s.Path, name), Message: "it is not loaded, as " + why})
+	}
+	return findings
 }
 
 // Stamp returns a text that changes when the policy is edited.
@@ -97,7 +120,7 @@ func readFile(name string) (*File, error) {
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a regular file", name)
 	case info.Size() == 0 && time.Since(info.ModTime()).Abs() < SettleTime:
-		time.Sleep(SettleTime) // an editor empties a file before it writes, and an empty policy forbids nothing
+		time.Sleep(SettleTime) // an editor empties a file before it writes, and an empty file is an error
 	}
 	file, err := os.Open(name)
 	if err != nil {
@@ -108,7 +131,7 @@ func readFile(name string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ParseFile(name, text)
+	return parseStored(name, text)
 }
 
 // Merge joins files in order. A rule with an earlier rule's id replaces it in

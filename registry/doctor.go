@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
@@ -134,12 +135,20 @@ func (c *Client) checkHome(context.Context) Check {
 
 func (c *Client) checkPolicy(context.Context) Check {
 	home := c.settings.Home
+	source := policy.Source{Path: home.PolicyDir(), Optional: true}
 	place, err := policy.PlaceAt(".", string(home))
 	if err == nil {
-		_, err = policy.Load(policy.Source{Path: home.PolicyDir(), Optional: true}, place)
+		_, err = policy.Load(source, place)
 	}
 	if err != nil {
 		return failed(err, "correct it, with the help of `clawguard policy lint`; until then guards deny every call")
+	}
+	var unloaded []string
+	for _, finding := range source.Unloaded() {
+		unloaded = append(unloaded, finding.String())
+	}
+	if unloaded != nil {
+		return limited(strings.Join(unloaded, "; "), "if it holds rules, rename it to NAME.yaml in "+source.Path+"; if not, move it out of that folder")
 	}
 	return passed("the operator's policy loads")
 }

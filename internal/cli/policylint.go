@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -40,7 +38,7 @@ does not load.`,
 			if err != nil {
 				return err
 			}
-			findings := passedOver(site.source.Path, names)
+			findings := site.source.Unloaded()
 			var files []*policy.File
 			for _, name := range names {
 				text, err := readWhole(name)
@@ -60,12 +58,9 @@ does not load.`,
 
 func (a *app) printFindings(findings []policy.Finding, files, rules int) status {
 	for _, finding := range findings {
-		switch {
-		case a.json:
+		if a.json {
 			a.object(finding)
-		case finding.Rule == "":
-			a.linef("%s: %s", finding.Place, finding.Message)
-		default:
+		} else {
 			a.linef("%s", finding)
 		}
 	}
@@ -74,17 +69,6 @@ func (a *app) printFindings(findings []policy.Finding, files, rules int) status 
 		return no
 	}
 	return yes
-}
-
-// passedOver finds what is in a policy folder but is not loaded.
-func passedOver(folder string, loaded []string) (findings []policy.Finding) {
-	entries, _ := os.ReadDir(folder) // a file has none, and loading reports any other failure
-	for _, entry := range entries {
-		if path := filepath.Join(folder, entry.Name()); entry.Name()[0] != '.' && !slices.Contains(loaded, path) {
-			findings = append(findings, policy.Finding{Place: path, Message: "it is not loaded, as it is not a file that ends in .yaml, .yml or .json"})
-		}
-	}
-	return findings
 }
 
 // slips finds repeated ids and misspelled conditions in one file.

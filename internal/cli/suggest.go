@@ -151,6 +151,9 @@ func (a *app) printSuggestion(s suggest.Suggestion) status {
 	if a.json {
 		a.object(s)
 	} else {
+		if s.Text == "" && s.Form == suggest.Policy {
+			a.document("version: 1\n") // it may be saved, and an empty policy file is an error
+		}
 		a.document(s.Text)
 		for _, action := range s.LeftOut {
 			a.notef("left out, as no narrow rule covers it: %s", action)
