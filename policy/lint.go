@@ -123,6 +123,7 @@ func sampleURL(pattern string) string {
 // Shadowed lists the rules, or their resources, that never decide because
 // earlier rules always do.
 func (p *Policy) Shadowed() (findings []Finding) {
+	earlier := newCoverIndex(p.compiled)
 	for i, rule := range p.compiled {
 		resources := rule.Resource
 		if resources == nil {
@@ -130,10 +131,11 @@ func (p *Policy) Shadowed() (findings []Finding) {
 		}
 		var hidden, by []string
 		for _, resource := range resources {
-			if earlier := p.shadowOf(rule.Rule, resource, p.compiled[:i]); earlier != nil {
-				hidden, by = append(hidden, fmt.Sprintf("%q", resource)), append(by, earlier...)
+			if shadows := p.shadowOf(rule.Rule, resource, earlier); shadows != nil {
+				hidden, by = append(hidden, fmt.Sprintf("%q", resource)), append(by, shadows...)
 			}
 		}
+		earlier.add(&p.compiled[i])
 		if len(hidden) == 0 {
 			continue
 		}
@@ -151,18 +153,18 @@ func (p *Policy) Shadowed() (findings []Finding) {
 // shadowOf returns the earlier rules that between them take every match of one
 // resource, or nil. A deny counts as shadowed when what it plainly spells is,
 // though it may still catch the odd disguise.
-func (p *Policy) shadowOf(rule Rule, resource string, earlier []compiledRule) (by []string) {
+func (p *Policy) shadowOf(rule Rule, resource string, earlier *coverIndex) (by []string) {
 	rule.Resource, rule.Effect = Strings{resource}, new(Allow)
 	clauses, _ := p.compileRule(nil, rule) // it compiled before
 	for _, c := range clauses {
 		if c.kind == action.Use && c.general && (c.specific || !strings.Contains(c.tool, "*")) {
 			continue
 		}
-		i := slices.IndexFunc(earlier, func(e compiledRule) bool { return implies(rule.When, e.When) && coveredBy(e.clauses, &c) })
-		if i < 0 {
+		shadow := earlier.first(&c, rule.When)
+		if shadow == nil {
 			return nil
 		}
-		by = append(by, earlier[i].ID)
+		by = append(by, shadow.ID)
 	}
 	return by
 }
