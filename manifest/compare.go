@@ -27,8 +27,8 @@ const (
 )
 
 // CompareDir returns how an author's folder differs from m, in order of path.
-// It passes over what packing leaves out, but obeys a .gitignore only if that is
-// as m pins it. A pinned file that cannot be read counts as changed.
+// It passes over what packing leaves out, but obeys a .gitignore in the folder only
+// if that is as m pins it. A pinned file that cannot be read counts as changed.
 func (m *Manifest) CompareDir(dir string) ([]Change, error) { return m.compare(dir, false) }
 
 // CompareCopy is [Manifest.CompareDir] for anyone else's copy, in which ignore

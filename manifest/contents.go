@@ -24,20 +24,32 @@ type Content struct {
 // though the skill be undeclared or hold what may not be published.
 func (s *Skill) Contents() ([]Content, error) { return s.contents(false) }
 
-// WithIgnored adds, to what [Skill.Contents] gave, the files that a .gitignore
-// leaves out. An agent can run those too, and in a stranger's folder the rules
-// are the stranger's. If they cannot be read, the .gitignore has a Fault.
+// WithIgnored adds, to what [Skill.Contents] gave, the files that git's rules leave
+// out. An agent can run those too, and in a stranger's folder the rules are the
+// stranger's. If they cannot be read, a .gitignore has a Fault.
 func (s *Skill) WithIgnored(packed []Content) []Content {
 	i := slices.IndexFunc(packed, func(c Content) bool { return path.Base(c.Path) == ignoreFile })
-	if i < 0 {
+	if i < 0 && !s.hasGitIgnored() {
 		return packed
 	}
 	all, err := s.contents(true)
 	if err != nil {
-		all = slices.Clone(packed)
+		if all = slices.Clone(packed); i < 0 {
+			all, i = slices.Insert(all, 0, Content{Path: ignoreFile}), 0
+		}
 		all[i].Data, all[i].Fault = nil, fmt.Errorf("what it leaves out is too much, or closed to this user; verify a copy without that (%w)", err)
 	}
 	return slices.DeleteFunc(all, func(c Content) bool { return slices.ContainsFunc(strings.Split(c.Path, "/"), neverPacked) })
+}
+
+// hasGitIgnored reports whether rules from outside the folder may leave anything out.
+func (s *Skill) hasGitIgnored() bool {
+	f, err := openFolder(s.Dir, filepath.Dir(s.File), nil, false)
+	if err != nil {
+		return true
+	}
+	defer f.root.Close()
+	return f.gitIgnored > 0
 }
 
 func (s *Skill) contents(whole bool) ([]Content, error) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -23,10 +24,14 @@ type folder struct {
 	// then never ignored, and a .gitignore counts only as it was pinned.
 	pinned    map[string]File
 	generated map[string]bool
+	// kept holds the pinned files and their folders, which git's rules cannot hide.
+	kept map[string]bool
 	// whole is set when nothing is ignored.
 	whole   bool
 	members []member
-	visits  int
+	// gitIgnored counts the files and folders that only git's rules from outside leave out.
+	gitIgnored        int
+	visits, checkouts int
 }
 
 // member is a file that belongs to the skill.
@@ -49,11 +54,12 @@ func openFolder(dir, shown string, m *Manifest, whole bool) (*folder, error) {
 	f := &folder{root: root, shown: shown, whole: whole, generated: map[string]bool{}}
 	if m != nil {
 		f.pinned = m.byPath()
+		f.kept = withFolders(slices.Collect(maps.Keys(f.pinned)))
 		for _, p := range m.Generated {
 			f.generated[p] = true
 		}
 	}
-	if err := f.walk("", nil); err != nil {
+	if err := f.walk("", nil, nil); err != nil {
 		root.Close()
 		return nil, err
 	}
@@ -66,8 +72,8 @@ func (f *folder) problem(p string, err error) *Problem {
 	return fileProblem(filepath.Join(f.shown, filepath.FromSlash(p)), err)
 }
 
-// walk lists dir, which is "" or ends in a slash.
-func (f *folder) walk(dir string, rules []ignoreRule) error {
+// walk lists dir, which is "" or ends in a slash. repo is nil outside a git checkout.
+func (f *folder) walk(dir string, rules []ignoreRule, repo *repository) error {
 	entries, err := f.entries(dir)
 	if err != nil {
 		return f.problem(dir, err)
@@ -77,11 +83,25 @@ func (f *folder) walk(dir string, rules []ignoreRule) error {
 			return f.problem(dir+ignoreFile, err)
 		}
 	}
+	if !f.whole && (dir == "" || slices.ContainsFunc(entries, func(e fs.FileInfo) bool { return e.Name() == ".git" })) {
+		if repo, err = f.checkoutAt(dir, repo); err != nil {
+			return err
+		}
+	}
 	entries = slices.DeleteFunc(entries, func(e fs.FileInfo) bool {
 		p := dir + e.Name()
 		_, pinned := f.pinned[p]
 		always := pinned || f.whole && p != ".git" || !e.IsDir() && (isSkillFile(p) || e.Name() == ignoreFile)
-		return !always && (neverPacked(e.Name()) || ignored(rules, p, e.IsDir()))
+		switch {
+		case always:
+			return false
+		case neverPacked(e.Name()) || ignored(rules, p, e.IsDir(), false):
+			return true
+		case repo == nil || f.kept[p] || !repo.ignores(rules, p, e.IsDir()) || repo.tracks(p):
+			return false
+		}
+		f.gitIgnored++
+		return true
 	})
 	for _, e := range entries {
 		if g := generatedBy(dir + e.Name()); g != "" && !e.IsDir() && f.pinned == nil {
@@ -96,12 +116,24 @@ func (f *folder) walk(dir string, rules []ignoreRule) error {
 		case strings.Count(p, "/")+1 >= MaxNesting:
 			f.members = append(f.members, member{p, e, fmt.Errorf("folders nest past the limit of %d levels", MaxNesting)})
 		default:
-			if err := f.walk(p+"/", rules); err != nil {
+			if err := f.walk(p+"/", rules, repo.enter(rules, p)); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// checkoutAt returns the checkout that dir is in, given that of the folder above.
+func (f *folder) checkoutAt(dir string, outer *repository) (*repository, error) {
+	full := filepath.Join(f.root.Name(), dir)
+	if dir != "" && !isCheckout(full) {
+		return outer, nil
+	}
+	if f.checkouts++; f.checkouts > maxCheckouts {
+		return nil, f.problem(dir, fmt.Errorf("the skill holds more than the limit of %d git checkouts", maxCheckouts))
+	}
+	return openRepository(full, dir)
 }
 
 func (f *folder) entries(dir string) ([]fs.FileInfo, error) {
@@ -128,11 +160,7 @@ func (f *folder) withIgnoreFile(dir string, rules []ignoreRule) ([]ignoreRule, e
 	if err != nil {
 		return nil, err
 	}
-	text, err := decodeText(data)
-	if rules = append(slices.Clip(rules), parseIgnore(dir, text)...); len(rules) > maxIgnoreRules {
-		return nil, fmt.Errorf("more than the limit of %d ignore rules", maxIgnoreRules)
-	}
-	return rules, err
+	return appendIgnore(rules, dir, data)
 }
 
 // followLinks lets a link stand for a copy of its target, if that is a member:

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -58,17 +59,39 @@ func parseIgnore(dir, text string) (rules []ignoreRule) {
 	return rules
 }
 
-// ignored reports whether the last rule that matches p leaves it out.
-func ignored(rules []ignoreRule, p string, isDir bool) bool {
-	base := path.Base(p)
-	for _, rule := range slices.Backward(rules) {
-		name := base
-		if rule.anchored {
-			name = p[len(rule.dir):]
-		}
-		if (isDir || !rule.dirOnly) && doublestar.MatchUnvalidated(rule.glob, name) {
-			return !rule.negated
+// appendIgnore adds the rules of a .gitignore in dir.
+func appendIgnore(rules []ignoreRule, dir string, data []byte) ([]ignoreRule, error) {
+	text, err := decodeText(data)
+	if rules = append(slices.Clip(rules), parseIgnore(dir, text)...); len(rules) > maxIgnoreRules {
+		return nil, fmt.Errorf("more than the limit of %d ignore rules", maxIgnoreRules)
+	}
+	return rules, err
+}
+
+// matches takes a path that starts with the rule's dir.
+func (rule *ignoreRule) matches(p string, isDir, foldCase bool) bool {
+	glob, name := rule.glob, p[len(rule.dir):]
+	if !rule.anchored {
+		name = path.Base(name)
+	}
+	if foldCase {
+		glob, name = strings.ToLower(glob), strings.ToLower(name)
+	}
+	return (isDir || !rule.dirOnly) && doublestar.MatchUnvalidated(glob, name)
+}
+
+// lastMatch returns the rule that decides about p, or nil.
+func lastMatch(rules []ignoreRule, p string, isDir, foldCase bool) *ignoreRule {
+	for i := range slices.Backward(rules) {
+		if rules[i].matches(p, isDir, foldCase) {
+			return &rules[i]
 		}
 	}
-	return false
+	return nil
+}
+
+// ignored reports whether the last rule that matches p leaves it out.
+func ignored(rules []ignoreRule, p string, isDir, foldCase bool) bool {
+	rule := lastMatch(rules, p, isDir, foldCase)
+	return rule != nil && !rule.negated
 }

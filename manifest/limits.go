@@ -1,5 +1,7 @@
 package manifest
 
+import "time"
+
 // Limits on what is read. Each is far above what published skills need.
 const (
 	// MaxSkillFileSize is the size of the largest SKILL.md, in bytes.
@@ -27,6 +29,8 @@ const (
 
 	maxIgnoreSize     = 256 << 10
 	maxIgnoreRules    = 4096
+	maxCheckouts      = 256
+	gitTimeout        = 10 * time.Second
 	maxFolderVisits   = 10 * MaxFiles
 	maxYAMLNodes      = 100_000
 	maxManifestValues = 5*MaxFiles + 8*MaxEntries

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/clawguard/clawguard/storage"
 )
@@ -23,12 +24,15 @@ type Package struct {
 	Hash  storage.Hash
 	// Archive is the tar file that the manifest names.
 	Archive []byte
+	// GitIgnored counts the files and folders that git's rules from outside the folder left out.
+	GitIgnored int
 }
 
-// Pack pins the files of a skill that [Read] returned. It follows the folder's
-// .gitignore files, and refuses secrets and links that leave the folder, since
-// what is stored is public for good. Every error is a [*Problem].
-func (s *Skill) Pack() (*Package, error) {
+// Pack pins the files of a skill that [Read] returned. It leaves out what git
+// ignores, and refuses secrets and links that leave the folder, since what is stored
+// is public for good. secretPaths are further patterns to refuse, at any depth, such
+// as ".aws". Every error is a [*Problem].
+func (s *Skill) Pack(secretPaths ...string) (*Package, error) {
 	if !s.Declared {
 		return nil, &Problem{File: s.File, cause: ErrUndeclared,
 			Message: ErrUndeclared.Error() + ": run `clawguard init`, or add an `## Allowed Tools` section with one bullet for each tool"}
@@ -42,7 +46,7 @@ func (s *Skill) Pack() (*Package, error) {
 		return nil, err
 	}
 	defer f.root.Close()
-	files, archive, err := f.pack()
+	files, archive, err := f.pack(secretPaths)
 	if err != nil {
 		return nil, err
 	}
@@ -63,19 +67,23 @@ func (s *Skill) Pack() (*Package, error) {
 	if err != nil {
 		return nil, fileProblem(f.shown, err)
 	}
-	return &Package{Manifest: m, Bytes: data, Hash: sha256.Sum256(data), Archive: archive}, nil
+	return &Package{Manifest: m, Bytes: data, Hash: sha256.Sum256(data), Archive: archive, GitIgnored: f.gitIgnored}, nil
 }
 
 // pack lays out the archive, and then reads each file straight into its place.
-func (f *folder) pack() ([]File, []byte, error) {
+func (f *folder) pack(secretPaths []string) ([]File, []byte, error) {
 	if len(f.members) > MaxFiles {
 		return nil, nil, f.problem("", fmt.Errorf("%d files are more than the limit of %d: name what the skill does not need in %s", len(f.members), MaxFiles, ignoreFile))
+	}
+	secretPaths = slices.Concat(credentialNames, secretPaths)
+	for i, pattern := range secretPaths {
+		secretPaths[i] = strings.ToLower(pattern)
 	}
 	files, offsets := make([]File, len(f.members)), make([]int64, len(f.members))
 	paths, size := pathSet{}, int64(0)
 	for i, m := range f.members {
 		files[i], offsets[i] = File{Path: m.path, Size: m.info.Size(), Executable: m.executable()}, size
-		err := cmp.Or(m.fault, paths.add(m.path), checkSecretName(m.path))
+		err := cmp.Or(m.fault, paths.add(m.path), checkSecretName(m.path, secretPaths))
 		if size += int64(len(tarHeader(files[i]))) + padded(min(files[i].Size, MaxArchiveSize)); size+2*tarBlock > MaxArchiveSize {
 			err = fmt.Errorf("this file takes the skill past the limit of %d MiB", MaxArchiveSize>>20)
 		}
@@ -92,7 +100,7 @@ func (f *folder) pack() ([]File, []byte, error) {
 			return f.problem(m.path, err)
 		}
 		if line := findPrivateKey(m.path, data); line > 0 {
-			return f.refusal(m.path, line, errors.New("this is a private key, and published files are public for good"))
+			return f.refusal(m.path, line, errors.New("this is a private key"+forGood))
 		}
 		files[i].SHA256 = sha256.Sum256(data)
 		return nil

@@ -69,12 +69,16 @@ func publishedSide(name string, version uint32, m *manifest.Manifest, contents [
 	return s
 }
 
-func folderSide(dir string) (side, error) {
+func (c *Client) folderSide(dir string) (side, error) {
 	skill, err := manifest.Read(dir, "")
 	if err != nil {
 		return side{}, err
 	}
 	contents, err := skill.Contents()
+	// What the project ignores says nothing about a skill that is installed in it.
+	if install, _, _ := c.snapshots.InstalledAt(dir); err == nil && install.Version != 0 {
+		contents = skill.WithIgnored(contents)
+	}
 	s := side{label: dir, files: map[string]manifest.File{}, data: map[string][]byte{}}
 	if skill.Declared {
 		s.declaration = &skill.Declaration
@@ -92,7 +96,7 @@ func folderSide(dir string) (side, error) {
 // sideOf reads a folder, or fetches a version, which may be revoked.
 func (c *Client) sideOf(ctx context.Context, skill string) (side, error) {
 	if snapshot.IsFolder(skill) {
-		return folderSide(skill)
+		return c.folderSide(skill)
 	}
 	ref, err := c.ParseRef(skill)
 	if err != nil {

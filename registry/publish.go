@@ -34,6 +34,9 @@ type Publication struct {
 	Description string
 	// Reinstate allows publishing after a full revocation.
 	Reinstate bool
+	// Review, if set, sees new content after every check, and before any of it is
+	// stored. An error from it stops the publication.
+	Review func(name string, packed *manifest.Package) error
 }
 
 // Published is the result of [Client.Publish].
@@ -101,6 +104,12 @@ func (c *Client) Publish(ctx context.Context, p Publication) (*Published, error)
 		}
 	}
 
+	if p.Review != nil && d.registers() {
+		if err := p.Review(d.name, d.packed); err != nil {
+			return nil, err
+		}
+	}
+
 	sent, err := c.send(ctx, w, d)
 	if err != nil {
 		return nil, unreachable(err)
@@ -120,7 +129,7 @@ func (c *Client) pack(p Publication) (d *draft, err error) {
 	if d.skill, d.name, err = c.ReadFolder(p.Dir, p.ID, p.Name); err != nil {
 		return nil, err
 	}
-	if d.packed, err = d.skill.Pack(); err != nil {
+	if d.packed, err = d.skill.Pack(policy.SecretPaths()...); err != nil {
 		return nil, err
 	}
 	d.ref = storage.RefOf(d.packed.Bytes)

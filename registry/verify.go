@@ -31,7 +31,7 @@ type Verification struct {
 	Status       string            `json:"status,omitempty"`
 	ManifestHash storage.Hash      `json:"manifestHash,omitzero"`
 	Changes      []manifest.Change `json:"-"`
-	// Ignored counts those of an unpublished folder's Files that its .gitignore leaves out.
+	// Ignored counts those of an unpublished folder's Files that git ignores.
 	Ignored int `json:"ignored,omitempty"`
 
 	// Files are the skill's, unless they could not be had, and Declaration is what

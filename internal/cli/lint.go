@@ -70,7 +70,7 @@ func lintFolder(dir, id string) linted {
 	if err := policy.Validate(skill.ID, &skill.Declaration); err != nil {
 		return fail(failed, err)
 	}
-	packed, err := skill.Pack()
+	packed, err := skill.Pack(policy.SecretPaths()...)
 	if err != nil {
 		return fail(no, err)
 	}

@@ -12,19 +12,23 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 	"github.com/clawguard/clawguard/snapshot"
 )
 
 func (a *app) publish() *cobra.Command {
 	var p registry.Publication
-	var dryRun bool
+	var dryRun, agreed bool
 	cmd := &cobra.Command{
 		Use:   "publish DIR...",
 		Short: "Store a skill, anchor its hash, and point its ENS name at it",
 		Long: `Store a skill's files and manifest, append a version to the registry, and point
 its ENS name at it. An unchanged skill sends nothing. If the command is
-interrupted, readers see the old version until you run it again.`,
+interrupted, readers see the old version until you run it again.
+
+It leaves out what git ignores, refuses credentials, and lists the files first.
+On any network but local, in a terminal, it then asks, unless you give --yes.`,
 		Example: "  clawguard publish skills/defi-reader\n  clawguard publish . --ens reader.example.eth --description 'Reads balances'",
 		Args:    arguments(1, math.MaxInt),
 		RunE: a.online(func(ctx context.Context, s session, args []string) error {
@@ -35,6 +39,7 @@ interrupted, readers see the old version until you run it again.`,
 				return errors.New("--name, --ens and --description are about one skill; give one folder")
 			}
 			a.ifSlow("%s: packing the files, and reading the registry", s.network)
+			p.Review = func(name string, packed *manifest.Package) error { return a.review(ctx, s, name, packed, agreed) }
 			publish := a.publishOne
 			if dryRun {
 				publish = a.planPublish
@@ -64,7 +69,26 @@ interrupted, readers see the old version until you run it again.`,
 	flags.StringVar(&p.Description, "description", "", "the `text` of the ENS description (default: from SKILL.md)")
 	flags.BoolVar(&dryRun, "dry-run", false, "show the files, transactions and cost, and send nothing")
 	flags.BoolVar(&p.Reinstate, "reinstate", false, "publish new content after a full revocation")
+	flags.BoolVarP(&agreed, "yes", "y", false, "do not ask")
 	return cmd
+}
+
+// review lists what is about to be stored, and asks if others could then read it.
+func (a *app) review(ctx context.Context, s session, name string, packed *manifest.Package, agreed bool) error {
+	files := count(len(packed.Manifest.Files), "file")
+	a.notef("%s to store for %s:", files, name)
+	for _, file := range packed.Manifest.Files {
+		a.notef("  %9d  %s", file.Size, file.Path)
+	}
+	if packed.GitIgnored > 0 {
+		a.notef("Left out, as git ignores them: %d more. `git status --ignored` in the skill's folder names them.", packed.GitIgnored)
+	}
+	if agreed || s.settings.Network.IsLocal() || !isTerminal(os.Stdin) ||
+		a.confirm(ctx, fmt.Sprintf("Publish %s on network %s? Storage is public, and nothing can be taken back.", files, s.network)) {
+		return nil
+	}
+	a.notef("Nothing was published.")
+	return no
 }
 
 func (a *app) publishOne(ctx context.Context, s session, p registry.Publication) error {
