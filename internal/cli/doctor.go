@@ -70,7 +70,7 @@ func (a *app) printChecks(checks []registry.Check) status {
 	return result
 }
 
-// examineHosts checks the home's files, and then every host that is set up, all at once.
+// examineHosts checks the home's files, and then the project and every host that is set up, all at once.
 func (a *app) examineHosts(ctx context.Context) []registry.Check {
 	settings, err := config.Load(a.options)
 	if err != nil {
@@ -80,11 +80,12 @@ func (a *app) examineHosts(ctx context.Context) []registry.Check {
 	if err != nil {
 		return []registry.Check{{Name: "hosts", Status: registry.CheckFailed, Detail: err.Error(), Fix: "set HOME, and try again"}}
 	}
-	checks := make([][]registry.Check, 1+len(host.Hosts))
+	checks := make([][]registry.Check, 2+len(host.Hosts))
 	checks[0] = examineFiles(ctx, settings) // before the canaries, whose sessions come and go
 	var work sync.WaitGroup
+	work.Go(func() { checks[1] = examineProject(ctx, settings) })
 	for i, h := range host.Hosts {
-		work.Go(func() { checks[1+i] = examineHost(ctx, h.Name, settings, options) })
+		work.Go(func() { checks[2+i] = examineHost(ctx, h.Name, settings, options) })
 	}
 	work.Wait()
 	return slices.Concat(checks...)
