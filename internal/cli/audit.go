@@ -26,7 +26,7 @@ const maxProofBytes = 1 << 20
 
 func (a *app) audit() *cobra.Command {
 	return group("audit", "Read, ship and verify the record of violations",
-		a.auditList(), a.auditSync(), a.auditVerify(), a.auditProve(), a.auditExport())
+		a.auditList(), a.auditSync(), a.auditVerify(), a.auditProve(), a.auditExport(), a.auditBundle())
 }
 
 func (s session) auditLog() *audit.Log { return audit.Open(s.settings.Home.AuditDir()) }
@@ -123,8 +123,8 @@ func (a *app) auditSync() *cobra.Command {
 			if !status.Log.IsZero() {
 				a.field("log id", status.Log)
 				if s.settings.Network.IsLocal() {
-					a.linef("The local chain is in this home, so an auditor needs a copy of it:")
-					a.linef("  clawguard audit verify %s --home COPY", status.Log)
+					a.linef("The local chain is in this home, so give an auditor the folder that `clawguard audit bundle DIR` writes:")
+					a.linef("  clawguard audit verify %s --home DIR", status.Log)
 				} else {
 					a.linef("Anyone who can reach this network can check it, with no key:")
 					a.linef("  clawguard audit verify %s", status.Log)
@@ -142,7 +142,7 @@ func (a *app) auditVerify() *cobra.Command {
 		Use:     "verify [LOG]",
 		Short:   "Check that no record was altered, removed or reordered",
 		Long:    "Without an id, checks this home's files against the chain. With one, checks storage against the chain.\nIn a fleet, goes on to check each other replica's log by its id.",
-		Example: "  clawguard audit verify\n  clawguard audit verify --home ./copy-of-a-home\n  clawguard audit verify 0xLOG --json",
+		Example: "  clawguard audit verify\n  clawguard audit verify --home ./bundle\n  clawguard audit verify 0xLOG --json",
 		Args:    log.orArgument,
 		RunE: a.online(func(ctx context.Context, s session, _ []string) error {
 			if err := a.checkHome(s, log); err != nil {
