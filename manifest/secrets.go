@@ -61,13 +61,13 @@ func checkSecretName(p string, protected []string) error {
 	}
 	name := names[len(names)-1]
 	original := copyMarks().ReplaceAllString(name, "")
-	names[len(names)-1] = original
+	copied := original != name && matchesAtAnyDepth(protected, append(slices.Clip(names[:len(names)-1]), original))
 	switch ext := path.Ext(original); {
 	case ext == ".p12" || ext == ".pfx":
 		return errors.New("a key store holds a private key" + forGood)
 	case dotenvName().MatchString(original) && !IsTemplate(name):
 		return errors.New("a dotenv file holds secrets" + forGood + " (a template may be called .env.example)")
-	case matchesAtAnyDepth(protected, names):
+	case copied || matchesAtAnyDepth(protected, names):
 		return errors.New("credentials are kept under this name" + forGood)
 	}
 	return nil
