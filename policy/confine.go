@@ -2,6 +2,7 @@ package policy
 
 import (
 	"errors"
+	"io/fs"
 	"net/netip"
 	"slices"
 	"strings"
@@ -56,53 +57,57 @@ const (
 
 var outsideWorkspace = &Ruling{Reason: OutOfScope, Rule: "allowed tools", Why: "a skill with no scope for it is confined to the workspace"}
 
-// Path judges a read or a write of an absolute, clean path, with no look at the
-// disk. The ruling is nil if that is granted.
-func (c *Confinement) Path(kind action.Kind, path string) (Reach, *Ruling) {
-	t := Target{Action: action.Action{Kind: kind, Role: action.Operand}, Path: path}
-	return c.judge(&t, true)
+// Use is a running program's use of a file.
+type Use struct {
+	// Kind is a read or a write.
+	Kind action.Kind
+	// Path is absolute, clean and free of links. Named is the path that led there, if it is another.
+	Path, Named string
+	// Type is the file's, as in [fs.FileMode.Type].
+	Type fs.FileMode
+	// Unprotected leaves the built-in protections out.
+	Unprotected bool
 }
 
-// OnlyProtected reports whether a path could be written, but for the built-in protections.
-func (c *Confinement) OnlyProtected(path string) bool {
-	reach, _ := c.judge(&Target{Action: action.Action{Kind: action.Write, Role: action.Operand}, Path: path}, false)
-	return reach == Granted
-}
-
-// Protections are the built-in ones of a [Confinement], as data for another process.
-type Protections struct {
-	Place
-	Workspaces, Exceptions []string
-	Aliases                []Alias
-}
-
-// Protections returns those that c applies.
-func (c *Confinement) Protections() Protections {
-	r := c.rules[0]
-	return Protections{Place{Workspace: r.base.Workspace, Home: r.base.Home}, r.workspaces[1:], r.protections.exceptions, r.protections.aliases}
-}
-
-// Confine applies them to a program that is granted every path.
-func (p Protections) Confine() (*Confinement, error) {
-	whole, err := NewLazy(&File{Workspace: p.Workspaces, Exceptions: p.Exceptions}, Source{}, p.Place)
-	if err != nil {
-		return nil, err
+// File judges a use, with no look at the disk. The ruling is nil if it is granted.
+func (c *Confinement) File(u Use) (Reach, *Ruling) {
+	target := func(suffix string) *Target {
+		t := &Target{Action: action.Action{Kind: u.Kind, Role: action.Operand}, Path: u.Path + suffix}
+		if u.Named != "" {
+			t.Written = u.Named + suffix
+		}
+		return t
 	}
-	whole.Protect(p.Aliases...)
-	rules, err := whole.Compile(Skill{Declaration: &manifest.Declaration{FSRead: []string{"/**"}, FSWrite: []string{"/**"}}})
-	if err != nil {
-		return nil, err
+	// A folder is protected if all in it is, so one may be called .env or .git.
+	if u.Type.IsDir() && !u.Unprotected && u.Path != "/" {
+		if ruling := c.rules[0].protections.check(target("/")); ruling != nil {
+			return Forbidden, ruling
+		}
+		u.Unprotected = true
 	}
-	return Confine(Call{}, rules)
+	// A link stands for whatever its target holds, so none may be called .claude or .git.
+	if u.Type == fs.ModeSymlink && u.Kind == action.Write {
+		whole := target("")
+		whole.Recursive = true
+		if reach, ruling := c.judge(whole, !u.Unprotected); reach == Forbidden {
+			return reach, ruling
+		}
+	}
+	return c.judge(target(""), !u.Unprotected)
 }
 
 // Folder judges the names that a folder does not hold yet, at any depth. A rule
 // that picks among names does not show in it.
 func (c *Confinement) Folder(kind action.Kind, dir string) Reach {
 	dir = strings.TrimSuffix(dir, "/")
-	near, _ := c.Path(kind, dir+unnamed[:2])
-	far, _ := c.Path(kind, dir+unnamed)
+	near, _ := c.File(Use{Kind: kind, Path: dir + unnamed[:2]})
+	far, _ := c.File(Use{Kind: kind, Path: dir + unnamed})
 	return min(near, far)
+}
+
+// Scoped reports whether every manifest has a scope for a kind. One that has none gets the workspace.
+func (c *Confinement) Scoped(kind action.Kind) bool {
+	return !slices.ContainsFunc(c.rules, func(r *Rules) bool { return !r.scoped[kind] })
 }
 
 // unnamed is a deep path that no pattern spells, as none may hold a NUL.

@@ -52,7 +52,7 @@ func TestOneSkillPlantsNoLinkForAnother(t *testing.T) {
 	for want, rules := range map[policy.Reach][]*policy.Rules{policy.Ungranted: both, policy.Granted: both[1:]} {
 		confined, err := policy.Confine(policy.Call{}, rules...)
 		require.NoError(t, err)
-		reach, _ := confined.Path(action.Read, w.expand("@home/private/x"))
+		reach, _ := confined.File(policy.Use{Kind: action.Read, Path: w.expand("@home/private/x")})
 		assert.Equal(t, want, reach)
 	}
 }

@@ -71,6 +71,7 @@ var (
 			"~/.config/systemd", "~/.config/autostart", "~/Library/LaunchAgents",
 			"~/.gitconfig", "~/.config/git/config", "**/.git/config", "**/.git/config.worktree", "**/.git/commondir", "**/.git/hooks",
 			"**/.git/modules/**/config", "**/.git/modules/**/hooks", "**/.git/worktrees/*/config.worktree", "**/.git/worktrees/*/commondir",
+			"**/.git/worktrees/*/config", "**/.git/worktrees/*/hooks", "**/.git/worktrees/*/modules/**/config", "**/.git/worktrees/*/modules/**/hooks",
 			// Hosts' skills, plugins and MCP settings.
 			"**/.claude/skills", "**/.claude/commands", "**/.claude/agents", "**/.claude/hooks", "**/.claude/plugins", "**/.agents/skills",
 			"**/.codex/skills", "~/.codex/plugins", "**/.gemini/skills", "**/.gemini/extensions", "~/.openclaw/skills", "~/.openclaw/extensions", "~/.openclaw/workspace/skills",

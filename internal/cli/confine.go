@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"os/signal"
 	"sync"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -68,7 +66,7 @@ func (a *app) planGranted(home config.Home, ticket *host.Ticket, command string,
 	if err != nil {
 		shell = "/bin/sh"
 	}
-	call := policy.Call{Tool: "shell.execute", Params: map[string]any{"command": command}, Cwd: dir, Session: ticket.Session, Source: ticket.Source, Principal: ticket.Host}
+	call := policy.Call{Tool: "shell.execute", Params: map[string]any{"command": cmp.Or(ticket.Text, command)}, Cwd: dir, Session: ticket.Session, Source: ticket.Source, Principal: ticket.Host}
 	var set []string
 	for name, value := range ticket.Env {
 		set = append(set, name+"="+value)
@@ -78,7 +76,11 @@ func (a *app) planGranted(home config.Home, ticket *host.Ticket, command string,
 		skill := ticket.Skills[0]
 		origin.SkillID, origin.Named, origin.Hash, origin.Rules = skill.ID, !skill.Hash.IsZero(), skill.Hash, rules[0]
 	}
-	return a.plan(home, sandbox.Command{Rules: rules, Renew: renew, Call: call, Argv: []string{shell, "-c", "--", command}, Dir: dir, Set: set}, a.recordIn(log, origin, ticket.Session))
+	confined := sandbox.Command{Rules: rules, Renew: renew, Call: call, Argv: append([]string{shell}, ticket.ShellArguments(command)...), Dir: dir, Set: set}
+	if ticket.Moves {
+		confined.Extra = os.NewFile(3, "folder")
+	}
+	return a.plan(home, confined, a.recordIn(log, origin, ticket.Session))
 }
 
 // recordIn returns a function that records a violation, where no guard is at hand.
@@ -90,36 +92,9 @@ func (a *app) recordIn(log *audit.Log, origin enforce.Origin, session string) fu
 	}
 }
 
-// sweepCommand is the hidden command that runs once a sandbox's own process has been killed.
-const sweepCommand = "run-sweep"
-
-func (a *app) runSweep() *cobra.Command {
-	return &cobra.Command{
-		Use:    sweepCommand,
-		Short:  "Clear up after a sandbox that was killed",
-		Hidden: true,
-		Args:   arguments(0, 0),
-		RunE: func(*cobra.Command, []string) error {
-			signal.Ignore(syscall.SIGPIPE) // whoever read its stderr may have gone too
-			refused, err := sandbox.Sweep(os.Stdin)
-			log := audit.Open(config.Home(a.options.Home).AuditDir())
-			defer log.Close()
-			refuse := a.sayRefusals(a.recordIn(log, enforce.Origin{AgentID: "run", Mode: policy.Strict}, ""))
-			for _, decision := range refused {
-				refuse(decision)
-			}
-			return err
-		},
-	}
-}
-
 // plan plans a command with this process's environment.
 func (a *app) plan(home config.Home, command sandbox.Command, record func(policy.Decision)) (*sandbox.Plan, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	command.Env, command.Refused, command.Heir = os.Environ(), a.sayRefusals(record), []string{program, sweepCommand, "--home", string(home)}
+	command.Env, command.Refused, command.Home = os.Environ(), a.sayRefusals(record), home
 	plan, err := sandbox.NewPlan(command)
 	if err != nil {
 		return nil, err

@@ -14,7 +14,6 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/enforce"
 	"github.com/clawguard/clawguard/internal/sandbox"
-	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/snapshot"
 )
@@ -104,8 +103,11 @@ func (a *app) runPlan(box *sandbox.Sandbox, plan *sandbox.Plan) error {
 		return err
 	}
 	exit, err := box.Wait()
+	if unread := box.Unread(); exit.Code != 0 && len(unread) > 0 {
+		a.notef("note: ClawGuard's sandbox did not let the command read %q, as nothing grants that", unread)
+	}
 	if exit.Code != 0 && plan.Partial {
-		a.notef("note: in ClawGuard's sandbox, files that the skill or the policy may not read do not exist, and that is some of this folder; `clawguard run SKILL --explain -- COMMAND` lists what does")
+		a.notef("note: in ClawGuard's sandbox, some of this folder is missing or cannot be read, as the skill or the policy does not allow it; `clawguard run SKILL --explain -- COMMAND` lists what can")
 	}
 	return cmp.Or(err, error(status(exit.Code)))
 }
@@ -153,20 +155,8 @@ func (a *app) printRunPlan(plan *sandbox.Plan) {
 			a.linef("%-11s %s", access, subject)
 		}
 	}
-	for _, m := range plan.Mounts {
-		switch {
-		case m.Kind == stage.Private:
-			show("private", m.Path)
-		case m.Kind == stage.Hidden, m.Kind == stage.Reserved, m.Kind == stage.Bind && !m.Read && !m.Write:
-			show("hidden", m.Path)
-		case m.Kind != stage.Bind:
-		case !m.Write:
-			show("read", m.Path)
-		case m.Read:
-			show("read-write", m.Path)
-		default:
-			show("write", m.Path)
-		}
+	for _, place := range plan.Places() {
+		show(place.Access, place.Path)
 	}
 	for _, entry := range plan.Env {
 		name, _, _ := strings.Cut(entry, "=")

@@ -96,14 +96,19 @@ func (j *judge) rewrite(ctx context.Context, after *Session, params map[string]a
 	case elsewhere:
 		return nil, fmt.Errorf("one with host %q runs where the guard cannot confine it", params["host"])
 	}
-	var move string
+	moves := false
 	if j.Host.keepsFolder {
-		if move, command = cutMove(command); command == "" {
+		var onlyMoves bool
+		if moves, onlyMoves = changesFolder(command); onlyMoves {
 			return nil, nil
 		}
 	}
 	ticket := &Ticket{Format: ticketFormat, Host: j.Host.Name, Session: j.event.Session, Source: j.event.Source, Command: sha256.Sum256([]byte(command)),
-		Workspace: j.place.Workspace, UserHome: j.place.Home, Aliases: append(policy.AliasesInEnvironment(), j.aliases()...), Exceptions: after.Granted.Exceptions}
+		Workspace: j.place.Workspace, UserHome: j.place.Home, Aliases: append(policy.AliasesInEnvironment(), j.aliases()...), Exceptions: after.Granted.Exceptions, Moves: moves}
+	shown := command
+	if len(Quote(command)) > maxArgument {
+		ticket.Text, shown = command, abridged(command)
+	}
 	for i := range after.Skills {
 		if m := j.prepare(ctx, &after.Skills[i]); m.refusal != nil {
 			return nil, errors.New(m.refusal.Why)
@@ -128,7 +133,11 @@ func (j *judge) rewrite(ctx context.Context, after *Session, params map[string]a
 	if err != nil {
 		return nil, err
 	}
-	params["command"] = fmt.Sprintf("%s%s %s --home %s %s -- %s", move, Quote(program), RunCommand, Quote(string(j.Settings.Home)), id, Quote(command))
+	line := fmt.Sprintf("%s %s --home %s %s -- %s", Quote(program), RunCommand, Quote(string(j.Settings.Home)), id, Quote(shown))
+	if moves { // the command ends by printing its folder to descriptor 3, and the host's shell follows it there
+		line = `{ clawguard_folder=$(` + line + ` 3>&1 >&4 4>&-); } 4>&1; clawguard_status=$?; cd -- "${clawguard_folder:-.}"; (exit $clawguard_status)`
+	}
+	params["command"] = line
 	return params, nil
 }
 
@@ -150,31 +159,20 @@ func (j *judge) startsPrograms() bool {
 // Quote makes text one word of a POSIX shell's command.
 func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-// cutMove splits a leading `cd FOLDER`, with the operator after it, from the rest
-// of a command. It can run nothing, and only outside the sandbox does it last.
-func cutMove(command string) (move, rest string) {
+// changesFolder reports whether a command may change its shell's folder, and whether it is just
+// one `cd FOLDER`. That can run nothing, so it needs no sandbox.
+func changesFolder(command string) (moves, only bool) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
-	if err != nil || len(file.Stmts) == 0 {
-		return "", command
+	if err != nil {
+		return false, false
 	}
-	first, operator, next := file.Stmts[0], "; ", uint(len(command))
-	if len(file.Stmts) > 1 {
-		next = file.Stmts[1].Pos().Offset()
-	}
-	for !first.Background && !first.Negated && first.Redirs == nil {
-		switch cmd := first.Cmd.(type) {
-		case *syntax.BinaryCmd:
-			if cmd.Op == syntax.AndStmt {
-				first, operator, next = cmd.X, " && ", cmd.Y.Pos().Offset()
-				continue
-			}
-		case *syntax.CallExpr:
-			text := command[cmd.Pos().Offset():cmd.End().Offset()]
-			if cmd.Assigns == nil && len(cmd.Args) <= 2 && cmd.Args[0].Lit() == "cd" && !strings.ContainsAny(text, "`(){}[]\\\n\r") {
-				return text + operator, command[next:]
-			}
+	for node := range syntax.Preorder(file) {
+		if word, ok := node.(*syntax.Word); ok && slices.Contains([]string{"cd", "pushd", "popd", "source", "eval"}, word.Lit()) {
+			moves = true
+		} else if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && call.Args[0].Lit() == "." {
+			moves = true
 		}
-		break
 	}
-	return "", command
+	words := strings.Fields(command)
+	return moves, moves && words[0] == "cd" && len(file.Stmts) == 1 && !strings.ContainsAny(strings.TrimSpace(command), "`(){}[]<>|&;\\\n\r")
 }

@@ -188,28 +188,18 @@ func TestAConfinedCallCountsOnce(t *testing.T) {
 	c.sh("make").denied("SESSION_LIMIT_EXCEEDED")
 }
 
-func TestALeadingMoveLasts(t *testing.T) {
-	for command, want := range map[string][2]string{
-		"cd sub":                       {"cd sub; ", ""},
-		`cd "$HOME/a b" && x && y | z`: {`cd "$HOME/a b" && `, "x && y | z"},
-		"cd ~/é # there\n>out x; y":    {"cd ~/é; ", ">out x; y"},
-		"cd a && ! x <<E\n1\nE":        {"cd a && ", "! x <<E\n1\nE"},
+func TestOnlyALoneMoveRunsUnconfined(t *testing.T) {
+	for command, want := range map[string][2]bool{
+		"cd sub": {true, true}, `cd "$HOME/a b"`: {true, true}, "cd": {true, true}, "make": {}, "cat cd.txt": {},
+		"cd sub && make": {true}, "cd sub; make": {true}, "cd sub\nmake": {true}, "cd $(make)": {true}, "cd `make`": {true}, "cd a >out": {true},
+		"cd ${x:=y}": {true}, "cd a &": {true}, "X=1 cd a": {true}, "make; builtin cd a": {true}, ". ./env.sh": {true},
+		"cd ${a[b]}": {true}, "cd $[a]": {true}, "cd a || x": {true}, "! cd a": {true}, "(cd a)": {true}, "cd a | x": {true}, "cd <(x)": {true}, "# cd": {}, ">f": {},
 	} {
-		move, rest := cutMove(command)
-		assert.Equal(t, want, [2]string{move, rest})
+		moves, only := changesFolder(command)
+		assert.Equal(t, want, [2]bool{moves, only}, command)
 	}
-	for _, command := range []string{"cd $(x) && y", "cd `x`", "cd ${a[b]}", "cd $[a]", "cd a > f", "cd a && x &", "cd a || x", "cd a && x || y",
-		"A=b cd a", "A=b", "! cd a && x", "(cd a)", "cd a | x", "x; cd a", "cd <(x)", "# cd", ">f"} {
-		move, rest := cutMove(command)
-		assert.Equal(t, [2]string{"", command}, [2]string{move, rest})
-	}
-
-	c := confining(t, ClaudeCode, "Bash(make:*)")
-	assert.Nil(t, c.sh("cd ..").runs().Params)
-	r := c.sh("cd .. && make")
-	_, command := c.confined(r)
-	assert.Equal(t, "make", command)
-	assert.Regexp(t, `^cd \.\. && '`, r.Params["command"])
+	c := confining(t, ClaudeCode, "Bash")
+	assert.Nil(t, c.sh("cd sub").runs().Params)
 }
 
 func TestThePolicyKnowsEveryHost(t *testing.T) {

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -9,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -31,6 +33,8 @@ const (
 	ticketFolder = "tickets"
 	// ticketLife is how long a call may wait for its approval.
 	ticketLife = 24 * time.Hour
+	// maxArgument is well under what Linux takes for one argument, since a host may quote a command again.
+	maxArgument = 16 << 10
 )
 
 // Ticket holds the terms on which one granted command runs, so that none of them
@@ -45,6 +49,10 @@ type Ticket struct {
 	// Command is the command's SHA-256, and Env is what the call adds to its environment.
 	Command storage.Hash      `json:"command"`
 	Env     map[string]string `json:"env,omitempty"`
+	// Text is the command, if it is too long to be an argument. The command line then shows its start.
+	Text string `json:"text,omitempty"`
+	// Moves says that the host's shell waits for the folder in which the command ends.
+	Moves bool `json:"moves,omitzero"`
 
 	Workspace string         `json:"workspace"`
 	UserHome  string         `json:"userHome"`
@@ -104,10 +112,33 @@ func OpenTicket(home config.Home, id, command string) (*Ticket, error) {
 		return nil, fmt.Errorf("%s is %w", path, durable.ErrNewerFormat)
 	case err != nil || ticketID(text) != id:
 		return nil, fmt.Errorf("%s is %w; make the call again", path, durable.ErrDamaged)
+	case t.Text != "" && command == abridged(t.Text):
 	case t.Command != sha256.Sum256([]byte(command)):
 		return nil, errors.New("this is not the command that the guard granted; make the call again, as you first wrote it")
 	}
 	return &t, nil
+}
+
+// abridged is what a command line shows of a long command.
+func abridged(command string) string {
+	return fmt.Sprintf("%.2000s … (%d bytes in all)", command, len(command))
+}
+
+// ShellArguments returns those with which bash or sh runs the command, as its line gave it.
+func (t *Ticket) ShellArguments(command string) []string {
+	if t.Text == "" && !t.Moves {
+		return []string{"-c", "--", command}
+	}
+	// The command comes in parts, each short enough for an argument, and sees no arguments itself.
+	script, parts := `eval "set --; `, []string{"bash"}
+	for part := range slices.Chunk([]byte(cmp.Or(t.Text, command)), maxArgument) {
+		script += fmt.Sprintf("${%d}", len(parts))
+		parts = append(parts, string(part))
+	}
+	if script += `"`; t.Moves {
+		script += ` 3>&-; set -- "$?"; command pwd >&3; exit "$1"`
+	}
+	return append([]string{"-c", script}, parts...)
 }
 
 // Follow compiles the ticket's skills under the home's policy. The hook has seen that

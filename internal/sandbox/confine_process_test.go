@@ -63,11 +63,6 @@ func confinedEnvironment(t *testing.T, a account) {
 		assert.NotContains(t, confined, value)
 	}
 	assert.Subset(t, strings.Split(confined, "\n"), []string{"WEATHER_API_KEY=named", "TZ=Asia/Tokyo", "LANG=C.UTF-8"})
-
-	temporary := strings.TrimSpace(r.output(r.shell(`file=$(mktemp); echo "$file" >"$file"; cat "$file"`)))
-	require.NotEmpty(t, temporary)
-	assert.NoFileExists(t, temporary, "the temporary folder is private")
-	r.output(r.command("test", "!", "-e", temporary))
 }
 
 func passedStatus(t *testing.T, a account) {

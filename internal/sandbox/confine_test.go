@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io/fs"
 	"os"
@@ -23,13 +24,17 @@ import (
 // TestConfinement uses the built binary as a user would, on made-up files and its own
 // loopback listeners. An attempt is judged by what those saw, and is also made with no
 // sandbox, where it must succeed. It needs bash, bwrap, curl, git, Node.js with npm,
-// Python with venv, and socat, where an ordinary user can run them.
+// Go, Python with pip, pytest and venv, and socat, where an ordinary user can run them.
 func TestConfinement(t *testing.T) {
 	bin := sharedFolder(t)
 	build := exec.Command("go", "build", "-trimpath", "-o", bin, "../../cmd/clawguard", "../../cmd/clawguard-hook")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	out, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", out)
+
+	self, err := os.ReadFile("/proc/self/exe")
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(bin, operatorName), self, 0o755))
 
 	// A signal that the tests were started to ignore, as under nohup, would be ignored by run too.
 	for _, inherited := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
@@ -47,7 +52,9 @@ func TestConfinement(t *testing.T) {
 			"files": confinedFiles, "protected": confinedProtections, "processes": confinedProcesses, "runs": confinedAcrossRuns,
 			"sockets": confinedSockets, "proxy": confinedProxy, "names": confinedNames,
 			"environment": confinedEnvironment, "status": passedStatus, "signals": passedSignals, "terminal": passedTerminal,
-			"stops": stoppedCommands, "hook": stoppedUnderAHost, "tightened": tightenedPolicy, "killed": sweptAfterAKill, "repository": grantedRepository, "folders": grantedFolders,
+			"stops": stoppedCommands, "hook": stoppedUnderAHost, "tightened": tightenedPolicy, "killed": killedRun, "repository": grantedRepository, "folders": grantedFolders,
+			"kept": keptWrites, "theirs": untouchedFiles, "tracked": trackedSettings, "planted": plantedGit, "calls": unusualCalls, "go": grantedGo, "pip": grantedPip,
+			"rewrite": rewrittenCommands, "generated": generatedOperations, "races": racedCalls,
 			"trust": refusedSkills, "system": refusedSystem,
 			"git": grantedGit, "npm": grantedNpm, "curl": grantedCurl, "python": grantedPython, "node": grantedNode,
 		} {
@@ -93,6 +100,7 @@ func (a account) rig(t *testing.T, frontmatter string) *rig {
 	r := &rig{account: a, t: t, home: sharedFolder(t)}
 	r.workspace, r.folder = r.home+"/work", r.home+"/work/skills/sample"
 	r.skill = r.folder
+	t.Cleanup(r.removeTemporary)
 	r.env = []string{"HOME=" + r.home, "PATH=/usr/bin:/bin:" + filepath.Dir(node), "LANG=C.UTF-8"}
 	r.write(r.folder+"/SKILL.md", "---\nname: sample\ndescription: A skill under test.\n"+frontmatter+"\n---\n")
 	for _, script := range probeScripts {
@@ -101,6 +109,15 @@ func (a account) rig(t *testing.T, frontmatter string) *rig {
 		r.write(r.folder+"/"+script, string(text))
 	}
 	return r
+}
+
+// removeTemporary removes the temporary folders of the home's skills, which are named as their caches are.
+func (r *rig) removeTemporary() {
+	caches, _ := os.ReadDir(r.path("~/.clawguard/caches"))
+	for _, cache := range caches {
+		temp := fmt.Sprintf("/tmp/clawguard-%d/%s", r.uid, cache.Name())
+		_, _ = os.RemoveAll(temp), os.RemoveAll(temp+".made")
+	}
 }
 
 // path resolves a name from the workspace, or from the home after "~/".
@@ -143,7 +160,7 @@ func (r *rig) bare(argv ...string) *exec.Cmd {
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: uint32(r.uid), Gid: uint32(r.uid)}
 		require.NoError(r.t, filepath.WalkDir(r.home, func(path string, _ fs.DirEntry, err error) error {
 			if err = cmp.Or(err, os.Lchown(path, r.uid, r.uid)); os.IsNotExist(err) {
-				return nil // a killed sandbox is still removing its placeholders
+				return nil // another process is changing the folder
 			}
 			return err
 		}))
@@ -161,6 +178,13 @@ func (r *rig) command(argv ...string) *exec.Cmd {
 		return r.bare(append([]string{"sh", "-c", `"$@"; exit $?`, "sh"}, argv...)...)
 	}
 	return r.clawguard(append([]string{"run", r.skill, "--"}, argv...)...)
+}
+
+// script runs one from a file, where the guard does not see it, so only the sandbox can stop it.
+func (r *rig) script(text string) *exec.Cmd {
+	name := r.folder + "/" + rand.Text() + ".sh"
+	r.write(name, text)
+	return r.command("bash", "-eu", name)
 }
 
 func (r *rig) shell(script string) *exec.Cmd { return r.command("bash", "-euc", script) }

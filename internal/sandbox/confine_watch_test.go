@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -53,24 +52,55 @@ func stoppedCommands(t *testing.T, a account) {
 	}
 }
 
+// rewritten returns what Claude Code would run for a command, once it has read the skill.
+func (r *rig) rewritten(command string) string {
+	var answer struct {
+		HookSpecificOutput struct{ UpdatedInput struct{ Command string } }
+	}
+	for _, call := range [][3]string{{"Read", "file_path", r.folder + "/SKILL.md"}, {"Bash", "command", command}} {
+		event, err := json.Marshal(map[string]any{"hook_event_name": "PreToolUse", "session_id": "s", "cwd": r.workspace, "tool_name": call[0], "tool_input": map[string]string{call[1]: call[2]}})
+		require.NoError(r.t, err)
+		hook := r.bare(r.binary+"-hook", "claude-code", "--home", r.path("~/.clawguard"))
+		hook.Stdin = strings.NewReader(string(event))
+		if said := r.output(hook); said != "" {
+			require.NoError(r.t, json.Unmarshal([]byte(said), &answer))
+		}
+	}
+	require.Contains(r.t, answer.HookSpecificOutput.UpdatedInput.Command, "run-granted", command)
+	return answer.HookSpecificOutput.UpdatedInput.Command
+}
+
+// A rewritten command prints the same, ends the same, and leaves the host's shell in the same folder.
+func rewrittenCommands(t *testing.T, a account) {
+	r := a.rig(t, workspaceSkill)
+	r.publish()
+	r.policy("exec: {sandbox: published}")
+	r.write("d/e/file", "")
+	r.write("a b/file", "")
+	long := "cat <<'END' | cksum\n" + strings.Repeat("it's a line of é, with $HOME and \"quotes\"\n", 9000) + "END\n"
+	for _, command := range []string{
+		"cd nope && echo a; echo b", "cd d && cd -", "cd d && false", "cd nope || cd d; pwd", "cd d; cd e; ls", "(cd d); pwd", "cd 'a b' && ls # there",
+		"cd d && ls | cat; echo $# $?", "pushd d >/dev/null; cat <<E\n$PWD\nE", "cd d & wait; pwd", "for i in d e; do cd $i; done", "cd d; echo a >&3; cat",
+		long, "cd d\n" + long,
+	} {
+		var results []string
+		for _, line := range []string{command, r.rewritten(command)} {
+			r.write("~/host.sh", line+"\necho \"status $? in $PWD\"\n")
+			_, stdout, _ := r.finish(r.bare("bash", r.path("~/host.sh")))
+			results = append(results, stdout)
+		}
+		assert.Equal(t, results[0], results[1], "%.100s", command)
+	}
+}
+
 func stoppedUnderAHost(t *testing.T, a account) {
 	for reason, upset := range upsets {
 		r := a.rig(t, workspaceSkill)
 		r.publish()
 		r.policy("exec: {sandbox: published}")
-		var answer struct {
-			HookSpecificOutput struct{ UpdatedInput struct{ Command string } }
-		}
-		for _, call := range []string{`"Read", "tool_input": {"file_path": "` + r.folder + `/SKILL.md"}`, `"Bash", "tool_input": {"command": "` + waiting + `"}`} {
-			hook := r.bare(r.binary+"-hook", "claude-code", "--home", r.path("~/.clawguard"))
-			hook.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name": "PreToolUse", "session_id": "s", "cwd": %q, "tool_name": %s}`, r.workspace, call))
-			if said := r.output(hook); said != "" {
-				require.NoError(t, json.Unmarshal([]byte(said), &answer))
-			}
-		}
-		require.Contains(t, answer.HookSpecificOutput.UpdatedInput.Command, "run-granted")
+		line := r.rewritten(waiting)
 		r.launcher = merged
-		cmd := r.bare("sh", "-c", answer.HookSpecificOutput.UpdatedInput.Command)
+		cmd := r.bare("sh", "-c", line)
 		_, printed := r.begin(cmd)
 		upset(r)
 		r.stops(printed, reason, "clawguard: ")
@@ -110,25 +140,16 @@ func tightenedPolicy(t *testing.T, a account) {
 	assert.Equal(t, 1, shellStatus(cmd))
 }
 
-func sweptAfterAKill(t *testing.T, a account) {
+func killedRun(t *testing.T, a account) {
 	for _, group := range []int{1, -1} {
 		r := a.rig(t, workspaceSkill)
-		r.launcher = merged
 		r.policy("exceptions: [./mine/.mcp.json]")
-		r.write("plant.sh", "mkdir -p mine sub/.git/hooks; touch mine/.mcp.json sub/.mcp.json sub/.git/hooks/pre-commit; "+waiting)
-		cmd := r.command("bash", "plant.sh")
+		cmd := r.script("mkdir -p mine sub/.git/hooks; touch mine/.mcp.json .mcp.json sub/.mcp.json sub/.git/hooks/pre-commit || true; " + waiting)
 		_, printed := r.begin(cmd)
 		require.NoError(t, syscall.Kill(group*cmd.Process.Pid, syscall.SIGKILL))
-		rest, err := io.ReadAll(printed)
+		_, err := io.ReadAll(printed)
 		require.NoError(t, err)
 		shellStatus(cmd)
-
-		assert.Contains(t, string(rest), "sub/_.mcp.json.")
-		assert.FileExists(t, r.path("mine/.mcp.json"))
-		for _, name := range []string{"sub/.mcp.json", "sub/.git/hooks/pre-commit", ".mcp.json", ".claude"} {
-			_, err := os.Lstat(r.path(name))
-			assert.ErrorIs(t, err, os.ErrNotExist)
-		}
-		assert.Contains(t, r.output(r.clawguard("audit", "list", "--json")), "protect-startup")
+		assert.Equal(t, "mine\nmine/.mcp.json\nsub\nsub/.git\nsub/.git/hooks\n", r.prepare("find * .[!.]* -path skills -prune -o -print 2>/dev/null | LC_ALL=C sort"))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -57,7 +58,7 @@ func grantedFolders(t *testing.T, a account) {
 }
 
 func grantedRepository(t *testing.T, a account) {
-	r := a.rig(t, "allowed-tools: Bash(git:*)")
+	r := a.rig(t, "allowed-tools: Bash(git:*), Bash(bash:*)")
 	url := r.origin()
 	r.upstream(".mcp.json")
 	r.workspace = r.path("~/empty")
@@ -67,18 +68,27 @@ func grantedRepository(t *testing.T, a account) {
 		require.Zero(t, status, stderr)
 		return stderr
 	}
-	assert.Contains(t, git("clone -q "+url+" ."), r.path("_.mcp.json."))
-	assert.Regexp(t, `^\.git\n_\.mcp\.json\.\d+\.refused\nfirst\n$`, r.prepare("LC_ALL=C ls -A"))
+	status, _, stderr := r.finish(r.command("git", "clone", "-q", url, "."))
+	assert.NotZero(t, status)
+	assert.Contains(t, stderr, "clawguard policy allow "+r.path(".mcp.json"))
+	assert.Equal(t, ".git\nfirst\n", r.prepare("LC_ALL=C ls -A"))
 
-	r.prepare("cd ~/origin; git rm -q .mcp.json; git commit -qm gone")
+	r.prepare("rm -r .git first; cd ~/origin; git rm -q .mcp.json; git commit -qm gone")
+	assert.Empty(t, git("clone -q "+url+" ."))
+	assert.Equal(t, r.prepare("git clone -q "+url+" ~/control; cd ~/control; cat .git/config; ls -lR .git/hooks | cut -c-10"), r.prepare("cat .git/config; ls -lR .git/hooks | cut -c-10"))
 	for _, line := range []string{"config user.name Other", "remote add second " + url, "fetch -q second", "worktree add -q --track -b topic tree second/main"} {
 		assert.Empty(t, git(line), line)
 	}
 	assert.Equal(t, "Other\nsecond/main\n", r.prepare("cd tree; git config user.name; git rev-parse --abbrev-ref @{u}"))
 
 	saved := r.read(".git/config")
-	assert.Contains(t, git("remote add near ./tree"), "were not saved")
+	status, _, _ = r.finish(r.command("git", "remote", "add", "near", "./tree"))
+	assert.NotZero(t, status)
 	assert.Equal(t, saved, r.read(".git/config"))
+
+	assert.Empty(t, git("worktree remove tree"))
+	r.output(r.script("git clone -q . copy; mv copy moved; git -C moved status; rm -rf moved; git clean -dfx"))
+	assert.Equal(t, ".git\nfirst\n", r.prepare("LC_ALL=C ls -A"))
 }
 
 // The manifest names only the program, so it gets the workspace and the hosts that are not protected.
@@ -123,6 +133,10 @@ func grantedNpm(t *testing.T, a account) {
 	assert.Contains(t, r.read("package-lock.json"), "node_modules/greeting")
 	r.output(r.command("npm", "run", "build"))
 	assert.Equal(t, "hello\n", r.read("greeting.txt"))
+
+	site.Close()
+	r.output(r.command("npm", "ci", "--offline")) // from the skill's cache
+	assert.NoDirExists(t, r.path("~/.npm"))
 }
 
 // secure starts an HTTPS server that is excepted, and puts its certificate in the workspace.
@@ -169,6 +183,45 @@ print(urllib.request.urlopen(sys.argv[1], context=ssl.create_default_context(caf
 
 	r.output(r.command("python3", "-m", "venv", "--without-pip", ".venv"))
 	assert.Equal(t, "hello "+r.path(".venv")+"\n", r.output(r.command(".venv/bin/python", "work.py", url)))
+}
+
+func grantedPip(t *testing.T, a account) {
+	r := a.rig(t, workspaceSkill)
+	r.write("wheel/greeting.py", "WORD = 'hello'\n")
+	r.write("wheel/greeting-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: greeting\nVersion: 1\n")
+	r.write("wheel/greeting-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+	r.write("wheel/greeting-1.dist-info/RECORD", "")
+	r.write("test_greeting.py", "import greeting\ndef test_word(tmp_path):\n    (tmp_path / '.env').write_text(greeting.WORD)\n")
+	status, stdout, stderr := r.finish(r.script(`(cd wheel; python3 -m zipfile -c ../greeting-1-py3-none-any.whl *)
+		python3 -m venv --without-pip --system-site-packages .env
+		.env/bin/python -m pip install -q --no-index *.whl
+		.env/bin/python -m pytest -q`))
+	assert.Zero(t, status, stderr)
+	assert.Contains(t, stdout, "1 passed")
+	assert.NotContains(t, stderr, "clawguard")
+}
+
+func grantedGo(t *testing.T, a account) {
+	r := a.rig(t, workspaceSkill)
+	program, err := exec.LookPath("go")
+	require.NoError(t, err)
+	r.env = append(r.env, "PATH=/usr/bin:/bin:"+filepath.Dir(program), "GOPROXY=off", "GOSUMDB=off", "GOFLAGS=-mod=mod")
+	// The user has downloaded a module before, and there is no network.
+	const downloads = "~/go/pkg/mod/cache/download/example.test/word/@v/"
+	for _, name := range []string{downloads + "v1.0.0.mod", "~/example.test/word@v1.0.0/go.mod"} {
+		r.write(name, "module example.test/word\n")
+	}
+	r.write("~/example.test/word@v1.0.0/word.go", "package word\nconst Word = `hello`\n")
+	r.prepare("cd; python3 -c 'import sys, zipfile; z = zipfile.ZipFile(sys.argv[1], \"w\"); [z.write(f) for f in sys.argv[2:]]' " + downloads + "v1.0.0.zip example.test/*/*")
+	r.write("go.mod", "module example.test/app\ngo 1.22\nrequire example.test/word v1.0.0\n")
+	r.write("word.go", "package app\nimport `example.test/word`\nconst Word = word.Word\n")
+	status, _, stderr := r.finish(r.command("go", "build", "-x", "."))
+	require.Zero(t, status, stderr)
+	assert.Contains(t, stderr, "/compile ")
+	assert.NotContains(t, stderr, "clawguard: ")
+	_, _, stderr = r.finish(r.command("go", "build", "-x", "."))
+	assert.NotContains(t, stderr, "/compile ", "the skill's cache lasts")
+	assert.NoDirExists(t, r.path("~/.cache"))
 }
 
 func grantedNode(t *testing.T, a account) {

@@ -4,13 +4,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/command"
 )
-
-// tempDir is the private temporary folder. Nothing of the host's is ever below it.
-const tempDir = "/run/clawguard-tmp"
 
 var (
 	// certificateVariables name files that are readable too.
@@ -20,15 +18,19 @@ var (
 		NO_COLOR FORCE_COLOR CLICOLOR CI EDITOR VISUAL PAGER SOURCE_DATE_EPOCH LD_LIBRARY_PATH
 		GIT_AUTHOR_* GIT_COMMITTER_* GIT_EDITOR GIT_PAGER GIT_TERMINAL_PROMPT GIT_CONFIG_NOSYSTEM
 		VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT PYENV_VERSION PYTHONPATH PYTHONHOME PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONIOENCODING PYTHONUTF8
-		NODE_ENV NODE_PATH NVM_DIR VOLTA_HOME GOROOT GOPATH GOFLAGS GOTOOLCHAIN CGO_ENABLED CARGO_HOME RUSTUP_HOME RUSTUP_TOOLCHAIN RUST_BACKTRACE
+		NODE_ENV NODE_PATH NVM_DIR VOLTA_HOME GOROOT GOPROXY GOPRIVATE GONOSUMDB GOSUMDB GOFLAGS GOTOOLCHAIN CGO_ENABLED CARGO_HOME RUSTUP_HOME RUSTUP_TOOLCHAIN RUST_BACKTRACE
+		npm_config_registry NPM_CONFIG_REGISTRY PIP_INDEX_URL OLDPWD
 		JAVA_HOME RBENV_ROOT RBENV_VERSION GEM_HOME GEM_PATH CLAUDE_SKILL_DIR CLAUDE_PROJECT_DIR`), certificateVariables...)
 )
 
 // holdsSecret reports whether settings seem to hold a password or a token.
 func holdsSecret(text string) bool {
-	return strings.ContainsAny(text, "@=") &&
-		regexp.MustCompile(`(?i)https?://[^/\s]*@|(token|pass(word)?|secret|extraheader|_auth)"?\s*=`).MatchString(text)
+	return strings.ContainsAny(text, "@=\"") && secretPattern().MatchString(text)
 }
+
+var secretPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)https?://[^/\s]*@|://[^/\s]*:[^/\s]*@|(token|pass(word)?|secret|extraheader|_auth|authorization|[_-]key|apikey)("?\s*=|"\s*:)`)
+})
 
 func proxyVariables(url string) (env []string) {
 	for _, name := range strings.Fields("http_proxy https_proxy all_proxy HTTP_PROXY HTTPS_PROXY ALL_PROXY npm_config_proxy npm_config_https_proxy") {
@@ -37,9 +39,9 @@ func proxyVariables(url string) (env []string) {
 	return append(env, "NODE_USE_ENV_PROXY=1")
 }
 
-// environment returns the command's variables, less those of the proxy.
-func environment(rules *policy.Confinement, c *Command, home string) []string {
-	own := []string{"HOME=" + home, "PWD=" + c.Dir, "TMPDIR=" + tempDir, "XDG_CACHE_HOME=" + tempDir + "/.cache", "npm_config_cache=" + tempDir + "/.npm"}
+// environment returns the command's variables, less those of the proxy. Those in own stand, whatever the caller has.
+func environment(rules *policy.Confinement, c *Command, own []string) []string {
+	own = slices.Clone(own)
 	taken := map[string]bool{"no_proxy": true, "NO_PROXY": true}
 	for _, entry := range append(proxyVariables(""), own...) {
 		name, _, _ := strings.Cut(entry, "=")

@@ -1,178 +1,198 @@
 package sandbox
 
 import (
-	"errors"
-	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
+	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/action"
-	"github.com/clawguard/clawguard/policy/hosts"
 	"github.com/clawguard/clawguard/policy/paths"
 )
 
-// copiesDir is where the command finds its copies of git's configuration.
-const copiesDir = "/run/clawguard-git"
+// A repository's configuration and hooks run code later, so they are protected. Yet git's
+// everyday commands write some of those files. This file lets through the changes that
+// can make git run nothing new.
 
-// lentConfig is a repository's configuration. Git replaces that file to change it, which no
-// mount allows, but it follows a link first. So the command sees a link to a copy.
-type lentConfig struct{ name, copy, text string }
+// maxSettings is the size of the largest file of settings that is read.
+const maxSettings = 1 << 20
 
-// lendConfigs changes the mounts so, for each repository that the command may write to.
-func (s *Sandbox) lendConfigs(spec *stage.Spec) (err error) {
-	for i, m := range spec.Mounts {
-		if m.Kind != stage.Bind || !m.Read || m.Write || !strings.HasSuffix(m.Path, "/.git/config") || !s.plan.rules.OnlyProtected(m.Path) {
-			continue
+// repository is that of a workspace whose .git is a file: a linked worktree, or a submodule.
+type repository struct {
+	// name is the workspace's .git, and shared the folder that git uses in its place.
+	name, shared string
+}
+
+// findRepository follows a workspace's .git file. Anyone can ship such a file, so the
+// repository must know of the workspace too.
+func findRepository(workspace string) (r repository, ok bool) {
+	r.name = workspace + "/.git"
+	own := readPointer(r.name, "gitdir: ")
+	if own == "" {
+		return r, false
+	}
+	if readPointer(own+"/gitdir", "") == r.name && path.Base(path.Dir(own)) == "worktrees" {
+		r.shared = path.Dir(path.Dir(own))
+		return r, true
+	}
+	parent, _, isModule := strings.Cut(own, "/.git/modules/")
+	r.shared = own
+	return r, isModule && paths.Within(workspace, parent)
+}
+
+// readPointer returns where one of git's one-line files leads, or "" if nowhere.
+func readPointer(name, prefix string) string {
+	text, _ := readSettings(name)
+	target, ok := strings.CutPrefix(strings.TrimRight(text, "\r\n"), prefix)
+	if !ok || target == "" {
+		return ""
+	} else if !path.IsAbs(target) {
+		target = path.Dir(name) + "/" + target
+	}
+	target, _ = filepath.EvalSymlinks(target) // it is empty on an error
+	return target
+}
+
+// readSettings reads a small, ordinary file.
+func readSettings(name string) (text string, ok bool) { return readFile(name, maxSettings) }
+
+// readFile reads an ordinary file, which a command may have replaced with anything.
+func readFile(name string, limit int64) (text string, ok bool) {
+	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
+		return "", false
+	}
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return "", false
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	return string(data), err == nil && int64(len(data)) <= limit
+}
+
+// gitName returns the path by which a file is judged. One in a worktree's repository is
+// judged as if that were the workspace's own .git.
+func (p *Plan) gitName(name string) string {
+	for _, r := range p.repositories {
+		if paths.Within(name, r.shared) {
+			return r.name + name[len(r.shared):]
 		}
-		text, ok := readSettings(m.Path)
-		if !ok {
-			continue
-		} else if s.configs == nil {
-			if s.sweep.Scratch, err = makeScratch("", "clawguard-git"); err != nil {
-				return nil //nolint:nilerr // with no temporary folder, the file stays read-only
-			} else if err := os.Mkdir(s.sweep.Scratch+"/copies", 0o700); err != nil {
-				return err
+	}
+	return name
+}
+
+// inGitFolder splits a path in a folder .git into the project's folder and the rest.
+func (p *Plan) inGitFolder(name string) (project, rest string) {
+	name = p.gitName(name)
+	if i := strings.LastIndex(name, "/.git/"); i >= 0 {
+		return name[:i], name[i+len("/.git/"):]
+	}
+	return "", ""
+}
+
+func matches(pattern, name string) bool {
+	ok, _ := path.Match(pattern, name) // the patterns are well formed
+	return ok
+}
+
+// keepsGitSound refuses two changes that no rule about names can describe.
+func (a *access) keepsGitSound(r *supervisor.Request) verdict {
+	_, rest := a.plan.inGitFolder(r.Path)
+	switch {
+	case a.plan.own.holds(r.Path):
+	case r.File.Mode.Type() == fs.ModeSymlink && r.Op != supervisor.Remove && strings.Contains("/"+rest, "/modules/"):
+		return refused(policy.Forbidden, action.Write, r.Path, "a link there could give a submodule hooks that no protection covers")
+	case r.Op == supervisor.Remove && strings.HasPrefix(rest, "worktrees/"):
+		// Git takes a worktree that the sandbox does not show for a deleted one, and would prune it.
+		id, _, _ := strings.Cut(strings.TrimPrefix(rest, "worktrees/"), "/")
+		tree := readPointer(strings.TrimSuffix(r.Path, rest)+"worktrees/"+id+"/gitdir", "")
+		if tree != "" && a.plan.mounted(tree) < stage.ReadOnly {
+			return refused(policy.Ungranted, action.Write, r.Path, "it belongs to the worktree "+path.Dir(tree)+", which the sandbox does not show")
+		}
+	}
+	return granted
+}
+
+// isGitsOwnWork reports whether a change to a protected name is part of making or removing
+// a repository or a worktree. Where only one text would be harmless, it sets that.
+func (a *access) isGitsOwnWork(r *supervisor.Request) bool {
+	project, rest := a.plan.inGitFolder(r.Path)
+	isFile, isGitFile := r.File.Mode.IsRegular(), path.Base(r.Path) == ".git"
+	isHooks := rest == "hooks" && r.File.Mode.IsDir() || isFile && matches("hooks/*.sample", rest)
+	isCommonDir := isFile && matches("worktrees/*/commondir", rest)
+	switch r.Op {
+	case supervisor.Create:
+		if isCommonDir && r.Program() == "git" {
+			r.Text = "../..\n"
+		} else if isFile && isGitFile && r.Program() == "git" {
+			r.Text = a.newWorktree(r.Path)
+		}
+		return isHooks || r.Text != ""
+	case supervisor.Chmod: // git tries whether the disk keeps the executable bit
+		return rest == "config" && (r.Mode^r.File.Mode.Perm())&^0o100 == 0
+	case supervisor.Remove:
+		text, _ := readSettings(r.Path)
+		if isGitFile {
+			return strings.HasPrefix(text, "gitdir: ") && !slices.Contains(a.outline.Workspaces, path.Dir(r.Path))
+		}
+		isPlain := rest == "config" && text != "" && harmlessEdit("", text, func(string) bool { return true })
+		return isCommonDir || (isHooks || isPlain) && !slices.Contains(a.outline.Workspaces, project)
+	}
+	return false
+}
+
+// newWorktree returns the text of a new worktree's .git file, if a repository of the command's expects one there.
+func (a *access) newWorktree(name string) string {
+	var folders []string
+	for _, dir := range slices.Concat([]string{a.plan.Dir}, a.outline.Workspaces) {
+		folders = append(folders, dir+"/.git")
+	}
+	for _, r := range a.plan.repositories {
+		folders = append(folders, r.shared)
+	}
+	// A clone is often beside its worktree, or holds it.
+	for dir := path.Dir(path.Dir(name)); dir != "/"; dir = path.Dir(dir) {
+		folders = append(folders, dir+"/.git")
+	}
+	for _, folder := range folders {
+		entries, _ := os.ReadDir(folder + "/worktrees") // most have none
+		for _, entry := range entries {
+			own := folder + "/worktrees/" + entry.Name()
+			expected, _ := readSettings(own + "/gitdir")
+			resolved, _ := filepath.EvalSymlinks(own)
+			if expected == name+"\n" && resolved == own && a.write(supervisor.File{Path: own + "/config"}).reach == policy.Forbidden {
+				return "gitdir: " + own + "\n"
 			}
-			spec.Mounts = append(spec.Mounts, stage.Mount{Kind: stage.Bind, Path: copiesDir, Target: s.sweep.Scratch + "/copies", Read: true, Write: true})
-		}
-		number := "/" + strconv.Itoa(i)
-		lent, link := lentConfig{m.Path, s.sweep.Scratch + "/copies" + number, text}, s.sweep.Scratch+number
-		if err := errors.Join(os.WriteFile(lent.copy, []byte(text), 0o600), os.Symlink(copiesDir+number, link)); err != nil {
-			return err
-		}
-		s.configs, spec.Mounts[i] = append(s.configs, lent), stage.Mount{Kind: stage.Bind, Path: m.Path, Target: link}
-	}
-	return nil
-}
-
-// makeScratch makes a folder that only the user can enter, and returns its path with no link in it.
-func makeScratch(parent, name string) (string, error) {
-	dir, err := os.MkdirTemp(parent, name)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(dir)
-}
-
-// takeBack saves the command's changes if they are all harmless, and else refuses them all.
-func (c lentConfig) takeBack(s *sweep) error {
-	text, ok := readSettings(c.copy)
-	if ok && text == c.text {
-		return nil
-	} else if !ok || !harmlessEdit(c.text, text, func(remote string) bool { return reachable(s.rules, remote) }) {
-		if _, ruling := s.rules.Path(action.Write, c.name); ruling != nil {
-			s.refuse(c.name, *ruling, "the command's changes were not saved, as they go beyond names, branches and remotes on granted hosts")
-			return nil
 		}
 	}
-	lock, err := os.OpenFile(c.name+".lock", os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return fmt.Errorf("the command's changes to %s were not saved: %w", c.name, err)
-	}
-	defer os.Remove(lock.Name())
-	defer lock.Close()
-	if now, same := readSettings(c.name); !ok || !same || now != c.text {
-		return fmt.Errorf("the command's changes to %s were not saved, as something else changed it meanwhile; run the command again", c.name)
-	}
-	return os.WriteFile(c.name, []byte(text), 0o600) // in place, since a rename would undo other sandboxes' mounts
+	return ""
 }
 
-// reachable reports whether a remote is on a host that the command may reach itself.
-// A folder is not, since git would run its hooks.
-func reachable(rules *policy.Confinement, remote string) bool {
-	const host = `(\w[\w.-]*(?::\d+)?)`
-	parts := regexp.MustCompile(`^(?:https?://` + host + `/|ssh://\w+@` + host + `/|\w+@(\w[\w.-]*):)[\w/~][\w./~-]*$`).FindStringSubmatch(remote)
-	if parts == nil {
+// replacesGitConfig reports whether a rename puts a harmless edit of a configuration in
+// place, as git does with config.lock. The file is never written in place, so it is always whole.
+func (a *access) replacesGitConfig(r *supervisor.Request) bool {
+	project, rest := a.plan.inGitFolder(r.To.Path)
+	if rest != "config" || a.write(r.To).granted() || !a.writeUnder(r.To, true).granted() || !a.read(r.File).granted() {
 		return false
 	}
-	url, err := hosts.Parse("https://" + strings.Join(parts[1:], ""))
-	url.Partial = true
-	return err == nil && rules.Host(url) == nil
+	before, read := readSettings(r.To.Path)
+	after, final := r.Final(maxSettings)
+	return final && read == r.To.Exists && harmlessEdit(before, after, func(remote string) bool {
+		return reachable(a.rules, remote) || !slices.Contains(a.outline.Workspaces, project) && a.runsNoHooks(remote)
+	})
 }
 
-// gitConfig is a repository's configuration, as far as it matters here.
-type gitConfig struct {
-	// other are the lines that are not known to be harmless, each after its section's.
-	other []string
-	// urls are the remotes' addresses, defined their names, and tracked the names that branches use.
-	urls, defined, tracked []string
-}
-
-// readGitConfig knows only the lines that git itself writes. Any other could mean anything.
-func readGitConfig(text string) (c gitConfig) {
-	header := regexp.MustCompile(`^\[(\w+)(?: "([^"\\\n]+)")?\]\n$`)
-	setting := regexp.MustCompile(`^\t(\w+) = ([^\\\n\x00]*)\n$`)
-	harmless := regexp.MustCompile(`(?i)^(?:user\.(?:name|email)|pull\.(?:rebase|ff)|push\.(?:default|autosetupremote)|fetch\.prune|extensions\.objectformat|` +
-		`core\.(?:repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|symlinks|autocrlf|eol|quotepath)|` +
-		`remote\.(?:url|fetch|tagopt|prune)|branch\.(?:remote|merge|rebase))$`)
-	var section string
-	for _, line := range regexp.MustCompile(`(?s)(?:\\\r\n|\\.|[^\n])*\n?`).FindAllString(text, -1) { // a backslash joins two lines
-		if strings.HasPrefix(strings.TrimSpace(line), "[") {
-			section = line
-		}
-		in, parts := header.FindStringSubmatch(section), setting.FindStringSubmatch(line)
-		switch {
-		case line == "", in != nil && line == section:
-		case in == nil || parts == nil || !harmless.MatchString(in[1]+"."+parts[1]):
-			c.other = append(c.other, section+line)
-		case strings.EqualFold(parts[1], "url"):
-			c.urls, c.defined = append(c.urls, parts[2]), append(c.defined, in[2])
-		case strings.EqualFold(parts[1], "remote"):
-			c.tracked = append(c.tracked, parts[2])
-		}
-	}
-	return c
-}
-
-// harmlessEdit reports whether a change to a configuration can make git run nothing new.
-// Git takes the name of a remote that is not defined for a folder's, so none may go.
-func harmlessEdit(before, after string, allowed func(remote string) bool) bool {
-	old, now := readGitConfig(before), readGitConfig(after)
-	lacking := func(in ...[]string) func(string) bool {
-		return func(name string) bool { return !slices.Contains(slices.Concat(in...), name) }
-	}
-	return slices.Equal(old.other, now.other) &&
-		!slices.ContainsFunc(now.urls, func(url string) bool { return lacking(old.urls)(url) && (url == "" || !allowed(url)) }) &&
-		!slices.ContainsFunc(old.defined, lacking(now.defined)) && !slices.ContainsFunc(now.tracked, lacking(now.defined, old.tracked, []string{"."}))
-}
-
-// lendFolder gives git a folder of its own, if it is to clone into the one that it starts in. That
-// must be empty, so no placeholder can stand in it. What git leaves is swept before it is moved up.
-func (s *Sandbox) lendFolder(spec *stage.Spec) (err error) {
-	i := slices.IndexFunc(spec.Mounts, func(m stage.Mount) bool { return m.Path == spec.Dir && m.Kind == stage.Bind && m.Write })
-	if line := strings.Join(spec.Argv, " "); i < 0 || !strings.Contains(line, "clone") || !regexp.MustCompile(`\bgit\s.*\bclone\s.*\s\./?(?:$|[\s;&|])`).MatchString(line) {
-		return nil
-	} else if entries, err := os.ReadDir(spec.Dir); err != nil || len(entries) > 0 {
-		return nil // git says what is wrong
-	}
-	if s.clone, err = makeScratch(spec.Dir, ".clawguard-clone"); err == nil {
-		spec.Mounts[i].Target = s.clone
-		spec.Mounts = slices.DeleteFunc(spec.Mounts, func(m stage.Mount) bool { return m.Path != spec.Dir && paths.Within(m.Path, spec.Dir) })
-	}
-	return err
-}
-
-// moveUp empties a lent folder into the one that it stood for, and replaces nothing there.
-func (s *sweep) moveUp(dir string) error {
-	for i, d := range s.found {
-		d.Why, s.found[i].Resource = strings.ReplaceAll(d.Why, dir, path.Dir(dir)), strings.Replace(d.Resource, dir, path.Dir(dir), 1)
-	}
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		target := path.Join(path.Dir(dir), entry.Name())
-		if _, taken := os.Lstat(target); taken != nil {
-			err = errors.Join(err, os.Rename(path.Join(dir, entry.Name()), target))
-		}
-	}
-	if err = errors.Join(err, os.Remove(dir)); err != nil {
-		return fmt.Errorf("part of the clone is still in %s: %w", dir, err)
-	}
-	return nil
+// carriesRepository reports whether a protected file only moves with its whole repository.
+// It is one that may be removed, so it is harmless.
+func (a *access) carriesRepository(from, to supervisor.File) bool {
+	_, was := a.plan.inGitFolder(from.Path)
+	_, rest := a.plan.inGitFolder(to.Path)
+	return was == rest && rest != "" && !strings.HasPrefix(rest, "worktrees/") && !a.write(from).granted() && a.writeUnder(to, true).granted()
 }

@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
-	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/policy"
@@ -17,75 +15,35 @@ import (
 	"github.com/clawguard/clawguard/policy/paths"
 )
 
-const (
-	maxEntries = 2_000_000
-	maxMounts  = 20_000
-)
-
-// hostFolders hold settings that an agent host loads from a workspace. No name can be added to one.
-var hostFolders = []string{".claude", ".codex", ".gemini", ".agents", ".cursor", ".vscode"}
-
-// Plan is all that a command will see.
+// Plan is all that a command will see. Seeing a file shows only that it is there:
+// each use of it is judged while the command runs.
 type Plan struct {
 	stage.Spec
 	// Notes name each rule that is held more tightly than it is written, and Warnings
 	// each link that a rule does not follow.
 	Notes, Warnings []string
-	// Partial says that the command cannot read all of its own folder, which no error of its will show.
+	// Partial says that the command cannot read all of its own folder, which no error of its may show.
 	Partial bool
 
 	command Command
 	rules   *policy.Confinement
 	outline policy.Outline
-	home    string
-	marks   mark
+	// home is the user's, resolved.
+	home         string
+	own          ownFolders
+	ownVariables []string
+	configLinks  map[string]string
+	repositories []repository
 
-	kinds   sync.Map // by path: its fs.FileMode, or nil if it is missing
-	listed  sync.Map // by path: its *listing
-	entries atomic.Int64
-	workers workers
+	// programs marks where each tree of installed programs begins (true) and ends (false).
+	// searched are the folders of PATH.
+	programs, searched map[string]bool
+	mounts             map[string]stage.Mount
+	// kinds holds the type of each file that has been looked at, or nil if it is missing.
+	kinds map[string]*fs.FileMode
 }
 
-// mark is a node in the tree of paths that rules name.
-type mark struct {
-	children map[string]*mark
-	// visit says that something at or below it may be shown, and granted that a grant is why.
-	visit, granted bool
-	// program and project begin and end a tree of installed programs. One that is listed is in PATH.
-	program, project, listed bool
-	private, link            bool
-	// refused says that a refused path is at or below it, and reserved that it is one.
-	refused, reserved bool
-	// make is what a grant names, for when that does not exist yet.
-	make stage.Make
-}
-
-// walk calls each for every node on the way to a path, and returns the last.
-func (m *mark) walk(name string, each func(*mark)) *mark {
-	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '/' }) {
-		if m.children == nil {
-			m.children = map[string]*mark{}
-		}
-		if m.children[part] == nil {
-			m.children[part] = &mark{}
-		}
-		m = m.children[part]
-		each(m)
-	}
-	return m
-}
-
-func (m *mark) at(name string) *mark    { return m.walk(name, func(*mark) {}) }
-func (m *mark) start(name string) *mark { return m.walk(name, func(m *mark) { m.visit = true }) }
-func (m *mark) grant(name string) *mark {
-	return m.walk(name, func(m *mark) { m.visit, m.granted = true, true })
-}
-
-func (m *mark) refuse(name string) {
-	m.walk(name, func(m *mark) { m.refused = true }).reserved = true
-}
-
-// NewPlan reads the granted folders, and changes nothing.
+// NewPlan works out what to mount. It changes nothing, and lists none of the user's folders.
 func NewPlan(c Command) (p *Plan, err error) {
 	if len(c.Argv) == 0 {
 		return nil, errors.New("there is no command to run")
@@ -93,15 +51,22 @@ func NewPlan(c Command) (p *Plan, err error) {
 	if c.Refused == nil {
 		c.Refused = func(policy.Decision) {}
 	}
-	p = &Plan{command: c, workers: newWorkers()}
+	p = &Plan{command: c, programs: map[string]bool{}, searched: map[string]bool{}, mounts: map[string]stage.Mount{}, kinds: map[string]*fs.FileMode{}}
 	if p.rules, err = policy.Confine(c.Call, c.Rules...); err != nil {
 		return nil, err
 	}
 	p.outline = p.rules.Outline()
-	p.Argv, p.Env, p.Notes = c.Argv, environment(p.rules, &c, p.outline.Home), p.outline.Notes
+	p.Argv, p.Notes = c.Argv, p.outline.Notes
 	if p.Dir = p.follow(c.Dir); p.Dir == "" {
 		return nil, fmt.Errorf("the folder %q does not exist", c.Dir)
 	}
+	if p.home = p.follow(p.outline.Home); p.home == "" {
+		p.home = p.outline.Home
+	}
+	if err := p.planOwnFolders(); err != nil {
+		return nil, err
+	}
+	p.Env = environment(p.rules, &c, p.ownVariables)
 	if p.Program, err = findProgram(c.Argv[0], p.Dir, lookup(p.Env, "PATH")); err != nil {
 		return nil, err
 	}
@@ -110,105 +75,132 @@ func NewPlan(c Command) (p *Plan, err error) {
 			p.Warnings = append(p.Warnings, d.Error())
 		}
 	}
-	p.markRules()
 	p.findPrograms()
-	p.Mounts = append([]stage.Mount{{Kind: stage.Empty, Path: "/"}}, p.children("/", &p.marks, view{like: new(likeness)}, false)...)
-	if p.entries.Load() > maxEntries || len(p.Mounts) > maxMounts {
-		return nil, fmt.Errorf("the granted folders hold over %d files, or over %d that need a rule of their own; narrow the workspace or the skill's scope", maxEntries, maxMounts)
-	}
-	p.Mounts = append(p.Mounts, stage.Mount{Kind: stage.Private, Path: tempDir, Write: true})
-	p.openOwnFolders()
-	p.keepMadeFolders()
+	p.showGranted()
+	p.Mounts = p.neededMounts()
 	p.Partial = p.rules.Folder(action.Read, p.Dir) != policy.Granted
-	p.Mounts = p.Mounts[1:] // the stage has its own root
 	return p, nil
 }
 
-func (p *Plan) markRules() {
-	if p.home = p.follow(p.outline.Home); p.home == "" {
-		p.home = p.outline.Home
-	}
-	for _, dir := range []string{"/tmp", "/var/tmp", "/dev/shm", p.home} {
-		p.marks.start(dir).private = true
-	}
-	for _, dir := range append(p.outline.Skills, p.Dir) {
-		p.marks.grant(dir)
+// showGranted shows each folder in which a rule could let the command use a file.
+func (p *Plan) showGranted() {
+	p.show(p.home, stage.Empty)
+	p.show(p.Dir, stage.Empty)
+	for _, skill := range p.outline.Skills {
+		if skill.Dir != "" {
+			p.show(skill.Dir, stage.ReadOnly)
+		}
 	}
 	for _, dir := range p.outline.Workspaces {
-		p.marks.grant(dir).project = true
-		for _, name := range append(hostFolders, ".mcp.json") {
-			p.marks.refuse(path.Join(dir, name))
+		p.showAs(dir, dir)
+		if r, ok := findRepository(dir); ok {
+			p.repositories = append(p.repositories, r)
+			p.showAs(r.shared, r.name)
 		}
 	}
-	for _, pattern := range slices.Concat(p.outline.Grants, p.outline.Allowed) {
+	for _, root := range roots(p.outline.Grants[action.Read]) {
+		p.show(root, stage.ReadOnly)
+	}
+	for _, root := range roots(p.outline.Grants[action.Write]) {
+		// The command can make or replace a granted path only if the folder that holds it is mounted.
+		if i := slices.IndexFunc(p.outline.Workspaces, func(dir string) bool { return paths.Within(root, dir) }); i >= 0 {
+			root = p.outline.Workspaces[i]
+		}
+		for _, exists := p.look(root); !exists; _, exists = p.look(root) {
+			root = path.Dir(root)
+		}
+		p.show(root, stage.Writable)
+	}
+	for _, pattern := range slices.Concat(p.outline.Grants[:]...) {
 		for _, root := range pattern.Roots() {
-			m := p.marks.grant(root.Path)
-			if m.make = stage.Folder; root.Named && path.Ext(root.Path) != "" {
-				m.make = stage.File
+			p.follow(root.Written) // for the links on the way
+		}
+	}
+}
+
+// showAs shows a folder for as much as the rules may give in the one that it stands for.
+func (p *Plan) showAs(dir, judged string) {
+	for kind, mount := range map[action.Kind]stage.Kind{action.Read: stage.ReadOnly, action.Write: stage.Writable} {
+		if !p.rules.Scoped(kind) || p.rules.Folder(kind, judged) == policy.Granted {
+			p.show(dir, mount)
+		}
+	}
+}
+
+func roots(patterns []paths.Pattern) (names []string) {
+	for _, pattern := range patterns {
+		for _, root := range pattern.Roots() {
+			names = append(names, root.Path)
+		}
+	}
+	return names
+}
+
+// show mounts a resolved path, if it exists, unless it is mounted for more already.
+func (p *Plan) show(name string, kind stage.Kind) {
+	fileType, exists := p.look(name)
+	switch {
+	case kind == stage.Empty:
+	case name == "/":
+		entries, _ := os.ReadDir("/") // without it there is nothing to show
+		for _, entry := range entries {
+			if entry.Name() != "run" && entry.Name() != "sys" { // they hold the ways into the system's services
+				p.show("/"+entry.Name(), kind)
 			}
 		}
+		return
+	case !exists, isSandboxOwn(name):
+		return
+	case fileType == fs.ModeSymlink:
+		p.follow(name)
+		return
+	case paths.Within(name, "/sys"):
+		kind = stage.ReadOnly
 	}
-	for _, pattern := range p.outline.Refused {
-		for _, root := range pattern.Roots() {
-			p.marks.refuse(root.Path)
-		}
-	}
-}
-
-// openOwnFolders lets the sandbox's own folders be read, but for those above one
-// that may only be written: the right to read holds for all below.
-func (p *Plan) openOwnFolders() {
-	above := map[string]bool{}
-	for _, m := range p.Mounts {
-		for name := m.Path; m.Kind == stage.Bind && !m.Read && !above[name]; name = path.Dir(name) {
-			above[name] = true
-		}
-	}
-	for i, m := range p.Mounts {
-		if m.Kind == stage.Private || m.Kind == stage.Empty {
-			p.Mounts[i].Read = !above[m.Path]
-		}
-	}
-	if p.Mounts[0].Read {
-		p.Mounts = append(p.Mounts, stage.Mount{Kind: stage.Rule, Path: "/", Read: true})
+	if old, ok := p.mounts[name]; !ok || old.Kind < kind {
+		p.mounts[name] = stage.Mount{Kind: kind, Path: name}
 	}
 }
 
-// keepMadeFolders leaves a granted folder in place if the command makes it. The sandbox
-// must make it first, and would else take it for unused.
-func (p *Plan) keepMadeFolders() {
-	steps := sync.OnceValue(func() []policy.Step {
-		_, steps := p.command.Rules[0].Explain(&p.command.Call)
-		return steps
-	})
-	for i, m := range p.Mounts {
-		if m.Make != stage.Folder || m.Kind != stage.Bind || !m.Write {
-			continue
-		}
-		makes := slices.ContainsFunc(steps(), func(s policy.Step) bool { return s.Kind == action.Exec && path.Base(s.Resource()) == "mkdir" })
-		if makes && slices.ContainsFunc(steps(), func(s policy.Step) bool { return s.Kind == action.Write && s.Path == m.Path }) {
-			p.Mounts[i].Make = stage.KeptFolder
+// isSandboxOwn reports whether a path is in the sandbox's own /proc or /dev.
+func isSandboxOwn(name string) bool {
+	return paths.Within(name, "/proc") || paths.Within(name, "/dev") && !paths.Within(name, "/dev/shm")
+}
+
+// neededMounts returns the mounts, each folder before what is in it, less those that one above makes needless.
+func (p *Plan) neededMounts() (mounts []stage.Mount) {
+	for _, name := range slices.Sorted(maps.Keys(p.mounts)) {
+		m := p.mounts[name]
+		if name != "/" && !isSandboxOwn(name) && p.mounted(path.Dir(name)) < max(m.Kind, stage.ReadOnly) {
+			mounts = append(mounts, m)
 		}
 	}
+	return mounts
+}
+
+// mounted returns how the host's file at a path is shown. Less than [stage.ReadOnly] means that it is not.
+func (p *Plan) mounted(name string) (kind stage.Kind) {
+	for ; name != "/"; name = path.Dir(name) {
+		kind = max(kind, p.mounts[name].Kind)
+	}
+	return kind
 }
 
 // look returns the type of a file, and asks the disk once.
 func (p *Plan) look(name string) (kind fs.FileMode, exists bool) {
-	known, ok := p.kinds.Load(name)
+	known, ok := p.kinds[name]
 	if !ok {
 		if info, err := os.Lstat(name); err == nil {
-			known = info.Mode().Type()
+			known = new(info.Mode().Type())
 		}
-		p.kinds.Store(name, known)
+		p.kinds[name] = known
 	}
-	kind, exists = known.(fs.FileMode)
-	return kind, exists
+	if known == nil {
+		return 0, false
+	}
+	return *known, true
 }
 
 func (p *Plan) inWorkspace(name string) bool {
 	return slices.ContainsFunc(p.outline.Workspaces, func(dir string) bool { return paths.Within(name, dir) })
-}
-
-func enters(patterns []paths.Pattern, dir string) bool {
-	return slices.ContainsFunc(patterns, func(pattern paths.Pattern) bool { return pattern.Enters(dir) })
 }

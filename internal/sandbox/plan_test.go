@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 package sandbox
 
@@ -7,16 +7,18 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
+	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/hosts"
-	"github.com/clawguard/clawguard/policy/paths"
 )
 
 func compiled(t *testing.T, root string, file *policy.File, declarations ...manifest.Declaration) (rules []*policy.Rules) {
@@ -31,23 +33,30 @@ func compiled(t *testing.T, root string, file *policy.File, declarations ...mani
 	return rules
 }
 
-// mounted returns what the kernel would make of a plan, for one of the host's files.
-func mounted(plan *Plan, name string) (read, write bool) {
-	var top stage.Mount
-	for _, m := range plan.Mounts {
-		if paths.Within(name, m.Path) {
-			if read = read || m.Read; m.Kind != stage.Pin && m.Kind != stage.Rule {
-				top = m
-			}
-		}
+// planned returns the judge of a command in root's folder "work".
+func planned(t *testing.T, root string, rules []*policy.Rules) *judge {
+	t.Helper()
+	plan, err := NewPlan(Command{Rules: rules, Argv: []string{"/bin/sh"}, Dir: root + "/work", Home: config.Home(root + "/guard")})
+	require.NoError(t, err)
+	plan.own.shared = nil // root is in one of them, which would show it all
+	for _, dir := range sharedTemp {
+		delete(plan.mounts, dir)
 	}
-	shown := top.Kind == stage.Bind && top.Path != ""
-	return shown && read, shown && top.Write
+	return newJudge(plan)
+}
+
+// opens returns what a command could do with one of the host's files.
+func (j *judge) opens(name string) (read, write bool) {
+	allows := func(op supervisor.Op, needs stage.Kind) bool {
+		request := &supervisor.Request{Op: op, File: supervisor.File{Path: name, Exists: true}, Program: func() string { return "cat" }}
+		return j.access.plan.mounted(name) >= needs && j.Allow(request) == nil
+	}
+	return allows(supervisor.Read, stage.ReadOnly), allows(supervisor.Write, stage.Writable)
 }
 
 func pickFrom(random *rand.Rand, list ...string) string { return list[random.IntN(len(list))] }
 
-func TestPlanIsNeverLooserThanThePolicy(t *testing.T) {
+func TestTheSandboxAgreesWithThePolicy(t *testing.T) {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
 	var files []string
@@ -74,22 +83,47 @@ func TestPlanIsNeverLooserThanThePolicy(t *testing.T) {
 			file.Rules = append(file.Rules, policy.Rule{ID: "a", Effect: new(policy.Allow), Action: policy.Strings{"fs.*"}, Resource: policy.Strings{pattern()}})
 		}
 		rules := compiled(t, root, file, d)
-		plan, err := NewPlan(Command{Rules: rules, Argv: []string{"/bin/sh"}, Dir: root + "/work"})
-		require.NoError(t, err)
+		judge := planned(t, root, rules)
 		for _, name := range files {
 			allows := func(tool string) bool {
 				return rules[0].Decide(&policy.Call{Tool: tool, Params: map[string]any{"path": name}}).Allowed()
 			}
-			read, write := mounted(plan, name)
+			read, write := judge.opens(name)
 			require.Equal(t, allows("Read"), read, "reading %s under %v", name, d)
-			require.False(t, write && !allows("Write"), "writing %s under %v", name, d)
-			if read && allows("Write") {
+			require.Equal(t, allows("Write"), write, "writing %s under %v", name, d)
+			if write {
 				granted++
-				require.True(t, write, "writing %s under %v", name, d)
 			}
 		}
 	}
 	assert.Greater(t, granted, 5)
+}
+
+func TestOnlyARuleThatTakesAFileBackStopsACommand(t *testing.T) {
+	root := t.TempDir()
+	work := root + "/work/"
+	require.NoError(t, os.Mkdir(work, 0o700))
+	under := func(operator string) []*policy.Rules {
+		file, err := policy.ParseFile("policy.yaml", []byte("version: 1\ndefaults: {effect: allow}\n"+operator))
+		require.NoError(t, err)
+		return compiled(t, root, file, manifest.Declaration{AllowedTools: []string{"Bash"}})
+	}
+	const docs = "rules: [{effect: deny, action: fs.write, resource: ./docs/**}]"
+	for _, tc := range []struct{ before, after, lost string }{
+		{docs, "", ""},
+		{"", docs, `write "` + work + `docs"`},
+		{"", `rules: [{effect: deny, action: fs.read, resource: "**/*.key"}]`, `use "` + work + `src/a.key"`},
+		{"", `rules: [{effect: ask, action: fs.write, resource: ./new/**}]`, `write "` + work + `new"`},
+		{"", `rules: [{effect: deny, action: net.http}, {effect: deny, action: fs.read, resource: "**/*.p12"}]`, ""},
+	} {
+		judge := planned(t, root, under(tc.before))
+		judge.opens(work + "src/a.key")
+		next, err := policy.Confine(policy.Call{}, under(tc.after)...)
+		require.NoError(t, err)
+		assert.Equal(t, tc.lost, judge.adopt(next), tc.after)
+		read, _ := judge.opens(work + "a.p12")
+		assert.Equal(t, !strings.Contains(tc.after, "p12"), read, "the new rules hold at once")
+	}
 }
 
 func TestHostsAgreeWithThePolicy(t *testing.T) {
@@ -128,7 +162,7 @@ func TestVariablesNeedAGrantFromOneSkillAndABlockFromNone(t *testing.T) {
 		manifest.Declaration{AllowedTools: []string{"Env(THREE)"}, BlockedTools: []string{"Env(TWO)"}})...)
 	require.NoError(t, err)
 	env := environment(confined, &Command{Dir: "/d", Set: []string{"SET=1"},
-		Env: []string{"ONE=1", "TWO=2", "THREE=3", "FOUR=4", "ZG_PRIVATE_KEY=k", "LANG=C", "HOME=/x", "GOFLAGS=https://u:p@a.example"}}, "/h")
+		Env: []string{"ONE=1", "TWO=2", "THREE=3", "FOUR=4", "ZG_PRIVATE_KEY=k", "LANG=C", "HOME=/x", "GOFLAGS=https://u:p@a.example"}}, []string{"HOME=/h"})
 	for name, want := range map[string]string{"ONE": "1", "TWO": "", "THREE": "3", "FOUR": "", "ZG_PRIVATE_KEY": "", "LANG": "C", "HOME": "/h", "GOFLAGS": "", "SET": "1"} {
 		assert.Equal(t, want, lookup(env, name), name)
 	}

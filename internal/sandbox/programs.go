@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/policy/paths"
 )
 
@@ -20,7 +21,7 @@ var (
 		debian_version mime.types services protocols terminfo fonts locale.alias inputrc papersize magic perl python3* java* ImageMagick* crypto-policies`)
 	systemCertificates = strings.Fields("ssl/certs ssl/cert.pem ssl/openssl.cnf ca-certificates pki/ca-trust pki/tls/certs pki/tls/cert.pem pki/tls/openssl.cnf")
 	// settingsFiles are shown unless they seem to hold a secret.
-	settingsFiles = strings.Fields("/etc/gitconfig /etc/pip.conf ~/.gitconfig ~/.config/git/config ~/.config/git/ignore ~/.config/pip/pip.conf ~/.tool-versions")
+	settingsFiles = strings.Fields("/etc/gitconfig /etc/pip.conf ~/.gitconfig ~/.config/git/config ~/.tool-versions ~/.config/git/ignore ~/.config/git/attributes ~/.config/pip/pip.conf ~/.config/go/env")
 	// homeLibraries are where tools install into the home folder, apart from PATH.
 	homeLibraries = strings.Fields(`.rustup .cargo/registry go/pkg/mod .local/lib .local/pipx/venvs .local/share/pipx/venvs .local/share/uv/python
 		.local/share/uv/tools .local/share/mise/installs .volta/tools`)
@@ -34,8 +35,8 @@ func (p *Plan) findPrograms() {
 	for _, dir := range systemFolders {
 		p.program(dir)
 	}
-	for _, dir := range notPrograms {
-		p.marks.at(dir).project = true
+	for _, dir := range slices.Concat(notPrograms, p.outline.Workspaces) {
+		p.programs[dir] = false
 	}
 	entries, _ := os.ReadDir("/etc") // without it there is nothing to show
 	for _, entry := range entries {
@@ -53,12 +54,7 @@ func (p *Plan) findPrograms() {
 		p.program(path.Join(p.outline.Home, name))
 	}
 	for _, name := range settingsFiles {
-		name = strings.Replace(name, "~", p.outline.Home, 1)
-		if text, err := os.ReadFile(name); err == nil && holdsSecret(string(text)) {
-			p.Notes = append(p.Notes, name+": it seems to hold a secret, so it is left out")
-		} else if err == nil {
-			p.program(name)
-		}
+		p.settings(name)
 	}
 	for _, dir := range filepath.SplitList(lookup(p.Env, "PATH")) {
 		p.programFolder(dir)
@@ -74,6 +70,36 @@ func (p *Plan) findPrograms() {
 	}
 }
 
+// settings shows a file of settings unless it seems to hold a secret, and the files that
+// git's name: without the user's list of ignored files, `git add -A` would add those.
+func (p *Plan) settings(name string) {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		name = path.Join(p.outline.Home, rest)
+	}
+	data, err := os.ReadFile(name)
+	if err != nil || p.programs[p.follow(name)] {
+		return
+	}
+	text := string(data)
+	if holdsSecret(text) {
+		p.Notes = append(p.Notes, name+": it seems to hold a secret, so it is left out")
+		return
+	}
+	if p.program(name) == "" || !strings.HasSuffix(name, "config") || p.inWorkspace(p.follow(name)) {
+		return
+	}
+	for line := range strings.Lines(text) {
+		key, value, _ := strings.Cut(line, "=")
+		value = strings.Trim(value, " \t\r\n\"")
+		if !slices.Contains([]string{"excludesfile", "attributesfile", "path"}, strings.ToLower(strings.TrimSpace(key))) {
+			continue
+		} else if !path.IsAbs(value) && !strings.HasPrefix(value, "~/") {
+			value = path.Join(path.Dir(name), value)
+		}
+		p.settings(value)
+	}
+}
+
 // program marks a path, and returns where it leads, or "" if it is not to be shown.
 // A link in a workspace may have been planted, and brings nothing in from outside.
 func (p *Plan) program(name string) string {
@@ -82,7 +108,8 @@ func (p *Plan) program(name string) string {
 	if resolved == "" || holds(p.home) || holds("/tmp") || slices.ContainsFunc(p.outline.Workspaces, holds) && resolved != "/usr" || p.inWorkspace(name) && !p.inWorkspace(resolved) {
 		return ""
 	}
-	p.marks.start(resolved).program = true
+	p.programs[resolved] = true
+	p.show(resolved, stage.ReadOnly)
 	return resolved
 }
 
@@ -91,7 +118,7 @@ func (p *Plan) programFolder(dir string) {
 	if dir = p.program(dir); dir == "" || paths.Within(dir, "/usr") {
 		return
 	}
-	p.marks.at(dir).listed = true
+	p.searched[dir] = true
 	prefix, parts := path.Dir(dir), prefixParts
 	if !slices.Contains([]string{"bin", "sbin", "shims", "condabin"}, path.Base(dir)) || prefix == p.home || prefix == p.home+"/.local" || slices.Contains(p.outline.Workspaces, prefix) {
 		return
@@ -102,9 +129,20 @@ func (p *Plan) programFolder(dir string) {
 	entries, _ := os.ReadDir(prefix) // one that cannot be listed shows nothing more
 	for _, entry := range entries {
 		if slices.Contains(parts, entry.Name()) {
-			p.marks.start(path.Join(prefix, entry.Name())).program = true
+			p.programs[path.Join(prefix, entry.Name())] = true
+			p.show(path.Join(prefix, entry.Name()), stage.ReadOnly)
 		}
 	}
+}
+
+// isProgram reports whether a path is part of an installed program.
+func (p *Plan) isProgram(name string) bool {
+	for ; name != "/"; name = path.Dir(name) {
+		if is, marked := p.programs[name]; marked {
+			return is
+		}
+	}
+	return false
 }
 
 // follow returns where an absolute path leads, or "" if nowhere. It marks the
@@ -126,7 +164,8 @@ func (p *Plan) follow(name string) string {
 			continue
 		}
 		target, _ := os.Readlink(next) // one that has gone is marked to no effect
-		if p.marks.start(next).link = true; path.IsAbs(target) {
+		p.mounts[next] = stage.Mount{Kind: stage.Link, Path: next, Target: target}
+		if path.IsAbs(target) {
 			at = "/"
 		}
 		rest, links = append(strings.Split(target, "/"), rest...), links+1

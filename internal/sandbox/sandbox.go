@@ -3,21 +3,20 @@
 // Call [Open] early, since the namespaces are made in the background, then
 // [NewPlan], [Sandbox.Start] and [Sandbox.Wait]. Whether the command may run at
 // all is for the caller to judge, as any other call.
+//
+// A plan mounts the folders that a rule could let the command use. Inside them, the
+// supervisor brings each file operation to the judge in this package.
 package sandbox
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
-	"errors"
 	"net"
 	"os"
-	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
+	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
 	"github.com/clawguard/clawguard/policy"
 )
 
@@ -36,24 +35,22 @@ type Command struct {
 	Dir string
 	// Env is filtered, and Set is added to it unfiltered, but for what a manifest blocks.
 	Env, Set []string
-	// Refused is told of each refused connection, each forbidden file that was created,
-	// and a command that was stopped. It may be called from several goroutines.
+	// Home is the guard's, where the skill's caches are kept.
+	Home config.Home
+	// Extra, if set, is the command's descriptor 3. [Sandbox.Start] closes it.
+	Extra *os.File
+	// Refused is told of each refused connection and file, and of a command that was
+	// stopped. It may be called from several goroutines.
 	Refused func(policy.Decision)
-	// Heir, if set, is a program that calls [Sweep]. It runs if this process is killed.
-	Heir []string
 }
 
 // Sandbox runs one command. Its Signal and PassSignals reach that command.
 type Sandbox struct {
 	*stage.Stage
-	plan  *Plan
-	proxy *proxy
-
-	// These are set if the command can write to the host's files.
-	sweep      *sweep
-	configs    []lentConfig
-	clone      string
-	disinherit func()
+	plan       *Plan
+	proxy      *proxy
+	judge      *judge
+	supervisor *supervisor.Supervisor
 }
 
 // Supported says why this system cannot confine a command, if it cannot.
@@ -67,6 +64,9 @@ func Open(stdin, stdout, stderr *os.File) (*Sandbox, error) {
 
 // Start returns once the command is running.
 func (s *Sandbox) Start(plan *Plan) error {
+	if err := plan.own.prepare(plan.configLinks); err != nil {
+		return err
+	}
 	file, err := s.Listener()
 	if err != nil {
 		return err
@@ -77,33 +77,15 @@ func (s *Sandbox) Start(plan *Plan) error {
 		return err
 	}
 	s.plan, s.proxy = plan, serveProxy(listener, plan.rules, s.dialInside, plan.command.Refused)
+	s.judge = newJudge(plan)
 	spec := plan.Spec
-	spec.Env, spec.Mounts = append(proxyVariables("http://"+listener.Addr().String()), spec.Env...), slices.Clone(spec.Mounts)
-	var heir errgroup.Group
-	if s.sweep = newSweep(plan); s.sweep != nil {
-		if err = errors.Join(s.lendFolder(&spec), s.lendConfigs(&spec)); s.clone != "" {
-			s.sweep.Mounts = spec.Mounts
-		}
-		heir.Go(s.bequeath) // while the stage mounts
-	}
-	if err == nil {
-		err = s.Stage.Start(&spec)
-	}
-	err = errors.Join(err, heir.Wait())
+	spec.Env = append(proxyVariables("http://"+listener.Addr().String()), spec.Env...)
+	err = s.Stage.Start(&spec, plan.command.Extra, func(calls, root *os.File) (err error) {
+		s.supervisor, err = supervisor.Start(calls, root, supervisor.Config{Judge: s.judge, Lock: plan.own.all, Sockets: spec.Sockets})
+		return err
+	})
 	if err != nil {
 		s.Close()
-		return errors.Join(err, s.clearUp())
-	}
-	return nil
-}
-
-func (s *Sandbox) bequeath() (err error) {
-	if s.plan.command.Heir == nil {
-		return nil
-	}
-	var input bytes.Buffer
-	if err = gob.NewEncoder(&input).Encode(s.sweep); err == nil {
-		s.disinherit, err = s.Bequeath(s.plan.command.Heir, input.Bytes())
 	}
 	return err
 }
@@ -134,7 +116,6 @@ func (s *Sandbox) Wait() (stage.Exit, error) {
 	cancel()
 	s.Close()
 	watcher.Wait()
-	err = errors.Join(err, s.clearUp())
 	if stop != nil {
 		exit = stage.Exit{Code: 1}
 		s.plan.command.Refused(s.stopped(*stop))
@@ -142,32 +123,18 @@ func (s *Sandbox) Wait() (stage.Exit, error) {
 	return exit, err
 }
 
-// clearUp judges what the command has left on the host.
-func (s *Sandbox) clearUp() (err error) {
-	if s.sweep == nil {
-		return nil
-	}
-	s.sweep.rules = s.proxy.rules.Load()
-	for _, lent := range s.configs {
-		err = errors.Join(err, lent.takeBack(s.sweep))
-	}
-	if s.clone != "" {
-		err = errors.Join(err, s.sweep.run(), s.sweep.moveUp(s.clone))
-	}
-	err = errors.Join(err, s.sweep.run(), os.RemoveAll(s.sweep.Scratch))
-	if s.disinherit != nil {
-		s.disinherit()
-	}
-	for _, decision := range s.sweep.refused() {
-		s.plan.command.Refused(decision)
-	}
-	return err
-}
+// Unread returns a few of the files that the command tried to read without a grant. Programs
+// look at many files that they can do without, so these are no violations.
+func (s *Sandbox) Unread() []string { return s.judge.refusals.unread() }
 
 // Close ends every process in the sandbox. It may be called more than once.
 func (s *Sandbox) Close() {
 	s.Stage.Close()
 	if s.proxy != nil {
 		s.proxy.close()
+	}
+	if s.supervisor != nil {
+		s.supervisor.Close()
+		s.judge.refusals.wait()
 	}
 }

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"time"
 
 	"github.com/clawguard/clawguard/enforce"
-	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/action"
 )
@@ -48,8 +46,8 @@ func (s *Sandbox) watch(ctx context.Context) *policy.Ruling {
 	}
 }
 
-// adopt puts new rules in force for the network, or says why the command cannot go on under
-// them: mounts cannot be taken back from a process that holds files open, nor variables at all.
+// adopt puts new rules in force, or says why the command cannot go on under them: nothing
+// can be taken back from a process that has a file open, or has been given a variable.
 func (s *Sandbox) adopt(rules []*policy.Rules) (*policy.Ruling, error) {
 	c := s.plan.command
 	for i, r := range rules {
@@ -57,59 +55,20 @@ func (s *Sandbox) adopt(rules []*policy.Rules) (*policy.Ruling, error) {
 			return d.Ruling, nil
 		}
 	}
-	old, err := NewPlan(c) // again, so that the two differ only by their rules
+	next, err := policy.Confine(c.Call, rules...)
 	if err != nil {
 		return nil, err
 	}
-	c.Rules = rules
-	next, err := NewPlan(c)
-	if err != nil {
-		return nil, err
+	lost, env := s.judge.adopt(next), environment(next, &c, s.plan.ownVariables)
+	if slices.ContainsFunc(s.plan.Env, func(entry string) bool { return !slices.Contains(env, entry) }) {
+		lost = "have one of its variables"
 	}
-	if lost := old.lostIn(next); lost != "" {
+	if lost != "" {
 		return &policy.Ruling{Reason: policy.PolicyDenied, Rule: "sandbox", Firm: true,
 			Why: fmt.Sprintf("the rules have changed, and no longer let it %s; start it again to run under them", lost)}, nil
 	}
-	s.proxy.adopt(next.rules)
+	s.proxy.adopt(next)
 	return nil, nil
-}
-
-// lostIn names something that p allows and next does not, if there is any.
-func (p *Plan) lostIn(next *Plan) string {
-	for _, entry := range p.Env {
-		if !slices.Contains(next.Env, entry) {
-			return "have one of its variables"
-		}
-	}
-	before, after := p.shows(), next.shows()
-	for _, m := range slices.Concat(p.Mounts, next.Mounts) {
-		if had, has := before(m.Path), after(m.Path); had.Read && !has.Read {
-			return fmt.Sprintf("use %q", m.Path)
-		} else if had.Write && !has.Write {
-			return fmt.Sprintf("write %q", m.Path)
-		}
-	}
-	return ""
-}
-
-// shows returns a function that finds the mount through which the host's path is seen, if any.
-func (p *Plan) shows() func(name string) stage.Mount {
-	byPath := map[string]stage.Mount{}
-	for _, m := range p.Mounts {
-		if m.Kind != stage.Pin && m.Kind != stage.Rule {
-			byPath[m.Path] = m
-		}
-	}
-	return func(name string) stage.Mount {
-		for ; name != "/"; name = path.Dir(name) {
-			if m, ok := byPath[name]; ok && m.Kind == stage.Bind {
-				return m
-			} else if ok {
-				break
-			}
-		}
-		return stage.Mount{}
-	}
 }
 
 // stopped is the violation of a command that was stopped.

@@ -10,8 +10,6 @@ type Root struct {
 	Path string
 	// Written is the same place, before links were followed.
 	Written string
-	// Named says that the pattern is just this path, which may be a file or a folder.
-	Named bool
 }
 
 // Roots returns the paths at or below which p matches. That of a pattern which
@@ -22,7 +20,7 @@ func (p Pattern) Roots() (roots []Root) {
 		for _, s := range f.segments[:f.literals()] {
 			names = append(names, s.text)
 		}
-		roots = append(roots, Root{"/" + strings.Join(names, "/"), f.written, f.implied && len(names) == len(f.segments)-1})
+		roots = append(roots, Root{"/" + strings.Join(names, "/"), f.written})
 	}
 	return roots
 }
@@ -35,16 +33,6 @@ func (p Pattern) Moved() bool {
 // Without returns p less the readings whose root is written so.
 func (p Pattern) Without(written string) Pattern {
 	return Pattern{slices.DeleteFunc(slices.Clone(p.forms), func(f form) bool { return f.written == written })}
-}
-
-// Wild reports whether p picks among the names in a folder, and so is more than whole files and folders.
-func (p Pattern) Wild() bool {
-	for _, f := range p.forms {
-		if rest := f.segments[f.literals():]; len(rest) > 1 || len(rest) == 1 && !endsDeep(rest) {
-			return true
-		}
-	}
-	return false
 }
 
 // Enters reports whether dir is at or below a root of p, and could hold a match.

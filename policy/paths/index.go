@@ -62,15 +62,3 @@ func (x *Index) find(path string, from int32, want question) int32 {
 	}
 	return s.best
 }
-
-// AddNames adds each name that p tells from others, as a pattern for "/NAME". Of the
-// names that match none, any one can stand for another in a path, and p answers the same.
-func (x *Index) AddNames(p Pattern) {
-	for _, f := range p.forms {
-		for i := range f.segments {
-			if s := &f.segments[i]; s.kind != deep && !s.anyName() {
-				x.Add(Pattern{[]form{{segments: f.segments[i : i+1], folded: f.folded}}}, 0)
-			}
-		}
-	}
-}

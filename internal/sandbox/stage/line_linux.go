@@ -14,11 +14,13 @@ import (
 // then that many bytes. A descriptor may come with it.
 const (
 	// To the stage.
-	msgSpec   = iota // the number is the Landlock version to use
+	msgSpec   = iota // the number is the Landlock version to use; it may hold the command's descriptor 3
 	msgSignal        // the number is a signal for the command
 	msgSocket        // the number is an address family; the answer holds a socket
 	// From the stage.
 	msgReady // it holds the proxy's listener
+	msgRoot  // it holds the sandbox's root
+	msgCalls // it holds the filter's listener
 	msgStarted
 	msgStopped
 	msgExited // the number is the wait status

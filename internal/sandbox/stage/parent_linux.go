@@ -30,14 +30,11 @@ type Stage struct {
 	control, sockets *line
 	asking           sync.Mutex
 	landlock         int
-	// gone ends once this process and the stage have both closed alive.
-	gone, alive *os.File
-	bequeathed  bool
 	// process waits until the stage has been started.
 	process func() (*os.Process, error)
 	signals chan os.Signal
 	closing sync.Once
-	// ended says that the stage has cleared up, and has only to exit.
+	// ended says that the stage is the last process, and has only to exit.
 	ended atomic.Bool
 }
 
@@ -86,12 +83,9 @@ func Open(stdin, stdout, stderr *os.File) (*Stage, error) {
 		return nil, errors.Join(err, control.Close(), theirControl.Close())
 	}
 	s := &Stage{control: control, sockets: sockets, landlock: int(version)}
-	if s.gone, s.alive, err = os.Pipe(); err != nil {
-		return nil, errors.Join(err, control.Close(), theirControl.Close(), sockets.Close(), theirSockets.Close())
-	}
 	s.process = sync.OnceValues(func() (*os.Process, error) {
 		defer func() { _, _ = theirControl.Close(), theirSockets.Close() }() // the stage has its own
-		return spawn(stdin, stdout, stderr, theirControl, theirSockets, s.alive)
+		return spawn(stdin, stdout, stderr, theirControl, theirSockets)
 	})
 	go s.process() //nolint:errcheck // Listener reports it
 	return s, nil
@@ -138,15 +132,32 @@ func (s *Stage) next() (message, error) {
 	return m, nil
 }
 
-// Start returns once the command is running.
-func (s *Stage) Start(spec *Spec) error {
+// Start returns once the command is running. Before that it calls supervise, which must begin to
+// answer the command's calls. Extra, if there is one, is a pipe for the command's descriptor 3, and is closed.
+func (s *Stage) Start(spec *Spec, extra *os.File, supervise func(listener, root *os.File) error) error {
+	if info, err := extra.Stat(); extra != nil && (err != nil || info.Mode().Type() != os.ModeNamedPipe) {
+		return errors.New("descriptor 3 is not a pipe")
+	}
 	data, err := spec.encode()
-	if err == nil {
-		err = s.control.send(message{kind: msgSpec, number: s.landlock, data: data})
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = s.next()
+	if err := s.control.send(message{kind: msgSpec, number: s.landlock, data: data, file: extra}); err != nil {
+		return err
 	}
+	root, err := s.next()
+	if err != nil {
+		return err
+	}
+	calls, err := s.next()
+	if err != nil {
+		return err
+	}
+	if err := supervise(calls.file, root.file); err != nil {
+		calls.file.Close() // so that the command's first call fails
+		return err
+	}
+	_, err = s.next()
 	return err
 }
 
@@ -252,10 +263,6 @@ func (s *Stage) Close() {
 		if s.signals != nil {
 			signal.Stop(s.signals)
 		}
-		if !s.bequeathed {
-			s.alive.Close()
-		}
-		s.gone.Close()
 		s.control.Close()
 		s.sockets.Close()
 	})

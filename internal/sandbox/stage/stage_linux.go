@@ -48,11 +48,13 @@ func serve(control, sockets *line) (message, error) {
 		return message{}, err
 	}
 	spec := decode(m.data)
-	defer root.clear()
 	if err := root.build(spec.Mounts); err != nil {
 		return message{}, err
 	}
-	command, err := launch(root, spec, m.number)
+	if err := control.send(message{kind: msgRoot, file: root.copy()}); err != nil {
+		return message{}, err
+	}
+	command, err := launch(control, root, spec, m.number, m.file)
 	if errno, ok := err.(syscall.Errno); ok { //nolint:errorlint // only the exec's own error is bare
 		return message{kind: msgNotStarted, data: fmt.Appendf(nil, "%s: %v", spec.Program, errno)}, nil
 	} else if err != nil {
@@ -81,15 +83,24 @@ func listen() (*os.File, error) {
 }
 
 // launch starts the command from a thread that gives up all privilege first, and then ends.
-func launch(root *root, spec *Spec, landlock int) (pid int, err error) {
+// Extra, if there is one, is the command's descriptor 3.
+func launch(control *line, root *root, spec *Spec, landlock int, extra *os.File) (pid int, err error) {
+	attributes := &syscall.ProcAttr{Env: spec.Env, Files: []uintptr{0, 1, 2}}
+	if extra != nil {
+		defer extra.Close()
+		attributes.Files = append(attributes.Files, extra.Fd())
+	}
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
-		if err = restrict(root, spec, landlock); err != nil {
+		var listener int
+		if listener, err = restrict(root, spec, landlock); err != nil {
 			return
 		}
-		attributes := &syscall.ProcAttr{Env: spec.Env, Files: []uintptr{0, 1, 2}}
+		if err = control.send(message{kind: msgCalls, file: os.NewFile(uintptr(listener), "listener")}); err != nil {
+			return
+		}
 		if pid, err = syscall.ForkExec(spec.Program, spec.Argv, attributes); errors.Is(err, unix.ENOEXEC) { // a script with no #! line
 			pid, err = syscall.ForkExec("/bin/sh", append([]string{"sh", spec.Program}, spec.Argv[1:]...), attributes)
 		}

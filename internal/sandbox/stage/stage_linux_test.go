@@ -10,9 +10,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// asked stands for a call that goes to the supervisor.
+const asked = unix.Errno(unix.SECCOMP_RET_USER_NOTIF - unix.SECCOMP_RET_ERRNO)
+
 // TestTheFilter runs it in an interpreter, so it needs no kernel of each age.
 func TestTheFilter(t *testing.T) {
-	const pass, refuse, absent, noFamily = 0, unix.EPERM, unix.ENOSYS, unix.EAFNOSUPPORT
+	const pass, refuse, absent, noFamily, unknown = 0, unix.EPERM, unix.ENOSYS, unix.EAFNOSUPPORT, unix.ENOTTY
 	for _, tc := range []struct {
 		call []uint32 // the number, and then the arguments
 		// want is under Landlock's versions 3, 6 and 9.
@@ -21,6 +24,15 @@ func TestTheFilter(t *testing.T) {
 		{[]uint32{unix.SYS_READ}, [...]unix.Errno{pass, pass, pass}},
 		{[]uint32{0x40000000 | unix.SYS_READ}, [...]unix.Errno{absent, absent, absent}},
 		{[]uint32{unix.SYS_IO_URING_SETUP}, [...]unix.Errno{absent, absent, absent}},
+		{[]uint32{unix.SYS_OPENAT, 0, 0, unix.O_RDONLY}, [...]unix.Errno{asked, asked, asked}},
+		{[]uint32{unix.SYS_OPENAT, 0, 0, unix.O_PATH}, [...]unix.Errno{pass, pass, pass}},
+		{[]uint32{unix.SYS_FCHMODAT2}, [...]unix.Errno{asked, asked, asked}},
+		{[]uint32{unix.SYS_OPENAT2}, [...]unix.Errno{absent, absent, absent}},
+		{[]uint32{unix.SYS_SETXATTRAT}, [...]unix.Errno{absent, absent, absent}},
+		{[]uint32{unix.SYS_SECCOMP, 0, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER}, [...]unix.Errno{refuse, refuse, refuse}},
+		{[]uint32{unix.SYS_SECCOMP}, [...]unix.Errno{pass, pass, pass}},
+		{[]uint32{unix.SYS_IOCTL, 0, unix.FS_IOC_SETFLAGS}, [...]unix.Errno{unknown, unknown, unknown}},
+		{[]uint32{unix.SYS_IOCTL, 0, unix.FICLONE}, [...]unix.Errno{pass, pass, pass}},
 		{[]uint32{unix.SYS_KEYCTL}, [...]unix.Errno{refuse, refuse, refuse}},
 		{[]uint32{unix.SYS_CLONE, unix.CLONE_VM}, [...]unix.Errno{pass, pass, pass}},
 		{[]uint32{unix.SYS_CLONE, unix.CLONE_VM | unix.CLONE_NEWUSER}, [...]unix.Errno{refuse, refuse, refuse}},

@@ -23,7 +23,7 @@ func Supported() error {
 func (*Stage) Listener() (*os.File, error) { return nil, ErrUnsupported }
 
 // Start refuses.
-func (*Stage) Start(*Spec) error { return ErrUnsupported }
+func (*Stage) Start(*Spec, *os.File, func(_, _ *os.File) error) error { return ErrUnsupported }
 
 // Connect refuses.
 func (*Stage) Connect(uint16) (*os.File, error) { return nil, ErrUnsupported }
@@ -36,12 +36,6 @@ func (*Stage) PassSignals() {}
 
 // Wait refuses.
 func (*Stage) Wait() (Exit, error) { return Exit{}, ErrUnsupported }
-
-// Bequeath refuses.
-func (*Stage) Bequeath([]string, []byte) (func(), error) { return nil, ErrUnsupported }
-
-// Clear does nothing.
-func Clear([]Mount) {}
 
 // Stop does nothing.
 func (*Stage) Stop() {}

@@ -1,0 +1,212 @@
+package sandbox
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+
+	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
+	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/policy/action"
+)
+
+const (
+	// maxMoved is how many files a folder may hold to be renamed.
+	maxMoved = 2_000_000
+	// maxOpened is how many opened files are remembered. Past it, any change of the rules stops the command.
+	maxOpened = 1_000_000
+)
+
+// judge decides on the file operations of one command, for its supervisor.
+type judge struct {
+	refusals refusals
+
+	// changing is shared by the judgements under way, and guards access.
+	changing sync.RWMutex
+	access   *access
+
+	noting sync.Mutex
+	opened map[use]bool
+	// changedFiles holds the paths that were not what the repository has for them.
+	changedFiles sync.Map
+}
+
+// use is a file that the command may still have open.
+type use struct {
+	kind action.Kind
+	file supervisor.File
+}
+
+func newJudge(plan *Plan) *judge {
+	return &judge{access: newAccess(plan, plan.rules), opened: map[use]bool{}, refusals: refusals{report: plan.command.Refused}}
+}
+
+// Allow implements [supervisor.Judge].
+func (j *judge) Allow(r *supervisor.Request) error {
+	j.changing.RLock()
+	defer j.changing.RUnlock()
+	a := j.access
+	if r.Op == supervisor.Read && a.plan.isStale(r.Path) {
+		return syscall.ENOENT
+	}
+	if r.Op == supervisor.Link && !a.write(r.File).granted() && a.read(r.File).granted() {
+		return syscall.EXDEV // on which programs copy the file instead
+	}
+	v := j.decide(r)
+	switch {
+	case v.granted():
+		j.note(r)
+		return nil
+	case r.Probe, v.kind == action.Write && a.plan.isOptional(v.path):
+	default:
+		j.refusals.add(v)
+	}
+	return syscall.EACCES
+}
+
+func (j *judge) decide(r *supervisor.Request) verdict {
+	a := j.access
+	switch r.Op {
+	case supervisor.Read:
+		v := a.read(r.File)
+		if !v.granted() && r.Program() == "git" && j.isTracked(r.File) {
+			return granted
+		}
+		return v
+	case supervisor.Rename, supervisor.Link:
+		return a.move(r)
+	case supervisor.Touch, supervisor.Chmod:
+		if isSandboxOwn(r.Path) { // a descriptor of the user's terminal has such a path too
+			return refused(policy.Ungranted, action.Read, r.Path, "a device cannot be changed")
+		}
+	case supervisor.Write:
+		if r.Probe && a.takesNames(r.File) {
+			return granted
+		}
+	}
+	return a.change(r)
+}
+
+// takesNames reports whether a file is a folder in which the command may make some name.
+func (a *access) takesNames(f supervisor.File) bool {
+	return f.Mode.IsDir() && (leadsTo(a.outline.Grants[action.Write], f.Path) || a.write(supervisor.File{Path: path.Join(f.Path, "\x00")}).granted())
+}
+
+// change judges an operation on one name.
+func (a *access) change(r *supervisor.Request) verdict {
+	if v := a.keepsGitSound(r); !v.granted() {
+		return v
+	}
+	v := a.write(r.File)
+	if v.reach == policy.Forbidden && a.writeUnder(r.File, true).granted() && a.isGitsOwnWork(r) {
+		return granted
+	}
+	return v
+}
+
+// move judges a rename or a link. A folder takes all that it holds along.
+func (a *access) move(r *supervisor.Request) verdict {
+	if r.Op == supervisor.Rename && a.replacesGitConfig(r) {
+		return a.write(r.File)
+	}
+	// A hard link is a second way to write a file, so it needs more than the right to remove a name.
+	if v := a.write(r.File); r.Op == supervisor.Link && !v.granted() {
+		return v
+	}
+	// What it replaces is judged as well: that may be someone else's temporary file.
+	if r.To.Exists {
+		if v := a.write(r.To); !v.granted() {
+			return v
+		}
+	}
+	v := a.moveOne(r.File, r.To, false)
+	if !v.granted() || !r.File.Mode.IsDir() || a.plan.own.holds(r.Path) && a.plan.own.holds(r.To.Path) {
+		return v
+	}
+	count := 0
+	err := filepath.WalkDir(r.Path, func(name string, entry fs.DirEntry, err error) error {
+		if count++; err != nil || name == r.Path {
+			return err
+		} else if count > maxMoved {
+			return fmt.Errorf("it holds over %d files", maxMoved)
+		}
+		from := supervisor.File{Path: name, Mode: entry.Type(), Exists: true}
+		if v = a.moveOne(from, supervisor.File{Path: r.To.Path + name[len(r.Path):]}, true); !v.granted() {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	if err != nil {
+		return refused(policy.Ungranted, action.Write, r.Path, "a folder is renamed only once all in it is judged: "+err.Error())
+	}
+	return v
+}
+
+// moveOne judges the change of one path to another. Carried says that a folder above it is what is renamed.
+func (a *access) moveOne(from, to supervisor.File, carried bool) verdict {
+	to.Mode = from.Mode
+	if v := a.change(&supervisor.Request{Op: supervisor.Remove, File: from}); !v.granted() {
+		return v
+	}
+	if v := a.change(&supervisor.Request{Op: supervisor.Rename, File: to}); !v.granted() && !(carried && a.carriesRepository(from, to)) {
+		return v
+	}
+	// The new name must not show what the old one hid.
+	if v := a.read(from); v.reach == policy.Forbidden || !v.granted() && a.read(to).granted() {
+		return v
+	}
+	return granted
+}
+
+// Changed implements [supervisor.Judge].
+func (j *judge) Changed(name string, exists bool) {
+	j.changing.RLock()
+	defer j.changing.RUnlock()
+	j.access.plan.own.changed(name, exists)
+}
+
+// note remembers a file that the command has opened.
+func (j *judge) note(r *supervisor.Request) {
+	u := use{action.Write, supervisor.File{Path: r.Path, Mode: r.File.Mode.Type(), Exists: true}}
+	if r.Op == supervisor.Read {
+		u.kind = action.Read
+	}
+	if r.Op > supervisor.Create || r.Probe || u.file.Mode.IsDir() || j.access.plan.own.holds(r.Path) {
+		return
+	}
+	j.noting.Lock()
+	defer j.noting.Unlock()
+	if len(j.opened) < maxOpened {
+		j.opened[u] = true
+	}
+}
+
+// adopt puts new rules in force. It names something that they take from the command, if
+// there is any: a file that it has opened, or a place that a rule names.
+func (j *judge) adopt(rules *policy.Confinement) (lost string) {
+	j.changing.Lock()
+	defer j.changing.Unlock()
+	old, next := j.access, newAccess(j.access.plan, rules)
+	j.access = next
+	if len(j.opened) == maxOpened {
+		return "keep the very many files that it has opened"
+	}
+	uses := slices.Collect(maps.Keys(j.opened))
+	for _, root := range roots(slices.Concat(next.outline.Refused, slices.Concat(old.outline.Grants[:]...))) {
+		file := supervisor.File{Path: root, Exists: true}
+		uses = append(uses, use{action.Read, file}, use{action.Write, file})
+	}
+	for _, u := range uses {
+		if u.kind == action.Read && old.read(u.file).granted() && !next.read(u.file).granted() {
+			return fmt.Sprintf("use %q", u.file.Path)
+		} else if u.kind == action.Write && old.write(u.file).granted() && !next.write(u.file).granted() {
+			return fmt.Sprintf("write %q", u.file.Path)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,9 @@
+//go:build !linux
+
+package sandbox
+
+// No command runs in a sandbox here, so no file is a skill's own.
+
+func fileIdentity(string) string { return "" }
+
+func isPrivateFolder(string) bool { return false }

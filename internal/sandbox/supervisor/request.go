@@ -1,0 +1,70 @@
+// Package supervisor carries out a confined command's file operations.
+//
+// The command's seccomp filter hands over each system call that opens, makes, removes
+// or changes a file. The supervisor finds the file, asks a [Judge], does the operation
+// itself, and hands back the result. It does not let the command's own call go on,
+// because another thread could change the path after it was judged. It knows no policy.
+package supervisor
+
+import "io/fs"
+
+// Op is what a command would do to a file.
+type Op uint8
+
+// The operations.
+const (
+	Read   Op = iota // open a file or a folder for reading, or run a program
+	Write            // open a file for writing, or truncate it
+	Create           // make a new name
+	Remove
+	Touch  // set its times, owner or extended attributes
+	Chmod  // set its permissions to Request.Mode
+	Rename // move it to Request.To
+	Link   // give it the further name Request.To
+)
+
+// File is a file that exists, or one that would be made.
+type File struct {
+	// Path is absolute, clean and free of links. Named is the path that the command
+	// gave, if a link led from there to Path.
+	Path, Named string
+	// Mode has the file's type and, if it exists, its permissions.
+	Mode   fs.FileMode
+	Exists bool
+}
+
+// Request is an operation to judge.
+type Request struct {
+	Op Op
+	File
+	To   File
+	Mode fs.FileMode
+	// Probe says that the command only asks whether it could, as `test -w` does.
+	Probe bool
+	// Program returns the name of the program that asks. Any program can take any name.
+	Program func() string
+	// Final returns the text of a file that is to be renamed, if nothing can change
+	// it afterwards: it has no other name, and nobody has it open for writing.
+	Final func(limit int) (text string, ok bool)
+	// Text may be set by a judge that allows a new file with this text only. The
+	// supervisor writes it, and what the command writes there is dropped.
+	Text string
+}
+
+// Judge decides on a command's file operations. It is called from several threads.
+type Judge interface {
+	// Allow returns nil, or the [syscall.Errno] with which the operation fails. While it
+	// judges a rename or a link, no sandbox of this user changes any name.
+	Allow(*Request) error
+	// Changed is told of each name that the command has made or removed.
+	Changed(path string, exists bool)
+}
+
+// Config is what a supervisor needs besides the command's filter.
+type Config struct {
+	Judge Judge
+	// Lock is a folder that all of this user's sandboxes lock, to take turns.
+	Lock string
+	// Sockets is the folder in which the kernel lets the command make sockets by itself.
+	Sockets string
+}

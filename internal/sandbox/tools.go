@@ -1,0 +1,92 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/policy/paths"
+)
+
+// goDownloads is where Go keeps the user's modules, in the layout of a module proxy.
+const goDownloads = "go/pkg/mod/cache/download"
+
+// toolVariables move what tools keep in the user's home to the skill's cache.
+func (p *Plan) toolVariables() []string {
+	cache := p.own.cache
+	env := []string{"XDG_CACHE_HOME=" + cache + "/cache", "npm_config_cache=" + cache + "/npm", "GOPATH=" + cache + "/go"}
+	if !p.grantsIn(".local/state") {
+		env = append(env, "XDG_STATE_HOME="+cache+"/state")
+	}
+	if !p.grantsIn(".config") {
+		env = append(env, "XDG_CONFIG_HOME="+cache+"/config")
+		p.configLinks = map[string]string{}
+		for _, name := range settingsFiles {
+			if rest, ok := strings.CutPrefix(name, "~/.config/"); ok {
+				p.configLinks["config/"+rest] = path.Join(p.outline.Home, ".config", rest)
+			}
+		}
+	}
+	return append(env, p.goVariables()...)
+}
+
+// grantsIn reports whether a manifest names a folder of the home, or a path in it. Its tools must then find the real one.
+func (p *Plan) grantsIn(dir string) bool {
+	dir = path.Join(p.home, dir)
+	return slices.ContainsFunc(roots(slices.Concat(p.outline.Grants[:]...)), func(root string) bool {
+		return paths.Within(root, dir) || paths.Within(dir, root)
+	})
+}
+
+// goVariables let Go copy the modules that the user already has, with no network, and keep the copies removable.
+func (p *Plan) goVariables() []string {
+	program, err := findProgram("go", "/", lookup(p.command.Env, "PATH"))
+	if err != nil {
+		return nil
+	}
+	var settings []string
+	for _, name := range []string{path.Join(p.outline.Home, ".config/go/env"), path.Join(p.follow(program), "../../go.env")} {
+		text, _ := readSettings(name) // one that is missing sets nothing
+		settings = append(settings, strings.Split(text, "\n")...)
+	}
+	setting := func(name string) string {
+		if value := cmp.Or(lookup(p.command.Set, name), lookup(p.command.Env, name), lookup(settings, name)); !holdsSecret(value) {
+			return value
+		}
+		return ""
+	}
+	env := []string{"GOFLAGS=" + strings.TrimSpace("-modcacherw "+setting("GOFLAGS"))}
+	downloads := path.Join(p.outline.Home, goDownloads)
+	if _, err := os.Stat(downloads); err == nil {
+		env = append(env, "GOPROXY=file://"+downloads+","+cmp.Or(setting("GOPROXY"), "direct"))
+	}
+	return env
+}
+
+// isStale reports whether a file would mislead a tool, and so is said not to exist.
+func (p *Plan) isStale(name string) bool {
+	// It lists only the versions that the user happens to have, so Go would take an old one for the latest.
+	if strings.HasSuffix(name, "/@v/list") {
+		return paths.Within(name, path.Join(p.home, goDownloads))
+	}
+	// Python would run what is there in place of the source that was published.
+	return strings.Contains(name, "/__pycache__/") && p.inFixedSkill(name)
+}
+
+// inFixedSkill reports whether a path is in the folder of a skill that may not be edited.
+func (p *Plan) inFixedSkill(name string) bool {
+	for _, skill := range p.outline.Skills {
+		if skill.Dir != "" && !skill.Editable && paths.Within(name, skill.Dir) {
+			return true
+		}
+	}
+	return false
+}
+
+// isOptional reports whether a write is one that tools try unasked, and do without.
+func (p *Plan) isOptional(name string) bool {
+	return strings.Contains(name+"/", "/__pycache__/") || strings.Contains(name, "pytest_cache") || strings.Contains(name, "/pytest-cache-files-") ||
+		strings.HasSuffix(name, "/index.lock")
+}
