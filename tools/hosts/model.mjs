@@ -9,11 +9,27 @@ import { dialects } from "./dialects.mjs";
  * @typedef {{steps: Step[], results: string[], waiting?: string, finish(results: string[]): void}} Script
  */
 
+/**
+ * Reads a list of tools in any of the APIs. A tool with no name runs on the model's server.
+ * @param {any[]} tools
+ * @returns {[name: string, schema: object][]}
+ */
+function schemas(tools) {
+  return tools.flatMap((entry) => {
+    const tool = entry.function ?? entry;
+    const group = tool.tools ?? tool.functionDeclarations;
+    if (group) return schemas(group);
+    return tool.name ? [[tool.name, tool.input_schema ?? tool.parametersJsonSchema ?? tool.parameters ?? {}]] : [];
+  });
+}
+
 /** Starts the server. A conversation plays the last script whose cue is in a user's message. */
 export async function startModel() {
   /** @type {Map<string, Script>} */
   const scripts = new Map();
   let calls = 0;
+  /** @type {any[]} The tools that the requests have described. */
+  const tools = [];
 
   /**
    * @param {import("./dialects.mjs").Dialect} dialect
@@ -45,8 +61,9 @@ export async function startModel() {
     const dialect = Object.entries(dialects).find(([end]) => path?.endsWith(end))?.[1];
     if (!dialect) return void response.writeHead(404).end();
     const body = JSON.parse(sent);
-    const offersTools = body.tools?.length || sent.includes('"additional_tools"');
-    const call = offersTools ? await next(dialect, dialect.messages(body)) : undefined;
+    const offered = [body, ...dialect.messages(body).filter((message) => message.type === "additional_tools")].flatMap((holder) => holder.tools ?? []);
+    tools.push(...offered);
+    const call = offered.length > 0 ? await next(dialect, dialect.messages(body)) : undefined;
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of dialect.events(call)) {
       if (event.type) response.write(`event: ${event.type}\n`);
@@ -68,6 +85,8 @@ export async function startModel() {
   return {
     origin,
     play,
+    /** Returns the JSON Schema of each tool that the host has offered, by its name. */
+    offered: () => new Map(schemas(tools)),
     /**
      * Plays a script in one turn, and fails if the turn ends before the script does.
      * @param {string} cue
