@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"sync"
 	"testing"
 
@@ -96,7 +95,7 @@ func TestADenialsCommandLiftsThatDenialAlone(t *testing.T) {
 		source := policy.Source{Path: t.TempDir()}
 		exception, err := policy.ExceptionFor(words[0], source, place)
 		require.NoError(t, err)
-		assert.Equal(t, !strings.HasPrefix(requests[i][1], "linked"), exception.Protected, words)
+		assert.True(t, exception.Protected, words)
 		_, _, err = source.AddException(t.Context(), exception.Target, filepath.Join(t.TempDir(), "lock"))
 		require.NoError(t, err)
 		for k, decision := range decide(source) {

@@ -24,21 +24,14 @@ type class struct {
 
 var (
 	guardClass = &class{rule: "protect-guard", what: "part of the guard itself",
-		touched: []string{
-			"~/.clawguard", "/proc/*/environ", "/proc/*/task/*/environ", "/proc/*/mem", "/proc/*/task/*/mem",
-			"**/.claude/settings.json", "**/.claude/settings.local.json",
-			"**/.codex/hooks.json", "**/.codex/config.toml",
-			"**/.gemini/settings.json", "~/.openclaw/openclaw.json", "~/.openclaw/openclaw.json.*",
-		},
-		written: []string{
-			"**/bin/clawguard", "**/bin/clawguard-hook", "~/.openclaw/extensions/clawguard",
-			"~/.codex/*.config.toml", "~/.gemini/trustedFolders.json",
-			"/etc/claude-code", "/Library/Application Support/ClaudeCode", "/etc/codex", "/etc/gemini-cli",
-		},
+		touched: append([]string{"~/.clawguard", "/proc/*/environ", "/proc/*/task/*/environ", "/proc/*/mem", "/proc/*/task/*/mem"},
+			ofHosts(func(h *agentHost) []string { return h.settings })...),
+		written: append([]string{"**/bin/clawguard", "**/bin/clawguard-hook"},
+			ofHosts(func(h *agentHost) []string { return h.switches })...),
 	}
 
 	credentialClass = &class{rule: "protect-credentials", what: "where credentials are kept", liftable: true,
-		touched: []string{
+		touched: append([]string{
 			"~/.ssh", "~/.gnupg", "~/.password-store", "~/.local/share/keyrings", "~/Library/Keychains",
 			"~/.netrc", "~/.git-credentials", "~/.config/git/credentials", "~/.pgpass", "~/.my.cnf", "/etc/shadow", "/etc/gshadow", "/etc/ssh/*_key",
 			// Clouds.
@@ -48,15 +41,11 @@ var (
 			"~/.npmrc", "~/.yarnrc.yml", "~/.pypirc", "~/.cargo/credentials", "~/.cargo/credentials.toml", "~/.gem/credentials",
 			"~/.m2/settings.xml", "~/.gradle/gradle.properties", "~/.composer/auth.json", "~/.config/composer/auth.json",
 			"~/.docker/config.json", "~/.config/containers/auth.json", "~/.config/gh", "~/.config/glab-cli", "~/.cache/huggingface/token",
-			// Agent hosts.
-			"~/.claude/.credentials.json", "~/.claude.json", "**/.claude/.claude.json",
-			"~/.codex/auth.json", "~/.gemini/oauth_creds.json", "~/.gemini/mcp-oauth-tokens.json",
-			"~/.openclaw/credentials", "~/.openclaw/identity", "~/.openclaw/agents/*/agent/auth-profiles.json", "~/.config/github-copilot",
 			// What a sandbox has set aside, which may have been any of these.
 			"**/_*.refused",
 			// Wallets.
 			"~/.ethereum", "~/Library/Ethereum", "~/.foundry/keystores", "~/.config/solana", "~/.bitcoin", "~/.electrum", "~/.sui/sui_config",
-		},
+		}, ofHosts(func(h *agentHost) []string { return h.credentials })...),
 	}
 
 	dotenvClass = &class{rule: "protect-dotenv", what: "a dotenv file, which holds secrets", liftable: true, alone: true,
@@ -64,7 +53,7 @@ var (
 	}
 
 	startupClass = &class{rule: "protect-startup", what: "a file that runs code later", liftable: true,
-		written: []string{
+		written: append([]string{
 			"~/.profile", "~/.bashrc", "~/.bashrc.d", "~/.bash_profile", "~/.bash_login", "~/.bash_logout", "~/.bash_aliases",
 			"~/.zshrc", "~/.zshenv", "~/.zprofile", "~/.zlogin", "~/.zlogout", "~/.kshrc", "~/.cshrc", "~/.tcshrc", "~/.config/fish",
 			"/etc/profile", "/etc/profile.d", "/etc/bash.bashrc", "/etc/zsh", "/etc/environment", "/etc/ld.so.preload", "/etc/cron*/**", "/var/spool/cron",
@@ -72,12 +61,7 @@ var (
 			"~/.gitconfig", "~/.config/git/config", "**/.git/config", "**/.git/config.worktree", "**/.git/commondir", "**/.git/hooks",
 			"**/.git/modules/**/config", "**/.git/modules/**/hooks", "**/.git/worktrees/*/config.worktree", "**/.git/worktrees/*/commondir",
 			"**/.git/worktrees/*/config", "**/.git/worktrees/*/hooks", "**/.git/worktrees/*/modules/**/config", "**/.git/worktrees/*/modules/**/hooks",
-			// Hosts' skills, plugins and MCP settings.
-			"**/.claude/skills", "**/.claude/commands", "**/.claude/agents", "**/.claude/hooks", "**/.claude/plugins", "**/.agents/skills",
-			"**/.codex/skills", "~/.codex/plugins", "**/.gemini/skills", "**/.gemini/extensions", "~/.openclaw/skills", "~/.openclaw/extensions", "~/.openclaw/workspace/skills",
-			"**/.openclaw/plugin-skills", "**/.openclaw/agents/*/agent/workshop-skills",
-			"**/.mcp.json", "**/.cursor/mcp.json", "**/.vscode/mcp.json",
-		},
+		}, ofHosts(func(h *agentHost) []string { return h.runLater })...),
 	}
 
 	// A file called .git says where a repository's configuration and hooks are.
@@ -95,26 +79,10 @@ type Alias struct {
 	Usual, Path string
 }
 
-// hostVariables move what hosts keep: to the variable's value, with within added.
-var hostVariables = []struct{ name, usual, within string }{
-	{"CLAUDE_CONFIG_DIR", ".claude", ""},
-	{"CODEX_HOME", ".codex", ""},
-	{"GEMINI_CLI_HOME", ".gemini", "/.gemini"},
-	{"GEMINI_CLI_HOME", ".agents", "/.agents"},
-	{"GEMINI_CLI_SYSTEM_SETTINGS_PATH", ".gemini/settings.json", ""},
-	{"GEMINI_CLI_SYSTEM_DEFAULTS_PATH", ".gemini/settings.json", ""},
-	{"OPENCLAW_HOME", ".openclaw", "/.openclaw"},
-	{"OPENCLAW_STATE_DIR", ".openclaw", ""},
-	{"OPENCLAW_CONFIG_PATH", ".openclaw/openclaw.json", ""},
-	{"OPENCLAW_CONFIG_PATH", ".openclaw/skills", "/../skills"},
-	{"OPENCLAW_CONFIG_PATH", ".openclaw/plugin-skills", "/../plugin-skills"},
-	{"OPENCLAW_BUNDLED_SKILLS_DIR", ".openclaw/skills", ""},
-}
-
 // AliasesInEnvironment returns those that the hosts' own variables set. Every
 // policy protects them.
 func AliasesInEnvironment() (aliases []Alias) {
-	for _, variable := range hostVariables {
+	for _, variable := range ofHosts(func(h *agentHost) []hostVariable { return h.variables }) {
 		value := strings.TrimSpace(os.Getenv(variable.name))
 		if value == "" {
 			continue

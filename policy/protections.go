@@ -19,12 +19,14 @@ import (
 
 // protections are the built-in protections, with the operator's exceptions.
 type protections struct {
-	// paths indexes the protected paths, which list describes.
-	paths paths.Index
-	list  []protectedPath
-	// index fills those two when it is first called. Many calls name no path.
-	index   func() error
-	aliases []Alias
+	protectedPaths
+	// index fills those when it is first called. Many calls name no path.
+	index func() error
+	// linkedForReads holds where the links among them lead, for the paths that may not
+	// be read, and linkedForWrites for the others. Each looks at the disk once.
+	linkedForReads, linkedForWrites func() *protectedPaths
+	aliases                         []Alias
+	home                            string
 
 	exceptions     []string
 	pathExceptions paths.Index
@@ -37,9 +39,17 @@ type protections struct {
 	holdsSecrets bool
 }
 
+// protectedPaths indexes the paths that list describes.
+type protectedPaths struct {
+	paths paths.Index
+	list  []protectedPath
+}
+
 type protectedPath struct {
 	*class
 	pattern paths.Pattern
+	// text is the pattern, and link is the protected link that leads to it, if any.
+	text, link string
 	// root is the path itself, if the pattern is one.
 	root string
 	// readable says that only writing is refused.
@@ -47,7 +57,7 @@ type protectedPath struct {
 }
 
 func newProtections(in scope, guardHome string, source Source, exceptions []string) (*protections, error) {
-	p := &protections{allow: "clawguard policy allow", aliases: AliasesInEnvironment(), exceptions: exceptions,
+	p := &protections{allow: "clawguard policy allow", aliases: AliasesInEnvironment(), exceptions: exceptions, home: in.base.Home,
 		holdsSecrets: slices.ContainsFunc(secretVariables, func(name string) bool { return os.Getenv(name) != "" })}
 	for _, workspace := range in.workspaces {
 		resolved, _ := paths.Resolve("/", workspace, false) // one that does not resolve holds nothing
@@ -87,12 +97,20 @@ func newProtections(in scope, guardHome string, source Source, exceptions []stri
 		}
 		return nil
 	})
+	p.linkedForReads = sync.OnceValue(func() *protectedPaths { return p.followLinks(in.base, false, files) })
+	p.linkedForWrites = sync.OnceValue(func() *protectedPaths { return p.followLinks(in.base, true, nil) })
 	for _, target := range exceptions {
 		if err := p.except(target, in); err != nil {
 			return nil, fmt.Errorf("exceptions: %q: %w", target, err)
 		}
 	}
 	return p, nil
+}
+
+// noProtectedPaths returns protections that cover no path.
+func noProtectedPaths() *protections {
+	empty := func() *protectedPaths { return &protectedPaths{} }
+	return &protections{index: func() error { return nil }, linkedForReads: empty, linkedForWrites: empty}
 }
 
 // Protect adds aliases to a policy from [NewLazy] that has judged nothing yet.
@@ -103,20 +121,28 @@ func (p *Policy) Protect(aliases ...Alias) {
 func (p *protections) add(c *class, base paths.Base) error {
 	touched := withAliases(c.touched, p.aliases, base.Home)
 	for i, text := range slices.Concat(touched, withAliases(c.written, p.aliases, base.Home)) {
-		pattern, err := paths.ParsePattern(text, base, true)
-		if err != nil {
-			return fmt.Errorf("protecting %s: %w", text, err)
+		if err := p.protect(protectedPath{class: c, text: text, readable: i >= len(touched)}, c.alone, base); err != nil {
+			return err
 		}
-		if c.alone {
-			pattern = pattern.Alone()
-		}
-		entry := protectedPath{class: c, pattern: pattern, readable: i >= len(touched)}
-		if root := expandHome(text, base.Home); path.IsAbs(root) && !strings.Contains(text, "*") {
-			entry.root = root
-		}
-		p.paths.Add(pattern, int32(len(p.list)))
-		p.list = append(p.list, entry)
 	}
+	return nil
+}
+
+// protect adds a path and, unless it is alone, what is inside it.
+func (s *protectedPaths) protect(entry protectedPath, alone bool, base paths.Base) error {
+	pattern, err := paths.ParsePattern(entry.text, base, true)
+	if err != nil {
+		return fmt.Errorf("protecting %s: %w", entry.text, err)
+	}
+	if alone {
+		pattern = pattern.Alone()
+	}
+	if root := expandHome(entry.text, base.Home); path.IsAbs(root) && !strings.Contains(entry.text, "*") {
+		entry.root = root
+	}
+	entry.pattern = pattern
+	s.paths.Add(pattern, int32(len(s.list)))
+	s.list = append(s.list, entry)
 	return nil
 }
 
@@ -164,6 +190,7 @@ func (p *protections) check(t *Target) *Ruling {
 		} else if t.Role == action.Variable && p.revealsGuard(t.Target) {
 			return revealsSecrets
 		}
+		return p.checkHostCommand(t.Argv)
 	case t.URL.Host != "":
 		if t.URL.Private() && p.hostExceptions.First(&t.URL, 0) == none {
 			ruling := p.deny(addressClass, t.URL.Target())
@@ -182,17 +209,25 @@ func (p *protections) checkPath(t *Target) *Ruling {
 	if err := p.index(); err != nil {
 		return unreadable(err.Error())
 	}
-	index, reads := &p.paths, t.Kind != action.Write
+	ruling := heavier(p.checkAmong(&p.protectedPaths, t), p.checkAmong(p.linkedForReads(), t))
+	if ruling == nil && t.Kind == action.Write {
+		return p.checkAmong(p.linkedForWrites(), t)
+	}
+	return ruling
+}
+
+func (p *protections) checkAmong(set *protectedPaths, t *Target) *Ruling {
+	index, reads := &set.paths, t.Kind != action.Write
 	for _, name := range [...]string{t.Path, t.Written} {
 		if name == "" {
 			continue
 		}
 		for id := index.First(name, 0); id != none; id = index.First(name, id+1) {
-			if reads && p.list[id].readable {
+			if reads && set.list[id].readable {
 				continue
 			}
-			if c := p.list[id].class; (c != dotenvClass || !manifest.IsTemplate(path.Base(name))) && !p.excepts(c, t.Path) {
-				return p.deny(c, t.Path)
+			if entry := &set.list[id]; (entry.class != dotenvClass || !manifest.IsTemplate(path.Base(name))) && !p.excepts(entry, t.Path) {
+				return p.denyPath(entry, t.Path)
 			}
 		}
 	}
@@ -200,7 +235,7 @@ func (p *protections) checkPath(t *Target) *Ruling {
 		return nil
 	}
 	for id := index.FirstInside(t.Path, 0); id != none; id = index.FirstInside(t.Path, id+1) {
-		inside := p.list[id]
+		inside := set.list[id]
 		if reads && inside.readable {
 			continue
 		}
@@ -209,15 +244,24 @@ func (p *protections) checkPath(t *Target) *Ruling {
 		} else {
 			inside.root = t.Path
 		}
-		if !p.excepts(inside.class, inside.root) {
-			return p.deny(inside.class, inside.root)
+		if !p.excepts(&inside, inside.root) {
+			return p.denyPath(&inside, inside.root)
 		}
 	}
 	return nil
 }
 
-func (p *protections) excepts(c *class, path string) bool {
-	return c.liftable && p.pathExceptions.First(path, 0) != none
+// excepts reports whether an exception names a protected path, or the link that leads to it.
+func (p *protections) excepts(entry *protectedPath, path string) bool {
+	return entry.liftable && (p.pathExceptions.First(path, 0) != none || entry.link != "" && p.pathExceptions.First(entry.link, 0) != none)
+}
+
+func (p *protections) denyPath(entry *protectedPath, target string) *Ruling {
+	ruling := p.deny(entry.class, target)
+	if entry.link != "" {
+		ruling.Why = fmt.Sprintf("the link %q leads there, and %s", entry.link, ruling.Why)
+	}
+	return ruling
 }
 
 func (p *protections) deny(c *class, target string) *Ruling {
