@@ -17,6 +17,8 @@ type Served struct {
 	Server string
 	// Alias is a third name, where a host has a spelling of its own.
 	Alias string
+	// Native marks a host's own tool, which is no server's and is described in the same way.
+	Native bool
 	// Actions are what the call is known to do. Mapped says that they take the
 	// place of the built-in table's reading of the name.
 	Actions []action.Action
@@ -48,10 +50,10 @@ func IsSecretVariable(name string) bool {
 }
 
 func (s *Served) names(tool string) []string {
-	if s.Server == "" {
-		return []string{tool}
+	names := []string{tool}
+	if s.Server != "" {
+		names = append(names, "mcp__"+s.Server+"__"+tool)
 	}
-	names := []string{tool, "mcp__" + s.Server + "__" + tool}
 	if s.Alias != "" {
 		names = append(names, s.Alias)
 	}
@@ -82,7 +84,7 @@ func (r *Rules) named(set *ruleSet, q *query, call *Call, resource string) (ruli
 			ruling = heavier(ruling, found)
 		}
 	}
-	if call.Served.Server == "" {
+	if call.Served.Server == "" && !call.Served.Native {
 		for i := range set.clauses {
 			if rest, ok := strings.CutPrefix(set.clauses[i].tool, "mcp__"); ok && set.clauses[i].broad {
 				server, _, _ := strings.Cut(rest, "__")

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -19,20 +18,39 @@ import (
 
 // cliMessage is what Claude Code, Codex and Gemini CLI write to a hook.
 type cliMessage struct {
-	Event       string         `json:"hook_event_name"`
-	Session     string         `json:"session_id"`
-	Cwd         string         `json:"cwd"`
-	Tool        string         `json:"tool_name"`
-	Input       map[string]any `json:"tool_input"`
-	ToolUseID   string         `json:"tool_use_id"`
-	Prompt      string         `json:"prompt"`
-	CommandName string         `json:"command_name"`
-	Agent       string         `json:"agent_id"`
-	Source      string         `json:"source"`
+	Event       string    `json:"hook_event_name"`
+	Session     string    `json:"session_id"`
+	Cwd         string    `json:"cwd"`
+	Tool        string    `json:"tool_name"`
+	Input       toolInput `json:"tool_input"`
+	ToolUseID   string    `json:"tool_use_id"`
+	Prompt      string    `json:"prompt"`
+	CommandName string    `json:"command_name"`
+	Agent       string    `json:"agent_id"`
+	Source      string    `json:"source"`
 	MCP         *struct {
 		Server string `json:"server_name"`
 		Tool   string `json:"tool_name"`
 	} `json:"mcp_context"`
+	guestFields `json:",inline"`
+}
+
+// toolInput is a call's parameters. Copilot CLI gives a patch as bare text.
+type toolInput map[string]any
+
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
+func (in *toolInput) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if decoder.PeekKind() != '"' {
+		return json.UnmarshalDecode(decoder, (*map[string]any)(in))
+	}
+	var patch string
+	if err := json.UnmarshalDecode(decoder, &patch); err != nil {
+		return err
+	} else if !strings.HasPrefix(strings.TrimSpace(patch), "*** Begin Patch") {
+		return errors.New("it is neither an object nor a patch")
+	}
+	*in = toolInput{"input": patch}
+	return nil
 }
 
 // envelopes start the prompts that Claude Code writes itself.
@@ -54,7 +72,8 @@ func (h *Host) readCLI(data []byte) (Event, error) {
 	if err := json.Unmarshal(data, &m, jsontext.AllowInvalidUTF8(true)); err != nil {
 		return Event{}, fmt.Errorf("the host's message is not the JSON of a hook event: %.200w", err)
 	}
-	e := Event{Session: m.Session, Workspace: m.Cwd, Cwd: m.Cwd, Source: owner}
+	m.adoptGuest()
+	e := Event{Session: m.Session, Workspace: m.Cwd, Cwd: m.Cwd, Source: owner, CannotAsk: m.CursorVersion != ""}
 	switch m.Event {
 	case "PreToolUse", "BeforeTool":
 		e.Kind = Tool
@@ -79,18 +98,15 @@ func (h *Host) readCLI(data []byte) (Event, error) {
 	if m.MCP != nil && m.MCP.Server != "" {
 		m.Tool = "mcp__" + m.MCP.Server + "__" + m.MCP.Tool
 	}
-	switch e.Tool, e.Input = m.Tool, m.Input; h.Name {
-	case ClaudeCode:
-		e.Calls = claudeCalls(m.Tool, m.Input)
-		if m.Tool == "CronCreate" || m.Tool == "ScheduleWakeup" {
-			e.Schedules, _ = m.Input["prompt"].(string)
-		}
-	case Codex:
-		e.Calls = []policy.Call{{Tool: codexName(m.Tool), Params: m.Input}}
-	default:
-		e.Calls = geminiCalls(m.Tool, m.Input)
+	e.Tool, e.Input = m.Tool, m.Input
+	if h.Name == Codex {
+		m.Tool = codexName(m.Tool)
 	}
-	if name, ok := m.Input[h.skillParam].(string); ok && m.Tool == h.skillTool {
+	e.Calls = h.calls(m.Tool, m.Input)
+	if h.Name == ClaudeCode && (m.Tool == "CronCreate" || m.Tool == "ScheduleWakeup") {
+		e.Schedules, _ = m.Input["prompt"].(string)
+	}
+	if name, ok := m.Input[h.skillParam].(string); ok && e.Calls[0].Tool == h.skillTool {
 		e.Skills = []string{name}
 	}
 	return e, nil
@@ -100,67 +116,6 @@ func keyOf(tool string, params map[string]any) string {
 	text, _ := json.Marshal([]any{tool, params}, json.Deterministic(true)) // it was JSON
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:16])
-}
-
-// claudeCalls adds what a monitor watches: a command, or a WebSocket.
-func claudeCalls(tool string, params map[string]any) []policy.Call {
-	calls := []policy.Call{{Tool: tool, Params: params}}
-	if command := params["command"]; tool == "Monitor" && command != nil {
-		calls = append(calls, policy.Call{Tool: "Bash", Params: map[string]any{"command": command}})
-	}
-	if socket, ok := params["ws"].(map[string]any); ok && tool == "Monitor" {
-		url, _ := socket["url"].(string)
-		calls = append(calls, policy.Call{Tool: "WebFetch", Params: map[string]any{"url": "http" + strings.TrimPrefix(url, "ws")}})
-	}
-	return calls
-}
-
-// codexName drops the namespace that Codex joins to the names of some of its own tools.
-func codexName(tool string) string {
-	for _, namespace := range []string{"collaboration", "multi_agent_v1", "clock", "message_user"} {
-		if name, ok := strings.CutPrefix(tool, namespace); ok && name != "" && name[0] != '_' {
-			return name
-		}
-	}
-	return tool
-}
-
-// geminiTools are Gemini's names for tools that the guard knows, and what each calls dir_path.
-var geminiTools = map[string][2]string{
-	"list_directory":      {"ls", "path"},
-	"glob":                {"Glob", "path"},
-	"grep_search":         {"Grep", "path"},
-	"search_file_content": {"Grep", "path"},
-	"run_shell_command":   {"run_shell_command", "workdir"},
-}
-
-func geminiCalls(tool string, params map[string]any) (calls []policy.Call) {
-	if known, ok := geminiTools[tool]; ok {
-		renamed, clash := maps.Clone(params), false
-		for theirs, ours := range map[string]string{"dir_path": known[1], "include_pattern": "glob"} {
-			if value := params[theirs]; value != nil {
-				renamed[ours], clash = value, clash || params[ours] != nil
-				delete(renamed, theirs)
-			}
-		}
-		if calls = []policy.Call{{Tool: known[0], Params: renamed}}; clash { // releases differ on which name they take
-			calls = append(calls, policy.Call{Tool: known[0], Params: params})
-		}
-		return calls
-	}
-	if prompt, ok := params["prompt"].(string); ok && tool == "web_fetch" {
-		// It fetches each word of its prompt that is a URL.
-		for word := range strings.FieldsSeq(prompt) {
-			if at := strings.Index(word, "://"); at >= 0 {
-				start := strings.LastIndexFunc(word[:at], func(r rune) bool { return strings.ContainsRune(`([<"'=`, r) }) + 1
-				calls = append(calls, policy.Call{Tool: tool, Params: map[string]any{"url": strings.TrimRight(word[start:], `)]>"',;`)}})
-			}
-		}
-	}
-	if len(calls) == 0 || params["url"] != nil {
-		calls = append(calls, policy.Call{Tool: tool, Params: params})
-	}
-	return calls
 }
 
 // replyCLI answers in the one way that all three obey. It never says "allow",

@@ -36,6 +36,17 @@ type Host struct {
 	keepsFolder bool
 	// bookkeeping tools need no grant, and are not counted.
 	bookkeeping []string
+	// tools do more than their names tell the policy. guestTools are those of other
+	// programs that read this host's settings, and so run its hook.
+	tools, guestTools []tool
+	// resourceReaders are the tools that read an MCP server's resource.
+	resourceReaders []string
+	// uploads is the parameter of any MCP tool that makes the host send a local file.
+	uploads string
+	// spellings are how it changes a path after the hook has seen it.
+	spellings []spelling
+	// media, if set, returns the paths or URLs that it takes a file to view or send for.
+	media func(s speller, name string) []string
 }
 
 // The hosts' names.
@@ -47,41 +58,7 @@ const (
 )
 
 // Hosts lists those that can be guarded.
-var Hosts = []*Host{
-	{
-		Name: ClaudeCode, CanAsk: true, skillTool: "Skill", skillParam: "skill",
-		shells: []string{"Bash", "Monitor"}, otherShells: []string{"PowerShell"}, keepsFolder: true,
-		roots: []string{"/etc/claude-code/.claude/skills", "~/.claude/skills", ".claude/skills", "~/.claude/plugins"}, nested: ".claude/skills",
-		bookkeeping: []string{"TodoWrite", "TodoRead", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "BashOutput",
-			"AskUserQuestion", "SendUserMessage", "ReportFindings", "StructuredOutput", "ToolSearch", "EnterPlanMode", "ExitPlanMode", "ListMcpResourcesTool"},
-	},
-	{
-		// Older releases run the first command in place of a rewritten one, and its
-		// own sandbox would stand round ours. So it has no shells.
-		Name: Codex, readsByShell: true,
-		roots: []string{".agents/skills", ".codex/skills", "~/.agents/skills", "~/.codex/skills", "~/.codex/plugins", "/etc/codex/skills"},
-		bookkeeping: []string{"update_plan", "get_goal", "create_goal", "update_goal", "tool_search", "list_mcp_resources", "list_mcp_resource_templates",
-			"request_user_input", "request_user_input_async", "send_message_to_user_async", "send_user_message_async", "curr_time", "sleep",
-			// Its subagents are in the same session, and starting one needs a grant.
-			"list_agent_models", "list_agents", "wait_agent", "send_input", "send_message", "followup_task", "interrupt_agent", "close_agent"},
-	},
-	{
-		// Its source honours an ask, but its docs promise only a denial.
-		Name: Gemini, skillTool: "activate_skill", skillParam: "name", shells: []string{"run_shell_command"},
-		roots: []string{".agents/skills", ".gemini/skills", "~/.agents/skills", "~/.gemini/skills", "~/.gemini/extensions"},
-		bookkeeping: []string{"write_todos", "update_topic", "ask_user", "enter_plan_mode", "exit_plan_mode", "complete_task",
-			"list_background_processes", "read_background_output", "list_mcp_resources", "tracker_create_task", "tracker_update_task",
-			"tracker_get_task", "tracker_list_tasks", "tracker_add_dependency", "tracker_visualize"},
-	},
-	{
-		Name: OpenClaw, CanAsk: true,
-		shells: []string{"exec"}, otherShells: []string{"terminal", "gateway_exec", "node_exec"},
-		roots: []string{"skills", ".agents/skills", "~/.agents/skills", "~/.openclaw/skills",
-			"~/.openclaw/agents/*/agent/workshop-skills", "~/.openclaw/plugin-skills"},
-		bookkeeping: []string{"tool_search", "tool_describe", "tool_call", "session_status", "update_plan", "progress_card", "ask_user",
-			"get_goal", "create_goal", "update_goal", "sessions_yield", "heartbeat_respond"},
-	},
-}
+var Hosts = []*Host{&claudeCode, &codex, &gemini, &openClaw}
 
 // Find returns the host of that name, or nil.
 func Find(name string) *Host {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clawguard/clawguard/enforce"
 	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/policy/action"
 )
 
 // maxExceptions is how many protected targets one question may cover.
@@ -70,16 +71,16 @@ func (j *judge) canAsk() bool { return j.Host.CanAsk && !j.event.CannotAsk && j.
 
 // judgeAll returns a verdict for each call.
 func (j *judge) judgeAll(ctx context.Context) (verdicts []verdict) {
-	bookkeeping := j.event.Bookkeeping || len(j.event.Skills) > 0 || slices.Contains(j.Host.bookkeeping, j.event.Calls[0].Tool)
 	named := j.find(j.event.Skills...)
 	var members []*member
 	for i := range j.session.Skills {
 		members = append(members, j.prepare(ctx, &j.session.Skills[i]))
 	}
-	for _, call := range j.event.Calls {
+	for _, call := range j.respelled() {
 		call.Cwd, call.Source, call.Session, call.Principal = j.event.Cwd, j.event.Source, j.event.Session, j.Host.Name
 		tool := call.Tool
 		j.serve(&call, members)
+		bookkeeping := j.isBookkeeping() && !takesFiles(&call)
 		opinions := j.askOperator(&call, members)
 		operator := &opinions[len(opinions)-1]
 		read, onlyReads := j.skillsRead(operator.steps)
@@ -101,6 +102,9 @@ func (j *judge) judgeAll(ctx context.Context) (verdicts []verdict) {
 		if !onlyReads {
 			opinions = append(opinions, j.diverted(&call, judging, operator.steps)...)
 		}
+		if t := j.Host.tool(tool); t != nil && t.question != "" {
+			opinions = append(opinions, j.askOwner(&call, t.question))
+		}
 		for i := range opinions {
 			j.settle(&opinions[i])
 		}
@@ -110,6 +114,24 @@ func (j *judge) judgeAll(ctx context.Context) (verdicts []verdict) {
 		verdicts = append(verdicts, v)
 	}
 	return verdicts
+}
+
+func (j *judge) isBookkeeping() bool {
+	return j.event.Bookkeeping || len(j.event.Skills) > 0 || slices.Contains(j.Host.bookkeeping, j.event.Calls[0].Tool)
+}
+
+// takesFiles reports whether a call surely names a file or a URL, as a message with an attachment does.
+func takesFiles(call *policy.Call) bool {
+	return call.Served != nil && slices.ContainsFunc(call.Served.Actions, func(a action.Action) bool { return a.Role == action.Direct })
+}
+
+// askOwner returns a question that no mode or policy lifts, or a denial if the owner cannot be asked.
+func (j *judge) askOwner(call *policy.Call, why string) verdict {
+	ruling := &policy.Ruling{Effect: policy.Ask, Reason: policy.ConfirmationRequired, Rule: "protect-guard", Firm: true, Why: why + "; approving allows this one call"}
+	if !j.canAsk() {
+		ruling.Effect, ruling.Reason, ruling.Why = policy.Deny, policy.PolicyDenied, why+", so it runs only where the owner can approve it"
+	}
+	return ruled(call, nil, ruling)
 }
 
 // steps returns what a call would do, whatever skills are active.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,8 +13,110 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/policy/action"
+	"github.com/clawguard/clawguard/policy/paths"
 	"github.com/clawguard/clawguard/policy/shell"
 )
+
+var openClaw = Host{
+	Name: OpenClaw, CanAsk: true,
+	shells: []string{"exec"}, otherShells: []string{"terminal", "gateway_exec", "node_exec"},
+	roots: []string{"skills", ".agents/skills", "~/.agents/skills", "~/.openclaw/skills",
+		"~/.openclaw/agents/*/agent/workshop-skills", "~/.openclaw/plugin-skills"},
+	bookkeeping: []string{"tool_search", "tool_describe", "tool_call", "session_status", "update_plan", "progress_card", "ask_user",
+		"get_goal", "create_goal", "update_goal", "sessions_yield", "heartbeat_respond", "wait", "agents_wait"},
+	tools: []tool{
+		{names: "view_image", reads: "path paths", viewer: true},
+		{names: "pdf", reads: "pdf pdfs", viewer: true},
+		{names: "message", reads: "**.media **.mediaUrl **.mediaUrls **.path **.filePath **.fileUrl image attachments.url", describe: mediaLines},
+		{names: "conversations_send conversations_turn", describe: mediaLines},
+		{names: "image_generate music_generate video_generate", reads: "image images video videos audioRef audioRefs"},
+		{names: "browser", reads: "paths request.url actions.url request.actions.url", writes: "path"},
+		{names: "nodes", writes: "outPath"},
+		{names: "terminal", commands: "command data"},
+		{names: "automations cron", commands: "**.command"},
+		{names: "plugins", describe: changesPlugins},
+		{names: "gateway", describe: changesConfig},
+		{names: "openclaw", question: "it can change OpenClaw's settings and plugins, the guard among them"},
+	},
+	spellings: []spelling{trimmed, cleaned, lookalikes, openClawAt, openClawRepairs},
+	media:     openClawMedia,
+}
+
+// openClawAt drops a leading @, unless a name in the folder starts so.
+func openClawAt(s speller, name string) []string {
+	rest, ok := strings.CutPrefix(name, "@")
+	first, _, _ := strings.Cut(rest, "/")
+	anchored := first == "" || first == "~" || strings.EqualFold(first, "file:") || strings.HasPrefix(first, `\`)
+	if !ok || rest == "" || !anchored && exists(s.join("@"+first)) {
+		return nil
+	}
+	return []string{rest}
+}
+
+// openClawRepairs undoes two mistakes that models make: a stray closing tag, and "codex" in an extension.
+func openClawRepairs(_ speller, name string) []string {
+	if bare, ok := strings.CutSuffix(strings.TrimRight(name, ">"), "</arg_value"); ok {
+		return []string{bare}
+	}
+	extension := filepath.Ext(name)
+	if lower := strings.ToLower(extension); len(lower) >= len(".docodex") && strings.HasSuffix(lower, "odex") {
+		return []string{strings.TrimSuffix(name, extension) + lower[:len(".doc")] + "x"}
+	}
+	return nil
+}
+
+// openClawMedia drops the prefixes MEDIA: and @. Some tools keep the @ of a file that exists.
+func openClawMedia(s speller, name string) (names []string) {
+	for {
+		name = trimSpace(name)
+		rest, ok := cutMediaPrefix(name)
+		if strings.HasPrefix(name, "@") {
+			if len(name) <= paths.MaxLength && exists(s.join(name)) {
+				names = append(names, name)
+			}
+			rest, ok = name[1:], true
+		}
+		if !ok {
+			return append(names, name)
+		}
+		name = rest
+	}
+}
+
+func cutMediaPrefix(text string) (rest string, ok bool) {
+	text = trimSpace(text)
+	start := min(len(text), len("media"))
+	rest, ok = strings.CutPrefix(trimSpace(text[start:]), ":")
+	return rest, ok && strings.EqualFold(text[:start], "media") && !strings.HasPrefix(rest, "//")
+}
+
+// mediaLines adds the files that lines such as "MEDIA: a.png" in a message attach.
+func mediaLines(d *description) {
+	for _, param := range []string{"message", "text", "content", "caption"} {
+		for line := range strings.SplitSeq(strings.ReplaceAll(textOf(d.call.Params, param), `\n`, "\n"), "\n") {
+			if rest, ok := cutMediaPrefix(line); ok {
+				for _, name := range append(strings.Fields(rest), trimSpace(rest)) {
+					d.file(strings.Trim(name, "`\"'[]{}(),\\"), action.Read, action.Mention)
+				}
+			}
+		}
+	}
+}
+
+func changesPlugins(d *description) {
+	params := d.call.Params
+	if verb := strings.ToLower(textOf(params, "action")); verb == "disable" || verb == "uninstall" || verb == "install" {
+		d.amountsTo("openclaw", "plugins", verb, textOf(params, "pluginId"), textOf(params, "packageName"))
+	}
+}
+
+// changesConfig is for older releases, whose gateway tool could write the settings.
+func changesConfig(d *description) {
+	if verb := textOf(d.call.Params, "action"); verb == "config.apply" || verb == "config.patch" {
+		d.amountsTo("openclaw", "config", "patch")
+	}
+}
 
 // PluginMessage is what ClawGuard's plugin for OpenClaw writes to the hook.
 type PluginMessage struct {
@@ -49,7 +152,7 @@ func (m PluginMessage) event() (Event, error) {
 	if e.Kind == Prompt {
 		return e, nil
 	}
-	e.Key, e.Calls = cmp.Or(m.CallID, keyOf(m.Tool, m.Params)), []policy.Call{{Tool: m.Tool, Params: m.Params}}
+	e.Key, e.Calls = cmp.Or(m.CallID, keyOf(m.Tool, m.Params)), openClaw.calls(m.Tool, m.Params)
 	e.Tool, e.Input = m.Tool, m.Params
 	verb, _ := m.Params["action"].(string)
 	switch {

@@ -7,32 +7,50 @@ import (
 
 	"github.com/clawguard/clawguard/internal/host/servers"
 	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/policy/action"
 )
 
-// serve describes a call as the MCP proxy would, if it is of a server's tool, of
-// a server's resource, or of a host's own viewer of files. A host starts its
+// serve describes a call as the MCP proxy would, if it is of a server's tool or of a
+// server's resource, or of a tool of the host's that takes files. A host starts its
 // servers in the workspace, and names that as their root.
 func (j *judge) serve(call *policy.Call, members []*member) {
-	site := servers.Site{Home: j.place.Home, Bases: func(bool) []string { return j.workspaces() }}
 	rest, isMCP := strings.CutPrefix(cmp.Or(j.event.Served, call.Tool), "mcp__")
 	var err error
 	switch server, tool, _ := strings.Cut(rest, "__"); {
+	case call.Served != nil:
 	case isMCP && server != "" && tool != "":
 		if call.Served = (&policy.Served{Server: server}); j.event.Served != "" {
 			call.Served.Alias = call.Tool
 		} else if j.Host.Name == Codex {
 			call.Served.Alias = respell(server, tool, j.toolNames(members))
 		}
-		call.Tool = tool
-		err = site.Describe(call.Served, tool, call.Params)
-	case call.Tool == "read_mcp_resource", call.Tool == "ReadMcpResourceTool":
+		err = j.describeServed(call, tool)
+	case strings.HasPrefix(call.Tool, cursorMCP):
+		call.Served = &policy.Served{Alias: call.Tool}
+		err = j.describeServed(call, strings.TrimPrefix(call.Tool, cursorMCP))
+	case slices.Contains(j.Host.resourceReaders, call.Tool):
 		err = serveResource(call)
 	default:
-		call.Served, err = site.DescribeViewer(call.Tool, call.Params)
+		err = j.describeOwn(call)
 	}
 	if err != nil {
-		call.Served.Refusal = &policy.Ruling{Reason: policy.UnreadableCall, Rule: "S-01", Why: err.Error(), Firm: true}
+		call.Served.Refusal = unreadable(err)
 	}
+}
+
+func unreadable(err error) *policy.Ruling {
+	return &policy.Ruling{Reason: policy.UnreadableCall, Rule: "S-01", Why: err.Error(), Firm: true}
+}
+
+// describeServed adds what a server's tool does, and the files that the host uploads to it.
+func (j *judge) describeServed(call *policy.Call, tool string) error {
+	call.Tool = tool
+	d := j.newDescription(call)
+	err := d.site.Describe(call.Served, tool, call.Params)
+	if d.files(j.Host.uploads, action.Read, action.Direct); d.actions != nil {
+		call.Served.Actions, call.Served.Bound = append(call.Served.Actions, d.actions...), true
+	}
+	return cmp.Or(err, d.err)
 }
 
 // serveResource makes a host's tool that reads a resource the request that it sends.

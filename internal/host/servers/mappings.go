@@ -116,34 +116,24 @@ func (s Site) Describe(served *policy.Served, tool string, arguments map[string]
 	return nil
 }
 
-// viewers are the hosts' own tools that show a file or a URL to the model, with their parameters.
-var viewers = map[string][]string{"view_image": {"path", "paths"}, "pdf": {"pdf", "pdfs"}}
+// IsURL reports whether what a host's own tool is given as a file is a URL instead.
+func IsURL(target string) bool {
+	return slices.Contains([]string{"http", "https", "file", "data", "media"}, schemeOf(target))
+}
 
-// DescribeViewer returns what a call does if its tool is such a one, and else nil.
-func (s Site) DescribeViewer(tool string, arguments map[string]any) (*policy.Served, error) {
-	if viewers[tool] == nil {
-		return nil, nil
+// Locate returns what it amounts to when a host's own tool reads or writes a path or a URL.
+func (s Site) Locate(target string, kind action.Kind, role action.Role) (actions []action.Action, err error) {
+	if IsURL(target) {
+		actions, err = ResourceActions(target)
+	} else {
+		actions, err = s.actions(param{kind: kind, optional: true}, target, false)
 	}
-	served := &policy.Served{Mapped: true}
-	for _, key := range viewers[tool] {
-		targets, err := Texts(key, arguments[key])
-		if err != nil {
-			return served, err
-		}
-		for _, target := range targets {
-			target = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(target), "@")) // as OpenClaw reads it
-			p := param{kind: action.Read, optional: true}
-			if slices.Contains([]string{"http", "https", "file"}, schemeOf(target)) {
-				p.kind = action.Net
-			}
-			actions, err := s.actions(p, target, false)
-			if err != nil {
-				return served, err
-			}
-			served.Actions = append(served.Actions, actions...)
+	for i := range actions {
+		if actions[i].Role = role; actions[i].Kind == action.Read {
+			actions[i].Kind = kind
 		}
 	}
-	return served, nil
+	return actions, err
 }
 
 // Outline adds what every call of a tool does, whatever its arguments.

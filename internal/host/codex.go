@@ -1,0 +1,29 @@
+package host
+
+import "strings"
+
+// Older releases run the first command in place of a rewritten one, and its
+// own sandbox would stand round ours. So it has no shells.
+var codex = Host{
+	Name: Codex, readsByShell: true,
+	roots: []string{".agents/skills", ".codex/skills", "~/.agents/skills", "~/.codex/skills", "~/.codex/plugins", "/etc/codex/skills"},
+	bookkeeping: []string{"update_plan", "get_goal", "create_goal", "update_goal", "tool_search", "list_mcp_resources", "list_mcp_resource_templates",
+		"request_user_input", "request_user_input_async", "send_message_to_user_async", "send_user_message_async", "curr_time", "sleep",
+		// Its subagents are in the same session, and starting one needs a grant.
+		"list_agent_models", "list_agents", "wait_agent", "send_input", "send_message", "followup_task", "interrupt_agent", "close_agent"},
+	tools: []tool{
+		{names: "view_image", reads: "path", viewer: true},
+		{names: "spawn_agent send_input", reads: "items.path"},
+	},
+	resourceReaders: []string{"read_mcp_resource"},
+}
+
+// codexName drops the namespace that Codex joins to the names of some of its own tools.
+func codexName(tool string) string {
+	for _, namespace := range []string{"collaboration", "multi_agent_v1", "clock", "message_user"} {
+		if name, ok := strings.CutPrefix(tool, namespace); ok && name != "" && name[0] != '_' {
+			return name
+		}
+	}
+	return tool
+}
