@@ -36,16 +36,26 @@ type codingCLI struct {
 	conflicts [][2]string
 	// others are further files that may hold those: absolute, in the workspace, or named by a variable.
 	others []string
+	// siblings are more of them, beside the user's own file.
+	siblings []string
 }
+
+const (
+	// notFalse matches true, and the values of a wrong type, which Claude Code takes for true in some settings.
+	notFalse = `^(true|[-\d{]|"[^f])`
+	// variableIsSet matches the values that turn one of its variables on.
+	variableIsSet = `(?i)^"?\s*(1|true|yes|on)\s*"?$`
+)
 
 var codingCLIs = map[string]codingCLI{
 	host.ClaudeCode: {
 		folder: ".claude", variable: "CLAUDE_CONFIG_DIR", file: "settings.json",
 		events: []string{"PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "UserPromptExpansion"},
 		unit:   time.Second, more: map[string]any{"onFailure": "block"},
-		switches: map[string]string{"/disableAllHooks": "true", "/allowManagedHooksOnly": "true",
-			"/env/CLAUDE_CODE_SAFE_MODE": "1|true", "/env/CLAUDE_CODE_SIMPLE": "1|true"},
+		switches: map[string]string{"/disableAllHooks": "true", "/allowManagedHooksOnly": notFalse, "/strictPluginOnlyCustomization": notFalse + `|"hooks"`,
+			"/env/CLAUDE_CODE_SAFE_MODE": variableIsSet, "/env/CLAUDE_CODE_SIMPLE": variableIsSet},
 		conflicts: [][2]string{{"/permissions/deny", `"Bash\(`}, {"/permissions/ask", `"Bash\(`}, {"/sandbox/enabled", "true"}},
+		siblings:  []string{"remote-settings.json"},
 		others: []string{".claude/settings.json", ".claude/settings.local.json",
 			"/etc/claude-code/managed-settings.json", "/etc/claude-code/managed-settings.d/*.json",
 			"/Library/Application Support/ClaudeCode/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.d/*.json"},

@@ -240,6 +240,9 @@ func TestExamineFindsWhatLeavesAHostUnguarded(t *testing.T) {
 	for _, c := range []struct{ host, file, text, want string }{
 		{host.ClaudeCode, "./.claude/settings.local.json", `{"disableAllHooks": true}`, "disableAllHooks"},
 		{host.ClaudeCode, "./.claude/settings.json", `{"env": {"CLAUDE_CODE_SIMPLE": "1"}}`, "env.CLAUDE_CODE_SIMPLE"},
+		{host.ClaudeCode, "./.claude/settings.json", `{"env": {"CLAUDE_CODE_SAFE_MODE": "Yes"}}`, "env.CLAUDE_CODE_SAFE_MODE"},
+		{host.ClaudeCode, ".claude/remote-settings.json", `{"strictPluginOnlyCustomization": ["mcp", "hooks"]}`, "strictPluginOnlyCustomization"},
+		{host.ClaudeCode, ".claude/remote-settings.json", `{"strictPluginOnlyCustomization": true}`, "strictPluginOnlyCustomization"},
 		{host.Gemini, "./.gemini/settings.json", `{"hooksConfig": {"disabled": ["clawguard"]}}`, "hooksConfig.disabled"},
 		{host.Gemini, "./system.json", `{"hooksConfig": {"enabled": false}}`, "hooksConfig.enabled"},
 		{host.Codex, ".codex/config.toml", "[features]\r\nhooks = false\r\n", "features.hooks"},

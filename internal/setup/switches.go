@@ -23,6 +23,9 @@ func (c codingCLI) switchedOff(own *settings) error {
 // allSettings returns the user's settings, and those of the project and the system.
 func (c codingCLI) allSettings(own string) (files []*settings) {
 	paths := []string{own}
+	for _, name := range c.siblings {
+		paths = append(paths, filepath.Join(filepath.Dir(own), name))
+	}
 	for _, other := range c.others {
 		if variable, ok := strings.CutPrefix(other, "$"); ok {
 			paths = append(paths, os.Getenv(variable))
