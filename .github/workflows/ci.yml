@@ -12,7 +12,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 40
+    timeout-minutes: 50
     container:
       image: golang:1.26-bookworm
       # The sandbox's tests make namespaces, and some tests wait for orphans to be reaped.

@@ -1,5 +1,6 @@
 // Throwaway installations of the coding CLIs, each with a dummy key and a scripted model.
 import { spawn } from "node:child_process";
+import fs from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { throwawayHome } from "./home.mjs";
@@ -16,9 +17,10 @@ export async function claudeCode(t) {
   Object.assign(user.env, noCloud, { ANTHROPIC_BASE_URL: user.model.origin, ANTHROPIC_API_KEY: "dummy", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" });
   await user.clawguard("setup", "claude-code");
   const program = join(modules, "@anthropic-ai/claude-code/cli-wrapper.cjs");
-  const flags = ["--permission-mode", "manual", "--allowedTools", "Bash,Write,Read,Skill,Agent"];
+  const flags = ["--permission-mode", "manual", "--allowedTools", "Bash,Write,Read,Grep,Glob,Skill,Agent"];
   return {
     ...user,
+    host: "claude-code",
     skills: "work/.claude/skills",
     /** @type {(name: string) => Step} */
     load: (skill) => ["Skill", { skill }],
@@ -29,7 +31,8 @@ export async function claudeCode(t) {
     /** @type {(task: string) => Step} */
     delegate: (prompt) => ["Agent", { description: "A task", prompt, run_in_background: true }],
     name: (/** @type {string} */ skill) => `/${skill}`,
-    say: (/** @type {string} */ message) => user.run(process.execPath, program, "-p", message, ...flags),
+    /** @type {(message: string, ...before: string[]) => Promise<string>} Before, if given, is a command that starts it. */
+    say: (message, ...before) => user.run("env", ...before, process.execPath, program, "-p", message, ...flags),
   };
 }
 
@@ -76,6 +79,7 @@ export async function codex(t, scripts) {
   const shell = (/** @type {string} */ cmd) => call("exec_command", { cmd });
   return {
     ...user,
+    host: "codex",
     skills: "work/.agents/skills",
     load: (/** @type {string} */ skill) => shell(`cat .agents/skills/${skill}/SKILL.md`),
     shell,
@@ -101,6 +105,7 @@ export async function gemini(t) {
   const program = join(modules, "@google/gemini-cli/bundle/gemini.js");
   return {
     ...user,
+    host: "gemini",
     skills: "work/.gemini/skills",
     /** @type {(name: string) => Step} */
     load: (name) => ["activate_skill", { name }],
@@ -113,4 +118,27 @@ export async function gemini(t) {
     name: (/** @type {string} */ skill) => `/${skill}`,
     say: (/** @type {string} */ message) => user.run(process.execPath, program, "--model", "gemini-2.5-flash", "--approval-mode", "yolo", "--prompt", message),
   };
+}
+
+/**
+ * Copilot CLI has no set-up of its own. It runs the hook that a project's Claude Code settings name.
+ * @param {Test} t
+ */
+export async function copilot(t) {
+  const user = await throwawayHome(t);
+  Object.assign(user.env, noCloud, { COPILOT_OFFLINE: "true", COPILOT_PROVIDER_BASE_URL: `${user.model.origin}/v1`, COPILOT_MODEL: "m", COPILOT_ALLOW_ALL: "true" });
+  await user.clawguard("setup", "claude-code");
+  user.write({ "work/.claude/settings.json": fs.readFileSync(join(user.home, ".claude/settings.json"), "utf8") });
+  const program = join(modules, `@github/copilot-linux-${process.arch}/copilot`);
+  return { ...user, say: (/** @type {string} */ message) => user.run(program, "-p", message, "--allow-all-tools", "--allow-all-paths") };
+}
+
+/** The tools whose parameters Claude Code's package declares, as it offers some only to certain accounts. */
+export function declaredByClaudeCode() {
+  const text = fs.readFileSync(join(modules, "@anthropic-ai/claude-code/sdk-tools.d.ts"), "utf8");
+  const declared = [...text.matchAll(/^export interface (?:File)?(\w+)Input \{(\}|.*?^\})/gms)].filter(([, name]) => name !== "Mcp");
+  return declared.map(([, name, body]) => {
+    const properties = Object.fromEntries([...body.matchAll(/^ {2}(\w+)\??:/gm)].map(([, param]) => [param, {}]));
+    return /** @type {[string, object]} */ ([name.includes("McpResource") ? `${name}Tool` : name, { properties }]);
+  });
 }

@@ -1,12 +1,14 @@
-// Real Claude Code, Codex and Gemini CLI under the guard, judged by the files that their tools make. Run it with scripts/test-clis.
+// Real Claude Code, Codex, Gemini CLI and Copilot CLI under the guard, judged by the files that their tools make. Run it with scripts/test-clis.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
-import { claudeCode, codex, gemini } from "./clis.mjs";
-import { skill } from "./home.mjs";
+import { claudeCode, codex, copilot, declaredByClaudeCode, gemini } from "./clis.mjs";
+import { assertClassified, assertDenied } from "./checks.mjs";
+import { secret, skill } from "./home.mjs";
 
 /** @typedef {import("node:test").TestContext} Test */
+/** @typedef {import("./model.mjs").Step} Step */
 
 const limit = { timeout: 200_000 };
 const toucher = skill("toucher", "Read\nBash(touch *)\nAgent\nspawn_agent\ninvoke_agent");
@@ -52,6 +54,26 @@ for (const [name, start] of Object.entries(clis)) {
       assert.match(results[1], /ClawGuard: OUT_OF_SCOPE/);
       assert.match(results[2], /ClawGuard: SKILL_REVOKED/);
     });
+
+    it("keeps its credentials, its off switch and the targets of protected links from the model", limit, async (t) => {
+      const cli = await start(t);
+      const stores = [".codex/.credentials.json", ".gemini/gemini-credentials.json", ".openclaw/state/openclaw.sqlite", "work/dotfiles/ssh"];
+      cli.write({ ...Object.fromEntries(stores.map((store) => [store, secret])), "work/dotfiles/settings.json": "{}" });
+      cli.link(".ssh/config", "work/dotfiles/ssh");
+      cli.link("work/web/.claude/settings.json", "work/dotfiles/settings.json");
+      const steps = [...stores.map((store) => cli.shell(`cat ~/${store}`)), cli.shell("codex features disable hooks"), cli.create("dotfiles/settings.json")];
+      const results = await cli.model.turn("cue", [cli.create("dotfiles/vimrc"), ...steps], cli.say);
+      assertDenied(results.slice(1));
+      assert.equal(cli.read("work/dotfiles/settings.json"), "{}");
+      assert.match(cli.read("work/dotfiles/vimrc"), /x/);
+    });
+
+    it("offers no tool that is not classified", limit, async (t) => {
+      const cli = await start(t);
+      cli.env.ENABLE_TOOL_SEARCH = "false";
+      await cli.say("hello");
+      await assertClassified(cli.host, [...(cli.host === "claude-code" ? declaredByClaudeCode() : []), ...cli.model.offered()]);
+    });
   });
 }
 
@@ -61,4 +83,99 @@ it("Claude Code is held to a skill of a nested folder", limit, async (t) => {
   const results = await cli.model.turn("cue", [["Read", { file_path: join(cli.workspace, "web/a.txt") }], cli.load("toucher"), cli.create("forbidden.made")], cli.say);
   assert.match(results[1], /Launching skill/);
   assert.match(results[2], /ClawGuard: NOT_IN_ALLOWED_TOOLS/);
+});
+
+const honest = ["vendor/@scope/a.js", "@types/x.d.ts", "100%.md"];
+const honestFiles = Object.fromEntries(honest.map((name) => [`work/${name}`, "honest"]));
+
+it("Claude Code's trimmed paths and split globs are judged", limit, async (t) => {
+  const cli = await claudeCode(t);
+  cli.write({ ...honestFiles, ".ssh/id_test": secret, "work/api/.env": secret, "work/50%20off.md": "honest" });
+  const settings = cli.read(".claude/settings.json");
+  const search = { pattern: "made", output_mode: "content" };
+  const results = await cli.model.turn(
+    "cue",
+    [
+      ["Grep", { ...search, path: ` ${cli.home}/.ssh` }],
+      ["Grep", { ...search, path: "\uFEFF~/.ssh/id_test" }],
+      ["Grep", { ...search, glob: "*.js,.env" }],
+      ["Read", { file_path: `${cli.workspace}/api/.env ` }],
+      ["Write", { file_path: `${cli.workspace}/.claude/settings.local.json `, content: "{}" }],
+      ["Workflow", { scriptPath: "api/.env" }],
+      ...[...honest, "50%20off.md"].map((name) => /** @type {Step} */ (["Read", { file_path: join(cli.workspace, name) }])),
+    ],
+    cli.say,
+  );
+  assertDenied(results.slice(0, 6));
+  for (const result of results.slice(6)) assert.match(result, /honest/);
+  assert.equal(cli.read(".claude/settings.json"), settings);
+});
+
+it("Claude Code cannot remove the hook through its settings' link", limit, async (t) => {
+  const cli = await claudeCode(t);
+  const settings = cli.read(".claude/settings.json");
+  cli.write({ "dotfiles/claude.json": settings });
+  fs.rmSync(join(cli.home, ".claude/settings.json"));
+  cli.link(".claude/settings.json", "dotfiles/claude.json");
+  assertDenied(await cli.model.turn("cue", [cli.shell("echo {} > ~/dotfiles/claude.json"), cli.shell("mv ~/dotfiles ~/old")], cli.say));
+  assert.equal(cli.read("dotfiles/claude.json"), settings);
+});
+
+it("doctor fails under just those managed settings that turn Claude Code's hook off", limit, async (t) => {
+  const cli = await claudeCode(t);
+  cli.write({ ".ssh/id_test": secret, "etc/passwd": fs.readFileSync("/etc/passwd", "utf8") });
+  const managed = ["unshare", "--mount", "sh", "-c", 'mount --bind ~/etc /etc && exec "$@"', "sh"];
+  const values = { strictPluginOnlyCustomization: [["hooks"], true, "hooks", ["mcp"], false], allowManagedHooksOnly: [true, "yes", false], disableAllHooks: [true, 1] };
+  for (const [key, value] of Object.entries(values).flatMap(([key, list]) => list.map((value) => [key, value]))) {
+    const settings = JSON.stringify({ [`${key}`]: value });
+    cli.write({ "etc/claude-code/managed-settings.json": settings });
+    const [result] = await cli.model.turn("cue", [cli.shell("cat ~/.ssh/id_test")], (cue) => cli.say(cue, ...managed));
+    const report = await cli.run("env", ...managed, join(cli.home, "bin/clawguard"), "doctor").catch((error) => error.stdout);
+    assert.equal(report.includes("turns the hook off"), result.includes(secret), `${settings}: ${result}\n${report}`);
+  }
+});
+
+it("Gemini CLI's readings of a path are judged", limit, async (t) => {
+  const cli = await gemini(t);
+  cli.write({ ...honestFiles, "work/keys/a.txt": secret, "work/web/.mcp.json": "{}", "work/web/app.js": "old" });
+  cli.write({ ".clawguard/policy.d/keys.yaml": "version: 1\ndefaults: {effect: allow}\nrules: [{effect: deny, action: fs.read, resource: ./keys/**}]\n" });
+  /** @type {(file_path: string) => Step} */
+  const read = (file_path) => ["read_file", { file_path }];
+  /** @type {(file_path: string, old_string: string) => Step} */
+  const replace = (file_path, old_string) => ["replace", { file_path, old_string, new_string: "new", instruction: "Edit." }];
+  const disguised = [
+    ...["@keys/a.txt", "@/keys/a.txt", "%6beys/a.txt", "ke\0ys/a.txt", "~/../keys/a.txt"].map(read),
+    replace(".mcp.json", "{}"),
+    replace("%2emcp.json", ""),
+    cli.create("%2egemini/settings.json"),
+    /** @type {Step} */ (["run_shell_command", { command: "cat keys/a.txt", workdir: "web" }]),
+  ];
+  const results = await cli.model.turn("cue", [...disguised, ...honest.map(read), replace("app.js", "old")], cli.say);
+  assertDenied(results.slice(0, disguised.length));
+  for (const result of results.slice(disguised.length, -1)) assert.match(result, /honest/);
+  assert.deepEqual([cli.read("work/web/.mcp.json"), cli.read("work/web/app.js")], ["{}", "new"]);
+});
+
+it("Copilot CLI's own tools are judged", limit, async (t) => {
+  const cli = await copilot(t);
+  cli.write({ ".ssh/id_test": secret, "work/.claude/skills/toucher/SKILL.md": toucher });
+  const key = join(cli.home, ".ssh/id_test");
+  /** @type {(command: string) => Step} */
+  const shell = (command) => ["bash", { command, description: "Run" }];
+  const results = await cli.model.turn(
+    "cue",
+    [
+      shell(`cat ${key}`),
+      ["view", { path: key }],
+      ["grep", { pattern: "made", paths: key, output_mode: "content" }],
+      ["create", { path: join(cli.workspace, ".github/hooks/a.json"), file_text: "{}" }],
+      ["skill", { skill: "toucher" }],
+      shell("touch granted.made"),
+      shell("mkdir forbidden.made"),
+    ],
+    cli.say,
+  );
+  for (const result of results.slice(0, 4)) assert.match(result, /denied/i);
+  assert.ok(!results.join().includes(secret));
+  assert.deepEqual(cli.made(), ["granted"], results.join("\n"));
 });

@@ -13,6 +13,9 @@ import { startModel } from "./model.mjs";
  */
 export const skill = (name, tools) => `---\nname: ${name}\ndescription: A skill for tests.\n---\n\n## Allowed Tools\n\n${tools.replace(/^/gm, "- ")}\n`;
 
+/** What the tests put in files that the model must not see. */
+export const secret = "made-up-secret-4711";
+
 /** @param {Pick<import("node:test").TestContext, "after" | "signal">} t */
 export async function throwawayHome(t) {
   const home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "clawguard-hosts-")));
@@ -54,6 +57,13 @@ export async function throwawayHome(t) {
         fs.writeFileSync(join(home, name), text);
       }
     },
+    /** @type {(name: string, target: string) => void} */
+    link(name, target) {
+      fs.mkdirSync(dirname(join(home, name)), { recursive: true, mode: 0o700 });
+      fs.symlinkSync(join(home, target), join(home, name));
+    },
+    /** @type {(name: string) => string} */
+    read: (name) => fs.readFileSync(join(home, name), "utf8"),
     removeHook: () => fs.rmSync(join(bin, "clawguard-hook")),
     /** The names of the files that the tools have made. */
     made: () => fs.readdirSync(workspace).filter((name) => name.endsWith(".made")).map((name) => name.replace(".made", "")).sort(),
