@@ -110,6 +110,8 @@ func (r *reader) zip(p *program, args []string) {
 		r.path(dir, writing)
 	}
 	for _, name := range members {
-		r.path(under(dir, name), writing)
+		if r.spend(len(dir) / bytesPerStep) {
+			r.path(under(dir, name), writing)
+		}
 	}
 }

@@ -70,6 +70,7 @@ func (r *reader) destinations(target string, resolve bool) (dirs []string, certa
 		}
 	}
 	written := under(base, target)
+	r.spend(len(written) / bytesPerStep)
 	logical := filepath.Clean(written)
 	if r.inScript() {
 		return []string{logical}, true

@@ -124,7 +124,7 @@ func (r *reader) reach(text string) {
 func (r *reader) download(a *arguments) {
 	dir, _ := a.value("into")
 	save := func(name string) {
-		if dir != "" && name != "-" {
+		if dir != "" && name != "-" && r.spend(len(dir)/bytesPerStep) {
 			name = under(dir, strings.TrimPrefix(name, "/"))
 		}
 		r.file(name, writing)

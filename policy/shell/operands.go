@@ -222,6 +222,9 @@ func (r *reader) transfer(kind operandKind, a *arguments) {
 		dest, into = ".", true
 	}
 	for _, source := range sources {
+		if !r.spend(len(dest) / bytesPerStep) {
+			return
+		}
 		target := dest
 		if name := path.Base(source); into && a.has("parents") {
 			target = under(dest, strings.TrimPrefix(source, "/"))

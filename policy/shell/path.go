@@ -65,7 +65,7 @@ func isDevice(path string) bool {
 
 // path records an access to a path in the current folder.
 func (r *reader) path(name string, how access) {
-	if name == "" || isDevice(name) && !how.itself {
+	if r.err != nil || name == "" || isDevice(name) && !how.itself {
 		return
 	}
 	dir := r.st.dir

@@ -37,9 +37,9 @@ const (
 	// MaxNames is the most variables and functions that one line may set.
 	MaxNames = 1024
 
-	// maxSteps bounds all the work, with loops unrolled. A step is a command, a
+	// MaxSteps bounds all the work, with loops unrolled. A step is a command, a
 	// word, a folder entry, or bytesPerStep bytes of expanded text.
-	maxSteps     = 2_000_000
+	MaxSteps     = 2_000_000
 	bytesPerStep = 32
 )
 
@@ -59,6 +59,8 @@ type Context struct {
 	Home string
 	// Env holds the variables that the call itself sets.
 	Env map[string]string
+	// Steps, if set, adds up the work of several readings, which then share [MaxSteps].
+	Steps *int
 }
 
 // Read returns what a bash command line could do, in source order. The body of
@@ -169,6 +171,9 @@ var readers = sync.Pool{New: func() any { return &reader{parser: syntax.NewParse
 func newReader(ctx Context) *reader {
 	r := readers.Get().(*reader)
 	r.ctx = ctx
+	if ctx.Steps != nil {
+		r.steps = *ctx.Steps
+	}
 	r.first.dir = ctx.Dir
 	r.first.self[0] = &r.first
 	r.st = &r.first
@@ -201,6 +206,9 @@ func (r *reader) release() {
 func (r *reader) finish() ([]action.Action, error) {
 	defer r.release()
 	r.uncalled()
+	if r.ctx.Steps != nil {
+		*r.ctx.Steps = r.steps
+	}
 	if r.err != nil {
 		return nil, r.err
 	}
@@ -255,8 +263,8 @@ func (r *reader) fail(err error) {
 
 // spend counts work, and reports whether reading may go on.
 func (r *reader) spend(steps int) bool {
-	if r.steps += steps; r.steps > maxSteps && r.err == nil {
-		r.err = limitError(maxSteps, "steps once its loops and expansions are unrolled")
+	if r.steps += steps; r.steps > MaxSteps && r.err == nil {
+		r.err = limitError(MaxSteps, "steps once its loops and expansions are unrolled")
 	}
 	return r.err == nil
 }
@@ -275,7 +283,13 @@ func (r *reader) enter() bool {
 
 func (r *reader) leave() { r.depth-- }
 
+// emit records an action. Its size counts as work, as all of it will be judged.
 func (r *reader) emit(a action.Action) {
+	size := len(a.Dir) + len(a.Target)
+	for _, word := range a.Argv {
+		size += 1 + len(word.Text)
+	}
+	r.spend(size / bytesPerStep)
 	if len(r.out) < MaxActions {
 		a.Line = r.line
 		r.out = append(r.out, a)
