@@ -48,6 +48,9 @@ type call struct {
 
 // code reads text of a language, which starts at a place.
 func (f *found) code(at place, lang, text string) {
+	if !f.spend(at, stepsPerPiece, 0) {
+		return
+	}
 	if f.depth++; f.depth > maxDepth {
 		f.cannotRead(at, KindUnreadable, at.file, "code runs other code more than 64 levels deep")
 		lang = langData
@@ -68,17 +71,34 @@ func (f *found) code(at place, lang, text string) {
 	f.depth--
 }
 
-func readShell(at place, text string) ([]action.Action, error) {
-	ctx := shell.Context{Dir: workspace, Home: home}
+// record keeps a call, and reports whether the file's limits allow that.
+func (f *found) record(c call) bool {
+	if !f.spend(c.place, 0, max(1, len(c.actions))) {
+		return false
+	}
+	f.calls = append(f.calls, c)
+	return true
+}
+
+// readShell returns no actions and no error once the file is past its limits, as that has its own finding.
+func (f *found) readShell(at place, text string) ([]action.Action, error) {
+	if !f.spend(at, stepsPerPiece, 0) {
+		return nil, nil
+	}
+	ctx := shell.Context{Dir: workspace, Home: home, Steps: &f.workOn(at.file).steps}
 	if strings.Contains(text, "CLAUDE_") {
 		ctx.Env = map[string]string{"CLAUDE_SKILL_DIR": skillDir, "CLAUDE_PLUGIN_ROOT": skillDir, "CLAUDE_PROJECT_DIR": workspace}
 	}
-	return shell.ReadScript(skillDir+"/"+at.file, text, ctx)
+	actions, err := shell.ReadScript(skillDir+"/"+at.file, text, ctx)
+	if !f.spend(at, 0, 0) {
+		return nil, nil
+	}
+	return actions, err
 }
 
 // commands reads text that a shell runs as it stands.
 func (f *found) commands(at place, text string) {
-	actions, err := readShell(at, text)
+	actions, err := f.readShell(at, text)
 	if err != nil {
 		f.cannotRead(at, KindUnreadable, "shell", "the shell code cannot be read: "+err.Error())
 		return
@@ -91,7 +111,9 @@ func (f *found) shellCall(at place, actions []action.Action) {
 	if !slices.ContainsFunc(actions, func(a action.Action) bool { return a.Line > 0 }) {
 		return // it holds only comments and settings
 	}
-	f.calls = append(f.calls, call{at, toolOf[action.Exec], actions})
+	if !f.record(call{at, toolOf[action.Exec], actions}) {
+		return
+	}
 	downloading := false
 	for i := range actions {
 		switch a := &actions[i]; {
@@ -116,19 +138,19 @@ func (f *found) uses(start place, uses []use.Use) {
 		at, text := start.plus(u.Line), here.Replace(u.Text)
 		switch u.Kind {
 		case use.Tool:
-			f.calls = append(f.calls, call{place: at, tool: text})
+			f.record(call{place: at, tool: text})
 		case use.Shell:
 			f.commands(at, text)
 		case use.Program:
 			f.commands(at, here.Replace(commandLine(u.Argv)))
 		case use.Reach:
-			f.calls = append(f.calls, call{at, toolOf[action.Net], []action.Action{request(text)}})
+			f.record(call{at, toolOf[action.Net], []action.Action{request(text)}})
 		case use.Read:
-			f.calls = append(f.calls, call{at, toolOf[action.Read], access(action.Read, text)})
+			f.record(call{at, toolOf[action.Read], access(action.Read, text)})
 		case use.Write:
-			f.calls = append(f.calls, call{at, toolOf[action.Write], access(action.Write, text)})
+			f.record(call{at, toolOf[action.Write], access(action.Write, text)})
 		case use.Env:
-			f.calls = append(f.calls, call{at, toolOf[action.Exec], []action.Action{{Kind: action.Exec, Role: action.Variable, Target: text}}})
+			f.record(call{at, toolOf[action.Exec], []action.Action{{Kind: action.Exec, Role: action.Variable, Target: text}}})
 		case use.Opaque:
 			f.cannotRead(at, KindComputedCode, text, "what this code does cannot be known before it runs: "+text)
 		}

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -17,6 +18,8 @@ const (
 	few = 6
 	// rounds bounds drafting. A new scope confines what passed before, so one round is not enough.
 	rounds = 5
+	// maxDrafted is more grants than a declaration may hold, even if many are dropped as covered.
+	maxDrafted = 2 * manifest.MaxEntries
 	// someHost stands for hosts that only a run shows. It can never resolve.
 	someHost = "WebFetch(domain:replace-me.invalid)"
 	// readWorkspace is what a program that works on the whole project needs in the sandbox.
@@ -58,7 +61,21 @@ type drafter struct {
 // Draft returns the narrowest grants that a skill's code needs and its declaration
 // lacks, in order. It offers no bare Bash or WebFetch, and nothing that is blocked.
 func Draft(skill Skill) ([]Grant, error) {
-	f := scan(skill.Files)
+	j := newJob(skill)
+	defer j.close()
+	return j.draft(skill.Declaration)
+}
+
+func (j *job) draft(d *manifest.Declaration) ([]Grant, error) {
+	answer, err := j.ask(d, true)
+	if err != nil {
+		return nil, err
+	}
+	return answer.Grants, nil
+}
+
+// draft is the worker's part of [Draft].
+func draft(skill Skill, f *found) ([]Grant, error) {
 	d := drafter{declared: *cmp.Or(skill.Declaration, &manifest.Declaration{}), grants: map[string]Grant{}}
 	if skill.Declaration == nil {
 		d.fromProse(f)
@@ -77,6 +94,9 @@ func Draft(skill Skill) ([]Grant, error) {
 			d.confine(j, skill.Declaration == nil)
 			d.fromHints(j, f)
 		}
+		if len(d.grants) > maxDrafted {
+			return nil, fmt.Errorf("the skill's code needs more than %d grants; split the skill, or write broader grants by hand", maxDrafted)
+		}
 		if len(d.grants) == before || round == rounds {
 			d.keepProject(j.project)
 			d.dropCovered()
@@ -87,6 +107,9 @@ func Draft(skill Skill) ([]Grant, error) {
 
 // add offers an entry, if it is new and can be declared.
 func (d *drafter) add(entry, why, caution string) {
+	if len(d.grants) > maxDrafted {
+		return // the draft has failed
+	}
 	if _, offered := d.grants[entry]; offered || slices.Contains(d.declared.AllowedTools, entry) || slices.Contains(d.declared.BlockedTools, entry) {
 		return
 	}

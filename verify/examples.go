@@ -18,8 +18,11 @@ var exampleFences = map[string]string{
 // own program, in fragments and with made-up hosts, so it needs no grant. But an agent
 // may run it, so what is blocked or reaches for credentials counts.
 func (j *judgement) examples(f *found) {
-	shown := &found{files: f.files, done: f.done, started: f.started, downloaded: f.downloaded}
+	shown := &found{files: f.files, done: f.done, started: f.started, downloaded: f.downloaded, budget: f.budget}
 	for _, b := range f.examples {
+		if !f.spend(b.start, stepsPerExample, 0) {
+			continue
+		}
 		code := []byte(dedented(b.lines))
 		if extension := exampleFences[b.label]; extension == ".py" {
 			shown.uses(b.start, python.Scan(code))
@@ -28,7 +31,7 @@ func (j *judgement) examples(f *found) {
 		}
 	}
 	apart := &judgement{declaration: j.declaration, rules: j.rules, used: j.used, listed: map[Use]bool{}}
-	apart.calls(shown.calls)
+	apart.calls(shown)
 	for _, finding := range apart.report.Findings {
 		if finding.Kind == KindBlocked || finding.Kind == KindSecrets {
 			finding.Message = "in an example, " + finding.Message

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/verify/internal/worker"
 )
 
 // The languages that are read. Any other name is of one that is not.
@@ -110,9 +111,13 @@ func languageOf(file *manifest.Content, text string) string {
 	return langData
 }
 
+func isUTF16(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
+}
+
 // decode returns a file as text with LF line ends, unless it is binary.
 func decode(data []byte) (text string, ok bool) {
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+	if isUTF16(data) {
 		data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // what is not UTF-16 becomes U+FFFD
 	}
 	if bytes.IndexByte(data, 0) >= 0 {
@@ -140,13 +145,13 @@ type found struct {
 	downloaded map[[2]string]bool
 	// depth is how many programs' code is being read, one inside another.
 	depth int
-	// reread counts the lines of invalid shell blocks that were read again.
-	reread int
+	*budget
 }
 
-func scan(files []manifest.Content) *found {
+func scan(files []manifest.Content, meter *worker.Meter) *found {
 	f := &found{skillFile: "SKILL.md", files: make(map[string]*manifest.Content, len(files)), done: map[[2]string]bool{}, started: map[[2]string]bool{}}
 	f.downloaded = map[[2]string]bool{}
+	f.budget = &budget{meter: meter, work: map[string]*work{}}
 	for i := range files {
 		f.files[files[i].Path] = &files[i]
 		if strings.EqualFold(files[i].Path, "SKILL.md") {
@@ -154,8 +159,10 @@ func scan(files []manifest.Content) *found {
 		}
 	}
 	for i := range files {
+		meter.Charge(files[i].Path)
 		f.file(&files[i])
 	}
+	meter.Charge("")
 	return f
 }
 
@@ -179,7 +186,7 @@ func (f *found) file(file *manifest.Content) {
 		f.source(file.Path, langMarkdown, text) // an agent reads it, whatever its first line
 	}
 	f.source(file.Path, languageOf(file, text), text)
-	if path.Base(file.Path) == "package.json" {
+	if path.Base(file.Path) == "package.json" && f.fits(file.Path, file.Data) {
 		f.packageScripts(file.Path, text)
 	}
 }
@@ -202,7 +209,7 @@ func (f *found) packageScripts(name, text string) {
 
 // source reads a whole file in a language, once.
 func (f *found) source(name, lang, text string) {
-	if key := [2]string{name, lang}; !f.done[key] {
+	if key := [2]string{name, lang}; !f.done[key] && lang != langData && f.fits(name, f.files[name].Data) {
 		f.done[key] = true
 		f.code(place{file: name, line: 1}, lang, text)
 	}
@@ -235,5 +242,7 @@ func (f *found) binary(name string) {
 }
 
 func (f *found) cannotRead(at place, kind, subject, message string) {
-	f.unread = append(f.unread, at.finding(kind, subject, message))
+	if f.spend(at, 0, 1) {
+		f.unread = append(f.unread, at.finding(kind, subject, message))
+	}
 }

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"fmt"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -46,7 +47,11 @@ func field(front, key string) (*yaml.Node, error) {
 				lines[i] = ""
 			}
 		}
-		if err := yaml.Unmarshal([]byte(strings.Join(lines, "\n")), &fields); err != nil {
+		own := strings.TrimRight(strings.Join(lines, "\n"), "\n") + "\n"
+		if len(own) > manifest.MaxYAMLSize {
+			return nil, fmt.Errorf("it is larger than %d KiB", manifest.MaxYAMLSize>>10)
+		}
+		if err := yaml.Unmarshal([]byte(own), &fields); err != nil {
 			return nil, err
 		}
 	}

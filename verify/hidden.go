@@ -8,9 +8,10 @@ import (
 )
 
 // hiddenIn finds, on each line, the first character that a reader would not see.
+// It stops after maxHidden lines.
 func hiddenIn(file, text string) (list []Finding) {
 	line, counted := 1, 0
-	for i := 0; i < len(text); i++ {
+	for i := 0; i < len(text) && len(list) < maxHidden; i++ {
 		if c := text[i]; c >= ' ' && c < 0x7f || c == '\n' || c == '\t' || c == '\r' || c == '\f' {
 			continue
 		}

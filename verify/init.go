@@ -77,7 +77,9 @@ func Init(dir string) (*Plan, error) {
 	if read.Declared {
 		skill.Declaration = &read.Declaration
 	}
-	grants, err := Draft(skill)
+	job := newJob(skill)
+	defer job.close()
+	grants, err := job.draft(skill.Declaration)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +88,7 @@ func Init(dir string) (*Plan, error) {
 			return nil, err
 		}
 	}
-	p.Report, err = Analyze(skill)
+	p.Report, err = job.report(skill.Declaration)
 	return p, err
 }
 

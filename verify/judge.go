@@ -53,16 +53,18 @@ func judge(id string, d *manifest.Declaration, f *found) (*judgement, error) {
 	if j.rules, err = base.Compile(policy.Skill{ID: id, Dir: skillDir, Declaration: j.declaration}); err != nil {
 		return nil, err
 	}
-	j.calls(f.calls)
+	j.calls(f)
 	return j, nil
 }
 
-func (j *judgement) calls(calls []call) {
+func (j *judgement) calls(f *found) {
+	defer f.meter.Charge("")
 	commanded := map[place]bool{}
-	for _, c := range calls {
+	for _, c := range f.calls {
 		commanded[c.place] = commanded[c.place] || c.actions != nil
 	}
-	for _, c := range calls {
+	for _, c := range f.calls {
+		f.meter.Charge(c.file)
 		if c.actions == nil {
 			j.tool(c, commanded[c.place])
 			continue

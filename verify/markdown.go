@@ -35,6 +35,9 @@ func (f *found) markdown(name, text string) {
 	var examples []string // the marks of the open fences that hold Markdown
 	var previous string
 	for line := range strings.SplitSeq(strings.ReplaceAll(body, "\r", "\n"), "\n") {
+		if !f.spend(at, 1, 0) {
+			return
+		}
 		next := fenceAt(line)
 		closes := next != nil && open != nil && strings.HasPrefix(next.marks, open.marks)
 		switch last := len(examples) - 1; {

@@ -12,13 +12,8 @@ import (
 	"github.com/clawguard/clawguard/verify/use"
 )
 
-// The limits on blocks that are not valid as a whole.
-const (
-	// longestCommand is how many lines one of their commands may span.
-	longestCommand = 60
-	// maxRereading is how many of their lines may be read again, in one skill.
-	maxRereading = 2_000_000
-)
+// longestCommand is how many lines one command may span, in a block that is not valid as a whole.
+const longestCommand = 60
 
 var (
 	// commonPrograms are the names that mark text as a command where nothing else does.
@@ -84,7 +79,7 @@ func (f *found) typed(at place, lines []string) {
 	if strings.TrimSpace(text) == "" {
 		return
 	}
-	actions, err := readShell(at, text)
+	actions, err := f.readShell(at, text)
 	switch {
 	case err == nil:
 		f.shellCall(at, withoutRemarks(actions))
@@ -99,11 +94,7 @@ func (f *found) typed(at place, lines []string) {
 		}
 		return "${placeholder}"
 	}), "\n")
-	for i := 0; i < len(lines); {
-		if f.reread > maxRereading {
-			f.cannotRead(at, KindUnreadable, "shell", "too many of the skill's commands are not valid bash; mend them, or label their fences as text")
-			return
-		}
+	for i := 0; i < len(lines) && f.spend(at, 0, 0); {
 		i += f.firstCommand(at.plus(i+1), lines[i:min(i+longestCommand, len(lines))])
 	}
 }
@@ -114,8 +105,7 @@ func (f *found) firstCommand(at place, lines []string) int {
 		if n < len(lines) && strings.HasSuffix(lines[n-1], `\`) {
 			continue
 		}
-		f.reread += n
-		actions, err := readShell(at, strings.Join(lines[:n], "\n"))
+		actions, err := f.readShell(at, strings.Join(lines[:n], "\n"))
 		if err == nil {
 			f.shellCall(at, withoutRemarks(actions))
 			return n
@@ -140,7 +130,7 @@ func (f *found) firstCommand(at place, lines []string) int {
 			}
 			return c
 		}, line), " |&\\")
-		if actions, err := readShell(at, line); err == nil {
+		if actions, err := f.readShell(at, line); err == nil {
 			f.shellCall(at, withoutRemarks(actions))
 		} else if f.isCommand(line) {
 			f.commands(at, line)

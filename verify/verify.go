@@ -4,13 +4,19 @@
 // Call [Analyze] for a verdict, and [Draft] for the grants that a skill lacks.
 // Both read the skill into the calls that its code amounts to, and have the
 // policy package judge those in a workspace that does not exist.
+//
+// The files may be a stranger's, so they are read in a worker with limits of time
+// and memory. The worker is a second process of the calling program, which this
+// package takes over before main starts.
 package verify
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/verify/internal/worker"
 )
 
 // Skill is what is analysed.
@@ -120,36 +126,62 @@ type Report struct {
 }
 
 // Analyze judges all that a skill's files do. It fails only if the declaration
-// cannot be compiled, and is safe for concurrent use.
+// cannot be compiled or the worker cannot run, and is safe for concurrent use.
 func Analyze(skill Skill) (*Report, error) {
-	found := scan(skill.Files)
-	j, err := judge(skill.ID, skill.Declaration, found)
-	if err != nil {
+	j := newJob(skill)
+	defer j.close()
+	return j.report(skill.Declaration)
+}
+
+func (j *job) report(d *manifest.Declaration) (*Report, error) {
+	answer, err := j.ask(d, false)
+	if limit, ok := errors.AsType[*worker.StopError](err); ok {
+		finding := Finding{File: cmp.Or(limit.File, "SKILL.md"), Kind: KindUnreadable, Subject: j.id,
+			Message: "the skill as a whole cannot be read: " + limit.Error() + "; split or simplify it"}
+		answer = &reply{Report: Report{Verdict: Inconclusive, Findings: []Finding{finding}}}
+	} else if err != nil {
 		return nil, err
 	}
+	r := &answer.Report
+	for _, list := range r.lists() {
+		*list = append([]Finding{}, *list...)
+	}
+	r.Uses = append([]Use{}, r.Uses...)
+	return r, nil
+}
+
+func (r *Report) lists() []*[]Finding {
+	return []*[]Finding{&r.Findings, &r.Protected, &r.Unused, &r.Hidden, &r.Notes}
+}
+
+// analyze is the worker's part of [Analyze].
+func analyze(skill Skill, found *found) (Report, error) {
+	j, err := judge(skill.ID, skill.Declaration, found)
+	if err != nil {
+		return Report{}, err
+	}
 	r := &j.report
-	r.Findings, r.Hidden = append(r.Findings, found.unread...), found.hidden
 	if skill.Declaration == nil {
 		r.Findings = append(r.Findings, Finding{File: found.skillFile, Kind: KindUndeclared, Subject: skill.ID,
 			Message: "the skill declares nothing; `clawguard init` drafts a declaration"})
 	}
 	j.examples(found)
 	j.unused(found)
-	for _, list := range []*[]Finding{&r.Findings, &r.Protected, &r.Unused, &r.Hidden, &r.Notes} {
+	r.Findings, r.Hidden = slices.Concat(r.Findings, found.unread, found.passed), found.hidden
+	for _, list := range r.lists() {
 		*list = ordered(*list)
 	}
-	r.Uses = append([]Use{}, r.Uses...)
 	slices.SortStableFunc(r.Uses, func(a, b Use) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	r.Verdict = Verified
 	for _, f := range r.Findings {
 		r.Verdict = Lower(r.Verdict, f.Verdict())
 	}
-	return r, nil
+	return *r, nil
 }
 
 func ordered(list []Finding) []Finding {
 	slices.SortFunc(list, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Message, b.Message))
 	})
-	return append([]Finding{}, slices.Compact(list)...)
+	return slices.Compact(list)
 }

@@ -3,45 +3,53 @@ package js
 import (
 	"bytes"
 	"fmt"
-	"time"
 
 	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/clawguard/clawguard/verify/internal/flow"
 )
 
 // esbuild sets no limit on nesting. It takes some kilobytes of stack for each
-// level, and a full stack ends the process; for nested functions it takes
-// quadratic time.
-const (
-	maxOperators = 60_000
-	maxWait      = 10 * time.Second
-)
+// level, and a full stack ends the process. Below this limit it can still take
+// exponential time or memory, which only the worker's limits stop.
+const maxOperators = 60_000
 
 // compile turns TypeScript or JSX into plain JavaScript, with a source map.
 func compile(src []byte, loader api.Loader) (api.TransformResult, error) {
 	if operators(src) > maxOperators {
 		return api.TransformResult{}, fmt.Errorf("it is not plain JavaScript, and has more than %d operators; split it", maxOperators)
 	}
-	done := make(chan api.TransformResult, 1)
-	go func() {
-		done <- api.Transform(string(src), api.TransformOptions{
-			Loader:           loader,
-			Target:           api.ESNext,
-			Supported:        map[string]bool{"decorators": false, "using": false},
-			Sourcemap:        api.SourceMapExternal,
-			SourcesContent:   api.SourcesContentExclude,
-			Charset:          api.CharsetASCII,
-			MinifyWhitespace: true,
-			LegalComments:    api.LegalCommentsNone,
-			TsconfigRaw:      `{"compilerOptions":{"verbatimModuleSyntax":true,"experimentalDecorators":true}}`,
-			LogLevel:         api.LogLevelSilent,
-		})
-	}()
-	select {
-	case out := <-done:
-		return out, nil
-	case <-time.After(maxWait):
-		return api.TransformResult{}, fmt.Errorf("it did not compile within %v", maxWait)
+	if openChain(src) > flow.MaxDepth {
+		return api.TransformResult{}, errTooDeep
 	}
+	return api.Transform(string(src), api.TransformOptions{
+		Loader:           loader,
+		Target:           api.ESNext,
+		Supported:        map[string]bool{"decorators": false, "using": false},
+		Sourcemap:        api.SourceMapExternal,
+		SourcesContent:   api.SourcesContentExclude,
+		Charset:          api.CharsetASCII,
+		MinifyWhitespace: true,
+		LegalComments:    api.LegalCommentsNone,
+		TsconfigRaw:      `{"compilerOptions":{"verbatimModuleSyntax":true,"experimentalDecorators":true}}`,
+		LogLevel:         api.LogLevelSilent,
+	}), nil
+}
+
+// openChain returns the longest chain of "<" or "=>" that nothing ends, as in
+// a<a<a or a=>a=>a. esbuild takes quadratic time on those.
+func openChain(src []byte) (longest int) {
+	length := 0
+	for i, c := range src {
+		switch {
+		case c == '<', c == '>' && i > 0 && src[i-1] == '=':
+			length++
+			longest = max(longest, length)
+		case c == '>', c == ';', c == ',', c == '}', c == '\n':
+			length = 0
+		}
+	}
+	return longest
 }
 
 // operators counts all that could open a level of nesting. Strings and comments

@@ -4,6 +4,7 @@ package js
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -17,16 +18,21 @@ import (
 	"github.com/clawguard/clawguard/verify/use"
 )
 
+var errTooDeep = fmt.Errorf("it is nested more than %d levels deep", flow.MaxDepth)
+
 // Scan returns the uses in src, in the order of lines. The extension of name
 // chooses between JavaScript, TypeScript and JSX. Source that cannot be read
-// gives one Opaque use, as does more than 16 MiB of it, nesting beyond 1,000
-// levels, or TypeScript or JSX with more than 60,000 operators and opening
-// brackets, which is some 500 KiB.
+// gives one Opaque use, as does more than 16 MiB or 3 million tokens of it,
+// nesting beyond 1,000 levels, or TypeScript or JSX with more than 60,000
+// operators and opening brackets, which is some 500 KiB.
 func Scan(name string, src []byte) []use.Use {
 	if len(src) > flow.MaxSize {
 		return flow.Unreadable(1, "it is larger than %d MiB", flow.MaxSize>>20)
 	}
 	src = bytes.TrimPrefix(src, []byte("\ufeff"))
+	if hasTooManyTokens(src) {
+		return flow.Unreadable(1, "%s", flow.TooManyTokens)
+	}
 	loader := api.LoaderJSX
 	switch strings.ToLower(path.Ext(name)) {
 	case ".ts", ".mts", ".cts":
@@ -45,6 +51,30 @@ func Scan(name string, src []byte) []use.Use {
 		}
 	}
 	return scanCompiled(src, loader)
+}
+
+// hasTooManyTokens counts before the parser builds its tree. It stops at what it cannot read.
+func hasTooManyTokens(src []byte) bool {
+	if len(src) <= flow.MaxTokens {
+		return false
+	}
+	lexer := ast.NewLexer(parse.NewInputBytes(slices.Clip(src)))
+	afterValue := false // then a slash divides, and starts no regular expression
+	for count := 0; count <= flow.MaxTokens; {
+		kind, text := lexer.Next()
+		if !afterValue && (kind == ast.DivToken || kind == ast.DivEqToken) {
+			kind, text = lexer.RegExp()
+		}
+		switch kind {
+		case ast.ErrorToken:
+			return false
+		case ast.WhitespaceToken, ast.LineTerminatorToken, ast.CommentToken, ast.CommentLineTerminatorToken:
+		default:
+			count++
+			afterValue = kind != ast.ReturnToken && (!ast.IsPunctuator(kind) || text[0] == ')' || text[0] == ']')
+		}
+	}
+	return true
 }
 
 // scanCompiled reads src by way of the plain JavaScript that it compiles to.
@@ -81,7 +111,7 @@ func scanCompiled(src []byte, loader api.Loader) []use.Use {
 // read parses plain JavaScript. Its lines are mapped through positions, if any.
 func read(src []byte, positions *sourcemap.Consumer) (*flow.Node, error) {
 	// The parser keeps slices of this buffer, and ends it with a byte of its own.
-	src = slices.Grow(slices.Clone(src), 1)
+	src = append(make([]byte, 0, len(src)+1), src...)
 	if bytes.HasPrefix(src, []byte("#!")) {
 		copy(src, "//")
 	}
@@ -96,7 +126,7 @@ func read(src []byte, positions *sourcemap.Consumer) (*flow.Node, error) {
 	l := &lowering{cursor: cursor{src: src, row: 1, line: 1, positions: positions}, scopes: map[*ast.Var]int{}}
 	root := flow.New(flow.Other, 1, l.statements(tree.List)...)
 	if l.tooDeep {
-		return nil, errors.New("it is nested too deeply")
+		return nil, errTooDeep
 	}
 	return root, nil
 }

@@ -22,7 +22,8 @@ func (l *lowering) node(op flow.Op, kids ...*flow.Node) *flow.Node {
 // statements lowers a block. Functions and imports go first, as they are hoisted.
 func (l *lowering) statements(list []ast.IStmt) []*flow.Node {
 	var hoisted, others []*flow.Node
-	for _, s := range list {
+	for i, s := range list {
+		list[i] = nil // so that both trees of a large file are never in memory whole
 		n := l.statement(s)
 		_, isImport := s.(*ast.ImportStmt)
 		if _, isFunc := s.(*ast.FuncDecl); isFunc || isImport {

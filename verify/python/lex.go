@@ -45,6 +45,9 @@ func (p *parser) fail(line int, problem string) {
 
 // advance reads the next token.
 func (p *parser) advance() {
+	if p.tokens++; p.tokens > flow.MaxTokens {
+		p.fail(1, flow.TooManyTokens)
+	}
 	atStart := p.token.kind == newline
 	lineStart := p.pos
 	for p.pos < len(p.src) {

@@ -11,8 +11,8 @@ import (
 )
 
 // Scan returns the uses in src, in the order of lines. Source that cannot be
-// read gives one Opaque use, as does more than 16 MiB of it, or nesting beyond
-// 100 blocks or 1,000 expressions.
+// read gives one Opaque use, as does more than 16 MiB or 3 million tokens of it,
+// or nesting beyond 100 blocks or 1,000 expressions.
 func Scan(src []byte) []use.Use {
 	if len(src) > flow.MaxSize {
 		return flow.Unreadable(1, "it is larger than %d MiB", flow.MaxSize>>20)

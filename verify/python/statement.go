@@ -25,6 +25,7 @@ type parser struct {
 	header      bool // the next colon ends the header of a compound statement
 	problem     string
 	problemLine int
+	tokens      int // how many have been read
 }
 
 func (p *parser) name(line int, text string) *flow.Node {

@@ -5,12 +5,6 @@ import (
 	"strings"
 )
 
-// The states of a node's values.
-const (
-	working = iota + 1
-	known
-)
-
 // rest is the Key of a parameter that takes all further arguments.
 const rest = "..."
 
@@ -24,23 +18,24 @@ func (p *program) spend(n int) {
 // values returns what n may be. No value at all means null. The result is
 // shared, and must not be changed.
 func (p *program) values(n *Node) []value {
-	switch {
-	case n == nil:
+	if n == nil {
 		return nil
-	case n.state == known:
-		return n.values
-	case p.depth > 10*MaxDepth:
+	}
+	if vs, ok := p.known[n]; ok {
+		return vs
+	}
+	if p.depth > 10*MaxDepth {
 		p.exhausted = true
 	}
-	if n.state == working || p.exhausted {
+	if p.exhausted {
 		return unknown()
 	}
-	n.state = working
+	p.known[n] = p.circular
 	p.depth++
-	n.values = slices.Clip(p.evaluate(n))
+	vs := slices.Clip(p.evaluate(n))
 	p.depth--
-	n.state = known
-	return n.values
+	p.known[n] = vs
+	return vs
 }
 
 func (p *program) evaluate(n *Node) []value {

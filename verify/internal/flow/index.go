@@ -3,7 +3,7 @@ package flow
 import "strconv"
 
 // span is a block of statements, up to the order of its last node.
-type span struct{ start, end int }
+type span struct{ start, end int32 }
 
 // function is a function of the file.
 type function struct {
@@ -24,7 +24,7 @@ const fields = -1
 // assignment is one place that gives a variable a value.
 type assignment struct {
 	value *Node
-	order int
+	order int32
 	owner *function
 	block *span // nil if it never replaces earlier values
 	added *Node // what it appends, if value is the variable and this

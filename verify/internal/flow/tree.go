@@ -20,7 +20,12 @@ const (
 	MaxSize = 16 << 20
 	// MaxDepth is how deeply its constructs may nest.
 	MaxDepth = 1000
+	// MaxTokens is how many names, literals and marks it may have: some 6 MiB of minified code.
+	MaxTokens = 3_000_000
 )
+
+// TooManyTokens is the problem of source with more than [MaxTokens].
+var TooManyTokens = fmt.Sprintf("it has more than %d tokens; split it", MaxTokens)
 
 // Op is a kind of node.
 type Op uint8
@@ -62,7 +67,7 @@ const (
 // Node is a statement or an expression.
 type Node struct {
 	Op    Op
-	state uint8
+	order int32 // position in the order of execution
 	Line  int
 	// Scope tells variables of one name apart. It is 0 for a global.
 	Scope int
@@ -70,10 +75,8 @@ type Node struct {
 	Key   string
 	Kids  []*Node
 
-	order  int       // position in the order of execution
-	owner  *function // the function that holds it or, for a Func, itself
-	loop   *span     // the outermost loop round it in that function
-	values []value
+	owner *function // the function that holds it or, for a Func, itself
+	loop  *span     // the outermost loop round it in that function
 }
 
 // New returns a node with kids.

@@ -10,11 +10,18 @@ import (
 	"github.com/clawguard/clawguard/verify/use"
 )
 
+const (
+	// maxBudget is the most work that following values may take, however large the program.
+	maxBudget = 2_000_000
+	// fewValues takes the place of maxValues once that is spent.
+	fewValues = 4
+)
+
 // program is one file under analysis.
 type program struct {
 	language *Language
 
-	clock       int
+	clock       int32
 	whole       *span
 	variables   map[variable]*history
 	mentions    map[variable]*mentions
@@ -25,8 +32,12 @@ type program struct {
 	bases       []*Node // what may be the file's base URL
 	credentials bool    // some string names a store of credentials
 
+	known    map[*Node][]value // the values that have been worked out
+	circular []value           // what a node is to those that its own value depends on
+
 	depth, budget int
 	exhausted     bool
+	width         int // the most values that an expression may have
 
 	uses     []use.Use
 	seen     map[string]bool
@@ -38,27 +49,37 @@ type program struct {
 func Uses(language *Language, root *Node) []use.Use {
 	p := &program{
 		language:   language,
-		whole:      &span{end: math.MaxInt},
+		whole:      &span{end: math.MaxInt32},
 		variables:  map[variable]*history{},
 		mentions:   map[variable]*mentions{},
 		entryNames: map[string]bool{},
+		known:      map[*Node][]value{},
+		width:      maxValues,
+		circular:   unknown(),
 		seen:       map[string]bool{},
 	}
 	p.index(root, place{owner: &function{}, block: p.whole})
-	p.budget = 500_000 + 10*p.clock
-	for _, n := range p.sites {
-		if p.exhausted {
-			break
-		}
-		p.visit(n)
-	}
-	p.reportBaseURL()
-	p.reportCredentials()
-	if p.exhausted {
+	if left := p.visitAll(p.sites); p.exhausted {
+		// A large bundle ends up here. What it does in plain sight is still found.
+		p.width, p.exhausted, p.known = fewValues, false, map[*Node][]value{}
+		p.visitAll(left)
 		p.report(use.Opaque, 1, "code that is too intricate to follow")
 	}
 	slices.SortStableFunc(p.uses, func(a, b use.Use) int { return cmp.Compare(a.Line, b.Line) })
 	return p.uses
+}
+
+// visitAll visits sites within one budget, and returns those that it did not finish.
+func (p *program) visitAll(sites []*Node) []*Node {
+	p.budget = min(500_000+10*int(p.clock), maxBudget)
+	for i, n := range sites {
+		if p.visit(n); p.exhausted {
+			return sites[i:]
+		}
+	}
+	p.reportBaseURL()
+	p.reportCredentials()
+	return nil
 }
 
 func (p *program) report(kind use.Kind, line int, text string) {

@@ -81,8 +81,8 @@ func (v value) fits(w value) bool {
 func (p *program) union(vs, more []value) []value {
 	p.spend(len(more))
 	for _, v := range more {
-		if len(vs) >= maxValues {
-			vs[maxValues-1] = value{text: hole}
+		if len(vs) >= p.width {
+			vs[p.width-1] = value{text: hole}
 			break
 		}
 		repeated := v.items == nil && slices.ContainsFunc(vs[max(0, len(vs)-maxCombined):], func(w value) bool {

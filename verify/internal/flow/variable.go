@@ -20,7 +20,7 @@ func (p *program) variable(n *Node) []value {
 	}
 	next := sort.Search(len(all), func(i int) bool { return all[i].order > n.order })
 	first, certain := next, false
-	for first > 0 && !certain && next-first <= maxValues {
+	for first > 0 && !certain && next-first <= p.width {
 		first--
 		certain = all[first].block != nil && all[first].block.end >= n.order
 	}
@@ -28,7 +28,7 @@ func (p *program) variable(n *Node) []value {
 	if n.loop != nil && (!certain || all[first].order < n.loop.start) {
 		// What the last round of the loop assigned. What it appended changes
 		// only the end of a value that is already counted.
-		for _, a := range all[next:min(len(all), next+maxValues)] {
+		for _, a := range all[next:min(len(all), next+p.width)] {
 			if p.spend(1); a.order <= n.loop.end && a.added == nil {
 				out = p.union(slices.Clip(out), p.values(a.value))
 			}
@@ -48,7 +48,7 @@ func (p *program) anyOf(run []assignment) []value {
 	}
 	var out []value
 	for i, a := range run {
-		if p.spend(1); i == maxValues || p.exhausted {
+		if p.spend(1); i == p.width || p.exhausted {
 			return append(out, value{text: hole})
 		}
 		if a.added == nil || i == 0 {
@@ -103,7 +103,7 @@ func (p *program) parameter(n *Node) []value {
 			vs = p.remaining(c, n.Scope)
 		}
 		from := &origin{callee: f, call: site}
-		if len(out) >= maxValues {
+		if len(out) >= p.width {
 			escapes = true
 			break
 		}
