@@ -42,6 +42,9 @@ that file. Without a terminal, nothing is installed unless you give --yes.`,
 		verdicts := map[*registry.Addition]verify.Verdict{}
 		opts.Confirm = func(additions []*registry.Addition) bool {
 			a.showAdditions(ctx, s, additions, verdicts)
+			if ctx.Err() != nil {
+				return false
+			}
 			if len(args) > 0 && !cmd.Flags().Changed("dir") {
 				a.notef("note: skills/ is where OpenClaw looks; Claude Code needs --dir .claude/skills, and Codex and Gemini CLI --dir .agents/skills")
 			}
@@ -95,7 +98,12 @@ func (a *app) showAdditions(ctx context.Context, s session, additions []*registr
 		if addition.Replaces != 0 {
 			view.field("replaces", fmt.Sprintf("version %d, and any generated folder in it", addition.Replaces))
 		}
-		report, err := verify.Analyze(verify.Skill{ID: m.SkillID, Declaration: &m.Declaration, Files: addition.Files})
+		report, err := untilCancelled(ctx, func() (*verify.Report, error) {
+			return verify.Analyze(verify.Skill{ID: m.SkillID, Declaration: &m.Declaration, Files: addition.Files})
+		})
+		if ctx.Err() != nil {
+			return
+		}
 		if err != nil {
 			view.field("code", "cannot be analysed: "+err.Error())
 			continue

@@ -19,8 +19,8 @@ not have yet. Nothing else in the file changes, and nothing is run.
 In an empty or missing folder, start a new skill.`,
 		Example: "  clawguard init ./my-skill --dry-run\n  clawguard init ./my-skill",
 		Args:    arguments(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			plan, err := verify.Init(args[0])
+		RunE: func(cmd *cobra.Command, args []string) error {
+			plan, err := untilCancelled(cmd.Context(), func() (*verify.Plan, error) { return verify.Init(args[0]) })
 			if err == nil && !dryRun {
 				err = plan.Apply()
 			}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -74,7 +75,7 @@ for a skill that is tampered or revoked. A folder need not be published.`,
 			}
 			v.session = s
 			worst := a.inOrder(ctx, skills, func(skill string) func() status {
-				result, err := v.examine(ctx, skill)
+				result, err := untilCancelled(ctx, func() (verified, error) { return v.examine(ctx, skill) })
 				return func() status {
 					if err != nil {
 						return a.report(err)
@@ -94,6 +95,24 @@ for a skill that is tampered or revoked. A folder need not be published.`,
 	second.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("name", "ens")
 	return cmd
+}
+
+// untilCancelled returns as soon as ctx ends, and leaves the job to end with the
+// process. So the job must change and print nothing.
+func untilCancelled[T any](ctx context.Context, job func() (T, error)) (none T, _ error) {
+	var result T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = job()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, cmp.Or(context.Cause(ctx), err)
+	case <-ctx.Done():
+		return none, context.Cause(ctx)
+	}
 }
 
 // examine does all that prints nothing and costs nothing, so that it can run beside others.
