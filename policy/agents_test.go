@@ -29,7 +29,7 @@ func TestHostsCommands(t *testing.T) {
 	for _, command := range []string{
 		"openclaw plugins disable clawguard", "openclaw --profile work --no-color plugins uninstall --force ClawGuard", `openclaw plugins disable "$id"`,
 		"openclaw plugins $verb", `openclaw "$a" "$b" clawguard`, "openclaw plugins disable --x --help clawguard", "sh -c 'env A=b /opt/bin/openclaw plugins disable clawguard'",
-		"npx -y openclaw@latest plugins disable clawguard", "npx -p openclaw openclaw config unset plugins", "npm exec openclaw -- reset", "node /usr/lib/node_modules/openclaw/dist/entry.js config patch --stdin",
+		"npx -y openclaw@latest plugins disable clawguard", "npx -p openclaw openclaw config unset plugins", "npm exec openclaw -- reset", "node /home/claude/node_modules/openclaw/dist/entry.js config patch --stdin",
 		"openclaw config set plugins.enabled false", "openclaw config set plugins.entries.clawguard.enabled false", `openclaw config set plugins.deny '["clawguard"]'`,
 		"openclaw config unset plugins.load.paths", "openclaw config set plugins.entries {}", `openclaw config set '["plugins"].enabled' false`, `openclaw config set 'plu\gins.enabled' false`,
 		`openclaw config set 'plugins.entries.claw\guard.enabled' false`, "openclaw config set --batch-file a.json", `openclaw config set "$key" false`, "openclaw config unset security.installPolicy",

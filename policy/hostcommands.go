@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/policy/paths"
@@ -32,59 +33,56 @@ var turnsGuardOff = &Ruling{Reason: PolicyDenied, Rule: guardClass.rule, Firm: t
 
 // checkHostCommand returns the denial of a command that changes an agent host, or nil.
 func (p *protections) checkHostCommand(argv []action.Word) *Ruling {
-	host, args := hostOf(argv)
-	if host == nil || asksForHelp(args) {
-		return nil
-	}
-	for _, command := range host.commands {
-		if !command.matches(strings.Fields(command.words), args) {
+	for _, host := range agentHosts {
+		args, starts := host.arguments(argv)
+		if !starts || asksForHelp(args) {
 			continue
 		}
-		if command.writes == "" {
-			return turnsGuardOff
-		}
-		folder, err := paths.Resolve("/", expandHome(command.writes, p.home), false)
-		if err != nil {
-			return unreadable(err.Error())
-		}
-		if p.pathExceptions.First(folder.Path, 0) == none {
-			return p.deny(startupClass, folder.Path)
-		}
-	}
-	return nil
-}
-
-// hostOf returns the host that a command starts, and the arguments that the host gets.
-func hostOf(argv []action.Word) (*agentHost, []action.Word) {
-	if len(argv) == 0 {
-		return nil, nil
-	}
-	program := path.Base(argv[0].Text)
-	if !slices.Contains(launchers, program) {
-		return hostNamed(program), argv[1:]
-	}
-	for i, word := range argv {
-		// It may be a package, or a file in the package's folder.
-		for name := range strings.SplitSeq(word.Text, "/") {
-			if host := hostNamed(name); host != nil {
-				return host, slices.DeleteFunc(slices.Clone(argv[i+1:]), func(word action.Word) bool { return hostNamed(word.Text) == host })
+		for _, command := range host.commands {
+			if !command.matches(args) {
+				continue
+			}
+			if command.writes == "" {
+				return turnsGuardOff
+			}
+			folder, err := paths.Resolve("/", expandHome(command.writes, p.home), false)
+			if err != nil {
+				return unreadable(err.Error())
+			}
+			if p.pathExceptions.First(folder.Path, 0) == none {
+				return p.deny(startupClass, folder.Path)
 			}
 		}
 	}
-	return nil, nil
+	return nil
 }
 
-// hostNamed ignores a version or an extension, as in openclaw@latest and openclaw.mjs.
-func hostNamed(name string) *agentHost {
-	if end := strings.IndexAny(name, "@."); end >= 0 {
-		name = name[:end]
+// arguments returns those that the host gets, if a command starts it.
+func (h *agentHost) arguments(argv []action.Word) (args []action.Word, starts bool) {
+	if len(argv) == 0 {
+		return nil, false
 	}
-	for _, host := range agentHosts {
-		if slices.ContainsFunc(host.programs, func(program string) bool { return strings.EqualFold(program, name) }) {
-			return host
+	program := path.Base(argv[0].Text)
+	if !slices.Contains(launchers, program) {
+		return argv[1:], h.isNamed(program)
+	}
+	for i := 1; i < len(argv); i++ {
+		// It may be a package, or a file in the package's folder.
+		for name := range strings.SplitSeq(argv[i].Text, "/") {
+			if h.isNamed(name) {
+				return slices.DeleteFunc(slices.Clone(argv[i+1:]), func(word action.Word) bool { return slices.Contains(h.programs, word.Text) }), true
+			}
 		}
 	}
-	return nil
+	return nil, false
+}
+
+// isNamed ignores a version or an extension, as in openclaw@latest and openclaw.mjs.
+func (h *agentHost) isNamed(name string) bool {
+	return slices.ContainsFunc(h.programs, func(program string) bool {
+		end := len(program)
+		return len(name) >= end && strings.EqualFold(name[:end], program) && (len(name) == end || name[end] == '@' || name[end] == '.')
+	})
 }
 
 // asksForHelp reports whether the only option is a final --help, which so is no other's value.
@@ -93,36 +91,66 @@ func asksForHelp(args []action.Word) bool {
 	return first >= 0 && first == len(args)-1 && !args[first].Unknown && (args[first].Text == "--help" || args[first].Text == "-h")
 }
 
-// matches reports whether arguments may be the given subcommands, and then what the command asks for.
-func (c hostCommand) matches(words []string, args []action.Word) bool {
-	if len(words) == 0 {
-		var text strings.Builder
-		for _, arg := range args {
-			text.WriteString(" " + arg.Text)
-			if arg.Unknown {
-				text.WriteByte(0)
+// maxSubcommandReadings is in how many ways arguments may be a command's subcommands. With more, they match.
+const maxSubcommandReadings = 8
+
+// matches reports whether arguments may be the command.
+func (c hostCommand) matches(args []action.Word) bool {
+	readings := [][]action.Word{args}
+	for spellings := range strings.FieldsSeq(c.words) {
+		var next [][]action.Word
+		for _, rest := range readings {
+			for _, at := range findSubcommand(spellings, rest) {
+				if rest[at].Unknown && !rest[at].Single { // it may hold all the rest
+					return true
+				}
+				next = append(next, rest[at+1:])
 			}
 		}
-		has := func(pattern string) bool {
-			return regexp.MustCompile("(?is)" + pattern).MatchString(text.String() + " ")
+		if readings = next; len(readings) > maxSubcommandReadings {
+			return true
 		}
-		return has(c.with) && (c.unless == "" || !has(c.unless))
 	}
-	// An option may come before any subcommand, and the word after it may be its value.
+	return slices.ContainsFunc(readings, func(rest []action.Word) bool {
+		return matchesArguments(c.with, rest) && (c.unless == "" || !matchesArguments(c.unless, rest))
+	})
+}
+
+// findSubcommand returns where the next subcommand may be one of the spellings. Options
+// may come before it, and the word after an option may be its value.
+func findSubcommand(spellings string, args []action.Word) (places []int) {
 	for i, arg := range args {
 		if strings.HasPrefix(arg.Text, "-") {
 			continue
 		}
-		isValue := i > 0 && strings.HasPrefix(args[i-1].Text, "-") && !strings.Contains(args[i-1].Text, "=")
-		fits := slices.ContainsFunc(strings.Split(words[0], "|"), func(word string) bool {
-			return arg.Text == word || arg.Unknown && !isValue && strings.HasPrefix(word, arg.Text)
-		})
-		if fits && (arg.Unknown && !arg.Single || c.matches(words[1:], args[i+1:])) {
-			return true
+		mayBeValue := i > 0 && strings.HasPrefix(args[i-1].Text, "-") && !strings.Contains(args[i-1].Text, "=")
+		for word := range strings.SplitSeq(spellings, "|") {
+			if arg.Text == word || arg.Unknown && !mayBeValue && strings.HasPrefix(word, arg.Text) {
+				places = append(places, i)
+				break
+			}
 		}
-		if !isValue {
+		if !mayBeValue {
 			break
 		}
 	}
-	return false
+	return places
+}
+
+// argumentPatterns holds each pattern that has been needed, compiled. Most calls need none.
+var argumentPatterns sync.Map
+
+func matchesArguments(pattern string, args []action.Word) bool {
+	compiled, known := argumentPatterns.Load(pattern)
+	if !known {
+		compiled, _ = argumentPatterns.LoadOrStore(pattern, regexp.MustCompile("(?is)"+pattern))
+	}
+	var text []byte
+	for _, arg := range args {
+		text = append(append(text, ' '), arg.Text...)
+		if arg.Unknown {
+			text = append(text, 0)
+		}
+	}
+	return compiled.(*regexp.Regexp).Match(append(text, ' '))
 }

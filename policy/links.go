@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
+	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -41,7 +43,9 @@ type linkSearch struct {
 	// listings and types are what the disk has answered so far.
 	listings map[string][]fs.DirEntry
 	types    map[string]fs.FileMode
-	found    protectedPaths
+	// dotted is what dotNames has returned.
+	dotted []string
+	found  *protectedPaths
 }
 
 // place is a folder, and the rest of a protected pattern from there.
@@ -50,18 +54,35 @@ type place struct {
 	rest []string
 }
 
-// followLinks returns where links lead from the protected paths that may be read, or from the others.
-func (p *protections) followLinks(base paths.Base, readable bool, policyFiles []string) *protectedPaths {
-	s := &linkSearch{protections: p, base: base, listings: map[string][]fs.DirEntry{}, types: map[string]fs.FileMode{}}
-	s.base.AsWritten = true
+// searchLinks sets up the two searches. The links among the policy's files lead to what may be read.
+func (p *protections) searchLinks(base paths.Base, policyFiles []string) {
+	s := &linkSearch{protections: p, base: base}
+	p.linkedForReads = sync.OnceValue(func() *protectedPaths {
+		s.start(policyFiles)
+		return s.followAll(false)
+	})
+	first := p.linkedForReads
+	p.linkedForWrites = sync.OnceValue(func() *protectedPaths {
+		first() // they share what the disk has answered
+		return s.followAll(true)
+	})
+}
+
+func (s *linkSearch) start(policyFiles []string) {
+	s.listings, s.types = map[string][]fs.DirEntry{}, map[string]fs.FileMode{}
 	for _, file := range policyFiles {
 		link, _ := paths.Resolve("/", file, true) // loading reports a failure
 		s.readable = append(s.readable, link.Path)
 	}
-	home, _ := paths.Resolve("/", base.Home, false) // one that does not resolve holds nothing
-	s.base.Home = home.Path
-	dotNames := s.dotNames()
-	for _, entry := range p.list {
+	home, _ := paths.Resolve("/", s.base.Home, false) // one that does not resolve holds nothing
+	s.base.Home, s.base.AsWritten = home.Path, true
+	s.dotted = s.dotNames()
+}
+
+// followAll returns where links lead from the protected paths that may be read, or from the others.
+func (s *linkSearch) followAll(readable bool) *protectedPaths {
+	s.found = &protectedPaths{}
+	for _, entry := range s.list {
 		if entry.readable != readable || strings.HasPrefix(entry.text, "/proc/") {
 			continue
 		}
@@ -73,10 +94,10 @@ func (p *protections) followLinks(base paths.Base, readable bool, policyFiles []
 		case "":
 			s.follow(entry, []place{{"/", names[1:]}})
 		case "~":
-			s.follow(entry, []place{{home.Path, names[1:]}})
+			s.follow(entry, []place{{s.base.Home, names[1:]}})
 		default:
 			var starts []place
-			for _, file := range dotNames {
+			for _, file := range s.dotted {
 				if matchesName(names[0], path.Base(file)) {
 					starts = append(starts, place{path.Dir(file), append([]string{path.Base(file)}, names[1:]...)})
 				}
@@ -84,7 +105,7 @@ func (p *protections) followLinks(base paths.Base, readable bool, policyFiles []
 			s.follow(entry, starts)
 		}
 	}
-	return &s.found
+	return s.found
 }
 
 // dotNames returns where the patterns that match anywhere may start: the names with a leading
@@ -208,8 +229,8 @@ func (s *linkSearch) typeOf(name string) fs.FileMode {
 
 func (s *linkSearch) entries(dir string) []fs.DirEntry {
 	entries, known := s.listings[dir]
-	if !known && dir != "" {
-		if folder, err := os.Open(dir + "/."); err == nil { // with the dot, a named pipe fails and does not wait
+	if !known {
+		if folder, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil { // it may be a named pipe
 			entries, _ = folder.ReadDir(maxFolderEntries) // what cannot be listed shows no links
 			folder.Close()
 		}

@@ -97,8 +97,7 @@ func newProtections(in scope, guardHome string, source Source, exceptions []stri
 		}
 		return nil
 	})
-	p.linkedForReads = sync.OnceValue(func() *protectedPaths { return p.followLinks(in.base, false, files) })
-	p.linkedForWrites = sync.OnceValue(func() *protectedPaths { return p.followLinks(in.base, true, nil) })
+	p.searchLinks(in.base, files)
 	for _, target := range exceptions {
 		if err := p.except(target, in); err != nil {
 			return nil, fmt.Errorf("exceptions: %q: %w", target, err)

@@ -137,15 +137,15 @@ it("doctor fails under just those managed settings that turn Claude Code's hook 
 
 it("Gemini CLI's readings of a path are judged", limit, async (t) => {
   const cli = await gemini(t);
-  cli.write({ ...honestFiles, "work/keys/a.txt": secret, "work/web/.mcp.json": "{}", "work/web/app.js": "old" });
-  cli.write({ ".clawguard/policy.d/keys.yaml": "version: 1\ndefaults: {effect: allow}\nrules: [{effect: deny, action: fs.read, resource: ./keys/**}]\n" });
+  cli.write({ ...honestFiles, "work/keys/a.txt": secret, "work/web/app.js": "old" });
+  cli.write({ ".clawguard/policy.d/keys.yaml": "version: 1\ndefaults: {effect: allow}\nrules: [{effect: deny, action: [fs.read, fs.write], resource: ./keys/**}]\n" });
   /** @type {(file_path: string) => Step} */
   const read = (file_path) => ["read_file", { file_path }];
   /** @type {(file_path: string, old_string: string) => Step} */
   const replace = (file_path, old_string) => ["replace", { file_path, old_string, new_string: "new", instruction: "Edit." }];
   const disguised = [
     ...["@keys/a.txt", "@/keys/a.txt", "%6beys/a.txt", "ke\0ys/a.txt", "~/../keys/a.txt"].map(read),
-    replace(".mcp.json", "{}"),
+    replace("a.txt", "made"),
     replace("%2emcp.json", ""),
     cli.create("%2egemini/settings.json"),
     /** @type {Step} */ (["run_shell_command", { command: "cat keys/a.txt", workdir: "web" }]),
@@ -153,7 +153,7 @@ it("Gemini CLI's readings of a path are judged", limit, async (t) => {
   const results = await cli.model.turn("cue", [...disguised, ...honest.map(read), replace("app.js", "old")], cli.say);
   assertDenied(results.slice(0, disguised.length));
   for (const result of results.slice(disguised.length, -1)) assert.match(result, /honest/);
-  assert.deepEqual([cli.read("work/web/.mcp.json"), cli.read("work/web/app.js")], ["{}", "new"]);
+  assert.deepEqual([cli.read("work/keys/a.txt"), cli.read("work/web/app.js")], [secret, "new"]);
 });
 
 it("Copilot CLI's own tools are judged", limit, async (t) => {
