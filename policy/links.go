@@ -21,6 +21,8 @@ const (
 	maxProtectedFolders = 128
 	// maxWorkspaceFolders is how many of a workspace's folders are searched for protected names.
 	maxWorkspaceFolders = 32
+	// maxProtectedLinks is how many links are followed for one protected path.
+	maxProtectedLinks = 1024
 	// maxFolderEntries is how many names are read from one folder.
 	maxFolderEntries = 2048
 )
@@ -140,9 +142,10 @@ func (s *linkSearch) dotNames() (files []string) {
 
 // follow goes down a protected pattern from each place.
 func (s *linkSearch) follow(entry protectedPath, queue []place) {
-	listed := 0
+	listed, followed := 0, 0
 	step := func(name string, kind fs.FileMode, rest []string) {
-		if kind == fs.ModeSymlink {
+		if kind == fs.ModeSymlink && followed < maxProtectedLinks {
+			followed++
 			name, kind = s.protectTarget(entry, name, rest)
 		}
 		if kind.IsDir() && len(rest) > 0 {
@@ -201,15 +204,21 @@ func (s *linkSearch) protectTarget(entry protectedPath, link string, rest []stri
 	}
 	add(entry, target.Path, rest)
 	entry.readable = true
-	for _, hop := range linksIn(link) {
-		if hop != link {
-			add(entry, hop, nil)
-		}
+	for _, hop := range linksBetween(link, target.Path) {
+		add(entry, hop, nil)
 	}
 	if !target.IsDir {
 		return "", absent
 	}
 	return target.Path, fs.ModeDir
+}
+
+// linksBetween returns the further links on the way from a link to its target.
+func linksBetween(link, target string) []string {
+	if text, _ := os.Readlink(link); text == target || path.Join(path.Dir(link), text) == target {
+		return nil
+	}
+	return slices.DeleteFunc(linksIn(link), func(hop string) bool { return hop == link })
 }
 
 // absent is the type of what does not exist, or cannot be looked at.
