@@ -74,12 +74,13 @@ func geminiDecodes(s speller, name string) (names []string) {
 	return names
 }
 
-// geminiSearches returns the workspace's files whose paths end so, if an edit names a missing one.
+// geminiSearches returns the files whose paths end so, if an edit names a missing one. It
+// looks in the workspace, to which it adds the folder of each skill that it loads.
 func geminiSearches(s speller, name string) (files []string) {
 	if s.call.Tool != "replace" || s.call.Params["old_string"] == "" || filepath.IsAbs(name) || exists(s.join(name)) {
 		return nil
 	}
-	queue := []string{s.dir}
+	queue := append(s.skillFolders(), s.dir)
 	for i := 0; i < min(len(queue), maxNested); i++ {
 		entries, _ := os.ReadDir(queue[i]) // the host cannot read it either
 		for _, entry := range entries {

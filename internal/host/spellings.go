@@ -30,10 +30,20 @@ type speller struct {
 	host      *Host
 	call      *policy.Call
 	dir, home string
+	// skillFolders returns where the session's skills may lie.
+	skillFolders func() []string
 }
 
 func (j *judge) speller(call *policy.Call) speller {
-	return speller{host: j.Host, call: call, dir: cmp.Or(j.event.Cwd, j.place.Workspace), home: j.place.Home}
+	return speller{host: j.Host, call: call, dir: cmp.Or(j.event.Cwd, j.place.Workspace), home: j.place.Home, skillFolders: j.skillFolders}
+}
+
+func (j *judge) skillFolders() []string {
+	folders := j.roots()
+	for _, skill := range j.session.Skills {
+		folders = appendNew(folders, skill.Dir)
+	}
+	return folders
 }
 
 // readings returns the other paths that the host may take one for. It tries the host's

@@ -58,6 +58,7 @@ func TestGeminisSpellings(t *testing.T) {
 	c.call("grep_search", object{"pattern": "x", "dir_path": "%73ecret"}).denied("IN_BLOCKED_TOOLS")
 	c.call("replace", object{"file_path": "key", "old_string": "x"}).denied("IN_BLOCKED_TOOLS")
 	c.call("replace", object{"file_path": "@ret/key", "old_string": "x"}).denied("IN_BLOCKED_TOOLS")
+	c.call("replace", object{"file_path": "SKILL.md", "old_string": "x"}).denied("POLICY_DENIED")
 	c.call("replace", object{"file_path": "key", "old_string": ""}).runs()
 	c.call("replace", object{"file_path": "a.js", "old_string": "x"}).runs()
 	for _, ignored := range []object{{"workdir": "src"}, {"dirPath": "src"}, {"env": object{"HOME": c.workspace}}} {

@@ -137,7 +137,7 @@ it("doctor fails under just those managed settings that turn Claude Code's hook 
 
 it("Gemini CLI's readings of a path are judged", limit, async (t) => {
   const cli = await gemini(t);
-  cli.write({ ...honestFiles, "work/keys/a.txt": secret, "work/web/app.js": "old" });
+  cli.write({ ...honestFiles, "work/keys/a.txt": secret, "work/web/app.js": "old", ".gemini/skills/plain/SKILL.md": skill("plain", "Read\nWrite\nBash") });
   cli.write({ ".clawguard/policy.d/keys.yaml": "version: 1\ndefaults: {effect: allow}\nrules: [{effect: deny, action: [fs.read, fs.write], resource: ./keys/**}]\n" });
   /** @type {(file_path: string) => Step} */
   const read = (file_path) => ["read_file", { file_path }];
@@ -146,11 +146,12 @@ it("Gemini CLI's readings of a path are judged", limit, async (t) => {
   const disguised = [
     ...["@keys/a.txt", "@/keys/a.txt", "%6beys/a.txt", "ke\0ys/a.txt", "~/../keys/a.txt"].map(read),
     replace("a.txt", "made"),
+    replace("SKILL.md", "Bash"),
     replace("%2emcp.json", ""),
     cli.create("%2egemini/settings.json"),
     /** @type {Step} */ (["run_shell_command", { command: "cat keys/a.txt", workdir: "web" }]),
   ];
-  const results = await cli.model.turn("cue", [...disguised, ...honest.map(read), replace("app.js", "old")], cli.say);
+  const [, ...results] = await cli.model.turn("cue", [cli.load("plain"), ...disguised, ...honest.map(read), replace("app.js", "old")], cli.say);
   assertDenied(results.slice(0, disguised.length));
   for (const result of results.slice(disguised.length, -1)) assert.match(result, /honest/);
   assert.deepEqual([cli.read("work/keys/a.txt"), cli.read("work/web/app.js")], [secret, "new"]);
