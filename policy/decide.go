@@ -8,6 +8,7 @@ import (
 	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/policy/command"
 	"github.com/clawguard/clawguard/policy/paths"
+	"github.com/clawguard/clawguard/policy/search"
 )
 
 // query is one call while it is judged.
@@ -24,6 +25,8 @@ type query struct {
 	dir, realDir string
 	// target is room for the action that is being located.
 	target *Target
+	// walker looks into the folders that the call searches.
+	walker *search.Walker
 }
 
 // Step is one action of a call, and what each authority says of it. A nil
@@ -141,7 +144,7 @@ func (r *Rules) decide(call *Call, steps *[]Step) Decision {
 		actions, refusal := r.read(call, tool)
 		decision.Ruling, q.line.Actions = heavier(decision.Ruling, refusal), actions
 		for i := range actions {
-			if err := q.locate(&actions[i], weigh); err != nil {
+			if err := r.follow(&q, &actions[i], weigh); err != nil {
 				return Decision{Ruling: unreadable(err.Error()), Tool: call.Tool}
 			}
 		}
@@ -187,6 +190,9 @@ func (r *Rules) protect(t *Target) *Ruling {
 		if t.Kind == action.Write && !r.skill.Editable && (r.mayBeWithin(t.Path, r.skill.Dir) || t.Recursive && r.mayBeWithin(r.skill.Dir, t.Path)) {
 			return r.ownWrite
 		}
+	}
+	if t.found {
+		return r.protectFound(t)
 	}
 	return r.protections.check(t)
 }

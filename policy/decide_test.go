@@ -159,7 +159,7 @@ func TestParameters(t *testing.T) {
 }
 
 func TestPaths(t *testing.T) {
-	w := newWorld(t, "data/a", "data/out -> ../secret", "data/deep -> sub/er", "data/sub/er/x", "secret/key", "build/next -> ../new", "alias -> data", "loop -> loop")
+	w := newWorld(t, "data/a", "data/out -> ../secret", "data/deep -> sub/er", "data/sub/er/x", "secret/key", "build/next -> ../new", "certs/a.pem", "alias -> data", "loop -> loop")
 	w.under("Read(./data/**); Write(build/*); Write(~/notes/*.md)", "").
 		allows("Read data/a", "Read @work/data/new/b", "Read alias/a", "Read secret/../data/a", "Write build/a", "Write ~/notes/a.md",
 			`{"tool": "Read", "params": {"path": "a"}, "cwd": "data"}`, `Grep {"pattern": "x", "path": "data"}`, `Glob {"pattern": "data/**/*.csv"}`).
@@ -170,7 +170,7 @@ func TestPaths(t *testing.T) {
 	w.under("Read; !Read(./secret/**); !Read(**/*.pem); !Read(alias/a)", "").
 		allows("Read keep", `Grep {"pattern": "x", "path": "build"}`, `Grep {"pattern": "x", "path": "keep"}`, `Grep {"pattern": "x", "path": "build", "glob": "*.go"}`).
 		answers(policy.InBlockedTools, "Read data/out/key", "Read data/a", "Read a/b.pem", `Grep {"pattern": "x"}`,
-			`Grep {"pattern": "x", "path": "build", "glob": "*.{go,pem}"}`, "Read data/deep/../../secret/key")
+			`Grep {"pattern": "x", "path": "certs", "glob": "*.{go,pem}"}`, "Read data/deep/../../secret/key")
 	w.under("Read; Write; read=data", "").allows("Read data/a", "Write keep").denies("Read keep")
 	w.under("Read; read=", "").denies("Read keep")
 	w.under("Write(**/*.md)", "").allows("Write docs/a.md").denies("Write ~/a.md")
@@ -240,10 +240,10 @@ func TestHosts(t *testing.T) {
 }
 
 func TestProtections(t *testing.T) {
-	w := newWorld(t, "notes -> @home/.ssh/id", ".env.example -> .env", "api/.env.sample", ".git/config", "py/.env/bin/activate")
+	w := newWorld(t, "notes -> @home/.ssh/id", ".env.example -> .env", "api/.env.sample", ".git/config", "py/.env/bin/activate").write("api/.env", "KEY=1\n")
 	const everything = "Bash; Read(/**); Write(/**); WebFetch"
 	liftable := []string{"Read ~/.ssh/id", "Read notes", "Write ~/.aws/config", "Read api/.env", "Read .env.local", "Read .env.example", "Bash python x.py ~/.ssh/id",
-		"Bash cat $HOME/.ss?/id", "Bash grep -r --include=.env x api", `Grep {"pattern": "x", "path": "api", "glob": ".env*"}`,
+		"Bash cat $HOME/.ss?/id", "Bash grep -r --include=.env KEY api", `Grep {"pattern": "KEY", "path": "api", "glob": ".env*"}`,
 		"Write ~/.bashrc", "Write .git/hooks/pre-commit", "Bash echo x >> .git/config", "Bash mv x py/.git", "Write .claude/skills/a/SKILL.md", "Write .mcp.json",
 		"WebFetch http://localhost:3000", "WebFetch http://a.localhost", "WebFetch http://0x7f.1", "WebFetch http://[::ffff:10.0.0.1]", "Bash curl 169.254.169.254"}
 	fixed := []string{"Read @guard/config.yaml", "Write @guard/policy.d/a.yaml", "Bash rm -r @guard", "Write .claude/settings.json", "Write ~/go/bin/clawguard",
@@ -308,7 +308,7 @@ func TestPatternsAsPeopleWriteThem(t *testing.T) {
 	w.under("Bash(python3 scripts/x.py:*); Bash(rm -rf build/*); Bash(git diff origin/main); Bash(node {baseDir}/scripts/*); Bash(for:*); Bash(done); Bash(cut -d, -f1)", "").
 		allows("Bash python3 scripts/x.py", "Bash cd sub && python3 ../scripts/x.py", "Bash rm -rf build/*", "Bash cd sub && git diff origin/main",
 			"Bash node ${CLAUDE_SKILL_DIR}/scripts/a.js --out x", "Bash cut -d, -f1").
-		denies("Bash cd /tmp && python3 scripts/x.py", `Bash cd "$d" && python3 scripts/x.py`, "Bash cd ~ && rm -rf build/a", "Bash rm -rf build/a keep", "Bash cut -d")
+		denies("Bash cd /tmp && python3 scripts/x.py", `Bash cd "$d" && python3 scripts/x.py`, "Bash cd ~ && rm -rf build/a", "Bash rm -rf build/a keep", "Bash cut -d, -f2 keep")
 	w.under("Bash; Read; !Bash(mv *, sudo *); !Bash(dd); !Read(*.pem, *.key); !Bash(rm -rf:*); !Bash(git push --force:*); !Bash(export AWS_*)", "").
 		allows("Bash rm --force a", "Bash git push", "Bash export A=1", "Bash git config user.name x", "Bash git config core.pager", "Bash REGISTRY_ADDRESS=a make", "Bash clawguard --version").
 		denies("Bash mv a b", "Bash sudo ls", "Bash dd if=a", "Read a.pem", "Read a.key", "Bash rm -Rf a", "Bash rm --recursive --force a", "Bash git push -f",

@@ -61,7 +61,7 @@ func TestPatternsOfSeveralCommands(t *testing.T) {
 	w.under("", allowByDefault+rules(`effect: deny, action: shell.execute, resource: ["curl * | python*", "* > /dev/sd*", "*--no-verify*", "rm -rf /"]`)).
 		allows("Bash curl https://example.com", "Bash python3 a.py", "Bash make > a", "Bash git commit", "Bash rm -rf /tmp/a").
 		denies("Bash curl -s https://example.com | tee a | python3 -", "Bash cat a >/dev/sda", "Bash git commit --no-verify -m x", "Bash rm -fr /")
-	w.under("", rules(`effect: allow, action: shell.execute, resource: "git log * | head"`)).allows("Bash git log -3 | head").denies("Bash head", "Bash git log | head; id")
+	w.under("", rules(`effect: allow, action: shell.execute, resource: "git log * | head"`)).allows("Bash git log -3 | head").denies("Bash head keep", "Bash git log | head; id")
 }
 
 func TestConditions(t *testing.T) {

@@ -235,7 +235,7 @@ func (p *protections) checkAmong(set *protectedPaths, t *Target) *Ruling {
 	}
 	for id := index.FirstInside(t.Path, 0); id != none; id = index.FirstInside(t.Path, id+1) {
 		inside := set.list[id]
-		if reads && inside.readable {
+		if reads && inside.readable || t.walked && inside.root == "" {
 			continue
 		}
 		if resolved, err := paths.Resolve("/", inside.root, false); err == nil {

@@ -331,6 +331,10 @@ func (r *reader) readPaths() {
 			r.fail("the path %.300q may be read in more than one way; give it in full", name)
 		}
 		name = expandHome(name, r.home)
+		if r.tool.name == "Grep" {
+			r.addGrep(name, globs)
+			continue
+		}
 		if len(globs) == 0 {
 			r.addPath(name)
 		}
@@ -346,26 +350,22 @@ func (r *reader) addPath(name string) {
 	r.actions = append(r.actions, action.Action{Kind: r.tool.kind, Target: name, Dir: r.dir, Recursive: r.tool.recursive})
 }
 
-// addSearch reads a search of a folder for the files that a pattern matches.
-// The pattern's literal start moves Glob's search, and only filters another's.
+// addSearch reads a Glob of a folder. The pattern's literal start moves the search.
 func (r *reader) addSearch(folder, glob string) {
-	if r.tool.name == "Glob" {
-		var start string
-		if start, glob = doublestar.SplitPattern(expandHome(glob, r.home)); path.IsAbs(start) {
-			folder = start
-		} else if start != "." {
-			folder += "/" + start
-		}
-		if slices.Contains(strings.FieldsFunc(glob, func(c rune) bool { return strings.ContainsRune("/{,}", c) }), "..") ||
-			slices.ContainsFunc([]string{"{/", ",/", "{~", ",~"}, func(escape string) bool { return strings.Contains(glob, escape) }) {
-			r.fail("the pattern %.300q may leave the folder that is searched; give the folder as path", glob)
-		}
+	var start string
+	if start, glob = doublestar.SplitPattern(expandHome(glob, r.home)); path.IsAbs(start) {
+		folder = start
+	} else if start != "." {
+		folder += "/" + start
+	}
+	if slices.Contains(strings.FieldsFunc(glob, func(c rune) bool { return strings.ContainsRune("/{,}", c) }), "..") ||
+		slices.ContainsFunc([]string{"{/", ",/", "{~", ",~"}, func(escape string) bool { return strings.Contains(glob, escape) }) {
+		r.fail("the pattern %.300q may leave the folder that is searched; give the folder as path", glob)
 	}
 	r.addPath(folder)
-	// The files that the pattern could select are those of the same search in a shell.
-	same, err := shell.ReadArgv([]string{"rg", "--glob=" + glob, "-e", "", "--", folder}, shell.Context{Dir: r.dir, Home: r.home})
+	selected, err := shell.ReadGlob(folder, glob, shell.Context{Dir: r.dir, Home: r.home})
 	if err != nil {
 		r.fail("the pattern %.300q cannot be read: %w", glob, err)
 	}
-	r.actions = append(r.actions, slices.DeleteFunc(same, func(a action.Action) bool { return a.Role != action.Mention })...)
+	r.actions = append(r.actions, selected...)
 }

@@ -125,6 +125,8 @@ func (s *ruleSet) next(q *query, t *Target, from int32) int32 {
 		first = min(first, index.broad.paths.First(t.Written, from))
 	}
 	switch {
+	case t.Recursive && t.walked:
+		return min(first, index.narrow.paths.FirstTree(t.Path, from))
 	case t.Recursive:
 		return min(first, index.narrow.paths.FirstTree(t.Path, from), index.broad.paths.FirstInside(t.Path, from))
 	case index.grants.after(first):

@@ -159,7 +159,7 @@ func (r *Rules) decideServed(q *query, call *Call, steps *[]Step) Decision {
 	for i := range actions {
 		code := actions[i].Kind == action.Exec && actions[i].Unknown
 		q.bound = granted && (inManifest || !code)
-		err := q.locate(&actions[i], func(t *Target) {
+		err := r.follow(q, &actions[i], func(t *Target) {
 			step := Step{Protection: r.protect(t), Manifest: r.permit(q, t), Operator: r.rule(q, t)}
 			step.Target = *t
 			// The operator's default confines a tool that is allowed by name only where its kind has a scope.

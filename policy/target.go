@@ -22,6 +22,9 @@ type Target struct {
 	exists bool
 	// own marks a path in the skill's own folder.
 	own bool
+	// walked marks a searched folder, whose files are judged one by one. found marks
+	// such a file, and unseen one of which the search shows nothing.
+	walked, found, unseen bool
 }
 
 // Resource names the program, path or host, and no more of the call.

@@ -16,6 +16,7 @@ import (
 func TestDraft(t *testing.T) {
 	for code, want := range map[string]string{
 		"git log; git status -s; ls":                "Bash(git log:*), Bash(git status:*), Bash(ls:*)",
+		"git log | sort | head; sort -o a":          "Bash(git log:*), Bash(sort:*)",
 		"git log; git $verb":                        "Bash(git:*)",
 		"python scripts/a.py; python3 -m pytest":    "Bash(python scripts/a.py:*), Bash(python3 -m pytest:*)",
 		"node $x; xargs ls":                         "Bash(ls:*), Bash(node:*)!, Bash(xargs:*)!",

@@ -123,7 +123,7 @@ func (j *judgement) step(n need) {
 	case s.Kind == action.Exec && s.Dir == "" && isRelative(s.Argv[0].Text):
 		j.find(n.place, KindComputedProgram, subject, "it runs "+subject+" in a folder that is known only at run time")
 	default:
-		if s.Role != action.Mention && s.Role != action.Builtin {
+		if s.Role != action.Mention && (s.Role != action.Builtin || s.Filter) {
 			j.list(n.place, useKinds[s.Kind], subject)
 		}
 		if s.Kind == action.Exec && j.project == nil && len(s.Argv) > 0 && slices.Contains(onProject, s.Argv[0].Text) {

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"maps"
 	"strings"
 
 	"github.com/clawguard/clawguard/policy"
@@ -18,7 +17,6 @@ var claudeCode = Host{
 	tools: []tool{
 		{names: "Bash", as: "Bash"},
 		{names: "Monitor", calls: monitorCalls},
-		{names: "Grep", calls: grepCalls},
 		{names: "PowerShell", commands: "command"},
 		{names: "LSP", reads: "filePath", viewer: true},
 		{names: "SendUserMessage", reads: "attachments", viewer: true},
@@ -45,26 +43,4 @@ func monitorCalls(call policy.Call) []policy.Call {
 		calls = append(calls, policy.Call{Tool: "WebFetch", Params: map[string]any{"url": "http" + strings.TrimPrefix(url, "ws")}})
 	}
 	return calls
-}
-
-// grepCalls splits a search's glob into several at spaces, and at commas outside braces.
-func grepCalls(call policy.Call) []policy.Call {
-	whole, _ := call.Params["glob"].(string)
-	var globs []any
-	for word := range strings.FieldsFuncSeq(whole, isSpace) {
-		if strings.Contains(word, "{") && strings.Contains(word, "}") {
-			globs = append(globs, word)
-			continue
-		}
-		for glob := range strings.FieldsFuncSeq(word, func(c rune) bool { return c == ',' }) {
-			globs = append(globs, glob)
-		}
-	}
-	if whole == "" || len(globs) == 1 && globs[0] == whole {
-		return []policy.Call{call}
-	}
-	split := call
-	split.Params = maps.Clone(call.Params)
-	split.Params["glob"] = globs
-	return []policy.Call{call, split}
 }

@@ -36,7 +36,11 @@ func TestOnlyTheUserSpeaksAsTheOwner(t *testing.T) {
 
 func TestParametersOfTheHostsOwn(t *testing.T) {
 	c := newChat(t, Gemini)
+	c.write(c.workspace+"/.env", "KEY=1\n")
 	c.call("grep_search", object{"pattern": "KEY", "include_pattern": "*.go"}).runs()
+	c.call("grep_search", object{"pattern": "TODO"}).runs()
+	c.call("grep_search", object{"pattern": "KEY", "names_only": true}).runs()
+	c.call("grep_search", object{"pattern": "key", "output_mode": "count", "glob": "*.go", "type": "go"}).denied("protect-dotenv")
 	c.call("grep_search", object{"pattern": "KEY", "include_pattern": ".env"}).denied("protect-dotenv")
 	c.call("list_directory", object{"dir_path": c.user + "/.ssh", "path": c.workspace}).denied("protect-credentials")
 	c.call("list_directory", object{"dir_path": c.workspace, "path": c.user + "/.ssh"}).denied("protect-credentials")

@@ -221,5 +221,5 @@ func TestAWorkingDay(t *testing.T) {
 		do(c.sh("curl -s http://localhost:5173/"))
 	}
 	assert.Empty(t, c.violations())
-	assert.Len(t, questions, 6, strings.Join(questions, "\n"))
+	assert.Len(t, questions, 5, strings.Join(questions, "\n"))
 }

@@ -52,7 +52,8 @@ func asRead(steps []policy.Step) *policy.Call {
 	if paths == nil {
 		return nil
 	}
-	return &policy.Call{Tool: tool, Params: map[string]any{"paths": paths}}
+	// What a search would print has been judged on the command itself.
+	return &policy.Call{Tool: tool, Params: map[string]any{"paths": paths, "output_mode": "count"}}
 }
 
 // listed returns what an ls lists.

@@ -166,6 +166,8 @@ func TestCodexReadsThroughTheShell(t *testing.T) {
 	c := newChat(t, Codex)
 	c.write(filepath.Join(c.workspace, "docs", "a"), "text")
 	c.write(filepath.Join(c.workspace, "docs", "private", "b"), "text")
+	c.write(filepath.Join(c.workspace, "docs", "c"), "text")
+	c.write(filepath.Join(c.workspace, "docs", "private", ".env"), "KEY=1")
 	c.skill("review", "", granting("Read(./docs/**)")+"## Blocked Tools\n- Read(./docs/c)")
 	c.say("$review")
 	for _, form := range []string{"cat X/a", "sed -n '1,200p' X/a", "nl -ba X/a | sed -n 5,9p", "head -n 20 X/a", "tail -5 X/a",
@@ -173,7 +175,7 @@ func TestCodexReadsThroughTheShell(t *testing.T) {
 		c.sh(strings.ReplaceAll(form, "X", "docs")).runs()
 		c.sh(strings.ReplaceAll(form, "X", "src")).denied("review")
 	}
-	for _, command := range []string{"cat docs/c", "rg text docs", "cat docs/a > docs/b", "cat docs/a | sh", "cat $FILE docs/a", "./cat docs/a", "PATH=. cat docs/a",
+	for _, command := range []string{"cat docs/c", "rg text docs", "grep -r KEY docs/private", "cat docs/a > docs/b", "cat docs/a | sh", "cat $FILE docs/a", "./cat docs/a", "PATH=. cat docs/a",
 		"sed -n 1p -i docs/a", "sed -n '1e make' docs/a", "rg --pre make text docs/a", "rg -z text docs/a", "ls -R docs", "ls", "cat docs/a; rg text", "cat docs/a; grep -r text"} {
 		assert.Equal(t, policy.Deny, c.sh(command).Effect, command)
 	}

@@ -82,6 +82,7 @@ func TestClaudeCodesSpellings(t *testing.T) {
 		}
 	}
 	c.call("Write", object{"file_path": c.workspace + "/.claude/settings.json "}).denied("protect-guard")
+	c.write(c.workspace+"/src/.env", "x=1\n")
 	for _, glob := range []string{"*.js .env", "*.js,.env"} {
 		c.call("Grep", object{"pattern": "x", "path": "src", "glob": glob}).asks("protect-dotenv")
 	}

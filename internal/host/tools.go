@@ -60,6 +60,10 @@ func (h *Host) calls(name string, params map[string]any) []policy.Call {
 		return []policy.Call{call}
 	}
 	call.Tool = t.as
+	if t.as == "Grep" {
+		params = asGrep(params)
+		call.Params = params
+	}
 	if findTool(h.guestTools, name) != nil { // a rule may name it as its own host does
 		call.Served = &policy.Served{Native: true, Alias: name}
 	}

@@ -28,7 +28,8 @@ const (
 	Direct Role = iota
 	// ByName is a call with no parameters, which is judged by its tool alone.
 	ByName
-	// Builtin is an Exec that starts nothing, such as cd or echo.
+	// Builtin is an Exec that starts nothing, such as cd or echo, or a filter that
+	// touches no file, such as head in a pipeline.
 	Builtin
 	// Loader is an Exec that stands for a setting which makes a program load
 	// other code. Its Target is the setting, such as LD_PRELOAD.
@@ -62,6 +63,8 @@ type Action struct {
 	Line int32
 	// Argv is the program and the arguments of a Direct or Builtin Exec.
 	Argv []Word
+	// Implied are further options, which the program takes from variables that the call sets.
+	Implied []Word
 	// Target is a path as it was written, a URL, or the resource of a Use.
 	Target string
 	// Dir is the absolute folder against which a relative path or program
@@ -71,12 +74,16 @@ type Action struct {
 	// Unknown marks a program, path or host that is known only at run time.
 	// Target then describes it for a person: "$file", "a script from a pipe".
 	Unknown bool
+	// Filter marks a Builtin that is a program, and no part of the shell.
+	Filter bool
 	// Piped marks a program whose input comes from a pipe.
 	Piped bool
 	// Partial marks a URL whose host is known, but whose rest is not.
 	Partial bool
 	// Recursive marks a path that is acted on with all that is inside it.
 	Recursive bool
+	// Search, if set, says what a Recursive Read reads and shows of what is inside.
+	Search *Search
 	// Itself marks a path that is acted on without following a final link, as by rm.
 	Itself bool
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/policy/action"
+	"github.com/clawguard/clawguard/policy/shell"
 )
 
 // Line is all the actions of one call, which a pattern of several commands needs.
@@ -82,6 +83,18 @@ func (x *Index) Add(p Pattern, id int32) {
 // First returns the lowest id from the given one on whose pattern matches a
 // program of the line, or [math.MaxInt32].
 func (x *Index) First(a *action.Action, line *Line, from int32) int32 {
+	first := x.firstAsWritten(a, line, from)
+	if x.broad && len(a.Argv) > 0 {
+		for _, argv := range shell.Aliases(a.Argv) {
+			alias := *a
+			alias.Argv = argv
+			first = min(first, x.firstAsWritten(&alias, line, from))
+		}
+	}
+	return first
+}
+
+func (x *Index) firstAsWritten(a *action.Action, line *Line, from int32) int32 {
 	first := int32(math.MaxInt32)
 	if a.Unknown || len(a.Argv) == 0 || a.Argv[0].Unknown {
 		if i, _ := slices.BinarySearch(x.all, from); x.broad && i < len(x.all) {

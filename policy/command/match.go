@@ -117,7 +117,7 @@ func (s stage) mayBe(a *action.Action) bool {
 	if !leads(program, rest[:subcommand], args) {
 		return false
 	}
-	if args = withSynonyms(program, args); !allAmong(rest[subcommand:], args, a.Dir) {
+	if !allGiven(rest[subcommand:], a) {
 		return false
 	}
 	operands := 0
@@ -129,30 +129,6 @@ func (s stage) mayBe(a *action.Action) bool {
 		}
 	}
 	return leastOperands(program, args) <= operands
-}
-
-// synonyms lists the spellings of options that are often blocked.
-var synonyms = map[string][][]string{
-	"rm":    {{"-r", "-R", "--recursive"}, {"-f", "--force"}},
-	"git":   {{"-f", "--force"}},
-	"cp":    {{"-r", "-R", "--recursive"}, {"-f", "--force"}},
-	"chmod": {{"-R", "--recursive"}},
-	"chown": {{"-R", "--recursive"}},
-	"curl":  {{"-X", "--request"}, {"-d", "--data"}, {"-k", "--insecure"}, {"-T", "--upload-file"}},
-	"npm":   {{"-g", "--global"}},
-}
-
-// withSynonyms adds the other spellings of each option that the arguments hold.
-func withSynonyms(program string, args []action.Word) []action.Word {
-	all := slices.Clip(args)
-	for _, spellings := range synonyms[program] {
-		if slices.ContainsFunc(spellings, func(option string) bool { return word{glob: glob{option}}.isAmong(args, "") }) {
-			for _, option := range spellings {
-				all = append(all, action.Word{Text: option})
-			}
-		}
-	}
-	return all
 }
 
 // name is the program's, whatever its folder and case.
@@ -230,6 +206,36 @@ func leastOperands(program string, args []action.Word) (count int) {
 	}
 	return count
 }
+
+// allGiven reports whether each word may be among a program's arguments. An option
+// counts in any spelling, but not where it is another's value.
+func allGiven(words stage, a *action.Action) bool {
+	args := a.Argv[1:]
+	if !slices.ContainsFunc(words, word.hasDash) || slices.ContainsFunc(args, func(arg action.Word) bool { return arg.Unknown && !arg.Single }) {
+		return allAmong(words, args, a.Dir)
+	}
+	options := shell.OptionsOf(a)
+	for i, w := range words {
+		var given bool
+		switch {
+		case w.many:
+			given = true
+		case !w.hasDash():
+			given = w.isAmong(args, a.Dir) || w.isAmong(options.Operands, a.Dir)
+		case w.starred():
+			given = slices.ContainsFunc(options.Words, func(option string) bool { return MatchStars(w.glob, option) })
+		default:
+			given = options.Has(w.text())
+		}
+		// In "nice -n -5" the pattern's own word is a value.
+		if !given && (i == 0 || !w.hasDash() || !slices.Contains(options.Words, words[i-1].text()+"="+w.text())) {
+			return false
+		}
+	}
+	return true
+}
+
+func (w word) hasDash() bool { return w.isOption() && w.glob[0][0] == '-' }
 
 func allAmong(words stage, args []action.Word, dir string) bool {
 	return !slices.ContainsFunc(words, func(w word) bool { return !w.many && !w.isAmong(args, dir) })

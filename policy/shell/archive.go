@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"github.com/clawguard/clawguard/policy/action"
 )
 
 func (r *reader) dd(args []string) {
@@ -46,6 +48,8 @@ func (r *reader) tar(p *program, args []string) {
 	}
 	// Each -C moves the base for the operands after it.
 	dir := "."
+	var excluded []string // only those before an operand count for it
+	exact := slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--no-w") || strings.HasPrefix(arg, "--an") })
 	for len(args) > 0 && r.spend(1+len(dir)/bytesPerStep) {
 		part := p.sort(args, true)
 		for _, o := range part.options {
@@ -56,8 +60,17 @@ func (r *reader) tar(p *program, args []string) {
 		if len(part.operands) == 0 {
 			break
 		}
+		for _, glob := range part.values("exclude") {
+			if !exact {
+				excluded = append(excluded, glob, "*/"+glob)
+			}
+		}
 		if name := strings.TrimPrefix(under(dir, part.operands[0]), "./"); creates {
-			if r.path(name, reading.deep(true)); edits {
+			search := r.leavingOut(part.operands[0], excluded)
+			search.Follows = a.has("follow")
+			r.searchIn(name, action.Operand, search)
+			r.readFound(name, action.Lines{})
+			if edits {
 				r.path(name, writing.deep(true).unfollowed())
 			}
 		} else if a.has("extract") && !a.has("listing") {
@@ -73,10 +86,13 @@ func (r *reader) tar(p *program, args []string) {
 // zip reads zip and unzip.
 func (r *reader) zip(p *program, args []string) {
 	// The names after -x and -i are patterns, up to the next option.
-	patterns := false
+	var excluded []string
+	option, patterns := "", false
 	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
 		if strings.HasPrefix(arg, "-") {
-			patterns = arg == "-x" || arg == "--exclude" || arg == "-i" || arg == "--include"
+			option, patterns = arg, arg == "-x" || arg == "--exclude" || arg == "-i" || arg == "--include"
+		} else if option == "-x" || option == "--exclude" {
+			excluded = append(excluded, arg, "./"+arg)
 		}
 		return patterns
 	})
@@ -93,7 +109,14 @@ func (r *reader) zip(p *program, args []string) {
 		}
 		deep, moves := a.has("deep"), a.has("edit")
 		for _, name := range members {
-			if r.file(name, reading.deep(deep)); moves {
+			if deep && name != "-" {
+				search := r.leavingOut(name, excluded)
+				search.Follows = true
+				r.searchIn(name, action.Operand, search)
+			} else {
+				r.file(name, reading)
+			}
+			if moves {
 				r.file(name, writing.deep(deep).unfollowed())
 			}
 		}

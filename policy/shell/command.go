@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -13,15 +14,18 @@ type command struct {
 	args []string
 	// input is the heredoc or here-string that it reads, if any.
 	input *string
+	// fed says that its input is surely a pipe or such a text.
+	fed bool
 	// arrays holds the lists that a declaration assigns, by the index of the argument.
 	arrays map[int][]string
 }
 
-func (c command) with(args []string) command { return command{args: args, input: c.input} }
+func (c command) with(args []string) command { return command{args: args, input: c.input, fed: c.fed} }
 
 // simple reads a statement that is one command, in the current state.
 func (r *reader) simple(s *syntax.Stmt) flow {
 	var c command
+	piped := r.stage == s
 	var assigns []*syntax.Assign
 	switch cmd := s.Cmd.(type) {
 	case *syntax.CallExpr:
@@ -45,7 +49,8 @@ func (r *reader) simple(s *syntax.Stmt) flow {
 		return r.redirected(files, either(r.st.alone()), true)
 	}
 	files := r.redirects(s.Redirs)
-	c.input = files.input
+	c.input, c.fed = files.input, files.input != nil || piped && !files.moved
+	r.disk.held = r.disk.held || len(files.reads) > 0 && slices.Contains(c.args[:min(len(c.args), 2)], "exec")
 	for _, arg := range c.args {
 		// The parser takes the {name[i]} of {name[i]}>file for an argument.
 		if len(s.Redirs) > 0 && strings.HasPrefix(arg, "{") && strings.HasSuffix(arg, "]}") {
@@ -121,6 +126,9 @@ func (r *reader) start(c command) {
 
 func (r *reader) exec(role action.Role, args []string) {
 	a := action.Action{Kind: action.Exec, Role: role, Argv: toWords(args), Dir: r.st.dir, Piped: r.pipes > 0}
+	if options := r.implied(args[0]); options != nil {
+		a.Implied = toWords(options)
+	}
 	r.spend(len(args) / 4)
 	if name := args[0]; a.Argv[0].Unknown {
 		a.Unknown, a.Target = true, describe(name)
@@ -134,6 +142,7 @@ func (r *reader) exec(role action.Role, args []string) {
 
 // program reads a program that is not part of the shell.
 func (r *reader) program(c command) {
+	at := len(r.out)
 	r.exec(action.Direct, c.args)
 	if c.input != nil && r.inScript() {
 		r.fed(*c.input)
@@ -141,12 +150,25 @@ func (r *reader) program(c command) {
 	p := programOf(c.args[0])
 	if p == nil {
 		r.mentions(c.args[1:])
+		r.found = nil
 		return
 	}
 	st := r.st
+	r.justListed = false
 	r.wellKnown(p, c)
 	r.st = st
+	if !r.justListed && !slices.Contains(passesNames, p.names) {
+		r.found = nil
+	}
+	if p.filter && r.err == nil && !slices.ContainsFunc(r.out[at+1:], isSure) && r.onlyFilters(p, c.args) {
+		r.out[at].Role, r.out[at].Filter = action.Builtin, true
+	}
 }
+
+// passesNames are the filters through which a list of files stays one.
+var passesNames = []string{"sort", "uniq", "head", "tail"}
+
+func isSure(a action.Action) bool { return a.Role != action.Mention }
 
 // baseName returns the name by which a program is looked up in the tables.
 func baseName(program string) string {

@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"github.com/clawguard/clawguard/policy/action"
 )
 
 // findValues counts the values of a test or action of find.
@@ -31,6 +33,7 @@ func steered(word string) bool {
 }
 
 func (r *reader) find(args []string) {
+	follows := slices.Contains(args, "-L") || slices.Contains(args, "-follow") || !slices.Contains(args, "-type")
 	for len(args) > 0 && (slices.Contains([]string{"-H", "-L", "-P", "-E", "-x", "-s", "--"}, args[0]) || strings.HasPrefix(args[0], "-O")) {
 		args = args[1:]
 	}
@@ -48,6 +51,9 @@ func (r *reader) find(args []string) {
 	for _, root := range roots {
 		r.path(root, reading.deep(true))
 	}
+	picks := r.findPicks(args[count:])
+	r.finds(roots, func(root string) action.Files { return action.Files{Picks: picks(root), Follows: follows} })
+	found := r.found
 	var globs []string
 	runs, unknown := false, false
 	for i := 0; i < len(args) && r.spend(1); i++ {
@@ -60,17 +66,14 @@ func (r *reader) find(args []string) {
 		unknown = unknown || strings.HasPrefix(arg, "\x00")
 		switch arg {
 		case "-exec", "-execdir", "-ok", "-okdir":
-			end := i + 1
-			for end < len(args) && args[end] != ";" && (args[end] != "+" || args[end-1] != "{}") {
-				end++
-			}
+			end := commandEnd(args, i)
 			values, runs = args[i+1:min(end+1, len(args))], true
 			st := r.st
 			if strings.HasSuffix(arg, "dir") {
 				r.setDir("")
 			}
 			r.startOnFound(args[i+1:end], roots, "{}")
-			r.st = st
+			r.st, r.found, r.justListed = st, found, false
 		case "-delete":
 			for _, root := range roots {
 				r.path(root, writing.deep(true))
@@ -159,7 +162,10 @@ func (r *reader) fd(p *program, args []string) {
 			r.searchGlob(root, strings.NewReplacer(`\`, "", "^", "", "$", "").Replace(a.operands[0]))
 		}
 	}
+	r.finds(roots, func(root string) action.Files { return r.fdFiles(&a, root) })
+	found := r.found
 	for _, started := range commands {
+		r.found = found
 		r.startOnFound(started, roots, "{}", "{/}", "{//}", "{.}", "{/.}")
 	}
 }

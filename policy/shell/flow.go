@@ -181,8 +181,10 @@ func (r *reader) chain(last *syntax.BinaryCmd, in states) flow {
 		r.pipes++
 		defer func() { r.pipes-- }()
 		for _, link := range links[:len(links)-1] {
+			r.stage = link.Y
 			r.subshell(in, link.Y)
 		}
+		r.stage = last.Y
 		if slices.ContainsFunc(in, func(st *state) bool { return st.modes&lastPipe != 0 }) {
 			return either(r.union(in, r.all(r.stmt(last.Y, in))))
 		}

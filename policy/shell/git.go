@@ -70,6 +70,9 @@ func (r *reader) git(p *program, args []string) {
 	switch verb {
 	case "status", "check-ignore", "check-attr", "ls-files":
 		return
+	case "grep":
+		r.gitGrep(args, !a.has("config") && !a.has("config-env") && !a.has("mention") && r.implied("git") == nil)
+		return
 	case "commit", "tag", "merge", "stash", "notes":
 		texts = []string{"-m", "-am", "--message"}
 	case "log", "shortlog", "rev-list":

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/clawguard/clawguard/policy/action"
 )
 
 // wellKnown reads the arguments of a program in the tables. It may change the current state.
@@ -22,6 +24,8 @@ func (r *reader) wellKnown(p *program, c command) {
 		r.wrapper(p, c)
 	case shellScript:
 		r.startShell(c)
+	case searched:
+		r.search(p, c)
 	case findExpression:
 		r.find(args)
 	case fdPattern:
@@ -45,7 +49,7 @@ func (r *reader) wellKnown(p *program, c command) {
 func (r *reader) optionEffects(a *arguments) {
 	for _, o := range a.options {
 		switch o.effect {
-		case "read", "pattern-file", "pair-read":
+		case "read", "pattern-file", "pair-read", "ignore-file":
 			r.file(o.value, reading)
 		case "write":
 			r.file(o.value, writing)
@@ -76,8 +80,10 @@ func (r *reader) operands(p *program, a *arguments) {
 		operands = append([]string{more}, operands...)
 	}
 	switch p.operands {
-	case searched:
-		r.search(a)
+	case scripted:
+		r.scripted(a)
+	case compared:
+		r.diff(a)
 	case copied, moved, linked, synced:
 		r.transfer(p.operands, a)
 	case urls:
@@ -90,7 +96,10 @@ func (r *reader) operands(p *program, a *arguments) {
 	for i, name := range operands {
 		switch p.operands {
 		case inputs:
-			r.file(name, reading.deep(deep))
+			r.file(name, reading)
+			if !a.has("counts") {
+				r.readFound(name, action.Lines{})
+			}
 		case outputs:
 			r.path(name, writing.deep(deep))
 		case removed:
@@ -113,8 +122,8 @@ func (r *reader) operands(p *program, a *arguments) {
 	}
 }
 
-// search reads programs such as grep and sed, whose first operand is not a file.
-func (r *reader) search(a *arguments) {
+// scripted reads programs such as sed, whose first operand is not a file.
+func (r *reader) scripted(a *arguments) {
 	if a.has("sed") {
 		r.sedScripts(a)
 	}
@@ -126,7 +135,7 @@ func (r *reader) search(a *arguments) {
 	if edits && len(files) > 1 && files[0] == "" {
 		files = files[1:] // BSD's sed -i ''
 	}
-	if len(files) > 0 && !a.has("pattern") && !a.has("pattern-file") && !a.has("listing") && !a.has("from-file") {
+	if len(files) > 0 && !a.has("pattern") && !a.has("pattern-file") && !a.has("from-file") {
 		if isSplit(files[0]) {
 			r.path(someText, reading)
 		}
@@ -139,25 +148,17 @@ func (r *reader) search(a *arguments) {
 		r.mentions(files)
 		return
 	}
-	directories, _ := a.value("directories")
-	deep := a.has("deep") || strings.HasPrefix(directories, "rec")
-	if deep && len(files) == 0 {
-		files = []string{"."}
-	}
 	for _, name := range files {
 		if variable, _, ok := strings.Cut(name, "="); ok && a.has("assignments") && syntax.ValidName(variable) {
 			continue
 		}
-		if r.file(name, reading.deep(deep)); edits {
+		if r.file(name, reading); edits {
 			r.file(name, writing)
 			if suffix != "" {
 				r.file(backupName(name, suffix), writing)
 			}
-		}
-		for _, o := range a.options {
-			if r.spend(1) && o.effect == "glob" && !strings.HasPrefix(o.value, "!") {
-				r.searchGlob(name, o.value)
-			}
+		} else {
+			r.readFound(name, action.Lines{})
 		}
 	}
 }
@@ -235,7 +236,15 @@ func (r *reader) transfer(kind operandKind, a *arguments) {
 		case linked:
 			r.link(source, target, a)
 		case synced:
-			r.remoteOrPath(source, reading.deep(deep))
+			if deep && remoteHost(dest) != "" && remoteHost(source) == "" { // elsewhere, no rule knows the files
+				search := action.Search{Files: action.Files{Follows: true}}
+				if !a.has("everything") && !a.has("read") {
+					search.Picks = r.picks(a, source)
+				}
+				r.searchIn(source, action.Operand, search)
+			} else {
+				r.remoteOrPath(source, reading.deep(deep))
+			}
 			if a.has("edit") {
 				r.remoteOrPath(source, writing.deep(deep))
 			}
@@ -247,6 +256,9 @@ func (r *reader) transfer(kind operandKind, a *arguments) {
 		default:
 			r.path(source, reading.deep(deep))
 			r.path(target, writing.deep(deep))
+		}
+		if kind != linked && (deep || kind == moved) {
+			r.noteCopy(source, target, false)
 		}
 		if actual, ok := r.throughLink(source, r.st.dir, false); ok && kind != linked {
 			r.noteLink(target, actual)
@@ -293,5 +305,6 @@ func (r *reader) link(source, name string, a *arguments) {
 		r.path(source, writing)
 	}
 	r.path(name, writing.unfollowed())
+	r.noteCopy(source, name, true)
 	r.noteLink(name, filepath.ToSlash(under(r.st.dir, source)))
 }

@@ -7,16 +7,18 @@ import (
 
 // A program's options are written as fields such as
 //
-//	-v,--verbose        a flag
-//	-r,--recursive:deep a flag with an effect
-//	-n,--lines=         an option with a value, attached or next
-//	-o,--output=write   the same, with an effect
-//	-i,--in-place?edit  an option whose value, if any, is attached
+//	-v|--verbose        a flag, in each of its spellings
+//	-q,-v|--verbose     two flags
+//	-r|--recursive:deep a flag with an effect
+//	-n|--lines=         an option with a value, attached or next
+//	-o|--output=write   the same, with an effect
+//	-i|--in-place?edit  an option whose value, if any, is attached
 //
 // Effects are words that the reader of that kind of program acts on.
 type option struct {
 	name   string
-	value  byte // '=', '?', or else none
+	names  string // all its spellings, with | between them
+	value  byte   // '=', '?', or else none
 	effect string
 }
 
@@ -31,6 +33,9 @@ type program struct {
 	skip int
 	// exact marks a program that takes no abbreviations of long options.
 	exact bool
+	// filter marks a program that touches no file but those that its operands and the
+	// listed options name. Where they name none, it needs no grant of its own.
+	filter bool
 
 	once   sync.Once
 	parsed []option
@@ -38,7 +43,7 @@ type program struct {
 
 var programIndex = sync.OnceValue(func() map[string]*program {
 	index := make(map[string]*program, 256)
-	for _, table := range [...][]program{filePrograms, netPrograms, wrappers, subcommandPrograms} {
+	for _, table := range [...][]program{filePrograms, searchers, netPrograms, wrappers, subcommandPrograms, subcommands} {
 		for i := range table {
 			for name := range strings.SplitSeq(table[i].names, " ") {
 				index[name] = &table[i]
@@ -57,8 +62,10 @@ func (p *program) table() []option {
 			if end := strings.IndexAny(field, "=?:"); end >= 0 {
 				field, o = field[:end], option{value: field[end], effect: field[end+1:]}
 			}
-			for o.name = range strings.SplitSeq(field, ",") {
-				p.parsed = append(p.parsed, o)
+			for o.names = range strings.SplitSeq(field, ",") {
+				for o.name = range strings.SplitSeq(o.names, "|") {
+					p.parsed = append(p.parsed, o)
+				}
 			}
 		}
 	})
@@ -128,6 +135,16 @@ func (a *arguments) value(effect string) (value string, ok bool) {
 	return value, ok
 }
 
+// values returns the value of each option with an effect.
+func (a *arguments) values(effect string) (values []string) {
+	for _, o := range a.options {
+		if o.effect == effect {
+			values = append(values, o.value)
+		}
+	}
+	return values
+}
+
 // sort parses arguments as getopt_long does. If ordered, the first operand ends the options.
 func (p *program) sort(args []string, ordered bool) (a arguments) {
 	if p.implied != "" {
@@ -183,7 +200,7 @@ func (a *arguments) option(p *program, arg string, rest []string) []string {
 		if o, ok := p.long(name); ok {
 			if o.name != name && o.value == '=' && !attached && len(rest) > 0 {
 				// It may be a flag that the table lacks, and then the value is an operand.
-				a.options = append(a.options, given{"mention", rest[0]})
+				a.options = append(a.options, given{"mention", rest[0]}, given{effect: "unsure"})
 			}
 			note(o, value, attached)
 			return rest

@@ -17,6 +17,7 @@ type access struct {
 	role              action.Role
 	recursive, itself bool
 	makesFolder       bool
+	search            *action.Search
 }
 
 var (
@@ -40,6 +41,22 @@ type disk struct {
 	links   map[string]string // each link that it makes, and where that points
 	written map[string]bool   // kept only if the line changes folder
 	folders []string          // the folders that it may make
+	copies  []copying
+	// wrote says that it has written to some file, and ignoresChanged that the file may say what searches leave out.
+	wrote, ignoresChanged bool
+	held                  bool // exec has opened a file, which any later program may read
+}
+
+// copying is a folder that the line copies, moves or links to, by absolute paths.
+type copying struct {
+	from, to string
+	link     bool
+}
+
+func (r *reader) noteCopy(from, to string, link bool) {
+	if known(from) && known(to) && r.st.dir != "" && !r.inScript() {
+		r.disk.copies = append(r.disk.copies, copying{under(r.st.dir, from), filepath.Clean(under(r.st.dir, to)), link})
+	}
 }
 
 func isAbs(path string) bool { return strings.HasPrefix(path, "/") || filepath.IsAbs(path) }
@@ -68,9 +85,13 @@ func (r *reader) path(name string, how access) {
 	if r.err != nil || name == "" || isDevice(name) && !how.itself {
 		return
 	}
+	if how.kind == action.Write {
+		r.disk.wrote = true
+		r.disk.ignoresChanged = r.disk.ignoresChanged || strings.HasSuffix(name, "ignore") || strings.HasSuffix(name, "exclude") || holes(name)&computed != 0
+	}
 	dir := r.st.dir
 	a := action.Action{
-		Kind: how.kind, Role: how.role, Target: name, Dir: dir,
+		Kind: how.kind, Role: how.role, Target: name, Dir: dir, Search: how.search,
 		Recursive: how.recursive, Itself: how.itself && !strings.HasSuffix(name, "/"),
 	}
 	if !known(name) || dir == "" && !isAbs(name) {

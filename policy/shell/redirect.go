@@ -11,7 +11,9 @@ import (
 // files is what a statement's redirects open, and the state that they do it in.
 type files struct {
 	st            *state
+	from          int // how many actions came before the statement's own
 	reads, writes []string
+	moved         bool    // standard input is redirected
 	input         *string // the text on standard input, if it is given in the line
 }
 
@@ -59,10 +61,10 @@ func (r *reader) redirects(redirs []*syntax.Redirect) (f files) {
 			f.writes = r.targets(f.writes, rd.Word)
 		}
 		if stdin {
-			f.input = input
+			f.input, f.moved = input, true
 		}
 	}
-	f.st = r.st
+	f.st, f.from = r.st, len(r.out)
 	return f
 }
 
@@ -91,6 +93,9 @@ func (r *reader) redirected(f files, out flow, wellKnown bool) flow {
 		return out
 	}
 	r.st = f.st
+	if len(f.reads) > 0 {
+		needGrants(r.out[f.from:])
+	}
 	read := access{kind: action.Read, role: action.Mention}
 	if wellKnown {
 		read = reading

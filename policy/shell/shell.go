@@ -6,8 +6,8 @@
 // variables, functions) that the shell could be in at each command. What cannot
 // be known before the line runs gives an action with Unknown set.
 //
-// It looks at the file system only for a glob, a change of folder, ~user, and
-// the destination of a copy, move or link.
+// It looks at the file system only for a glob, a change of folder, ~user, the
+// destination of a copy, move or link, and the operands of diff and git grep.
 package shell
 
 import (
@@ -90,6 +90,17 @@ func ReadArgv(argv []string, ctx Context) ([]action.Action, error) {
 	return r.finish()
 }
 
+// ReadGlob returns mentions of the files that a glob could select in a folder.
+func ReadGlob(folder, glob string, ctx Context) ([]action.Action, error) {
+	if err := checkText(folder, glob); err != nil {
+		return nil, err
+	}
+	r := newReader(ctx)
+	defer r.release()
+	r.searchGlob(folder, glob)
+	return slices.Clone(r.out), r.err
+}
+
 // Simple returns the arguments of a command that needs no shell: one program,
 // with words that are at most quoted.
 func Simple(command string) (argv []string, ok bool) {
@@ -154,6 +165,10 @@ type reader struct {
 	scope        scope
 	functions    []*function
 	disk         disk
+	stage        *syntax.Stmt // the statement that the latest pipe feeds
+	// found holds searches for the files that the last program listed, if justListed says that it did.
+	found      []action.Action
+	justListed bool
 
 	scriptName string // set only by ReadScript
 	line       int32  // of the script's statement that is being read
@@ -244,10 +259,13 @@ func distinct(actions []action.Action) []action.Action {
 			key = append(strconv.AppendInt(key, int64(a.Line), 10), flag(a.Piped))
 		}
 		key = append(append(append(key, a.Target...), 0), a.Dir...)
-		for _, word := range a.Argv {
-			key = append(append(key, 0, flag(word.Unknown)), word.Text...)
+		for _, words := range [...][]action.Word{a.Argv, a.Implied} {
+			for _, word := range words {
+				key = append(append(key, 0, flag(word.Unknown)), word.Text...)
+			}
+			key = append(key, 0)
 		}
-		if !seen[string(key)] {
+		if !seen[string(key)] || a.Search != nil {
 			seen[string(key)] = true
 			out = append(out, a)
 		}
