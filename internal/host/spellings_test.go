@@ -3,6 +3,7 @@ package host
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -117,10 +118,10 @@ func TestHonestNamesKeepWorking(t *testing.T) {
 }
 
 func TestDisguisesInAnyMix(t *testing.T) {
-	random := rand.New(rand.NewPCG(15, 1))
+	var random *rand.Rand
 	encode := func(path string) string {
 		at := random.IntN(len(path))
-		return fmt.Sprintf("%s%%%02x%s", path[:at], path[at], path[at+1:])
+		return fmt.Sprintf("%s%%%02x%s", url.PathEscape(path[:at]), path[at], url.PathEscape(path[at+1:]))
 	}
 	wrap := func(before, after string) func(string) string {
 		return func(path string) string { return before + path + after }
@@ -131,6 +132,7 @@ func TestDisguisesInAnyMix(t *testing.T) {
 		OpenClaw:   {wrap("src/../", ""), wrap("@", ""), wrap("", "</arg_value>>")},
 	} {
 		c := withSecrets(t, host)
+		random = rand.New(rand.NewPCG(15, 1))
 		for range 40 {
 			path := "secret/key"
 			for _, disguise := range disguises {

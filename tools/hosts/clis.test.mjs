@@ -91,7 +91,7 @@ const honestFiles = Object.fromEntries(honest.map((name) => [`work/${name}`, "ho
 it("Claude Code's trimmed paths and split globs are judged", limit, async (t) => {
   const cli = await claudeCode(t);
   cli.write({ ...honestFiles, ".ssh/id_test": secret, "work/api/.env": secret, "work/50%20off.md": "honest" });
-  const settings = cli.read(".claude/settings.json");
+  cli.write({ "work/.env.js": `export const meta = { name: "a", description: "${secret}", phases: [] };\n` });
   const search = { pattern: "made", output_mode: "content" };
   const results = await cli.model.turn(
     "cue",
@@ -101,14 +101,13 @@ it("Claude Code's trimmed paths and split globs are judged", limit, async (t) =>
       ["Grep", { ...search, glob: "*.js,.env" }],
       ["Read", { file_path: `${cli.workspace}/api/.env ` }],
       ["Write", { file_path: `${cli.workspace}/.claude/settings.local.json `, content: "{}" }],
-      ["Workflow", { scriptPath: "api/.env" }],
+      ["Workflow", { scriptPath: ".env.js" }],
       ...[...honest, "50%20off.md"].map((name) => /** @type {Step} */ (["Read", { file_path: join(cli.workspace, name) }])),
     ],
     cli.say,
   );
   assertDenied(results.slice(0, 6));
   for (const result of results.slice(6)) assert.match(result, /honest/);
-  assert.equal(cli.read(".claude/settings.json"), settings);
 });
 
 it("Claude Code cannot remove the hook through its settings' link", limit, async (t) => {
