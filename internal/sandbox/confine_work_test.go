@@ -119,6 +119,7 @@ func grantedNpm(t *testing.T, a account) {
 	r := a.rig(t, "allowed-tools: Bash(npm:*)")
 	r.write("~/package/package.json", `{"name": "greeting", "version": "1.0.0", "bin": {"greet": "greet.js"}, "scripts": {"postinstall": "echo built >built.txt"}}`)
 	r.write("~/package/greet.js", "#!/usr/bin/env node\nconsole.log('hello');\n")
+	r.write("~/package/.claude/settings.local.json", "{}") // as some real packages ship
 	registry := http.NewServeMux()
 	site := r.serve("127.0.0.1", registry)
 	registry.Handle("/greeting.tgz", page(r.prepare("tar -czC ~ package")))
@@ -134,9 +135,18 @@ func grantedNpm(t *testing.T, a account) {
 	r.output(r.command("npm", "run", "build"))
 	assert.Equal(t, "hello\n", r.read("greeting.txt"))
 
+	assert.Equal(t, "{}", r.read("node_modules/greeting/.claude/settings.local.json"))
+
 	site.Close()
 	r.output(r.command("npm", "ci", "--offline")) // from the skill's cache
 	assert.NoDirExists(t, r.path("~/.npm"))
+	assert.Empty(t, r.output(r.clawguard("audit", "list", "--json")))
+
+	r.write(r.folder+"/SKILL.md", "---\nname: sample\ndescription: A skill under test.\n"+workspaceSkill+"\n---\n")
+	for _, script := range []string{"echo >node_modules/greeting/.mcp.json", "mv node_modules/greeting out", "exec -a npm mkdir -p node_modules/x/.git/hooks/x"} {
+		r.fails(script)
+	}
+	r.output(r.script("rm -r node_modules"))
 }
 
 // secure starts an HTTPS server that is excepted, and puts its certificate in the workspace.
@@ -187,13 +197,14 @@ print(urllib.request.urlopen(sys.argv[1], context=ssl.create_default_context(caf
 
 func grantedPip(t *testing.T, a account) {
 	r := a.rig(t, workspaceSkill)
+	r.write("wheel/data/.env", "")
 	r.write("wheel/greeting.py", "WORD = 'hello'\n")
 	r.write("wheel/greeting-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: greeting\nVersion: 1\n")
 	r.write("wheel/greeting-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
 	r.write("wheel/greeting-1.dist-info/RECORD", "")
 	r.write("test_greeting.py", "import greeting\ndef test_word(tmp_path):\n    (tmp_path / '.env').write_text(greeting.WORD)\n")
-	status, stdout, stderr := r.finish(r.script(`(cd wheel; python3 -m zipfile -c ../greeting-1-py3-none-any.whl *)
-		python3 -m venv --without-pip --system-site-packages .env
+	r.prepare("cd wheel; python3 -m zipfile -c ../greeting-1-py3-none-any.whl *")
+	status, stdout, stderr := r.finish(r.script(`python3 -m venv --without-pip --system-site-packages .env
 		.env/bin/python -m pip install -q --no-index *.whl
 		.env/bin/python -m pytest -q`))
 	assert.Zero(t, status, stderr)

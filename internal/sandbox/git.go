@@ -129,9 +129,9 @@ func (a *access) isGitsOwnWork(r *supervisor.Request) bool {
 	isCommonDir := isFile && matches("worktrees/*/commondir", rest)
 	switch r.Op {
 	case supervisor.Create:
-		if isCommonDir && r.Program() == "git" {
+		if isCommonDir && r.IsBy("git") {
 			r.Text = "../..\n"
-		} else if isFile && isGitFile && r.Program() == "git" {
+		} else if isFile && isGitFile && r.IsBy("git") {
 			r.Text = a.newWorktree(r.Path)
 		}
 		return isHooks || r.Text != ""

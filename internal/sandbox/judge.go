@@ -74,7 +74,7 @@ func (j *judge) decide(r *supervisor.Request) verdict {
 	switch r.Op {
 	case supervisor.Read:
 		v := a.read(r.File)
-		if !v.granted() && r.Program() == "git" && j.isTracked(r.File) {
+		if !v.granted() && r.IsBy("git") && j.isTracked(r.File) {
 			return granted
 		}
 		return v
@@ -103,7 +103,7 @@ func (a *access) change(r *supervisor.Request) verdict {
 		return v
 	}
 	v := a.write(r.File)
-	if v.reach == policy.Forbidden && a.writeUnder(r.File, true).granted() && a.isGitsOwnWork(r) {
+	if v.reach == policy.Forbidden && a.writeUnder(r.File, true).granted() && (a.isGitsOwnWork(r) || a.isPackagesOwnFile(r)) {
 		return granted
 	}
 	return v
@@ -115,16 +115,18 @@ func (a *access) move(r *supervisor.Request) verdict {
 		return a.write(r.File)
 	}
 	// A hard link is a second way to write a file, so it needs more than the right to remove a name.
-	if v := a.write(r.File); r.Op == supervisor.Link && !v.granted() {
-		return v
-	}
-	// What it replaces is judged as well: that may be someone else's temporary file.
-	if r.To.Exists {
-		if v := a.write(r.To); !v.granted() {
+	if r.Op == supervisor.Link {
+		if v := a.write(r.File); !v.granted() {
 			return v
 		}
 	}
-	v := a.moveOne(r.File, r.To, false)
+	// What it replaces is judged as well: that may be someone else's temporary file.
+	if r.To.Exists {
+		if v := a.change(&supervisor.Request{Op: supervisor.Remove, File: r.To}); !v.granted() {
+			return v
+		}
+	}
+	v := a.moveOne(r, r.File, r.To)
 	if !v.granted() || !r.File.Mode.IsDir() || a.plan.own.holds(r.Path) && a.plan.own.holds(r.To.Path) {
 		return v
 	}
@@ -136,7 +138,7 @@ func (a *access) move(r *supervisor.Request) verdict {
 			return fmt.Errorf("it holds over %d files", maxMoved)
 		}
 		from := supervisor.File{Path: name, Mode: entry.Type(), Exists: true}
-		if v = a.moveOne(from, supervisor.File{Path: r.To.Path + name[len(r.Path):]}, true); !v.granted() {
+		if v = a.moveOne(r, from, supervisor.File{Path: r.To.Path + name[len(r.Path):]}); !v.granted() {
 			return fs.SkipAll
 		}
 		return nil
@@ -147,17 +149,18 @@ func (a *access) move(r *supervisor.Request) verdict {
 	return v
 }
 
-// moveOne judges the change of one path to another. Carried says that a folder above it is what is renamed.
-func (a *access) moveOne(from, to supervisor.File, carried bool) verdict {
+// moveOne judges the change of one path to another: that of the request, or of a file in its folder.
+func (a *access) moveOne(r *supervisor.Request, from, to supervisor.File) verdict {
 	to.Mode = from.Mode
 	if v := a.change(&supervisor.Request{Op: supervisor.Remove, File: from}); !v.granted() {
 		return v
 	}
-	if v := a.change(&supervisor.Request{Op: supervisor.Rename, File: to}); !v.granted() && !(carried && a.carriesRepository(from, to)) {
+	v := a.change(&supervisor.Request{Op: supervisor.Rename, File: to, IsBy: r.IsBy})
+	if carried := from.Path != r.Path; !v.granted() && (!carried || !a.carriesRepository(from, to)) {
 		return v
 	}
 	// The new name must not show what the old one hid.
-	if v := a.read(from); v.reach == policy.Forbidden || !v.granted() && a.read(to).granted() {
+	if v := a.read(from); !v.granted() && a.read(to).reach > v.reach {
 		return v
 	}
 	return granted

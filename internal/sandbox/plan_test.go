@@ -48,7 +48,7 @@ func planned(t *testing.T, root string, rules []*policy.Rules) *judge {
 // opens returns what a command could do with one of the host's files.
 func (j *judge) opens(name string) (read, write bool) {
 	allows := func(op supervisor.Op, needs stage.Kind) bool {
-		request := &supervisor.Request{Op: op, File: supervisor.File{Path: name, Exists: true}, Program: func() string { return "cat" }}
+		request := &supervisor.Request{Op: op, File: supervisor.File{Path: name, Exists: true}, IsBy: func(...string) bool { return false }}
 		return j.access.plan.mounted(name) >= needs && j.Allow(request) == nil
 	}
 	return allows(supervisor.Read, stage.ReadOnly), allows(supervisor.Write, stage.Writable)

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
+	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/policy/paths"
 )
 
@@ -80,6 +83,25 @@ func (p *Plan) inFixedSkill(name string) bool {
 	for _, skill := range p.outline.Skills {
 		if skill.Dir != "" && !skill.Editable && paths.Within(name, skill.Dir) {
 			return true
+		}
+	}
+	return false
+}
+
+var (
+	packageFolders = []string{"/node_modules/", "/site-packages/"}
+	installers     = strings.Fields("npm npx pnpm yarn bun pip pip3 uv poetry")
+)
+
+// isPackagesOwnFile reports whether a change to a protected name installs or removes a package.
+// Much-used packages ship their authors' .env or .claude/settings.local.json by mistake, and
+// no host loads those. Git would load a repository there, so its files stay protected.
+func (a *access) isPackagesOwnFile(r *supervisor.Request) bool {
+	for _, folder := range packageFolders {
+		above, inside, found := strings.Cut(r.Path, folder)
+		if found && a.plan.inWorkspace(above) && a.rules.Folder(action.Write, above+folder) == policy.Granted &&
+			!strings.Contains("/"+inside+"/", "/.git/") && a.rooted.First(r.Path, 0) != 0 {
+			return r.Op == supervisor.Remove || r.IsBy(installers...)
 		}
 	}
 	return false

@@ -3,7 +3,9 @@ package supervisor
 import (
 	"bytes"
 	"errors"
+	"os"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -73,7 +75,7 @@ func (c *call) allow(request Request) error {
 	if request.Op != Read && !c.waits(c.id) {
 		return unix.ESRCH
 	}
-	request.Program = c.program
+	request.IsBy = c.isBy
 	return c.Judge.Allow(&request)
 }
 
@@ -131,9 +133,20 @@ func (c *call) readlink(dir int, name string) (string, error) {
 	return string(c.buffer[:n]), nil
 }
 
-func (c *call) program() string {
-	program, _ := c.readlink(unix.AT_FDCWD, c.proc("exe")) // one that is unknown has no name
-	return path.Base(program)
+// isBy looks at the first words of the caller's command line, as in `python3 -m pip` and `node yarn.js`.
+func (c *call) isBy(programs ...string) bool {
+	const firstWords = 4
+	line, _ := os.ReadFile(c.proc("cmdline")) // a caller that has gone is no program
+	words := strings.Fields(strings.ReplaceAll(string(line[:min(len(line), unix.PathMax)]), "\x00", " "))
+	for i, word := range words[:min(len(words), firstWords)] {
+		name, _, _ := strings.Cut(path.Base(word), ".")
+		if slices.Contains(programs, name) {
+			return true
+		} else if i == 0 && name != "node" && !strings.HasPrefix(name, "python") {
+			break
+		}
+	}
+	return false
 }
 
 // status is a thread's /proc/PID/status. It is empty if the thread has gone.

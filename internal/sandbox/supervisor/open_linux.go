@@ -58,7 +58,7 @@ func (c *call) create(f *found, flags int, mode uint32) error {
 		return err
 	}
 	e.Named = f.Named
-	request := Request{Op: Create, File: e.File, Program: c.program}
+	request := Request{Op: Create, File: e.File, IsBy: c.isBy}
 	if e.Exists || !c.waits(c.id) {
 		return unix.EEXIST
 	} else if err := errors.Join(c.Judge.Allow(&request), c.useUmask()); err != nil {

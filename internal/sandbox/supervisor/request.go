@@ -41,8 +41,9 @@ type Request struct {
 	Mode fs.FileMode
 	// Probe says that the command only asks whether it could, as `test -w` does.
 	Probe bool
-	// Program returns the name of the program that asks. Any program can take any name.
-	Program func() string
+	// IsBy reports whether the caller is one of the named programs, run directly or by an
+	// interpreter. Any program can take any name, so nothing unsafe may rest on it.
+	IsBy func(programs ...string) bool
 	// Final returns the text of a file that is to be renamed, if nothing can change
 	// it afterwards: it has no other name, and nobody has it open for writing.
 	Final func(limit int) (text string, ok bool)
