@@ -30,13 +30,16 @@ type Stage struct {
 	control, sockets *line
 	asking           sync.Mutex
 	landlock         int
-	// process waits until the stage has been started.
-	process func() (*os.Process, error)
+	// process waits until the stage has been started, and returns its id.
+	process func() (int, error)
 	signals chan os.Signal
 	closing sync.Once
 	// ended says that the stage is the last process, and has only to exit.
 	ended atomic.Bool
 }
+
+// early is a stage on this process's own streams, begun before it was asked for.
+var early *Stage
 
 // Supported builds the start of a sandbox, and says why that failed.
 func Supported() error {
@@ -60,6 +63,10 @@ func Supported() error {
 // Open begins a sandbox whose command will have these streams, and returns at
 // once. They must stay open until [Stage.Listener] returns.
 func Open(stdin, stdout, stderr *os.File) (*Stage, error) {
+	if s := early; s != nil && stdin == os.Stdin && stdout == os.Stdout && stderr == os.Stderr {
+		early = nil
+		return s, nil
+	}
 	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	switch {
 	case auditArch() == 0:
@@ -83,7 +90,7 @@ func Open(stdin, stdout, stderr *os.File) (*Stage, error) {
 		return nil, errors.Join(err, control.Close(), theirControl.Close())
 	}
 	s := &Stage{control: control, sockets: sockets, landlock: int(version)}
-	s.process = sync.OnceValues(func() (*os.Process, error) {
+	s.process = sync.OnceValues(func() (int, error) {
 		defer func() { _, _ = theirControl.Close(), theirSockets.Close() }() // the stage has its own
 		return spawn(stdin, stdout, stderr, theirControl, theirSockets)
 	})
@@ -91,12 +98,16 @@ func Open(stdin, stdout, stderr *os.File) (*Stage, error) {
 	return s, nil
 }
 
-func spawn(files ...*os.File) (*os.Process, error) {
+func spawn(files ...*os.File) (pid int, err error) {
+	var descriptors []uintptr
+	for _, file := range files {
+		descriptors = append(descriptors, file.Fd())
+	}
 	same := func(id int) []syscall.SysProcIDMap {
 		return []syscall.SysProcIDMap{{ContainerID: id, HostID: id, Size: 1}}
 	}
-	return os.StartProcess("/proc/self/exe", []string{name}, &os.ProcAttr{
-		Dir: "/", Env: []string{"GOMAXPROCS=1"}, Files: files,
+	return syscall.ForkExec("/proc/self/exe", []string{name}, &syscall.ProcAttr{
+		Dir: "/", Env: []string{"GOMAXPROCS=1"}, Files: descriptors,
 		Sys: &syscall.SysProcAttr{
 			Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWNET | unix.CLONE_NEWPID | unix.CLONE_NEWIPC,
 			UidMappings: same(os.Geteuid()), GidMappings: same(os.Getegid()),
@@ -251,14 +262,21 @@ func (s *Stage) Stop() {
 	_ = s.control.use(func(fd int) error { return unix.Shutdown(fd, unix.SHUT_WR) }) // it fails only if the stage has gone
 }
 
+// reapStage waits for a stage. The command's status came by message.
+func reapStage(pid int) {
+	for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
+		_, err = unix.Wait4(pid, nil, 0, nil)
+	}
+}
+
 // Close ends every process in the sandbox, and waits for that.
 func (s *Stage) Close() {
 	s.closing.Do(func() {
 		s.Stop()
-		if process, err := s.process(); err == nil && s.ended.Load() {
-			go process.Wait() //nolint:errcheck // the kernel takes milliseconds to free the namespaces
+		if pid, err := s.process(); err == nil && s.ended.Load() {
+			go reapStage(pid) // the kernel takes milliseconds to free the namespaces
 		} else if err == nil {
-			_, _ = process.Wait() // the command's status came by message
+			reapStage(pid)
 		}
 		if s.signals != nil {
 			signal.Stop(s.signals)
