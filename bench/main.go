@@ -34,6 +34,7 @@ var sections = []section{
 	{"The hook", hook},
 	{"The MCP proxy", mcpProxy},
 	{"The sandbox", sandbox},
+	{"Work in the sandbox", sandboxWork},
 	{"The sidecar", sidecar},
 	{"The clients", clients},
 	{"A fleet", fleet},

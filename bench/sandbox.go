@@ -46,7 +46,7 @@ func sandbox(r *report, at site) error {
 	}
 	names := []string{"`cat README.md`, bare", "`clawguard --help`"}
 	probes := []*probe{running(at, "cat", "README.md"), running(at, cli, "--help")}
-	for _, files := range []int{10, 50_000} {
+	for _, files := range []int{10, 150_000} {
 		at.Workspace = filepath.Join(dir, fmt.Sprint("project", files))
 		if err := fillWorkspace(at.Workspace, files); err != nil {
 			return err
@@ -59,11 +59,6 @@ func sandbox(r *report, at site) error {
 		}
 		names = append(names, fmt.Sprintf("**ClawGuard**, %d files", files), fmt.Sprintf("%s, %d files", sandboxPeer, files))
 	}
-	large := at.Workspace
-	if entries, err := walk(large); err != nil || entries < 50_000 {
-		return errors.Join(err, fmt.Errorf("the bare walk found %d entries", entries))
-	}
-	floor := timed(func() { _, _ = walk(large) }) // it has just worked
 
 	at.Workspace = filepath.Join(dir, "project10")
 	for i, other := range []struct {
@@ -80,24 +75,17 @@ func sandbox(r *report, at site) error {
 		}
 		names, probes = append(names, "**ClawGuard**, 10 files, "+other.name), append(probes, running(at, append(ours, "cat", "README.md")...))
 	}
-	measure(min(r.rounds, sandboxRounds), append(probes, floor)...)
+	measure(min(r.rounds, sandboxRounds), probes...)
 
 	var rows [][]string
-	bare, start := probes[0].nanos, probes[1].nanos
 	for i, p := range probes {
-		rows = append(rows, []string{names[i], duration(p.nanos), duration(p.nanos - bare)})
+		rows = append(rows, []string{names[i], duration(p.nanos)})
 	}
-	rows = append(rows, []string{"Only listing the 50,000 files, with `getdents` on every core (the floor)", duration(floor.nanos), ""})
-	r.table([]string{"A whole process", "Time", "Over the bare command"}, rows)
-	var share float64
-	for pair := range slices.Chunk(probes[2:6], 2) {
-		share = max(share, (pair[0].nanos-bare)/(pair[1].nanos-bare))
+	r.table([]string{"A whole process", "Time"}, rows)
+	for i, size := range []string{"10", "150,000"} {
+		lead := probes[3+2*i].nanos / probes[2+2*i].nanos
+		r.target("`run` starts at least 20 times faster than sandbox-runtime, with "+size+" files", times(lead), lead >= 20)
 	}
-	for i, size := range []string{"a small workspace", "one of 50,000 files"} {
-		over := probes[2+2*i].nanos - start
-		r.target("`run` takes at most 10 ms more than the CLI's own start, in "+size, duration(over), over <= 10e6)
-	}
-	r.target("It adds at most 0.25× what sandbox-runtime adds", times(share), share <= 0.25)
 	return failed
 }
 
