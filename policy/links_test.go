@@ -3,11 +3,13 @@ package policy_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/policy"
 )
@@ -38,6 +40,13 @@ func TestAProtectedLinkProtectsItsTarget(t *testing.T) {
 	assert.Contains(t, g.Decide(&call).Message(), w.expand(`the link "@home/.claude/settings.json" leads there`))
 	w.under("", `exceptions: ["~/.ssh", "~/.claude", scripts/check]`).
 		allows("Read ~/dotfiles/real/ssh", "Write ~/src/a/SKILL.md", "Write scripts/check").denies("Write ~/dotfiles/claude.json")
+}
+
+func TestAFolderOfDotfilesCanBeListedAndSearched(t *testing.T) {
+	w := newWorld(t, "../home/.ssh/config -> @work/ssh", "../home/.claude/settings.json -> @work/claude.json")
+	require.NoError(t, os.WriteFile(w.expand("@work/ssh"), []byte("Host private\n"), 0o600))
+	w.under("", "").allows(`Glob {"pattern": "**/*.md"}`, "Bash find . -name '*.md'", "Bash grep -r TODO .", `Grep {"pattern": "TODO"}`).
+		answers(policy.PolicyDenied, "Bash grep -r Host .", `Grep {"pattern": "Host"}`, "Bash find . -type f -exec cat {} +", "Bash find . -type f | xargs cat", "Bash tar cf /tmp/a.tar .", "Bash find . -delete")
 }
 
 func TestSomeLinksProtectNothing(t *testing.T) {

@@ -238,6 +238,9 @@ func (p *protections) checkAmong(set *protectedPaths, t *Target) *Ruling {
 		if reads && inside.readable || t.walked && inside.root == "" {
 			continue
 		}
+		if inside.link != "" && (t.walked || t.NamesOnly) { // a link's target lies among the user's ordinary files
+			continue
+		}
 		if resolved, err := paths.Resolve("/", inside.root, false); err == nil {
 			inside.root = resolved.Path
 		} else {

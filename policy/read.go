@@ -347,7 +347,7 @@ func (r *reader) readPaths() {
 var errTooManyFiles = errors.New("it names too many files")
 
 func (r *reader) addPath(name string) {
-	r.actions = append(r.actions, action.Action{Kind: r.tool.kind, Target: name, Dir: r.dir, Recursive: r.tool.recursive})
+	r.actions = append(r.actions, action.Action{Kind: r.tool.kind, Target: name, Dir: r.dir, Recursive: r.tool.recursive, NamesOnly: r.tool.name == "Glob"})
 }
 
 // addSearch reads a Glob of a folder. The pattern's literal start moves the search.

@@ -82,6 +82,8 @@ type Action struct {
 	Partial bool
 	// Recursive marks a path that is acted on with all that is inside it.
 	Recursive bool
+	// NamesOnly marks a Recursive Read that lists names, and opens no file.
+	NamesOnly bool
 	// Search, if set, says what a Recursive Read reads and shows of what is inside.
 	Search *Search
 	// Itself marks a path that is acted on without following a final link, as by rm.

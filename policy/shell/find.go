@@ -49,7 +49,7 @@ func (r *reader) find(args []string) {
 		roots = []string{"."}
 	}
 	for _, root := range roots {
-		r.path(root, reading.deep(true))
+		r.path(root, listingAll)
 	}
 	picks := r.findPicks(args[count:])
 	r.finds(roots, func(root string) action.Files { return action.Files{Picks: picks(root), Follows: follows} })
@@ -158,7 +158,7 @@ func (r *reader) fd(p *program, args []string) {
 		roots = []string{"."}
 	}
 	for _, root := range roots {
-		if r.path(root, reading.deep(true)); len(commands) > 0 && len(a.operands) > 0 {
+		if r.path(root, listingAll); len(commands) > 0 && len(a.operands) > 0 {
 			r.searchGlob(root, strings.NewReplacer(`\`, "", "^", "", "$", "").Replace(a.operands[0]))
 		}
 	}

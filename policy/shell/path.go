@@ -17,11 +17,13 @@ type access struct {
 	role              action.Role
 	recursive, itself bool
 	makesFolder       bool
+	namesOnly         bool
 	search            *action.Search
 }
 
 var (
 	reading    = access{kind: action.Read, role: action.Operand}
+	listingAll = access{kind: action.Read, role: action.Operand, recursive: true, namesOnly: true}
 	writing    = access{kind: action.Write, role: action.Operand}
 	mentioning = access{kind: action.Read, role: action.Mention}
 )
@@ -92,7 +94,7 @@ func (r *reader) path(name string, how access) {
 	dir := r.st.dir
 	a := action.Action{
 		Kind: how.kind, Role: how.role, Target: name, Dir: dir, Search: how.search,
-		Recursive: how.recursive, Itself: how.itself && !strings.HasSuffix(name, "/"),
+		Recursive: how.recursive, NamesOnly: how.namesOnly, Itself: how.itself && !strings.HasSuffix(name, "/"),
 	}
 	if !known(name) || dir == "" && !isAbs(name) {
 		if how.role != action.Mention {
