@@ -59,7 +59,7 @@ func (p *Plan) planOwnFolders() error {
 	for _, dir := range []string{o.temp, o.cache} { // prepare makes them
 		p.mounts[dir] = stage.Mount{Kind: stage.Writable, Path: dir}
 	}
-	p.Sockets = o.temp
+	p.Temp, p.Cache = o.temp, o.cache
 	p.ownVariables = append(p.toolVariables(), "HOME="+p.outline.Home, "PWD="+p.command.Dir, "TMPDIR="+o.temp)
 	return nil
 }

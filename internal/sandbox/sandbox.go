@@ -81,7 +81,7 @@ func (s *Sandbox) Start(plan *Plan) error {
 	spec := plan.Spec
 	spec.Env = append(proxyVariables("http://"+listener.Addr().String()), spec.Env...)
 	err = s.Stage.Start(&spec, plan.command.Extra, func(calls, root *os.File) (err error) {
-		s.supervisor, err = supervisor.Start(calls, root, supervisor.Config{Judge: s.judge, Lock: plan.own.all, Sockets: spec.Sockets})
+		s.supervisor, err = supervisor.Start(calls, root, supervisor.Config{Judge: s.judge, Lock: plan.own.all, Own: []string{spec.Temp, spec.Cache}})
 		return err
 	})
 	if err != nil {

@@ -27,7 +27,7 @@ func restrict(r *root, spec *Spec, landlock int) (listener int, err error) {
 	if err := errors.Join(unix.Unshare(unix.CLONE_FS), unix.Fchdir(r.fd), unix.Chroot("."), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)); err != nil {
 		return -1, fmt.Errorf("entering the root: %w", err)
 	}
-	if err := applyLandlock(r, spec.Sockets, landlock); err != nil {
+	if err := applyLandlock(r, spec, landlock); err != nil {
 		return -1, fmt.Errorf("applying Landlock: %w", err)
 	}
 	if err := dropCapabilities(); err != nil {
@@ -49,9 +49,9 @@ func dropCapabilities() error {
 	}
 }
 
-// applyLandlock leaves the command no way of its own to change a file, should a call get past
-// the filter. It also keeps signals and Unix sockets from reaching a process outside.
-func applyLandlock(r *root, sockets string, version int) error {
+// applyLandlock leaves the command no way of its own to change a file of the user's.
+// It also keeps signals and Unix sockets from reaching a process outside.
+func applyLandlock(r *root, spec *Spec, version int) error {
 	handled := unix.LandlockRulesetAttr{Handled_access_fs: changes}
 	if version >= landlockScopes {
 		handled.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
@@ -64,8 +64,10 @@ func applyLandlock(r *root, sockets string, version int) error {
 		return errno
 	}
 	defer unix.Close(int(rules))
+	const own = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE |
+		unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_SOCK
 	// A new terminal is opened by an ioctl, which the supervisor does not see.
-	for dir, access := range map[string]uint64{sockets: unix.LANDLOCK_ACCESS_FS_MAKE_SOCK, "/dev/pts": unix.LANDLOCK_ACCESS_FS_WRITE_FILE} {
+	for dir, access := range map[string]uint64{spec.Temp: own, spec.Cache: own, "/dev/pts": unix.LANDLOCK_ACCESS_FS_WRITE_FILE} {
 		if err := allow(rules, r, dir, access); err != nil {
 			return fmt.Errorf("%s: %w", dir, err)
 		}

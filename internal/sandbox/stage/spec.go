@@ -44,9 +44,9 @@ type Mount struct {
 // Spec is a command and all that it can see.
 type Spec struct {
 	Program, Dir string
-	// Sockets is the one folder in which the command can make a name by itself, for a socket.
-	Sockets   string
-	Argv, Env []string
+	// Temp and Cache are the only folders in which the command can change files by itself.
+	Temp, Cache string
+	Argv, Env   []string
 	// Mounts has each folder before what is in it. /proc and /dev are added.
 	Mounts []Mount
 }
@@ -54,7 +54,7 @@ type Spec struct {
 // encode joins the fields with NUL, which none can hold. Paths need not be
 // UTF-8, and both ends are the same program, so there is no version.
 func (s *Spec) encode() ([]byte, error) {
-	fields := []string{s.Program, s.Dir, s.Sockets, strconv.Itoa(len(s.Argv)), strconv.Itoa(len(s.Env))}
+	fields := []string{s.Program, s.Dir, s.Temp, s.Cache, strconv.Itoa(len(s.Argv)), strconv.Itoa(len(s.Env))}
 	fields = append(append(fields, s.Argv...), s.Env...)
 	for _, m := range s.Mounts {
 		fields = append(fields, string('0'+rune(m.Kind)), m.Path, m.Target)
@@ -68,10 +68,10 @@ func (s *Spec) encode() ([]byte, error) {
 
 func decode(data []byte) *Spec {
 	fields := strings.Split(string(data), "\x00")
-	args, _ := strconv.Atoi(fields[3])
-	vars, _ := strconv.Atoi(fields[4])
-	s := &Spec{Program: fields[0], Dir: fields[1], Sockets: fields[2], Argv: fields[5:][:args], Env: fields[5+args:][:vars]}
-	for f := fields[5+args+vars:]; len(f) > 0; f = f[3:] {
+	args, _ := strconv.Atoi(fields[4])
+	vars, _ := strconv.Atoi(fields[5])
+	s := &Spec{Program: fields[0], Dir: fields[1], Temp: fields[2], Cache: fields[3], Argv: fields[6:][:args], Env: fields[6+args:][:vars]}
+	for f := fields[6+args+vars:]; len(f) > 0; f = f[3:] {
 		s.Mounts = append(s.Mounts, Mount{Kind(f[0][0] - '0'), f[1], f[2]})
 	}
 	return s

@@ -183,11 +183,12 @@ func (c *call) useUmask() error {
 
 // copyDescriptor returns a copy of one of the caller's descriptors.
 func (c *call) copyDescriptor(number int) (int, error) {
-	process, err := statusOf(c.thread).number("Tgid", 10)
-	if err != nil {
-		return -1, err
+	const ofThread = unix.O_EXCL // PIDFD_THREAD
+	handle, err := c.keep(unix.PidfdOpen(int(c.thread), ofThread))
+	if errors.Is(err, unix.EINVAL) { // before Linux 6.9
+		process, _ := statusOf(c.thread).number("Tgid", 10) // none has the number 0
+		handle, err = c.keep(unix.PidfdOpen(process, 0))
 	}
-	handle, err := c.keep(unix.PidfdOpen(process, 0))
 	if err != nil {
 		return -1, err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -72,6 +73,16 @@ func (c *call) join(dir int, name string) (string, error) {
 		return "", unix.ENOTDIR
 	}
 	return start + "/" + name, nil
+}
+
+// isOwn reports whether a path, as it is written, is in one of Config.Own. A link could lead out of
+// there, where Landlock would refuse what the judge may allow, so it must hold none.
+func (c *call) isOwn(name string) bool {
+	if !slices.ContainsFunc(c.Own, func(dir string) bool { return strings.HasPrefix(name, dir+"/") }) || strings.Contains(name, "/..") {
+		return false
+	}
+	_, err := c.findLinkless(name, true)
+	return err == nil
 }
 
 // existing finds the file at a place, by the flags AT_SYMLINK_NOFOLLOW and AT_EMPTY_PATH.

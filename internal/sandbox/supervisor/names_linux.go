@@ -7,8 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
-	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -43,6 +41,9 @@ func (c *call) mkdir(p place, mode uint32) error {
 	name, err := c.absolute(p)
 	if err != nil {
 		return err
+	}
+	if c.isOwn(name) {
+		return errProceed
 	}
 	return c.makeName(name, fs.ModeDir, func(e *entry) error { return unix.Mkdirat(e.dir, e.name, mode) })
 }
@@ -79,7 +80,7 @@ func (c *call) mknod(p place, mode uint32) error {
 }
 
 // bind makes the name of a Unix socket. Any other bind may go on, because Landlock
-// lets the command make such a name by itself only in Config.Sockets.
+// lets the command make such a name by itself only in Config.Own.
 func (c *call) bind() error {
 	address := make([]byte, min(max(c.integer(2), 0), unix.SizeofSockaddrUnix))
 	if c.read(c.args[1], address) != nil || len(address) <= 2 || binary.NativeEndian.Uint16(address) != unix.AF_UNIX || address[2] == 0 {
@@ -87,7 +88,7 @@ func (c *call) bind() error {
 	}
 	written, _, _ := bytes.Cut(address[2:], []byte{0})
 	name, err := c.join(unix.AT_FDCWD, string(written))
-	if err != nil || strings.HasPrefix(path.Clean(name), c.Sockets+"/") {
+	if err != nil || c.isOwn(name) {
 		return errProceed
 	}
 	socket, err := c.copyDescriptor(c.integer(0))

@@ -25,6 +25,9 @@ func (c *call) open(p place, flags int, mode uint32) error {
 	if err != nil {
 		return err
 	}
+	if access := flags & unix.O_ACCMODE; (access == unix.O_WRONLY || access == unix.O_RDWR) && c.isOwn(name) {
+		return errProceed
+	}
 	creates := flags&unix.O_CREAT != 0
 	exclusive := creates && flags&unix.O_EXCL != 0
 	if creates || writes(flags) {
@@ -112,7 +115,7 @@ func (f *found) heldFor(flags int) bool {
 		return false
 	}
 	held, err := unix.FcntlInt(uintptr(f.fd), unix.F_GETFL, 0)
-	if err != nil || held&unix.O_PATH != 0 {
+	if err != nil || held&unix.O_PATH != 0 || held&unix.O_ACCMODE == unix.O_ACCMODE { // neither can read or write
 		return false
 	}
 	return !strings.HasPrefix(f.Path, "/") || (reads(held) || !reads(flags)) && (writes(held) || !writes(flags))

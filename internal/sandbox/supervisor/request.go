@@ -66,6 +66,7 @@ type Config struct {
 	Judge Judge
 	// Lock is a folder that all of this user's sandboxes lock, to take turns.
 	Lock string
-	// Sockets is the folder in which the kernel lets the command make sockets by itself.
-	Sockets string
+	// Own are the folders in which Landlock lets the command change files by itself. Nothing
+	// in them is judged, so a call that would change one goes on, which is faster.
+	Own []string
 }
