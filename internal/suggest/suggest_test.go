@@ -125,7 +125,7 @@ func TestASuggestedPolicyTakesNothingFromAConfinedSkill(t *testing.T) {
 			require.NoError(t, err)
 			for _, path := range []string{own + "/run.sh", tr.place.Home + "/notes/x", tr.place.Workspace + "/.git/HEAD", tr.place.Workspace + "/sub/x", tr.place.Workspace + "/out/x"} {
 				for _, kind := range []action.Kind{action.Read, action.Write} {
-					if reach, _ := c.Path(kind, path); reach == policy.Granted {
+					if reach, _ := c.File(policy.Use{Kind: kind, Path: path}); reach == policy.Granted {
 						granted = append(granted, kind.String()+" "+path)
 					}
 				}
