@@ -101,6 +101,8 @@ func TestASearchKeepsToWhatGitIgnoresAndTracks(t *testing.T) {
 			git grep --untracked HOST ;; git grep --no-index MODE ;; git -C new grep PORT -- :/ ;; git grep TODO HEAD ;; git grep --not -e TODO ;; git grep -- PORT ;; rm .gitignore; rg -. MODE`)...).
 			denies(`Grep {"pattern": "MODE", "no_ignore": true}`, `Grep {"pattern": "MODE", "glob": "*"}`)
 	}
+	w.write("web/.env.web", "SITE=a\n", ".gitignore", "!.env.web\n").run("ln -s ../web new/link")
+	g.allows("Bash rg SITE new").denies("Bash rg -L SITE new") // a rule that takes a file back also shows it, though it is hidden
 	w.run("git update-index --split-index")
 	g.denies("Bash git grep HOST") // an index that cannot be read may hold any file
 }

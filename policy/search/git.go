@@ -28,13 +28,13 @@ func (w *Walker) Tracks(file string) bool {
 }
 
 // tracked is [walk.folder] for a search of what git tracks.
-func (k *walk) tracked(x *index, dir string) error {
+func (k *walk) tracked(x *index) error {
 	if !k.spend(len(x.names)) {
 		return errTooLarge
 	}
 	for _, name := range x.names {
-		within, inside := strings.CutPrefix(name, dir[len(x.top):])
-		if inside && within != "" && k.Matters(x.top+name) && k.takes(ignores{}, dir, "", within, false) {
+		within, inside := strings.CutPrefix(name, k.root[len(x.top):])
+		if inside && within != "" && k.Matters(x.top+name) && k.takes(ignores{}, "", within, false) {
 			k.visit(File{Path: x.top + name, Within: within})
 		}
 	}

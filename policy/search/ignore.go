@@ -37,10 +37,10 @@ func (g ignores) match(path string, folder bool) (matched, ignored bool) {
 	return matched, ignored
 }
 
-// ignoresAbove returns the rules of the folders above dir.
-func (k *walk) ignoresAbove(dir string) (g ignores) {
-	for i := range len(dir) - 1 {
-		if above := dir[:i+1]; dir[i] == '/' {
+// ignoresAbove returns the rules of the folders above the searched one.
+func (k *walk) ignoresAbove() (g ignores) {
+	for i := range len(k.root) - 1 {
+		if above := k.root[:i+1]; k.root[i] == '/' {
 			g = k.ignoresIn(above, g, func(name string) bool { return exists(above + name) }, k.LooseParents)
 		}
 	}

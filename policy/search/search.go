@@ -62,6 +62,8 @@ type File struct {
 type walk struct {
 	*Walker
 	action.Files
+	// root is the searched folder, with a final slash. Ignore rules go by the paths from there, even through a link.
+	root  string
 	visit func(File)
 	// followed holds where the links that were followed lead.
 	followed map[string]bool
@@ -73,14 +75,14 @@ func (w *Walker) Walk(files action.Files, folder string, visit func(File)) error
 	if w.listings == nil {
 		w.listings = map[string]*listing{}
 	}
-	k := walk{Walker: w, Files: files, visit: visit, followed: map[string]bool{folder: true}}
-	folder = strings.TrimSuffix(folder, "/") + "/"
+	root := strings.TrimSuffix(folder, "/") + "/"
+	k := walk{Walker: w, Files: files, root: root, visit: visit, followed: map[string]bool{folder: true}}
 	if files.Tracked {
-		if x := w.indexOf(folder); x != nil {
-			return k.tracked(x, folder)
+		if x := w.indexOf(root); x != nil {
+			return k.tracked(x)
 		}
 	}
-	return k.folder(folder, "", k.ignoresAbove(folder))
+	return k.folder(root, "", k.ignoresAbove())
 }
 
 func (w *Walker) spend(steps int) bool {
@@ -97,14 +99,14 @@ func (k *walk) folder(dir, within string, rules ignores) error {
 	if !k.spend(1 + (len(names.files)+len(names.folders)+len(names.links))*(1+rules.count()/16)) {
 		return errTooLarge
 	}
-	rules = k.ignoresIn(dir, rules, func(name string) bool { return slices.Contains(names.dotted, name) }, false)
+	rules = k.ignoresIn(k.root+within, rules, func(name string) bool { return slices.Contains(names.dotted, name) }, false)
 	for _, name := range names.files {
-		if k.takes(rules, dir, within, name, false) {
+		if k.takes(rules, within, name, false) {
 			k.visit(File{Path: dir + name, Within: within + name})
 		}
 	}
 	for _, name := range names.folders {
-		if k.takes(rules, dir, within, name, true) {
+		if k.takes(rules, within, name, true) {
 			if err := k.folder(dir+name+"/", within+name+"/", rules); err != nil {
 				return err
 			}
@@ -123,7 +125,7 @@ func (k *walk) link(rules ignores, dir, within, name string) error {
 		return nil
 	}
 	target, _ := paths.Resolve("/", dir+name, false) // a link that cannot be resolved leads the search nowhere
-	if !target.Exists || !k.takes(rules, dir, within, name, target.IsDir) {
+	if !target.Exists || !k.takes(rules, within, name, target.IsDir) {
 		return nil
 	}
 	k.visit(File{Path: dir + name, Within: within + name, Link: true})
@@ -131,18 +133,17 @@ func (k *walk) link(rules ignores, dir, within, name string) error {
 		return nil
 	}
 	k.followed[target.Path] = true
-	// Ignore rules from above are about other paths than those there.
-	return k.folder(strings.TrimSuffix(target.Path, "/")+"/", within+name+"/", ignores{})
+	return k.folder(strings.TrimSuffix(target.Path, "/")+"/", within+name+"/", rules)
 }
 
 // takes reports whether the search reads a file, or enters a folder.
-func (k *walk) takes(rules ignores, dir, within, name string, folder bool) bool {
+func (k *walk) takes(rules ignores, within, name string, folder bool) bool {
 	if k.Picks != nil {
 		if pick := k.Picks(within+name, folder); pick != action.Undecided {
 			return pick == action.Take
 		}
 	}
-	named, ignored := rules.match(dir+name, folder)
+	named, ignored := rules.match(k.root+within+name, folder)
 	switch {
 	case ignored:
 		return false
