@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/policy/shell"
 )
@@ -50,6 +52,27 @@ func (r *reader) addGrep(folder string, globs []string) {
 			r.actions[len(r.actions)-1].Search = same[i].Search
 		}
 	}
+}
+
+// addMany records the files that read_many_files prints for a folder or a glob.
+func (r *reader) addMany(name string) {
+	folder, search := name, &action.Search{}
+	if !r.isSet("file_filtering_options") {
+		search.IgnoreFiles = []string{".gitignore"}
+	}
+	if strings.ContainsAny(name, "*?[{(") {
+		var glob string
+		folder, glob = doublestar.SplitPattern(name)
+		search.Picks = func(path string, isFolder bool) action.Pick {
+			// The tool ignores case, and reads a "(" as the start of a choice.
+			fits, err := doublestar.Match(strings.ToLower(glob), strings.ToLower(path))
+			if isFolder || fits || err != nil || strings.Contains(glob, "(") {
+				return action.Undecided
+			}
+			return action.Skip
+		}
+	}
+	r.actions = append(r.actions, action.Action{Kind: action.Read, Role: action.Mention, Target: folder, Dir: r.dir, Recursive: true, Search: search})
 }
 
 func (r *reader) isSet(name string) bool {

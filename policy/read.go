@@ -335,6 +335,9 @@ func (r *reader) readPaths() {
 			r.addGrep(name, globs)
 			continue
 		}
+		if r.tool.name == "read_many_files" {
+			r.addMany(name)
+		}
 		if len(globs) == 0 {
 			r.addPath(name)
 		}

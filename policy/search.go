@@ -29,8 +29,7 @@ func (r *Rules) follow(q *query, a *action.Action, weigh func(*Target)) error {
 
 // searchIn weighs each blocked file that a search reads, and each protected one that it shows a line of.
 func (r *Rules) searchIn(q *query, a *action.Action, folder string, weigh func(*Target)) error {
-	hasRules := r.entries.kinds[action.Read].patterned != nil || r.rules.kinds[action.Read].patterned != nil
-	if a.Search.Shows == action.NoLines && !hasRules {
+	if a.Search.Shows == action.NoLines && !a.Search.Follows && !r.entries.blocksSomePaths() && !r.rules.blocksSomePaths() {
 		return nil
 	}
 	if q.walker == nil {
@@ -61,6 +60,12 @@ func (r *Rules) searchIn(q *query, a *action.Action, folder string, weigh func(*
 		weighed[rulings] = true
 		weigh(&t)
 	})
+}
+
+// blocksSomePaths reports whether a block, a deny or an ask has a pattern for reads.
+func (s *ruleSet) blocksSomePaths() bool {
+	reads := &s.kinds[action.Read]
+	return len(reads.patterned) > len(reads.grants)
 }
 
 func foundFile(file string) Target {

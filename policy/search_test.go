@@ -68,6 +68,8 @@ func TestASearchMayNotPrintAProtectedLine(t *testing.T) {
 		allows(`Grep {"pattern": "TODO"}`, `Grep {"pattern": "mode"}`, `Grep {"pattern": "MODE", "output_mode": "files_with_matches"}`, `Grep {"pattern": "MODE", "type": "js"}`,
 			`Grep {"pattern": "MODE", "glob": "**/*.{js,ts}"}`, `Grep {"pattern": "MODE", "glob": "!.env"}`, `Grep {"pattern": "TODO", "glob": ".env*"}`)
 	w.under("Bash", "exceptions: [.env]").allows("Bash grep -r MODE .").denies("Bash grep -r PORT .")
+	w.under("read_many_files", "").allows(`read_many_files {"include": ["**/*.js", "src", "*.txt"]}`).
+		answers(policy.PolicyDenied, `read_many_files {"include": ["api"]}`, `read_many_files {"include": [".EN*"]}`, `read_many_files {"paths": ["a*/**"]}`)
 	w.under("*", "").denies(`GREP {"pattern": "MODE", "output_mode": "count"}`)
 }
 

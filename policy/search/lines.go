@@ -85,7 +85,7 @@ func (w *Walker) compile(lines *action.Lines) *matcher {
 		texts = append(texts, withoutReturns(strings.TrimSuffix(text, "\n")))
 	}
 	all := strings.Join(texts, "\n")
-	if len(all) > maxPatterns {
+	if len(all) > maxPatterns || !w.spend(len(all)) {
 		return nil
 	}
 	var m matcher
@@ -116,6 +116,9 @@ func (w *Walker) compile(lines *action.Lines) *matcher {
 		return nil
 	}
 	m.size = len(tree.Simplify().String())
+	if !w.spend(m.size) {
+		return nil
+	}
 	if m.plain, err = regexp.Compile(expr); err != nil {
 		return nil
 	}
