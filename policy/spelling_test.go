@@ -92,3 +92,12 @@ func TestAFilterNeedsNoGrant(t *testing.T) {
 	w.under("Bash(git:*); !Bash(jq)", "").answers(policy.InBlockedTools, "Bash git log | jq .")
 	w.under("Bash(git:*); Write", "").allows("Bash git log | head > out")
 }
+
+func TestWritingToAStreamWritesTheFileBehindIt(t *testing.T) {
+	w := newWorld(t, "notes")
+	w.under("Bash(git:*)", "").
+		allows(commands(`git apply < notes > /dev/stderr 2>&1 ;; git apply < notes > /dev/null ;; echo a 3>&1 > /dev/fd/3 ;; git apply < notes; echo a > /dev/stdout`)...).
+		denies(commands(`echo a 3< notes > /dev/fd/3 ;; echo a < notes > /dev/stdin ;; { echo a > /dev/stderr; } 2< notes ;; echo a < notes 2>&0 > /dev/stderr
+			exec 3< notes; echo a >> /dev/fd/3`)...)
+	w.under("Bash", "").answers(policy.PolicyDenied, "Bash echo a | tee /dev/fd/3 3< ~/.bashrc")
+}

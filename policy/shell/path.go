@@ -44,6 +44,9 @@ type disk struct {
 	written map[string]bool   // kept only if the line changes folder
 	folders []string          // the folders that it may make
 	copies  []copying
+	// inputs are the files that it has opened for reading. outputMoved says that another stream than standard input may be one.
+	inputs      []openFiles
+	outputMoved bool
 	// wrote says that it has written to some file, and ignoresChanged that the file may say what searches leave out.
 	wrote, ignoresChanged bool
 	held                  bool // exec has opened a file, which any later program may read
@@ -84,7 +87,13 @@ func isDevice(path string) bool {
 
 // path records an access to a path in the current folder.
 func (r *reader) path(name string, how access) {
-	if r.err != nil || name == "" || isDevice(name) && !how.itself {
+	if r.err != nil || name == "" {
+		return
+	}
+	if isDevice(name) && !how.itself {
+		if how.kind == action.Write {
+			r.reopened(name, how)
+		}
 		return
 	}
 	if how.kind == action.Write {

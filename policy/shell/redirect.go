@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -38,8 +39,12 @@ func (r *reader) redirects(redirs []*syntax.Redirect) (f files) {
 		case syntax.DplIn:
 			r.text(rd.Word, bare)
 			stdin = stdin || fd == ""
+			r.disk.outputMoved = r.disk.outputMoved || fd != "" && !stdin
 		case syntax.RdrIn:
+			from := len(f.reads)
 			f.reads = r.targets(f.reads, rd.Word)
+			r.disk.inputs = append(r.disk.inputs, openFiles{f.reads[from:], r.st.dir})
+			r.disk.outputMoved = r.disk.outputMoved || fd != "" && !stdin
 			stdin = stdin || fd == ""
 		case syntax.RdrInOut:
 			from := len(f.writes)
@@ -49,6 +54,7 @@ func (r *reader) redirects(redirs []*syntax.Redirect) (f files) {
 		case syntax.DplOut:
 			var buf [1]string
 			for _, target := range r.fields(buf[:0], rd.Word) {
+				r.disk.outputMoved = r.disk.outputMoved || target != "1" && target != "2" && target != "-"
 				if fd := strings.TrimSuffix(target, "-"); fd != "" && fd != someNumber && !isDigits(fd) {
 					f.writes = append(f.writes, target)
 					if holes(target)&computed != 0 || strings.ContainsAny(knownPart(target), "$`~*?[{(\\\"'") {
@@ -79,7 +85,7 @@ func (r *reader) targets(to []string, word *syntax.Word) []string {
 		found = append(found, r.text(word, bare))
 	}
 	for _, target := range found {
-		if !isDevice(target) {
+		if !isDevice(target) || len(r.disk.inputs) > 0 && target != "/dev/null" {
 			to = append(to, target)
 		}
 	}
@@ -107,6 +113,35 @@ func (r *reader) redirected(f files, out flow, wellKnown bool) flow {
 		r.opened(name, access{kind: action.Write, role: action.Redirect})
 	}
 	return r.both(out, flow{failed: f.st.alone()})
+}
+
+// openFiles are those that one redirect may have opened for reading.
+type openFiles struct {
+	names []string
+	dir   string
+}
+
+// reopened records a write to a stream such as /dev/fd/3. Linux opens the file behind it
+// afresh, so it writes to one that the line had only opened for reading.
+func (r *reader) reopened(stream string, how access) {
+	isOutput := slices.Contains([]string{"/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2", "/dev/fd/63"}, stream)
+	if isOutput && !r.disk.outputMoved || !isOutput && stream != "/dev/stdin" && !strings.HasPrefix(stream, "/dev/fd/") {
+		return
+	}
+	if !r.spend(len(r.disk.inputs)) {
+		return
+	}
+	for _, opened := range r.disk.inputs {
+		for _, name := range opened.names {
+			switch {
+			case !r.spend(1), isDevice(name):
+			case opened.dir == "" && !isAbs(name):
+				r.path(someText, how)
+			default:
+				r.path(under(opened.dir, name), how)
+			}
+		}
+	}
 }
 
 // opened records a file that the shell opens, which may be one of bash's sockets.
