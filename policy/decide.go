@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/scratch"
 	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/policy/command"
 	"github.com/clawguard/clawguard/policy/paths"
@@ -219,10 +220,20 @@ func (r *Rules) permit(q *query, t *Target) *Ruling {
 	if t.own && t.Kind == action.Read && t.Role != action.Mention && (ruling == nil || ruling.Reason != InBlockedTools) {
 		return r.ownRead
 	}
+	if t.Kind == action.Read && ruling != nil && ruling == fallback && r.madeInSandbox(t.Path) {
+		return ownTemporaryFile
+	}
 	if t.Kind == action.Use && ruling == fallback && r.entries.names.first(q.tool, 0) != none {
 		return r.outside[action.Use]
 	}
 	return ruling
+}
+
+var ownTemporaryFile = &Ruling{Effect: Allow, Rule: "own temporary file", Why: "a skill may read the temporary files that its commands have made"}
+
+// madeInSandbox reports whether a path is a temporary file of the skill's confined commands.
+func (r *Rules) madeInSandbox(path string) bool {
+	return r.guardHome != "" && scratch.InShared(path) && scratch.Of(r.guardHome, r.skill.ID, r.skill.Dir).Made(path)
 }
 
 func (r *Rules) grantsAll(kind action.Kind) bool {

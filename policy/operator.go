@@ -43,6 +43,7 @@ func PlaceAt(workspace, guardHome string) (Place, error) {
 // place. It is safe for concurrent use.
 type Policy struct {
 	scope
+	guardHome           string
 	mode                Mode
 	toArgv, requireArgv bool
 	protections         *protections
@@ -90,7 +91,7 @@ func NewLazy(file *File, source Source, place Place) (p *Policy, err error) {
 	if !strings.HasPrefix(place.Workspace, "/") {
 		return nil, fmt.Errorf("the workspace %q is not an absolute Unix path, and rules know no other kind; on Windows, use WSL", place.Workspace)
 	}
-	p = &Policy{mode: cmp.Or(file.Mode, Strict), toArgv: isSet(file.Exec.ToArgv), requireArgv: isSet(file.Exec.RequireArgv)}
+	p = &Policy{guardHome: place.GuardHome, mode: cmp.Or(file.Mode, Strict), toArgv: isSet(file.Exec.ToArgv), requireArgv: isSet(file.Exec.RequireArgv)}
 	if p.tools, err = newToolTable(file.Tools); err != nil {
 		return nil, err
 	}

@@ -103,6 +103,9 @@ func (a *app) runPlan(box *sandbox.Sandbox, plan *sandbox.Plan) error {
 		return err
 	}
 	exit, err := box.Wait()
+	if exit.Abandoned {
+		a.notef("clawguard: the command left processes running, and they were ended with its sandbox; to keep one, have the command wait for it")
+	}
 	if unread := box.Unread(); exit.Code != 0 && len(unread) > 0 {
 		a.notef("note: ClawGuard's sandbox did not let the command read %q, as nothing grants that", unread)
 	}

@@ -135,7 +135,8 @@ func (j *judge) rewrite(ctx context.Context, after *Session, params map[string]a
 	}
 	line := fmt.Sprintf("%s %s --home %s %s -- %s", Quote(program), RunCommand, Quote(string(j.Settings.Home)), id, Quote(shown))
 	if moves { // the command ends by printing its folder to descriptor 3, and the host's shell follows it there
-		line = `{ clawguard_folder=$(` + line + ` 3>&1 >&4 4>&-); } 4>&1; clawguard_status=$?; cd -- "${clawguard_folder:-.}"; (exit $clawguard_status)`
+		line = `{ clawguard_folder=$(` + line + ` 3>&1 >&4 4>&-); } 4>&1; clawguard_status=$?; ` +
+			`[ "${clawguard_folder:-$PWD}" = "$PWD" ] || cd -- "$clawguard_folder"; (exit $clawguard_status)`
 	}
 	params["command"] = line
 	return params, nil

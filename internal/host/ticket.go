@@ -136,7 +136,7 @@ func (t *Ticket) ShellArguments(command string) []string {
 		parts = append(parts, string(part))
 	}
 	if script += `"`; t.Moves {
-		script += ` 3>&-; set -- "$?"; command pwd >&3; exit "$1"`
+		script += ` 3>&-; { set +x -- "$?"; } 2>/dev/null; command pwd >&3; exit "$1"`
 	}
 	return append([]string{"-c", script}, parts...)
 }

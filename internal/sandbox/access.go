@@ -7,6 +7,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
+	"github.com/clawguard/clawguard/internal/scratch"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/policy/paths"
@@ -22,10 +23,12 @@ type access struct {
 	outline policy.Outline
 	// rooted indexes the refusals that name a place. Only those bind installed programs.
 	rooted paths.Index
+	// scratchRoot holds every skill's temporary folder.
+	scratchRoot string
 }
 
 func newAccess(plan *Plan, rules *policy.Confinement) *access {
-	a := &access{plan: plan, rules: rules, outline: plan.outline}
+	a := &access{plan: plan, rules: rules, outline: plan.outline, scratchRoot: scratch.Root()}
 	if rules != plan.rules {
 		a.outline = rules.Outline()
 	}
@@ -34,6 +37,8 @@ func newAccess(plan *Plan, rules *policy.Confinement) *access {
 	}
 	return a
 }
+
+func (a *access) isRooted(name string) bool { return a.rooted.First(name, 0) == 0 }
 
 // verdict is the answer about one path. Ruling says why it is not granted.
 type verdict struct {
@@ -54,7 +59,7 @@ func refused(reach policy.Reach, kind action.Kind, name, why string) verdict {
 
 // ask returns the rules' own verdict.
 func (a *access) ask(kind action.Kind, f supervisor.File, unprotected bool) verdict {
-	if paths.Within(f.Path, a.plan.own.all) {
+	if paths.Within(f.Path, a.scratchRoot) {
 		return refused(policy.Forbidden, kind, f.Path, "that holds other skills' temporary files")
 	}
 	use := policy.Use{Kind: kind, Path: f.Path, Named: f.Named, Type: f.Mode.Type(), Unprotected: unprotected}
@@ -69,16 +74,16 @@ func (a *access) read(f supervisor.File) verdict {
 	switch {
 	case slices.Contains(kernelSecrets, f.Path):
 		return refused(policy.Ungranted, action.Read, f.Path, "that is about the whole machine")
-	case isSandboxOwn(f.Path), a.plan.own.holds(f.Path):
+	case isProcOrDev(f.Path), a.plan.inScratch(f.Path):
 		return granted
 	}
 	// Programs hold files such as cacert.pem, which a rule about every *.pem is not meant for.
 	isProgram := a.plan.isProgram(f.Path)
-	if isProgram && !a.plan.searched[path.Dir(f.Path)] && !a.plan.inWorkspace(f.Path) && a.rooted.First(f.Path, 0) != 0 {
+	if isProgram && !a.plan.searched[path.Dir(f.Path)] && !a.plan.inWorkspace(f.Path) && !a.isRooted(f.Path) {
 		return granted
 	}
 	v := a.ask(action.Read, f, false)
-	if v.reach == policy.Ungranted && (isProgram || f.Mode.IsDir() && a.mayList(f.Path) || a.plan.own.mayUseShared(f.Path, f.Exists)) {
+	if v.reach == policy.Ungranted && (isProgram || f.Mode.IsDir() && a.mayList(f.Path) || a.plan.mayUseShared(f.Path, f.Exists)) {
 		return granted
 	}
 	return v
@@ -86,7 +91,10 @@ func (a *access) read(f supervisor.File) verdict {
 
 // mayList reports whether a folder that is not granted shows only the way to files that are.
 func (a *access) mayList(dir string) bool {
-	return a.plan.mounted(dir) < stage.ReadOnly || slices.Contains(a.plan.own.shared, dir) || slices.Contains(a.outline.Workspaces, dir) ||
+	if a.plan.mounted(dir) < stage.ReadOnly { // it would seem empty
+		return a.plan.leadsToMount(dir)
+	}
+	return scratch.IsShared(dir) || slices.Contains(a.outline.Workspaces, dir) ||
 		leadsTo(a.outline.Grants[action.Read], dir)
 }
 
@@ -98,10 +106,8 @@ func leadsTo(patterns []paths.Pattern, dir string) bool {
 
 // write is for any change to a file or to its name.
 func (a *access) write(f supervisor.File) verdict {
-	switch own := &a.plan.own; {
-	case isSandboxOwn(f.Path): // only devices can be written there
-		return granted
-	case own.holds(f.Path) && f.Path != own.temp && f.Path != own.cache:
+	// In the first, only devices can be written.
+	if isProcOrDev(f.Path) || a.plan.inScratch(f.Path) && !slices.Contains(a.plan.Own, f.Path) {
 		return granted
 	}
 	return a.writeUnder(f, false)
@@ -109,7 +115,12 @@ func (a *access) write(f supervisor.File) verdict {
 
 func (a *access) writeUnder(f supervisor.File, unprotected bool) verdict {
 	v := a.ask(action.Write, f, unprotected)
-	if v.reach == policy.Ungranted && (a.plan.own.mayUseShared(f.Path, f.Exists) || f.Mode.IsDir() && !f.Exists && leadsTo(a.outline.Grants[action.Write], f.Path)) {
+	if isShown := a.plan.mounted(f.Path) == stage.Writable; !isShown && v.granted() { // it would not be kept
+		return refused(policy.Ungranted, action.Write, f.Path, "the sandbox was started without that folder")
+	} else if !isShown {
+		return v
+	}
+	if v.reach == policy.Ungranted && (a.plan.mayUseShared(f.Path, f.Exists) || f.Mode.IsDir() && !f.Exists && leadsTo(a.outline.Grants[action.Write], f.Path)) {
 		return granted
 	}
 	return v

@@ -113,13 +113,73 @@ func trackedSettings(t *testing.T, a account) {
 		}
 	}
 	r.workspace = r.path("~/linked")
-	r.finish(r.script("git worktree prune"))
-	r.prepare("git -C ~/other status")
+	r.prepare("git reset -q --hard; git checkout -qb theirs; echo '{ }' >.claude/settings.json; git commit -qm theirs .claude; git checkout -q topic")
+	r.fails("git checkout theirs")
+	assert.Equal(t, "## topic\n", r.prepare("git status -sb"), "git does not go on with the old file")
+
+	r.workspace = r.path("~/super")
+	r.output(r.script("cd module; git config user.name Third"))
+	r.workspace = r.path("~/linked")
 
 	// Anyone can ship a file called .git.
 	r.write("~/download/.git", r.read(".git"))
 	r.workspace = r.path("~/download")
 	r.fails("git log")
+}
+
+// unshared returns a rig whose home is outside the temporary folders, which the sandbox always mounts.
+func (a account) unshared(t *testing.T, frontmatter string) *rig {
+	parent := "/home"
+	if os.Getuid() != 0 {
+		parent = os.Getenv("HOME")
+	}
+	return a.rigIn(t, parent, frontmatter)
+}
+
+// A folder that the sandbox does not show does not pass for one that is missing or empty.
+func unshownFolders(t *testing.T, a account) {
+	r := a.unshared(t, workspaceSkill)
+	r.origin()
+	r.write("build/ours", "")
+	r.write("~/other/build/theirs", "")
+	for _, script := range []string{"set +e; cd ../other; rm -rf build", "rm -rf ../other/build", "rm -f ~/other/build/theirs", "cd ~/other; ls", "cd ~/other; touch new", "mv build ~/", "cd ~/nowhere"} {
+		r.fails(script)
+	}
+	r.output(r.script("rm -f missing ~/other/missing; test ! -e ~/other/build/theirs"))
+	assert.Equal(t, "../other/build/theirs\nbuild/ours\n", r.prepare("find ../other build -type f"))
+
+	r.prepare("git init -q; git commit -q --allow-empty -m first; git worktree add -q ../tree")
+	r.output(r.script("git gc -q"))
+	r.finish(r.script("git worktree prune"))
+	r.prepare("git -C ../tree commit -q --allow-empty -m second")
+}
+
+func backgroundWork(t *testing.T, a account) {
+	r := a.rig(t, workspaceSkill)
+	r.output(r.script("seq 200000 | tee >(gzip -9 >numbers.gz) >/dev/null; (sleep 0.2; echo late >late.txt) &"))
+	assert.Equal(t, "200000\nlate\n", r.prepare("zcat numbers.gz | tail -n 1; cat late.txt"))
+	status, _, stderr := r.finish(r.script("sleep 600 &"))
+	assert.Zero(t, status)
+	assert.Contains(t, stderr, "left processes running")
+
+	// Each child that ends sends dash a signal, which must not cut a file operation short.
+	r.write("glob.sh", "mkdir d; touch d/1 d/2; for i in $(seq 200); do /bin/true & set -- d/*; [ $# = 2 ] && [ -r d/1 ] || echo wrong; done; wait")
+	assert.Empty(t, r.output(r.command("sh", "glob.sh")))
+}
+
+// The agent's own tools may read the temporary files that the skill has made, and no others.
+func agentsReads(t *testing.T, a account) {
+	r := a.rig(t, workspaceSkill)
+	reads := func(name string) int {
+		status, _, _ := r.finish(r.clawguard("check", r.skill, "--tool", "Read", "--params", fmt.Sprintf(`{"file_path": %q}`, name)))
+		return status
+	}
+	for name := range strings.FieldsSeq(r.output(r.script("mktemp; mktemp -p /tmp"))) {
+		assert.Zero(t, reads(name), name)
+		require.NoError(t, os.Remove(name))
+	}
+	r.write("~/letter.txt", "")
+	assert.Equal(t, 1, reads(r.path("~/letter.txt")))
 }
 
 // What git may write is no way to have it run code later.

@@ -26,7 +26,7 @@ import (
 // sandbox, where it must succeed. It needs bash, bwrap, curl, git, Node.js with npm,
 // Go, Python with pip, pytest and venv, and socat, where an ordinary user can run them.
 func TestConfinement(t *testing.T) {
-	bin := sharedFolder(t)
+	bin := sharedFolder(t, "")
 	build := exec.Command("go", "build", "-trimpath", "-o", bin, "../../cmd/clawguard", "../../cmd/clawguard-hook")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	out, err := build.CombinedOutput()
@@ -54,7 +54,7 @@ func TestConfinement(t *testing.T) {
 			"environment": confinedEnvironment, "status": passedStatus, "signals": passedSignals, "terminal": passedTerminal,
 			"stops": stoppedCommands, "hook": stoppedUnderAHost, "tightened": tightenedPolicy, "killed": killedRun, "repository": grantedRepository, "folders": grantedFolders,
 			"kept": keptWrites, "theirs": untouchedFiles, "tracked": trackedSettings, "planted": plantedGit, "calls": unusualCalls, "go": grantedGo, "pip": grantedPip,
-			"rewrite": rewrittenCommands, "generated": generatedOperations, "races": racedCalls,
+			"rewrite": rewrittenCommands, "unshown": unshownFolders, "background": backgroundWork, "agent": agentsReads, "generated": generatedOperations, "races": racedCalls,
 			"trust": refusedSkills, "system": refusedSystem,
 			"git": grantedGit, "npm": grantedNpm, "curl": grantedCurl, "python": grantedPython, "node": grantedNode,
 		} {
@@ -67,8 +67,8 @@ func TestConfinement(t *testing.T) {
 }
 
 // sharedFolder is a temporary folder that any user may enter, with a path short enough for sockets.
-func sharedFolder(t *testing.T) string {
-	dir, err := os.MkdirTemp("", "cg")
+func sharedFolder(t *testing.T, parent string) string {
+	dir, err := os.MkdirTemp(parent, "cg")
 	require.NoError(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
 	require.NoError(t, os.Chmod(dir, 0o755))
@@ -94,10 +94,12 @@ type rig struct {
 }
 
 // rig makes a home whose skill has this frontmatter, and holds the probes.
-func (a account) rig(t *testing.T, frontmatter string) *rig {
+func (a account) rig(t *testing.T, frontmatter string) *rig { return a.rigIn(t, "", frontmatter) }
+
+func (a account) rigIn(t *testing.T, parent, frontmatter string) *rig {
 	node, err := exec.LookPath("node")
 	require.NoError(t, err)
-	r := &rig{account: a, t: t, home: sharedFolder(t)}
+	r := &rig{account: a, t: t, home: sharedFolder(t, parent)}
 	r.workspace, r.folder = r.home+"/work", r.home+"/work/skills/sample"
 	r.skill = r.folder
 	t.Cleanup(r.removeTemporary)

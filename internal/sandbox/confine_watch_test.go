@@ -80,7 +80,7 @@ func rewrittenCommands(t *testing.T, a account) {
 	long := "cat <<'END' | cksum\n" + strings.Repeat("it's a line of é, with $HOME and \"quotes\"\n", 9000) + "END\n"
 	for _, command := range []string{
 		"cd nope && echo a; echo b", "cd d && cd -", "cd d && false", "cd nope || cd d; pwd", "cd d; cd e; ls", "(cd d); pwd", "cd 'a b' && ls # there",
-		"cd d && ls | cat; echo $# $?", "pushd d >/dev/null; cat <<E\n$PWD\nE", "cd d & wait; pwd", "for i in d e; do cd $i; done", "cd d; echo a >&3; cat",
+		"cd d && ls | cat; echo $# $?", "pushd d >/dev/null; cat <<E\n$PWD\nE", "cd d & wait; pwd", "for i in d e; do cd $i; done", "cd d; echo a >&3; cat", "set -x; cd d",
 		long, "cd d\n" + long,
 	} {
 		var results []string

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
+	"github.com/clawguard/clawguard/internal/scratch"
 )
 
 // Place says what a command may do with a file, or with a folder and what it holds.
@@ -46,11 +47,11 @@ func (p *Plan) Places() (places []Place) {
 func (a *access) describe(name string) string {
 	file := supervisor.File{Path: name}
 	switch kind, exists := a.plan.look(name); {
-	case name == a.plan.own.temp || name == a.plan.own.cache:
+	case slices.Contains(a.plan.Own, name):
 		return "private"
 	case kind == fs.ModeSymlink:
 		return ""
-	case slices.Contains(a.plan.own.shared, name) && !a.write(supervisor.File{Path: name, Mode: fs.ModeDir}).granted():
+	case scratch.IsShared(name) && !a.write(supervisor.File{Path: name, Mode: fs.ModeDir}).granted():
 		return "own-files"
 	case kind.IsDir() || !exists:
 		file.Path = path.Join(name, "any")

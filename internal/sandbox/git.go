@@ -34,16 +34,16 @@ type repository struct {
 // repository must know of the workspace too.
 func findRepository(workspace string) (r repository, ok bool) {
 	r.name = workspace + "/.git"
-	own := readPointer(r.name, "gitdir: ")
-	if own == "" {
+	gitDir := readPointer(r.name, "gitdir: ")
+	if gitDir == "" {
 		return r, false
 	}
-	if readPointer(own+"/gitdir", "") == r.name && path.Base(path.Dir(own)) == "worktrees" {
-		r.shared = path.Dir(path.Dir(own))
+	if readPointer(gitDir+"/gitdir", "") == r.name && path.Base(path.Dir(gitDir)) == "worktrees" {
+		r.shared = path.Dir(path.Dir(gitDir))
 		return r, true
 	}
-	parent, _, isModule := strings.Cut(own, "/.git/modules/")
-	r.shared = own
+	parent, _, isModule := strings.Cut(gitDir, "/.git/modules/")
+	r.shared = gitDir
 	return r, isModule && paths.Within(workspace, parent)
 }
 
@@ -106,10 +106,10 @@ func matches(pattern, name string) bool {
 func (a *access) keepsGitSound(r *supervisor.Request) verdict {
 	_, rest := a.plan.inGitFolder(r.Path)
 	switch {
-	case a.plan.own.holds(r.Path):
+	case a.plan.inScratch(r.Path):
 	case r.File.Mode.Type() == fs.ModeSymlink && r.Op != supervisor.Remove && strings.Contains("/"+rest, "/modules/"):
 		return refused(policy.Forbidden, action.Write, r.Path, "a link there could give a submodule hooks that no protection covers")
-	case r.Op == supervisor.Remove && strings.HasPrefix(rest, "worktrees/"):
+	case r.Op == supervisor.Remove && strings.HasPrefix(rest, "worktrees/") && path.Ext(rest) != ".lock":
 		// Git takes a worktree that the sandbox does not show for a deleted one, and would prune it.
 		id, _, _ := strings.Cut(strings.TrimPrefix(rest, "worktrees/"), "/")
 		tree := readPointer(strings.TrimSuffix(r.Path, rest)+"worktrees/"+id+"/gitdir", "")
@@ -130,13 +130,16 @@ func (a *access) isGitsOwnWork(r *supervisor.Request) bool {
 	switch r.Op {
 	case supervisor.Create:
 		if isCommonDir && r.IsBy("git") {
-			r.Text = "../..\n"
+			r.Text = new("../..\n")
 		} else if isFile && isGitFile && r.IsBy("git") {
 			r.Text = a.newWorktree(r.Path)
+		} else if isFile && rest == "config" && r.IsBy("cargo") { // its libgit2 starts with an empty one
+			r.Text = new("")
 		}
-		return isHooks || r.Text != ""
-	case supervisor.Chmod: // git tries whether the disk keeps the executable bit
-		return rest == "config" && (r.Mode^r.File.Mode.Perm())&^0o100 == 0
+		return isHooks || r.Text != nil
+	case supervisor.Chmod, supervisor.Touch: // git also tries whether the disk keeps the executable bit
+		onlyTries := r.Op == supervisor.Chmod && (r.Mode^r.File.Mode.Perm())&^0o100 == 0
+		return rest == "config" && onlyTries || isHooks && !slices.Contains(a.outline.Workspaces, project)
 	case supervisor.Remove:
 		text, _ := readSettings(r.Path)
 		if isGitFile {
@@ -149,7 +152,7 @@ func (a *access) isGitsOwnWork(r *supervisor.Request) bool {
 }
 
 // newWorktree returns the text of a new worktree's .git file, if a repository of the command's expects one there.
-func (a *access) newWorktree(name string) string {
+func (a *access) newWorktree(name string) *string {
 	var folders []string
 	for _, dir := range slices.Concat([]string{a.plan.Dir}, a.outline.Workspaces) {
 		folders = append(folders, dir+"/.git")
@@ -164,22 +167,23 @@ func (a *access) newWorktree(name string) string {
 	for _, folder := range folders {
 		entries, _ := os.ReadDir(folder + "/worktrees") // most have none
 		for _, entry := range entries {
-			own := folder + "/worktrees/" + entry.Name()
-			expected, _ := readSettings(own + "/gitdir")
-			resolved, _ := filepath.EvalSymlinks(own)
-			if expected == name+"\n" && resolved == own && a.write(supervisor.File{Path: own + "/config"}).reach == policy.Forbidden {
-				return "gitdir: " + own + "\n"
+			gitDir := folder + "/worktrees/" + entry.Name()
+			expected, _ := readSettings(gitDir + "/gitdir")
+			resolved, _ := filepath.EvalSymlinks(gitDir)
+			if expected == name+"\n" && resolved == gitDir && a.write(supervisor.File{Path: gitDir + "/config"}).reach == policy.Forbidden {
+				return new("gitdir: " + gitDir + "\n")
 			}
 		}
 	}
-	return ""
+	return nil
 }
 
 // replacesGitConfig reports whether a rename puts a harmless edit of a configuration in
 // place, as git does with config.lock. The file is never written in place, so it is always whole.
 func (a *access) replacesGitConfig(r *supervisor.Request) bool {
 	project, rest := a.plan.inGitFolder(r.To.Path)
-	if rest != "config" || a.write(r.To).granted() || !a.writeUnder(r.To, true).granted() || !a.read(r.File).granted() {
+	isConfig := rest == "config" || strings.Contains("/"+rest, "/modules/") && path.Base(rest) == "config"
+	if !isConfig || a.write(r.To).granted() || !a.writeUnder(r.To, true).granted() || !a.read(r.File).granted() {
 		return false
 	}
 	before, read := readSettings(r.To.Path)

@@ -26,7 +26,8 @@ func readGitConfig(text string) (c gitConfig) {
 	header := regexp.MustCompile(`^\[(\w+)(?: "([^"\\\n]+)")?\]\n$`)
 	setting := regexp.MustCompile(`^\t(\w+) = ([^\\\n\x00]*)\n$`)
 	harmless := regexp.MustCompile(`(?i)^(?:user\.(?:name|email)|pull\.(?:rebase|ff)|push\.(?:default|autosetupremote)|fetch\.prune|extensions\.(?:objectformat|refstorage)|` +
-		`core\.(?:repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|symlinks|autocrlf|eol|quotepath)|` +
+		`core\.(?:repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|symlinks|autocrlf|eol|safecrlf|quotepath|sparsecheckout|sparsecheckoutcone)|` +
+		`(?:commit|tag)\.gpgsign|(?:gc|maintenance)\.auto|(?:advice|color)\.\w+|init\.defaultbranch|merge\.(?:ff|conflictstyle)|rebase\.auto(?:stash|squash)|` +
 		`remote\.(?:url|fetch|tagopt|prune|promisor|partialclonefilter)|branch\.(?:remote|merge|rebase))$`)
 	var section string
 	for _, line := range regexp.MustCompile(`(?s)(?:\\\r\n|\\.|[^\n])*\n?`).FindAllString(text, -1) { // a backslash joins two lines

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"sync"
 	"syscall"
 
+	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/action"
@@ -54,6 +56,16 @@ func (j *judge) Allow(r *supervisor.Request) error {
 	if r.Op == supervisor.Read && a.plan.isStale(r.Path) {
 		return syscall.ENOENT
 	}
+	// A file that the sandbox does not show must not pass for one that is missing. After
+	// `cd ../other`, `rm -rf build` would else remove this folder's.
+	if r.Op == supervisor.Enter || r.Op == supervisor.Remove && !r.Exists {
+		info, err := os.Stat(r.Path)
+		if err != nil || a.plan.mounted(r.Path) >= stage.ReadOnly || isProcOrDev(r.Path) || r.Op == supervisor.Enter && !info.IsDir() {
+			return syscall.ENOENT
+		} else if r.Op == supervisor.Enter {
+			return nil
+		}
+	}
 	if r.Op == supervisor.Link && !a.write(r.File).granted() && a.read(r.File).granted() {
 		return syscall.EXDEV // on which programs copy the file instead
 	}
@@ -65,6 +77,8 @@ func (j *judge) Allow(r *supervisor.Request) error {
 	case r.Probe, v.kind == action.Write && a.plan.isOptional(v.path):
 	default:
 		j.refusals.add(v)
+		// Git only warns of a file that it cannot replace, and would then commit the old one over the new.
+		r.Stop = r.Op == supervisor.Remove && r.IsBy("git") && isInIndex(r.Path)
 	}
 	return syscall.EACCES
 }
@@ -81,7 +95,7 @@ func (j *judge) decide(r *supervisor.Request) verdict {
 	case supervisor.Rename, supervisor.Link:
 		return a.move(r)
 	case supervisor.Touch, supervisor.Chmod:
-		if isSandboxOwn(r.Path) { // a descriptor of the user's terminal has such a path too
+		if isProcOrDev(r.Path) { // a descriptor of the user's terminal has such a path too
 			return refused(policy.Ungranted, action.Read, r.Path, "a device cannot be changed")
 		}
 	case supervisor.Write:
@@ -122,12 +136,12 @@ func (a *access) move(r *supervisor.Request) verdict {
 	}
 	// What it replaces is judged as well: that may be someone else's temporary file.
 	if r.To.Exists {
-		if v := a.change(&supervisor.Request{Op: supervisor.Remove, File: r.To}); !v.granted() {
+		if v := a.change(&supervisor.Request{Op: supervisor.Rename, File: r.To, IsBy: r.IsBy}); !v.granted() {
 			return v
 		}
 	}
 	v := a.moveOne(r, r.File, r.To)
-	if !v.granted() || !r.File.Mode.IsDir() || a.plan.own.holds(r.Path) && a.plan.own.holds(r.To.Path) {
+	if !v.granted() || !r.File.Mode.IsDir() || a.plan.inScratch(r.Path) && a.plan.inScratch(r.To.Path) {
 		return v
 	}
 	count := 0
@@ -170,7 +184,9 @@ func (a *access) moveOne(r *supervisor.Request, from, to supervisor.File) verdic
 func (j *judge) Changed(name string, exists bool) {
 	j.changing.RLock()
 	defer j.changing.RUnlock()
-	j.access.plan.own.changed(name, exists)
+	for _, folders := range j.access.plan.scratch {
+		folders.Note(name, exists)
+	}
 }
 
 // note remembers a file that the command has opened.
@@ -179,7 +195,7 @@ func (j *judge) note(r *supervisor.Request) {
 	if r.Op == supervisor.Read {
 		u.kind = action.Read
 	}
-	if r.Op > supervisor.Create || r.Probe || u.file.Mode.IsDir() || j.access.plan.own.holds(r.Path) {
+	if r.Op > supervisor.Create || r.Probe || u.file.Mode.IsDir() || j.access.plan.inScratch(r.Path) {
 		return
 	}
 	j.noting.Lock()

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
+	"github.com/clawguard/clawguard/internal/scratch"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/policy/paths"
@@ -30,7 +31,7 @@ type Plan struct {
 	outline policy.Outline
 	// home is the user's, resolved.
 	home         string
-	own          ownFolders
+	scratch      []scratch.Folders
 	ownVariables []string
 	configLinks  map[string]string
 	repositories []repository
@@ -63,9 +64,7 @@ func NewPlan(c Command) (p *Plan, err error) {
 	if p.home = p.follow(p.outline.Home); p.home == "" {
 		p.home = p.outline.Home
 	}
-	if err := p.planOwnFolders(); err != nil {
-		return nil, err
-	}
+	p.planScratch()
 	p.Env = environment(p.rules, &c, p.ownVariables)
 	if p.Program, err = findProgram(c.Argv[0], p.Dir, lookup(p.Env, "PATH")); err != nil {
 		return nil, err
@@ -149,7 +148,7 @@ func (p *Plan) show(name string, kind stage.Kind) {
 			}
 		}
 		return
-	case !exists, isSandboxOwn(name):
+	case !exists, isProcOrDev(name):
 		return
 	case fileType == fs.ModeSymlink:
 		p.follow(name)
@@ -162,8 +161,8 @@ func (p *Plan) show(name string, kind stage.Kind) {
 	}
 }
 
-// isSandboxOwn reports whether a path is in the sandbox's own /proc or /dev.
-func isSandboxOwn(name string) bool {
+// isProcOrDev reports whether a path is in the sandbox's own /proc or /dev.
+func isProcOrDev(name string) bool {
 	return paths.Within(name, "/proc") || paths.Within(name, "/dev") && !paths.Within(name, "/dev/shm")
 }
 
@@ -171,11 +170,16 @@ func isSandboxOwn(name string) bool {
 func (p *Plan) neededMounts() (mounts []stage.Mount) {
 	for _, name := range slices.Sorted(maps.Keys(p.mounts)) {
 		m := p.mounts[name]
-		if name != "/" && !isSandboxOwn(name) && p.mounted(path.Dir(name)) < max(m.Kind, stage.ReadOnly) {
+		if name != "/" && !isProcOrDev(name) && p.mounted(path.Dir(name)) < max(m.Kind, stage.ReadOnly) {
 			mounts = append(mounts, m)
 		}
 	}
 	return mounts
+}
+
+// leadsToMount reports whether the sandbox shows anything below a folder.
+func (p *Plan) leadsToMount(dir string) bool {
+	return slices.ContainsFunc(p.Mounts, func(m stage.Mount) bool { return m.Kind != stage.Empty && paths.Within(m.Path, dir) })
 }
 
 // mounted returns how the host's file at a path is shown. Less than [stage.ReadOnly] means that it is not.

@@ -16,6 +16,7 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
+	"github.com/clawguard/clawguard/internal/scratch"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/hosts"
@@ -38,8 +39,7 @@ func planned(t *testing.T, root string, rules []*policy.Rules) *judge {
 	t.Helper()
 	plan, err := NewPlan(Command{Rules: rules, Argv: []string{"/bin/sh"}, Dir: root + "/work", Home: config.Home(root + "/guard")})
 	require.NoError(t, err)
-	plan.own.shared = nil // root is in one of them, which would show it all
-	for _, dir := range sharedTemp {
+	for _, dir := range scratch.Shared { // root is in one of them, which would show it all
 		delete(plan.mounts, dir)
 	}
 	return newJudge(plan)

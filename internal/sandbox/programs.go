@@ -50,6 +50,10 @@ func (p *Plan) findPrograms() {
 	for _, name := range certificateVariables {
 		p.program(lookup(p.Env, name))
 	}
+	p.program(lookup(p.Env, "RUSTUP_HOME"))
+	if cargo := lookup(p.Env, "CARGO_HOME"); cargo != "" {
+		p.program(cargo + "/registry")
+	}
 	for _, name := range homeLibraries {
 		p.program(path.Join(p.outline.Home, name))
 	}

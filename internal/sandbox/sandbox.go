@@ -17,6 +17,7 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
+	"github.com/clawguard/clawguard/internal/scratch"
 	"github.com/clawguard/clawguard/policy"
 )
 
@@ -64,7 +65,7 @@ func Open(stdin, stdout, stderr *os.File) (*Sandbox, error) {
 
 // Start returns once the command is running.
 func (s *Sandbox) Start(plan *Plan) error {
-	if err := plan.own.prepare(plan.configLinks); err != nil {
+	if err := plan.makeScratch(); err != nil {
 		return err
 	}
 	file, err := s.Listener()
@@ -80,8 +81,8 @@ func (s *Sandbox) Start(plan *Plan) error {
 	s.judge = newJudge(plan)
 	spec := plan.Spec
 	spec.Env = append(proxyVariables("http://"+listener.Addr().String()), spec.Env...)
-	err = s.Stage.Start(&spec, plan.command.Extra, func(calls, root *os.File) (err error) {
-		s.supervisor, err = supervisor.Start(calls, root, supervisor.Config{Judge: s.judge, Lock: plan.own.all, Own: []string{spec.Temp, spec.Cache}})
+	err = s.Stage.Start(&spec, plan.command.Extra, func(files supervisor.Files) (err error) {
+		s.supervisor, err = supervisor.Start(files, supervisor.Config{Judge: s.judge, Lock: scratch.Root(), Own: spec.Own})
 		return err
 	})
 	if err != nil {

@@ -18,7 +18,7 @@ const goDownloads = "go/pkg/mod/cache/download"
 
 // toolVariables move what tools keep in the user's home to the skill's cache.
 func (p *Plan) toolVariables() []string {
-	cache := p.own.cache
+	cache := p.scratch[0].Cache
 	env := []string{"XDG_CACHE_HOME=" + cache + "/cache", "npm_config_cache=" + cache + "/npm", "GOPATH=" + cache + "/go"}
 	if !p.grantsIn(".local/state") {
 		env = append(env, "XDG_STATE_HOME="+cache+"/state")
@@ -100,7 +100,7 @@ func (a *access) isPackagesOwnFile(r *supervisor.Request) bool {
 	for _, folder := range packageFolders {
 		above, inside, found := strings.Cut(r.Path, folder)
 		if found && a.plan.inWorkspace(above) && a.rules.Folder(action.Write, above+folder) == policy.Granted &&
-			!strings.Contains("/"+inside+"/", "/.git/") && a.rooted.First(r.Path, 0) != 0 {
+			!strings.Contains("/"+inside+"/", "/.git/") && !a.isRooted(r.Path) {
 			return r.Op == supervisor.Remove || r.IsBy(installers...)
 		}
 	}
@@ -109,6 +109,7 @@ func (a *access) isPackagesOwnFile(r *supervisor.Request) bool {
 
 // isOptional reports whether a write is one that tools try unasked, and do without.
 func (p *Plan) isOptional(name string) bool {
-	return strings.Contains(name+"/", "/__pycache__/") || strings.Contains(name, "pytest_cache") || strings.Contains(name, "/pytest-cache-files-") ||
-		strings.HasSuffix(name, "/index.lock")
+	base := path.Base(name)
+	return base == "__pycache__" || path.Base(path.Dir(name)) == "__pycache__" || base == ".pytest_cache" || strings.HasPrefix(base, "pytest-cache-files-") ||
+		base == "index.lock" || name == p.home+"/.cargo" || slices.Contains([]string{".package-cache", ".package-cache-mutate", ".global-cache"}, base)
 }

@@ -52,6 +52,14 @@ func (j *judge) isTracked(f supervisor.File) bool {
 	return false
 }
 
+// isInIndex reports whether the repository that holds a file tracks it.
+func isInIndex(name string) bool {
+	project, folder := findGitFolder(name)
+	index, _ := readFile(folder+"/index", maxIndex) // one that cannot be read lists nothing
+	name = name[len(project)+1:]
+	return findInIndex(index, name, sha1.Size) != "" || findInIndex(index, name, sha256.Size) != ""
+}
+
 // findGitFolder returns the checkout that holds a file, and the folder with its index.
 func findGitFolder(name string) (project, folder string) {
 	for project = path.Dir(name); project != "/"; project = path.Dir(project) {

@@ -61,6 +61,9 @@ func supervised() (p program) {
 		if argument, opens := supervisor.OpenFlags(call); opens {
 			body = slices.Concat(load(firstArgument+8*uint32(argument)), when(unix.BPF_JSET, pass, unix.O_PATH), ask)
 		}
+		if call == unix.SYS_RT_SIGACTION {
+			body = slices.Concat(load(firstArgument), when(unix.BPF_JEQ, ask, uint32(unix.SIGCHLD)), pass)
+		}
 		p = append(p, when(unix.BPF_JEQ, body, call)...)
 	}
 	return p

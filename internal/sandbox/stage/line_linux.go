@@ -19,11 +19,10 @@ const (
 	msgSocket        // the number is an address family; the answer holds a socket
 	// From the stage.
 	msgReady // it holds the proxy's listener
-	msgRoot  // it holds the sandbox's root
-	msgCalls // it holds the filter's listener
+	msgFile  // it holds the next of the supervisor's files
 	msgStarted
 	msgStopped
-	msgExited // the number is the wait status
+	msgExited // the number is the wait status; it has data if processes were left running
 	msgFailed
 	msgNotStarted
 )

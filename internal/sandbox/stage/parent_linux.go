@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
 )
 
 // name is the argv[0] by which the program knows that it is a stage.
@@ -145,7 +147,7 @@ func (s *Stage) next() (message, error) {
 
 // Start returns once the command is running. Before that it calls supervise, which must begin to
 // answer the command's calls. Extra, if there is one, is a pipe for the command's descriptor 3, and is closed.
-func (s *Stage) Start(spec *Spec, extra *os.File, supervise func(listener, root *os.File) error) error {
+func (s *Stage) Start(spec *Spec, extra *os.File, supervise func(supervisor.Files) error) error {
 	if info, err := extra.Stat(); extra != nil && (err != nil || info.Mode().Type() != os.ModeNamedPipe) {
 		return errors.New("descriptor 3 is not a pipe")
 	}
@@ -156,16 +158,16 @@ func (s *Stage) Start(spec *Spec, extra *os.File, supervise func(listener, root 
 	if err := s.control.send(message{kind: msgSpec, number: s.landlock, data: data, file: extra}); err != nil {
 		return err
 	}
-	root, err := s.next()
-	if err != nil {
-		return err
+	var files supervisor.Files
+	for _, file := range []**os.File{&files.Root, &files.Scaffold, &files.Listener} {
+		m, err := s.next()
+		if err != nil {
+			return err
+		}
+		*file = m.file
 	}
-	calls, err := s.next()
-	if err != nil {
-		return err
-	}
-	if err := supervise(calls.file, root.file); err != nil {
-		calls.file.Close() // so that the command's first call fails
+	if err := supervise(files); err != nil {
+		files.Listener.Close() // so that the command's first call fails
 		return err
 	}
 	_, err = s.next()
@@ -245,7 +247,7 @@ func (s *Stage) Wait() (Exit, error) {
 		case status.Signaled():
 			return Exit{Code: 128 + int(status.Signal()), Signal: int(status.Signal())}, nil
 		default:
-			return Exit{Code: status.ExitStatus()}, nil
+			return Exit{Code: status.ExitStatus(), Abandoned: len(m.data) > 0}, nil
 		}
 	}
 }

@@ -67,7 +67,11 @@ func applyLandlock(r *root, spec *Spec, version int) error {
 	const own = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE |
 		unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_SOCK
 	// A new terminal is opened by an ioctl, which the supervisor does not see.
-	for dir, access := range map[string]uint64{spec.Temp: own, spec.Cache: own, "/dev/pts": unix.LANDLOCK_ACCESS_FS_WRITE_FILE} {
+	allowed := map[string]uint64{"/dev/pts": unix.LANDLOCK_ACCESS_FS_WRITE_FILE}
+	for _, dir := range spec.Own {
+		allowed[dir] = own
+	}
+	for dir, access := range allowed {
 		if err := allow(rules, r, dir, access); err != nil {
 			return fmt.Errorf("%s: %w", dir, err)
 		}

@@ -52,18 +52,19 @@ func newRoot() (*root, error) {
 	return r, r.addAll(mounts)
 }
 
-// build adds the mounts, and makes the folders that lead to them read-only.
-func (r *root) build(mounts []Mount) error {
-	if err := r.addAll(mounts); err != nil {
-		return err
+// build adds the mounts, and makes the folders that lead to them read-only. It returns the
+// root, and the scaffold: another mount of just those folders, which can be written.
+func (r *root) build(mounts []Mount) (whole, scaffold *os.File, err error) {
+	bare, err := unix.OpenTree(r.fd, "", unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_EMPTY_PATH)
+	if err != nil {
+		return nil, nil, err
 	}
-	return unix.MountSetattr(r.fd, "", unix.AT_EMPTY_PATH, &unix.MountAttr{Attr_set: readOnly})
-}
-
-// copy returns another descriptor of the root, or nil if none is to be had.
-func (r *root) copy() *os.File {
-	fd, _ := unix.FcntlInt(uintptr(r.fd), unix.F_DUPFD_CLOEXEC, 0) // NewFile takes -1 for none
-	return os.NewFile(uintptr(fd), "root")
+	if err := r.addAll(mounts); err != nil {
+		return nil, nil, err
+	}
+	copied, err := unix.FcntlInt(uintptr(r.fd), unix.F_DUPFD_CLOEXEC, 0)
+	return os.NewFile(uintptr(copied), "root"), os.NewFile(uintptr(bare), "scaffold"),
+		errors.Join(err, unix.MountSetattr(r.fd, "", unix.AT_EMPTY_PATH, &unix.MountAttr{Attr_set: readOnly}))
 }
 
 func (r *root) addAll(mounts []Mount) error {

@@ -11,6 +11,7 @@ package stage
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -44,9 +45,9 @@ type Mount struct {
 // Spec is a command and all that it can see.
 type Spec struct {
 	Program, Dir string
-	// Temp and Cache are the only folders in which the command can change files by itself.
-	Temp, Cache string
-	Argv, Env   []string
+	// Own are the only folders in which the command can change files by itself.
+	Own       []string
+	Argv, Env []string
 	// Mounts has each folder before what is in it. /proc and /dev are added.
 	Mounts []Mount
 }
@@ -54,8 +55,8 @@ type Spec struct {
 // encode joins the fields with NUL, which none can hold. Paths need not be
 // UTF-8, and both ends are the same program, so there is no version.
 func (s *Spec) encode() ([]byte, error) {
-	fields := []string{s.Program, s.Dir, s.Temp, s.Cache, strconv.Itoa(len(s.Argv)), strconv.Itoa(len(s.Env))}
-	fields = append(append(fields, s.Argv...), s.Env...)
+	fields := []string{s.Program, s.Dir, strconv.Itoa(len(s.Own)), strconv.Itoa(len(s.Argv)), strconv.Itoa(len(s.Env))}
+	fields = slices.Concat(fields, s.Own, s.Argv, s.Env)
 	for _, m := range s.Mounts {
 		fields = append(fields, string('0'+rune(m.Kind)), m.Path, m.Target)
 	}
@@ -68,10 +69,12 @@ func (s *Spec) encode() ([]byte, error) {
 
 func decode(data []byte) *Spec {
 	fields := strings.Split(string(data), "\x00")
-	args, _ := strconv.Atoi(fields[4])
-	vars, _ := strconv.Atoi(fields[5])
-	s := &Spec{Program: fields[0], Dir: fields[1], Temp: fields[2], Cache: fields[3], Argv: fields[6:][:args], Env: fields[6+args:][:vars]}
-	for f := fields[6+args+vars:]; len(f) > 0; f = f[3:] {
+	s, rest := &Spec{Program: fields[0], Dir: fields[1]}, fields[5:]
+	for i, list := range []*[]string{&s.Own, &s.Argv, &s.Env} {
+		length, _ := strconv.Atoi(fields[2+i])
+		*list, rest = rest[:length], rest[length:]
+	}
+	for f := rest; len(f) > 0; f = f[3:] {
 		s.Mounts = append(s.Mounts, Mount{Kind(f[0][0] - '0'), f[1], f[2]})
 	}
 	return s
@@ -81,4 +84,6 @@ func decode(data []byte) *Spec {
 type Exit struct {
 	// Code is its status or, if Signal is set, 128 more than that, as a shell has it.
 	Code, Signal int
+	// Abandoned says that processes which it had started were still running, and were ended.
+	Abandoned bool
 }

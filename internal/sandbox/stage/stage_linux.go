@@ -53,10 +53,11 @@ func serve(control, sockets *line) (message, error) {
 		return message{}, err
 	}
 	spec := decode(m.data)
-	if err := root.build(spec.Mounts); err != nil {
+	whole, scaffold, err := root.build(spec.Mounts)
+	if err != nil {
 		return message{}, err
 	}
-	if err := control.send(message{kind: msgRoot, file: root.copy()}); err != nil {
+	if err := errors.Join(control.send(message{kind: msgFile, file: whole}), control.send(message{kind: msgFile, file: scaffold})); err != nil {
 		return message{}, err
 	}
 	command, err := launch(control, root, spec, m.number, m.file)
@@ -72,7 +73,7 @@ func serve(control, sockets *line) (message, error) {
 	_ = control.send(message{kind: msgStarted}) // relay notices a parent that has gone
 	go relay(control, signals, command)
 	go giveSockets(sockets)
-	return message{kind: msgExited, number: int(reap(control, command))}, nil
+	return reap(control, command), nil
 }
 
 // listen brings the loopback up, and listens on it for the parent's proxy.
@@ -103,7 +104,7 @@ func launch(control *line, root *root, spec *Spec, landlock int, extra *os.File)
 		if listener, err = restrict(root, spec, landlock); err != nil {
 			return
 		}
-		if err = control.send(message{kind: msgCalls, file: os.NewFile(uintptr(listener), "listener")}); err != nil {
+		if err = control.send(message{kind: msgFile, file: os.NewFile(uintptr(listener), "listener")}); err != nil {
 			return
 		}
 		if pid, err = syscall.ForkExec(spec.Program, spec.Argv, attributes); errors.Is(err, unix.ENOEXEC) { // a script with no #! line
@@ -114,17 +115,35 @@ func launch(control *line, root *root, spec *Spec, landlock int, extra *os.File)
 	return pid, err
 }
 
-// reap waits for the command, and then ends whatever it left running.
-func reap(control *line, command int) (result unix.WaitStatus) {
+const (
+	// grace is how long the processes that a command leaves behind have to finish, as the
+	// gzip in `tee >(gzip >out)` must. notice is how long they then have after SIGTERM.
+	grace, notice = 2 * time.Second, 200 * time.Millisecond
+)
+
+// reap waits for the command, and then for whatever it left running, which it ends if need be.
+func reap(control *line, command int) message {
+	exited := message{kind: msgExited}
+	var abandoned atomic.Bool
 	for {
 		var status unix.WaitStatus
 		switch pid, err := unix.Wait4(-1, &status, unix.WUNTRACED|unix.WALL, nil); {
 		case errors.Is(err, unix.ECHILD):
-			return result
+			if abandoned.Load() {
+				exited.data = []byte{1}
+			}
+			return exited
 		case pid != command:
-		case !status.Stopped():
-			result = status
+		case status.Signaled():
+			exited.number = int(status)
 			killAll()
+		case status.Exited():
+			exited.number = int(status)
+			time.AfterFunc(grace, func() {
+				abandoned.Store(true)
+				_ = unix.Kill(-1, unix.SIGTERM) // they may just have ended
+				time.AfterFunc(notice, killAll)
+			})
 		case status.StopSignal() == unix.SIGTSTP:
 			_ = control.send(message{kind: msgStopped}) // relay notices a parent that has gone
 		}

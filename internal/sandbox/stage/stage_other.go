@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+
+	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
 )
 
 // Stage is a sandbox's first process. This system has none.
@@ -23,7 +25,7 @@ func Supported() error {
 func (*Stage) Listener() (*os.File, error) { return nil, ErrUnsupported }
 
 // Start refuses.
-func (*Stage) Start(*Spec, *os.File, func(_, _ *os.File) error) error { return ErrUnsupported }
+func (*Stage) Start(*Spec, *os.File, func(supervisor.Files) error) error { return ErrUnsupported }
 
 // Connect refuses.
 func (*Stage) Connect(uint16) (*os.File, error) { return nil, ErrUnsupported }

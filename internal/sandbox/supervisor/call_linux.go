@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -57,7 +58,15 @@ func (c *call) release() {
 // other change unix.LOCK_SH, so no folder is renamed between a judgement and its change.
 func (c *call) takeTurn(how int) error {
 	c.locked = true
-	return retry(func() error { return unix.Flock(c.lock, how) })
+	// It does not wait for good, since the holder may be another sandbox that has been suspended.
+	const patience = 20 * time.Second
+	for pause, start := 10*time.Microsecond, time.Now(); time.Since(start) < patience; pause = min(2*pause, time.Millisecond) {
+		if err := unix.Flock(c.lock, how|unix.LOCK_NB); !errors.Is(err, unix.EWOULDBLOCK) {
+			return err
+		}
+		_ = unix.Nanosleep(new(unix.NsecToTimespec(int64(pause))), nil) // a signal only shortens it
+	}
+	return unix.EBUSY
 }
 
 // retry repeats a call that a signal has interrupted.
@@ -76,7 +85,11 @@ func (c *call) allow(request Request) error {
 		return unix.ESRCH
 	}
 	request.IsBy = c.isBy
-	return c.Judge.Allow(&request)
+	err := c.Judge.Allow(&request)
+	if request.Stop {
+		_ = unix.Kill(int(c.thread), unix.SIGTERM) // it may have gone
+	}
+	return err
 }
 
 // integer returns an argument of C's type int.
@@ -84,12 +97,16 @@ func (c *call) integer(argument int) int { return int(int32(c.args[argument])) }
 
 // read fills a buffer from the command's memory.
 func (c *call) read(address uint64, buffer []byte) error {
+	return c.transfer(unix.ProcessVMReadv, address, buffer)
+}
+
+func (c *call) transfer(move func(int, []unix.Iovec, []unix.RemoteIovec, uint) (int, error), address uint64, buffer []byte) error {
 	if len(buffer) == 0 {
 		return nil
 	}
 	local := unix.Iovec{Base: &buffer[0]}
 	local.SetLen(len(buffer))
-	n, err := unix.ProcessVMReadv(int(c.thread), []unix.Iovec{local}, []unix.RemoteIovec{{Base: uintptr(address), Len: len(buffer)}}, 0)
+	n, err := move(int(c.thread), []unix.Iovec{local}, []unix.RemoteIovec{{Base: uintptr(address), Len: len(buffer)}}, 0)
 	if err == nil && n < len(buffer) {
 		return unix.EFAULT
 	}

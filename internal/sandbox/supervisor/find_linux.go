@@ -67,10 +67,20 @@ func (c *call) join(dir int, name string) (string, error) {
 		link = "fd/" + strconv.Itoa(dir)
 	}
 	start, err := c.readlink(unix.AT_FDCWD, c.proc(link))
-	if err != nil {
-		return "", unix.EBADF
-	} else if !path.IsAbs(start) {
+	if err != nil && dir != unix.AT_FDCWD { // /proc shuts out the descriptors of a process that forbids core dumps
+		var f *found
+		if f, err = c.descriptor(dir); err == nil {
+			start = f.Path
+		}
+	}
+	var stat unix.Stat_t
+	switch {
+	case err != nil:
+		return "", err
+	case !path.IsAbs(start):
 		return "", unix.ENOTDIR
+	case strings.HasSuffix(start, " (deleted)") && (unix.Stat(c.proc(link), &stat) != nil || stat.Nlink == 0):
+		return "", unix.ENOENT
 	}
 	return start + "/" + name, nil
 }
@@ -129,7 +139,7 @@ func (c *call) findLinkless(name string, follow bool) (*found, error) {
 	}
 	f := &found{File: File{Path: path.Clean(name)}, linkless: name}
 	var err error
-	if f.fd, err = c.keep(unix.Openat2(fd(c.root), name, &how)); errors.Is(err, unix.ENOENT) {
+	if f.fd, err = c.keep(unix.Openat2(fd(c.Root), name, &how)); errors.Is(err, unix.ENOENT) {
 		return f, nil
 	} else if err != nil {
 		return nil, err
@@ -199,7 +209,7 @@ func (c *call) target(link string) (string, error) {
 		thread, err := statusOf(c.thread).number("NSpid", 10)
 		return "self/task/" + strconv.Itoa(thread), err
 	}
-	return c.readlink(fd(c.root), link[1:])
+	return c.readlink(fd(c.Root), link[1:])
 }
 
 // ownDescriptor returns the number in a path /proc/PID/fd/N, if PID is the caller's.

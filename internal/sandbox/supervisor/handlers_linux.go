@@ -11,11 +11,13 @@ const nofollow = unix.AT_SYMLINK_NOFOLLOW
 
 // handlers take the arguments of each system call apart.
 var handlers = map[uint32]func(*call) error{
-	unix.SYS_OPENAT:     func(c *call) error { return c.open(c.at(0), c.integer(2), uint32(c.args[3])) },
-	unix.SYS_FACCESSAT:  func(c *call) error { return c.access(c.at(0), uint32(c.args[2]), 0) },
-	unix.SYS_FACCESSAT2: func(c *call) error { return c.access(c.at(0), uint32(c.args[2]), c.integer(3)) },
-	unix.SYS_EXECVE:     func(c *call) error { return c.execute(c.here(0), 0) },
-	unix.SYS_EXECVEAT:   func(c *call) error { return c.execute(c.at(0), c.integer(4)) },
+	unix.SYS_OPENAT:       func(c *call) error { return c.open(c.at(0), c.integer(2), uint32(c.args[3])) },
+	unix.SYS_FACCESSAT:    func(c *call) error { return c.access(c.at(0), uint32(c.args[2]), 0) },
+	unix.SYS_FACCESSAT2:   func(c *call) error { return c.access(c.at(0), uint32(c.args[2]), c.integer(3)) },
+	unix.SYS_CHDIR:        (*call).chdir,
+	unix.SYS_RT_SIGACTION: (*call).sigaction,
+	unix.SYS_EXECVE:       func(c *call) error { return c.execute(c.here(0), 0) },
+	unix.SYS_EXECVEAT:     func(c *call) error { return c.execute(c.at(0), c.integer(4)) },
 
 	unix.SYS_MKDIRAT:   func(c *call) error { return c.mkdir(c.at(0), uint32(c.args[2])) },
 	unix.SYS_MKNODAT:   func(c *call) error { return c.mknod(c.at(0), uint32(c.args[2])) },
@@ -44,7 +46,8 @@ var handlers = map[uint32]func(*call) error{
 // openFlags says which argument holds the flags, for each call that opens a file.
 var openFlags = map[uint32]int{unix.SYS_OPENAT: 2}
 
-// Calls returns the numbers of the system calls that a filter must hand over.
+// Calls returns the numbers of the system calls that a filter must hand over. Of rt_sigaction,
+// it must hand over only those about SIGCHLD.
 func Calls() []uint32 { return slices.Sorted(maps.Keys(handlers)) }
 
 // OpenFlags says which argument of a call holds the flags of open, if any does. A filter

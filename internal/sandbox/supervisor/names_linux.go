@@ -2,18 +2,24 @@ package supervisor
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
+	"path"
 
 	"golang.org/x/sys/unix"
 )
 
 // makeName makes a file of a kind at an absolute path, if that is allowed.
 func (c *call) makeName(name string, kind fs.FileMode, create func(*entry) error) error {
-	if err := c.takeTurn(unix.LOCK_SH); err != nil {
+	turn := unix.LOCK_SH
+	if kind == fs.ModeSocket { // which is made by its path
+		turn = unix.LOCK_EX
+	}
+	if err := c.takeTurn(turn); err != nil {
 		return err
 	}
 	e, err := c.entry(name)
@@ -96,6 +102,9 @@ func (c *call) bind() error {
 		return err
 	}
 	err = c.makeName(name, fs.ModeSocket, func(e *entry) error {
+		if e.Path == string(written) { // a server may ask the socket for its name
+			return unix.Bind(socket, &unix.SockaddrUnix{Name: e.Path})
+		}
 		if err := unix.Fchdir(e.dir); err != nil {
 			return err
 		}
@@ -111,12 +120,16 @@ func (c *call) unlink(p place, flags int) error {
 	if err := c.takeTurn(unix.LOCK_SH); err != nil {
 		return err
 	}
-	e, err := c.entryAt(p)
+	name, err := c.absolute(p)
+	if err != nil {
+		return err
+	}
+	e, err := c.entry(name)
 	switch isFolder := flags&unix.AT_REMOVEDIR != 0; {
+	case errors.Is(err, unix.ENOENT), err == nil && !e.Exists: // the judge may know that it is only out of sight
+		return cmp.Or(c.allow(Request{Op: Remove, File: File{Path: path.Clean(name)}}), error(unix.ENOENT))
 	case err != nil:
 		return err
-	case !e.Exists:
-		return unix.ENOENT
 	case e.Mode.IsDir() && !isFolder:
 		return unix.EISDIR
 	case !e.Mode.IsDir() && isFolder:

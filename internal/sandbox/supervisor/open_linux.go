@@ -72,8 +72,8 @@ func (c *call) create(f *found, flags int, mode uint32) error {
 		return err
 	}
 	c.Judge.Changed(e.Path, true)
-	if request.Text != "" {
-		if file, err = fill(file, request.Text); err != nil {
+	if request.Text != nil {
+		if file, err = fill(file, *request.Text); err != nil {
 			return err
 		}
 	}
@@ -81,12 +81,15 @@ func (c *call) create(f *found, flags int, mode uint32) error {
 	return errAnswered
 }
 
-// fill writes a new file and closes it. It returns a descriptor that drops what is written.
+// fill writes a new file and closes it. It returns a descriptor that drops the caller's own copy of the text.
 func fill(file int, text string) (int, error) {
 	filled := os.NewFile(uintptr(file), "new file")
 	_, err := filled.WriteString(text)
 	if err := errors.Join(err, filled.Close()); err != nil {
 		return -1, err
+	}
+	if text == "" { // so any write must fail
+		return unix.Open(os.DevNull, unix.O_RDONLY|ownFlags, 0)
 	}
 	return unix.Open(os.DevNull, unix.O_WRONLY|ownFlags, 0)
 }
@@ -174,38 +177,4 @@ func (c *call) terminal(tty *found) (*found, error) {
 		return nil, unix.ENXIO
 	}
 	return mustExist(c.findLinkless("/dev/pts/"+strconv.Itoa(int(unix.Minor(device))), true))
-}
-
-// access answers whether a file could be opened. Nothing depends on the answer, so the call may go on.
-func (c *call) access(p place, mode uint32, flags int) error {
-	if mode&(unix.R_OK|unix.W_OK) == 0 {
-		return errProceed
-	}
-	f, err := c.existing(p, flags)
-	if err != nil || f.borrowed {
-		return errProceed
-	}
-	if mode&unix.R_OK != 0 {
-		err = c.allow(Request{Op: Read, File: f.File, Probe: true})
-	}
-	if err == nil && mode&unix.W_OK != 0 {
-		err = c.allow(Request{Op: Write, File: f.File, Probe: true})
-	}
-	return orProceed(err)
-}
-
-// execute refuses a program that may not be read. Only the caller can start a program, so the call goes on.
-func (c *call) execute(p place, flags int) error {
-	f, err := c.existing(p, flags)
-	if err != nil || f.nameless() || !f.Mode.IsRegular() || f.Mode&0o111 == 0 {
-		return orProceed(err)
-	}
-	return orProceed(c.allow(Request{Op: Read, File: f.File}))
-}
-
-func orProceed(err error) error {
-	if err == nil {
-		return errProceed
-	}
-	return err
 }

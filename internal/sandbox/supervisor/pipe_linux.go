@@ -52,7 +52,7 @@ func (c *call) openPipe(f *found, flags int) error {
 	s.pipes.waiting = append(s.pipes.waiting, &pipeCall{c.id, c.thread, flags, pipe, -1})
 	// Older calls come first, so the end of one that was killed is closed before the new one can meet it.
 	s.tendPipes()
-	s.tendPipes()
+	s.tendPipes() // for an older call, whose other end has just been opened
 	if wasIdle && len(s.pipes.waiting) > 0 {
 		go s.watchPipes()
 	}

@@ -6,7 +6,10 @@
 // because another thread could change the path after it was judged. It knows no policy.
 package supervisor
 
-import "io/fs"
+import (
+	"io/fs"
+	"os"
+)
 
 // Op is what a command would do to a file.
 type Op uint8
@@ -21,6 +24,7 @@ const (
 	Chmod  // set its permissions to Request.Mode
 	Rename // move it to Request.To
 	Link   // give it the further name Request.To
+	Enter  // go into a folder that the sandbox lacks, for which an empty one is then made
 )
 
 // File is a file that exists, or one that would be made.
@@ -47,9 +51,11 @@ type Request struct {
 	// Final returns the text of a file that is to be renamed, if nothing can change
 	// it afterwards: it has no other name, and nobody has it open for writing.
 	Final func(limit int) (text string, ok bool)
-	// Text may be set by a judge that allows a new file with this text only. The
-	// supervisor writes it, and what the command writes there is dropped.
-	Text string
+	// Text may be set by a judge that allows a new file only with the text that the caller is
+	// known to write there. The supervisor writes that, in the caller's place.
+	Text *string
+	// Stop may be set by a judge that refuses, to have the caller sent SIGTERM as well.
+	Stop bool
 }
 
 // Judge decides on a command's file operations. It is called from several threads.
@@ -61,7 +67,15 @@ type Judge interface {
 	Changed(path string, exists bool)
 }
 
-// Config is what a supervisor needs besides the command's filter.
+// Files come from the sandbox's first process.
+type Files struct {
+	// Listener gives the command's calls, and Root is its root.
+	Listener, Root *os.File
+	// Scaffold is a writable mount of the folders in Root that only lead to other mounts.
+	Scaffold *os.File
+}
+
+// Config is what a supervisor needs besides.
 type Config struct {
 	Judge Judge
 	// Lock is a folder that all of this user's sandboxes lock, to take turns.

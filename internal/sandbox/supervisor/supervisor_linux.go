@@ -17,25 +17,26 @@ const maxWorkers = 4
 // Supervisor answers one command's calls.
 type Supervisor struct {
 	Config
-	// listener gives the calls, root is the sandbox's root, and descriptors is /proc/self/fd.
-	// They are closed by the garbage collector, since an old kernel never wakes a waiting worker.
-	listener, root, descriptors *os.File
-	pipes                       pipes
+	// The files are closed by the garbage collector, since an old kernel never wakes a waiting worker.
+	Files
+	// descriptors is /proc/self/fd.
+	descriptors *os.File
+	pipes       pipes
 
 	// serving is shared by the calls under way, so that Close can wait for them.
 	serving sync.RWMutex
 	closed  bool
 }
 
-// Start answers the calls that come to a seccomp listener, from processes whose root is root.
-func Start(listener, root *os.File, config Config) (*Supervisor, error) {
+// Start begins to answer a command's calls.
+func Start(files Files, config Config) (*Supervisor, error) {
 	descriptors, err := os.OpenFile("/proc/self/fd", unix.O_PATH, 0)
 	if err != nil {
 		return nil, err
 	}
-	s := &Supervisor{Config: config, listener: listener, root: root, descriptors: descriptors}
+	s := &Supervisor{Config: config, Files: files, descriptors: descriptors}
 	// Since Linux 6.6 a call can be answered on the caller's own processor, which is much faster.
-	_ = unix.IoctlSetInt(fd(listener), unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
+	_ = unix.IoctlSetInt(fd(files.Listener), unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 	workers := min((runtime.NumCPU()+1)/2, maxWorkers)
 	ready := make(chan error, workers)
 	for range workers {
@@ -90,7 +91,7 @@ func actAsCommand() error {
 
 // ended reports whether the command has no process left.
 func (s *Supervisor) ended() bool {
-	state := []unix.PollFd{{Fd: int32(fd(s.listener))}}
+	state := []unix.PollFd{{Fd: int32(fd(s.Listener))}}
 	_, _ = unix.Poll(state, 0) // if it fails, the worker asks again
 	return state[0].Revents != 0
 }
@@ -149,7 +150,7 @@ func (s *Supervisor) handOver(id uint64, file, flags int) {
 	if flags&unix.O_ACCMODE == unix.O_RDONLY {
 		request.flags = unix.SECCOMP_ADDFD_FLAG_SEND
 	}
-	number, err := addDescriptor(fd(s.listener), unsafe.Pointer(&request))
+	number, err := addDescriptor(fd(s.Listener), unsafe.Pointer(&request))
 	unix.Close(file)
 	if err != nil || request.flags == 0 {
 		s.answer(id, number, err)
@@ -177,7 +178,7 @@ func (s *Supervisor) waits(id uint64) bool {
 }
 
 func (s *Supervisor) ioctl(request uintptr, argument unsafe.Pointer) error {
-	_, _, errno := unix.Syscall(unix.SYS_IOCTL, s.listener.Fd(), request, uintptr(argument))
+	_, _, errno := unix.Syscall(unix.SYS_IOCTL, s.Listener.Fd(), request, uintptr(argument))
 	return failure(errno)
 }
 

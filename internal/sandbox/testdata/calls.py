@@ -33,6 +33,7 @@ def shell(script):
 def serve(path):
     with socket.socket(socket.AF_UNIX) as server:
         server.bind(path)
+        assert server.getsockname() == path or not os.path.isabs(path)
         return oct(os.stat(path).st_mode)
 
 
@@ -130,6 +131,7 @@ os.setxattr("link", "user.a", b"b\\0c"), os.getxattr("file", "user.a"), os.remov
 os.access("file", os.R_OK | os.W_OK), os.access(".", os.W_OK), os.access("missing", os.R_OK)
 len(tempfile.TemporaryFile(dir=".").read())
 os.fchmod(os.memfd_create("memory"), 0o700)
+shell("mkdir gone 'gone (deleted)'; cd gone; rmdir ../gone; echo >file; echo $?")
 shell("mkfifo pipe; timeout 0.1 cat pipe; echo through >pipe & cat pipe")
 shell("(exec 7>pipe; sleep 0.1; echo late >&7) & cat <pipe; : >pipe & cat pipe")
 shell("timeout -s INT 1 python3 -c 'open(\\"pipe\\")'; echo $?")
@@ -137,6 +139,7 @@ shell("cat /dev/stdin <<<text; cat <(echo substituted); echo out >/dev/stdout")
 shell("for i in {1..50}; do cp /bin/true copy && ./copy && echo -n .; done")
 interrupted()
 on_a_terminal()
+libc.prctl(4, 0), opened("sub", dir_fd=folder)
 "finished"
 """.strip().splitlines():
     try:
@@ -149,4 +152,4 @@ try:
 except OSError:  # an older Landlock leaves a sandbox no Unix sockets
     pass
 else:
-    assert serve("dir/socket") == serve(tempfile.mkdtemp() + "/socket") == "0o140750"
+    assert serve("dir/socket") == serve(os.path.abspath("socket")) == serve(tempfile.mkdtemp() + "/socket") == "0o140750"

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package sandbox
+package scratch
 
 // No command runs in a sandbox here, so no file is a skill's own.
 
