@@ -50,7 +50,7 @@ func TestAuthorizeAnswersAsPredicateDoes(t *testing.T) {
 }
 
 func TestRefusedScopesSpendNothing(t *testing.T) {
-	s := servePolicy(t, "", sidecar.Config{Skills: []string{devnet.Skill(t, "one", tenOnly)}})
+	s := servePolicy(t, "version: 1", sidecar.Config{Skills: []string{devnet.Skill(t, "one", tenOnly)}})
 	ask := func(n int, more ...fields) any {
 		_, reply := s.postFields("/v1/authorize", fields{"principal": "a", "scopes": append(slices.Repeat([]fields{{"action": "quote.get", "resource": "ETH"}}, n), more...)})
 		return reply["reason"]

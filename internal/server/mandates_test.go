@@ -184,7 +184,7 @@ func TestDepthOwnershipAndRevocation(t *testing.T) {
 }
 
 func TestChildrenGetRoundNeitherALimitNorAnApproval(t *testing.T) {
-	s := servePolicy(t, "", sidecar.Config{Skills: []string{devnet.Skill(t, "one", tenOnly)}})
+	s := servePolicy(t, "version: 1", sidecar.Config{Skills: []string{devnet.Skill(t, "one", tenOnly)}})
 	root := s.scoped("quote.get", "*")
 	for i := range 11 {
 		status, _ := s.handOn(root, "quote.get", "ETH")
