@@ -107,6 +107,10 @@ func largeSkill(r *report, at site) error {
 	header := []string{"75 MB of Markdown, Python, JavaScript, JSON and images"}
 	rows := [][]string{{"`sha256sum` and `cp -r`"}, {"`lint`"}, {"`publish`"}, {"`add`, which analyses the code"}, {"`verify`"}, {"`diff` of two versions"}, {"`update`"}}
 	for _, files := range []int{15_000, 5} {
+		verdict := "VERIFIED"
+		if files == 5 { // 15 MB of code in one file is past the analysis's limits
+			verdict = "INCONCLUSIVE"
+		}
 		t, err := newTerminal(at)
 		if err == nil {
 			err = writeFiles(filepath.Join(t.dir, "large"), files, size/files)
@@ -121,8 +125,8 @@ func largeSkill(r *report, at site) error {
 			t.run("sync")
 			t.time(&costs[1], "clawguard lint ./large", "ready to publish", 1)
 			t.time(&costs[2], "clawguard publish --json ./large", `"version":1,`, 1)
-			t.time(&costs[3], "clawguard add --json --yes large", `"verdict":"VERIFIED"`, 1)
-			t.time(&costs[4], "clawguard verify --json skills/large", `"integrity":"OK"`, 1)
+			t.time(&costs[3], "clawguard add --json --yes large", `"verdict":"`+verdict+`"`, 1)
+			t.time(&costs[4], "clawguard verify --json skills/large; test $? -le 1", `"integrity":"OK"`, 1)
 			t.run("echo More. > large/new.md && clawguard publish ./large")
 			t.time(&costs[5], "clawguard diff large@1 large@2; test $? -le 1", "+More.", 1)
 			t.time(&costs[6], "clawguard update large", "Version 2 of", 1)
