@@ -37,7 +37,7 @@ func Start(files Files, config Config) (*Supervisor, error) {
 	s := &Supervisor{Config: config, Files: files, descriptors: descriptors}
 	// Since Linux 6.6 a call can be answered on the caller's own processor, which is much faster.
 	_ = unix.IoctlSetInt(fd(files.Listener), unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-	workers := min((runtime.NumCPU()+1)/2, maxWorkers)
+	workers := min(runtime.NumCPU(), maxWorkers)
 	ready := make(chan error, workers)
 	for range workers {
 		go s.work(ready)
