@@ -101,7 +101,7 @@ func listing(t *testing.T, dir string) (lines []string) {
 		if entry.Type().IsRegular() {
 			data, err := os.ReadFile(dir + "/" + name)
 			require.NoError(t, err)
-			text = fmt.Sprint(info.Sys().(*syscall.Stat_t).Nlink, data)
+			text = fmt.Sprintf("%d %q", info.Sys().(*syscall.Stat_t).Nlink, data)
 		}
 		lines = append(lines, fmt.Sprint(name, " ", info.Mode(), " ", text))
 		return nil
@@ -178,7 +178,7 @@ func generatedOperations(t *testing.T, a account) {
 		todo = todo[len(results):]
 		got := listing(t, r.workspace)
 		if len(todo) > 0 && !slices.Equal(got, listing(t, control)) { // it was killed before it could report one
-			operate(control, todo[0])
+			_ = operate(control, todo[0])
 		}
 		require.Equal(t, listing(t, control), got)
 		require.False(t, slices.ContainsFunc(got, protectedEntry.MatchString), "%q", got)

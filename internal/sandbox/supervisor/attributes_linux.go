@@ -17,14 +17,15 @@ func (c *call) named(p place, flags int) subject {
 	return func() (*found, error) { return c.existing(p, flags) }
 }
 
-func (c *call) opened(argument int) subject {
-	return func() (*found, error) { return c.descriptor(c.integer(argument)) }
+// opened is for the calls whose first argument is a descriptor.
+func (c *call) opened() subject {
+	return func() (*found, error) { return c.descriptor(c.integer(0)) }
 }
 
 // namedOrOpened is for the calls that set times, in which no path means the descriptor itself.
 func (c *call) namedOrOpened(flags int) subject {
 	if c.args[1] == 0 {
-		return c.opened(0)
+		return c.opened()
 	}
 	return c.named(c.at(0), flags)
 }

@@ -29,18 +29,18 @@ var handlers = map[uint32]func(*call) error{
 	unix.SYS_LINKAT:    func(c *call) error { return c.link(c.at(0), c.at(2), c.integer(4)) },
 
 	unix.SYS_TRUNCATE:     (*call).truncate,
-	unix.SYS_FCHMOD:       func(c *call) error { return c.chmod(c.opened(0), c.args[1]) },
+	unix.SYS_FCHMOD:       func(c *call) error { return c.chmod(c.opened(), c.args[1]) },
 	unix.SYS_FCHMODAT:     func(c *call) error { return c.chmod(c.named(c.at(0), 0), c.args[2]) },
 	unix.SYS_FCHMODAT2:    func(c *call) error { return c.chmod(c.named(c.at(0), c.integer(3)), c.args[2]) },
-	unix.SYS_FCHOWN:       func(c *call) error { return c.chown(c.opened(0), 1) },
+	unix.SYS_FCHOWN:       func(c *call) error { return c.chown(c.opened(), 1) },
 	unix.SYS_FCHOWNAT:     func(c *call) error { return c.chown(c.named(c.at(0), c.integer(4)), 2) },
 	unix.SYS_UTIMENSAT:    (*call).utimensat,
 	unix.SYS_SETXATTR:     func(c *call) error { return c.setxattr(c.named(c.here(0), 0)) },
 	unix.SYS_LSETXATTR:    func(c *call) error { return c.setxattr(c.named(c.here(0), nofollow)) },
-	unix.SYS_FSETXATTR:    func(c *call) error { return c.setxattr(c.opened(0)) },
+	unix.SYS_FSETXATTR:    func(c *call) error { return c.setxattr(c.opened()) },
 	unix.SYS_REMOVEXATTR:  func(c *call) error { return c.removexattr(c.named(c.here(0), 0)) },
 	unix.SYS_LREMOVEXATTR: func(c *call) error { return c.removexattr(c.named(c.here(0), nofollow)) },
-	unix.SYS_FREMOVEXATTR: func(c *call) error { return c.removexattr(c.opened(0)) },
+	unix.SYS_FREMOVEXATTR: func(c *call) error { return c.removexattr(c.opened()) },
 }
 
 // openFlags says which argument holds the flags, for each call that opens a file.

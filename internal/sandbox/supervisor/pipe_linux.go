@@ -95,7 +95,8 @@ func (s *Supervisor) tryPipe(p *pipeCall) (ready bool, err error) {
 	}
 	blocks := p.flags&unix.O_NONBLOCK == 0
 	if p.file < 0 {
-		if p.file, err = s.reopen(p.pipe, p.flags|unix.O_NONBLOCK); err != nil && !(blocks && errors.Is(err, unix.ENXIO)) {
+		p.file, err = s.reopen(p.pipe, p.flags|unix.O_NONBLOCK)
+		if awaitsReader := blocks && errors.Is(err, unix.ENXIO); err != nil && !awaitsReader {
 			return false, err
 		}
 	}
