@@ -34,7 +34,8 @@ type Net struct {
 	StorageDir  string
 	Registry    common.Address
 	ENSRegistry common.Address
-	// Requests counts the HTTP requests that the endpoint has had.
+	// Requests counts the HTTP requests that the endpoint has had, except those that only ask for the
+	// chain's id. A client leaves that one out if a request beside it has brought the id first.
 	Requests atomic.Int64
 
 	upstream http.Handler
@@ -70,8 +71,10 @@ func (n *Net) deploy(t testing.TB) {
 }
 
 func (n *Net) handle(w http.ResponseWriter, r *http.Request) {
-	n.Requests.Add(1)
 	body, _ := io.ReadAll(r.Body) // the client may have been killed
+	if bytes.Count(body, []byte(`"method"`)) != 1 || !bytes.Contains(body, []byte(`"eth_chainId"`)) {
+		n.Requests.Add(1)
+	}
 	forward := func(w http.ResponseWriter) {
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		n.upstream.ServeHTTP(w, r)
