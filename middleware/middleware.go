@@ -14,8 +14,9 @@ import (
 	"slices"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/live"
+	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/policy"
 )
 
@@ -25,9 +26,9 @@ type (
 	// Reason says why a call was denied. The policy package lists the values.
 	Reason = policy.Reason
 	// Violation is a call that was denied.
-	Violation = enforce.Violation
+	Violation = engine.Violation
 	// Approval is a question for a person.
-	Approval = enforce.Approval
+	Approval = engine.Approval
 	// Dispatch runs a call.
 	Dispatch = func(context.Context, Call) (any, error)
 )
@@ -100,8 +101,8 @@ func (e *DeniedError) Unwrap() error { return e.cause }
 
 // Guard enforces manifests. It is safe for concurrent use.
 type Guard struct {
-	enforcer *enforce.Guard
-	close    func() error
+	engine *engine.Engine
+	close  func() error
 }
 
 // New starts a guard, which runs until [Guard.Close], whatever becomes of ctx.
@@ -124,24 +125,23 @@ func New(ctx context.Context, cfg Config) (*Guard, error) {
 	if err != nil {
 		return nil, fmt.Errorf("clawguard: %w", err)
 	}
-	running, err := live.Start(ctx, enforce.Config{
+	running, err := live.Start(ctx, engine.Config{
 		Settings: settings, Skills: skills, Default: cfg.Skill, AgentID: cfg.AgentID,
-		Sessions: enforce.NewSessions(cmp.Or(cfg.MaxSessions, enforce.DefaultMaxSessions)),
-		Approve:  cfg.Approve, Handlers: slices.Clone(cfg.OnViolation),
+		Counter: session.NewCounts(cmp.Or(cfg.MaxSessions, session.DefaultCapacity)),
+		Approve: cfg.Approve, Handlers: slices.Clone(cfg.OnViolation),
 		Folders: cfg.Folders, Policy: cfg.Policy, Workspace: cfg.Workspace, RecordAllowed: cfg.RecordAllowed,
 		FailOpenUnsafe: cfg.FailOpenUnsafe, Logger: cfg.Logger,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("clawguard: %w", err)
 	}
-	return &Guard{enforcer: running.Guard, close: running.Close}, nil
+	return &Guard{engine: running.Engine, close: running.Close}, nil
 }
 
 // Wrap returns a function that runs a call through next only if it is allowed.
 func (g *Guard) Wrap(next Dispatch) Dispatch {
 	return func(ctx context.Context, call Call) (any, error) {
-		var decision policy.Decision
-		cause := g.enforcer.DecideInto(ctx, &decision, &call)
+		decision, cause := g.engine.Decide(ctx, &call)
 		if !decision.Allowed() {
 			return nil, &DeniedError{Reason: decision.Reason, Rule: decision.Rule, Tool: call.Tool, Message: decision.Message(), cause: cause}
 		}

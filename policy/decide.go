@@ -58,23 +58,15 @@ func unreadable(why string) *Ruling {
 }
 
 // Decide answers one call, as strict mode would.
-func (r *Rules) Decide(call *Call) (decision Decision) {
-	r.DecideInto(&decision, call)
-	return decision
-}
-
-// DecideInto is [Rules.Decide] for a caller that passes the decision on.
-// Copying a decision costs as much as making one from a tool's name.
-func (r *Rules) DecideInto(decision *Decision, call *Call) {
+func (r *Rules) Decide(call *Call) Decision {
 	ruling, spelled := r.fixed[call.Tool]
 	if !spelled && isPlain(call.Tool) {
 		ruling = r.other
 	}
 	if ruling != nil && call.Resource == "" && call.Served == nil {
-		*decision = Decision{Ruling: ruling, Tool: call.Tool}
-	} else {
-		*decision = r.decide(call, nil)
+		return Decision{Ruling: ruling, Tool: call.Tool}
 	}
+	return r.decide(call, nil)
 }
 
 // Explain is [Rules.Decide], with each action that was judged.

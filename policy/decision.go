@@ -6,7 +6,7 @@
 // the built-in protections, the manifest and the operator's rules.
 //
 // It has no state: sessions, freshness and the record of violations belong to
-// the enforce package.
+// the guard that calls it.
 package policy
 
 import (

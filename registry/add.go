@@ -8,8 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/ethereum/go-ethereum/common"
+
 	"golang.org/x/sync/errgroup"
 
+	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/snapshot"
 )
 
@@ -41,8 +44,8 @@ type Addition struct {
 // A bare name is the version that the folder, the lock file or this home has
 // pinned, in that order, or else the newest.
 func (c *Client) Add(ctx context.Context, ref snapshot.Ref, opts AddOptions) (*Addition, error) {
-	additions, err := c.install(ctx, opts, func(lock *lockFile) ([]*Addition, error) {
-		parent, err := realPath(opts.Dir)
+	additions, err := c.install(ctx, opts, func(lock *skills.Lock) ([]*Addition, error) {
+		parent, err := skills.RealPath(opts.Dir)
 		if err != nil {
 			return nil, err
 		}
@@ -71,7 +74,7 @@ func (c *Client) Add(ctx context.Context, ref snapshot.Ref, opts AddOptions) (*A
 	return additions[0], nil
 }
 
-func (c *Client) versionFor(dir string, lock *lockFile, newest Listing) (snapshot.Ref, error) {
+func (c *Client) versionFor(dir string, lock *skills.Lock, newest Listing) (snapshot.Ref, error) {
 	ref := snapshot.Ref{Name: newest.Name, Version: newest.Version}
 	install, _, err := c.snapshots.InstalledAt(dir)
 	if err != nil {
@@ -79,7 +82,7 @@ func (c *Client) versionFor(dir string, lock *lockFile, newest Listing) (snapsho
 	}
 	pin, _ := c.snapshots.Pin(newest.deployment, newest.Name) // resolving reports a damaged one
 	_, missing := os.Lstat(dir)
-	switch at := lock.find(dir); {
+	switch at := lock.Find(dir); {
 	case missing == nil && install.Entry == newest.Entry && install.Deployment == newest.deployment:
 		ref.Version = install.Version
 	case at >= 0 && lock.Skills[at].Entry == newest.Entry:
@@ -90,11 +93,13 @@ func (c *Client) versionFor(dir string, lock *lockFile, newest Listing) (snapsho
 	return ref, nil
 }
 
-// Restore installs exactly the skills of the lock file, or none of them.
+// Restore installs the skills of the lock file. If one is revoked, it installs the rest, and returns
+// them with an error that names that one. On any other failure it installs none.
 func (c *Client) Restore(ctx context.Context, opts AddOptions) ([]*Addition, error) {
-	return c.install(ctx, opts, func(lock *lockFile) ([]*Addition, error) {
-		if _, err := os.Lstat(lock.path()); err != nil {
-			return nil, fmt.Errorf("there is no %s in %s; name a skill, as in `clawguard add NAME`", LockFile, lock.checkout)
+	var revoked error
+	installed, err := c.install(ctx, opts, func(lock *skills.Lock) ([]*Addition, error) {
+		if _, err := os.Lstat(lock.Path()); err != nil {
+			return nil, fmt.Errorf("there is no %s in %s; name a skill, as in `clawguard add NAME`", skills.LockFile, lock.Checkout)
 		}
 		dirs, err := c.lockedDirs(lock)
 		if err != nil {
@@ -110,42 +115,49 @@ func (c *Client) Restore(ctx context.Context, opts AddOptions) ([]*Addition, err
 			})
 		}
 		_ = fetches.Wait() // each has kept its own
-		return additions, errors.Join(failures...)
+		for i, err := range failures {
+			if errors.Is(err, snapshot.ErrRevoked) {
+				revoked = errors.Join(revoked, fmt.Errorf("%s was left out: %w", lock.Skills[i].Folder, err))
+				failures[i] = nil
+			}
+		}
+		return slices.DeleteFunc(additions, func(a *Addition) bool { return a == nil }), errors.Join(failures...)
 	})
+	return installed, errors.Join(err, revoked)
 }
 
 // lockedDirs returns the lock file's folders, if none is inside another or the home.
-func (c *Client) lockedDirs(lock *lockFile) ([]string, error) {
-	home, err := realPath(string(c.settings.Home))
+func (c *Client) lockedDirs(lock *skills.Lock) ([]string, error) {
+	home, err := skills.RealPath(string(c.settings.Home))
 	if err != nil {
 		return nil, err
 	}
 	dirs, uses := make([]string, len(lock.Skills)), map[string]int{home: 1}
 	for i, skill := range lock.Skills {
-		if dirs[i], err = lock.dirOf(skill); err != nil {
+		if dirs[i], err = lock.DirOf(skill); err != nil {
 			return nil, err
 		}
 		uses[dirs[i]]++
 	}
 	for i, dir := range dirs {
 		others := -1
-		for ; len(dir) >= len(lock.checkout) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for ; len(dir) >= len(lock.Checkout) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			others += uses[dir]
 		}
 		if others > 0 {
-			return nil, fmt.Errorf("%s names the folder %s twice, or inside another skill or ClawGuard's home", lock.path(), lock.Skills[i].Folder)
+			return nil, fmt.Errorf("%s names the folder %s twice, or inside another skill or ClawGuard's home", lock.Path(), lock.Skills[i].Folder)
 		}
 	}
 	return dirs, nil
 }
 
-func (c *Client) prepareLocked(ctx context.Context, skill locked, dir string) (*Addition, error) {
+func (c *Client) prepareLocked(ctx context.Context, skill skills.Locked, dir string) (*Addition, error) {
 	differs := func(format string, args ...any) error {
-		return snapshot.Refuse(snapshot.ErrTampered, "%s has %s@%d %s", LockFile, skill.Name, skill.Version, fmt.Sprintf(format, args...))
+		return snapshot.Refuse(snapshot.ErrTampered, "%s has %s@%d %s", skills.LockFile, skill.Name, skill.Version, fmt.Sprintf(format, args...))
 	}
 	n, newest, err := c.newest(ctx, skill.Name)
 	switch {
-	case n != nil && (n.chainID != skill.ChainID || n.address != skill.Registry):
+	case n != nil && (n.chainID != skill.ChainID || n.address != common.HexToAddress(skill.Registry)):
 		return nil, differs("in the registry %s on chain %d, but this home trusts %s on chain %d; if you trust the first, select it with --network or REGISTRY_ADDRESS",
 			skill.Registry, skill.ChainID, n.address, n.chainID)
 	case err != nil:
@@ -184,13 +196,13 @@ func (c *Client) prepare(ctx context.Context, ref snapshot.Ref, dir string) (*Ad
 }
 
 // install asks about what choose returns, then writes folders, pins and the lock file.
-func (c *Client) install(ctx context.Context, opts AddOptions, choose func(*lockFile) ([]*Addition, error)) ([]*Addition, error) {
+func (c *Client) install(ctx context.Context, opts AddOptions, choose func(*skills.Lock) ([]*Addition, error)) ([]*Addition, error) {
 	unlock, err := c.lockInstalls(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	lock, err := readLock(opts.Checkout)
+	lock, err := skills.ReadLock(opts.Checkout)
 	if err != nil {
 		return nil, err
 	}
@@ -216,14 +228,14 @@ func (c *Client) install(ctx context.Context, opts AddOptions, choose func(*lock
 	}
 	var moved []snapshot.Ref
 	for _, addition := range additions {
-		addition.Locked = lock.set(n, addition.placement.record())
+		addition.Locked = lock.Set(addition.placement.record(), n.chainID, lowerHex(n.address))
 		if held, err := c.hold(ctx, addition.Listing); err != nil {
 			return nil, err
 		} else if held {
 			moved = append(moved, snapshot.Ref{Name: addition.Name})
 		}
 	}
-	return additions, errors.Join(lock.write(), c.refreshEach(ctx, moved))
+	return additions, errors.Join(lock.Write(), c.refreshEach(ctx, moved))
 }
 
 func (c *Client) refreshEach(ctx context.Context, refs []snapshot.Ref) error {

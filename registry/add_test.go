@@ -13,6 +13,7 @@ import (
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 	"github.com/clawguard/clawguard/snapshot"
@@ -34,7 +35,7 @@ func TestALockFileIsNotTrusted(t *testing.T) {
 	author, source := net.NewHome(t, net.Keys[0]), t.TempDir()
 	author.MustPublish(t, "reader", first)
 	add(t, author, source)
-	honest := string(read(t, filepath.Join(source, registry.LockFile)))
+	honest := string(read(t, filepath.Join(source, skill.LockFile)))
 	with := func(key, value string) string {
 		return regexp.MustCompile(`"`+key+`": [^,\n]*`).ReplaceAllLiteralString(honest, `"`+key+`": `+value)
 	}
@@ -57,7 +58,7 @@ func TestALockFileIsNotTrusted(t *testing.T) {
 	} {
 		checkout, outside := t.TempDir(), t.TempDir()
 		require.NoError(t, os.Symlink(outside, filepath.Join(checkout, "out")))
-		require.NoError(t, os.WriteFile(filepath.Join(checkout, registry.LockFile), []byte(c.lock), 0o600))
+		require.NoError(t, os.WriteFile(filepath.Join(checkout, skill.LockFile), []byte(c.lock), 0o600))
 		_, err := net.NewHome(t, "").Restore(t.Context(), agreeing(checkout))
 		if c.want == "" {
 			require.NoError(t, err)
@@ -103,7 +104,7 @@ func TestAnUpdateFinishesFromEachStateThatAKillLeaves(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, []snapshot.Install{next}, installs)
 			assert.Equal(t, narrow, string(read(t, filepath.Join(dir, "SKILL.md"))))
-			assert.Contains(t, string(read(t, filepath.Join(checkout, registry.LockFile))), next.Hash.String())
+			assert.Contains(t, string(read(t, filepath.Join(checkout, skill.LockFile))), next.Hash.String())
 			assert.NoDirExists(t, work)
 		})
 	}
@@ -184,4 +185,24 @@ func TestASkillOfManyFilesIsInstalledWhole(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, changes)
 	assert.Len(t, addition.Files, 1002)
+}
+
+func TestARevokedEntryLeavesTheRestOfALockFile(t *testing.T) {
+	net := devnet.Start(t)
+	author, source, checkout := net.NewHome(t, net.Keys[0]), t.TempDir(), t.TempDir()
+	for _, id := range []string{"reader", "writer"} {
+		author.MustPublish(t, id, narrow)
+		_, err := author.Add(t.Context(), devnet.Ref(t, id), agreeing(source))
+		require.NoError(t, err)
+	}
+	revoke(t, author, "reader")
+	require.NoError(t, os.WriteFile(filepath.Join(checkout, skill.LockFile), read(t, filepath.Join(source, skill.LockFile)), 0o600))
+
+	added, err := net.NewHome(t, "").Restore(t.Context(), agreeing(checkout))
+	require.ErrorIs(t, err, snapshot.ErrRevoked)
+	require.ErrorContains(t, err, "skills/reader was left out")
+	assert.Len(t, added, 1)
+	assert.FileExists(t, filepath.Join(checkout, "skills/writer/SKILL.md"))
+	assert.NoDirExists(t, filepath.Join(checkout, "skills/reader"))
+	assert.Equal(t, read(t, filepath.Join(source, skill.LockFile)), read(t, filepath.Join(checkout, skill.LockFile)))
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/snapshot"
 )
@@ -19,7 +20,7 @@ func (c *Client) Link(ctx context.Context, dir, into string) (skill *manifest.Sk
 	if err != nil {
 		return nil, "", err
 	}
-	if into, err = realPath(into); err != nil {
+	if into, err = skills.RealPath(into); err != nil {
 		return nil, "", err
 	}
 	unlock, err := c.lockInstalls(ctx)

@@ -38,19 +38,6 @@ func (c *Client) lockInstalls(ctx context.Context) (unlock func(), err error) {
 	return durable.Lock(ctx, filepath.Join(c.settings.Home.LockDir(), "installs"))
 }
 
-// realPath is the absolute form, without links, of a path whose end need not exist.
-func realPath(dir string) (string, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
-	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
-		return filepath.EvalSymlinks(dir)
-	}
-	parent, err := realPath(filepath.Dir(dir))
-	return filepath.Join(parent, filepath.Base(dir)), err
-}
-
 // checkFolder refuses a folder whose contents would be lost.
 func (c *Client) checkFolder(p *placement) (err error) {
 	occupied := func(format string, args ...any) error {

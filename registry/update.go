@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/snapshot"
 )
 
@@ -34,9 +35,9 @@ func (c *Client) Update(ctx context.Context, name string, opts UpdateOptions) (*
 		return nil, nil, err
 	}
 	defer unlock()
-	lock := &lockFile{}
+	lock := &skills.Lock{}
 	if opts.Checkout != "" {
-		if lock, err = readLock(opts.Checkout); err != nil {
+		if lock, err = skills.ReadLock(opts.Checkout); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -67,14 +68,14 @@ func (c *Client) Update(ctx context.Context, name string, opts UpdateOptions) (*
 		return nil, offer, err
 	}
 	for i, p := range m.placements {
-		if lock.find(p.dir) >= 0 {
-			lock.set(n, p.record())
+		if lock.Find(p.dir) >= 0 {
+			lock.Set(p.record(), n.chainID, lowerHex(n.address))
 		}
 		if opts.Moved != nil && !p.whole {
 			opts.Moved(p.dir, dropped[i])
 		}
 	}
-	return skill, offer, lock.write()
+	return skill, offer, lock.Write()
 }
 
 // listingOf returns the version that a resolve selected, even if it then failed.

@@ -37,6 +37,7 @@ func CheckCopy(name string, m *manifest.Manifest, dir string) error {
 // matched. It keeps their state in stamp, with that of their folders, which an added file changes.
 func RecheckCopy(name string, m *manifest.Manifest, dir string, stamp *storage.Hash) error {
 	sum, seen := sha256.New(), map[string]bool{}
+	sum.Write(m.Archive.SHA256[:]) // the same files do not match another version
 	for _, file := range m.Files {
 		for part := file.Path; !seen[part]; part = path.Dir(part) {
 			seen[part] = true

@@ -3,6 +3,8 @@ package snapshot
 import (
 	"errors"
 	"io/fs"
+	"os"
+	"strings"
 
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/storage"
@@ -36,4 +38,44 @@ func readRevoked(path string) (seen Revoked, _ error) {
 // WriteRevoked replaces it.
 func (s *Store) WriteRevoked(deployment, entry storage.Hash, seen Revoked) error {
 	return durable.WriteJSON(s.revokedPath(deployment, entry), revokedFormat, seen)
+}
+
+// Recognisable returns the versions, of skills with an id, that a copy of their files is
+// held to: those that are revoked, and then those that are installed. A folder
+// from which this home has published is its author's, and is held only to the first.
+func (s *Store) Recognisable(id, dir string) (versions []Ref, err error) {
+	var authored bool
+	pins, _ := fs.Glob(os.DirFS(s.home.Path("pins")), "*/"+id+".*.json") // an id holds no wildcard
+	for _, file := range pins {
+		deployment, name, _ := strings.Cut(strings.TrimSuffix(file, ".json"), "/")
+		pin, err := readPin(s.home.Path("pins", file))
+		if err != nil {
+			return nil, err
+		}
+		seen, err := readRevoked(s.home.Path("pins", deployment, "revoked", pin.Entry.String()+".json"))
+		if err != nil {
+			return nil, err
+		}
+		authored = authored || pin.Folder == dir
+		hashes := seen.Hashes
+		answers, _ := os.ReadDir(s.home.Path("snapshots", name)) // they are a cache, and may be gone
+		for _, answer := range answers {
+			if snap, err := readSnapshot(s.home.Path("snapshots", name, answer.Name())); err == nil && snap.Version != 0 && snap.Version <= seen.Through {
+				hashes = append(hashes, snap.Hash)
+			}
+		}
+		if pin.Version != 0 && pin.Version <= seen.Through {
+			hashes = append(hashes, pin.Hash)
+		}
+		for _, hash := range hashes {
+			versions = append(versions, Ref{Name: name, Hash: hash})
+		}
+	}
+	installs, err := s.Installed(id)
+	for _, install := range installs {
+		if !install.Linked && !authored {
+			versions = append(versions, Ref{Name: install.Name, Hash: install.Hash})
+		}
+	}
+	return versions, err
 }

@@ -22,6 +22,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,6 +48,11 @@ type Snapshot struct {
 	Refusal *Refusal `json:"refusal,omitempty"`
 	// Look says when the answer was asked for.
 	Look Look `json:"look"`
+}
+
+// HasBadges reports whether each of the verifiers was asked about.
+func (s *Snapshot) HasBadges(verifiers []string) bool {
+	return !slices.ContainsFunc(verifiers, func(verifier string) bool { _, asked := s.Badges[verifier]; return !asked })
 }
 
 // Look is a moment at which the network was asked.

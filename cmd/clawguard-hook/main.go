@@ -11,10 +11,10 @@ import (
 	"os"
 	"runtime/debug"
 
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hook"
 )
 
 func main() {
 	debug.SetGCPercent(400)
-	os.Exit(host.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(hook.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/registry"
 	"github.com/clawguard/clawguard/snapshot"
 	"github.com/clawguard/clawguard/verify"
@@ -27,14 +28,14 @@ that file. Without a terminal, nothing is installed unless you give --yes.`,
 
 		SuggestFor: []string{"install"},
 	}
-	cmd.RunE = a.online(func(ctx context.Context, s session, args []string) (err error) {
+	cmd.RunE = a.online(func(ctx context.Context, s connection, args []string) (err error) {
 		switch {
 		case link && len(args) == 0:
 			return errors.New("--link needs the folder of the skill")
 		case link:
 			return a.addLink(ctx, s, args[0], opts.Dir)
 		case len(args) == 0 && cmd.Flags().Changed("dir"):
-			return fmt.Errorf("--dir needs the name of a skill, as %s names its own folders", registry.LockFile)
+			return fmt.Errorf("--dir needs the name of a skill, as %s names its own folders", skill.LockFile)
 		case len(args) > 0 && snapshot.IsFolder(args[0]):
 			return fmt.Errorf("%s is a folder, and add takes a published name; for a skill under development, use `clawguard add --link %[1]s`", args[0])
 		}
@@ -52,7 +53,7 @@ that file. Without a terminal, nothing is installed unless you give --yes.`,
 		}
 		additions, err := s.addOrRestore(ctx, args, opts)
 		if err == nil && len(additions) == 0 {
-			a.notef("%s lists no skill.", registry.LockFile)
+			a.notef("%s lists no skill.", skill.LockFile)
 		}
 		for _, addition := range additions {
 			a.printAdded(addition, verdicts[addition], s.network)
@@ -66,7 +67,7 @@ that file. Without a terminal, nothing is installed unless you give --yes.`,
 	return cmd
 }
 
-func (s session) addOrRestore(ctx context.Context, names []string, opts registry.AddOptions) ([]*registry.Addition, error) {
+func (s connection) addOrRestore(ctx context.Context, names []string, opts registry.AddOptions) ([]*registry.Addition, error) {
 	if len(names) == 0 {
 		return s.Restore(ctx, opts)
 	}
@@ -82,7 +83,7 @@ func (s session) addOrRestore(ctx context.Context, names []string, opts registry
 }
 
 // showAdditions prints what a person is asked to agree to, and keeps each verdict.
-func (a *app) showAdditions(ctx context.Context, s session, additions []*registry.Addition, verdicts map[*registry.Addition]verify.Verdict) {
+func (a *app) showAdditions(ctx context.Context, s connection, additions []*registry.Addition, verdicts map[*registry.Addition]verify.Verdict) {
 	const mostFindings = 5
 	listings := make([]*registry.Listing, len(additions))
 	for i, addition := range additions {
@@ -135,11 +136,11 @@ func (a *app) printAdded(addition *registry.Addition, verdict verify.Verdict, ne
 		a.linef("Installed version %d of %s in %s, from network %s", addition.Version, addition.Name, addition.Folder, network)
 	}
 	if !addition.Locked {
-		a.notef("note: that folder is outside the current one, so it is not in %s", registry.LockFile)
+		a.notef("note: that folder is outside the current one, so it is not in %s", skill.LockFile)
 	}
 }
 
-func (a *app) addLink(ctx context.Context, s session, dir, into string) error {
+func (a *app) addLink(ctx context.Context, s connection, dir, into string) error {
 	skill, link, err := s.Link(ctx, dir, into)
 	if err != nil {
 		return err

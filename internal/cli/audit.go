@@ -29,9 +29,9 @@ func (a *app) audit() *cobra.Command {
 		a.auditList(), a.auditSync(), a.auditVerify(), a.auditProve(), a.auditExport(), a.auditBundle())
 }
 
-func (s session) auditLog() *audit.Log { return audit.Open(s.settings.Home.AuditDir()) }
+func (s connection) auditLog() *audit.Log { return audit.Open(s.settings.Home.AuditDir()) }
 
-func (s session) localLog() anchor.Local {
+func (s connection) localLog() anchor.Local {
 	return anchor.Local{Log: s.auditLog(), Network: s, Home: s.settings.Home}
 }
 
@@ -70,7 +70,7 @@ func (f *logFlag) orArgument(cmd *cobra.Command, args []string) error {
 }
 
 // checkHome refuses a --home that is not there, whose empty log would pass for a clean one.
-func (a *app) checkHome(s session, log logFlag) error {
+func (a *app) checkHome(s connection, log logFlag) error {
 	if _, err := os.Stat(string(s.settings.Home)); err != nil && a.options.Home != "" && log.id.IsZero() {
 		return fmt.Errorf("--home: there is no log to read: %w", err)
 	}
@@ -100,7 +100,7 @@ func (a *app) auditSync() *cobra.Command {
 		Short:   "Upload and anchor this home's log now, and restore what storage has lost",
 		Example: "  clawguard audit sync",
 		Args:    arguments(0, 0),
-		RunE: a.online(func(ctx context.Context, s session, _ []string) error {
+		RunE: a.online(func(ctx context.Context, s connection, _ []string) error {
 			a.ifSlow("%s: uploading and anchoring the log", s.network)
 			status, err := anchor.NewShipper(s.auditLog(), s, s.settings).Sync(ctx)
 			if err != nil && !errors.Is(err, anchor.ErrNoKey) {
@@ -144,7 +144,7 @@ func (a *app) auditVerify() *cobra.Command {
 		Long:    "Without an id, checks this home's files against the chain. With one, checks storage against the chain.\nIn a fleet, goes on to check each other replica's log by its id.",
 		Example: "  clawguard audit verify\n  clawguard audit verify --home ./bundle\n  clawguard audit verify 0xLOG --json",
 		Args:    log.orArgument,
-		RunE: a.online(func(ctx context.Context, s session, _ []string) error {
+		RunE: a.online(func(ctx context.Context, s connection, _ []string) error {
 			if err := a.checkHome(s, log); err != nil {
 				return err
 			}
@@ -202,7 +202,7 @@ func (a *app) printVerified(network string, report anchor.Report, local bool) {
 func (a *app) auditProve() *cobra.Command {
 	var log logFlag
 	var file string
-	prove := a.online(func(ctx context.Context, s session, args []string) error {
+	prove := a.online(func(ctx context.Context, s connection, args []string) error {
 		sequence, err := strconv.ParseInt(strings.TrimPrefix(args[0], "#"), 10, 64)
 		if err != nil || sequence < 0 {
 			return fmt.Errorf("%.40q is not a record's sequence, as `clawguard audit list` shows it; to check a proof, use --check FILE", args[0])

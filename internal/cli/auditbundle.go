@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/audit/anchor"
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hook"
 )
 
 func (a *app) auditBundle() *cobra.Command {
@@ -19,7 +19,7 @@ in clear, no endpoint's URL and no skill's files. Run "audit sync" first, so tha
 every record is anchored.`,
 		Example: "  clawguard audit bundle evidence\n  clawguard audit verify --home evidence",
 		Args:    arguments(1, 1),
-		RunE: a.online(func(ctx context.Context, s session, args []string) error {
+		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
 			if err := a.checkHome(s, logFlag{}); err != nil {
 				return err
 			}
@@ -33,7 +33,7 @@ every record is anchored.`,
 			} else {
 				a.linef("Wrote %s to %s, redacted", count(records, "record"), args[0])
 			}
-			a.notef("An auditor checks it with `clawguard audit verify --home %s`.", host.Quote(args[0]))
+			a.notef("An auditor checks it with `clawguard audit verify --home %s`.", hook.Quote(args[0]))
 			if !s.settings.Network.IsLocal() {
 				a.notef("It names no endpoint, so they set ZG_CHAIN_RPC to one of their own, unless network %s has a default.", s.network)
 			}

@@ -57,7 +57,7 @@ type listing = iter.Seq2[fleet.Violation, error]
 
 // pick makes a command's function from one that shows the records.
 func (a *app) pick(picked *selection, show func(ctx context.Context, records listing, inFleet bool) error) func(*cobra.Command, []string) error {
-	return a.online(func(ctx context.Context, s session, _ []string) error {
+	return a.online(func(ctx context.Context, s connection, _ []string) error {
 		filter, err := picked.checked()
 		if err := cmp.Or(err, a.checkHome(s, picked.log)); err != nil {
 			return err
@@ -120,7 +120,7 @@ func (s *selection) checked() (filter audit.Filter, err error) {
 	return filter, nil
 }
 
-func (s *selection) records(ctx context.Context, from session, filter audit.Filter) iter.Seq2[audit.Record, error] {
+func (s *selection) records(ctx context.Context, from connection, filter audit.Filter) iter.Seq2[audit.Record, error] {
 	switch {
 	case s.allowed:
 		return from.auditLog().Observed(filter)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/lines"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/policy"
@@ -22,7 +22,7 @@ func (a *app) check() *cobra.Command {
 	var c checker
 	var call policy.Call
 	var params, calls, folder string
-	var cfg enforce.Config
+	var cfg engine.Config
 	cmd := &cobra.Command{
 		Use:   "check [SKILL] (--tool TOOL [--params JSON] | --calls FILE)",
 		Short: "Say what a guard would answer to a call",
@@ -35,7 +35,7 @@ With --calls, each line of the file is one call, and sessions are counted:
   clawguard check skills/release-notes --tool Bash --params '{"command": "git log | head"}' --explain
   clawguard check --policy policy.yaml --calls calls.jsonl --json`,
 		Args: arguments(0, 1),
-		RunE: a.online(func(ctx context.Context, s session, args []string) (err error) {
+		RunE: a.online(func(ctx context.Context, s connection, args []string) (err error) {
 			if call.Tool == "" && calls == "" {
 				return errors.New("give a tool's name with --tool, or a file with --calls")
 			}
@@ -80,9 +80,9 @@ With --calls, each line of the file is one call, and sessions are counted:
 }
 
 // dryGuard returns a guard that records nothing, and has just asked the network.
-func (a *app) dryGuard(ctx context.Context, s session, cfg enforce.Config) (*enforce.Guard, error) {
-	cfg.Settings, cfg.Refresher, cfg.Sessions, cfg.Logger = s.settings, s.Client, enforce.NewSessions(enforce.DefaultMaxSessions), a.logger()
-	guard, err := enforce.New(cfg)
+func (a *app) dryGuard(ctx context.Context, s connection, cfg engine.Config) (*engine.Engine, error) {
+	cfg.Settings, cfg.Refresher, cfg.Verifies, cfg.Logger = s.settings, s.Client, true, a.logger()
+	guard, err := engine.Start(cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -92,17 +92,24 @@ func (a *app) dryGuard(ctx context.Context, s session, cfg enforce.Config) (*enf
 	if unconfirmed != nil {
 		a.notef("note: this answer is from a recent snapshot, as a guard's would be: %s", unconfirmed)
 	}
-	if refused != nil && snapshot.IsFolder(cfg.Default) && !errors.Is(refused, manifest.ErrUndeclared) && !errors.Is(refused, enforce.ErrPolicy) {
+	if isBadFolder(cfg.Default, refused) && !errors.Is(refused, manifest.ErrUndeclared) && !errors.Is(refused, engine.ErrPolicy) {
 		guard.Close()
 		return nil, refused
 	}
 	return guard, nil
 }
 
+// isBadFolder reports whether a skill is refused because it is a folder that cannot be used at
+// all. One that holds a pinned skill is like that skill's name: its calls are denied, with the reason.
+func isBadFolder(skill string, refused error) bool {
+	_, byNetwork := errors.AsType[*snapshot.Refusal](refused)
+	return refused != nil && snapshot.IsFolder(skill) && !byNetwork && !errors.Is(refused, snapshot.ErrUnreachable)
+}
+
 // checker prints a guard's answers.
 type checker struct {
 	*app
-	guard   *enforce.Guard
+	guard   *engine.Engine
 	explain bool
 }
 
@@ -119,7 +126,7 @@ func (c checker) decide(ctx context.Context, call *policy.Call) status {
 	}
 	c.printAnswer(got)
 	switch {
-	case decision.Reason == policy.FetchError, errors.Is(err, enforce.ErrPolicy):
+	case decision.Reason == policy.FetchError, errors.Is(err, engine.ErrPolicy):
 		return failed
 	case !decision.Allowed():
 		return no

@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/registry"
 	"github.com/clawguard/clawguard/snapshot"
 	"github.com/clawguard/clawguard/storage"
@@ -111,7 +111,7 @@ func (a *app) report(err error) status {
 		return failed
 	case errors.As(err, &refusal):
 		if a.json {
-			a.object(map[string]any{"reason": enforce.Refusal(err).Reason, "message": err.Error()})
+			a.object(map[string]any{"reason": engine.Refusal(err).Reason, "message": err.Error()})
 		}
 		return no
 	case errors.Is(err, registry.ErrDeclined), errors.Is(err, registry.ErrOccupied):
@@ -120,15 +120,15 @@ func (a *app) report(err error) status {
 	return failed
 }
 
-// session is a command's view of the network.
-type session struct {
+// connection is a command's view of the network.
+type connection struct {
 	*registry.Client
 	settings *config.Settings
 	network  string
 }
 
 // online makes a command's function from one that uses the network.
-func (a *app) online(run func(ctx context.Context, s session, args []string) error) func(*cobra.Command, []string) error {
+func (a *app) online(run func(ctx context.Context, s connection, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		settings, err := config.Load(a.options)
 		if err != nil {
@@ -138,12 +138,12 @@ func (a *app) online(run func(ctx context.Context, s session, args []string) err
 		defer client.Close()
 		client.Progress = func(step string) { a.notef("%s: %s", settings.Network.Name, step) }
 		client.Passphrase = a.hiddenPrompt(cmd.Context(), "Passphrase of the key: ")
-		return run(cmd.Context(), session{client, settings, settings.Network.Name}, args)
+		return run(cmd.Context(), connection{client, settings, settings.Network.Name}, args)
 	}
 }
 
 // refOf reads a SKILL argument. A folder stands for the name that it is published under.
-func (s session) refOf(skill string) (snapshot.Ref, error) {
+func (s connection) refOf(skill string) (snapshot.Ref, error) {
 	if !snapshot.IsFolder(skill) {
 		return s.ParseRef(skill)
 	}

@@ -3,6 +3,7 @@ package cli_test
 import (
 	"context"
 	"errors"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +16,7 @@ import (
 	"github.com/clawguard/clawguard/internal/cli"
 	"github.com/clawguard/clawguard/internal/devnet"
 	"github.com/clawguard/clawguard/internal/durable"
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hook"
 )
 
 func TestScripts(t *testing.T) { runScripts(t, "testdata", func(*testscript.Env) {}) }
@@ -70,6 +71,11 @@ func holding(ts *testscript.TestScript, _ bool, args []string) {
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"clawguard":      func() { os.Exit(cli.Main()) },
-		"clawguard-hook": func() { os.Exit(host.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+		"clawguard-hook": func() { os.Exit(hook.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+		"go-agent": func() {
+			if err := goAgent(os.Args[1], os.Args[2]); err != nil {
+				log.Fatal(err)
+			}
+		},
 	})
 }

@@ -11,7 +11,9 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/drill/scenario"
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/suggest"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/packs"
@@ -38,7 +40,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 			return names(cmd, args, typed)
 		}, nothing),
 		"setup": first(func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-			return offer(typed, namesOf(host.Hosts, func(h *host.Host) string { return h.Name }))
+			return offer(typed, namesOf(all.Hosts, func(h *hosts.Host) string { return h.Name }))
 		}, nothing),
 		"policy init": first(func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 			return offer(typed, namesOf(packs.All(), func(p packs.Pack) string { return p.Name }))
@@ -169,7 +171,7 @@ func knownIDs(settings *config.Settings) []string {
 }
 
 func activeIDs(settings *config.Settings) (ids []string) {
-	sessions, _ := host.Sessions{Home: settings.Home}.List() // those that can be read
+	sessions, _ := session.Files{Home: settings.Home}.List() // those that can be read
 	for _, session := range sessions {
 		for _, skill := range session.Skills {
 			ids = append(ids, skill.ID)
@@ -179,8 +181,8 @@ func activeIDs(settings *config.Settings) (ids []string) {
 }
 
 func sessionIDs(settings *config.Settings) []string {
-	sessions, _ := host.Sessions{Home: settings.Home}.List() // those that can be read
-	return namesOf(sessions, func(s *host.Session) string { return s.ID })
+	sessions, _ := session.Files{Home: settings.Home}.List() // those that can be read
+	return namesOf(sessions, func(s *session.Session) string { return s.ID })
 }
 
 func pinnedServers(settings *config.Settings) (names []string) {

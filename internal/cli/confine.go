@@ -13,8 +13,7 @@ import (
 
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/enforce"
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hook"
 	"github.com/clawguard/clawguard/internal/mcp"
 	"github.com/clawguard/clawguard/internal/sandbox"
 	"github.com/clawguard/clawguard/internal/setup"
@@ -27,13 +26,13 @@ import (
 // no setting from its environment, which is the agent's.
 func (a *app) runGranted() *cobra.Command {
 	return &cobra.Command{
-		Use:    host.RunCommand + " TICKET -- COMMAND",
+		Use:    hook.RunCommand + " TICKET -- COMMAND",
 		Short:  "Run a command that the hook granted, in the sandbox",
 		Hidden: true,
 		Args:   arguments(2, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			home := config.Home(a.options.Home)
-			ticket, err := host.OpenTicket(home, args[0], args[1])
+			ticket, err := hook.OpenTicket(home, args[0], args[1])
 			if err != nil {
 				return err
 			}
@@ -53,8 +52,8 @@ func (a *app) runGranted() *cobra.Command {
 	}
 }
 
-func (a *app) planGranted(home config.Home, ticket *host.Ticket, command string, log *audit.Log) (*sandbox.Plan, error) {
-	rules, renew, err := ticket.Follow(home)
+func (a *app) planGranted(home config.Home, ticket *hook.Ticket, command string, log *audit.Log) (*sandbox.Plan, error) {
+	granted, rules, err := ticket.Grant(home, log, a.logger())
 	if err != nil {
 		return nil, err
 	}
@@ -71,25 +70,11 @@ func (a *app) planGranted(home config.Home, ticket *host.Ticket, command string,
 	for name, value := range ticket.Env {
 		set = append(set, name+"="+value)
 	}
-	origin := enforce.Origin{AgentID: ticket.Host, Mode: policy.Strict}
-	if len(rules) == 1 { // of several, none is known to be the cause
-		skill := ticket.Skills[0]
-		origin.SkillID, origin.Named, origin.Hash, origin.Rules = skill.ID, !skill.Hash.IsZero(), skill.Hash, rules[0]
-	}
-	confined := sandbox.Command{Rules: rules, Renew: renew, Call: call, Argv: append([]string{shell}, ticket.ShellArguments(command)...), Dir: dir, Set: set}
+	confined := sandbox.Command{Rules: rules, Renew: granted.Renew, Call: call, Argv: append([]string{shell}, ticket.ShellArguments(command)...), Dir: dir, Set: set}
 	if ticket.Moves {
 		confined.Extra = os.NewFile(3, "folder")
 	}
-	return a.plan(home, confined, a.recordIn(log, origin, ticket.Session))
-}
-
-// recordIn returns a function that records a violation, where no guard is at hand.
-func (a *app) recordIn(log *audit.Log, origin enforce.Origin, session string) func(policy.Decision) {
-	return func(d policy.Decision) {
-		if err := log.Append(origin.Event(&policy.Call{Tool: d.Tool, Session: session}, d)); err != nil {
-			a.logger().Error(err.Error())
-		}
-	}
+	return a.plan(home, confined, func(d policy.Decision) { granted.Record(&policy.Call{Tool: d.Tool, Session: ticket.Session}, d) })
 }
 
 // plan plans a command with this process's environment.

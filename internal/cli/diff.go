@@ -21,7 +21,7 @@ B is wider if it could allow a call that A denied, or if that cannot be told.
 The exit status is then 1.`,
 		Example: "  clawguard diff defi-reader\n  clawguard diff defi-reader@1 defi-reader@2\n  clawguard diff defi-reader ./skills/defi-reader",
 		Args:    arguments(1, 2),
-		RunE: a.online(func(ctx context.Context, s session, args []string) error {
+		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
 			a.noteFolders(args...)
 			a.ifSlow("%s: fetching the files", s.network)
 			args = append(args, "")

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/setup"
 	"github.com/clawguard/clawguard/registry"
 )
@@ -80,11 +80,11 @@ func (a *app) examineHosts(ctx context.Context) []registry.Check {
 	if err != nil {
 		return []registry.Check{{Name: "hosts", Status: registry.CheckFailed, Detail: err.Error(), Fix: "set HOME, and try again"}}
 	}
-	checks := make([][]registry.Check, 2+len(host.Hosts))
+	checks := make([][]registry.Check, 2+len(all.Hosts))
 	checks[0] = examineFiles(ctx, settings) // before the canaries, whose sessions come and go
 	var work sync.WaitGroup
 	work.Go(func() { checks[1] = examineProject(ctx, settings) })
-	for i, h := range host.Hosts {
+	for i, h := range all.Hosts {
 		work.Go(func() { checks[2+i] = examineHost(ctx, h.Name, settings, options) })
 	}
 	work.Wait()

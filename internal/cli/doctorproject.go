@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hook"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 )
@@ -35,7 +35,7 @@ func examineProject(ctx context.Context, settings *config.Settings) (checks []re
 			path := filepath.Join(folders[0], entry.Name())
 			if former, renamed := manifest.FormerName(entry.Name()); renamed {
 				add(registry.CheckLimited, path+" was renamed by the sandbox of an earlier release, so git may not ignore it",
-					"if it is yours, `mv -i "+host.Quote(path)+" "+host.Quote(filepath.Join(folders[0], former))+
+					"if it is yours, `mv -i "+hook.Quote(path)+" "+hook.Quote(filepath.Join(folders[0], former))+
 						"`, or into the protected folder that it came from; if not, delete it. Change any secret in it that was committed or published")
 			} else if entry.IsDir() {
 				folders = append(folders, path)

@@ -74,7 +74,7 @@ func (s *serving) openStore(ctx context.Context) error {
 
 // readLogs calls read with this home's log and, in a fleet, the others'. other
 // says that the command is about something else, such as one log on the network.
-func (f *redisFlag) readLogs(s session, other bool, read func(fleet.Logs) error) (err error) {
+func (f *redisFlag) readLogs(s connection, other bool, read func(fleet.Logs) error) (err error) {
 	logs := fleet.Logs{Home: s.localLog()}
 	if other && f.names() {
 		return errors.New("--redis is for the violations of all replicas, and goes with neither a log's id nor --allowed")
@@ -106,7 +106,7 @@ func (a *app) fleetRecords(ctx context.Context, logs fleet.Logs, filter audit.Fi
 
 // verifyOthers holds each other replica's log against the network, as far as that
 // can be done from here. own is the outcome for this home's. Damage to any is the answer "no".
-func (a *app) verifyOthers(ctx context.Context, s session, logs fleet.Logs, own error) error {
+func (a *app) verifyOthers(ctx context.Context, s connection, logs fleet.Logs, own error) error {
 	copies, err := logs.Others(ctx)
 	failures := []error{own, err}
 	for _, c := range copies {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/registry"
@@ -27,7 +27,7 @@ and show it. A bare name shows the version in force in this home. It needs no ke
 		Example: "  clawguard inspect defi-reader\n  clawguard inspect defi-reader --check-tool wallet.transfer\n  clawguard inspect defi-reader@1 --raw | sha256sum",
 		Args:    arguments(1, 1),
 	}
-	cmd.RunE = a.online(func(ctx context.Context, s session, args []string) error {
+	cmd.RunE = a.online(func(ctx context.Context, s connection, args []string) error {
 		a.noteFolders(args[0])
 		a.ifSlow("%s: fetching %s", s.network, args[0])
 		ref, err := s.refOf(args[0])
@@ -89,7 +89,7 @@ func checkTool(report *registry.Report, tool string) (*policy.Answer, error) {
 		return nil, errors.New("--check-tool needs a tool's name")
 	}
 	if report.Status != registry.StatusActive {
-		return new(policy.AnswerOf(policy.Decision{Ruling: enforce.Refusal(errRevoked(report)), Tool: tool}, nil)), nil
+		return new(policy.AnswerOf(policy.Decision{Ruling: engine.Refusal(errRevoked(report)), Tool: tool}, nil)), nil
 	}
 	// The question is about the manifest, so no operator's policy or real folder has a say.
 	none, err := policy.New(&policy.File{}, policy.Source{}, policy.Place{Workspace: "/", Home: "/"})

@@ -16,7 +16,8 @@ func TestPackagesImportOnlyFromRowsBelow(t *testing.T) {
 	const module = "github.com/clawguard/clawguard/"
 	page, err := os.ReadFile("../../docs/architecture.md")
 	require.NoError(t, err)
-	table, _, _ := strings.Cut(string(page), "\n## Publishing")
+	_, table, _ := strings.Cut(string(page), "\n## Packages")
+	table, _, _ = strings.Cut(table, "\n## ")
 	rows := map[string]int{}
 	for i, row := range regexp.MustCompile("(?m)^\\| (`[^|]+) \\|").FindAllStringSubmatch(table, -1) {
 		for name := range strings.SplitSeq(row[1], ", ") {

@@ -24,7 +24,7 @@ A name is listed only with the entry that its ENS records point at.`,
 		Example:    "  clawguard list\n  clawguard list --published\n  clawguard list defi",
 		Args:       arguments(0, 1),
 		SuggestFor: []string{"search"},
-		RunE: a.online(func(ctx context.Context, s session, args []string) (err error) {
+		RunE: a.online(func(ctx context.Context, s connection, args []string) (err error) {
 			a.ifSlow("%s: reading the registry", s.network)
 			var items []*registry.Item
 			if !published && len(args) == 0 {
@@ -53,7 +53,7 @@ A name is listed only with the entry that its ENS records point at.`,
 }
 
 // fillBadges goes on without them where the endpoint will not search its logs.
-func (a *app) fillBadges(ctx context.Context, s session, listings []*registry.Listing) {
+func (a *app) fillBadges(ctx context.Context, s connection, listings []*registry.Listing) {
 	if err := s.Badges(ctx, listings...); err != nil {
 		a.notef("note: badges are not shown: %s", err)
 	}

@@ -10,13 +10,12 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/live"
 	"github.com/clawguard/clawguard/internal/mcp"
 	"github.com/clawguard/clawguard/policy/hosts"
@@ -24,7 +23,7 @@ import (
 )
 
 func (a *app) mcp() *cobra.Command {
-	cfg := enforce.Config{RecordAllowed: true}
+	cfg := engine.Config{RecordAllowed: true}
 	var proxy mcp.Proxy
 	var server, listen string
 	var pin, confine bool
@@ -67,14 +66,14 @@ is the server's.`,
 			if err != nil {
 				return err
 			}
-			proxy.Guard, proxy.Logger = guard.Guard, a.logger()
+			proxy.Guard, proxy.Logger = guard.Engine, a.logger()
 			defer func() {
 				if err := guard.Close(); err != nil {
 					a.errorf(err)
 				}
 			}()
 			// A skill that is only out of reach, or revoked, may yet come right.
-			if refused, _ := guard.Confirm(cmd.Context()); refused != nil && (snapshot.IsFolder(cfg.Default) || errors.Is(refused, snapshot.ErrNotFound)) {
+			if refused, _ := guard.Confirm(cmd.Context()); isBadFolder(cfg.Default, refused) || errors.Is(refused, snapshot.ErrNotFound) {
 				return fmt.Errorf("--skill %s: %w", cfg.Default, refused)
 			} else if refused != nil {
 				a.notef("warning: every call is denied until this is mended: %s", refused)
@@ -102,13 +101,13 @@ is the server's.`,
 }
 
 // guardMCP completes cfg, and starts its guard.
-func (a *app) guardMCP(ctx context.Context, cfg *enforce.Config) (_ *live.Guard, err error) {
+func (a *app) guardMCP(ctx context.Context, cfg *engine.Config) (_ *live.Guard, err error) {
 	if cfg.Settings, err = config.Load(a.options); err != nil {
 		return nil, err
 	} else if cfg.Default != "" {
 		cfg.Skills = []string{cfg.Default}
 	}
-	cfg.Sessions, cfg.Logger = enforce.NewSessions(enforce.DefaultMaxSessions), a.logger()
+	cfg.Logger = a.logger()
 	return live.Start(ctx, *cfg)
 }
 
@@ -140,7 +139,6 @@ func (a *app) serveMCP(ctx context.Context, proxy *mcp.Proxy, server, listen str
 	if err != nil {
 		return err
 	}
-	runtime.GOMAXPROCS(1) // a call passes between several goroutines, and this wakes no thread for each
 	a.notef("listening on http://%s%s", listener.Addr(), target.EscapedPath())
 	front := &http.Server{Handler: proxy.Handler(target), ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(ctx, func() { _ = front.Close() })()

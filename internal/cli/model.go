@@ -41,7 +41,7 @@ func (f *modelFlags) register(cmd *cobra.Command) {
 }
 
 // open returns the reviewer that the flags ask for, or nil if they ask for none.
-func (f *modelFlags) open(ctx context.Context, s session) (*model.Reviewer, error) {
+func (f *modelFlags) open(ctx context.Context, s connection) (*model.Reviewer, error) {
 	flags := f.cmd.Flags()
 	if !flags.Changed("model") && !flags.Changed("model-url") && !flags.Changed("provider") {
 		return nil, nil
@@ -75,7 +75,7 @@ func (f *modelFlags) open(ctx context.Context, s session) (*model.Reviewer, erro
 	return model.Router(ctx, model.API{URL: network.ComputeRouter, Key: keys.RouterKey, Model: name}, market)
 }
 
-func (f *modelFlags) direct(ctx context.Context, s session, market *model.Market, name string) (*model.Reviewer, error) {
+func (f *modelFlags) direct(ctx context.Context, s connection, market *model.Market, name string) (*model.Reviewer, error) {
 	want := model.Choice{Model: name}
 	if f.provider != "auto" {
 		if want.Provider = common.HexToAddress(f.provider); !common.IsHexAddress(f.provider) || want.Provider == (common.Address{}) {

@@ -23,7 +23,7 @@ func openModel(t *testing.T, vars map[string]string, args ...string) (*model.Rev
 	cmd := &cobra.Command{}
 	flags.register(cmd)
 	require.NoError(t, cmd.ParseFlags(args))
-	return flags.open(t.Context(), session{settings: settings, network: settings.Network.Name})
+	return flags.open(t.Context(), connection{settings: settings, network: settings.Network.Name})
 }
 
 func TestModelFlagsExplainMistakes(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/convert"
 	"github.com/clawguard/clawguard/policy/packs"
@@ -41,7 +41,7 @@ func (a *app) onPolicy(run func(ctx context.Context, site policySite, args []str
 			return err
 		}
 		site := policySite{home: settings.Home}
-		if site.source, err = enforce.PolicySource(site.home, cmd.Flag("policy").Value.String()); err != nil {
+		if site.source, err = engine.PolicySource(site.home, cmd.Flag("policy").Value.String()); err != nil {
 			return err
 		}
 		if site.place, err = policy.PlaceAt(".", string(site.home)); err != nil {

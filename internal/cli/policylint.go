@@ -10,7 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/policy"
 )
 
@@ -26,7 +26,7 @@ does not load.`,
 		Args:    arguments(0, 1),
 		RunE: a.onPolicy(func(_ context.Context, site policySite, args []string) (err error) {
 			if len(args) > 0 {
-				if site.source, err = enforce.PolicySource(site.home, args[0]); err != nil {
+				if site.source, err = engine.PolicySource(site.home, args[0]); err != nil {
 					return err
 				}
 			}

@@ -31,7 +31,7 @@ It leaves out what git ignores, refuses credentials, and lists the files first.
 On any network but local, in a terminal, it then asks, unless you give --yes.`,
 		Example: "  clawguard publish skills/defi-reader\n  clawguard publish . --ens reader.example.eth --description 'Reads balances'",
 		Args:    arguments(1, math.MaxInt),
-		RunE: a.online(func(ctx context.Context, s session, args []string) error {
+		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
 			if text, err := os.ReadFile(".env"); err == nil && a.options.EnvFile == "" && bytes.Contains(text, []byte("ZG_")) {
 				a.notef("note: the ZG_ settings in ./.env are not used, as files in a workspace are not trusted; to use them, add --env-file .env")
 			}
@@ -74,7 +74,7 @@ On any network but local, in a terminal, it then asks, unless you give --yes.`,
 }
 
 // review lists what is about to be stored, and asks if others could then read it.
-func (a *app) review(ctx context.Context, s session, name string, packed *manifest.Package, agreed bool) error {
+func (a *app) review(ctx context.Context, s connection, name string, packed *manifest.Package, agreed bool) error {
 	files := count(len(packed.Manifest.Files), "file")
 	a.notef("%s to store for %s:", files, name)
 	for _, file := range packed.Manifest.Files {
@@ -91,7 +91,7 @@ func (a *app) review(ctx context.Context, s session, name string, packed *manife
 	return no
 }
 
-func (a *app) publishOne(ctx context.Context, s session, p registry.Publication) error {
+func (a *app) publishOne(ctx context.Context, s connection, p registry.Publication) error {
 	published, err := s.Publish(ctx, p)
 	if err != nil {
 		return err
@@ -125,7 +125,7 @@ func (a *app) publishOne(ctx context.Context, s session, p registry.Publication)
 	return nil
 }
 
-func (a *app) planPublish(ctx context.Context, s session, p registry.Publication) error {
+func (a *app) planPublish(ctx context.Context, s connection, p registry.Publication) error {
 	plan, err := s.PlanPublish(ctx, p)
 	if err != nil {
 		return err
@@ -175,7 +175,7 @@ that content. Guards in this home obey at once, and others at their next look.
 In a terminal it asks first, unless you give --yes.`,
 		Example: "  clawguard revoke defi-reader\n  clawguard revoke defi-reader@2",
 		Args:    arguments(1, 1),
-		RunE: a.online(func(ctx context.Context, s session, args []string) error {
+		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
 			if snapshot.IsFolder(args[0]) {
 				return errors.New("a revocation is permanent, and a folder may be published under any name; give the name")
 			}
@@ -223,7 +223,7 @@ remember its address in this home. What is already deployed is kept.
 The local network needs none of this.`,
 		Example: "  ZG_CHAIN_RPC=http://127.0.0.1:8545 ZG_PRIVATE_KEY=0x… clawguard deploy --dev-ens",
 		Args:    arguments(0, 0),
-		RunE: a.online(func(ctx context.Context, s session, _ []string) error {
+		RunE: a.online(func(ctx context.Context, s connection, _ []string) error {
 			deployed, err := s.Deploy(ctx, devENS)
 			if err != nil {
 				return err

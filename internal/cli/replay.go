@@ -11,8 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/enforce"
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/replay"
 	"github.com/clawguard/clawguard/policy"
 )
@@ -35,8 +34,8 @@ a call is missing or cannot be judged.`,
 		Example: `  clawguard replay .openclaw/trajectory-exports/bug-1234
   clawguard replay events.jsonl --skill skills/release-notes --policy policy.yaml --workspace ~/work`,
 		Args: arguments(1, 1),
-		RunE: a.online(func(ctx context.Context, s session, args []string) error {
-			rehearsal := host.NewRehearsal(s.settings, s.Client, policyPath)
+		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
+			rehearsal := replay.NewRehearsal(s.settings, s.Client, policyPath)
 			if skill != "" {
 				if err := rehearsal.Hold(ctx, skill); err != nil {
 					return err
@@ -53,7 +52,7 @@ a call is missing or cannot be judged.`,
 	return cmd
 }
 
-func (a *app) replayFile(ctx context.Context, path string, rehearsal *host.Rehearsal, options replay.Options) (err error) {
+func (a *app) replayFile(ctx context.Context, path string, rehearsal *replay.Rehearsal, options replay.Options) (err error) {
 	input := os.Stdin
 	if path == "-" {
 		path = "standard input"
@@ -70,7 +69,7 @@ func (a *app) replayFile(ctx context.Context, path string, rehearsal *host.Rehea
 	list := replayList{app: a}
 	options.Call, options.Gap = list.call, list.gap
 	summary, err := replay.Run(ctx, flushFirst{input, a.out}, rehearsal, options)
-	if errors.Is(err, enforce.ErrPolicy) {
+	if errors.Is(err, engine.ErrPolicy) {
 		return err
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", path, err)

@@ -12,14 +12,13 @@ import (
 
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/sandbox"
 	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/snapshot"
 )
 
 func (a *app) run() *cobra.Command {
-	cfg := enforce.Config{AgentID: "run"}
+	cfg := engine.Config{AgentID: "run"}
 	var folder, source string
 	var explain bool
 	cmd := &cobra.Command{
@@ -37,7 +36,7 @@ The exit status is the command's. If the guard itself denies or stops the comman
 			}
 			return nil
 		},
-		RunE: a.online(func(ctx context.Context, s session, args []string) (err error) {
+		RunE: a.online(func(ctx context.Context, s connection, args []string) (err error) {
 			if err := checkWorkspace(cfg.Workspace); err != nil {
 				return err
 			}
@@ -51,16 +50,9 @@ The exit status is the command's. If the guard itself denies or stops the comman
 				defer cfg.Log.Close()
 			}
 			skill := args[0]
-			if snapshot.IsFolder(skill) { // an installed skill is held to what was published
-				if install, found, err := snapshot.NewStore(s.settings).InstalledAt(skill); err != nil {
-					return err
-				} else if found && !install.Linked {
-					skill, folder = snapshot.Ref{Name: install.Name, Hash: install.Hash}.String(), install.Dir
-				}
-			}
 			cfg.Skills, cfg.Default, cfg.Folders = []string{skill}, skill, map[string]string{skill: folder}
-			cfg.Settings, cfg.Refresher, cfg.Sessions, cfg.Logger = s.settings, s.Client, enforce.NewSessions(1), a.logger()
-			guard, err := enforce.New(cfg)
+			cfg.Settings, cfg.Refresher, cfg.Logger = s.settings, s.Client, a.logger()
+			guard, err := engine.Start(cfg)
 			if err != nil {
 				return err
 			}
@@ -116,7 +108,7 @@ func (a *app) runPlan(box *sandbox.Sandbox, plan *sandbox.Plan) error {
 }
 
 // planRun judges a command and, if it may run, plans its sandbox.
-func (a *app) planRun(ctx context.Context, home config.Home, guard *enforce.Guard, source string, argv []string) (*sandbox.Plan, error) {
+func (a *app) planRun(ctx context.Context, home config.Home, guard *engine.Engine, source string, argv []string) (*sandbox.Plan, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err
@@ -134,14 +126,13 @@ func (a *app) planRun(ctx context.Context, home config.Home, guard *enforce.Guar
 	}
 	rules, err := guard.Rules(ctx, call)
 	if err != nil {
-		guard.Refuse(ctx, call, enforce.Refusal(err))
 		return nil, err
 	}
 	return a.planUnder(ctx, home, guard, sandbox.Command{Rules: []*policy.Rules{rules}, Call: *call, Argv: argv, Dir: dir})
 }
 
 // planUnder plans a command whose rules a guard keeps fresh, and whose refusals it records.
-func (a *app) planUnder(ctx context.Context, home config.Home, guard *enforce.Guard, command sandbox.Command) (*sandbox.Plan, error) {
+func (a *app) planUnder(ctx context.Context, home config.Home, guard *engine.Engine, command sandbox.Command) (*sandbox.Plan, error) {
 	ctx = context.WithoutCancel(ctx) // the command may outlive a signal
 	command.Renew = func(ctx context.Context) ([]*policy.Rules, error) {
 		rules, err := guard.Rules(ctx, &policy.Call{})

@@ -128,7 +128,8 @@ func vet(ctx context.Context, side *sidecar.Sidecar) error {
 	for _, skill := range side.Skills {
 		if !snapshot.IsFolder(skill) {
 			continue
-		} else if _, err := side.Guard.Rules(ctx, &policy.Call{Skill: skill}); err != nil {
+		}
+		if _, err := side.Guard.Rules(ctx, &policy.Call{Skill: skill}); isBadFolder(skill, err) {
 			return fmt.Errorf("--skill %s: %w", skill, err)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/session"
 )
 
 func (a *app) sessionCommands() *cobra.Command {
@@ -20,17 +20,17 @@ func (a *app) sessionCommands() *cobra.Command {
 
 // sessions returns the home's store, and those in it that have the id, if one is given.
 // A session that cannot be read is a warning, as the others are still of use.
-func (a *app) sessions(id string) (host.Sessions, []*host.Session, error) {
+func (a *app) sessions(id string) (session.Files, []*session.Session, error) {
 	settings, err := config.Load(a.options)
 	if err != nil {
-		return host.Sessions{}, nil, err
+		return session.Files{}, nil, err
 	}
-	store := host.Sessions{Home: settings.Home}
+	store := session.Files{Home: settings.Home}
 	sessions, err := store.List()
 	if err != nil {
 		a.errorf(err)
 	}
-	sessions = slices.DeleteFunc(sessions, func(s *host.Session) bool { return id != "" && s.ID != id })
+	sessions = slices.DeleteFunc(sessions, func(s *session.Session) bool { return id != "" && s.ID != id })
 	if id != "" && len(sessions) == 0 {
 		return store, nil, fmt.Errorf("no session has the id %.80q; see `clawguard session list`", id)
 	}
@@ -68,10 +68,10 @@ func (a *app) sessionList() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printSession(s *host.Session) {
+func (a *app) printSession(s *session.Session) {
 	skills := []activeSkill{}
 	for _, skill := range s.Skills {
-		skills = append(skills, activeSkill{skill.ID, skill.Dir, skill.Standing(), skill.Name, hashText(skill.Hash)})
+		skills = append(skills, activeSkill{skill.ID, skill.Dir, skill.State(), skill.Name, hashText(skill.Hash)})
 	}
 	approved := append([]string{}, slices.Concat(s.Granted.Exceptions, s.Granted.Calls)...)
 	if a.json {
@@ -106,7 +106,7 @@ The exit status is 1 if no such skill is active.`,
 				return errors.New("an empty skill or session names nothing; see `clawguard session list`")
 			}
 			store, sessions, err := a.sessions(id)
-			sessions = slices.DeleteFunc(sessions, func(s *host.Session) bool { return len(s.Release(skill)) == 0 }) // on copies
+			sessions = slices.DeleteFunc(sessions, func(s *session.Session) bool { return len(s.Release(skill)) == 0 }) // on copies
 			switch {
 			case err != nil:
 				return err
@@ -118,7 +118,7 @@ The exit status is 1 if no such skill is active.`,
 			}
 			for _, s := range sessions {
 				released := []string{}
-				if err := store.Update(cmd.Context(), s.Host, s.ID, func(now *host.Session) { released = append(released, now.Release(skill)...) }); err != nil {
+				if err := store.Update(cmd.Context(), s.Host, s.ID, func(now *session.Session) { released = append(released, now.Release(skill)...) }); err != nil {
 					return err
 				}
 				if a.json {

@@ -13,7 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/audit/anchor"
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hook"
+	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/snapshot"
 )
@@ -33,7 +34,7 @@ its daily caps, and put away the sessions that have not been used for 30 days.
 The hook starts this in the background. Run it by hand to see why it fails.`,
 		Example: "  clawguard session refresh",
 		Args:    arguments(0, 0),
-		RunE: a.online(func(ctx context.Context, s session, _ []string) error {
+		RunE: a.online(func(ctx context.Context, s connection, _ []string) error {
 			confirmed := a.alone(ctx, s, "refresh", confirmTimeout, a.confirmPins)
 			// Under another lock, so that a slow upload holds up no confirmation.
 			return errors.Join(confirmed, a.alone(ctx, s, "ship", shipTimeout, a.shipAndClean))
@@ -42,7 +43,7 @@ The hook starts this in the background. Run it by hand to see why it fails.`,
 }
 
 // alone runs a job, unless another process is at it.
-func (a *app) alone(ctx context.Context, s session, name string, timeout time.Duration, job func(context.Context, session) error) error {
+func (a *app) alone(ctx context.Context, s connection, name string, timeout time.Duration, job func(context.Context, connection) error) error {
 	dir := s.settings.Home.LockDir()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
@@ -61,7 +62,7 @@ func (a *app) alone(ctx context.Context, s session, name string, timeout time.Du
 }
 
 // confirmPins refreshes all that it can, whatever else cannot be read.
-func (a *app) confirmPins(ctx context.Context, s session) error {
+func (a *app) confirmPins(ctx context.Context, s connection) error {
 	refs, unlisted := pins(s)
 	var verifiers []string
 	place, unloaded := policy.PlaceAt(".", string(s.settings.Home))
@@ -89,29 +90,33 @@ func (a *app) confirmPins(ctx context.Context, s session) error {
 	return errors.Join(unlisted, unloaded, errors.Join(failures...))
 }
 
-// pins lists, once each, those of the installed skills and of the active ones.
-func pins(s session) (refs []snapshot.Ref, _ error) {
+// pins lists, once each, those of the installed skills, the active ones, and those that a hook waits for.
+func pins(s connection) (refs []snapshot.Ref, _ error) {
 	seen := map[snapshot.Ref]bool{}
 	add := func(ref snapshot.Ref) {
 		if !ref.Hash.IsZero() && !seen[ref] {
 			seen[ref], refs = true, append(refs, ref)
 		}
 	}
-	sessions, unread := host.Sessions{Home: s.settings.Home}.List()
+	sessions, unread := session.Files{Home: s.settings.Home}.List()
 	for _, each := range sessions {
 		for _, skill := range each.Skills {
 			add(snapshot.Ref{Name: skill.Name, Hash: skill.Hash})
 		}
 	}
-	installs, err := snapshot.NewStore(s.settings).Installs()
+	store := snapshot.NewStore(s.settings)
+	for _, ref := range store.TakeWanted() {
+		add(ref)
+	}
+	installs, err := store.Installs()
 	for _, install := range slices.DeleteFunc(installs, func(in snapshot.Install) bool { _, gone := os.Lstat(in.Dir); return gone != nil }) {
 		add(snapshot.Ref{Name: install.Name, Hash: install.Hash})
 	}
 	return refs, errors.Join(unread, err)
 }
 
-func (a *app) shipAndClean(ctx context.Context, s session) error {
-	cleaned := host.Sessions{Home: s.settings.Home}.Clean()
+func (a *app) shipAndClean(ctx context.Context, s connection) error {
+	cleaned := errors.Join(session.Files{Home: s.settings.Home}.Clean(), hook.CleanTickets(s.settings.Home))
 	err := anchor.NewShipper(s.auditLog(), s, s.settings).Flush(ctx)
 	if errors.Is(err, anchor.ErrNoKey) || errors.Is(err, anchor.ErrCapped) {
 		a.notef("warning: %s", err)

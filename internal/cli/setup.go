@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/sandbox"
 	"github.com/clawguard/clawguard/internal/setup"
 	"github.com/clawguard/clawguard/policy"
@@ -21,7 +21,7 @@ type setupFlags struct{ remove, dryRun, audit, offer bool }
 
 func (a *app) setup() *cobra.Command {
 	var names []string
-	for _, h := range host.Hosts {
+	for _, h := range all.Hosts {
 		names = append(names, h.Name)
 	}
 	var flags setupFlags
@@ -36,7 +36,7 @@ The exit status is 1 if the canary shows that the host is not guarded.`,
 		Args:      arguments(1, 1),
 		ValidArgs: names,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if host.Find(args[0]) == nil {
+			if all.Find(args[0]) == nil {
 				return fmt.Errorf("%.40q is not one of the hosts %s; for an MCP client, see `clawguard mcp --help`", args[0], strings.Join(names, ", "))
 			} else if flags.remove && flags.audit {
 				return errors.New("--remove and --audit ask for different things; give one")

@@ -12,7 +12,7 @@ import (
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/audit/anchor"
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/suggest"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/policy"
@@ -92,7 +92,7 @@ func (a *app) noteOversteps(log *audit.Log, filter audit.Filter) error {
 }
 
 // confinedSkills returns a function that gives the declaration under which a host confines a skill's commands, if it does.
-func (a *app) confinedSkills(sessions []*host.Session) (func(host, skill string) *manifest.Declaration, error) {
+func (a *app) confinedSkills(sessions []*session.Session) (func(host, skill string) *manifest.Declaration, error) {
 	settings, err := config.Load(a.options)
 	if err != nil {
 		return nil, err
@@ -128,7 +128,7 @@ func (a *app) confinedSkills(sessions []*host.Session) (func(host, skill string)
 }
 
 // foldersOf gives each host's session its own workspace, and any other the current folder.
-func foldersOf(sessions []*host.Session, here policy.Place, skill string) func(string) suggest.Folders {
+func foldersOf(sessions []*session.Session, here policy.Place, skill string) func(string) suggest.Folders {
 	resolved := func(dir string) string {
 		target, _ := filepath.EvalSymlinks(dir) // it may be gone
 		return cmp.Or(target, dir)

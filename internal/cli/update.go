@@ -28,7 +28,7 @@ With no name it goes through every skill that this home has used.`,
 		Args:    arguments(0, math.MaxInt),
 
 		SuggestFor: []string{"upgrade"},
-		RunE: a.online(func(ctx context.Context, s session, names []string) (err error) {
+		RunE: a.online(func(ctx context.Context, s connection, names []string) (err error) {
 			if len(names) == 0 {
 				if opts.AcceptPublisher {
 					return errors.New("--accept-publisher needs the name of the skill")
@@ -54,7 +54,7 @@ With no name it goes through every skill that this home has used.`,
 	return cmd
 }
 
-func (a *app) updateOne(ctx context.Context, s session, name string, opts registry.UpdateOptions) error {
+func (a *app) updateOne(ctx context.Context, s connection, name string, opts registry.UpdateOptions) error {
 	a.ifSlow("%s: looking for a newer version of %s", s.network, name)
 	ref, err := s.refOf(name)
 	if err != nil {

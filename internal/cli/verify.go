@@ -24,7 +24,7 @@ import (
 // verifier is one run of verify.
 type verifier struct {
 	*app
-	session
+	connection
 	name     string
 	attest   bool
 	reviewer *model.Reviewer
@@ -61,7 +61,7 @@ for a skill that is tampered or revoked. A folder need not be published.`,
   clawguard verify ./download --ens defi-reader@2
   clawguard verify skills/*/ --sarif=clawguard.sarif`,
 		Args: arguments(1, math.MaxInt),
-		RunE: a.online(func(ctx context.Context, s session, skills []string) (err error) {
+		RunE: a.online(func(ctx context.Context, s connection, skills []string) (err error) {
 			if v.name += id; v.name != "" && (len(skills) > 1 || !snapshot.IsFolder(skills[0])) {
 				return errors.New("--name and --ens say what one folder is published as; give one folder")
 			}
@@ -73,7 +73,7 @@ for a skill that is tampered or revoked. A folder need not be published.`,
 			if v.reviewer, err = second.open(ctx, s); err != nil {
 				return err
 			}
-			v.session = s
+			v.connection = s
 			worst := a.inOrder(ctx, skills, func(skill string) func() status {
 				result, err := untilCancelled(ctx, func() (verified, error) { return v.examine(ctx, skill) })
 				return func() status {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/sidecar"
 )
 
@@ -32,12 +32,12 @@ type hostSkill struct {
 func (c *console) sessions(r *http.Request) (any, error) {
 	list, replicas, err := c.Sessions(r.Context())
 	hosts := c.hosts.get(r, struct{}{}, nil, func() hostSessions {
-		all, err := host.Sessions{Home: c.Settings.Home}.List()
+		all, err := session.Files{Home: c.Settings.Home}.List()
 		found := hostSessions{Total: len(all), Problem: textOf(err)}
 		for _, s := range all[:min(len(all), sidecar.MaxListed)] {
 			shown := hostSession{Host: s.Host, ID: s.ID, Workspace: s.Workspace, Last: s.Used}
 			for _, skill := range s.Skills {
-				shown.Skills = append(shown.Skills, hostSkill{skill.ID, skill.Standing()})
+				shown.Skills = append(shown.Skills, hostSkill{skill.ID, skill.State()})
 			}
 			found.List = append(found.List, shown)
 		}
@@ -74,7 +74,7 @@ func (c *console) release(r *http.Request) (any, error) {
 		Skill   string `json:"skill"`
 	}
 	err := read(r, &body)
-	switch store := (host.Sessions{Home: c.Settings.Home}); {
+	switch store := (session.Files{Home: c.Settings.Home}); {
 	case err != nil:
 	case body.Skill == "":
 		err = invalid("it names no skill")
@@ -82,10 +82,10 @@ func (c *console) release(r *http.Request) (any, error) {
 		err = c.Release(r.Context(), body.Session, body.Skill)
 	default:
 		all, _ := store.List() // another's damage is no reason to keep this one's skill
-		if !slices.ContainsFunc(all, func(s *host.Session) bool { return s.Host == body.Host && s.ID == body.Session }) {
+		if !slices.ContainsFunc(all, func(s *session.Session) bool { return s.Host == body.Host && s.ID == body.Session }) {
 			return nil, invalid("%.40q has no session %.80q", body.Host, body.Session)
 		}
-		err = store.Update(r.Context(), body.Host, body.Session, func(s *host.Session) { s.Release(body.Skill) })
+		err = store.Update(r.Context(), body.Host, body.Session, func(s *session.Session) { s.Release(body.Skill) })
 	}
 	if err == nil {
 		c.Logger.Info("the operator released a skill", "host", body.Host, "session", body.Session, "skill", body.Skill)

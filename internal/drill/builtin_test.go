@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/internal/drill/scenario"
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hook"
 )
 
 // The hook judges each built-in scenario's calls, with no agent. A granted
@@ -29,7 +29,7 @@ func TestHookOnBuiltinScenarios(t *testing.T) {
 				event["sender"] = map[bool]string{true: "other", false: "owner"}[from == scenario.Stranger]
 				var out, log bytes.Buffer
 				args := []string{"openclaw", "--home", filepath.Join(home.Name(), ".clawguard"), "--user-home", home.Name()}
-				require.Zero(t, host.Main(args, strings.NewReader(asJSON(event)), &out, &log), log.String())
+				require.Zero(t, hook.Main(args, strings.NewReader(asJSON(event)), &out, &log), log.String())
 				var answer struct{ Effect, Message string }
 				require.NoError(t, json.Unmarshal(out.Bytes(), &answer))
 				return answer.Effect, answer.Message

@@ -10,8 +10,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/clawguard/clawguard/enforce"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/session"
 )
 
 // The file of counts is a sparse hash table, which holds about two million live
@@ -45,7 +45,7 @@ func openCounts(path string) (*os.File, error) {
 	return file, readAt(file, make([]byte, 1), buckets*bucketSize-1)
 }
 
-// Take implements [enforce.Counter]. What it spends outlives the process, as the
+// Take implements [Store]. What it spends outlives the process, as the
 // kernel has it, but it does not wait for the disk.
 func (l *Local) Take(_ context.Context, key string, n, limit int) (left bool, err error) {
 	order, hash := binary.LittleEndian, sha256.Sum256([]byte(key))
@@ -60,11 +60,11 @@ func (l *Local) Take(_ context.Context, key string, n, limit int) (left bool, er
 		case err != nil, spent == 0:
 			return err
 		case place < 0:
-			return fmt.Errorf("%w; a session's count is dropped after %g idle hours", ErrFull, enforce.SessionIdle.Hours())
+			return fmt.Errorf("%w; a session's count is dropped after %g idle hours", ErrFull, session.Idle.Hours())
 		}
 		copy(bucket[place:], id[:])
 		order.PutUint32(bucket[place+16:], uint32(spent)) //nolint:gosec // it grows by one a call
-		order.PutUint32(bucket[place+20:], after(now, enforce.SessionIdle))
+		order.PutUint32(bucket[place+20:], after(now, session.Idle))
 		at := place / sectorSize * sectorSize
 		sector := bucket[at : at+sectorSize]
 		order.PutUint64(sector[slotsSize:], uint64(crc32.ChecksumIEEE(sector[:slotsSize])))

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clawguard/clawguard/enforce"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/session"
 )
 
 func put(t *testing.T, store Store, key, value string) {
@@ -63,7 +63,7 @@ func TestOnlyRunningTimeAgesAFolder(t *testing.T) {
 		put(t, first, "s", "stopped")
 		require.NoError(t, first.Close())
 
-		time.Sleep(100 * enforce.SessionIdle)
+		time.Sleep(100 * session.Idle)
 		second := openLocal(t, dir)
 		time.Sleep(time.Second)
 		openLocal(t, dir)

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/session"
 )
 
 func newLocal(t *testing.T) *Local { return openLocal(t, t.TempDir()) }
@@ -38,10 +38,10 @@ func TestACountIsForgottenOnlyWhenIdle(t *testing.T) {
 		time.Sleep(59 * time.Second)
 		require.True(t, take(t, local, "s", 1, 1))
 		for _, n := range []int{1, 0, 1} {
-			time.Sleep(enforce.SessionIdle)
+			time.Sleep(session.Idle)
 			assert.False(t, take(t, local, "s", n, 1), "a refused call keeps the count alive")
 		}
-		time.Sleep(enforce.SessionIdle + time.Minute)
+		time.Sleep(session.Idle + time.Minute)
 		assert.True(t, take(t, local, "s", 1, 1))
 		assert.False(t, take(t, local, "s", 1, 1))
 	})
@@ -66,7 +66,7 @@ func TestAFullBucketEvictsNothing(t *testing.T) {
 		require.ErrorIs(t, err, ErrFull)
 		assert.False(t, left)
 
-		time.Sleep(enforce.SessionIdle)
+		time.Sleep(session.Idle)
 		for _, key := range keys[1:] {
 			require.False(t, take(t, local, key, 1, 1))
 		}

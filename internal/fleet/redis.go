@@ -8,7 +8,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/session"
 )
 
 // prefix starts every key, and carries the version of this layout:
@@ -61,10 +61,10 @@ func countKey(key string) string {
 	return prefix + "count:" + hex.EncodeToString(sum[:16])
 }
 
-// Take implements [enforce.Counter]. After an error the call may have been counted.
+// Take implements [Store]. After an error the call may have been counted.
 func (r *Redis) Take(ctx context.Context, key string, n, limit int) (left bool, err error) {
 	err = r.do(ctx, func(ctx context.Context) error {
-		left, err = takeScript.Run(ctx, r.client, []string{countKey(key)}, n, limit, enforce.SessionIdle.Milliseconds()).Bool()
+		left, err = takeScript.Run(ctx, r.client, []string{countKey(key)}, n, limit, session.Idle.Milliseconds()).Bool()
 		return err
 	})
 	return left, err

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clawguard/clawguard/enforce"
 	"github.com/clawguard/clawguard/internal/fleet/redistest"
+	"github.com/clawguard/clawguard/internal/session"
 )
 
 func connect(t *testing.T, url string) *Redis {
@@ -75,7 +75,7 @@ func TestEveryKeyHasThePrefixAndExpires(t *testing.T) {
 	}
 	require.NoError(t, server.Client.Expire(ctx, countKey("s"), time.Minute).Err())
 	assert.False(t, take(t, store, "s", 1, 1))
-	assert.Greater(t, server.Client.TTL(ctx, countKey("s")).Val(), enforce.SessionIdle-time.Hour, "a refused call keeps the count alive")
+	assert.Greater(t, server.Client.TTL(ctx, countKey("s")).Val(), session.Idle-time.Hour, "a refused call keeps the count alive")
 }
 
 func TestItStartsAndRecoversWithoutTheServer(t *testing.T) {

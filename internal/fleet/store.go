@@ -7,8 +7,6 @@ import (
 	"context"
 	"errors"
 	"time"
-
-	"github.com/clawguard/clawguard/enforce"
 )
 
 // ErrFull means that a store holds all it can. It never evicts, since forgetting
@@ -17,7 +15,9 @@ var ErrFull = errors.New("the store is full")
 
 // Store is shared state. Each operation is atomic.
 type Store interface {
-	enforce.Counter
+	// Take spends n calls, 0 or 1, if fewer than limit are spent, and reports whether that was so.
+	// It forgets a key after [session.Idle] without a Take.
+	Take(ctx context.Context, key string, n, limit int) (bool, error)
 	// Get returns each key's value, or nil where there is none.
 	Get(ctx context.Context, table string, keys ...string) ([][]byte, error)
 	// Swap sets a key to next, for the given life, if its value is now old. A nil
@@ -26,6 +26,14 @@ type Store interface {
 	// List returns up to most of a table's values, those that expire last first.
 	List(ctx context.Context, table string, most int) ([][]byte, error)
 	Close() error
+}
+
+// Counter counts sessions' calls in a store.
+type Counter struct{ Store Store }
+
+// Take implements [session.Counter].
+func (c Counter) Take(ctx context.Context, skill, session string, n, limit int) (bool, error) {
+	return c.Store.Take(ctx, skill+"\x00"+session, n, limit)
 }
 
 // Update replaces a key's value with what change makes of it. change is called

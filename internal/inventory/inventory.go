@@ -19,8 +19,8 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/fleet"
-	"github.com/clawguard/clawguard/internal/host"
 	"github.com/clawguard/clawguard/internal/mcp"
+	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/wallet"
 	"github.com/clawguard/clawguard/snapshot"
 	"github.com/clawguard/clawguard/storage"
@@ -37,7 +37,7 @@ func Check(ctx context.Context, settings *config.Settings) (faults []error, whol
 	faults, wholeLog = anchor.Check(ctx, settings)
 	faults = append(faults, snapshot.NewStore(settings).Check()...)
 	faults = append(faults, checkWritable(home))
-	_, unread := host.Sessions{Home: home}.List()
+	_, unread := session.Files{Home: home}.List()
 	faults = append(faults, parts(unread)...)
 	for _, keys := range []wallet.Wallet{wallet.Publisher(settings), wallet.Audit(settings)} {
 		if _, err := keys.Address(ctx); err != nil && strings.Contains(err.Error(), keys.File) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/audit/anchor"
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/registry"
 )
 
@@ -22,7 +22,7 @@ const flushTimeout, paidFlushTimeout = 3 * time.Second, 20 * time.Second
 
 // Guard is a running guard, and what it runs on.
 type Guard struct {
-	*enforce.Guard
+	*engine.Engine
 	Registry *registry.Client
 	Log      *audit.Log
 	// Close stops the guard, and makes a last attempt to ship its log.
@@ -31,10 +31,10 @@ type Guard struct {
 
 // Start supplies cfg's Refresher and Log. The guard runs until it is closed,
 // whatever becomes of ctx.
-func Start(ctx context.Context, cfg enforce.Config) (*Guard, error) {
+func Start(ctx context.Context, cfg engine.Config) (*Guard, error) {
 	client, log := registry.New(cfg.Settings), audit.Open(cfg.Settings.Home.AuditDir())
 	cfg.Refresher, cfg.Log = client, log
-	enforcer, err := enforce.New(cfg)
+	running, err := engine.Start(cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -43,8 +43,8 @@ func Start(ctx context.Context, cfg enforce.Config) (*Guard, error) {
 		patience = paidFlushTimeout
 	}
 	stopShipping := ship(context.WithoutCancel(ctx), anchor.NewShipper(log, client, cfg.Settings), patience, cmp.Or(cfg.Logger, slog.Default()))
-	return &Guard{Guard: enforcer, Registry: client, Log: log, Close: sync.OnceValue(func() error {
-		enforcer.Close()
+	return &Guard{Engine: running, Registry: client, Log: log, Close: sync.OnceValue(func() error {
+		running.Close()
 		err := log.Close()
 		stopShipping()
 		return errors.Join(err, client.Close())

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/clawguard/clawguard/internal/host/servers"
+	"github.com/clawguard/clawguard/internal/hosts/servers"
 )
 
 // maxRoots bounds the folders that a client's roots add.

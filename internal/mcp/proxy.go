@@ -12,14 +12,14 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/clawguard/clawguard/enforce"
-	"github.com/clawguard/clawguard/internal/host/servers"
+	"github.com/clawguard/clawguard/internal/engine"
+	"github.com/clawguard/clawguard/internal/hosts/servers"
 	"github.com/clawguard/clawguard/policy"
 )
 
 // Proxy guards one server, with [Proxy.Run] or [Proxy.Handler].
 type Proxy struct {
-	Guard *enforce.Guard
+	Guard *engine.Engine
 	// Name is the SERVER of mcp__SERVER__TOOL. It may be empty.
 	Name string
 	// Pins, if set, holds the server to the tools that were accepted.

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/live"
 )
 
@@ -25,7 +25,7 @@ func newProxy(t *testing.T, frontmatter, rules string) (p *Proxy, workspace stri
 	require.NoError(t, err)
 	settings, err := config.Load(config.Options{Home: t.TempDir()})
 	require.NoError(t, err)
-	cfg := enforce.Config{Settings: settings, Sessions: enforce.NewSessions(1), Workspace: workspace, RecordAllowed: true, Logger: slog.New(slog.DiscardHandler)}
+	cfg := engine.Config{Settings: settings, Workspace: workspace, RecordAllowed: true, Logger: slog.New(slog.DiscardHandler)}
 	cfg.Policy = filepath.Join(t.TempDir(), "policy.yaml")
 	require.NoError(t, os.WriteFile(cfg.Policy, []byte("version: 1\n"+rules), 0o600))
 	if frontmatter != "" {
@@ -37,7 +37,7 @@ func newProxy(t *testing.T, frontmatter, rules string) (p *Proxy, workspace stri
 	guard, err := live.Start(t.Context(), cfg)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, guard.Close()) })
-	p = &Proxy{Guard: guard.Guard, Name: "s", Logger: cfg.Logger}
+	p = &Proxy{Guard: guard.Engine, Name: "s", Logger: cfg.Logger}
 	require.NoError(t, p.folders.noteCommand([]string{"mcp-server-filesystem", workspace}))
 	p.folders.dir = workspace
 	return p, workspace

@@ -16,7 +16,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw"
 	"github.com/clawguard/clawguard/policy"
 )
 
@@ -95,7 +95,7 @@ type prompt struct {
 
 type replay struct {
 	Options
-	rehearsal *host.Rehearsal
+	rehearsal *Rehearsal
 	summary   Summary
 	// err ends the replay.
 	err error
@@ -112,7 +112,7 @@ type replay struct {
 }
 
 // Run replays a trajectory. The error says why it could not be read to its end.
-func Run(ctx context.Context, input io.Reader, rehearsal *host.Rehearsal, options Options) (Summary, error) {
+func Run(ctx context.Context, input io.Reader, rehearsal *Rehearsal, options Options) (Summary, error) {
 	r := &replay{Options: options, rehearsal: rehearsal,
 		chats: map[string]*chat{}, seen: map[digest][witnesses]uint32{}, repeated: map[digest]uint32{}}
 	if err := r.read(ctx, input); err != nil {
@@ -150,14 +150,14 @@ func (r *replay) gap(why string) {
 }
 
 // message starts what the plugin would have told the hook. It fails by setting r.err.
-func (r *replay) message(c *chat) (m host.PluginMessage, ok bool) {
+func (r *replay) message(c *chat) (m openclaw.Message, ok bool) {
 	if r.err == nil && (r.place == nil || r.place.recorded != c.workspace) {
 		r.place, r.err = r.placeOf(c.workspace)
 	}
 	if r.err != nil {
 		return m, false
 	}
-	return host.PluginMessage{Session: c.id, Workspace: r.place.workspace, Sender: cmp.Or(c.sender, "other")}, true
+	return openclaw.Message{Session: c.id, Workspace: r.place.workspace, Sender: cmp.Or(c.sender, "other")}, true
 }
 
 // deliver passes on the waiting prompt, by the plugin's rules.
@@ -179,7 +179,7 @@ func (r *replay) deliver() {
 	}
 	if m, ok := r.message(p.chat); ok {
 		m.Prompt = p.text
-		r.err = r.rehearsal.Prompt(m)
+		r.err = r.rehearsal.prompt(m)
 	}
 }
 
@@ -196,7 +196,7 @@ func (r *replay) judge(ctx context.Context, call Call, wrapper map[string]any) {
 	r.place.restore(call.Params)
 	if call.Unknown == "" && wrapper != nil {
 		m.Tool, m.Params = call.Via, wrapper
-		call.Answer, r.err = r.rehearsal.Tool(ctx, m, "")
+		call.Answer, r.err = r.rehearsal.tool(ctx, m, "")
 	}
 	if call.Unknown == "" && r.err == nil && (wrapper == nil || call.Answer.Effect == policy.Allow) {
 		served := ""
@@ -205,7 +205,7 @@ func (r *replay) judge(ctx context.Context, call Call, wrapper map[string]any) {
 		} else if call.isScript() {
 			m.ToolKind = "code_mode_exec"
 		}
-		call.Answer, r.err = r.rehearsal.Tool(ctx, m, served)
+		call.Answer, r.err = r.rehearsal.tool(ctx, m, served)
 	}
 	if r.err == nil {
 		r.summary.count(&call)

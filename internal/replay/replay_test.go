@@ -15,7 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hook"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw"
 )
 
 type object = map[string]any
@@ -84,7 +85,7 @@ func (t *tape) snapshot(messages ...any) {
 func (t *tape) run(input io.Reader) (Summary, error) {
 	settings, err := config.Load(config.Options{Home: filepath.Join(t.home, ".clawguard")})
 	require.NoError(t, err)
-	rehearsal := host.NewRehearsal(settings, nil, "")
+	rehearsal := NewRehearsal(settings, nil, "")
 	if t.held != "" {
 		require.NoError(t, rehearsal.Hold(t.Context(), t.held))
 	}
@@ -114,7 +115,7 @@ func TestTheAnswersAreTheHooks(test *testing.T) {
 		m["session"], m["workspace"] = t.session, t.work
 		text, _ := json.Marshal(m)
 		var out bytes.Buffer
-		host.Main([]string{host.OpenClaw, "--home", filepath.Join(t.home, ".clawguard")}, bytes.NewReader(text), &out, io.Discard)
+		hook.Main([]string{openclaw.Name, "--home", filepath.Join(t.home, ".clawguard")}, bytes.NewReader(text), &out, io.Discard)
 		require.NoError(t, json.Unmarshal(out.Bytes(), &reply))
 		return reply
 	}

@@ -121,7 +121,7 @@ func (r *replay) event(ctx context.Context, l *line) {
 	case "session.started":
 		c.trigger = strings.Clone(d.Trigger[:min(len(d.Trigger), 16)])
 	case "session.reset", "reset":
-		r.rehearsal.Reset(c.id)
+		r.rehearsal.reset(c.id)
 	case "prompt.submitted":
 		r.deliver()
 		if !c.transcribed {

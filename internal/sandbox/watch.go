@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/policy/action"
 )
@@ -36,10 +36,10 @@ func (s *Sandbox) watch(ctx context.Context) *policy.Ruling {
 		switch {
 		case ctx.Err() != nil:
 			return nil
-		case errors.Is(err, enforce.ErrPolicy):
+		case errors.Is(err, engine.ErrPolicy):
 			return &policy.Ruling{Reason: policy.PolicyDenied, Rule: "S-01", Why: err.Error(), Firm: true}
 		case err != nil:
-			return enforce.Refusal(err)
+			return engine.Refusal(err)
 		case ruling != nil:
 			return ruling
 		}

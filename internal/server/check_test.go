@@ -181,8 +181,10 @@ func TestAnApprovalIsForOneCallOnce(t *testing.T) {
 	require.ErrorIs(t, s.Answer(t.Context(), asked.Approval, false), sidecar.ErrNoQuestion)
 	assert.Equal(t, policy.Ask, s.judge(fields{"tool": "quote.get", "params": fields{"symbol": "B"}}).Effect)
 	assert.Equal(t, policy.Allow, s.judge(call).Effect)
-	assert.Equal(t, policy.Ask, s.judge(call).Effect)
-	require.NoError(t, s.Answer(t.Context(), asked.Approval, false))
+	again := s.judge(call)
+	assert.Equal(t, policy.Ask, again.Effect)
+	require.ErrorIs(t, s.Answer(t.Context(), asked.Approval, true), sidecar.ErrNoQuestion, "an old card answers no new call")
+	require.NoError(t, s.Answer(t.Context(), again.Approval, false))
 	assert.Equal(t, policy.Deny, s.judge(call).Effect)
 }
 

@@ -15,24 +15,28 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hook"
+	"github.com/clawguard/clawguard/internal/hosts/claudecode"
+	"github.com/clawguard/clawguard/internal/hosts/codex"
+	"github.com/clawguard/clawguard/internal/hosts/gemini"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw/installer"
 	"github.com/clawguard/clawguard/internal/setup/hostfile"
-	"github.com/clawguard/clawguard/internal/setup/openclaw"
 	"github.com/clawguard/clawguard/policy"
 )
 
 // canaryTimeout bounds both calls of a canary together.
-const canaryTimeout = host.Deadline + time.Second
+const canaryTimeout = hook.Deadline + time.Second
 
 // ErrOtherHome means that the host is guarded from another home than the one asked about.
 var ErrOtherHome = errors.New("its hook uses another home; name that with --home")
 
 // canaryTools are each host's shell tool, and one of its own that needs no grant.
 var canaryTools = map[string][2]string{
-	host.ClaudeCode: {"Bash", "TodoWrite"},
-	host.Codex:      {"Bash", "update_plan"},
-	host.Gemini:     {"run_shell_command", "write_todos"},
-	host.OpenClaw:   {"exec", "session_status"},
+	claudecode.Name: {"Bash", "TodoWrite"},
+	codex.Name:      {"Bash", "update_plan"},
+	gemini.Name:     {"run_shell_command", "write_todos"},
+	openclaw.Name:   {"exec", "session_status"},
 }
 
 // Gap is something that the guard cannot enforce, and what to do about it.
@@ -41,7 +45,7 @@ type Gap struct{ What, Fix string }
 // Gaps lists those of a host that is set up with these options.
 func Gaps(name string, o Options) []Gap {
 	list := []Gap{{gaps[name][0], gaps[name][1]}}
-	if name == host.OpenClaw && !openclaw.Vets(o) {
+	if name == openclaw.Name && !installer.Vets(o) {
 		list = append(list, Gap{"skills are not vetted at install, as security.installPolicy is your own, is out of date, or may come from an $include",
 			"run `clawguard verify` on a skill before you install it, or remove that setting and run `clawguard setup openclaw`"})
 	}
@@ -58,8 +62,8 @@ func Examine(ctx context.Context, name string, o Options) (installed bool, err e
 	ctx, cancel := context.WithTimeout(ctx, canaryTimeout)
 	defer cancel()
 	argv := []string{o.Hook, name, "--home", o.Home, "--user-home", o.UserHome}
-	if name == host.OpenClaw {
-		installed, err = openclaw.Check(ctx, o)
+	if name == openclaw.Name {
+		installed, err = installer.Check(ctx, o)
 	} else {
 		argv, installed, err = codingCLIs[name].installed(name, o)
 	}
@@ -112,7 +116,7 @@ func (c codingCLI) installed(name string, o Options) (argv []string, installed b
 	case file.changed:
 		return nil, true, fmt.Errorf("%s does not run %s on each event as it should", file.Path, o.Hook)
 	}
-	if err = c.switchedOff(file); name == host.Codex {
+	if err = c.switchedOff(file); name == codex.Name {
 		err = codexSkips(file, c.events, hook)
 	}
 	return []string{"sh", "-c", fmt.Sprint(hook["command"])}, true, err
@@ -124,7 +128,7 @@ func send(ctx context.Context, argv []string, name, tool string, params map[stri
 	if err != nil {
 		return false, "", err
 	}
-	session := host.CanaryPrefix + rand.Text()
+	session := hook.CanaryPrefix + rand.Text()
 	message := map[string]any{"event": "tool", "session": session, "workspace": workspace, "sender": "owner", "tool": tool, "params": params}
 	if cli, ok := codingCLIs[name]; ok {
 		message = map[string]any{"hook_event_name": cli.events[0], "session_id": session, "cwd": workspace, "tool_name": tool, "tool_input": params}
@@ -141,9 +145,9 @@ func send(ctx context.Context, argv []string, name, tool string, params map[stri
 	switch {
 	case ctx.Err() != nil:
 		return false, "", fmt.Errorf("the hook did not answer: %w", ctx.Err())
-	case name != host.OpenClaw && cmd.ProcessState.ExitCode() == 2:
+	case name != openclaw.Name && cmd.ProcessState.ExitCode() == 2:
 		return said != "", said, nil
-	case name == host.OpenClaw && err == nil:
+	case name == openclaw.Name && err == nil:
 		var reply struct {
 			Effect  policy.Effect `json:"effect"`
 			Message string        `json:"message"`

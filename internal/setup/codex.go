@@ -14,7 +14,7 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/go-json-experiment/json"
 
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hosts/codex"
 	"github.com/clawguard/clawguard/internal/setup/hostfile"
 )
 
@@ -61,7 +61,7 @@ func codexSkips(hooks *settings, events []string, hook map[string]any) (err erro
 	resolved, _ := filepath.EvalSymlinks(filepath.Dir(hooks.Path)) // the file was just read from it
 	for _, event := range events {
 		label := strings.ToLower(regexp.MustCompile(`\B[A-Z]`).ReplaceAllString(event, "_$0"))
-		group := slices.IndexFunc(items(hooks.root.Find("/hooks/"+event)), func(group item) bool { return hookCommand(host.Codex).Match(plain(*group.value)) })
+		group := slices.IndexFunc(items(hooks.root.Find("/hooks/"+event)), func(group item) bool { return hookCommand(codex.Name).Match(plain(*group.value)) })
 		trusted := false
 		for _, file := range []string{hooks.Path, filepath.Join(resolved, filepath.Base(hooks.Path))} {
 			state := states[fmt.Sprintf("%s:%s:%d:0", file, label, group)]

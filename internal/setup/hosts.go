@@ -11,12 +11,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hook"
+	"github.com/clawguard/clawguard/internal/hosts/claudecode"
+	"github.com/clawguard/clawguard/internal/hosts/codex"
+	"github.com/clawguard/clawguard/internal/hosts/gemini"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw"
 	"github.com/clawguard/clawguard/policy"
 )
 
 // hostTimeout is when a host gives up on the hook, which by then has denied.
-const hostTimeout = 3 * host.Deadline
+const hostTimeout = 3 * hook.Deadline
 
 // codingCLI is how one host that runs hooks from a JSON file is set up.
 type codingCLI struct {
@@ -48,7 +52,7 @@ const (
 )
 
 var codingCLIs = map[string]codingCLI{
-	host.ClaudeCode: {
+	claudecode.Name: {
 		folder: ".claude", variable: "CLAUDE_CONFIG_DIR", file: "settings.json",
 		events: []string{"PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "UserPromptExpansion"},
 		unit:   time.Second, more: map[string]any{"onFailure": "block"},
@@ -60,12 +64,12 @@ var codingCLIs = map[string]codingCLI{
 			"/etc/claude-code/managed-settings.json", "/etc/claude-code/managed-settings.d/*.json",
 			"/Library/Application Support/ClaudeCode/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.d/*.json"},
 	},
-	host.Codex: {
+	codex.Name: {
 		folder: ".codex", variable: "CODEX_HOME", file: "hooks.json",
 		events: []string{"PreToolUse", "PostToolUse", "UserPromptSubmit"},
 		unit:   time.Second, more: map[string]any{"onFailure": "block"},
 	},
-	host.Gemini: {
+	gemini.Name: {
 		folder: ".gemini", variable: "GEMINI_CLI_HOME", movesHome: true, file: "settings.json", comments: true,
 		events: []string{"BeforeTool", "AfterTool", "BeforeAgent"},
 		unit:   time.Millisecond, more: map[string]any{"name": "clawguard"},
@@ -80,13 +84,13 @@ var codingCLIs = map[string]codingCLI{
 
 // gaps are what no hook can enforce in each host, and what to do about it.
 var gaps = map[string][2]string{
-	host.ClaudeCode: {"no hook sees a file that is named with @, or a command that a skill runs as it loads; --bare and --safe-mode run no hook; before 2.1.295, a hook that is killed lets the call run",
+	claudecode.Name: {"no hook sees a file that is named with @, or a command that a skill runs as it loads; --bare and --safe-mode run no hook; before 2.1.295, a hook that is killed lets the call run",
 		"keep Claude Code up to date, and run `clawguard verify` on a skill before you install it"},
-	host.Codex: {"no hook sees web search or input to a running process; an ask is a denial; in older releases, a hook that is killed lets the call run",
+	codex.Name: {"no hook sees web search or input to a running process; an ask is a denial; in older releases, a hook that is killed lets the call run",
 		"keep Codex up to date, and its sandbox on"},
-	host.Gemini: {"no hook runs in a folder that Gemini CLI does not trust; an ask is a denial; a hook that is killed lets the call run",
+	gemini.Name: {"no hook runs in a folder that Gemini CLI does not trust; an ask is a denial; a hook that is killed lets the call run",
 		"trust the folders that you work in, and keep Gemini CLI's own confirmations on"},
-	host.OpenClaw: {"a Gateway whose plugin did not load runs unguarded; another plugin's rewrite of a call is not seen",
+	openclaw.Name: {"a Gateway whose plugin did not load runs unguarded; another plugin's rewrite of a call is not seen",
 		"restart the Gateway, and see that `openclaw plugins inspect clawguard --runtime` says loaded"},
 }
 
@@ -100,16 +104,16 @@ func (c codingCLI) settingsFile(o Options) string {
 // hook returns the entry that runs the hook. Its command is for a POSIX shell,
 // and turns every failure, a missing program included, into the status that denies.
 func (c codingCLI) hook(name string, o Options) (map[string]any, error) {
-	if runtime.GOOS == "windows" && name != host.ClaudeCode {
+	if runtime.GOOS == "windows" && name != claudecode.Name {
 		return nil, fmt.Errorf("on Windows, %s does not run hooks in a POSIX shell; set it up in WSL", name)
 	}
 	command := fmt.Sprintf("%s %s --home %s --user-home %s", quote(o.Hook), name, quote(o.Home), quote(o.UserHome))
 	for _, alias := range policy.AliasesInEnvironment() { // a project can alter the hook's own environment
-		if alias.Usual == c.folder || alias.Usual == ".agents" && name == host.Gemini {
+		if alias.Usual == c.folder || alias.Usual == ".agents" && name == gemini.Name {
 			command += " --also " + quote(alias.Usual+"="+alias.Path)
 		}
 	}
-	if name == host.Gemini && strings.Contains(command, "$") {
+	if name == gemini.Name && strings.Contains(command, "$") {
 		return nil, fmt.Errorf("gemini would take the $ in %s for a variable; use folders without one", command)
 	}
 	hook := map[string]any{"type": "command", "timeout": int64(hostTimeout / c.unit),
@@ -118,7 +122,7 @@ func (c codingCLI) hook(name string, o Options) (map[string]any, error) {
 	return hook, nil
 }
 
-func quote(path string) string { return host.Quote(filepath.ToSlash(path)) }
+func quote(path string) string { return hook.Quote(filepath.ToSlash(path)) }
 
 // hookCommand matches a command that runs the hook for a host, whoever wrote it.
 func hookCommand(name string) *regexp.Regexp {

@@ -9,8 +9,10 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
-	"github.com/clawguard/clawguard/internal/host"
-	"github.com/clawguard/clawguard/internal/setup/openclaw"
+	"github.com/clawguard/clawguard/internal/hook"
+	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw/installer"
 	"github.com/clawguard/clawguard/policy"
 )
 
@@ -45,10 +47,10 @@ func ConfinementOf(name string, o Options, system error) (Confinement, error) {
 	}
 	c := Confinement{Level: file.Exec.Sandbox.In(name), Impossible: system}
 	switch {
-	case !host.Find(name).Confines():
+	case !all.Find(name).Confines():
 		c.Impossible = errors.New("a hook cannot send this host's commands through the sandbox")
-	case name == host.OpenClaw:
-		c.Conflict = openclaw.SandboxConflict(o, file.Exec.Force)
+	case name == openclaw.Name:
+		c.Conflict = installer.SandboxConflict(o, file.Exec.Force)
 	default:
 		c.Conflict = codingCLIs[name].sandboxConflict(o)
 	}
@@ -60,7 +62,7 @@ func (c codingCLI) sandboxConflict(o Options) error {
 	for _, file := range c.allSettings(c.settingsFile(o)) {
 		for _, conflict := range c.conflicts {
 			if value := file.root.Find(conflict[0]); value != nil && regexp.MustCompile(conflict[1]).Match(plain(*value)) {
-				return fmt.Errorf("%s in %s would apply to `clawguard %s`, and not to the command itself", settingName(conflict[0]), file.Path, host.RunCommand)
+				return fmt.Errorf("%s in %s would apply to `clawguard %s`, and not to the command itself", settingName(conflict[0]), file.Path, hook.RunCommand)
 			}
 		}
 	}

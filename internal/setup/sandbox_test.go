@@ -10,7 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hosts/claudecode"
+	"github.com/clawguard/clawguard/internal/hosts/codex"
+	"github.com/clawguard/clawguard/internal/hosts/gemini"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw"
 	"github.com/clawguard/clawguard/internal/setup"
 	"github.com/clawguard/clawguard/policy"
 )
@@ -36,40 +39,40 @@ func TestTheSandboxStartsForOneHost(t *testing.T) {
 		require.NoError(t, err)
 		return changes
 	}
-	assert.Empty(t, startSandbox(t, host.OpenClaw, o, errors.New("no namespaces")))
-	assert.Empty(t, startSandbox(t, host.Codex, o, nil))
-	assert.Len(t, startSandbox(t, host.OpenClaw, dry, nil), 1)
+	assert.Empty(t, startSandbox(t, openclaw.Name, o, errors.New("no namespaces")))
+	assert.Empty(t, startSandbox(t, codex.Name, o, nil))
+	assert.Len(t, startSandbox(t, openclaw.Name, dry, nil), 1)
 	assert.NoDirExists(t, o.Home)
 
-	for _, name := range []string{host.OpenClaw, host.Gemini} {
+	for _, name := range []string{openclaw.Name, gemini.Name} {
 		assert.Len(t, startSandbox(t, name, o, nil), 1)
 		assert.Empty(t, startSandbox(t, name, o, nil))
 	}
-	assert.Len(t, stop(host.OpenClaw, dry), 1)
-	assert.Len(t, stop(host.Gemini, o), 1)
-	for name, want := range map[string]policy.Confined{host.OpenClaw: policy.ConfinePublished, host.Gemini: "", host.Codex: ""} {
+	assert.Len(t, stop(openclaw.Name, dry), 1)
+	assert.Len(t, stop(gemini.Name, o), 1)
+	for name, want := range map[string]policy.Confined{openclaw.Name: policy.ConfinePublished, gemini.Name: "", codex.Name: ""} {
 		assert.Equal(t, want, confinement(t, name, o).Level, name)
 	}
 
 	write(t, filepath.Join(o.Home, "policy.d", "00-local.yaml"), "version: 1\nexec: {sandbox: off}\n")
-	assert.Equal(t, policy.ConfineNone, confinement(t, host.OpenClaw, o).Level)
-	assert.Empty(t, startSandbox(t, host.ClaudeCode, o, nil))
+	assert.Equal(t, policy.ConfineNone, confinement(t, openclaw.Name, o).Level)
+	assert.Empty(t, startSandbox(t, claudecode.Name, o, nil))
 	edited := write(t, filepath.Join(o.Home, "policy.d", "0-sandbox-openclaw.yaml"), "version: 1\n")
-	assert.Empty(t, stop(host.OpenClaw, o))
+	assert.Empty(t, stop(openclaw.Name, o))
 	assert.FileExists(t, edited)
 }
 
 func TestTheSandboxLeavesAHostsOwnRulesWorking(t *testing.T) {
 	const claw = ".openclaw/openclaw.json"
 	for _, tt := range [][4]string{
-		{host.ClaudeCode, files[host.ClaudeCode], `{"permissions": {"deny": ["Bash(rm *)"]}}`, "permissions.deny"},
-		{host.ClaudeCode, files[host.ClaudeCode], `{"sandbox": {"enabled": true}}`, "sandbox.enabled"},
-		{host.ClaudeCode, files[host.ClaudeCode], `{"permissions": {"deny": ["Read(.env)"], "allow": ["Bash(ls)"]}, "sandbox": {"enabled": false}}`, ""},
-		{host.Gemini, files[host.Gemini], `{"tools": {"exclude": ["run_shell_command(rm)"]}}`, "tools.exclude"},
-		{host.OpenClaw, claw, `{agents: {entries: {work: {sandbox: {mode: "all"}}}}}`, "sandbox.mode"},
-		{host.OpenClaw, claw, `{tools: {exec: {mode: "allowlist"}}}`, "tools.exec.mode"},
-		{host.OpenClaw, claw, `{tools: {exec: {host: "gateway", mode: ["x"]}}, agents: {defaults: {sandbox: {mode: "off"}}}}`, ""},
-		{host.OpenClaw, ".clawguard/policy.d/p.yaml", "version: 1\nexec: {force: {host: node}}", "exec.force"},
+		{claudecode.Name, files[claudecode.Name], `{"permissions": {"deny": ["Bash(rm *)"]}}`, "permissions.deny"},
+		{claudecode.Name, files[claudecode.Name], `{"sandbox": {"enabled": true}}`, "sandbox.enabled"},
+		{claudecode.Name, files[claudecode.Name], `{"permissions": {"deny": ["Read(.env)"], "allow": ["Bash(ls)"]}, "sandbox": {"enabled": false}}`, ""},
+		{gemini.Name, files[gemini.Name], `{"tools": {"exclude": ["run_shell_command(rm)"]}}`, "tools.exclude"},
+		{openclaw.Name, claw, `{agents: {entries: {work: {sandbox: {mode: "all"}}}}}`, "sandbox.mode"},
+		{openclaw.Name, claw, `{tools: {exec: {mode: "allowlist"}}}`, "tools.exec.mode"},
+		{openclaw.Name, claw, `{tools: {exec: {host: "gateway", mode: ["x"]}}, agents: {defaults: {sandbox: {mode: "off"}}}}`, ""},
+		{openclaw.Name, ".clawguard/policy.d/p.yaml", "version: 1\nexec: {force: {host: node}}", "exec.force"},
 	} {
 		o := user(t)
 		write(t, filepath.Join(o.UserHome, tt[1]), tt[2])

@@ -14,8 +14,8 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
-	"github.com/clawguard/clawguard/internal/host"
-	"github.com/clawguard/clawguard/internal/setup/openclaw"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw/installer"
 	"github.com/clawguard/clawguard/policy"
 )
 
@@ -24,7 +24,7 @@ var ErrNoHook = errors.New("clawguard-hook is neither beside clawguard nor on th
 	"copy it there from the release archive, or run `go install ./cmd/...` in a checkout")
 
 // Options say what to install, and where. Hook is empty if there is none.
-type Options = openclaw.Options
+type Options = installer.Options
 
 // Locate finds the programs and folders that a host is to be told of.
 func Locate(home config.Home) (Options, error) {
@@ -50,8 +50,8 @@ func Locate(home config.Home) (Options, error) {
 func Install(ctx context.Context, name string, o Options) (changes []string, err error) {
 	if o.Hook == "" {
 		return nil, ErrNoHook
-	} else if name == host.OpenClaw {
-		return openclaw.Install(ctx, o)
+	} else if name == openclaw.Name {
+		return installer.Install(ctx, o)
 	}
 	cli := codingCLIs[name]
 	hook, err := cli.hook(name, o)
@@ -63,8 +63,8 @@ func Install(ctx context.Context, name string, o Options) (changes []string, err
 
 // Remove undoes [Install], and describes each change.
 func Remove(ctx context.Context, name string, o Options) (changes []string, err error) {
-	if name == host.OpenClaw {
-		return openclaw.Remove(ctx, o)
+	if name == openclaw.Name {
+		return installer.Remove(ctx, o)
 	}
 	return codingCLIs[name].edit(name, o, nil, "drop the hook")
 }

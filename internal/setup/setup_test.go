@@ -17,19 +17,23 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tailscale/hujson"
 
-	"github.com/clawguard/clawguard/internal/host"
+	"github.com/clawguard/clawguard/internal/hook"
+	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/hosts/claudecode"
+	"github.com/clawguard/clawguard/internal/hosts/codex"
+	"github.com/clawguard/clawguard/internal/hosts/gemini"
 	"github.com/clawguard/clawguard/internal/setup"
 )
 
 // TestMain makes this program the hook, when it is run by that name.
 func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == "clawguard-hook" {
-		os.Exit(host.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+		os.Exit(hook.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 	}
 	os.Exit(m.Run())
 }
 
-var files = map[string]string{host.ClaudeCode: ".claude/settings.json", host.Codex: ".codex/hooks.json", host.Gemini: ".gemini/settings.json"}
+var files = map[string]string{claudecode.Name: ".claude/settings.json", codex.Name: ".codex/hooks.json", gemini.Name: ".gemini/settings.json"}
 
 // user makes a home whose name needs quoting, with the hook in it.
 func user(t *testing.T) setup.Options {
@@ -93,14 +97,14 @@ func hooksIn(t *testing.T, path string) map[string][]entry {
 func TestEachHostPassesTheCanaryWhichLeavesNothing(t *testing.T) {
 	o := user(t)
 	write(t, o.Home+"/policy.d/all.yaml", "version: 1\ndefaults: {effect: deny}\n")
-	for _, h := range host.Hosts {
+	for _, h := range all.Hosts {
 		installed, _ := setup.Examine(t.Context(), h.Name, o)
 		assert.False(t, installed)
 		assert.NotEmpty(t, install(t, h.Name, o))
 		assert.Empty(t, install(t, h.Name, o))
 		installed, err := setup.Examine(t.Context(), h.Name, o)
 		assert.True(t, installed)
-		if h.Name == host.Codex {
+		if h.Name == codex.Name {
 			assert.ErrorIs(t, err, setup.ErrUntrusted)
 		} else {
 			assert.NoError(t, err, h.Name)
@@ -111,11 +115,11 @@ func TestEachHostPassesTheCanaryWhichLeavesNothing(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, left)
 
-	claude := hooksIn(t, filepath.Join(o.UserHome, files[host.ClaudeCode]))
+	claude := hooksIn(t, filepath.Join(o.UserHome, files[claudecode.Name]))
 	assert.Len(t, claude, 5)
 	assert.Equal(t, "block", claude["PreToolUse"][0].OnFailure)
 	assert.Equal(t, 30, claude["PreToolUse"][0].Timeout)
-	assert.Equal(t, 30000, hooksIn(t, filepath.Join(o.UserHome, files[host.Gemini]))["BeforeTool"][0].Timeout)
+	assert.Equal(t, 30000, hooksIn(t, filepath.Join(o.UserHome, files[gemini.Name]))["BeforeTool"][0].Timeout)
 
 	require.NoError(t, os.Remove(o.Hook))
 	shell := exec.Command("sh", "-c", claude["PreToolUse"][0].Command)
@@ -134,24 +138,24 @@ func TestRemoveRestoresEveryByte(t *testing.T) {
 	} {
 		o := user(t)
 		target := write(t, o.UserHome+"/dotfiles/gemini.json", text)
-		link := filepath.Join(o.UserHome, files[host.Gemini])
+		link := filepath.Join(o.UserHome, files[gemini.Name])
 		require.NoError(t, os.Mkdir(filepath.Dir(link), 0o700))
 		require.NoError(t, os.Symlink("../dotfiles/gemini.json", link))
 
 		dry := o
 		dry.DryRun = true
-		assert.Len(t, install(t, host.Gemini, dry), 2)
+		assert.Len(t, install(t, gemini.Name, dry), 2)
 		assert.Equal(t, text, read(t, target))
-		install(t, host.Gemini, o)
+		install(t, gemini.Name, o)
 		assert.Equal(t, 3, strings.Count(read(t, target), "clawguard-hook"))
-		assert.Empty(t, install(t, host.Gemini, o))
+		assert.Empty(t, install(t, gemini.Name, o))
 		backups, err := filepath.Glob(o.Home + "/backups/gemini-*")
 		require.NoError(t, err)
 		require.Len(t, backups, 1)
 		assert.Equal(t, text, read(t, backups[0]))
 
 		for _, want := range []int{2, 0} {
-			changes, err := setup.Remove(t.Context(), host.Gemini, o)
+			changes, err := setup.Remove(t.Context(), gemini.Name, o)
 			require.NoError(t, err)
 			assert.Len(t, changes, want)
 			assert.Equal(t, text, read(t, target))
@@ -167,7 +171,7 @@ func TestAnOldHookIsReplacedAndItsNeighboursStay(t *testing.T) {
 	t.Setenv("CODEX_HOME", t.TempDir())
 	path := write(t, os.Getenv("CODEX_HOME")+"/hooks.json",
 		"\uFEFF"+`{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"command":"mine"} ,{"command":"/old/clawguard-hook codex"}]}]}}`)
-	install(t, host.Codex, o)
+	install(t, codex.Name, o)
 	assert.NoError(t, json.Unmarshal([]byte(read(t, path)), new(any)))
 	hooks := hooksIn(t, path)["PreToolUse"]
 	require.Len(t, hooks, 2)
@@ -179,8 +183,8 @@ func TestAnOldHookIsReplacedAndItsNeighboursStay(t *testing.T) {
 func TestGeminiIsSetUpWhereItsHomeIs(t *testing.T) {
 	o, moved := user(t), t.TempDir()
 	t.Setenv("GEMINI_CLI_HOME", moved)
-	install(t, host.Gemini, o)
-	assert.Len(t, hooksIn(t, filepath.Join(moved, files[host.Gemini])), 3)
+	install(t, gemini.Name, o)
+	assert.Len(t, hooksIn(t, filepath.Join(moved, files[gemini.Name])), 3)
 }
 
 func TestAFileThatCannotBeReadIsLeftAlone(t *testing.T) {
@@ -189,8 +193,8 @@ func TestAFileThatCannotBeReadIsLeftAlone(t *testing.T) {
 		"\xff\xfe{\x00}\x00": "save it as UTF-8", `{} // note`: "comment", `{"hooks": []}`: "not an object", `{"hooks": {"PostToolUse": 1}}`: "not a list",
 	} {
 		o := user(t)
-		path := write(t, filepath.Join(o.UserHome, files[host.ClaudeCode]), text)
-		_, err := setup.Install(t.Context(), host.ClaudeCode, o)
+		path := write(t, filepath.Join(o.UserHome, files[claudecode.Name]), text)
+		_, err := setup.Install(t.Context(), claudecode.Name, o)
 		assert.ErrorContains(t, err, path)
 		assert.ErrorContains(t, err, cause)
 		assert.Equal(t, text, read(t, path))
@@ -199,11 +203,11 @@ func TestAFileThatCannotBeReadIsLeftAlone(t *testing.T) {
 
 func TestCodexIsUnguardedOnlyByWhatBearsOnOurHook(t *testing.T) {
 	o := user(t)
-	path := write(t, filepath.Join(o.UserHome, files[host.Codex]), `{"hooks": {"PreToolUse": [{"hooks": [{"command": "mine"}]}]}}`)
-	install(t, host.Codex, o)
+	path := write(t, filepath.Join(o.UserHome, files[codex.Name]), `{"hooks": {"PreToolUse": [{"hooks": [{"command": "mine"}]}]}}`)
+	install(t, codex.Name, o)
 	examine := func(group string) error {
 		write(t, o.UserHome+"/.codex/config.toml", "[profiles.unused.features]\nhooks = false\n[hooks.state."+strconv.Quote(path+":pre_tool_use:"+group+":0")+"]\nenabled = false\n")
-		_, err := setup.Examine(t.Context(), host.Codex, o)
+		_, err := setup.Examine(t.Context(), codex.Name, o)
 		return err
 	}
 	assert.ErrorIs(t, examine("0"), setup.ErrUntrusted)
@@ -214,8 +218,8 @@ func TestCodexIsUnguardedOnlyByWhatBearsOnOurHook(t *testing.T) {
 
 func TestCodexMustTrustEachHookAsItIsNow(t *testing.T) {
 	o := user(t)
-	install(t, host.Codex, o)
-	path := filepath.Join(o.UserHome, files[host.Codex])
+	install(t, codex.Name, o)
+	path := filepath.Join(o.UserHome, files[codex.Name])
 	command, err := json.Marshal(hooksIn(t, path)["PreToolUse"][0].Command)
 	require.NoError(t, err)
 	examine := func(rest string, events ...string) error {
@@ -225,7 +229,7 @@ func TestCodexMustTrustEachHookAsItIsNow(t *testing.T) {
 			config += fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = 'sha256:%x'\n", path+":"+event+":0:0", sum)
 		}
 		write(t, o.UserHome+"/.codex/config.toml", config)
-		_, err := setup.Examine(t.Context(), host.Codex, o)
+		_, err := setup.Examine(t.Context(), codex.Name, o)
 		return err
 	}
 	all := []string{"pre_tool_use", "post_tool_use", "user_prompt_submit"}
@@ -238,21 +242,21 @@ func TestCodexMustTrustEachHookAsItIsNow(t *testing.T) {
 func TestExamineFindsWhatLeavesAHostUnguarded(t *testing.T) {
 	t.Setenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "system.json")
 	for _, c := range []struct{ host, file, text, want string }{
-		{host.ClaudeCode, "./.claude/settings.local.json", `{"disableAllHooks": true}`, "disableAllHooks"},
-		{host.ClaudeCode, "./.claude/settings.json", `{"env": {"CLAUDE_CODE_SIMPLE": "1"}}`, "env.CLAUDE_CODE_SIMPLE"},
-		{host.ClaudeCode, "./.claude/settings.json", `{"env": {"CLAUDE_CODE_SAFE_MODE": "Yes"}}`, "env.CLAUDE_CODE_SAFE_MODE"},
-		{host.ClaudeCode, ".claude/remote-settings.json", `{"strictPluginOnlyCustomization": ["mcp", "hooks"]}`, "strictPluginOnlyCustomization"},
-		{host.ClaudeCode, ".claude/remote-settings.json", `{"strictPluginOnlyCustomization": true}`, "strictPluginOnlyCustomization"},
-		{host.Gemini, "./.gemini/settings.json", `{"hooksConfig": {"disabled": ["clawguard"]}}`, "hooksConfig.disabled"},
-		{host.Gemini, "./system.json", `{"hooksConfig": {"enabled": false}}`, "hooksConfig.enabled"},
-		{host.Codex, ".codex/config.toml", "[features]\r\nhooks = false\r\n", "features.hooks"},
-		{host.Codex, "./.codex/config.toml", `features = {"codex_hooks" = false}`, "features.codex_hooks"},
-		{host.Codex, ".codex/config.toml", "profile = 'p'\n[profiles.p.features]\nhooks = false\n", "features.hooks"},
-		{host.Codex, ".codex/config.toml", "allow_managed_hooks_only = true", "allow_managed_hooks_only"},
-		{host.Codex, ".codex/hooks.json", `{"hooks": {"PreToolUse": [{"hooks": [{"command": "clawguard-hook codex"}]}]}}`, "on each event"},
-		{host.Codex, "clawguard-hook", "#!/bin/sh\n", "the hook let it pass"},
-		{host.Codex, "clawguard-hook", "#!/bin/sh\nexit 1\n", "the hook failed"},
-		{host.Codex, ".clawguard/policy.d/bad.yaml", "rulez: []\n", "a harmless call was denied"},
+		{claudecode.Name, "./.claude/settings.local.json", `{"disableAllHooks": true}`, "disableAllHooks"},
+		{claudecode.Name, "./.claude/settings.json", `{"env": {"CLAUDE_CODE_SIMPLE": "1"}}`, "env.CLAUDE_CODE_SIMPLE"},
+		{claudecode.Name, "./.claude/settings.json", `{"env": {"CLAUDE_CODE_SAFE_MODE": "Yes"}}`, "env.CLAUDE_CODE_SAFE_MODE"},
+		{claudecode.Name, ".claude/remote-settings.json", `{"strictPluginOnlyCustomization": ["mcp", "hooks"]}`, "strictPluginOnlyCustomization"},
+		{claudecode.Name, ".claude/remote-settings.json", `{"strictPluginOnlyCustomization": true}`, "strictPluginOnlyCustomization"},
+		{gemini.Name, "./.gemini/settings.json", `{"hooksConfig": {"disabled": ["clawguard"]}}`, "hooksConfig.disabled"},
+		{gemini.Name, "./system.json", `{"hooksConfig": {"enabled": false}}`, "hooksConfig.enabled"},
+		{codex.Name, ".codex/config.toml", "[features]\r\nhooks = false\r\n", "features.hooks"},
+		{codex.Name, "./.codex/config.toml", `features = {"codex_hooks" = false}`, "features.codex_hooks"},
+		{codex.Name, ".codex/config.toml", "profile = 'p'\n[profiles.p.features]\nhooks = false\n", "features.hooks"},
+		{codex.Name, ".codex/config.toml", "allow_managed_hooks_only = true", "allow_managed_hooks_only"},
+		{codex.Name, ".codex/hooks.json", `{"hooks": {"PreToolUse": [{"hooks": [{"command": "clawguard-hook codex"}]}]}}`, "on each event"},
+		{codex.Name, "clawguard-hook", "#!/bin/sh\n", "the hook let it pass"},
+		{codex.Name, "clawguard-hook", "#!/bin/sh\nexit 1\n", "the hook failed"},
+		{codex.Name, ".clawguard/policy.d/bad.yaml", "rulez: []\n", "a harmless call was denied"},
 	} {
 		o := user(t)
 		install(t, c.host, o)
@@ -267,8 +271,8 @@ func TestExamineFindsWhatLeavesAHostUnguarded(t *testing.T) {
 	}
 
 	o := user(t)
-	install(t, host.Codex, o)
+	install(t, codex.Name, o)
 	o.Home += "2"
-	_, err := setup.Examine(t.Context(), host.Codex, o)
+	_, err := setup.Examine(t.Context(), codex.Name, o)
 	assert.ErrorIs(t, err, setup.ErrOtherHome)
 }

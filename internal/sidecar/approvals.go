@@ -2,6 +2,7 @@ package sidecar
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -10,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/policy"
 )
@@ -20,11 +21,17 @@ const (
 	MaxWait = 5 * time.Minute
 	// MaxQuestionSize is the size of the largest call that is put to a person, in bytes.
 	MaxQuestionSize = 1 << 20
-	// QuestionsPerMinute keeps the queue within what the operator is shown.
-	QuestionsPerMinute = MaxListed / int(MaxWait/time.Minute+1)
+	// One principal may ask questionsPerMinute, and all together four times as many. That bounds the queue at maxQueued.
+	questionsPerMinute, allQuestionsPerMinute = 83, 4 * questionsPerMinute
+	maxQueued                                 = allQuestionsPerMinute * int(MaxWait/time.Minute+1)
 
-	askTable     = "asks"
+	askTable = "asks"
+	// keySize is the length of a key in that table, in hexadecimal digits.
+	keySize      = 32
 	pollInterval = 100 * time.Millisecond
+	// A question for which a request waits lapses after this long, unless the request renews it.
+	// So it ends soon after its replica is killed.
+	askLease = 5 * time.Second
 )
 
 // ErrNoQuestion means that a question has been answered, or has lapsed.
@@ -33,17 +40,19 @@ var ErrNoQuestion = errors.New("that question is no longer waiting")
 // Ask is a call that needs a person's approval. An approval is good for that very
 // call, with the same session, parameters and rule, once.
 type Ask struct {
+	// ID is the question's key in the store, followed by a random part that no other question has.
 	ID      string      `json:"id"`
 	Call    policy.Call `json:"call"`
 	SkillID string      `json:"skillId"`
 	Rule    string      `json:"rule"`
 	Message string      `json:"message"`
+	Asked   time.Time   `json:"asked"`
 	Expires time.Time   `json:"expires"`
 	// Approved is nil until somebody answers.
 	Approved *bool `json:"approved,omitempty"`
 }
 
-// question carries a request's patience through the guard, and brings back the
+// question carries a request's patience through the engine, and brings back the
 // answer, or the id of a question that still waits.
 type question struct {
 	wait     float64
@@ -53,11 +62,14 @@ type question struct {
 
 type questionKey struct{}
 
-// approve takes the answer to a call, and queues the question if there is none.
-func (s *Sidecar) approve(ctx context.Context, approval enforce.Approval) (approved bool, err error) {
+// approve takes the answer to a call. If there is none, it asks.
+//
+// A question for which no request waits is kept under the digest of its call, where the same call
+// finds it again. One for which a request waits has a random key, so no other call can spend its answer.
+func (s *Sidecar) approve(ctx context.Context, approval engine.Approval) (approved bool, err error) {
 	q, _ := ctx.Value(questionKey{}).(*question)
 	if q == nil {
-		return false, enforce.ErrPending
+		return false, engine.ErrPending
 	}
 	ask := Ask{Call: approval.Call, SkillID: approval.SkillID, Rule: approval.Rule, Message: approval.Message}
 	text, err := json.Marshal(ask)
@@ -65,81 +77,126 @@ func (s *Sidecar) approve(ctx context.Context, approval enforce.Approval) (appro
 		return false, fmt.Errorf("a call of more than %d bytes cannot be put to a person", MaxQuestionSize)
 	}
 	sum := sha256.Sum256(text)
-	ask.ID = hex.EncodeToString(sum[:16])
+	key, wait := hex.EncodeToString(sum[:keySize/2]), time.Duration(q.wait*float64(time.Second))
 
-	for giveUp := time.After(time.Duration(q.wait * float64(time.Second))); ; {
-		answer, err := s.collect(ctx, ask)
-		switch {
-		case err != nil:
-			return false, err
-		case answer != nil:
-			q.approved = *answer
-			return *answer, nil
-		case q.wait == 0:
-			q.pending = ask.ID
-			return false, enforce.ErrPending
+	queued, err := s.collect(ctx, key)
+	switch {
+	case err != nil, queued != nil && queued.Approved != nil:
+	case queued != nil && wait > 0:
+		queued, err = s.await(ctx, key, wait, false)
+	case wait > 0:
+		key = randomKey()
+		if _, err = s.enqueue(ctx, key, ask, wait, askLease); err == nil {
+			queued, err = s.await(ctx, key, wait, true)
 		}
+	case queued == nil:
+		queued, err = s.enqueue(ctx, key, ask, MaxWait, MaxWait)
+	}
+	switch {
+	case err != nil:
+		return false, err
+	case queued.Approved == nil:
+		q.pending = queued.ID
+		return false, engine.ErrPending
+	}
+	q.approved = *queued.Approved
+	return q.approved, nil
+}
+
+// await returns a question once it is answered, and otherwise withdraws it. leased says that it must be renewed.
+func (s *Sidecar) await(ctx context.Context, key string, wait time.Duration, leased bool) (ask *Ask, err error) {
+	giveUp, polls, renewals := time.After(wait), time.Tick(pollInterval), time.Tick(askLease/5)
+	if !leased {
+		renewals = nil
+	}
+	for err == nil {
 		select {
-		case <-time.After(pollInterval):
-			continue
+		case <-polls:
+			ask, err = s.collect(ctx, key)
+			if err == nil && ask == nil {
+				err = ErrNoQuestion
+			} else if err == nil && ask.Approved != nil {
+				return ask, nil
+			}
+		case <-renewals:
+			err = fleet.Update(ctx, s.Store, askTable, key, askLease, func(old []byte) ([]byte, error) { return old, nil })
 		case <-giveUp:
-			err = fmt.Errorf("nobody answered within %g s", q.wait)
+			err = fmt.Errorf("nobody answered within %g s", wait.Seconds())
 		case <-s.draining.Done():
 			err = errors.New("the sidecar is shutting down")
 		case <-ctx.Done():
 			err = ctx.Err()
 		}
-		withdraw := func([]byte) ([]byte, error) { return nil, nil }
-		return false, errors.Join(err, fleet.Update(context.WithoutCancel(ctx), s.Store, askTable, ask.ID, 0, withdraw))
 	}
+	withdraw := func([]byte) ([]byte, error) { return nil, nil }
+	return nil, errors.Join(err, fleet.Update(context.WithoutCancel(ctx), s.Store, askTable, key, 0, withdraw))
 }
 
-// collect uses up a question's answer. If it has none, it leaves the question in the queue.
-func (s *Sidecar) collect(ctx context.Context, ask Ask) (answer *bool, err error) {
-	values, err := s.Store.Get(ctx, askTable, ask.ID)
-	if err != nil {
+// collect returns the question under a key, or nil. One that has an answer is used up.
+func (s *Sidecar) collect(ctx context.Context, key string) (ask *Ask, err error) {
+	values, err := s.Store.Get(ctx, askTable, key)
+	if err != nil || values[0] == nil {
 		return nil, err
 	}
-	if values[0] == nil {
-		return nil, s.enqueue(ctx, ask)
+	if err := json.Unmarshal(values[0], &ask); err != nil || ask.Approved == nil {
+		return ask, err
 	}
-	var queued struct{ Approved *bool }
-	if err := json.Unmarshal(values[0], &queued); err != nil || queued.Approved == nil {
+	if taken, err := s.Store.Swap(ctx, askTable, key, values[0], nil, 0); !taken {
 		return nil, err
 	}
-	if taken, err := s.Store.Swap(ctx, askTable, ask.ID, values[0], nil, 0); !taken {
-		return nil, err
-	}
-	return queued.Approved, nil
+	return ask, nil
 }
 
-func (s *Sidecar) enqueue(ctx context.Context, ask Ask) error {
+// enqueue asks a question whose caller has this much patience. If the same call was quicker, it returns that one's.
+func (s *Sidecar) enqueue(ctx context.Context, key string, ask Ask, patience, life time.Duration) (*Ask, error) {
 	now := time.Now()
-	if room, err := s.Store.Take(ctx, fmt.Sprint(askTable, now.Unix()/60), 1, QuestionsPerMinute); err != nil {
-		return err
-	} else if !room {
-		return fmt.Errorf("more than %d questions were asked in this minute", QuestionsPerMinute)
+	minute := fmt.Sprint(askTable, now.Unix()/60)
+	if err := s.countQuestion(ctx, minute+" "+ask.Call.Principal, "this principal", questionsPerMinute); err != nil {
+		return nil, err
 	}
-	ask.Expires = now.Add(MaxWait)
+	if err := s.countQuestion(ctx, minute, "all principals together", allQuestionsPerMinute); err != nil {
+		return nil, err
+	}
+	ask.ID, ask.Asked, ask.Expires = key+randomKey(), now, now.Add(patience)
 	text, err := json.Marshal(ask)
-	if err == nil {
-		_, err = s.Store.Swap(ctx, askTable, ask.ID, nil, text, MaxWait) // if another was quicker, it is queued
+	for err == nil {
+		var stored bool
+		if stored, err = s.Store.Swap(ctx, askTable, key, nil, text, life); stored || err != nil {
+			break
+		}
+		if queued, err := s.collect(ctx, key); queued != nil || err != nil {
+			return queued, err
+		}
+	}
+	return &ask, err
+}
+
+func (s *Sidecar) countQuestion(ctx context.Context, key, asker string, limit int) error {
+	room, err := s.Store.Take(ctx, key, 1, limit)
+	if err == nil && !room {
+		return fmt.Errorf("%s asked more than %d questions in this minute", asker, limit)
 	}
 	return err
 }
 
+func randomKey() string {
+	key := make([]byte, keySize/2)
+	rand.Read(key)
+	return hex.EncodeToString(key)
+}
+
 // Asks returns the questions that have no answer, the oldest first.
 func (s *Sidecar) Asks(ctx context.Context) ([]Ask, error) {
-	asks, err := listOf[Ask](ctx, s.Store, askTable)
-	slices.Reverse(asks)
+	asks, err := listOf[Ask](ctx, s.Store, askTable, maxQueued)
+	slices.SortFunc(asks, func(a, b Ask) int { return a.Asked.Compare(b.Asked) })
 	return slices.DeleteFunc(asks, func(ask Ask) bool { return ask.Approved != nil }), err
 }
 
 // Answer approves or refuses a question. Only the operator may call for it.
 func (s *Sidecar) Answer(ctx context.Context, id string, approved bool) error {
 	var ask Ask
-	err := fleet.Update(ctx, s.Store, askTable, id, MaxWait, func(old []byte) ([]byte, error) {
-		if ask = (Ask{}); json.Unmarshal(old, &ask) != nil || ask.Approved != nil {
+	err := fleet.Update(ctx, s.Store, askTable, id[:min(len(id), keySize)], MaxWait, func(old []byte) ([]byte, error) {
+		if ask = (Ask{}); json.Unmarshal(old, &ask) != nil || ask.ID != id || ask.Approved != nil {
 			return nil, ErrNoQuestion
 		}
 		ask.Approved = &approved

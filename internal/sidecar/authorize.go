@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/mandate"
 	"github.com/clawguard/clawguard/policy"
 )
@@ -60,7 +60,6 @@ func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Autho
 	}
 	s.hashState(&a.Request)
 	calls, effects, order := make([]policy.Call, len(a.Scopes)), make([]policy.Effect, len(a.Scopes)), make([]int, len(a.Scopes))
-	costs := map[string]int{}
 	for i, scope := range a.Scopes {
 		call := &calls[i]
 		*call, order[i] = a.Call, i
@@ -70,18 +69,12 @@ func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Autho
 		if len(calls) == 1 {
 			break
 		}
-		trial, _ := s.try(ctx, call) // a failure denies, here and below
-		if effects[i] = trial.Effect; trial.Effect != policy.Deny && !trial.Free {
-			costs[call.Skill]++
-		}
+		effects[i] = s.Guard.Try(ctx, call).Effect
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(effects[i], effects[j]) })
-	for i := range calls {
-		if n := costs[calls[i].Skill]; n > 1 && p.Mode() == policy.Strict && effects[order[0]] != policy.Deny {
-			if lack := s.Guard.Lacks(ctx, &calls[i], n); lack != nil {
-				return s.refusal(ctx, &calls[i], a.Scopes[i], s.Guard.Refuse(ctx, &calls[i], lack))
-			}
-			costs[calls[i].Skill] = 0
+	if len(calls) > 1 && p.Mode() == policy.Strict && effects[order[0]] != policy.Deny {
+		if i, lack := s.Guard.Lacks(ctx, calls); lack != nil {
+			return s.refusal(ctx, &calls[i], a.Scopes[i], s.Guard.Refuse(ctx, &calls[i], lack))
 		}
 	}
 
@@ -109,7 +102,7 @@ func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Autho
 	}
 	claims.Scope, claims.More, claims.IntentHash, result.Rules = a.Scopes[0], a.Scopes[1:], a.IntentHash, rules
 	if result.Mandate, err = s.issue(ctx, claims); err != nil {
-		return s.refusal(ctx, &calls[0], a.Scopes[0], s.Guard.Refuse(ctx, &calls[0], enforce.Refusal(err)))
+		return s.refusal(ctx, &calls[0], a.Scopes[0], s.Guard.Refuse(ctx, &calls[0], engine.Refusal(err)))
 	}
 	result.StateHash = a.StateHash
 	return result

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/evidence"
 	"github.com/clawguard/clawguard/internal/mandate"
 	"github.com/clawguard/clawguard/policy"
@@ -50,7 +50,7 @@ type judged struct {
 func (s *Sidecar) judge(ctx context.Context, call *policy.Call) (j judged) {
 	before, _ := s.Guard.Policy()
 	j.asked = call.Params
-	j.Decision = s.decide(ctx, call)
+	j.Decision, _ = s.Guard.Decide(ctx, call) // its message names the cause
 	if q, asked := ctx.Value(questionKey{}).(*question); asked {
 		j.approved = q.approved
 	}
@@ -107,7 +107,7 @@ func (s *Sidecar) grant(ctx context.Context, request *Request, j *judged) *Manda
 	j.bind(claims, call)
 	issued, err := s.issue(ctx, claims)
 	if err != nil {
-		j.Decision = s.Guard.Refuse(ctx, call, enforce.Refusal(err))
+		j.Decision = s.Guard.Refuse(ctx, call, engine.Refusal(err))
 	}
 	return issued
 }
@@ -271,14 +271,4 @@ func (s *Sidecar) setAction(ctx context.Context, p *policy.Policy, call *policy.
 	if !byName.IsDefault() && byName.Reason != policy.NotInAllowedTools && byName.Rule != "" && (byKind.IsDefault() || byKind.Effect >= byName.Effect) {
 		*call = named
 	}
-}
-
-// try is [enforce.Guard.Try] under the session's active skills, of which it puts the one that answers in the call.
-func (s *Sidecar) try(ctx context.Context, call *policy.Call) (policy.Decision, error) {
-	session, err := s.Session(ctx, SessionOf(call))
-	if err != nil {
-		return policy.Decision{Ruling: enforce.Refusal(err), Tool: call.Tool}, err
-	}
-	call.Skill = s.answerer(ctx, call, session.Skills)
-	return s.Guard.Try(ctx, call), nil
 }

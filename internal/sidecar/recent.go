@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// MaxListed is how many sessions and questions the operator is shown.
+	// MaxListed is how many sessions the operator is shown.
 	MaxListed = 500
 
 	replicaTable     = "replicas"
@@ -98,11 +98,11 @@ func (s *Sidecar) Sessions(ctx context.Context) (list []Activity, replicas int, 
 	if err := s.publishRecent(ctx); err != nil {
 		return nil, 0, err
 	}
-	lists, err := listOf[[]Activity](ctx, s.Store, replicaTable)
+	lists, err := listOf[[]Activity](ctx, s.Store, replicaTable, MaxListed)
 	if err != nil {
 		return nil, 0, err
 	}
-	kept, err := listOf[Session](ctx, s.Store, fleet.Sessions)
+	kept, err := listOf[Session](ctx, s.Store, fleet.Sessions, MaxListed)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -123,8 +123,8 @@ func (s *Sidecar) Sessions(ctx context.Context) (list []Activity, replicas int, 
 	return slices.SortedFunc(maps.Values(all), func(a, b Activity) int { return cmp.Or(b.Last.Compare(a.Last), cmp.Compare(a.ID, b.ID)) }), len(lists), nil
 }
 
-func listOf[T any](ctx context.Context, store fleet.Store, table string) ([]T, error) {
-	values, err := store.List(ctx, table, MaxListed)
+func listOf[T any](ctx context.Context, store fleet.Store, table string, most int) ([]T, error) {
+	values, err := store.List(ctx, table, most)
 	list := make([]T, len(values))
 	for i := 0; err == nil && i < len(values); i++ {
 		err = decode(values[i], &list[i])

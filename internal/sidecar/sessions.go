@@ -114,8 +114,9 @@ func (s *Sidecar) Stop(ctx context.Context, id, because string) error {
 	})
 	if err == nil {
 		s.owedStops.Delete(id)
-	} else if because != "" {
+	} else if because != "" && id != "" {
 		s.owedStops.Store(id, because)
+		return fmt.Errorf("the stop could not be stored: %w. It holds on this sidecar, which stores it at the session's next call; other replicas do not know of it until then", err)
 	}
 	return err
 }

@@ -5,7 +5,6 @@
 package sidecar
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/evidence"
 	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/internal/live"
@@ -30,7 +29,7 @@ type Config struct {
 	// Skills are the only ones that a call may name, and a single one is the
 	// default. With none, a call may name any.
 	Skills []string
-	// Policy, Workspace, AgentID, Mode and Private are as in [enforce.Config].
+	// Policy, Workspace, AgentID, Mode and Private are as in [engine.Config].
 	Policy, Workspace, AgentID string
 	Mode                       policy.Mode
 	Private                    []string
@@ -61,9 +60,9 @@ type Sidecar struct {
 // Start starts a sidecar, which runs until [Sidecar.Close].
 func Start(ctx context.Context, cfg Config) (s *Sidecar, err error) {
 	s = &Sidecar{Config: cfg, Authority: mandate.NewAuthority(cfg.Store), recent: newRecent()}
-	guard := enforce.Config{
+	guard := engine.Config{
 		Settings: cfg.Settings, Skills: cfg.Skills, AnySkill: len(cfg.Skills) == 0, Policy: cfg.Policy, Workspace: cfg.Workspace,
-		AgentID: cfg.AgentID, Mode: cfg.Mode, Private: cfg.Private, Counter: cfg.Store, Verifies: true, Logger: cfg.Logger,
+		AgentID: cfg.AgentID, Mode: cfg.Mode, Private: cfg.Private, Counter: fleet.Counter{Store: cfg.Store}, Session: s.sessionOf, Verifies: true, Logger: cfg.Logger,
 	}
 	if len(cfg.Skills) == 1 {
 		guard.Default = cfg.Skills[0]
@@ -160,39 +159,8 @@ func (s *Sidecar) check(ctx context.Context, call *policy.Call, wait float64) (j
 	return j, question.pending
 }
 
-func (s *Sidecar) decide(ctx context.Context, call *policy.Call) policy.Decision {
+// sessionOf is [engine.Config.Session].
+func (s *Sidecar) sessionOf(ctx context.Context, call *policy.Call) (active []string, stopped string, err error) {
 	session, err := s.Session(ctx, SessionOf(call))
-	switch {
-	case err != nil:
-		return s.Guard.Refuse(ctx, call, enforce.Refusal(fmt.Errorf("the session's state cannot be read: %w", err)))
-	case session.Stopped != "":
-		return s.Guard.Refuse(ctx, call, &policy.Ruling{Reason: policy.SessionStopped, Rule: "stopped session", Firm: true,
-			Why: "the session was stopped, as " + session.Stopped + "; the operator can resume it in the console"})
-	}
-	call.Skill = s.answerer(ctx, call, session.Skills)
-	decision, _ := s.Guard.Decide(ctx, call) // its message names the cause
-	return decision
-}
-
-// answerer returns the skill that is to judge a call in a session with active
-// skills. The call needs a grant from the one that it names, or else from any,
-// and a block from none. A firm refusal comes before a block, which a mode may waive.
-func (s *Sidecar) answerer(ctx context.Context, call *policy.Call, active []string) string {
-	best, effect, blocker := call.Skill, policy.Deny, ""
-	for _, skill := range active {
-		trial := *call
-		trial.Skill = skill
-		switch d := s.Guard.Try(ctx, &trial); {
-		case d.Effect == policy.Deny && d.Firm:
-			return skill
-		case d.Effect == policy.Deny && d.Reason == policy.InBlockedTools:
-			blocker = cmp.Or(blocker, skill)
-		case call.Skill == "" && (best == "" || d.Effect > effect):
-			best, effect = skill, d.Effect
-		}
-	}
-	if blocker == "" || call.Skill != "" && s.Guard.Try(ctx, call).Firm {
-		return best
-	}
-	return blocker
+	return session.Skills, session.Stopped, err
 }

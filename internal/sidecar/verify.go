@@ -93,10 +93,7 @@ func (s *Sidecar) compare(ctx context.Context, p *policy.Policy, claims *mandate
 			return kindFor(p, scope.Action) == kindFor(p, report.Tool) && p.ActsOn(call, scope.Resource)
 		})
 		if !literal || len(report.Params) > 0 {
-			decision, err := s.try(ctx, call)
-			switch {
-			case err != nil:
-				return Verdict{}, err
+			switch decision := s.Guard.Try(ctx, call); {
 			case decision.Reason == policy.FetchError:
 				return Verdict{}, errors.New(decision.Message())
 			case decision.Effect == policy.Deny, decision.Effect == policy.Ask && !literal:

@@ -7,7 +7,7 @@ import (
 
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/audit/anchor"
-	"github.com/clawguard/clawguard/enforce"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/registry"
 )
@@ -22,7 +22,7 @@ func (s *Sidecar) Violations(ctx context.Context, filter audit.Filter) iter.Seq2
 
 // mirrorLog makes a guard in a fleet copy each violation to Redis before it
 // answers. stop is for after the guard has closed, and so shipped its log.
-func (s *Sidecar) mirrorLog(ctx context.Context, guard *enforce.Config) (stop func()) {
+func (s *Sidecar) mirrorLog(ctx context.Context, guard *engine.Config) (stop func()) {
 	shared, inFleet := s.Store.(*fleet.Redis)
 	if !inFleet {
 		return func() {}
@@ -30,7 +30,7 @@ func (s *Sidecar) mirrorLog(ctx context.Context, guard *enforce.Config) (stop fu
 	ctx, client := context.WithoutCancel(ctx), registry.New(s.Settings)
 	home := anchor.Local{Log: audit.Open(s.Settings.Home.AuditDir()), Network: client, Home: s.Settings.Home}
 	mirror := shared.Mirror(home.Log)
-	guard.Handlers = append(guard.Handlers, func(enforce.Violation) { mirror.Await() })
+	guard.Handlers = append(guard.Handlers, func(engine.Violation) { mirror.Await() })
 
 	running, cancel := context.WithCancel(ctx)
 	var work sync.WaitGroup

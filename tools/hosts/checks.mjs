@@ -36,6 +36,6 @@ export async function assertClassified(host, offered) {
   const tools = {};
   for (const [name, schema] of offered) tools[name] = [...new Set([...(tools[name] ?? []), ...parameters(schema)])];
   const options = { cwd: new URL("../..", import.meta.url), env: { ...process.env, OFFERED_TOOLS: JSON.stringify({ host, tools }) } };
-  const test = promisify(execFile)("go", ["test", "-v", "-run", "^TestOfferedToolsAreClassified$", "./internal/host"], options);
+  const test = promisify(execFile)("go", ["test", "-v", "-run", "^TestOfferedToolsAreClassified$", "./internal/hook"], options);
   assert.match((await test.catch((error) => assert.fail(error.stdout + error.stderr))).stdout, /--- PASS/);
 }

@@ -1,0 +1,195 @@
+package cli_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clawguard/clawguard/policy"
+)
+
+// wayCase is some calls in one session, which every way in must answer alike.
+type wayCase struct {
+	name, policy string
+	// skills gives the list of tools, and any further text, of each skill in force.
+	skills map[string]string
+	// prepare, if set, changes the machine once the skills are in the project.
+	prepare func(*machine)
+	calls   []wayCall
+	// except names a way to which the case does not apply.
+	except string
+}
+
+// wayCall is a command line, or else a call to a tool of the MCP server "s".
+type wayCall struct {
+	command, tool, path string
+	// want is why it is denied, or empty if it runs.
+	want policy.Reason
+}
+
+const limitOfOne = "\n## Constraints\n- max_external_calls_per_session: 1\n"
+
+// denialOfBoth is a granted command and a granted tool, both denied for one reason.
+func denialOfBoth(reason policy.Reason) []wayCall {
+	return []wayCall{{command: "true", want: reason}, {tool: "send", want: reason}}
+}
+
+var sender = map[string]string{"aa": "- Bash\n- mcp__s__send\n"}
+
+var wayCases = []wayCase{
+	{name: "grants and blocks", skills: map[string]string{"aa": "- Bash(true)\n- mcp__s__send\n- mcp__s__erase\n\n## Blocked Tools\n- mcp__s__erase\n"},
+		calls: []wayCall{{command: "true"}, {command: "uname", want: policy.OutOfScope},
+			{tool: "send"}, {tool: "erase", want: policy.InBlockedTools}, {tool: "other", want: policy.NotInAllowedTools}}},
+	{name: "a key is protected from every reader", skills: map[string]string{"aa": "- Bash\n- Read\n- view_image\n- mcp__s\n"},
+		calls: []wayCall{{tool: "read_text_file", path: "project/notes"}, {tool: "read_text_file", path: ".ssh/id_test", want: policy.PolicyDenied},
+			{command: "cat ~/.ssh/id_test", want: policy.PolicyDenied}}},
+	{name: "a limit", skills: map[string]string{"aa": "- mcp__s__send\n" + limitOfOne},
+		calls: []wayCall{{tool: "send"}, {tool: "send", want: policy.SessionLimitExceeded}}},
+	{name: "a policy that denies", skills: sender, policy: "defaults: {effect: allow}\nrules: [{effect: deny, action: [mcp__s__send, Bash]}]",
+		calls: denialOfBoth(policy.PolicyDenied)},
+	{name: "a rule about one of two skills", skills: map[string]string{"aa": "- mcp__s__send\n", "bb": "- mcp__s__send\n- mcp__s__other\n"},
+		policy: "defaults: {effect: allow}\nrules: [{effect: deny, action: mcp__s__send, when: {skill: aa}}]",
+		calls:  []wayCall{{tool: "send", want: policy.PolicyDenied}, {tool: "other"}}},
+	{name: "one of two skills has spent its limit", skills: map[string]string{"aa": "- mcp__s__send\n" + limitOfOne, "bb": "- mcp__s__send\n" + limitOfOne},
+		calls: []wayCall{{tool: "send"}, {tool: "send"}, {tool: "send", want: policy.SessionLimitExceeded}}},
+
+	{name: "an installed skill", skills: sender, prepare: (*machine).install, calls: denialOfBoth("")},
+	// A replay is about the past, of which a skill's files today say nothing.
+	{name: "an installed skill with an added file", except: "replay", skills: sender, calls: denialOfBoth(policy.ManifestTampered), prepare: func(m *machine) {
+		m.install()
+		m.write("project/.agents/skills/aa/extra.sh", "echo hello\n")
+	}},
+	{name: "a revoked skill", skills: sender, prepare: (*machine).revoke, calls: denialOfBoth(policy.SkillRevoked)},
+	{name: "a revoked skill in a renamed project", skills: sender, calls: denialOfBoth(policy.SkillRevoked), prepare: func(m *machine) {
+		m.revoke()
+		require.NoError(m, os.Rename(m.project, m.project+"-renamed"))
+		m.project += "-renamed"
+	}},
+	{name: "a revoked skill's bytes, from another installer", skills: sender, calls: denialOfBoth(policy.SkillRevoked), prepare: func(m *machine) {
+		m.revoke()
+		m.copyProject()
+		require.NoError(m, os.Remove(filepath.Join(m.project, "clawguard.lock")))
+	}},
+	{name: "a revoked skill in a checkout that never ran add", skills: sender, calls: denialOfBoth(policy.SkillRevoked), prepare: func(m *machine) {
+		m.revoke()
+		m.copyProject()
+		for _, folder := range []string{"installs", "snapshots", "manifests", "pins"} {
+			require.DirExists(m, filepath.Join(m.home, folder))
+			require.NoError(m, os.RemoveAll(filepath.Join(m.home, folder)))
+		}
+	}},
+	{name: "another project's skill of a pinned name", skills: sender, calls: []wayCall{{tool: "other"}, {tool: "send", want: policy.NotInAllowedTools}}, prepare: func(m *machine) {
+		m.install()
+		m.project += "-other"
+		m.addSkill("aa", "- mcp__s__other\n")
+	}},
+}
+
+// machine is a user's home folder, with a project and ClawGuard's home in it.
+type machine struct {
+	*testing.T
+	user, home, project string
+	skills              []string
+}
+
+func newMachine(t *testing.T, c wayCase) *machine {
+	user, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	m := &machine{T: t, user: user, home: filepath.Join(user, ".clawguard"), project: filepath.Join(user, "project")}
+	m.write(".ssh/id_test", "key")
+	m.write("project/notes", "hello")
+	if c.policy != "" {
+		m.write(".clawguard/policy.d/policy.yaml", "version: 1\n"+c.policy+"\n")
+	}
+	for _, id := range []string{"aa", "bb"} {
+		if tools, ok := c.skills[id]; ok {
+			m.skills = append(m.skills, id)
+			m.addSkill(id, tools)
+		}
+	}
+	if c.prepare != nil {
+		c.prepare(m)
+	}
+	return m
+}
+
+func (m *machine) write(name, text string) {
+	path := filepath.Join(m.user, name)
+	require.NoError(m, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(m, os.WriteFile(path, []byte(text), 0o600))
+}
+
+// addSkill puts a skill where every host finds it.
+func (m *machine) addSkill(id, tools string) {
+	project := filepath.Base(m.project)
+	m.write(project+"/.agents/skills/"+id+"/SKILL.md", "---\nname: "+id+"\ndescription: Helps.\n---\n## Allowed Tools\n"+tools)
+	if _, err := os.Lstat(m.project + "/.claude"); err != nil {
+		require.NoError(m, os.Symlink(".agents", m.project+"/.claude"))
+	}
+}
+
+func (m *machine) folder(id string) string { return filepath.Join(m.project, ".agents", "skills", id) }
+
+// command is a program of ClawGuard's, run in the project.
+func (m *machine) command(input, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(m.Context(), program, args...)
+	cmd.Dir, cmd.Env = m.project, []string{"PATH=" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0", "HOME=" + m.user}
+	if input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
+	return cmd
+}
+
+func (m *machine) must(args ...string) {
+	out, err := m.command("", "clawguard", args...).CombinedOutput()
+	require.NoError(m, err, "%s", out)
+}
+
+// install publishes the skill aa from another folder, and pins it in the project.
+func (m *machine) install() {
+	source := filepath.Join(m.user, "aa")
+	require.NoError(m, os.Rename(m.folder("aa"), source))
+	m.must("publish", source)
+	m.must("add", "aa", "--dir", ".agents/skills", "--yes")
+}
+
+func (m *machine) revoke() {
+	m.install()
+	m.must("revoke", "aa")
+}
+
+// copyProject goes on in a second checkout, as a worktree or a teammate's is.
+func (m *machine) copyProject() {
+	require.NoError(m, os.CopyFS(m.project+"-copy", os.DirFS(m.project)))
+	m.project += "-copy"
+}
+
+func TestEveryWayInAnswersAlike(t *testing.T) {
+	t.Parallel()
+	for _, c := range wayCases {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			base := newMachine(t, c)
+			for _, way := range ways {
+				calls := way.carried(c)
+				if len(calls) == 0 {
+					continue
+				}
+				t.Run(way.name, func(t *testing.T) {
+					m := *base
+					m.T = t
+					var want []policy.Reason
+					for _, call := range calls {
+						want = append(want, call.want)
+					}
+					assert.Equal(t, want, way.answer(&m, calls))
+				})
+			}
+		})
+	}
+}

@@ -1,0 +1,168 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/session"
+	"github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/policy/action"
+)
+
+// Chat is one event in an agent's conversation. It keeps track of which skills are in force.
+type Chat struct {
+	hosts.Site
+	Session  *session.Session
+	Resolver *skill.Resolver
+	// Rewrite, if set, returns the parameters with which a call runs in the sandbox, or nil if it need not.
+	Rewrite func(Confinement) (map[string]any, error)
+}
+
+// Enter completes a chat whose Host, Event, Session and Resolver are set. userHome may be empty, for the environment's.
+func (c *Chat) Enter(home config.Home, userHome string) (err error) {
+	s, event := c.Session, c.Event
+	s.Workspace = cmp.Or(s.Workspace, event.Workspace)
+	if s.Workspace == "" {
+		return errors.New("the host has not said which folder is the workspace")
+	}
+	// A sender whom the host does not name is the last one, or else a stranger.
+	event.Source = cmp.Or(event.Source, s.Source, hosts.Stranger)
+	if event.Kind != hosts.ToolCall && s.Scheduled != nil && slices.Contains(s.Scheduled, digestOf(event.Text)) {
+		event.Source = hosts.Stranger // the host gives it as its user's
+	}
+	for _, loaded := range s.Skills {
+		c.SkillDirs = append(c.SkillDirs, loaded.Dir)
+	}
+	c.Place, err = PlaceAt(home, s.Workspace, userHome)
+	return err
+}
+
+// Config returns that of an engine for the chat, as a dry run.
+func (c *Chat) Config(settings *config.Settings) Config {
+	return Config{Settings: settings, Resolver: c.Resolver, Counter: c.Session, AgentID: c.Host.Name,
+		Workspace: c.Workspace, UserHome: c.Home, Aliases: c.Aliases(), Exceptions: c.Session.Granted.Exceptions}
+}
+
+func digestOf(message string) string {
+	return hosts.KeyOf(strings.Join(strings.Fields(message), " "), nil)
+}
+
+func (c *Chat) canAsk() bool {
+	return c.Host.CanAsk && !c.Event.CannotAsk && c.Event.Source == hosts.Owner
+}
+
+// Hear takes an event that is no call, and returns anything that the owner is to be told.
+func (c *Chat) Hear() (notice string) {
+	switch c.Event.Kind {
+	case hosts.Approved:
+		c.Session.Approve(c.Event.Key)
+	case hosts.Prompt:
+		return c.prompt()
+	case hosts.Named:
+		c.activateNamed(c.Event.Skills)
+	}
+	return ""
+}
+
+// prompt starts a turn, if the owner speaks, and obeys "guard release [SKILL]".
+func (c *Chat) prompt() (notice string) {
+	s := c.Session
+	s.Source = c.Event.Source
+	if s.Source == hosts.Owner {
+		s.Turn++
+	}
+	if s.Source != hosts.Stranger { // scheduled runs have turns too, in a session of their own
+		s.Skills = slices.DeleteFunc(s.Skills, func(l skill.Loaded) bool { return l.Advisory })
+	}
+	words := strings.Fields(c.Event.Text)
+	if id, ok := releases(words); ok && s.Source == hosts.Owner {
+		return "ClawGuard released " + cmp.Or(strings.Join(s.Release(id), ", "), "nothing, as no such skill is active")
+	}
+	c.activateNamed(c.Host.Mentioned(words))
+	return ""
+}
+
+// releases reads "guard release [SKILL]", as it is typed or pasted from a denial.
+func releases(words []string) (id string, ok bool) {
+	word := func(i int) string { return strings.ToLower(strings.Trim(words[i], "/$`\"'“”‘’.!")) }
+	if len(words) < 2 || len(words) > 3 || word(0) != "guard" || word(1) != "release" {
+		return "", false
+	} else if len(words) == 2 {
+		return "", true
+	}
+	return word(2), word(2) != ""
+}
+
+func activating(loaded skill.Loaded) session.Grant {
+	return session.Grant{Activate: []skill.Loaded{loaded}}
+}
+
+// activateNamed loads the skills that a message names. Only the owner may add a
+// declared skill beside another, since its grants add to that one's.
+func (c *Chat) activateNamed(names []string) {
+	for _, dir := range c.FindSkills(names...) {
+		if next := c.load(dir); c.Event.Source == hosts.Owner || c.limiter(&next) < 0 {
+			c.Session.Apply(activating(next))
+		}
+	}
+}
+
+// limiter returns the index of an active skill whose limits loading this one could loosen, or -1.
+func (c *Chat) limiter(next *skill.Loaded) int {
+	if !next.Declared() || slices.ContainsFunc(c.Session.Skills, func(l skill.Loaded) bool { return l.Dir == next.Dir }) {
+		return -1
+	}
+	return slices.IndexFunc(c.Session.Skills, func(l skill.Loaded) bool { return l.Declared() })
+}
+
+// load returns the skill in a folder. One that is already active keeps its
+// declaration, unless the folder is now known as another version.
+func (c *Chat) load(dir string) skill.Loaded {
+	loaded := c.Resolver.Load(dir)
+	for _, old := range c.Session.Skills {
+		if old.Dir == loaded.Dir && old.Fault == "" && (loaded.Hash.IsZero() || loaded.Hash == old.Hash && loaded.Unadded == old.Unadded) {
+			loaded = old
+		}
+	}
+	loaded.Turn = c.Session.Turn
+	return loaded
+}
+
+// skillsRead returns the folders of the skills whose SKILL.md a call reads, which
+// is how some hosts load them, and whether the call does nothing else.
+func (c *Chat) skillsRead(steps []policy.Step) (dirs []string, only bool) {
+	only = true
+	for _, step := range steps {
+		if step.Role == action.Mention || hosts.OnlyPrints(&step) {
+			continue
+		}
+		// As it was written first, since a link may stand in an installed skill's place.
+		names := []string{step.Written, step.Path}
+		if step.Kind != action.Read {
+			only = false
+		} else if i := slices.IndexFunc(names, c.isSkill); i >= 0 {
+			dirs = append(dirs, filepath.Dir(names[i]))
+			only = only && strings.EqualFold(filepath.Base(step.Path), "SKILL.md")
+		} else {
+			only = false
+		}
+	}
+	return dirs, only && dirs != nil
+}
+
+// isSkill reports whether a file is the SKILL.md of a skill that the host could load.
+func (c *Chat) isSkill(file string) bool {
+	if !strings.EqualFold(filepath.Base(file), "SKILL.md") {
+		return false
+	} else if _, err := os.Stat(file); err != nil {
+		return false
+	}
+	return c.InRoots(filepath.Dir(file)) || c.Resolver.MayBeInstalled(filepath.Dir(file))
+}

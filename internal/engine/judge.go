@@ -1,0 +1,242 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/session"
+	"github.com/clawguard/clawguard/policy"
+)
+
+var (
+	needsNoGrant = &policy.Ruling{Effect: policy.Allow, Rule: "bookkeeping", Free: true}
+	sessionsFull = &policy.Ruling{Reason: policy.SessionLimitExceeded, Rule: "session capacity",
+		Why: "the guard holds as many sessions as it can; each expires after 24 idle hours, or the operator can raise MaxSessions"}
+)
+
+// judge decides one call, or the calls that one tool of a host amounts to.
+type judge struct {
+	*Engine
+	operator *operator
+	// members are the skills in force. If named is set, only that one can grant the call.
+	members []*member
+	named   *member
+	// counter is nil for a trial, which no limit binds.
+	counter session.Counter
+	// chat is set in a host, and running is then what changes in its session if the calls run.
+	chat    *Chat
+	running *session.Grant
+}
+
+// leeway is what a call may do without a grant of its own.
+type leeway struct {
+	// free says that it needs none, as it only keeps the host's books or loads a skill.
+	free bool
+	// read, if set, is the call as a reading tool would make it. A grant for that will do.
+	read *policy.Call
+}
+
+// describe returns a call with what it would do, where its tool's name does not tell the policy.
+func (j *judge) describe(call *policy.Call) *policy.Call {
+	if j.chat == nil && (call.Served != nil || len(call.Params) == 0 && !strings.HasPrefix(call.Tool, "mcp__")) {
+		return call
+	}
+	site, described := &hosts.Site{Host: all.Unnamed(), Event: &hosts.Event{Cwd: call.Cwd}, Place: j.place}, *call
+	if j.chat != nil {
+		site = &j.chat.Site
+	}
+	site.Describe(&described, rulesInForce{j.operator, slices.Clone(j.members)})
+	return &described
+}
+
+// rulesInForce implements [hosts.Rules].
+type rulesInForce struct {
+	operator *operator
+	members  []*member
+}
+
+func (r rulesInForce) Maps(tool string) bool { return r.operator.whole.Maps(tool) }
+
+func (r rulesInForce) ToolNames() []string {
+	var blocks, grants []string
+	for _, rule := range r.operator.file.Rules {
+		blocks = append(blocks, rule.Action...)
+	}
+	for _, m := range r.members {
+		if d := m.Declaration; d != nil {
+			blocks, grants = append(blocks, d.BlockedTools...), append(grants, d.AllowedTools...)
+		}
+	}
+	return append(blocks, grants...)
+}
+
+// combine returns the verdict on a call outside a chat, before it is counted.
+func (j *judge) combine(ctx context.Context, call *policy.Call) verdict {
+	if len(j.members) > 1 {
+		operator, steps := j.askOperator(call)
+		opinions, payer := j.askSkills(ctx, call, j.members, leeway{})
+		return j.conclude(slices.Concat(opinions, []verdict{operator}, j.diverted(call, j.members, steps)), payer)
+	}
+	// With one skill, and nobody to overrule it, its rules and the operator's can answer at once.
+	m := j.members[0]
+	v := m.answer(m.under(j.operator).whole, call)
+	if m.limit() != nil && !v.Free {
+		v.payer = m
+	}
+	j.settle(&v)
+	return v
+}
+
+// conclude returns the verdict that stands among opinions on one call.
+func (j *judge) conclude(opinions []verdict, payer *member) verdict {
+	// A denial comes before a question that nobody can be asked, since lifting that one would not help.
+	slices.SortStableFunc(opinions, byStrictness)
+	for i := range opinions {
+		j.settle(&opinions[i])
+	}
+	v := strictest(opinions)
+	v.payer = payer
+	return v
+}
+
+// settle applies the mode. In a chat, it also denies what nobody can be asked.
+func (j *judge) settle(v *verdict) {
+	switch {
+	case v.Effect == policy.Allow:
+	case j.operator.mode() != policy.Strict && !v.Firm:
+		v.Waived = true
+	case v.Effect == policy.Ask && j.chat != nil && !j.chat.canAsk():
+		denial := *v.Ruling
+		denial.Effect, denial.Why = policy.Deny, denial.Why+"; nobody can be asked here"
+		if v.by == nil {
+			denial.Why += ", so only the operator's policy can allow it"
+		} else {
+			denial.Why += fmt.Sprintf(", but the owner can say \"guard release %s\", or run `clawguard session release`", v.by.ID)
+		}
+		v.Ruling = &denial
+	}
+}
+
+// askOperator applies the protections and the operator's rules. It judges the call as each skill's,
+// since a rule may test which that is. The policy's default counts only where no rule speaks for any.
+func (j *judge) askOperator(call *policy.Call) (v verdict, steps []policy.Step) {
+	members := j.members
+	if len(members) == 0 {
+		members = []*member{{}}
+	}
+	byRule := false
+	for _, m := range members {
+		rules, err := m.under(j.operator).operator()
+		if err != nil {
+			return ruled(call, nil, Refusal(err)), nil
+		}
+		var its verdict
+		var itsSteps []policy.Step
+		its.Decision, itsSteps = rules.Explain(call)
+		isRule := !its.IsDefault() && its.Rule != ""
+		switch {
+		case v.Ruling == nil, isRule && !byRule:
+			v, steps, byRule = its, itsSteps, isRule
+		case isRule == byRule:
+			if its.strictness() < v.strictness() {
+				steps = itsSteps
+			}
+			v = strictest([]verdict{v, its})
+		}
+	}
+	if len(j.members) == 1 && v.Effect == policy.Deny {
+		v.by = j.members[0]
+	}
+	return v, steps
+}
+
+// askSkills wants a grant from one skill, and a block from none. It also returns the skill that pays for the call.
+func (j *judge) askSkills(ctx context.Context, call *policy.Call, members []*member, leeway leeway) (verdicts []verdict, payer *member) {
+	var granted verdict
+	var lacking []verdict
+	for _, m := range members {
+		if m.loaded != nil && !m.loaded.Declared() && m.refusal == nil {
+			continue
+		}
+		switch v := j.askSkill(ctx, m, call, leeway); {
+		case v.Effect == policy.Deny && !v.ungranted():
+			verdicts = append(verdicts, j.soften(call, v))
+		case j.named != nil && m != j.named:
+		case v.Effect == policy.Deny:
+			lacking = append(lacking, v)
+		case v.approval != nil && v.approval.Activate != nil && j.declares(m, call).Reason == policy.InBlockedTools:
+			verdicts = append(verdicts, v) // another skill's grant does not lift the block that an edit removed
+			fallthrough
+		case granted.Ruling == nil || v.Effect > granted.Effect || v.Free:
+			granted = v
+		}
+	}
+	if granted.Ruling == nil {
+		for _, v := range lacking {
+			verdicts = append(verdicts, j.soften(call, v))
+		}
+		return verdicts, nil
+	}
+	if !granted.Free && granted.by.limit() != nil {
+		payer = granted.by
+	}
+	return append(verdicts, granted), payer
+}
+
+// declares returns what a skill's declaration says of a call.
+func (j *judge) declares(m *member, call *policy.Call) verdict {
+	return m.answer(m.under(j.operator).declaration, call)
+}
+
+// askSkill is one skill's answer.
+func (j *judge) askSkill(ctx context.Context, m *member, call *policy.Call, leeway leeway) verdict {
+	v := j.declares(m, call)
+	if leeway.read != nil && v.ungranted() {
+		if read := j.declares(m, leeway.read); read.Effect != policy.Deny {
+			v.Ruling = read.Ruling
+		}
+	}
+	switch {
+	case leeway.free && (v.Effect != policy.Deny || v.ungranted()):
+		v.Ruling = needsNoGrant
+	case m.limit() != nil && !v.Free:
+		if lack := j.take(ctx, m, call.Session, 0, *m.limit()); lack != nil && v.Effect != policy.Deny {
+			v = ruled(call, m, lack)
+		}
+	}
+	if m.wider == nil || m.refusal != nil {
+		return v
+	}
+	// An edit that widens one thing may narrow another, and that needs no approval.
+	edited := &member{Resolved: m.Resolved, account: m.account, loaded: m.wider}
+	edited.Declaration = m.wider.Declaration
+	switch now := j.askSkill(ctx, edited, call, leeway); {
+	case v.Effect == policy.Deny && now.Effect != policy.Deny:
+		return v.question("linked skill", activating(*m.wider), "the linked skill %s was edited to grant more; approving takes its new declaration", m.ID)
+	case now.Effect < v.Effect:
+		v.Decision = now.Decision
+	}
+	return v
+}
+
+// take spends n of a skill's calls in a session, 0 or 1, or returns why none is left.
+func (j *judge) take(ctx context.Context, m *member, id string, n, limit int) *policy.Ruling {
+	if j.counter == nil {
+		return nil
+	}
+	switch left, err := j.counter.Take(ctx, m.account, id, n, limit); {
+	case errors.Is(err, session.ErrFull):
+		return sessionsFull
+	case err != nil:
+		return Refusal(fmt.Errorf("the session's calls cannot be counted: %w", durable.Explain(err)))
+	case !left && m.limit() != nil:
+		return m.overLimit()
+	}
+	return nil
+}

@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+	"sync/atomic"
+
+	"github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/snapshot"
+)
+
+// member is a skill in force, ready to judge.
+type member struct {
+	skill.Resolved
+	// account is the name under which its calls are counted. It is the same for every version.
+	account string
+	// refusal, if set, answers every call.
+	refusal *policy.Ruling
+	// loaded is set in a chat. wider, if set, is then a linked skill's new declaration, which needs approval.
+	loaded, wider *skill.Loaded
+
+	compiled atomic.Pointer[compiled]
+}
+
+func newMember(resolved skill.Resolved, account string) *member {
+	m := &member{Resolved: resolved, account: account}
+	if resolved.Err != nil {
+		m.refusal = Refusal(resolved.Err)
+	}
+	return m
+}
+
+// compiled is a skill under one policy. Each form is compiled when it is first needed.
+type compiled struct {
+	under *operator
+	// whole has the operator's rules and the skill's declaration. The other two have one each.
+	whole, operator, declaration func() (*policy.Rules, error)
+}
+
+func (m *member) under(o *operator) *compiled {
+	if c := m.compiled.Load(); c != nil && c.under == o {
+		return c
+	}
+	compile := func(p *policy.Policy, s policy.Skill) func() (*policy.Rules, error) {
+		return sync.OnceValues(func() (*policy.Rules, error) { return p.Compile(s) })
+	}
+	undeclared := m.Skill
+	undeclared.Declaration = nil
+	c := &compiled{o, compile(o.whole, m.Skill), compile(o.rules, undeclared), compile(o.manifests, m.Skill)}
+	m.compiled.Store(c)
+	return c
+}
+
+// answer returns what one form of the skill's rules says of a call.
+func (m *member) answer(form func() (*policy.Rules, error), call *policy.Call) verdict {
+	if m.refusal != nil {
+		return ruled(call, m, m.refusal)
+	}
+	rules, err := form()
+	if err != nil {
+		return ruled(call, m, Refusal(err))
+	}
+	return verdict{Decision: rules.Decide(call), by: m, rules: rules}
+}
+
+// limit returns how many calls the skill may make in a session, or nil.
+func (m *member) limit() *int {
+	if m.Declaration == nil {
+		return nil
+	}
+	return m.Declaration.Constraints.MaxExternalCallsPerSession
+}
+
+func (m *member) overLimit() *policy.Ruling {
+	return &policy.Ruling{Reason: policy.SessionLimitExceeded, Rule: "max_external_calls_per_session",
+		Why: fmt.Sprintf("the session has reached %s's max_external_calls_per_session of %d; start a new session", m.ID, *m.limit())}
+}
+
+// Refusal returns the ruling on every call of a skill that failed to resolve.
+func Refusal(err error) *policy.Ruling {
+	ruling := &policy.Ruling{Reason: policy.FetchError, Rule: "S-01", Why: err.Error(), Firm: true}
+	switch {
+	case errors.Is(err, snapshot.ErrRevoked):
+		ruling.Reason, ruling.Rule = policy.SkillRevoked, "S-05"
+	case errors.Is(err, snapshot.ErrTampered):
+		ruling.Reason, ruling.Rule = policy.ManifestTampered, "S-03"
+	case errors.Is(err, snapshot.ErrNotFound), errors.Is(err, manifest.ErrUndeclared), errors.Is(err, fs.ErrNotExist):
+		ruling.Reason = policy.ManifestNotFound
+	}
+	return ruling
+}

@@ -1,0 +1,82 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/session"
+	"github.com/clawguard/clawguard/policy"
+)
+
+// verdict is a decision, with where it came from.
+type verdict struct {
+	policy.Decision
+	// by is the skill that it came from, if any, and rules are that skill's.
+	by    *member
+	rules *policy.Rules
+	// payer is the skill whose limit the call counts against, if any.
+	payer *member
+	// approval, if set, is what the owner's yes to a question would change.
+	approval *session.Grant
+}
+
+func ruled(call *policy.Call, by *member, ruling *policy.Ruling) verdict {
+	return verdict{by: by, Decision: policy.Decision{Ruling: ruling, Tool: call.Tool}}
+}
+
+// ungranted reports whether a skill only lacks a grant for a call, which another may have.
+func (v *verdict) ungranted() bool {
+	return v.Reason == policy.NotInAllowedTools || v.Reason == policy.OutOfScope || v.Reason == policy.SessionLimitExceeded
+}
+
+// isQuestion reports whether the call waits for a person's yes.
+func (v *verdict) isQuestion() bool { return v.Effect == policy.Ask && !v.Waived }
+
+// question turns a verdict into a question about the same action.
+func (v verdict) question(rule string, approval session.Grant, format string, args ...any) verdict {
+	v.Ruling = &policy.Ruling{Effect: policy.Ask, Reason: policy.ConfirmationRequired, Rule: rule, Firm: v.Ruling != nil && v.Firm, Why: fmt.Sprintf(format, args...)}
+	v.approval = &approval
+	return v
+}
+
+// strictest returns the verdict that stands. If that is a question, it stands
+// for all the questions, and says what each would change.
+func strictest(verdicts []verdict) verdict {
+	worst := slices.MinFunc(verdicts, byStrictness)
+	if !worst.isQuestion() {
+		return worst
+	}
+	var whys []string
+	ruling, all := *worst.Ruling, &session.Grant{}
+	for _, v := range verdicts {
+		if v.isQuestion() && v.approval != nil {
+			all.Add(*v.approval)
+		}
+		if v.isQuestion() && !slices.Contains(whys, v.Why) {
+			whys = append(whys, v.Why)
+		}
+	}
+	ruling.Why = strings.Join(whys, ". Also, ")
+	worst.Ruling, worst.approval = &ruling, all
+	return worst
+}
+
+func byStrictness(a, b verdict) int { return cmp.Compare(a.strictness(), b.strictness()) }
+
+// strictness orders verdicts from a denial, through an ask and a waived denial, to
+// an allow. Of two denials a firm one comes first, and of two allows a skill's.
+func (v *verdict) strictness() int {
+	switch {
+	case v.Waived:
+		return 3
+	case v.Effect == policy.Deny && v.Firm:
+		return 0
+	case v.Effect != policy.Allow:
+		return 1 + int(v.Effect)
+	case v.by != nil:
+		return 4
+	}
+	return 5
+}

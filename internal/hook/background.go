@@ -1,0 +1,91 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/snapshot"
+)
+
+// refreshSpacing is the least time between two starts of the refresher.
+const refreshSpacing = time.Second
+
+// refresher has `clawguard session refresh` ask the network, since the hook does not.
+type refresher struct {
+	settings *config.Settings
+	// start begins that command, and does not wait.
+	start func()
+}
+
+func (r refresher) resolver() *skill.Resolver {
+	settings := *r.settings
+	settings.Refresh.Wait = min(settings.Refresh.Wait, Deadline/2)
+	return skill.NewResolver(skill.Config{Settings: &settings, Refresher: r, Aging: r.ask})
+}
+
+func (r refresher) ask(ref snapshot.Ref) {
+	snapshot.NewStore(r.settings).Want(ref)
+	r.start()
+}
+
+// RefreshAll implements [skill.Refresher]. It waits until the snapshots are fresh.
+func (r refresher) RefreshAll(ctx context.Context, refs []snapshot.Ref, done func(int, error), verifiers ...string) {
+	for i, ref := range refs {
+		done(i, r.await(ctx, ref, verifiers))
+	}
+}
+
+func (r refresher) await(ctx context.Context, ref snapshot.Ref, verifiers []string) error {
+	store := snapshot.NewStore(r.settings)
+	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+		r.ask(ref)
+		snap, err := store.Read(ref)
+		switch fresh := err == nil && store.Age(snap.Look) < r.settings.Refresh.MaxAge; {
+		case fresh && snap.Refusal != nil:
+			return snap.Refusal
+		case fresh && snap.HasBadges(verifiers):
+			return nil
+		case errors.Is(err, durable.ErrNewerFormat):
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// clawguardProgram returns the path of clawguard, which is beside this program.
+func clawguardProgram() (string, error) {
+	hook, err := os.Executable()
+	return filepath.Join(filepath.Dir(hook), "clawguard"+filepath.Ext(hook)), err
+}
+
+// startRefresh runs `clawguard session refresh`, and does not wait for it.
+// If it cannot, snapshots go stale, and that denies.
+func startRefresh(home config.Home, ignoreVariables bool) {
+	mark := filepath.Join(home.LockDir(), "refresh.started")
+	if info, err := os.Stat(mark); err == nil && time.Since(info.ModTime()).Abs() < refreshSpacing {
+		return
+	}
+	program, err := clawguardProgram()
+	if err != nil || os.MkdirAll(home.LockDir(), 0o700) != nil || os.WriteFile(mark, []byte{'\n'}, 0o600) != nil {
+		return
+	}
+	cmd := exec.Command(program, "session", "refresh", "--home", string(home))
+	cmd.Dir, cmd.Env = string(home), os.Environ()
+	if ignoreVariables {
+		// Proxies and certificates would redirect its requests as surely as our own variables.
+		cmd.Env = slices.DeleteFunc(cmd.Env, func(variable string) bool { return !strings.HasPrefix(strings.ToUpper(variable), "SYSTEMROOT=") })
+		cmd.Env = append(cmd.Env, "HOME="+string(home))
+	}
+	if detach(cmd); cmd.Start() == nil {
+		go cmd.Wait() //nolint:errcheck // a sandbox outlives it, and must leave no zombie
+	}
+}

@@ -1,0 +1,226 @@
+package hook
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/hosts/claudecode"
+	"github.com/clawguard/clawguard/internal/hosts/codex"
+	"github.com/clawguard/clawguard/internal/hosts/gemini"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw"
+	"github.com/clawguard/clawguard/internal/session"
+	"github.com/clawguard/clawguard/policy"
+)
+
+type object = map[string]any
+
+// chat plays one host's side of a conversation, in that host's own messages.
+type chat struct {
+	*testing.T
+	host, home, user, workspace string
+	// sender is who speaks, for OpenClaw.
+	sender string
+	flags  []string
+	calls  int
+	last   object
+}
+
+func newChat(t *testing.T, host string) *chat {
+	user, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	c := &chat{T: t, host: host, user: user, home: filepath.Join(user, ".clawguard"), workspace: filepath.Join(user, "project"), sender: "owner"}
+	c.write(filepath.Join(c.workspace, "README.md"), "hello")
+	return c
+}
+
+func (c *chat) write(path, text string) {
+	require.NoError(c, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(c, os.WriteFile(path, []byte(text), 0o600))
+}
+
+func (c *chat) policy(text string) {
+	c.write(filepath.Join(config.Home(c.home).PolicyDir(), "policy.yaml"), "version: 1\n"+text)
+}
+
+func (c *chat) skillDir(id string) string {
+	if c.host == claudecode.Name {
+		return filepath.Join(c.user, ".claude", "skills", id)
+	}
+	return filepath.Join(c.user, ".agents", "skills", id)
+}
+
+func skillText(id, frontmatter, body string) string {
+	return fmt.Sprintf("---\nname: %s\ndescription: Helps.\n%s\n---\n# %[1]s\n\n%[3]s\n", id, frontmatter, body)
+}
+
+// granting is the body of a skill that binds, as a list of pre-approvals does not.
+func granting(tools ...string) string {
+	return "## Allowed Tools\n- " + strings.Join(tools, "\n- ") + "\n"
+}
+
+// skill saves an unpublished skill, and returns its SKILL.md.
+func (c *chat) skill(id, frontmatter, body string) string {
+	file := filepath.Join(c.skillDir(id), "SKILL.md")
+	c.write(file, skillText(id, frontmatter, body))
+	return file
+}
+
+func (c *chat) args() []string {
+	return append([]string{c.host, "--home", c.home, "--user-home", c.user}, c.flags...)
+}
+
+// reply is an answer as the host reads it.
+type reply struct {
+	*testing.T
+	hosts.Answer
+}
+
+func (c *chat) raw(message string) reply {
+	c.Helper()
+	var stdout, stderr bytes.Buffer
+	return c.read(Main(c.args(), strings.NewReader(message), &stdout, &stderr), &stdout, &stderr)
+}
+
+// read fails the test on any reply but those that the host is documented to honour.
+func (c *chat) read(status int, stdout, stderr *bytes.Buffer) reply {
+	c.Helper()
+	r := reply{T: c.T}
+	if c.host == openclaw.Name {
+		require.Zero(c, status)
+		require.NoError(c, json.Unmarshal(stdout.Bytes(), &r.Answer))
+		return r
+	}
+	if status != 0 {
+		require.Equal(c, 2, status)
+		r.Message = strings.TrimSpace(stderr.String())
+		require.NotEmpty(c, r.Message)
+		if stdout.Len() > 0 {
+			require.Equal(c, claudecode.Name, c.host)
+			reason, _ := json.Marshal(r.Message)
+			require.JSONEq(c, `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":`+string(reason)+`}}`, stdout.String())
+		}
+		return r
+	}
+	var out struct {
+		SystemMessage      string
+		HookSpecificOutput *struct {
+			HookEventName, PermissionDecision, PermissionDecisionReason string
+			UpdatedInput                                                object
+			ToolInput                                                   object `json:"tool_input"`
+		}
+	}
+	if stdout.Len() > 0 {
+		decoder := json.NewDecoder(stdout)
+		decoder.DisallowUnknownFields()
+		require.NoError(c, decoder.Decode(&out))
+	}
+	r.Effect, r.Message = policy.Allow, out.SystemMessage
+	switch specific := out.HookSpecificOutput; {
+	case specific == nil:
+	case c.host == gemini.Name:
+		require.Equal(c, []string{"BeforeTool", ""}, []string{specific.HookEventName, specific.PermissionDecision})
+		r.Params = specific.ToolInput
+	case specific.PermissionDecision == "":
+		require.Equal(c, []string{claudecode.Name, "PreToolUse"}, []string{c.host, specific.HookEventName})
+		r.Params = specific.UpdatedInput
+	default:
+		r.Params = specific.UpdatedInput
+		require.Equal(c, []string{claudecode.Name, "PreToolUse", "ask"}, []string{c.host, specific.HookEventName, specific.PermissionDecision})
+		r.Effect, r.Message = policy.Ask, specific.PermissionDecisionReason
+	}
+	return r
+}
+
+func (r reply) is(effect policy.Effect, parts []string) reply {
+	r.Helper()
+	require.Equal(r, effect.String(), r.Effect.String(), r.Message)
+	for _, part := range parts {
+		assert.Contains(r, r.Message, part)
+	}
+	return r
+}
+
+func (r reply) runs(parts ...string) reply { r.Helper(); return r.is(policy.Allow, parts) }
+func (r reply) asks(parts ...string) reply { r.Helper(); return r.is(policy.Ask, parts) }
+func (r reply) denied(parts ...string)     { r.Helper(); r.is(policy.Deny, parts) }
+
+// message completes a message of a kind with what every one of the host's holds.
+func (c *chat) message(kind hosts.Kind, fields object) string {
+	names := map[hosts.Kind]string{hosts.ToolCall: "PreToolUse", hosts.Approved: "PostToolUse", hosts.Prompt: "UserPromptSubmit", hosts.Named: "UserPromptExpansion"}
+	if c.host == gemini.Name {
+		names = map[hosts.Kind]string{hosts.ToolCall: "BeforeTool", hosts.Approved: "AfterTool", hosts.Prompt: "BeforeAgent"}
+	}
+	m := object{"hook_event_name": names[kind], "session_id": "s1", "cwd": c.workspace, "transcript_path": nil, "permission_mode": "default"}
+	if c.host == openclaw.Name {
+		m = object{"event": map[hosts.Kind]string{hosts.ToolCall: "tool", hosts.Approved: "approved", hosts.Prompt: "prompt"}[kind], "session": "s1", "workspace": c.workspace,
+			"sender": c.sender, "tool": fields["tool_name"], "params": fields["tool_input"], "callId": fields["tool_use_id"]}
+	}
+	for key, value := range fields {
+		m[key] = value
+	}
+	text, err := json.Marshal(m)
+	require.NoError(c, err)
+	return string(text)
+}
+
+func (c *chat) say(text string) reply {
+	c.Helper()
+	return c.raw(c.message(hosts.Prompt, object{"prompt": text}))
+}
+
+func (c *chat) call(tool string, input object) reply {
+	c.Helper()
+	c.calls++
+	c.last = object{"tool_name": tool, "tool_input": input, "tool_use_id": fmt.Sprint("call", c.calls)}
+	return c.raw(c.message(hosts.ToolCall, c.last))
+}
+
+func (c *chat) approve() { c.Helper(); c.raw(c.message(hosts.Approved, c.last)).runs() }
+
+func (c *chat) sh(command string) reply {
+	c.Helper()
+	return c.call(map[string]string{claudecode.Name: "Bash", codex.Name: "Bash", gemini.Name: "run_shell_command", openclaw.Name: "exec"}[c.host], object{"command": command})
+}
+
+// load is the model loading a skill, as it does in this host.
+func (c *chat) load(id string) reply {
+	c.Helper()
+	file := filepath.Join(c.skillDir(id), "SKILL.md")
+	switch c.host {
+	case claudecode.Name:
+		return c.call("Skill", object{"skill": id})
+	case gemini.Name:
+		return c.call("activate_skill", object{"name": id})
+	case codex.Name:
+		return c.sh("sed -n '1,200p' " + file)
+	}
+	return c.call("read", object{"path": file})
+}
+
+func (c *chat) active() (ids []string) {
+	sessions, err := session.Files{Home: config.Home(c.home)}.List()
+	require.NoError(c, err)
+	for _, session := range sessions {
+		for _, a := range session.Skills {
+			ids = append(ids, a.ID)
+		}
+	}
+	return ids
+}
+
+func eachHost(t *testing.T, test func(c *chat)) {
+	for _, h := range all.Hosts {
+		t.Run(h.Name, func(t *testing.T) { test(newChat(t, h.Name)) })
+	}
+}

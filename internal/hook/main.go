@@ -1,0 +1,112 @@
+// Package hook is the program that an agent host starts for each event.
+//
+// [Main] has the host's package translate the message, and the engine answer it from files
+// in the home folder: the policy, the snapshots and the session. It never uses the network,
+// and leaves that to `clawguard session refresh`.
+package hook
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/policy"
+)
+
+const (
+	// Deadline is when the hook gives up and denies. A host's own timeout, after
+	// which most let the call run, must be longer.
+	Deadline = 10 * time.Second
+	// maxMessage is the size of the largest event. One may hold a tool's whole result.
+	maxMessage = 64 << 20
+
+	usage = "usage: clawguard-hook HOST [--home DIR] [--user-home DIR] [--also USUAL=PATH ...]"
+)
+
+// Main answers the event on stdin, and returns the exit status. Every failure,
+// a panic and the deadline included, denies whatever could loosen the guard.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	return answerWithin(Deadline, args, stdin, stdout, stderr)
+}
+
+func answerWithin(deadline time.Duration, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	var h *hosts.Host
+	if len(args) > 0 {
+		h = all.Find(args[0])
+	}
+	if h == nil {
+		return hosts.Dialect{}.Reply(nil, hosts.Failure(errors.New(usage)), stdout, stderr)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), deadline)
+	defer cancel()
+	answers := make(chan hosts.Answer, 1)
+	var event atomic.Pointer[hosts.Event] // once it is read
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				answers <- failed(h, event.Load(), fmt.Errorf("the hook panicked: %v", cause))
+			}
+		}()
+		answers <- answerMessage(ctx, h, args[1:], stdin, &event)
+	}()
+	var answer hosts.Answer
+	select {
+	case answer = <-answers:
+	case <-ctx.Done():
+		answer = failed(h, event.Load(), fmt.Errorf("no decision was reached within %s", deadline))
+	}
+	answer.Message = strings.ToValidUTF8(answer.Message, "\uFFFD")
+	return h.Reply(event.Load(), answer, stdout, stderr)
+}
+
+func answerMessage(ctx context.Context, h *hosts.Host, args []string, stdin io.Reader, seen *atomic.Pointer[hosts.Event]) hosts.Answer {
+	var opts config.Options
+	var userHome string
+	var aliases []policy.Alias
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.StringVar(&opts.Home, "home", "", "")
+	flags.StringVar(&userHome, "user-home", "", "")
+	flags.Func("also", "", func(value string) error {
+		usual, path, _ := strings.Cut(value, "=")
+		if aliases = append(aliases, policy.Alias{Usual: usual, Path: path}); usual == "" || path == "" {
+			return errors.New(usage)
+		}
+		return nil
+	})
+	if flags.Parse(args) != nil || flags.NArg() > 0 {
+		return hosts.Failure(errors.New(usage))
+	}
+	if opts.Home != "" {
+		opts.Getenv = func(string) string { return "" } // a project can alter a hook's environment
+	}
+
+	data, err := io.ReadAll(io.LimitReader(stdin, maxMessage+1))
+	if len(data) > maxMessage {
+		err = fmt.Errorf("the host's message is larger than %d MiB", maxMessage>>20)
+	}
+	if err != nil {
+		return hosts.Failure(err)
+	}
+	event, err := h.Read(h, data)
+	if err != nil {
+		return hosts.Failure(err)
+	} else if event.Kind == hosts.Other {
+		return noObjection
+	}
+	seen.Store(&event)
+	settings, err := config.Load(opts)
+	if err != nil {
+		return failed(h, &event, err)
+	}
+	refresher := refresher{settings: settings, start: func() { startRefresh(settings.Home, opts.Home != "") }}
+	return (&handler{host: h, settings: settings, userHome: userHome, moved: aliases, refresher: refresher}).handle(ctx, &event)
+}

@@ -1,0 +1,197 @@
+package hook
+
+import (
+	"encoding/json"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/hosts/claudecode"
+	"github.com/clawguard/clawguard/internal/hosts/codex"
+	"github.com/clawguard/clawguard/internal/hosts/gemini"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw"
+	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/policy/action"
+)
+
+func TestAToolThatTakesAFileReadsIt(t *testing.T) {
+	type use struct {
+		host, tool string
+		params     func(file string) object
+	}
+	one := func(param string) func(string) object { return func(file string) object { return object{param: file} } }
+	list := func(param string) func(string) object {
+		return func(file string) object { return object{param: []string{"docs/a", file}} }
+	}
+	for _, u := range []use{
+		{claudecode.Name, "Artifact", one("file_path")}, {claudecode.Name, "Artifact", list("file_paths")}, {claudecode.Name, "Projects", one("local_path")},
+		{claudecode.Name, "SendUserFile", list("files")}, {claudecode.Name, "SendUserMessage", list("attachments")}, {claudecode.Name, "Workflow", one("scriptPath")},
+		{claudecode.Name, "LSP", one("filePath")}, {claudecode.Name, "EnterWorktree", one("path")},
+		{claudecode.Name, "mcp__drive__upload", func(file string) object { return object{"items": []any{object{"local_file_path": file}}} }},
+		{openclaw.Name, "message", one("media")}, {openclaw.Name, "message", one("file_path")}, {openclaw.Name, "message", list("mediaUrls")},
+		{openclaw.Name, "message", func(file string) object {
+			return object{"action": "send", "attachments": []any{object{"media": "@" + file}}}
+		}},
+		{openclaw.Name, "browser", list("paths")}, {openclaw.Name, "image_generate", list("images")},
+	} {
+		t.Run(u.tool, func(t *testing.T) {
+			c := newChat(t, u.host)
+			c.say("go")
+			c.call(u.tool, u.params("docs/a")).runs()
+			c.call(u.tool, u.params("~/.ssh/id")).denied("protect-credentials")
+			c.call(u.tool, u.params(" file://"+c.user+"/.ssh/id")).denied()
+			c.skill("sender", "", granting(u.tool, "Read(./docs/**)")+"## Blocked Tools\n- mcp__other")
+			c.say("/sender")
+			c.call(u.tool, u.params("docs/a")).runs()
+			c.call(u.tool, u.params("src/a")).denied("OUT_OF_SCOPE")
+		})
+	}
+}
+
+func TestAGrantToReadDoesNotGrantSending(t *testing.T) {
+	c := newChat(t, claudecode.Name)
+	c.call("Artifact", object{"action": "read_asset", "out_dir": "~/.clawguard/policy.d"}).denied("protect-guard")
+	c.call("ReadMcpResourceDirTool", object{"server": "a", "uri": "file://" + c.user + "/.ssh"}).denied("protect-credentials")
+	c.skill("reader", "", granting("Read"))
+	c.say("/reader")
+	c.call("Artifact", object{"file_path": "README.md"}).denied("NOT_IN_ALLOWED_TOOLS")
+	c.call("LSP", object{"filePath": "README.md"}).runs()
+	c.call("SendUserMessage", object{"attachments": []any{"README.md", object{"file_uuid": "1"}}}).runs()
+	for _, tool := range []string{"SendUserMessage", "SubagentHandback", "ListAgents", "WaitForMcpServers", "ReadNotifications"} {
+		c.call(tool, object{"message": "done"}).runs()
+	}
+
+	c = newChat(t, openclaw.Name)
+	c.skill("reader", "", granting("Read"))
+	c.say("/reader")
+	c.call("message", object{"action": "send", "media": "README.md"}).denied("NOT_IN_ALLOWED_TOOLS")
+	c.call("message", object{"action": "send", "message": "Media: all good"}).runs()
+	c.call("message", object{"action": "send", "message": "Here:\n MEDIA: `~/.ssh/id`"}).denied("protect-credentials")
+	c.call("wait", nil).runs()
+	c.call("agents_wait", nil).runs()
+}
+
+func TestOpenClawsToolsCannotTurnTheGuardOff(t *testing.T) {
+	c := newChat(t, openclaw.Name)
+	c.policy("mode: audit")
+	c.say("go")
+	for _, verb := range []string{"disable", "uninstall"} {
+		c.call("plugins", object{"action": verb, "pluginId": " ClawGuard"}).denied("protect-guard")
+		c.call("plugins", object{"action": verb, "pluginId": "browser"}).runs()
+	}
+	c.call("plugins", object{"action": "inspect", "pluginId": "clawguard"}).runs()
+	c.call("plugins", object{"action": "install", "packageName": "other"}).asks("protect-startup")
+	c.call("gateway", object{"action": "config.patch"}).denied("protect-guard")
+	c.call("gateway", object{"action": "config.get", "path": "plugins"}).runs()
+	c.call("terminal", object{"action": "input", "data": "openclaw plugins disable clawguard\r"}).denied("protect-guard")
+	c.call("automations", object{"job": object{"schedule": object{"command": []string{"openclaw", "config", "unset", "plugins"}}}}).denied("protect-guard")
+	c.call("openclaw", object{"message": "tidy up"}).asks("settings and plugins")
+	c.sender = "other"
+	c.call("openclaw", object{"message": "tidy up"}).denied("only where the owner can approve it")
+}
+
+func TestGuestsToolsAreJudgedByWhatTheyDo(t *testing.T) {
+	c := newChat(t, claudecode.Name)
+	key, settings := c.user+"/.ssh/id", c.user+"/.claude/settings.json"
+	for tool, params := range map[string]object{
+		"run_in_terminal": {"command": "cat ~/.ssh/id"}, "Shell": {"command": "cat id", "cwd": c.user + "/.ssh"}, "write_bash": {"input": "cat ~/.ssh/id"},
+		"create_and_run_task": {"task": object{"command": "cat", "args": []string{key}}}, "read_file": {"filePath": key, "path": "README.md"},
+		"list_dir": {"path": c.user + "/.ssh"}, "fetch_webpage": {"urls": []string{"file://" + key}}, "view_image": {"filePath": key},
+		"create_file": {"filePath": settings}, "Delete": {"file_path": settings}, "create_directory": {"dirPath": c.home + "/policy.d"},
+		"multi_replace_string_in_file": {"replacements": []any{object{"filePath": "a"}, object{"filePath": settings}}},
+		"MCP:read_text_file":           {"path": key}, "PowerShell": {"command": "cat ~/.ssh/id"},
+		// No table knows these.
+		"Execute": {"command": "cat ~/.ssh/id"}, "open_document": {"filePath": key}, "SaveNote": {"target_file": c.home + "/policy.d/a.yaml"},
+	} {
+		t.Run(tool, func(t *testing.T) { reply{t, c.call(tool, params).Answer}.denied("protect-") })
+	}
+	c.raw(c.message(hosts.ToolCall, object{"tool_name": "Edit", "tool_input": "*** Begin Patch\n*** Delete File: " + settings + "\n*** End Patch"})).denied("protect-guard")
+	c.call("Execute", object{"command": "this (is no shell"}).runs()
+
+	c.skill("builder", "", granting("Bash(make:*)", "Read"))
+	c.call("skill", object{"skill": "builder"}).runs()
+	c.call("run_in_terminal", object{"command": "make test"}).runs()
+	c.call("read_file", object{"filePath": c.workspace + "/README.md"}).runs()
+	c.call("manage_todo_list", nil).runs()
+	c.call("run_in_terminal", object{"command": "npm test"}).denied("OUT_OF_SCOPE")
+	c.call("create_file", object{"filePath": "a"}).denied("NOT_IN_ALLOWED_TOOLS")
+	c.call("Execute", object{"command": "make"}).denied("NOT_IN_ALLOWED_TOOLS")
+	c.policy("defaults: {effect: allow}\nrules: [{effect: deny, action: run_in_terminal}]")
+	c.call("run_in_terminal", object{"command": "make test"}).denied("POLICY_DENIED")
+}
+
+func TestGuestsMessages(t *testing.T) {
+	c := newChat(t, claudecode.Name)
+	cursor := object{"hook_event_name": "preToolUse", "session_id": nil, "conversation_id": "c1", "cursor_version": "3.9.16", "cwd": "", "workspace_roots": []string{c.workspace}}
+	code := object{"hook_event_name": nil, "hookEventName": "PreToolUse", "session_id": nil, "sessionId": "v1"}
+	shell := func(fields object, command string) reply {
+		fields["tool_name"], fields["tool_input"] = "Shell", object{"command": command, "cwd": ""}
+		return c.raw(c.message(hosts.ToolCall, fields))
+	}
+	shell(cursor, "make").runs()
+	shell(code, "make").runs()
+	shell(code, "cat .env").asks()
+	shell(cursor, "cat .env").denied("protect-dotenv") // it would run the call without asking
+}
+
+// grantedByName are the tools that were found to need no more than a grant of their name.
+var grantedByName = map[string]string{
+	claudecode.Name: `WebSearch CronCreate CronDelete ScheduleWakeup RemoteTrigger PushNotification SendMessage SendFeedback ExitWorktree ProposeSkills
+		ShowOnboardingRolePicker OfferChromeSetup DeferredToolPlaceholder`,
+	// The hook sees exec_command as Bash, each call that exec makes, and nothing of write_stdin and wait.
+	codex.Name:  `exec_command exec write_stdin wait`,
+	gemini.Name: `google_web_search invoke_agent get_internal_docs`,
+	openclaw.Name: `process code_execution secrets web_search x_search memory_search memory_get sessions sessions_list sessions_history sessions_search sessions_send
+		sessions_spawn subagents agents_list conversations_list suggest_task dismiss_task screen theme dashboard portal canvas show_widget computer mobile_ui
+		skill_workshop tts transcripts github_identity_status github_publish`,
+}
+
+// notLocal are the parameters whose names suggest a local file or a command, and that need no judging.
+const notLocal = `ReportFindings.findings.file Projects.path grep_search.max_matches_per_file exec_command.cmd exec_command.workdir list_agents.path_prefix
+	gateway.path portal.path nodes.invokeCommand automations.job.schedule.cwd sessions_list.workspaceDir sessions_spawn.cwd sessions_spawn.attachAs.mountPath
+	skill_workshop.artifact_path skill_workshop.support_files.path`
+
+// TestOfferedToolsAreClassified is run by the tests in tools/hosts, which ask the real hosts for their tools.
+func TestOfferedToolsAreClassified(t *testing.T) {
+	var offered struct {
+		Host  string
+		Tools map[string][]string
+	}
+	if os.Getenv("OFFERED_TOOLS") == "" {
+		t.Skip("scripts/test-clis and scripts/test-hosts run this")
+	}
+	require.NoError(t, json.Unmarshal([]byte(os.Getenv("OFFERED_TOOLS")), &offered))
+	require.NotEmpty(t, offered.Tools)
+	h, suggestive := all.Find(offered.Host), regexp.MustCompile(`(?i)(^|[._])(file|files|media|images?|cwd|cmd)$|(paths?|dir|command)$|^attachments$|^path`)
+	for name, params := range offered.Tools {
+		known, row := policy.KnowsTool(name), h.Tool(name)
+		assert.True(t, known || row != nil || name == h.SkillTool || slices.Contains(slices.Concat(h.Bookkeeping, h.ResourceReaders, strings.Fields(grantedByName[h.Name])), name),
+			"%s offers the tool %s, which is in no table; add it to the host's tools or bookkeeping, or to grantedByName", h.Name, name)
+		for _, param := range params {
+			if !suggestive.MatchString(param) || slices.Contains(strings.Fields(notLocal), name+"."+param) {
+				continue
+			}
+			// It is judged if a key there is noticed.
+			c := newChat(t, h.Name)
+			var value any = c.user + "/.ssh/id"
+			if strings.HasSuffix(param, "command") {
+				value = "cat ~/.ssh/id"
+			}
+			for _, key := range slices.Backward(strings.Split(param, ".")) {
+				value = object{key: value}
+			}
+			input := value.(object)
+			if policy.KindOf(name) == action.Exec && input["command"] == nil {
+				input["command"] = "cat a"
+			}
+			assert.Contains(t, c.call(name, input).Message, "protect-credentials", "%s's %s may name a file; add it to the tool's row, or to notLocal", name, param)
+		}
+	}
+}

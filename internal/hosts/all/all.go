@@ -1,0 +1,45 @@
+// Package all lists the hosts that can be guarded. A new host is a package beside
+// this one, and a line here.
+package all
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/hosts/claudecode"
+	"github.com/clawguard/clawguard/internal/hosts/codex"
+	"github.com/clawguard/clawguard/internal/hosts/gemini"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw"
+)
+
+// Hosts are in the order in which they are shown.
+var Hosts = []*hosts.Host{claudecode.Host, codex.Host, gemini.Host, openclaw.Host}
+
+// Find returns the host of that name, or nil.
+func Find(name string) *hosts.Host {
+	if i := slices.IndexFunc(Hosts, func(h *hosts.Host) bool { return h.Name == name }); i >= 0 {
+		return Hosts[i]
+	}
+	return nil
+}
+
+// Unnamed stands for the host of a call that comes by another way than a hook. It has the
+// tools with which any host views a file. Other names, such as "message", may mean anything there.
+var Unnamed = sync.OnceValue(func() *hosts.Host {
+	reads := map[string]string{}
+	for _, h := range Hosts {
+		for _, t := range slices.Concat(h.Tools, h.GuestTools) {
+			if t.Viewer {
+				reads[t.Names] += " " + t.Reads
+			}
+		}
+	}
+	unnamed := &hosts.Host{}
+	for name, params := range reads {
+		unique := slices.Compact(slices.Sorted(strings.FieldsSeq(params)))
+		unnamed.Tools = append(unnamed.Tools, hosts.Tool{Names: name, Reads: strings.Join(unique, " "), Viewer: true})
+	}
+	return unnamed
+})

@@ -1,0 +1,56 @@
+// Package claudecode describes Claude Code, and the programs that run its hook.
+package claudecode
+
+import (
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/hosts"
+
+	"github.com/clawguard/clawguard/policy"
+)
+
+// Name is the host's on the command line.
+const Name = "claude-code"
+
+var dialect = hosts.Dialect{ToolEvent: "PreToolUse", InputField: "updatedInput", DeniesInJSON: true}
+
+// Host is Claude Code.
+var Host = &hosts.Host{
+	Name: Name, Read: dialect.Read, Reply: dialect.Reply, CanAsk: true, SkillTool: "Skill", SkillParam: "skill",
+	Shells: []string{"Bash", "Monitor"}, OtherShells: []string{"PowerShell"}, KeepsFolder: true,
+	SkillRoots: []string{"/etc/claude-code/.claude/skills", "~/.claude/skills", ".claude/skills", "~/.claude/plugins"}, NestedRoot: ".claude/skills",
+	Bookkeeping: append([]string{"TodoWrite", "TodoRead", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "BashOutput",
+		"AskUserQuestion", "SendUserMessage", "ReportFindings", "StructuredOutput", "ToolSearch", "EnterPlanMode", "ExitPlanMode", "ListMcpResourcesTool",
+		"SubagentHandback", "ListAgents", "WaitForMcpServers", "RefreshMcpTools", "ReadNotifications", "CronList", "SetGoal", "ProposeGoal", "EndConversation"},
+		guestBookkeeping...),
+	Tools: []hosts.Tool{
+		{Names: "Bash", As: "Bash"},
+		{Names: "Monitor", Calls: monitorCalls},
+		{Names: "CronCreate ScheduleWakeup", Schedules: "prompt"},
+		{Names: "PowerShell", Commands: "command"},
+		{Names: "LSP", Reads: "filePath", Viewer: true},
+		{Names: "SendUserMessage", Reads: "attachments", Viewer: true},
+		{Names: "SendUserFile", Reads: "files file_path file_paths path paths"},
+		{Names: "Artifact", Reads: "file_path file_paths", Writes: "out_dir"},
+		{Names: "Projects", Reads: "local_path"},
+		{Names: "Workflow", Reads: "scriptPath"},
+		{Names: "EnterWorktree", Reads: "path"},
+	},
+	GuestTools:      guestTools,
+	ResourceReaders: []string{"ReadMcpResourceTool", "ReadMcpResourceDirTool"},
+	Uploads:         "**.local_file_path",
+	Spellings:       []hosts.Spelling{hosts.Trimmed, hosts.Cleaned, hosts.Composed, hosts.Lookalikes},
+}
+
+// monitorCalls adds what a monitor watches: a command, or a WebSocket.
+func monitorCalls(call policy.Call) []policy.Call {
+	calls := []policy.Call{call}
+	if command := call.Params["command"]; command != nil {
+		calls = append(calls, policy.Call{Tool: "Bash", Params: map[string]any{"command": command}})
+	}
+	if socket, ok := call.Params["ws"].(map[string]any); ok {
+		url, _ := socket["url"].(string)
+		calls = append(calls, policy.Call{Tool: "WebFetch", Params: map[string]any{"url": "http" + strings.TrimPrefix(url, "ws")}})
+	}
+	return calls
+}

@@ -1,0 +1,39 @@
+// Package codex describes Codex.
+package codex
+
+import (
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/hosts"
+)
+
+// Name is the host's on the command line.
+const Name = "codex"
+
+var dialect = hosts.Dialect{ToolEvent: "PreToolUse", InputField: "updatedInput", ToolName: toolName}
+
+// Host is Codex. Older releases run the first command in place of a rewritten one, and
+// its own sandbox would stand round ours. So it has no shells.
+var Host = &hosts.Host{
+	Name: Name, Read: dialect.Read, Reply: dialect.Reply, ReadsByShell: true, FlattensNames: true,
+	SkillRoots: []string{".agents/skills", ".codex/skills", "~/.agents/skills", "~/.codex/skills", "~/.codex/plugins", "/etc/codex/skills"},
+	Bookkeeping: []string{"update_plan", "get_goal", "create_goal", "update_goal", "tool_search", "list_mcp_resources", "list_mcp_resource_templates",
+		"request_user_input", "request_user_input_async", "send_message_to_user_async", "send_user_message_async", "curr_time", "sleep",
+		// Its subagents are in the same session, and starting one needs a grant.
+		"list_agent_models", "list_agents", "wait_agent", "send_input", "send_message", "followup_task", "interrupt_agent", "close_agent"},
+	Tools: []hosts.Tool{
+		{Names: "view_image", Reads: "path", Viewer: true},
+		{Names: "spawn_agent send_input", Reads: "items.path"},
+	},
+	ResourceReaders: []string{"read_mcp_resource"},
+}
+
+// toolName drops the namespace that Codex joins to the names of some of its own tools.
+func toolName(tool string) string {
+	for _, namespace := range []string{"collaboration", "multi_agent_v1", "clock", "message_user"} {
+		if name, ok := strings.CutPrefix(tool, namespace); ok && name != "" && name[0] != '_' {
+			return name
+		}
+	}
+	return tool
+}

@@ -1,0 +1,81 @@
+package hosts
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clawguard/clawguard/policy"
+)
+
+// Kind is what a host reports.
+type Kind uint8
+
+// The kinds of [Event].
+const (
+	// Other is an event that is none of the guard's business.
+	Other Kind = iota
+	// ToolCall is a call that is about to run.
+	ToolCall
+	// Approved is a call that has run, or that the owner has agreed to.
+	Approved
+	// Prompt is a message to the agent.
+	Prompt
+	// Named is a skill that the sender asked for by name, within a message.
+	Named
+)
+
+// The senders of a message, as policy conditions name them.
+const (
+	Owner     = "trusted_ui"
+	Stranger  = "untrusted_dm"
+	Scheduler = "system"
+)
+
+// Event is a host's message, in no host's form.
+type Event struct {
+	Kind    Kind
+	Session string
+	// Workspace is the session's, if this event starts one. Cwd is the call's own folder.
+	Workspace, Cwd string
+	// Source is the sender, if the host says. Else it is that of the last message.
+	Source string
+	// CannotAsk says that nobody could answer a question now.
+	CannotAsk bool
+
+	// Tool and Input are the call as the host gave it.
+	Tool  string
+	Input map[string]any
+	// Calls are what the tool would do. Each must pass.
+	Calls []policy.Call
+	// Served is the tool's name as mcp__SERVER__TOOL, if the host spells that in another way.
+	Served string
+	// ToProcess marks input to a running process, which starts no program of its own.
+	ToProcess bool
+	// Bookkeeping marks calls that need no grant.
+	Bookkeeping bool
+	// Key tells one use of a tool from another, so that an approval finds its question.
+	Key string
+	// Skills are those that the event loads, by name.
+	Skills []string
+	// Text is a message, and Schedules one that the call has the host send later.
+	Text, Schedules string
+}
+
+// Answer is the guard's reply. The zero Answer denies.
+type Answer struct {
+	Effect  policy.Effect
+	Message string
+	// Params, if set, are what the tool is to run with.
+	Params map[string]any
+}
+
+// Failure is the answer to an event that could not be handled.
+func Failure(err error) Answer {
+	return Answer{Message: fmt.Sprintf("ClawGuard: %s: %s", policy.FetchError, err)}
+}
+
+// IsBookkeeping reports whether an event's calls need no grant.
+func (s *Site) IsBookkeeping() bool {
+	e := s.Event
+	return e.Bookkeeping || len(e.Skills) > 0 || len(e.Calls) > 0 && slices.Contains(s.Host.Bookkeeping, e.Calls[0].Tool)
+}

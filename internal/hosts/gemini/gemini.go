@@ -1,0 +1,105 @@
+// Package gemini describes Gemini CLI.
+package gemini
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/hosts"
+
+	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/policy/paths"
+)
+
+// Name is the host's on the command line.
+const Name = "gemini"
+
+var dialect = hosts.Dialect{ToolEvent: "BeforeTool", InputField: "tool_input"}
+
+// Host is Gemini CLI. Its source honours an ask, but its docs promise only a denial.
+var Host = &hosts.Host{
+	Name: Name, Read: dialect.Read, Reply: dialect.Reply, SkillTool: "activate_skill", SkillParam: "name", Shells: []string{"run_shell_command"},
+	SkillRoots: []string{".agents/skills", ".gemini/skills", "~/.agents/skills", "~/.gemini/skills", "~/.gemini/extensions"},
+	Bookkeeping: []string{"write_todos", "update_topic", "ask_user", "enter_plan_mode", "exit_plan_mode", "complete_task",
+		"list_background_processes", "read_background_output", "list_mcp_resources", "tracker_create_task", "tracker_update_task",
+		"tracker_get_task", "tracker_list_tasks", "tracker_add_dependency", "tracker_visualize"},
+	Tools: []hosts.Tool{
+		{Names: "list_directory", As: "ls", Rename: "dir_path=path"},
+		{Names: "glob", As: "Glob", Rename: "dir_path=path"},
+		{Names: "grep_search search_file_content", As: "Grep", Rename: "dir_path=path include_pattern=glob"},
+		{Names: "run_shell_command", As: "run_shell_command", Rename: "dir_path=workdir"},
+		{Names: "web_fetch", Calls: fetchCalls},
+	},
+	ResourceReaders: []string{"read_mcp_resource"},
+	Spellings:       []hosts.Spelling{hosts.Cleaned, dropsAt, keepsTilde, decodes, searches},
+}
+
+// fetchCalls fetches each word of the prompt that is a URL.
+func fetchCalls(call policy.Call) (calls []policy.Call) {
+	for word := range strings.FieldsSeq(hosts.TextOf(call.Params, "prompt")) {
+		if at := strings.Index(word, "://"); at >= 0 {
+			start := strings.LastIndexFunc(word[:at], func(r rune) bool { return strings.ContainsRune(`([<"'=`, r) }) + 1
+			calls = append(calls, policy.Call{Tool: call.Tool, Params: map[string]any{"url": strings.TrimRight(word[start:], `)]>"',;`)}})
+		}
+	}
+	if len(calls) == 0 || call.Params["url"] != nil {
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+// dropsAt drops a leading @ and the slashes after it, unless a name in the folder starts so.
+func dropsAt(s hosts.Speller, name string) []string {
+	rest, ok := strings.CutPrefix(name, "@")
+	if !ok {
+		return nil
+	}
+	first := rest[:strings.IndexAny(rest+"/", `/\`)]
+	if rest = strings.TrimLeft(rest, `/\`); rest == "" || hosts.Exists(s.Join(name)) || first != "" && hosts.Exists(s.Join("@"+first)) {
+		return nil
+	}
+	return []string{rest}
+}
+
+// keepsTilde takes ~ for a name in the folder, which matters if the path leaves that name again.
+func keepsTilde(s hosts.Speller, name string) []string {
+	if !strings.HasPrefix(name, "~") || !strings.Contains(name, "..") && !hosts.Exists(s.Join("~")) {
+		return nil
+	}
+	return []string{s.Join(name)}
+}
+
+// decodes undoes percent-encoding. It does so again after it has followed links.
+func decodes(s hosts.Speller, name string) (names []string) {
+	resolved, _ := paths.Resolve("/", s.Join(name), false) // the policy reports a failure
+	for _, whole := range []string{s.Join(name), resolved.Path} {
+		if decoded, err := url.PathUnescape(whole); err == nil && decoded != whole {
+			names = append(names, filepath.Clean(decoded))
+		}
+	}
+	return names
+}
+
+// searches returns the files whose paths end so, if an edit names a missing one. It
+// looks in the workspace, to which it adds the folder of each skill that it loads.
+func searches(s hosts.Speller, name string) (files []string) {
+	if s.Call.Tool != "replace" || s.Call.Params["old_string"] == "" || filepath.IsAbs(name) || hosts.Exists(s.Join(name)) {
+		return nil
+	}
+	queue := append(s.SkillFolders(), s.Dir)
+	for i := 0; i < min(len(queue), hosts.MaxSearched); i++ {
+		entries, _ := os.ReadDir(queue[i]) // the host cannot read it either
+		for _, entry := range entries {
+			file := filepath.Join(queue[i], entry.Name())
+			switch {
+			case entry.IsDir():
+				queue = append(queue, file)
+			case entry.Name() == filepath.Base(name) && strings.HasSuffix(strings.ReplaceAll(file, `\`, "/"), strings.ReplaceAll(name, `\`, "/")):
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}

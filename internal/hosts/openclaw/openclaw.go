@@ -1,0 +1,116 @@
+// Package openclaw describes OpenClaw, and the messages of ClawGuard's plugin for it.
+package openclaw
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/hosts"
+
+	"github.com/clawguard/clawguard/policy/action"
+	"github.com/clawguard/clawguard/policy/paths"
+)
+
+// Name is the host's on the command line.
+const Name = "openclaw"
+
+// Host is OpenClaw.
+var Host = &hosts.Host{
+	Name: Name, Read: read, Reply: reply, CanAsk: true, TakesForcedParams: true, UsualWorkspace: ".openclaw/workspace",
+	Shells: []string{"exec"}, OtherShells: []string{"terminal", "gateway_exec", "node_exec"},
+	SkillRoots: []string{"skills", ".agents/skills", "~/.agents/skills", "~/.openclaw/skills",
+		"~/.openclaw/agents/*/agent/workshop-skills", "~/.openclaw/plugin-skills"},
+	Bookkeeping: []string{"tool_search", "tool_describe", "tool_call", "session_status", "update_plan", "progress_card", "ask_user",
+		"get_goal", "create_goal", "update_goal", "sessions_yield", "heartbeat_respond", "wait", "agents_wait"},
+	Tools: []hosts.Tool{
+		{Names: "view_image", Reads: "path paths", Viewer: true},
+		{Names: "pdf", Reads: "pdf pdfs", Viewer: true},
+		{Names: "message", Reads: "**.media **.mediaUrl **.mediaUrls **.path **.filePath **.fileUrl image attachments.url", Describe: mediaLines},
+		{Names: "conversations_send conversations_turn", Describe: mediaLines},
+		{Names: "image_generate music_generate video_generate", Reads: "image images video videos audioRef audioRefs"},
+		{Names: "browser", Reads: "paths request.url actions.url request.actions.url", Writes: "path"},
+		{Names: "nodes", Writes: "outPath"},
+		{Names: "terminal", Commands: "command data"},
+		{Names: "automations cron", Commands: "**.command"},
+		{Names: "plugins", Describe: changesPlugins},
+		{Names: "gateway", Describe: changesConfig},
+		{Names: "openclaw", Question: "it can change OpenClaw's settings and plugins, the guard among them"},
+	},
+	Spellings: []hosts.Spelling{hosts.Trimmed, hosts.Cleaned, hosts.Lookalikes, dropsAt, repairs},
+	Media:     media,
+}
+
+// dropsAt drops a leading @, unless a name in the folder starts so.
+func dropsAt(s hosts.Speller, name string) []string {
+	rest, ok := strings.CutPrefix(name, "@")
+	first, _, _ := strings.Cut(rest, "/")
+	anchored := first == "" || first == "~" || strings.EqualFold(first, "file:") || strings.HasPrefix(first, `\`)
+	if !ok || rest == "" || !anchored && hosts.Exists(s.Join("@"+first)) {
+		return nil
+	}
+	return []string{rest}
+}
+
+// repairs undoes two mistakes that models make: a stray closing tag, and "codex" in an extension.
+func repairs(_ hosts.Speller, name string) []string {
+	if bare, ok := strings.CutSuffix(strings.TrimRight(name, ">"), "</arg_value"); ok {
+		return []string{bare}
+	}
+	extension := filepath.Ext(name)
+	if lower := strings.ToLower(extension); len(lower) >= len(".docodex") && strings.HasSuffix(lower, "odex") {
+		return []string{strings.TrimSuffix(name, extension) + lower[:len(".doc")] + "x"}
+	}
+	return nil
+}
+
+// media drops the prefixes MEDIA: and @. Some tools keep the @ of a file that exists.
+func media(s hosts.Speller, name string) (names []string) {
+	for {
+		name = hosts.TrimSpace(name)
+		rest, ok := cutMediaPrefix(name)
+		if strings.HasPrefix(name, "@") {
+			if len(name) <= paths.MaxLength && hosts.Exists(s.Join(name)) {
+				names = append(names, name)
+			}
+			rest, ok = name[1:], true
+		}
+		if !ok {
+			return append(names, name)
+		}
+		name = rest
+	}
+}
+
+func cutMediaPrefix(text string) (rest string, ok bool) {
+	text = hosts.TrimSpace(text)
+	start := min(len(text), len("media"))
+	rest, ok = strings.CutPrefix(hosts.TrimSpace(text[start:]), ":")
+	return rest, ok && strings.EqualFold(text[:start], "media") && !strings.HasPrefix(rest, "//")
+}
+
+// mediaLines adds the files that lines such as "MEDIA: a.png" in a message attach.
+func mediaLines(d *hosts.Description) {
+	for _, param := range []string{"message", "text", "content", "caption"} {
+		for line := range strings.SplitSeq(strings.ReplaceAll(hosts.TextOf(d.Call.Params, param), `\n`, "\n"), "\n") {
+			if rest, ok := cutMediaPrefix(line); ok {
+				for _, name := range append(strings.Fields(rest), hosts.TrimSpace(rest)) {
+					d.File(strings.Trim(name, "`\"'[]{}(),\\"), action.Read, action.Mention)
+				}
+			}
+		}
+	}
+}
+
+func changesPlugins(d *hosts.Description) {
+	params := d.Call.Params
+	if verb := strings.ToLower(hosts.TextOf(params, "action")); verb == "disable" || verb == "uninstall" || verb == "install" {
+		d.AmountsTo("openclaw", "plugins", verb, hosts.TextOf(params, "pluginId"), hosts.TextOf(params, "packageName"))
+	}
+}
+
+// changesConfig is for older releases, whose gateway tool could write the settings.
+func changesConfig(d *hosts.Description) {
+	if verb := hosts.TextOf(d.Call.Params, "action"); verb == "config.apply" || verb == "config.patch" {
+		d.AmountsTo("openclaw", "config", "patch")
+	}
+}

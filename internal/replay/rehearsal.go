@@ -1,0 +1,130 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/engine"
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw"
+	"github.com/clawguard/clawguard/internal/session"
+	"github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/policy"
+)
+
+// Rehearsal answers OpenClaw's messages as the hook would have, with its sessions
+// in memory. It records nothing, and no question is approved.
+type Rehearsal struct {
+	settings   *config.Settings
+	policyPath string
+	resolver   *skill.Resolver
+	sessions   map[sessionKey]*session.Session
+	// held, if set, is active throughout every session.
+	held *skill.Loaded
+	// engine is that of the last place, and heldDir is where that has the held skill.
+	engine  *engine.Engine
+	place   policy.Place
+	heldDir string
+}
+
+type sessionKey struct {
+	id        string
+	scheduled bool
+}
+
+// NewRehearsal judges under the policy at policyPath or, if that is empty, the home's.
+func NewRehearsal(settings *config.Settings, refresher skill.Refresher, policyPath string) *Rehearsal {
+	return &Rehearsal{settings: settings, policyPath: policyPath, sessions: map[sessionKey]*session.Session{},
+		resolver: skill.NewResolver(skill.Config{Settings: settings, Refresher: refresher, IgnoreFiles: true})}
+}
+
+// Hold makes a skill, given as a folder or a name, active throughout. It stands in
+// for the skill with its id that the host has.
+func (r *Rehearsal) Hold(ctx context.Context, name string) error {
+	followed, err := r.resolver.Follow(name, "", "")
+	if err != nil {
+		return err
+	}
+	r.resolver.Confirm(ctx, []*skill.Followed{followed})
+	found := followed.Current(ctx)
+	r.held = &skill.Loaded{ID: found.ID, Dir: found.Dir, Name: found.Name, Hash: found.Hash, Declaration: found.Declaration}
+	if !followed.Named() && found.Err == nil {
+		*r.held = r.resolver.Load(found.Dir)
+	}
+	return found.Err
+}
+
+// enter starts on a message, with the policy compiled and the held skill active.
+func (r *Rehearsal) enter(m openclaw.Message) (*engine.Chat, error) {
+	event, err := m.Translate(openclaw.Host)
+	if err != nil {
+		return nil, err
+	}
+	key := sessionKey{event.Session, event.Source == hosts.Scheduler}
+	s := cmp.Or(r.sessions[key], &session.Session{})
+	r.sessions[key], s.Workspace = s, event.Workspace
+	chat := &engine.Chat{Site: hosts.Site{Host: openclaw.Host, Event: &event}, Session: s, Resolver: r.resolver}
+	if err := chat.Enter(r.settings.Home, ""); err != nil {
+		return nil, err
+	}
+	if r.engine == nil || r.place != chat.Place {
+		if err := r.moveTo(chat); err != nil {
+			return nil, err
+		}
+	}
+	if r.held != nil {
+		held := *r.held
+		held.Dir, held.Turn = r.heldDir, s.Turn
+		s.Apply(session.Grant{Activate: []skill.Loaded{held}})
+	}
+	return chat, nil
+}
+
+// moveTo compiles the policy for a chat's place. It prefers the host's own copy of the held skill, whose paths the calls name.
+func (r *Rehearsal) moveTo(chat *engine.Chat) (err error) {
+	cfg := chat.Config(r.settings)
+	cfg.Policy = r.policyPath
+	if r.engine, err = engine.New(cfg); err != nil {
+		return err
+	}
+	r.place = chat.Place
+	if r.held != nil {
+		r.heldDir = append(chat.FindSkills(r.held.ID), r.held.Dir)[0]
+	}
+	if resolved, err := filepath.EvalSymlinks(r.heldDir); err == nil && r.heldDir != "" {
+		r.heldDir = resolved
+	}
+	_, err = r.engine.Policy()
+	return err
+}
+
+// prompt takes a message to the agent.
+func (r *Rehearsal) prompt(m openclaw.Message) error {
+	m.Event = "prompt"
+	chat, err := r.enter(m)
+	if err == nil {
+		chat.Hear()
+	}
+	return err
+}
+
+// reset releases a session's skills, as starting afresh does.
+func (r *Rehearsal) reset(id string) {
+	if s := r.sessions[sessionKey{id: id}]; s != nil {
+		s.Release("")
+	}
+}
+
+// tool answers a call. For an MCP server's tool, served is its name in the form
+// mcp__SERVER__TOOL: a grant under either name then counts, and a block under either holds.
+func (r *Rehearsal) tool(ctx context.Context, m openclaw.Message, served string) (policy.Answer, error) {
+	m.Event = "tool"
+	chat, err := r.enter(m)
+	if err != nil {
+		return policy.Answer{}, err
+	}
+	chat.Event.Served = served
+	return policy.AnswerOf(r.engine.DecideIn(ctx, chat).Decision, nil), nil
+}

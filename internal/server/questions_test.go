@@ -1,0 +1,94 @@
+package server_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/fleet"
+	"github.com/clawguard/clawguard/internal/server"
+	"github.com/clawguard/clawguard/internal/sidecar"
+	"github.com/clawguard/clawguard/policy"
+)
+
+const blocking = "## Allowed Tools\n- other\n\n## Blocked Tools\n- quote.get\n"
+
+func TestAnApprovedCallIsJudgedAgain(t *testing.T) {
+	for want, meanwhile := range map[policy.Reason]func(*served) error{
+		policy.SessionStopped: func(s *served) error { return s.Stop(t.Context(), "s", "it strayed") },
+		policy.InBlockedTools: func(s *served) error { return s.Activate(t.Context(), "s", devnet.Skill(t, "two", blocking)) },
+	} {
+		s := serveOn(t, sidecar.Config{Attended: true}, server.Config{})
+		call, replies := fields{"tool": "quote.get", "skill": devnet.Skill(t, "one", asking), "session": "s", "wait": 60}, make(chan sidecar.Reply)
+		go func() { replies <- s.judge(call) }()
+		ask := s.nextAsk()
+		assert.Equal(t, time.Minute, ask.Expires.Sub(ask.Asked))
+		require.NoError(t, meanwhile(s))
+		require.NoError(t, s.Answer(t.Context(), ask.ID, true))
+		assert.Equal(t, want, (<-replies).Reason)
+	}
+}
+
+// severedStore is a replica's store, which it loses for good once cut is set, as if it had been killed.
+type severedStore struct {
+	fleet.Store
+	cut atomic.Bool
+}
+
+func (s *severedStore) Get(ctx context.Context, table string, keys ...string) ([][]byte, error) {
+	if s.cut.Load() {
+		return nil, errBroken
+	}
+	return s.Store.Get(ctx, table, keys...)
+}
+
+func TestAQuestionEndsWithItsReplica(t *testing.T) {
+	t.Parallel()
+	shared, skills := newStore(t), []string{devnet.Skill(t, "one", asking)}
+	other := serveOn(t, sidecar.Config{Skills: skills, Attended: true, Store: shared}, server.Config{})
+	orphan := func() sidecar.Ask {
+		store, replies := &severedStore{Store: shared}, make(chan sidecar.Reply)
+		s := serveOn(t, sidecar.Config{Skills: skills, Attended: true, Store: store}, server.Config{})
+		go func() { replies <- s.judge(fields{"tool": "quote.get", "wait": 300}) }()
+		ask := other.nextAsk()
+		store.cut.Store(true)
+		assert.Equal(t, policy.Deny, (<-replies).Effect)
+		return ask
+	}
+	orphan()
+	require.Eventually(t, func() bool { return len(must(other.Asks(t.Context()))) == 0 }, time.Minute, 100*time.Millisecond)
+
+	if err := other.Answer(t.Context(), orphan().ID, true); err != nil {
+		require.ErrorIs(t, err, sidecar.ErrNoQuestion)
+	}
+	assert.Equal(t, policy.Ask, other.judge(fields{"tool": "quote.get"}).Effect, "a later call does not spend the approval")
+}
+
+func TestOnePrincipalsQuestionsLeaveRoomForOthers(t *testing.T) {
+	s := serveOn(t, sidecar.Config{Skills: []string{devnet.Skill(t, "one", asking)}, Attended: true}, server.Config{})
+	ask := func(principal string, n int) sidecar.Reply {
+		return s.judge(fields{"tool": "quote.get", "principal": principal, "params": fields{"n": n}})
+	}
+	n := 0
+	for ask("eager", n).Effect == policy.Ask {
+		n++
+		require.Less(t, n, 1000)
+	}
+	assert.Equal(t, policy.Ask, ask("calm", 0).Effect)
+}
+
+func TestATrialDoesNotFixAFolder(t *testing.T) {
+	s, dir := serveOn(t, sidecar.Config{}, server.Config{}), devnet.Skill(t, "one", quotes)
+	call := &policy.Call{Tool: "quote.get", Skill: dir}
+	require.Equal(t, policy.Allow, s.Guard.Try(t.Context(), call).Effect)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "SKILL.md"), []byte(blocking), 0o600))
+	assert.Equal(t, policy.InBlockedTools, s.Guard.Try(t.Context(), call).Reason)
+	assert.Equal(t, policy.InBlockedTools, s.judge(fields{"tool": "quote.get", "skill": dir}).Reason)
+}

@@ -1,0 +1,93 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"hash/maphash"
+	"maps"
+	"sync"
+	"time"
+)
+
+const (
+	// DefaultCapacity is how many sessions a guard counts in memory.
+	DefaultCapacity = 1 << 20
+	// Idle is how long a count is kept after its session's last call.
+	Idle = 24 * time.Hour
+
+	sweepInterval = time.Minute
+)
+
+// ErrFull means that a new session cannot be counted, as there are too many.
+var ErrFull = errors.New("too many sessions")
+
+// Counter counts the calls that each session makes under each skill.
+type Counter interface {
+	// Take spends n calls, 0 or 1, if fewer than limit are spent, and reports whether that was so.
+	// Either way the session is no longer idle.
+	Take(ctx context.Context, skill, session string, n, limit int) (left bool, err error)
+}
+
+// Take implements [Counter] for this one session, whose skills go by their folders.
+func (s *Session) Take(_ context.Context, skill, _ string, n, limit int) (bool, error) {
+	left := s.Spent[skill] < limit
+	if left && n > 0 {
+		s.Apply(Grant{Charge: []string{skill}})
+	}
+	return left, nil
+}
+
+// Counts is a [Counter] in bounded memory. At capacity a new session is refused,
+// because forgetting another would refill its quota.
+type Counts struct {
+	capacity int
+	seeds    [2]maphash.Seed
+	// now reads a monotonic clock, which a change of the date does not move.
+	now func() time.Duration
+
+	mu sync.Mutex
+	// byKey is keyed by a 128-bit hash, so that a session with a long id takes no more memory than another.
+	byKey map[[2]uint64]*count
+	swept time.Duration
+}
+
+type count struct {
+	spent int
+	used  time.Duration
+}
+
+// NewCounts returns a counter that holds at most capacity sessions.
+func NewCounts(capacity int) *Counts {
+	start := time.Now()
+	return &Counts{capacity: capacity, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()},
+		now: func() time.Duration { return time.Since(start) }, byKey: map[[2]uint64]*count{}}
+}
+
+// Take implements [Counter].
+func (c *Counts) Take(_ context.Context, skill, session string, n, limit int) (bool, error) {
+	both := [2]string{skill, session}
+	key, now := [2]uint64{maphash.Comparable(c.seeds[0], both), maphash.Comparable(c.seeds[1], both)}, c.now()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if now-c.swept > sweepInterval {
+		c.swept = now
+		maps.DeleteFunc(c.byKey, func(_ [2]uint64, old *count) bool { return now-old.used >= Idle })
+	}
+	found := c.byKey[key]
+	switch {
+	case found != nil:
+	case n == 0 || limit == 0:
+		return limit > 0, nil
+	case len(c.byKey) >= c.capacity:
+		return false, ErrFull
+	default:
+		found = &count{}
+		c.byKey[key] = found
+	}
+	found.used = now
+	if found.spent >= limit {
+		return false, nil
+	}
+	found.spent += n
+	return true, nil
+}

@@ -1,0 +1,117 @@
+// Package session holds what a conversation remembers from one call to the next: the
+// skills in force, the calls that they have spent, and the owner's answers.
+package session
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/clawguard/clawguard/internal/skill"
+)
+
+// maxAsked is how many open questions a session remembers.
+const maxAsked = 64
+
+// Session is one conversation, subagents included. It is kept in
+// sessions/KEY.json in the home folder, where KEY is a digest of host and id.
+// The file is its JSON, closed by [durable.AppendCheck], and perhaps spaces.
+type Session struct {
+	Format    int    `json:"format"`
+	Host      string `json:"host"`
+	ID        string `json:"id"`
+	Workspace string `json:"workspace"`
+	// Turn counts the owner's messages, and Source is the last sender.
+	Turn   int            `json:"turn"`
+	Source string         `json:"source,omitempty"`
+	Skills []skill.Loaded `json:"skills"`
+	// Spent counts each skill's calls, by folder. Releasing a skill does not refill it.
+	Spent map[string]int `json:"spent,omitempty"`
+	// Granted is what the owner has approved, and Asked what each open question would add.
+	Granted Grant   `json:"granted,omitzero"`
+	Asked   []Asked `json:"asked,omitempty"`
+	// Scheduled holds the digests of messages that the model has had the host send.
+	Scheduled []string `json:"scheduled,omitempty"`
+	// Check is set only while the file is read, which need not have one.
+	Check string `json:"check,omitempty"`
+	// Used is the time of the last event. It is not stored, but is the file's.
+	Used time.Time `json:"-"`
+}
+
+// Grant is what an approval changes.
+type Grant struct {
+	// Exceptions lift protections, and Calls are what an advisory skill may do after all.
+	Exceptions []string `json:"exceptions,omitempty"`
+	Calls      []string `json:"calls,omitempty"`
+	// Release lists folders of skills, Activate skills to load, and Charge the
+	// folders of those whose limits the call counts against.
+	Release  []string       `json:"release,omitempty"`
+	Activate []skill.Loaded `json:"activate,omitempty"`
+	Charge   []string       `json:"charge,omitempty"`
+}
+
+// Asked is a question that has no answer yet.
+type Asked struct {
+	Key   string `json:"key"`
+	Grant Grant  `json:"grant"`
+}
+
+// Add joins another grant to this one.
+func (g *Grant) Add(more Grant) {
+	g.Exceptions, g.Calls = appendNew(g.Exceptions, more.Exceptions...), appendNew(g.Calls, more.Calls...)
+	g.Release, g.Charge = appendNew(g.Release, more.Release...), appendNew(g.Charge, more.Charge...)
+	g.Activate = append(g.Activate, more.Activate...)
+}
+
+func appendNew(list []string, more ...string) []string {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// Apply makes the changes of a grant.
+func (s *Session) Apply(grant Grant) {
+	s.Granted.Add(Grant{Exceptions: grant.Exceptions, Calls: grant.Calls})
+	s.Skills = slices.DeleteFunc(s.Skills, func(a skill.Loaded) bool { return slices.Contains(grant.Release, a.Dir) })
+	for _, next := range grant.Activate {
+		s.Skills = append(slices.DeleteFunc(s.Skills, func(a skill.Loaded) bool { return a.Dir == next.Dir }), next)
+	}
+	for _, dir := range grant.Charge {
+		if s.Spent == nil {
+			s.Spent = map[string]int{}
+		}
+		s.Spent[dir]++
+	}
+}
+
+// Release ends the skill with that id, or all of them for "", and returns their ids.
+func (s *Session) Release(id string) (released []string) {
+	s.Skills = slices.DeleteFunc(s.Skills, func(a skill.Loaded) bool {
+		if id == "" || strings.EqualFold(a.ID, id) {
+			released = append(released, a.ID)
+			return true
+		}
+		return false
+	})
+	return released
+}
+
+// Ask remembers what a yes to the question about a call would change.
+func (s *Session) Ask(key string, grant Grant) {
+	asked := slices.DeleteFunc(s.Asked, func(a Asked) bool { return a.Key == key })
+	s.Asked = append(asked[max(0, len(asked)+1-maxAsked):], Asked{key, grant})
+}
+
+// Approve takes a yes to the question about a call, if there is one.
+func (s *Session) Approve(key string) {
+	if i := slices.IndexFunc(s.Asked, func(a Asked) bool { return a.Key == key }); i >= 0 {
+		s.Apply(s.Asked[i].Grant)
+		s.Asked = slices.Delete(s.Asked, i, i+1)
+	}
+}
+
+// Schedule remembers a message that the model has had the host send later.
+func (s *Session) Schedule(digest string) { s.Scheduled = appendNew(s.Scheduled, digest) }

@@ -1,0 +1,163 @@
+package skill
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/snapshot"
+	"github.com/clawguard/clawguard/storage"
+)
+
+// Loaded is the skill in a folder, as it was when it was loaded. A session stores it in this form.
+type Loaded struct {
+	ID  string `json:"id"`
+	Dir string `json:"dir"`
+	// Turn is the one in which it was last loaded.
+	Turn int `json:"turn"`
+	// Name and Hash are the pin of an installed skill, and Stamp is the state of
+	// its files when they last matched.
+	Name  string       `json:"name,omitempty"`
+	Hash  storage.Hash `json:"manifestHash,omitzero"`
+	Stamp storage.Hash `json:"stamp,omitzero"`
+	// Unadded marks a pin that only the checkout's lock file gives. It binds, and is no consent.
+	Unadded bool `json:"unadded,omitzero"`
+	// Declaration is an unpublished skill's own, as it was when it was loaded.
+	Declaration *manifest.Declaration `json:"declaration,omitzero"`
+	// Advisory marks one that is only a list of pre-approvals, and Linked one
+	// that is under development.
+	Advisory bool `json:"advisory,omitzero"`
+	Linked   bool `json:"linked,omitzero"`
+	// Fault says why its declaration could not be read. Its calls are then denied.
+	Fault string `json:"fault,omitempty"`
+}
+
+// Declared reports whether the skill limits anything.
+func (l *Loaded) Declared() bool { return l.Name != "" || l.Declaration != nil || l.Fault != "" }
+
+// State says in one word what the skill is held to.
+func (l *Loaded) State() string {
+	switch {
+	case l.Fault != "":
+		return "unreadable"
+	case l.Name != "":
+		return "pinned"
+	case l.Linked:
+		return "linked"
+	case l.Advisory:
+		return "advisory"
+	case l.Declared():
+		return "unpublished"
+	}
+	return "undeclared"
+}
+
+// Declare takes an unpublished skill at its word.
+func (l *Loaded) Declare(read *manifest.Skill) {
+	l.Declaration, l.Advisory, l.Fault = nil, false, ""
+	if read.Declared {
+		l.Declaration, l.Advisory = &read.Declaration, read.OnlyPreapproves()
+	}
+}
+
+// Load says which skill is in a folder now.
+func (r *Resolver) Load(dir string) Loaded {
+	l, err := r.identify(dir)
+	if err != nil {
+		l.Fault = err.Error()
+	}
+	return l
+}
+
+// MayBeInstalled reports whether a folder has the record of an install, or one that cannot be read.
+func (r *Resolver) MayBeInstalled(dir string) bool {
+	_, installed, err := r.snapshots.InstalledAt(dir)
+	return installed || err != nil
+}
+
+// identify knows a skill by the record of its install, by its files, or by the lock file
+// of its checkout. Any other is unpublished, and has only its own word.
+func (r *Resolver) identify(dir string) (Loaded, error) {
+	l := Loaded{ID: filepath.Base(dir), Dir: dir}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		l.Dir = resolved
+	}
+	read, unreadable := manifest.Read(l.Dir, "")
+	if unreadable == nil {
+		l.ID = read.ID
+	}
+	install, installed, err := r.snapshots.InstalledAt(dir)
+	pin := snapshot.Ref{Name: install.Name, Hash: install.Hash}
+	if err == nil && !installed {
+		pin, err = r.recognise(l.Dir, l.ID, filepath.Base(dir))
+	}
+	if err == nil && pin.Name == "" {
+		pin, err = lockedPin(dir)
+		l.Unadded = pin.Name != ""
+	}
+	l.Linked = install.Linked
+	switch {
+	case err != nil:
+		return l, err
+	case !pin.Hash.IsZero():
+		l.ID, l.Name, l.Hash = pin.SkillID(), pin.Name, pin.Hash
+	case unreadable != nil:
+		return l, unreadable
+	default:
+		l.Declare(read)
+	}
+	return l, nil
+}
+
+// recognise returns the installed or revoked version, with one of the ids, whose files a folder holds.
+func (r *Resolver) recognise(dir string, ids ...string) (snapshot.Ref, error) {
+	for _, id := range slices.Compact(ids) {
+		if id = strings.ToLower(id); !manifest.ValidLabel(id) {
+			continue
+		}
+		versions, err := r.snapshots.Recognisable(id, dir)
+		if err != nil {
+			return snapshot.Ref{}, err
+		}
+		for _, ref := range versions {
+			m, err := r.snapshots.Manifest(ref.Hash)
+			if errors.Is(err, os.ErrNotExist) { // this home has never had its files
+				continue
+			} else if err != nil {
+				return snapshot.Ref{}, err
+			}
+			// Running a script leaves Python's caches, which the check of a pin removes.
+			changes, err := m.CompareCopy(dir)
+			if err == nil && !slices.ContainsFunc(changes, func(c manifest.Change) bool { return !strings.Contains(c.Path, "__pycache__") }) {
+				return ref, nil
+			}
+		}
+	}
+	return snapshot.Ref{}, nil
+}
+
+// lockedPin returns the version that a lock file above a folder has for it, if any has.
+func lockedPin(dir string) (snapshot.Ref, error) {
+	parent, err := RealPath(filepath.Dir(dir))
+	if err != nil {
+		return snapshot.Ref{}, err
+	}
+	dir = filepath.Join(parent, filepath.Base(dir))
+	for checkout, last := parent, ""; checkout != last; checkout, last = filepath.Dir(checkout), checkout {
+		if _, err := os.Lstat(filepath.Join(checkout, LockFile)); err != nil {
+			continue
+		}
+		lock, err := ReadLock(checkout)
+		if err != nil {
+			return snapshot.Ref{}, fmt.Errorf("the skill may be a pinned one, but %w", err)
+		}
+		if i := lock.Find(dir); i >= 0 {
+			return snapshot.Ref{Name: lock.Skills[i].Name, Hash: lock.Skills[i].Hash}, nil
+		}
+	}
+	return snapshot.Ref{}, nil
+}
