@@ -49,47 +49,24 @@ func swapCase(r rune) rune {
 	return r
 }
 
-// caseFolder gives one spelling to all the names that a file system which
+// foldString gives one spelling to all the names that a file system which
 // ignores case and normalisation takes for the same.
-type caseFolder struct {
-	iter norm.Iter
-	buf  []byte
-}
-
-// fold returns the folded text, which is valid until the next call.
-func (f *caseFolder) fold(text string) []byte {
-	f.buf = f.buf[:0]
-	if isASCII(text) {
-		for _, c := range []byte(text) {
-			if 'A' <= c && c <= 'Z' {
-				c += 'a' - 'A'
-			}
-			f.buf = append(f.buf, c)
-		}
-		return f.buf
-	}
-	for f.iter.InitString(norm.NFC, text); !f.iter.Done(); {
-		for chunk := f.iter.Next(); len(chunk) > 0; {
-			r, size := utf8.DecodeRune(chunk)
-			switch r = unicode.ToLower(unicode.ToUpper(r)); {
-			case r == 'ß': // APFS opens ".ssh" for ".ßh".
-				f.buf = append(f.buf, "ss"...)
-			case 'ﬀ' <= r && r <= 'ﬆ':
-				f.buf = append(f.buf, norm.NFKD.Properties(chunk).Decomposition()...)
-			default:
-				f.buf = utf8.AppendRune(f.buf, r)
-			}
-			chunk = chunk[size:]
-		}
-	}
-	return f.buf
-}
-
 func foldString(text string) string {
 	if isASCII(text) {
 		return strings.ToLower(text)
 	}
-	return string(new(caseFolder).fold(text))
+	var folded strings.Builder
+	for _, r := range norm.NFC.String(text) {
+		switch r = unicode.ToLower(unicode.ToUpper(r)); {
+		case r == 'ß': // APFS opens ".ssh" for ".ßh".
+			folded.WriteString("ss")
+		case 'ﬀ' <= r && r <= 'ﬆ':
+			folded.WriteString(norm.NFKD.String(string(r)))
+		default:
+			folded.WriteRune(r)
+		}
+	}
+	return folded.String()
 }
 
 func isASCII(text string) bool {

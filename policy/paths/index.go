@@ -1,19 +1,14 @@
 package paths
 
-import (
-	"math"
-	"sync"
-	"unsafe"
-)
+import "math"
 
 // Index finds the first of many patterns that a path meets. The zero Index is
 // empty. Once every pattern is added it is safe for concurrent use.
 //
 // Look-ups take a clean absolute path and the lowest id to consider, and return
-// [math.MaxInt32] if no pattern fits. They do not allocate.
+// [math.MaxInt32] if no pattern fits.
 type Index struct {
 	exact, folded *node
-	folders       *sync.Pool // of *caseFolder
 }
 
 // Add adds p under id, which is no lower than any id added before.
@@ -22,9 +17,6 @@ func (x *Index) Add(p Pattern, id int32) {
 		root := &x.exact
 		if f.folded {
 			root = &x.folded
-			if x.folders == nil {
-				x.folders = &sync.Pool{New: func() any { return new(caseFolder) }}
-			}
 		}
 		if *root == nil {
 			*root = &node{lowest: id}
@@ -54,11 +46,7 @@ func (x *Index) find(path string, from int32, want question) int32 {
 		s.walk(x.exact, path, "")
 	}
 	if x.folded != nil {
-		f := x.folders.Get().(*caseFolder)
-		folded := f.fold(path)
-		// The search keeps no part of the string, so the buffer can be used again.
-		s.walk(x.folded, unsafe.String(unsafe.SliceData(folded), len(folded)), "")
-		x.folders.Put(f)
+		s.walk(x.folded, foldString(path), "")
 	}
 	return s.best
 }

@@ -129,13 +129,6 @@ func TestManyDoubleStarsDoNotBacktrack(t *testing.T) {
 	assert.True(t, matches(p, strings.Repeat("/a", 2000)+"/b"))
 }
 
-func TestFirstDoesNotAllocate(t *testing.T) {
-	base := written
-	base.FoldCase = true
-	x := indexOf(parse(t, "**/[a-c]?*.pem", base, true), parse(t, "/é/**/x/**/y", base, true))
-	assert.Zero(t, testing.AllocsPerRun(1000, func() { x.First("/E\u0301/x/Abc.pem", 0) }))
-}
-
 func workload(b *testing.B, size int) *paths.Index {
 	var x paths.Index
 	for id := range size {
