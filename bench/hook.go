@@ -72,8 +72,8 @@ func hook(r *report, at site) error {
 	worst, large := max(probes[2].nanos, probes[3].nanos, probes[4].nanos, probes[5].nanos), max(probes[6].nanos, probes[7].nanos)
 	r.table([]string{"A whole process", "Time", "Over an empty program", "Lead over the peer"}, rows)
 	r.target("An allowed hook call takes at most 2.5× an empty Go program", times(worst/floor), worst <= 2.5*floor)
-	r.target("It is at least 15× faster than cc-safety-net's hook", times(theirs/worst), theirs >= 15*worst)
-	r.target("It is so with 1,000 rules too", times(theirs/large), theirs >= 15*large)
+	r.target("It is at least 20× faster than cc-safety-net's hook", times(theirs/worst), theirs >= 20*worst)
+	r.target("It is at least 15× faster with 1,000 rules", times(theirs/large), theirs >= 15*large)
 	return failed
 }
 

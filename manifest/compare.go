@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,6 +18,12 @@ import (
 type Change struct {
 	Path string `json:"path"`
 	Kind string `json:"kind"`
+}
+
+// IsLitter reports whether the change is a file that Python or a file manager leaves behind unasked.
+func (c Change) IsLitter() bool {
+	name := path.Base(c.Path)
+	return c.Kind == Added && (strings.Contains("/"+c.Path, "/__pycache__/") || name == ".DS_Store" || name == "Thumbs.db")
 }
 
 // The kinds of [Change].

@@ -10,7 +10,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -97,9 +96,7 @@ func (c *Client) checkFolder(p *placement) (err error) {
 
 // withoutClutter drops the files that Python and file browsers leave behind.
 func withoutClutter(changes []manifest.Change) []manifest.Change {
-	return slices.DeleteFunc(changes, func(c manifest.Change) bool {
-		return strings.Contains("/"+c.Path, "/__pycache__/") || path.Base(c.Path) == ".DS_Store" || path.Base(c.Path) == "Thumbs.db"
-	})
+	return slices.DeleteFunc(changes, manifest.Change.IsLitter)
 }
 
 func (p *placement) workDir() string {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -39,6 +40,8 @@ func denialOfBoth(reason policy.Reason) []wayCall {
 	return []wayCall{{command: "true", want: reason}, {tool: "send", want: reason}}
 }
 
+var bothRun = denialOfBoth("")
+
 var sender = map[string]string{"aa": "- Bash\n- mcp__s__send\n"}
 
 var wayCases = []wayCase{
@@ -58,7 +61,7 @@ var wayCases = []wayCase{
 	{name: "one of two skills has spent its limit", skills: map[string]string{"aa": "- mcp__s__send\n" + limitOfOne, "bb": "- mcp__s__send\n" + limitOfOne},
 		calls: []wayCall{{tool: "send"}, {tool: "send"}, {tool: "send", want: policy.SessionLimitExceeded}}},
 
-	{name: "an installed skill", skills: sender, prepare: (*machine).install, calls: denialOfBoth("")},
+	{name: "an installed skill", skills: sender, prepare: (*machine).install, calls: bothRun},
 	// A replay is about the past, of which a skill's files today say nothing.
 	{name: "an installed skill with an added file", except: "replay", skills: sender, calls: denialOfBoth(policy.ManifestTampered), prepare: func(m *machine) {
 		m.install()
@@ -74,6 +77,7 @@ var wayCases = []wayCase{
 		m.revoke()
 		m.copyProject()
 		require.NoError(m, os.Remove(filepath.Join(m.project, "clawguard.lock")))
+		m.write("project-copy/.agents/skills/aa/.DS_Store", "")
 	}},
 	{name: "a revoked skill in a checkout that never ran add", skills: sender, calls: denialOfBoth(policy.SkillRevoked), prepare: func(m *machine) {
 		m.revoke()
@@ -82,6 +86,9 @@ var wayCases = []wayCase{
 			require.DirExists(m, filepath.Join(m.home, folder))
 			require.NoError(m, os.RemoveAll(filepath.Join(m.home, folder)))
 		}
+	}},
+	{name: "a broken lock file that is about another skill", skills: sender, calls: bothRun, prepare: func(m *machine) {
+		m.write("project/clawguard.lock", "{\n<<<<<<< HEAD\n\"folder\": \"skills/other\"")
 	}},
 	{name: "another project's skill of a pinned name", skills: sender, calls: []wayCall{{tool: "other"}, {tool: "send", want: policy.NotInAllowedTools}}, prepare: func(m *machine) {
 		m.install()
@@ -98,7 +105,12 @@ type machine struct {
 }
 
 func newMachine(t *testing.T, c wayCase) *machine {
-	user, err := filepath.EvalSymlinks(t.TempDir())
+	dir, err := os.MkdirTemp("", "ways") //nolint:usetesting // a refresh that a hook has started may still write here as the test ends
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		assert.Eventually(t, func() bool { return os.RemoveAll(dir) == nil }, time.Minute, 50*time.Millisecond)
+	})
+	user, err := filepath.EvalSymlinks(dir)
 	require.NoError(t, err)
 	m := &machine{T: t, user: user, home: filepath.Join(user, ".clawguard"), project: filepath.Join(user, "project")}
 	m.write(".ssh/id_test", "key")

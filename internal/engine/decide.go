@@ -25,7 +25,8 @@ var closedEngine = &policy.Ruling{Reason: policy.FetchError, Rule: "S-01", Why: 
 
 // Decide answers a call, which the caller may run only if the decision is
 // [policy.Decision.Allowed], and then with the parameters that Decide leaves in
-// it. An allowed call is counted, and a violation is recorded. The error is why
+// it. One that names no skill is left with the active one that answered.
+// An allowed call is counted, and a violation is recorded. The error is why
 // the skill or the policy could not be had, if it could not.
 func (e *Engine) Decide(ctx context.Context, call *policy.Call) (policy.Decision, error) {
 	if e.closed.Load() {
@@ -44,6 +45,9 @@ func (e *Engine) Decide(ctx context.Context, call *policy.Call) (policy.Decision
 			// A person takes time: the skill may be revoked by now, its quota spent, or the session stopped.
 			v = j.decide(ctx, call, v.Ruling)
 		}
+	}
+	if i := slices.Index(j.members, v.by); i >= 0 && call.Skill == "" {
+		call.Skill = j.names[i]
 	}
 	if err := j.record(call, &v); err != nil {
 		e.cfg.Logger.Error("clawguard: "+err.Error(), "reason", v.Reason)
@@ -98,7 +102,7 @@ func (j *judge) charge(ctx context.Context, call *policy.Call, v *verdict) (paid
 // resolve finds the policy, and the skills in force: the one that a call names, and those that
 // are active in its session. If the call cannot be judged under them, it returns the refusal.
 func (j *judge) resolve(ctx context.Context, call *policy.Call) (refused verdict, ok bool) {
-	j.operator, j.members, j.named = j.Engine.operator.Load(), j.members[:0], nil
+	j.operator, j.members, j.names, j.named = j.Engine.operator.Load(), nil, nil, nil
 	names, stopped := []string{call.Skill}, ""
 	if j.cfg.Session != nil {
 		active, why, err := j.cfg.Session(ctx, call)
@@ -121,7 +125,7 @@ func (j *judge) resolve(ctx context.Context, call *policy.Call) (refused verdict
 			return ruled(call, m, m.refusal), false
 		}
 		if !slices.Contains(j.members, m) {
-			j.members = append(j.members, m)
+			j.members, j.names = append(j.members, m), append(j.names, name)
 		}
 	}
 	if call.Skill != "" {

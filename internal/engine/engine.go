@@ -81,6 +81,9 @@ type Config struct {
 	Handlers []func(Violation)
 	// Logger is told of failures, and of what a mode lets through.
 	Logger *slog.Logger
+
+	// lasting is set by [Start]. Such an engine compiles all of its policy at once.
+	lasting bool
 }
 
 // Engine judges calls. It is safe for concurrent use.
@@ -130,6 +133,7 @@ func PlaceAt(home config.Home, workspace, userHome string) (policy.Place, error)
 
 // Start returns an engine that keeps its policy and its skills up to date, until [Engine.Close].
 func Start(cfg Config) (*Engine, error) {
+	cfg.lasting = true
 	e, err := New(cfg)
 	if err != nil {
 		return nil, err

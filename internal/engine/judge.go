@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,10 @@ type judge struct {
 	// members are the skills in force. If named is set, only that one can grant the call.
 	members []*member
 	named   *member
+	// names are those by which the members were picked, outside a chat.
+	names []string
+	// granting are those of several skills that grant the call which was last judged outside a chat.
+	granting []*member
 	// counter is nil for a trial, which no limit binds.
 	counter session.Counter
 	// chat is set in a host, and running is then what changes in its session if the calls run.
@@ -79,9 +84,7 @@ func (r rulesInForce) ToolNames() []string {
 // combine returns the verdict on a call outside a chat, before it is counted.
 func (j *judge) combine(ctx context.Context, call *policy.Call) verdict {
 	if len(j.members) > 1 {
-		operator, steps := j.askOperator(call)
-		opinions, payer := j.askSkills(ctx, call, j.members, leeway{})
-		return j.conclude(slices.Concat(opinions, []verdict{operator}, j.diverted(call, j.members, steps)), payer)
+		return j.combineSeveral(ctx, call)
 	}
 	// With one skill, and nobody to overrule it, its rules and the operator's can answer at once.
 	m := j.members[0]
@@ -90,6 +93,27 @@ func (j *judge) combine(ctx context.Context, call *policy.Call) verdict {
 		v.payer = m
 	}
 	j.settle(&v)
+	return v
+}
+
+// combineSeveral is combine for several skills. The operator's rules judge the call as that of
+// the skills which grant it. A rule about any other skill can stop it, but never lets it run.
+func (j *judge) combineSeveral(ctx context.Context, call *policy.Call) verdict {
+	opinions, payer := j.askSkills(ctx, call, j.members, leeway{})
+	j.granting = nil
+	for _, m := range j.members {
+		if (j.named == nil || m == j.named) && j.askSkill(ctx, m, call, leeway{}).Effect != policy.Deny {
+			j.granting = append(j.granting, m)
+		} else if v, _ := j.askOperator(call, []*member{m}); v.Effect != policy.Allow && !v.IsDefault() {
+			opinions = append(opinions, v)
+		}
+	}
+	if j.granting == nil {
+		return j.conclude(opinions, payer)
+	}
+	operator, steps := j.askOperator(call, j.granting)
+	v := j.conclude(slices.Concat(opinions, []verdict{operator}, j.diverted(call, j.members, steps)), payer)
+	v.by = cmp.Or(v.by, j.granting[0])
 	return v
 }
 
@@ -125,8 +149,8 @@ func (j *judge) settle(v *verdict) {
 
 // askOperator applies the protections and the operator's rules. It judges the call as each skill's,
 // since a rule may test which that is. The policy's default counts only where no rule speaks for any.
-func (j *judge) askOperator(call *policy.Call) (v verdict, steps []policy.Step) {
-	members := j.members
+func (j *judge) askOperator(call *policy.Call, skills []*member) (v verdict, steps []policy.Step) {
+	members := skills
 	if len(members) == 0 {
 		members = []*member{{}}
 	}
@@ -150,8 +174,8 @@ func (j *judge) askOperator(call *policy.Call) (v verdict, steps []policy.Step) 
 			v = strictest([]verdict{v, its})
 		}
 	}
-	if len(j.members) == 1 && v.Effect == policy.Deny {
-		v.by = j.members[0]
+	if len(skills) == 1 && v.Effect == policy.Deny {
+		v.by = skills[0]
 	}
 	return v, steps
 }

@@ -82,7 +82,11 @@ func (e *Engine) compilePolicy(read *policy.File, exceptions ...string) (*operat
 	if e.cfg.Admitted {
 		file.Require = nil
 	}
-	whole, err := policy.NewLazy(&file, e.source, e.place)
+	compile := policy.NewLazy
+	if e.cfg.lasting {
+		compile = policy.New
+	}
+	whole, err := compile(&file, e.source, e.place)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ const maxExceptions = 8
 
 // askOperatorAndOwner is askOperator, but some protections become a question. Its verdict is then on all else.
 func (j *judge) askOperatorAndOwner(call *policy.Call) (questions []verdict, last verdict, steps []policy.Step) {
-	first, steps := j.askOperator(call)
+	first, steps := j.askOperator(call, j.members)
 	last = first
 	var lifted []string
 	for last.Exception != "" && j.chat.canAsk() && len(lifted) < maxExceptions {
@@ -25,7 +25,7 @@ func (j *judge) askOperatorAndOwner(call *policy.Call) (questions []verdict, las
 			break
 		}
 		j.operator, lifted = next, append(lifted, last.Exception)
-		last, steps = j.askOperator(call)
+		last, steps = j.askOperator(call, j.members)
 	}
 	if lifted != nil {
 		questions = append(questions, first.question(first.Rule, session.Grant{Exceptions: lifted},

@@ -24,7 +24,7 @@ func (e *Engine) Lacks(ctx context.Context, calls []policy.Call) (at int, lack *
 	for i := range calls {
 		trial := judge{Engine: e}
 		v := trial.decide(ctx, &calls[i], nil)
-		if v.payer == nil || v.Effect == policy.Deny || len(trial.members) > 1 { // of several skills, another may pay
+		if v.payer == nil || v.Effect == policy.Deny || len(trial.granting) > 1 { // of several skills, another may pay
 			continue
 		}
 		if lack := counting.take(ctx, v.payer, calls[i].Session, 0, *v.payer.limit()-owed[v.payer.account]); lack != nil {

@@ -161,14 +161,15 @@ type Granted struct {
 	rules  []*policy.Rules
 }
 
-// Grant compiles the ticket's skills under the home's policy. The hook has seen that they meet its requirements.
+// Grant compiles the ticket's skills under the home's policy. The hook has seen that they meet its requirements,
+// and has asked the owner about a rule that requires verification.
 func (t *Ticket) Grant(home config.Home, log *audit.Log, logger *slog.Logger) (*Granted, []*policy.Rules, error) {
 	settings, err := config.Load(config.Options{Home: string(home), Getenv: func(string) string { return "" }})
 	if err != nil {
 		return nil, nil, err
 	}
 	g := &Granted{resolver: refresher{settings: settings, start: func() { startRefresh(home, true) }}.resolver()}
-	g.engine, err = engine.New(engine.Config{Settings: settings, Resolver: g.resolver, Admitted: true, Log: log, AgentID: t.Host, Logger: logger,
+	g.engine, err = engine.New(engine.Config{Settings: settings, Resolver: g.resolver, Admitted: true, Verifies: true, Log: log, AgentID: t.Host, Logger: logger,
 		Workspace: t.Workspace, UserHome: t.UserHome, Aliases: t.Aliases, Exceptions: t.Exceptions})
 	if err != nil {
 		return nil, nil, err

@@ -25,6 +25,9 @@ const (
 	questionsPerMinute, allQuestionsPerMinute = 83, 4 * questionsPerMinute
 	maxQueued                                 = allQuestionsPerMinute * int(MaxWait/time.Minute+1)
 
+	// Only questionsPerMinute may be larger than largeQuestion, in bytes, which bounds the queue's memory.
+	largeQuestion = 64 << 10
+
 	askTable = "asks"
 	// keySize is the length of a key in that table, in hexadecimal digits.
 	keySize      = 32
@@ -159,6 +162,9 @@ func (s *Sidecar) enqueue(ctx context.Context, key string, ask Ask, patience, li
 	}
 	ask.ID, ask.Asked, ask.Expires = key+randomKey(), now, now.Add(patience)
 	text, err := json.Marshal(ask)
+	if err == nil && len(text) > largeQuestion {
+		err = s.countQuestion(ctx, minute+"large", "large calls", questionsPerMinute)
+	}
 	for err == nil {
 		var stored bool
 		if stored, err = s.Store.Swap(ctx, askTable, key, nil, text, life); stored || err != nil {

@@ -93,9 +93,12 @@ func (f *Followed) Name() string { return cmp.Or(f.ref.Name, f.dir) }
 // ID returns the skill's id, as far as it is known.
 func (f *Followed) ID() string { return f.place.Load().ID }
 
-// Fixed reports whether the skill is an unpublished folder that has been read. Its declaration
+// Fixed reports whether the skill is a folder that has been read. Its declaration or its pin
 // then stands for good, so that editing it cannot widen a running guard.
-func (f *Followed) Fixed() bool { return f.place.Load().Declaration != nil }
+func (f *Followed) Fixed() bool {
+	at := f.place.Load()
+	return !f.Named() && (at.Declaration != nil || at.published != nil)
+}
 
 // Current returns the skill as it stands now.
 func (f *Followed) Current(ctx context.Context) Resolved {

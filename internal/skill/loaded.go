@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -130,9 +131,8 @@ func (r *Resolver) recognise(dir string, ids ...string) (snapshot.Ref, error) {
 			} else if err != nil {
 				return snapshot.Ref{}, err
 			}
-			// Running a script leaves Python's caches, which the check of a pin removes.
 			changes, err := m.CompareCopy(dir)
-			if err == nil && !slices.ContainsFunc(changes, func(c manifest.Change) bool { return !strings.Contains(c.Path, "__pycache__") }) {
+			if err == nil && len(slices.DeleteFunc(changes, manifest.Change.IsLitter)) == 0 {
 				return ref, nil
 			}
 		}
@@ -148,7 +148,9 @@ func lockedPin(dir string) (snapshot.Ref, error) {
 	}
 	dir = filepath.Join(parent, filepath.Base(dir))
 	for checkout, last := parent, ""; checkout != last; checkout, last = filepath.Dir(checkout), checkout {
-		if _, err := os.Lstat(filepath.Join(checkout, LockFile)); err != nil {
+		// A lock file that is broken, as during a merge, stands in the way only of the skills that it names.
+		text, err := readLockText(filepath.Join(checkout, LockFile))
+		if errors.Is(err, os.ErrNotExist) || err == nil && !bytes.Contains(text, []byte(filepath.Base(dir)+`"`)) {
 			continue
 		}
 		lock, err := ReadLock(checkout)

@@ -66,16 +66,10 @@ func ReadLock(checkout string) (_ *Lock, err error) {
 	if lock.Checkout, err = RealPath(checkout); err != nil {
 		return nil, err
 	}
-	info, err := os.Lstat(lock.Path())
+	data, err := readLockText(lock.Path())
 	if errors.Is(err, fs.ErrNotExist) {
 		return lock, nil
 	} else if err != nil {
-		return nil, err
-	} else if !info.Mode().IsRegular() || info.Size() > maxLockSize {
-		return nil, fmt.Errorf("%s must be a regular file of at most %d MiB", lock.Path(), maxLockSize>>20)
-	}
-	data, err := os.ReadFile(lock.Path())
-	if err != nil {
 		return nil, err
 	}
 	if err := lock.decode(data); errors.Is(err, durable.ErrNewerFormat) {
@@ -86,14 +80,25 @@ func ReadLock(checkout string) (_ *Lock, err error) {
 	return lock, nil
 }
 
+func readLockText(path string) ([]byte, error) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return nil, err
+	} else if !info.Mode().IsRegular() || info.Size() > maxLockSize {
+		return nil, fmt.Errorf("%s must be a regular file of at most %d MiB", path, maxLockSize>>20)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return text, err
+}
+
 // Path is the file's.
 func (l *Lock) Path() string { return filepath.Join(l.Checkout, LockFile) }
 
 func (l *Lock) decode(data []byte) error {
-	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	if err != nil {
-		return err
-	}
 	if bytes.Contains(data, []byte("\n<<<<<<< ")) {
 		return errors.New("it holds a merge conflict")
 	}
