@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/hosts"
@@ -49,7 +48,7 @@ type leeway struct {
 
 // describe returns a call with what it would do, where its tool's name does not tell the policy.
 func (j *judge) describe(call *policy.Call) *policy.Call {
-	if j.chat == nil && (call.Served != nil || len(call.Params) == 0 && !strings.HasPrefix(call.Tool, "mcp__")) {
+	if j.chat == nil && (call.Served != nil || len(call.Params) == 0 && !hosts.IsServed(call.Tool)) {
 		return call
 	}
 	site, described := &hosts.Site{Host: all.Unnamed(), Event: &hosts.Event{Cwd: call.Cwd}, Place: j.place}, *call

@@ -41,11 +41,27 @@ func (d *Description) fromTable(t *Tool) {
 
 // guess holds an unknown tool's likely paths and commands against the blocks and protections.
 func (d *Description) guess() {
+	if !hasLikelyParam(d.Call.Params) {
+		return
+	}
 	d.files(likelyPaths, action.Read, action.Mention)
 	if slices.ContainsFunc(writingVerbs, func(verb string) bool { return strings.Contains(strings.ToLower(d.Call.Tool), verb) }) {
 		d.files(likelyPaths, action.Write, action.Mention)
 	}
 	d.commands(likelyCommands)
+}
+
+var likelyParams = strings.Fields(strings.ReplaceAll(likelyPaths+" "+likelyCommands, "_", ""))
+
+// hasLikelyParam is a quick test, as most calls to unknown tools have none.
+func hasLikelyParam(params map[string]any) bool {
+	for name := range params {
+		name = strings.ReplaceAll(name, "_", "")
+		if slices.ContainsFunc(likelyParams, func(likely string) bool { return strings.EqualFold(name, likely) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // files adds the files and URLs that some parameters name.

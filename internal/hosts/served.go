@@ -46,6 +46,11 @@ func (s *Site) Describe(call *policy.Call, rules Rules) {
 	}
 }
 
+// IsServed reports whether a tool's name is a host's for that of an MCP server.
+func IsServed(tool string) bool {
+	return strings.HasPrefix(tool, "mcp__") || strings.HasPrefix(tool, cursorMCP)
+}
+
 func unreadable(err error) *policy.Ruling {
 	return &policy.Ruling{Reason: policy.UnreadableCall, Rule: "S-01", Why: err.Error(), Firm: true}
 }

@@ -52,10 +52,11 @@ func swapCase(r rune) rune {
 // foldString gives one spelling to all the names that a file system which
 // ignores case and normalisation takes for the same.
 func foldString(text string) string {
-	if isASCII(text) {
-		return strings.ToLower(text)
+	if isFolded(text) {
+		return text
 	}
 	var folded strings.Builder
+	folded.Grow(len(text))
 	for _, r := range norm.NFC.String(text) {
 		switch r = unicode.ToLower(unicode.ToUpper(r)); {
 		case r == 'ß': // APFS opens ".ssh" for ".ßh".
@@ -69,9 +70,10 @@ func foldString(text string) string {
 	return folded.String()
 }
 
-func isASCII(text string) bool {
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
+// isFolded reports whether text is ASCII with no capital, as most paths are.
+func isFolded(text string) bool {
+	for _, c := range []byte(text) {
+		if c >= utf8.RuneSelf || 'A' <= c && c <= 'Z' {
 			return false
 		}
 	}
