@@ -138,3 +138,11 @@ func (s *Store) ForgetInstall(install Install) error {
 	_ = os.Remove(filepath.Join(s.installIndex(install.Name), key)) // without the record it finds nothing
 	return s.advanceEpoch()
 }
+
+// OnDisk drops the installs whose folders cannot be found.
+func OnDisk(installs []Install) []Install {
+	return slices.DeleteFunc(installs, func(in Install) bool {
+		_, err := os.Lstat(in.Dir)
+		return err != nil
+	})
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/checkout"
 	"github.com/clawguard/clawguard/internal/hook"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
@@ -23,7 +24,8 @@ func examineProject(ctx context.Context, settings *config.Settings) (checks []re
 	}
 	ctx, cancel := context.WithTimeout(ctx, projectTimeout)
 	defer cancel()
-	top := projectFolder()
+	here, _ := os.Getwd() // one that is gone holds nothing
+	top, _ := checkout.Top(here)
 	// The upper folders come first, as the search may be cut short.
 	for folders := []string{top}; len(folders) > 0; folders = folders[1:] {
 		if ctx.Err() != nil {
@@ -43,15 +45,4 @@ func examineProject(ctx context.Context, settings *config.Settings) (checks []re
 		}
 	}
 	return checks
-}
-
-// projectFolder returns the top of the checkout that holds the current folder, or else that folder.
-func projectFolder() string {
-	here, _ := os.Getwd() // one that is gone holds nothing
-	for dir := here; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-	}
-	return here
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -109,7 +108,7 @@ func pins(s connection) (refs []snapshot.Ref, _ error) {
 		add(ref)
 	}
 	installs, err := store.Installs()
-	for _, install := range slices.DeleteFunc(installs, func(in snapshot.Install) bool { _, gone := os.Lstat(in.Dir); return gone != nil }) {
+	for _, install := range snapshot.OnDisk(installs) {
 		add(snapshot.Ref{Name: install.Name, Hash: install.Hash})
 	}
 	return refs, errors.Join(unread, err)

@@ -17,7 +17,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -31,7 +30,7 @@ import (
 )
 
 // ErrClosed is the cause of every denial by an engine that has been closed.
-var ErrClosed = errors.New("the guard is closed")
+var ErrClosed = skill.ErrClosed
 
 // Config describes an [Engine].
 type Config struct {

@@ -98,12 +98,13 @@ func (j *judge) combine(ctx context.Context, call *policy.Call) verdict {
 // combineSeveral is combine for several skills. The operator's rules judge the call as that of
 // the skills which grant it. A rule about any other skill can stop it, but never lets it run.
 func (j *judge) combineSeveral(ctx context.Context, call *policy.Call) verdict {
-	opinions, payer := j.askSkills(ctx, call, j.members, leeway{})
-	j.granting = nil
+	opinions, granting, payer := j.askSkills(ctx, call, j.members, leeway{})
+	j.granting = granting
 	for _, m := range j.members {
-		if (j.named == nil || m == j.named) && j.askSkill(ctx, m, call, leeway{}).Effect != policy.Deny {
-			j.granting = append(j.granting, m)
-		} else if v, _ := j.askOperator(call, []*member{m}); v.Effect != policy.Allow && !v.IsDefault() {
+		if slices.Contains(granting, m) {
+			continue
+		}
+		if v, _ := j.askOperator(call, []*member{m}); v.Effect != policy.Allow && !v.IsDefault() {
 			opinions = append(opinions, v)
 		}
 	}
@@ -179,18 +180,23 @@ func (j *judge) askOperator(call *policy.Call, skills []*member) (v verdict, ste
 	return v, steps
 }
 
-// askSkills wants a grant from one skill, and a block from none. It also returns the skill that pays for the call.
-func (j *judge) askSkills(ctx context.Context, call *policy.Call, members []*member, leeway leeway) (verdicts []verdict, payer *member) {
+// askSkills wants a grant from one skill, and a block from none. It also returns
+// the skills that grant the call, and the one that pays for it.
+func (j *judge) askSkills(ctx context.Context, call *policy.Call, members []*member, leeway leeway) (verdicts []verdict, granting []*member, payer *member) {
 	var granted verdict
 	var lacking []verdict
 	for _, m := range members {
 		if m.loaded != nil && !m.loaded.Declared() && m.refusal == nil {
 			continue
 		}
-		switch v := j.askSkill(ctx, m, call, leeway); {
+		v, mayGrant := j.askSkill(ctx, m, call, leeway), j.named == nil || m == j.named
+		if mayGrant && v.Effect != policy.Deny {
+			granting = append(granting, m)
+		}
+		switch {
 		case v.Effect == policy.Deny && !v.ungranted():
 			verdicts = append(verdicts, j.soften(call, v))
-		case j.named != nil && m != j.named:
+		case !mayGrant:
 		case v.Effect == policy.Deny:
 			lacking = append(lacking, v)
 		case v.approval != nil && v.approval.Activate != nil && j.declares(m, call).Reason == policy.InBlockedTools:
@@ -204,12 +210,12 @@ func (j *judge) askSkills(ctx context.Context, call *policy.Call, members []*mem
 		for _, v := range lacking {
 			verdicts = append(verdicts, j.soften(call, v))
 		}
-		return verdicts, nil
+		return verdicts, nil, nil
 	}
 	if !granted.Free && granted.by.limit() != nil {
 		payer = granted.by
 	}
-	return append(verdicts, granted), payer
+	return append(verdicts, granted), granting, payer
 }
 
 // declares returns what a skill's declaration says of a call.

@@ -102,7 +102,7 @@ func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string,
 			judging = slices.DeleteFunc(slices.Clone(judging), func(m *member) bool { return m.Dir == next.Dir })
 		}
 	}
-	skills, payer := j.askSkills(ctx, call, judging, leeway)
+	skills, _, payer := j.askSkills(ctx, call, judging, leeway)
 	opinions = append(opinions, skills...)
 	if !onlyReads {
 		opinions = append(opinions, j.diverted(call, judging, steps)...)

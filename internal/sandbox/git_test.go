@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clawguard/clawguard/internal/checkout"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/policy"
 )
@@ -85,7 +86,7 @@ func TestAnIndexIsReadAsGitReadsIt(t *testing.T) {
 			if git("update-index", "--index-version", version); version == "3" {
 				git("add", "--intent-to-add", ".") // these entries have further flags
 			}
-			index, _ := readFile(dir+"/.git/index", maxIndex)
+			index, _ := readFile(dir+"/.git/index", checkout.MaxIndex)
 			for line := range strings.Lines(git("ls-files", "--stage")) {
 				fields := strings.Fields(line)
 				assert.Equal(t, fields[1], hex.EncodeToString([]byte(findInIndex(index, fields[3], len(fields[1])/2))), version)

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -171,7 +169,7 @@ func (f *Followed) installed() (Loaded, error) {
 		return l, err
 	}
 	installs, err := f.resolver.snapshots.Installed(f.ref.Name)
-	installs = slices.DeleteFunc(installs, func(in snapshot.Install) bool { _, gone := os.Lstat(in.Dir); return gone != nil })
+	installs = snapshot.OnDisk(installs)
 	workspace, _ := filepath.EvalSymlinks(f.workspace) // one that is gone holds nothing
 	for _, install := range installs {
 		if len(installs) == 1 || workspace != "" && paths.Within(install.Dir, workspace) {

@@ -23,8 +23,8 @@ import (
 	"github.com/clawguard/clawguard/storage"
 )
 
-// errClosed is why nothing is confirmed once a resolver is closed.
-var errClosed = errors.New("the guard is closed")
+// ErrClosed is why nothing is confirmed once a resolver is closed.
+var ErrClosed = errors.New("the guard is closed")
 
 // Refresher asks the network about skills, and leaves the answers in the home
 // folder's snapshots. It calls done once for each. A *registry.Client is one.
@@ -203,7 +203,7 @@ func (r *Resolver) refresh(skills []*published) {
 	}
 	r.mu.Unlock()
 	for i := 0; !open && i < len(skills); i++ {
-		skills[i].endRefresh(errClosed)
+		skills[i].endRefresh(ErrClosed)
 	}
 }
 

@@ -1,14 +1,12 @@
 package search
 
 import (
-	"encoding/binary"
 	"path"
 	"slices"
 	"strings"
-)
 
-// maxIndex is the size of the largest index that is read.
-const maxIndex = 256 << 20
+	"github.com/clawguard/clawguard/internal/checkout"
+)
 
 // index is the files that a git checkout tracks.
 type index struct {
@@ -71,7 +69,7 @@ func (w *Walker) indexOf(dir string) *index {
 	if !exists(file) && exists(path.Dir(file)+"/HEAD") {
 		x = &index{top: dir} // nothing has been added yet
 	}
-	data, _ := w.read(file, maxIndex)
+	data, _ := w.read(file, checkout.MaxIndex)
 	for _, hashSize := range []int{20, 32} {
 		if names, ok := parseIndex(data, hashSize); ok && x == nil {
 			x = &index{dir, names}
@@ -87,54 +85,20 @@ func (w *Walker) indexOf(dir string) *index {
 // parseIndex returns the paths in an index, by gitformat-index(5). It fails on one that
 // does not list every file: a split index, or a sparse one.
 func parseIndex(data string, hashSize int) (names []string, ok bool) {
-	const (
-		headerSize, statSize = 12, 40
-		lengthBits, extended = 0xfff, 0x4000
-	)
-	number := func(text string) int { return int(binary.BigEndian.Uint32([]byte(text[:4]))) }
-	if len(data) < headerSize || data[:4] != "DIRC" {
+	rest, ok := checkout.ScanIndex(data, hashSize, func(e checkout.Entry) bool {
+		names = append(names, e.Name)
+		return e.Name != "" && len(e.Name) < checkout.MaxLength && len(e.Name) == e.Length
+	})
+	if !ok {
 		return nil, false
-	}
-	version, count, rest := number(data[4:]), number(data[8:]), data[headerSize:]
-	name := ""
-	for range count {
-		start := statSize + hashSize + 2
-		if len(rest) < start+2 {
-			return nil, false
-		}
-		flags := number(rest[start-4:]) & 0xffff
-		if flags&extended != 0 {
-			start += 2
-		}
-		kept := ""
-		if version == 4 { // a name says how much of the one before to drop
-			drop := -1
-			for more := true; more && start < len(rest) && drop < len(name); start++ {
-				drop, more = (drop+1)<<7|int(rest[start]&0x7f), rest[start]&0x80 != 0
-			}
-			if drop < 0 || drop > len(name) {
-				return nil, false
-			}
-			kept = name[:len(name)-drop]
-		}
-		own, _, _ := strings.Cut(rest[start:], "\x00")
-		end := start + len(own) + 1
-		if version != 4 {
-			end = (end + 7) &^ 7
-		}
-		name = kept + own
-		if end > len(rest) || name == "" || len(name) >= lengthBits || len(name) != flags&lengthBits {
-			return nil, false
-		}
-		names, rest = append(names, name), rest[end:]
 	}
 	// An extension that a reader may not pass over starts with a small letter.
 	for len(rest) >= 8+hashSize {
-		size := number(rest[4:])
+		size := checkout.Number(rest[4:])
 		if rest[0] < 'A' || rest[0] > 'Z' || size < 0 || size > len(rest)-8 {
 			return nil, false
 		}
 		rest = rest[8+size:]
 	}
-	return names, len(rest) == hashSize && version >= 2 && version <= 4
+	return names, len(rest) == hashSize
 }

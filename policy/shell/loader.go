@@ -57,9 +57,6 @@ func loaderOf(name string) loaderKind {
 	return harmless
 }
 
-// LoadsCode reports whether a variable can make a program load or start other code.
-func LoadsCode(variable string) bool { return loaderOf(variable) != harmless }
-
 // idle reports whether a helper program, such as a pager, runs nothing of the line's choosing.
 func idle(helper string) bool {
 	return slices.Contains([]string{"", "cat", "true", "false", ":", "/bin/cat", "/bin/true", "/usr/bin/true"}, helper)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/clawguard/clawguard/internal/checkout"
 	"github.com/clawguard/clawguard/policy/action"
 )
 
@@ -221,7 +222,7 @@ func (r *reader) gitGrep(args []string, plain bool) {
 		}
 	}
 	if picks, inside := r.pathspecs(pathspecs); !inside {
-		root = checkoutOf(cmp.Or(r.st.dir, r.ctx.Dir))
+		root, _ = checkout.Top(cmp.Or(r.st.dir, r.ctx.Dir))
 	} else if !unsure {
 		search.Picks = picks
 	}
@@ -229,16 +230,6 @@ func (r *reader) gitGrep(args []string, plain bool) {
 	if a.has("names") {
 		r.listed(r.out[from:], showMatches)
 	}
-}
-
-// checkoutOf returns the top of the git checkout that a folder is in, or else the folder.
-func checkoutOf(dir string) string {
-	for top := path.Clean(dir); len(top) > 1; top = path.Dir(top) {
-		if _, err := os.Lstat(top + "/.git"); err == nil {
-			return top
-		}
-	}
-	return dir
 }
 
 // diff reads the folders that diff -r compares.
