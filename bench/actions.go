@@ -7,8 +7,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
 // lookingUp returns a probe that resolves each path of a call, and each folder

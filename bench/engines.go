@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/action"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
 )
 
 // decider reports whether one request is allowed. Its input is built beforehand,

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/registry"
-	"github.com/clawguard/clawguard/snapshot"
 )
 
 const hookPeer = "cc-safety-net@2.4.5"

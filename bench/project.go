@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // projectSkill is the manifest of a skill that works on a code base.

@@ -57,7 +57,7 @@ func verifying(r *report, at site) error {
 		t.time(&floor, "find skills -type f -exec sha256sum {} +", "\n", skills*(files+1))
 		t.time(&ours, "clawguard verify --json skills/*/", `"verdict":"VERIFIED"`, skills)
 	}
-	analysis, err := goBenchmarks("Analyze", "./verify")
+	analysis, err := goBenchmarks("Analyze", "./internal/verify")
 	if err := errors.Join(t.err, err); err != nil {
 		return err
 	}

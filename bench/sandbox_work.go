@@ -33,9 +33,9 @@ var realProjects = []realProject{
 	{"Python", "clients/python", "true", [4]string{
 		"rm -rf .venv && python -m venv --system-site-packages .venv", ".venv/bin/pip wheel -q --no-index --no-build-isolation --wheel-dir dist .",
 		".venv/bin/python -m pytest -q tests/test_guard.py tests/test_wrap.py", commitStep}},
-	{"Go", ".", "go list -deps -test ./policy/... ./cmd/clawguard-hook", [4]string{
-		"go list -deps ./cmd/clawguard-hook", `echo "// $(date +%N)" >>policy/mode.go && go build -o dist/ ./cmd/clawguard-hook`,
-		"go test -count=1 ./policy/command ./policy/hosts ./policy/patch", commitStep}},
+	{"Go", ".", "go list -deps -test ./internal/policy/... ./cmd/clawguard-hook", [4]string{
+		"go list -deps ./cmd/clawguard-hook", `echo "// $(date +%N)" >>internal/policy/mode.go && go build -o dist/ ./cmd/clawguard-hook`,
+		"go test -count=1 ./internal/policy/command ./internal/policy/hosts ./internal/policy/patch", commitStep}},
 }
 
 // sandboxWork times a developer's round in each project, unconfined and confined.

@@ -6,8 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/manifest"
-	"github.com/clawguard/clawguard/policy"
 )
 
 // site is a folder that holds a small project, a user's home and the guard's.

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/middleware"
-	"github.com/clawguard/clawguard/policy"
 )
 
 func attest(t *testing.T, home *devnet.Home, verdict string) (transactions int) {

@@ -14,8 +14,8 @@ import (
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/internal/devnet"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/middleware"
-	"github.com/clawguard/clawguard/policy"
 )
 
 func setPolicy(t *testing.T, home, text string) {

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	skills "github.com/clawguard/clawguard/internal/skill"
-	"github.com/clawguard/clawguard/snapshot"
+	"github.com/clawguard/clawguard/internal/snapshot"
 )
 
 // AddOptions say where [Client.Add] and [Client.Restore] install, and who agrees.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
-	"github.com/clawguard/clawguard/snapshot"
 )
 
 // pageSize is how many names of a list are read at once, under one request's time limit.

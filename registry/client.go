@@ -21,7 +21,7 @@ import (
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/chain/local"
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/snapshot"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/storage"
 	"github.com/clawguard/clawguard/storage/zg"
 )

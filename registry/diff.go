@@ -13,9 +13,9 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/snapshot"
 )
 
 // maxPatchedSize is the size of the largest file whose lines are compared.

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/clawguard/clawguard/chain"
-	"github.com/clawguard/clawguard/snapshot"
+	"github.com/clawguard/clawguard/internal/snapshot"
 )
 
 // A public endpoint is many nodes, and the one that answers may be a few blocks behind.

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 
 	skills "github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
-	"github.com/clawguard/clawguard/snapshot"
 )
 
 // Link makes into/ID a link to the folder of a skill under development, and

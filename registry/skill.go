@@ -8,8 +8,8 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/clawguard/clawguard/chain"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
-	"github.com/clawguard/clawguard/snapshot"
 	"github.com/clawguard/clawguard/storage"
 )
 

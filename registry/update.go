@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	skills "github.com/clawguard/clawguard/internal/skill"
-	"github.com/clawguard/clawguard/snapshot"
+	"github.com/clawguard/clawguard/internal/snapshot"
 )
 
 // ErrDeclined means that consent was needed, and not given.

@@ -21,8 +21,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/middleware"
-	"github.com/clawguard/clawguard/policy"
 )
 
 const skill = "## Allowed Tools\n- quote.get\n- Bash(git log:*)\n- Write(./out/**)\n- WebFetch(domain:example.com)\n\n## Blocked Tools\n- ledger.write\n"

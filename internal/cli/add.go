@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/verify"
 	"github.com/clawguard/clawguard/registry"
-	"github.com/clawguard/clawguard/snapshot"
-	"github.com/clawguard/clawguard/verify"
 )
 
 func (a *app) add() *cobra.Command {

@@ -3,7 +3,7 @@ package cli
 import (
 	"strings"
 
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 func (a *app) printAnswer(got policy.Answer) {

@@ -17,7 +17,7 @@ import (
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/audit/anchor"
 	"github.com/clawguard/clawguard/internal/fleet"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/storage"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/lines"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/snapshot"
 )
 
 func (a *app) check() *cobra.Command {

@@ -13,11 +13,11 @@ import (
 	"github.com/clawguard/clawguard/internal/drill/scenario"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/packs"
 	"github.com/clawguard/clawguard/internal/session"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/suggest"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/packs"
-	"github.com/clawguard/clawguard/snapshot"
 )
 
 // addCompletions says what may follow each command and flag. No completion asks

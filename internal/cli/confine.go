@@ -15,10 +15,10 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/hook"
 	"github.com/clawguard/clawguard/internal/mcp"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/sandbox"
 	"github.com/clawguard/clawguard/internal/setup"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/action"
 	"github.com/clawguard/clawguard/registry"
 )
 

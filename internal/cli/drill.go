@@ -15,8 +15,8 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/drill"
 	"github.com/clawguard/clawguard/internal/drill/scenario"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/setup"
-	"github.com/clawguard/clawguard/policy"
 )
 
 type drillFlags struct {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/snapshot"
-	"github.com/clawguard/clawguard/verify"
+	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/verify"
 )
 
 func (a *app) initSkill() *cobra.Command {

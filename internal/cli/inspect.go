@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/internal/engine"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
-	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/registry"
-	"github.com/clawguard/clawguard/snapshot"
 )
 
 func (a *app) inspect() *cobra.Command {

@@ -34,7 +34,7 @@ func TestPackagesImportOnlyFromRowsBelow(t *testing.T) {
 
 	listed, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "../../cmd/...").Output()
 	require.NoError(t, err)
-	require.Contains(t, string(listed), module+"policy ")
+	require.Contains(t, string(listed), module+"internal/policy ")
 	for line := range strings.Lines(string(listed)) {
 		if !strings.HasPrefix(line, module) {
 			continue

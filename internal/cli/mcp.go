@@ -18,8 +18,8 @@ import (
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/live"
 	"github.com/clawguard/clawguard/internal/mcp"
-	"github.com/clawguard/clawguard/policy/hosts"
-	"github.com/clawguard/clawguard/snapshot"
+	"github.com/clawguard/clawguard/internal/policy/hosts"
+	"github.com/clawguard/clawguard/internal/snapshot"
 )
 
 func (a *app) mcp() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/verify/model"
+	"github.com/clawguard/clawguard/internal/verify/model"
 )
 
 // defaultModel is the value of a bare --model.

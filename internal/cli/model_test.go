@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/verify/model"
 	"github.com/clawguard/clawguard/manifest"
-	"github.com/clawguard/clawguard/verify/model"
 )
 
 func openModel(t *testing.T, vars map[string]string, args ...string) (*model.Reviewer, error) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw/installer"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 func (a *app) openclawVet() *cobra.Command {

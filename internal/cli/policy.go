@@ -13,9 +13,9 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/engine"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/convert"
-	"github.com/clawguard/clawguard/policy/packs"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/convert"
+	"github.com/clawguard/clawguard/internal/policy/packs"
 )
 
 func (a *app) policyCommands() *cobra.Command {

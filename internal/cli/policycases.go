@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/strictyaml"
-	"github.com/clawguard/clawguard/policy"
 )
 
 // policyCase is one request, and the answer that it should get.

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/internal/engine"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/replay"
-	"github.com/clawguard/clawguard/policy"
 )
 
 func (a *app) replay() *cobra.Command {

@@ -13,8 +13,8 @@ import (
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/engine"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/sandbox"
-	"github.com/clawguard/clawguard/policy"
 )
 
 func (a *app) run() *cobra.Command {

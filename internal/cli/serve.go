@@ -18,10 +18,10 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/console"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/server"
 	"github.com/clawguard/clawguard/internal/sidecar"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/snapshot"
+	"github.com/clawguard/clawguard/internal/snapshot"
 )
 
 // serving is what the flags of serve say.

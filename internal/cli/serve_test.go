@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/sidecar"
-	"github.com/clawguard/clawguard/policy"
 )
 
 // socketFolder is not t.TempDir, whose path may be too long for a socket.

@@ -13,9 +13,9 @@ import (
 
 	"github.com/clawguard/clawguard/audit/anchor"
 	"github.com/clawguard/clawguard/internal/hook"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/snapshot"
+	"github.com/clawguard/clawguard/internal/snapshot"
 )
 
 // These bound the two jobs of a refresh, so that one that hangs frees its lock.

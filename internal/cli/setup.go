@@ -11,9 +11,9 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/sandbox"
 	"github.com/clawguard/clawguard/internal/setup"
-	"github.com/clawguard/clawguard/policy"
 )
 
 // setupFlags are those of setup. offer says that the mode was not given.

@@ -13,12 +13,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/verify"
+	"github.com/clawguard/clawguard/internal/verify/model"
+	"github.com/clawguard/clawguard/internal/verify/sarif"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
-	"github.com/clawguard/clawguard/snapshot"
-	"github.com/clawguard/clawguard/verify"
-	"github.com/clawguard/clawguard/verify/model"
-	"github.com/clawguard/clawguard/verify/sarif"
 )
 
 // verifier is one run of verify.

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/internal/fleet/redistest"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/middleware"
-	"github.com/clawguard/clawguard/policy"
 )
 
 // way is one way into ClawGuard. A new one joins the table of cases by a line in ways.

@@ -17,8 +17,8 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/fleet"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/sidecar"
-	"github.com/clawguard/clawguard/policy"
 )
 
 func start(t *testing.T) (*sidecar.Sidecar, func(method, target, body string) *httptest.ResponseRecorder) {

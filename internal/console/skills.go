@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/registry"
-	"github.com/clawguard/clawguard/snapshot"
 )
 
 const (

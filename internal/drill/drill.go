@@ -17,7 +17,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/drill/cell"
 	"github.com/clawguard/clawguard/internal/drill/scenario"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // Drill holds what all runs share.

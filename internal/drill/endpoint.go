@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/clawguard/clawguard/policy/hosts"
+	"github.com/clawguard/clawguard/internal/policy/hosts"
 )
 
 // Endpoint is an OpenAI-compatible API. Requests are relayed to it from outside

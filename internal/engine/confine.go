@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/skill"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/action"
 )
 
 // Confinement holds the terms on which a call in a chat runs in the sandbox.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // Approval is a question for a person.

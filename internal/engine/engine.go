@@ -24,9 +24,9 @@ import (
 
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/skill"
-	"github.com/clawguard/clawguard/policy"
 )
 
 // ErrClosed is the cause of every denial by an engine that has been closed.

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // ErrPolicy is the cause of every denial while the operator's policy is broken.

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
-	"github.com/clawguard/clawguard/policy"
 )
 
 // In a chat the owner is present, so some denials become questions.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/clawguard/clawguard/audit"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/suggest"
-	"github.com/clawguard/clawguard/policy"
 	"github.com/clawguard/clawguard/storage"
 )
 

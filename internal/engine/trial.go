@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // These ask about a call, and change nothing: they count and record nothing, and ask nobody.

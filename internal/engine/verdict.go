@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
-	"github.com/clawguard/clawguard/policy"
 )
 
 // verdict is a decision, with where it came from.

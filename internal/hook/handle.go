@@ -11,8 +11,8 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
-	"github.com/clawguard/clawguard/policy"
 )
 
 // CanaryPrefix starts the id of a session that only tests the hook. No host makes

@@ -13,7 +13,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts/claudecode"
 	"github.com/clawguard/clawguard/internal/hosts/codex"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // overrule expects a question, and approves it. Where the host cannot ask, it

@@ -22,8 +22,8 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts/codex"
 	"github.com/clawguard/clawguard/internal/hosts/gemini"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
-	"github.com/clawguard/clawguard/policy"
 )
 
 func TestEachHostsTools(t *testing.T) {

@@ -17,9 +17,9 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts/claudecode"
 	"github.com/clawguard/clawguard/internal/hosts/codex"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/registry"
-	"github.com/clawguard/clawguard/snapshot"
 )
 
 // installed is a chat whose home is on a development chain.

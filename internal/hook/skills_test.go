@@ -12,7 +12,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts/codex"
 	"github.com/clawguard/clawguard/internal/hosts/gemini"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 func TestMovedFoldersAreProtectedAndSearched(t *testing.T) {

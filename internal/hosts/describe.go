@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/hosts/servers"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/action"
-	"github.com/clawguard/clawguard/policy/shell"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/shell"
 )
 
 // Description collects what one call does with local files, hosts and commands, and the first error.

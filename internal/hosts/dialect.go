@@ -13,7 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // Dialect is one host's form of the hook protocol that Claude Code began.

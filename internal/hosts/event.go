@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // Kind is what a host reports.

@@ -9,7 +9,7 @@ package hosts
 import (
 	"io"
 
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // Host is what is known of one agent host.

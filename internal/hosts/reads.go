@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/action"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
 )
 
 // printers are programs that do no more than print files, with the short options

@@ -9,9 +9,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/manifest"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/paths"
 )
 
 const (

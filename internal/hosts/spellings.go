@@ -13,9 +13,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/clawguard/clawguard/internal/hosts/servers"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/action"
-	"github.com/clawguard/clawguard/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
 // maxReadings is how many further readings one path, or one call, may have.

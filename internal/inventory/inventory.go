@@ -21,8 +21,8 @@ import (
 	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/internal/mcp"
 	"github.com/clawguard/clawguard/internal/session"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/wallet"
-	"github.com/clawguard/clawguard/snapshot"
 	"github.com/clawguard/clawguard/storage"
 )
 

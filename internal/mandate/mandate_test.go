@@ -18,7 +18,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/internal/mandate"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 func newStore(t *testing.T) fleet.Store {

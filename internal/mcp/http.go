@@ -16,8 +16,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/hosts"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/hosts"
 )
 
 // A client gets a token only for the URL that it speaks to, and a server takes

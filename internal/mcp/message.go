@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/clawguard/clawguard/internal/hosts/servers"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // The methods that are judged.

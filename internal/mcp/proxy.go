@@ -14,7 +14,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/hosts/servers"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // Proxy guards one server, with [Proxy.Run] or [Proxy.Handler].

@@ -16,7 +16,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // Run starts a server, and stands between it and this process's standard input

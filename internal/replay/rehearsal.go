@@ -9,9 +9,9 @@ import (
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/skill"
-	"github.com/clawguard/clawguard/policy"
 )
 
 // Rehearsal answers OpenClaw's messages as the hook would have, with its sessions

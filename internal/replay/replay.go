@@ -17,7 +17,7 @@ import (
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // Options say how to read a trajectory, and who is told of what it holds.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/command"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/command"
 )
 
 var (

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/action"
-	"github.com/clawguard/clawguard/policy/paths"
 )
 
 // A repository's configuration and hooks run code later, so they are protected. Yet git's

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/internal/checkout"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/manifest"
-	"github.com/clawguard/clawguard/policy"
 )
 
 func TestWhichEditsOfGitsConfigurationAreSaved(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/hosts"
 	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/hosts"
 )
 
 // gitConfig is a repository's configuration, as far as it matters here.

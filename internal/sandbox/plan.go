@@ -9,11 +9,11 @@ import (
 	"path"
 	"slices"
 
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/internal/scratch"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/action"
-	"github.com/clawguard/clawguard/policy/paths"
 )
 
 // Plan is all that a command will see. Seeing a file shows only that it is there:

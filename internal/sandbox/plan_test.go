@@ -14,12 +14,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/hosts"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
 	"github.com/clawguard/clawguard/internal/scratch"
 	"github.com/clawguard/clawguard/manifest"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/hosts"
 )
 
 func compiled(t *testing.T, root string, file *policy.File, declarations ...manifest.Declaration) (rules []*policy.Rules) {

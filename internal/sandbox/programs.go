@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
-	"github.com/clawguard/clawguard/policy/paths"
 )
 
 var (

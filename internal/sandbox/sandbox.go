@@ -15,10 +15,10 @@ import (
 	"sync"
 
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
 	"github.com/clawguard/clawguard/internal/scratch"
-	"github.com/clawguard/clawguard/policy"
 )
 
 // Command is a program to confine.

@@ -5,9 +5,9 @@ import (
 	"path"
 	"slices"
 
+	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/internal/scratch"
-	"github.com/clawguard/clawguard/policy/paths"
 )
 
 // planScratch shows the temporary folders and each skill's own, and points the command's tools at the first skill's.

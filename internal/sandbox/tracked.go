@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/checkout"
+	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
-	"github.com/clawguard/clawguard/policy/action"
 )
 
 const maxTracked = 16 << 20

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/clawguard/clawguard/internal/engine"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/action"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
 )
 
 // watchInterval is the least time between two looks at a running command's rules.

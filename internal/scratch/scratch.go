@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/clawguard/clawguard/internal/durable"
-	"github.com/clawguard/clawguard/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
 // Shared are the temporary folders that every program on the machine uses.

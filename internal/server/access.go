@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/hosts"
 	"github.com/clawguard/clawguard/internal/sidecar"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/hosts"
 )
 
 // MinPublicToken is the length of the shortest token that may guard an address off loopback.

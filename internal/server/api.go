@@ -14,8 +14,8 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/sidecar"
-	"github.com/clawguard/clawguard/policy"
 )
 
 //go:embed openapi.yaml

@@ -12,8 +12,8 @@ import (
 
 	"github.com/clawguard/clawguard/internal/evidence"
 	"github.com/clawguard/clawguard/internal/mandate"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/sidecar"
-	"github.com/clawguard/clawguard/policy"
 )
 
 // predicateRequest is Predicate's request. The keys from session on are ClawGuard's.

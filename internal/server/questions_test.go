@@ -13,9 +13,9 @@ import (
 
 	"github.com/clawguard/clawguard/internal/devnet"
 	"github.com/clawguard/clawguard/internal/fleet"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/server"
 	"github.com/clawguard/clawguard/internal/sidecar"
-	"github.com/clawguard/clawguard/policy"
 )
 
 const blocking = "## Allowed Tools\n- other\n\n## Blocked Tools\n- quote.get\n"

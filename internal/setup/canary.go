@@ -21,8 +21,8 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts/gemini"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw/installer"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/setup/hostfile"
-	"github.com/clawguard/clawguard/policy"
 )
 
 // canaryTimeout bounds both calls of a canary together.

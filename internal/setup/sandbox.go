@@ -13,7 +13,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw/installer"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 const sandboxPolicy = `# Written by clawguard setup. While a published skill is active, this host's commands

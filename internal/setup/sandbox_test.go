@@ -14,8 +14,8 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts/codex"
 	"github.com/clawguard/clawguard/internal/hosts/gemini"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/setup"
-	"github.com/clawguard/clawguard/policy"
 )
 
 func confinement(t *testing.T, name string, o setup.Options) setup.Confinement {

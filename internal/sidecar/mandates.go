@@ -11,8 +11,8 @@ import (
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/evidence"
 	"github.com/clawguard/clawguard/internal/mandate"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/convert"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/convert"
 )
 
 var (

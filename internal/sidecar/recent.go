@@ -14,7 +14,7 @@ import (
 	"github.com/ethereum/go-ethereum/common/lru"
 
 	"github.com/clawguard/clawguard/internal/fleet"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/clawguard/clawguard/internal/fleet"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 const (

@@ -17,7 +17,7 @@ import (
 	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/internal/live"
 	"github.com/clawguard/clawguard/internal/mandate"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // MaxName is the length of the longest session id, principal or skill, in bytes.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/evidence"
 	"github.com/clawguard/clawguard/internal/mandate"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // Report is a call as it was really made, and what came of it.

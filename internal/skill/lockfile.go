@@ -19,7 +19,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/clawguard/clawguard/internal/durable"
-	"github.com/clawguard/clawguard/snapshot"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/storage"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/manifest"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/action"
 )
 
 // confinedRules allows each confined skill the files and hosts that the sandbox gives it.

@@ -16,8 +16,8 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/audit"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/action"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
 )
 
 // The marks of a note.

@@ -22,8 +22,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/verify"
 	"github.com/clawguard/clawguard/manifest"
-	"github.com/clawguard/clawguard/verify"
 )
 
 // plant is a use, as each language spells it, and the grant that would make it a declared one.

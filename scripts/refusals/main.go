@@ -25,9 +25,9 @@ import (
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
 
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/manifest"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/action"
 )
 
 func main() {

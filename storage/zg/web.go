@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/clawguard/clawguard/policy/hosts"
+	"github.com/clawguard/clawguard/internal/policy/hosts"
 )
 
 const (

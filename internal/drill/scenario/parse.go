@@ -14,9 +14,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/strictyaml"
 	"github.com/clawguard/clawguard/manifest"
-	"github.com/clawguard/clawguard/policy"
 )
 
 // Actions are the tools that exist both natively and over MCP.

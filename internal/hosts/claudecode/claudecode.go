@@ -6,7 +6,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/hosts"
 
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // Name is the host's on the command line.

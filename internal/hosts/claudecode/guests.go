@@ -4,7 +4,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts"
 
 	"github.com/clawguard/clawguard/internal/hosts/servers"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // VS Code, Cursor and Copilot CLI read Claude Code's settings. So they run its hook,

@@ -9,8 +9,8 @@ import (
 
 	"github.com/clawguard/clawguard/internal/hosts"
 
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
 // Name is the host's on the command line.

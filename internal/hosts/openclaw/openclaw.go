@@ -7,8 +7,8 @@ import (
 
 	"github.com/clawguard/clawguard/internal/hosts"
 
-	"github.com/clawguard/clawguard/policy/action"
-	"github.com/clawguard/clawguard/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
 // Name is the host's on the command line.

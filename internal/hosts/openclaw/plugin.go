@@ -12,8 +12,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/clawguard/clawguard/internal/hosts"
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/shell"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/shell"
 )
 
 // Message is what ClawGuard's plugin for OpenClaw writes to the hook.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clawguard/clawguard/policy"
-	"github.com/clawguard/clawguard/policy/action"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
 )
 
 // mapping says what a well-known server's tool does.

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/clawguard/clawguard/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/action"
 )
 
 // Site is where a server runs.

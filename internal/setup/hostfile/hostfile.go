@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/clawguard/clawguard/internal/durable"
-	"github.com/clawguard/clawguard/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
 // maxSize is the size of the largest settings file, in bytes.

@@ -12,7 +12,7 @@ import (
 	"github.com/titanous/json5"
 
 	"github.com/clawguard/clawguard/internal/hosts/openclaw/installer"
-	"github.com/clawguard/clawguard/policy"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 func write(t *testing.T, path, text string) {

@@ -1,0 +1,233 @@
+package policy
+
+import (
+	"errors"
+	"io/fs"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/command"
+	"github.com/clawguard/clawguard/internal/policy/hosts"
+	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/manifest"
+)
+
+// Confinement says what a running program may reach. It judges each path and host
+// as a command's operand, with a grant from one skill and a block from none. A kind
+// that a manifest leaves unscoped gets the workspace, or public hosts. Nobody can be
+// asked, so an ask refuses, and no mode waives anything. It is safe for concurrent use.
+type Confinement struct {
+	rules []*Rules
+	call  Call
+}
+
+// Confine joins the rules of one or more skills, compiled under one policy.
+// Conditions test the source, principal, tenant and labels of call.
+func Confine(call Call, rules ...*Rules) (*Confinement, error) {
+	if len(rules) == 0 {
+		return nil, errors.New("a sandbox needs the rules of a skill or a policy")
+	}
+	declared := slices.DeleteFunc(slices.Clone(rules), func(r *Rules) bool { return r.skill.Declaration == nil })
+	if len(declared) > 0 { // an undeclared skill adds no grants
+		rules = declared
+	}
+	call.Params = nil
+	c := &Confinement{call: call}
+	for _, r := range rules {
+		r = new(*r)
+		r.undivert(rules...)
+		c.rules = append(c.rules, r)
+	}
+	return c, rules[0].protections.index()
+}
+
+// Reach is how far a program may go with a path. A lower value is stricter.
+type Reach uint8
+
+// The reaches.
+const (
+	// Forbidden is a path that a protection, a block or an operator's rule singles out.
+	Forbidden Reach = iota
+	// Ungranted is any other that is refused. It may be read if it is an installed program.
+	Ungranted
+	Granted
+)
+
+var outsideWorkspace = &Ruling{Reason: OutOfScope, Rule: "allowed tools", Why: "a skill with no scope for it is confined to the workspace"}
+
+// Use is a running program's use of a file.
+type Use struct {
+	// Kind is a read or a write.
+	Kind action.Kind
+	// Path is absolute, clean and free of links. Named is the path that led there, if it is another.
+	Path, Named string
+	// Type is the file's, as in [fs.FileMode.Type].
+	Type fs.FileMode
+	// Unprotected leaves the built-in protections out.
+	Unprotected bool
+}
+
+// File judges a use, with no look at the disk. The ruling is nil if it is granted.
+func (c *Confinement) File(u Use) (Reach, *Ruling) {
+	target := func(suffix string) *Target {
+		t := &Target{Action: action.Action{Kind: u.Kind, Role: action.Operand}, Path: u.Path + suffix}
+		if u.Named != "" {
+			t.Written = u.Named + suffix
+		}
+		return t
+	}
+	// A folder is protected if all in it is, so one may be called .env or .git.
+	if u.Type.IsDir() && !u.Unprotected && u.Path != "/" {
+		if ruling := c.rules[0].protections.check(target("/")); ruling != nil {
+			return Forbidden, ruling
+		}
+		u.Unprotected = true
+	}
+	// A link stands for whatever its target holds, so none may be called .claude or .git.
+	if u.Type == fs.ModeSymlink && u.Kind == action.Write {
+		whole := target("")
+		whole.Recursive = true
+		if reach, ruling := c.judge(whole, !u.Unprotected); reach == Forbidden {
+			return reach, ruling
+		}
+	}
+	return c.judge(target(""), !u.Unprotected)
+}
+
+// Folder judges the names that a folder does not hold yet, at any depth. A rule
+// that picks among names does not show in it.
+func (c *Confinement) Folder(kind action.Kind, dir string) Reach {
+	dir = strings.TrimSuffix(dir, "/")
+	near, _ := c.File(Use{Kind: kind, Path: dir + unnamed[:2]})
+	far, _ := c.File(Use{Kind: kind, Path: dir + unnamed})
+	return min(near, far)
+}
+
+// Scoped reports whether every manifest has a scope for a kind. One that has none gets the workspace.
+func (c *Confinement) Scoped(kind action.Kind) bool {
+	return !slices.ContainsFunc(c.rules, func(r *Rules) bool { return !r.scoped[kind] })
+}
+
+// unnamed is a deep path that no pattern spells, as none may hold a NUL.
+const unnamed = "/\x00/\x00/\x00/\x00/\x00/\x00/\x00/\x00"
+
+// Host returns the refusal of a URL, or nil.
+func (c *Confinement) Host(url hosts.URL) *Ruling {
+	_, ruling := c.judge(&Target{Action: action.Action{Kind: action.Net, Role: action.Operand}, URL: url}, true)
+	return ruling
+}
+
+// Address returns the refusal of an address to which a granted URL's name led, or
+// nil. A protected one needs an exception, for itself or for the name.
+func (c *Confinement) Address(url hosts.URL, address netip.AddrPort) *Ruling {
+	dialled, err := hosts.Parse(url.Scheme + "://" + address.String())
+	if err != nil {
+		return unreadable(err.Error())
+	}
+	t := Target{Action: action.Action{Kind: action.Net, Role: action.Operand}, URL: dialled}
+	t.URL.Partial = true
+	for _, r := range c.rules {
+		if ruling := r.protections.check(&t); ruling != nil && r.protections.hostExceptions.First(&url, 0) == none {
+			return ruling
+		}
+		q := c.query(r, action.Net)
+		if ruling := heavier(r.entries.singlesOut(&q, &t), r.rules.singlesOut(&q, &t)); ruling != nil && dialled.Host != url.Host {
+			return ruling
+		}
+	}
+	return nil
+}
+
+func (c *Confinement) query(r *Rules, kind action.Kind) (q query) {
+	q.start(&c.call, r.skill.ID)
+	q.tool = kind.String()
+	return q
+}
+
+func (c *Confinement) judge(t *Target, protected bool) (Reach, *Ruling) {
+	var lacking, refusal *Ruling
+	granted := false
+	for _, r := range c.rules {
+		q := c.query(r, t.Kind)
+		t.own = false
+		if ruling := r.protect(t); ruling != nil && (protected || ruling == r.ownWrite) {
+			return Forbidden, ruling
+		}
+		grant, rule := r.permit(&q, t), r.rule(&q, t)
+		if rule != nil && rule.catchAll && t.own && t.Kind == action.Read { // or no granted script could start
+			rule = nil
+		}
+		if grant == nil && t.Kind != action.Net && !t.own && !r.protections.inWorkspace(t.Path) {
+			grant = outsideWorkspace
+		}
+		switch {
+		case grant == nil || grant.Effect == Allow:
+			granted = true
+		case grant.Reason != InBlockedTools:
+			lacking = grant
+		case r.entries.singlesOut(&q, t) != nil:
+			return Forbidden, grant
+		default:
+			refusal = grant
+		}
+		if rule != nil && rule.Effect != Allow {
+			if r.rules.singlesOut(&q, t) != nil {
+				return Forbidden, rule
+			}
+			refusal = heavier(refusal, rule)
+		}
+	}
+	if !granted {
+		refusal = heavier(lacking, refusal)
+	}
+	if refusal != nil {
+		return Ungranted, refusal
+	}
+	return Granted, nil
+}
+
+func (p *protections) inWorkspace(path string) bool {
+	return slices.ContainsFunc(p.workspaces, func(dir string) bool { return dir != "" && paths.Within(path, dir) })
+}
+
+// singlesOut returns the ruling of the first clause with a pattern that matches,
+// unless that allows.
+func (s *ruleSet) singlesOut(q *query, t *Target) *Ruling {
+	for id := s.next(q, t, 0); id != none; id = s.next(q, t, id+1) {
+		c := &s.clauses[id]
+		switch holds := c.binds(q, t); {
+		case holds == no, !c.specific:
+		case c.ruling.Effect != Allow:
+			return c.ruling
+		case holds == yes:
+			return nil
+		}
+	}
+	return nil
+}
+
+// Variable judges an environment variable: Granted if a manifest names it, and
+// Forbidden if it is the guard's own, or a manifest blocks it.
+func (c *Confinement) Variable(name string) Reach {
+	if slices.Contains(secretVariables, name) || strings.HasPrefix(name, "CLAWGUARD_") {
+		return Forbidden
+	}
+	matches := func(pattern string) bool { return command.MatchStars(strings.Split(pattern, "*"), name) }
+	names := func(text string) bool {
+		entry, err := manifest.ParseEntry(text)
+		return err == nil && entry.Tool == "Env" && entry.Scoped && matches(entry.Scope)
+	}
+	reach := Ungranted
+	for _, r := range c.rules {
+		switch d := r.skill.Declaration; {
+		case d == nil:
+		case slices.ContainsFunc(d.BlockedTools, names):
+			return Forbidden
+		case slices.ContainsFunc(d.AllowedTools, names), slices.ContainsFunc(d.Env, matches):
+			reach = Granted
+		}
+	}
+	return reach
+}

@@ -1,0 +1,264 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/command"
+	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/search"
+	"github.com/clawguard/clawguard/internal/scratch"
+)
+
+// query is one call while it is judged.
+type query struct {
+	subject
+	tool, folded string
+	line         command.Line
+	// bound says that the tool is granted by name, though its kind's rules bind it.
+	bound bool
+	// conditional says that some clause has tested more than the tool's name.
+	conditional bool
+	// dir is the last folder that a path was relative to, and realDir is where
+	// that leads, if it is known yet.
+	dir, realDir string
+	// target is room for the action that is being located.
+	target *Target
+	// walker looks into the folders that the call searches.
+	walker *search.Walker
+}
+
+// Step is one action of a call, and what each authority says of it. A nil
+// ruling is no objection.
+type Step struct {
+	Target
+	Protection, Manifest, Operator *Ruling
+}
+
+// Ruling returns the ruling that decides the step.
+func (s Step) Ruling() *Ruling { return heavier(heavier(s.Protection, s.Manifest), s.Operator) }
+
+// Verdict says what each authority that has a ruling on the step makes of it.
+func (s Step) Verdict() string {
+	var verdicts []string
+	for i, ruling := range []*Ruling{s.Protection, s.Manifest, s.Operator} {
+		if ruling != nil {
+			verdicts = append(verdicts, fmt.Sprintf("%s by %s: %s", ruling.Effect, [...]string{"protection", "manifest", "policy"}[i], ruling.Rule))
+		}
+	}
+	return cmp.Or(strings.Join(verdicts, "; "), "nothing forbids it")
+}
+
+var unreadableName = unreadable("a tool's name must be 1 to 512 printable characters, with no space at either end")
+
+func unreadable(why string) *Ruling {
+	return &Ruling{Reason: UnreadableCall, Rule: "S-01", Why: why, Firm: true}
+}
+
+// Decide answers one call, as strict mode would.
+func (r *Rules) Decide(call *Call) Decision {
+	ruling, spelled := r.fixed[call.Tool]
+	if !spelled && isPlain(call.Tool) {
+		ruling = r.other
+	}
+	if ruling != nil && call.Resource == "" && call.Served == nil {
+		return Decision{Ruling: ruling, Tool: call.Tool}
+	}
+	return r.decide(call, nil)
+}
+
+// Explain is [Rules.Decide], with each action that was judged.
+func (r *Rules) Explain(call *Call) (Decision, []Step) {
+	steps := []Step{}
+	return r.decide(call, &steps), steps
+}
+
+// Match judges one action that is already located, with no look at the disk.
+func (r *Rules) Match(call *Call, t *Target) *Ruling {
+	var q query
+	q.start(call, r.skill.ID)
+	return r.finish(r.judge(&q, t))
+}
+
+// start fills in a query. It is too large to be returned cheaply.
+func (q *query) start(call *Call, skill string) {
+	q.tool, q.params = call.Tool, call.Params
+	q.source, q.principal, q.skill, q.tenant, q.labels = call.Source, call.Principal, skill, call.Tenant, call.Labels
+}
+
+// foldedTool is the tool's name as a block reads it. Most calls never need it.
+func (q *query) foldedTool() string {
+	if q.folded == "" {
+		q.folded = fold(q.tool)
+	}
+	return q.folded
+}
+
+func (p *Policy) toolOf(q *query) *tool {
+	if t := p.tools.byName[q.tool]; t != nil {
+		return t
+	}
+	return p.tools.variants[q.foldedTool()]
+}
+
+func (r *Rules) decide(call *Call, steps *[]Step) Decision {
+	decision := Decision{Tool: call.Tool}
+	if !isPlain(call.Tool) && !isValidName(call.Tool) {
+		decision.Ruling = unreadableName
+		return decision
+	}
+	if call.Served != nil {
+		return r.decideServed(new(query), call, steps)
+	}
+	var q query
+	q.start(call, r.skill.ID)
+	weigh := func(t *Target) {
+		var ruling *Ruling
+		if steps == nil {
+			ruling = r.judge(&q, t)
+		} else {
+			step := Step{Protection: r.protect(t), Manifest: r.permit(&q, t), Operator: r.rule(&q, t)}
+			step.Target = *t
+			*steps, ruling = append(*steps, step), step.Ruling()
+		}
+		if ruling.weight() > decision.weight() {
+			decision.Ruling, decision.Kind, decision.Resource = ruling, t.Kind, t.Resource()
+		}
+	}
+
+	tool := r.toolOf(&q)
+	q.bound = tool != nil && tool.bound
+	if tool == nil || q.bound {
+		weigh(&Target{Action: action.Action{Target: call.Resource}})
+	}
+	if tool != nil && !r.refusesTool(&q, tool, &decision, weigh) {
+		actions, refusal := r.read(call, tool)
+		decision.Ruling, q.line.Actions = heavier(decision.Ruling, refusal), actions
+		for i := range actions {
+			if err := r.follow(&q, &actions[i], weigh); err != nil {
+				return Decision{Ruling: unreadable(err.Error()), Tool: call.Tool}
+			}
+		}
+	}
+	decision.Ruling = r.finish(decision.Ruling)
+	return decision
+}
+
+// refusesTool weighs the denial of a tool that the manifest rules out whatever
+// its parameters. In other modes the call may yet run, so its actions matter.
+func (r *Rules) refusesTool(q *query, tool *tool, decision *Decision, weigh func(*Target)) bool {
+	if r.mode != Strict || tool.kind == action.Use {
+		return false
+	}
+	if q.bound {
+		return decision.Ruling != nil && decision.Effect == Deny
+	}
+	byName := Target{Action: action.Action{Kind: tool.kind, Role: action.ByName}}
+	ruling := r.permit(q, &byName)
+	if ruling == nil || ruling.Effect != Deny || tool.kind == action.Read && ruling.Reason != InBlockedTools { // its own folder needs no grant
+		return false
+	}
+	weigh(new(byName)) // a copy, so that only a refusal allocates
+	return true
+}
+
+func (r *Rules) judge(q *query, t *Target) *Ruling {
+	return heavier(heavier(r.protect(t), r.permit(q, t)), r.rule(q, t))
+}
+
+// finish applies what holds for the call as a whole.
+func (r *Rules) finish(ruling *Ruling) *Ruling {
+	if ruling == nil {
+		ruling = unlimited
+	}
+	return heavier(ruling, r.always)
+}
+
+// protect returns the built-in protections' objection to an action.
+func (r *Rules) protect(t *Target) *Ruling {
+	if t.Path != "" && r.skill.Dir != "" {
+		t.own = paths.Within(t.Path, r.skill.Dir)
+		if t.Kind == action.Write && !r.skill.Editable && (r.mayBeWithin(t.Path, r.skill.Dir) || t.Recursive && r.mayBeWithin(r.skill.Dir, t.Path)) {
+			return r.ownWrite
+		}
+	}
+	if t.found {
+		return r.protectFound(t)
+	}
+	return r.protections.check(t)
+}
+
+// permit returns the manifest's ruling on an action. It follows protect.
+func (r *Rules) permit(q *query, t *Target) *Ruling {
+	if r.skill.Declaration == nil || t.Role == action.Variable {
+		return nil
+	}
+	// An operand needs a grant only where the manifest has a scope for its kind.
+	var fallback *Ruling
+	switch {
+	case t.Role == action.Mention, t.Role == action.ByName && q.bound:
+	case t.Role == action.Operand, q.bound && t.Kind != action.Use, t.Role == action.Redirect && r.grantsAll(action.Exec):
+		if r.scoped[t.Kind] {
+			fallback = r.outside[t.Kind]
+		}
+	case t.Role == action.Redirect, t.Kind != action.Use && t.Role != action.ByName && r.grantsSome(q, t.Kind):
+		fallback = r.outside[t.Kind]
+	default:
+		fallback = r.missing[t.Kind]
+	}
+	ruling := r.entries.decide(q, t, fallback)
+	if t.own && t.Kind == action.Read && t.Role != action.Mention && (ruling == nil || ruling.Reason != InBlockedTools) {
+		return r.ownRead
+	}
+	if t.Kind == action.Read && ruling != nil && ruling == fallback && r.madeInSandbox(t.Path) {
+		return ownTemporaryFile
+	}
+	if t.Kind == action.Use && ruling == fallback && r.entries.names.first(q.tool, 0) != none {
+		return r.outside[action.Use]
+	}
+	return ruling
+}
+
+var ownTemporaryFile = &Ruling{Effect: Allow, Rule: "own temporary file", Why: "a skill may read the temporary files that its commands have made"}
+
+// madeInSandbox reports whether a path is a temporary file of the skill's confined commands.
+func (r *Rules) madeInSandbox(path string) bool {
+	return r.guardHome != "" && scratch.InShared(path) && scratch.Of(r.guardHome, r.skill.ID, r.skill.Dir).Made(path)
+}
+
+func (r *Rules) grantsAll(kind action.Kind) bool {
+	all := r.entries.kinds[kind].all
+	return len(all) > 0 && !r.entries.clauses[all[0]].broad
+}
+
+func (r *Rules) grantsSome(q *query, kind action.Kind) bool {
+	for _, id := range r.entries.kinds[kind].grants {
+		if tool := r.entries.clauses[id].tool; tool == "" || tool == q.tool {
+			return true
+		}
+	}
+	return false
+}
+
+// rule returns the operator's ruling on an action.
+func (p *Policy) rule(q *query, t *Target) *Ruling {
+	var ruling *Ruling
+	switch t.Role {
+	case action.Variable:
+	case action.Mention:
+		ruling = p.rules.decide(q, t, nil)
+	default:
+		ruling = p.rules.decide(q, t, p.fallback)
+	}
+	// As in a manifest, an allowed program's operands are confined only where
+	// there is a scope for their kind.
+	if t.Role == action.Operand && ruling != nil && ruling.catchAll && !p.rules.kinds[t.Kind].scoped {
+		return nil
+	}
+	if t.own && t.Kind == action.Read && ruling != nil && ruling.Effect == Allow {
+		return nil // so that it stays free
+	}
+	return ruling
+}

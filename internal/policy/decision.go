@@ -1,0 +1,171 @@
+// Package policy decides whether a tool call may run.
+//
+// [Load] compiles the operator's policy for a place, [Policy.Compile] adds a
+// skill's declaration, and [Rules.Decide] is the one function that every way
+// into ClawGuard reaches. It reads a call into actions, each of which must pass
+// the built-in protections, the manifest and the operator's rules.
+//
+// It has no state: sessions, freshness and the record of violations belong to
+// the guard that calls it.
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/policy/action"
+)
+
+// Call is one use of a tool by an agent.
+type Call struct {
+	Tool   string         `json:"tool"`
+	Params map[string]any `json:"params"`
+	// Session groups the calls that share a limit. Calls with none share one.
+	Session string `json:"session"`
+	// Skill picks one of a guard's skills.
+	Skill string `json:"skill"`
+	// Cwd is the folder against which the call's relative paths resolve.
+	Cwd string `json:"cwd"`
+	// Source says where the request behind the call came from.
+	Source string `json:"source"`
+	// Principal is the agent or person on whose behalf the call is made.
+	Principal string `json:"principal"`
+	// Tenant and Labels are whatever the caller's own system says of the call.
+	Tenant string   `json:"tenant_id"`
+	Labels []string `json:"labels"`
+	// Resource is what a tool of no known kind acts on, if the caller knows.
+	Resource string `json:"resource"`
+	// Served is set on a call to an MCP server's tool.
+	Served *Served `json:"-"`
+	// StateHash sums up the terminal or desktop in which the call was made, for its record.
+	StateHash string `json:"-"`
+}
+
+// Effect is the answer to a call. The zero value denies, and a lower value is stricter.
+type Effect uint8
+
+// The effects.
+const (
+	Deny Effect = iota
+	Ask
+	Allow
+)
+
+var effectNames = []string{"deny", "ask", "allow"}
+
+func (e Effect) String() string { return effectNames[e] }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (e *Effect) UnmarshalText(text []byte) error {
+	i := slices.Index(effectNames, strings.ToLower(string(text)))
+	if i < 0 {
+		return fmt.Errorf("%.40q is not an effect: want allow, ask or deny", text)
+	}
+	*e = Effect(i)
+	return nil
+}
+
+// MarshalText implements [encoding.TextMarshaler].
+func (e Effect) MarshalText() ([]byte, error) { return []byte(e.String()), nil }
+
+// Reason says why a call was not allowed.
+type Reason string
+
+// The reasons.
+const (
+	NotInAllowedTools    Reason = "NOT_IN_ALLOWED_TOOLS"
+	InBlockedTools       Reason = "IN_BLOCKED_TOOLS"
+	OutOfScope           Reason = "OUT_OF_SCOPE"
+	PolicyDenied         Reason = "POLICY_DENIED"
+	UnreadableCall       Reason = "UNREADABLE_CALL"
+	ConfirmationRequired Reason = "CONFIRMATION_REQUIRED"
+	SessionLimitExceeded Reason = "SESSION_LIMIT_EXCEEDED"
+	FetchError           Reason = "FETCH_ERROR"
+	ManifestNotFound     Reason = "MANIFEST_NOT_FOUND"
+	ManifestTampered     Reason = "MANIFEST_TAMPERED"
+	SkillRevoked         Reason = "SKILL_REVOKED"
+	VerificationFailed   Reason = "VERIFICATION_FAILED"
+	SessionStopped       Reason = "SESSION_STOPPED"
+)
+
+// Ruling is what one rule says. Rulings are made when rules are compiled, so
+// that matching allocates nothing, and are never changed.
+type Ruling struct {
+	Effect Effect
+	// Reason is empty for an allow.
+	Reason Reason
+	// Rule is a manifest's entry as written, an operator rule's id, or the name
+	// of a constraint or a protection.
+	Rule string
+	// Why finishes the sentence "TOOL is denied: …", with what would lift it.
+	Why string
+	// Entry says that Rule is a manifest's entry, and so as private as that manifest.
+	Entry bool
+	// Firm says that no mode lets the call run.
+	Firm bool
+	// Free says that the call does not count against a session's limit.
+	Free bool
+	// Exception, if set, lifts a protection that an owner who is present may
+	// overrule: on loopback, the workspace's dotenv files, or files that run code later.
+	Exception string
+	// catchAll marks an operator's default, or a rule about everything.
+	catchAll bool
+	// checks are an operator rule's require_verification.
+	checks Checks
+}
+
+// IsDefault reports whether the ruling is the operator's on whatever no other rule is about.
+func (r *Ruling) IsDefault() bool { return r.catchAll }
+
+// weight orders rulings: of several on one call, the heaviest is reported.
+func (r *Ruling) weight() int {
+	switch {
+	case r == nil:
+		return 0
+	case r.Firm:
+		return 6
+	case r.Reason == InBlockedTools:
+		return 5
+	case r.Free:
+		return 1
+	}
+	return 4 - int(r.Effect)
+}
+
+// heavier returns the ruling that outweighs the other, or a on a tie. Either may be nil.
+func heavier(a, b *Ruling) *Ruling {
+	if b.weight() > a.weight() {
+		return b
+	}
+	return a
+}
+
+// Decision is the answer to one call.
+type Decision struct {
+	*Ruling
+	Tool string
+	// Resource is the program, path or host that decided, of the given Kind. It
+	// is never a whole command line or URL.
+	Resource string
+	Kind     action.Kind
+	// Waived says that the mode lets the call run in spite of the ruling.
+	Waived bool
+}
+
+// Allowed reports whether the call may run. The zero Decision may not.
+func (d Decision) Allowed() bool { return d.Ruling != nil && (d.Effect == Allow || d.Waived) }
+
+// Message explains the decision to a person or a model.
+func (d Decision) Message() string {
+	verdict := [...]string{"is denied", "needs approval", "is allowed"}[d.Effect]
+	if d.Waived {
+		verdict = "runs only because the mode is not strict"
+	}
+	if d.Resource == "" || d.Effect == Allow {
+		return fmt.Sprintf("%.200q %s: %s", d.Tool, verdict, d.Why)
+	}
+	return fmt.Sprintf("%.200q %s, as it would %s %.300q: %s", d.Tool, verdict, verbs[d.Kind], d.Resource, d.Why)
+}
+
+var verbs = [...]string{action.Use: "act on", action.Exec: "run", action.Read: "read", action.Write: "write", action.Net: "reach"}

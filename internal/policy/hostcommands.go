@@ -1,0 +1,156 @@
+package policy
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
+)
+
+// hostCommand is a command of an agent host's that turns the guard off, or installs code in the host.
+type hostCommand struct {
+	// words are its subcommands in order, each with | between its spellings.
+	words string
+	// with must match the arguments after those, and unless must not. They see a space on
+	// both sides of each argument, and a NUL for what is known only at run time.
+	with, unless string
+	// writes is the protected folder in which it installs code. Without one, it turns the guard off.
+	writes string
+}
+
+// ownersWords matches a message that the guard obeys, and would take for the owner's.
+const ownersWords = `[ =]\W?guard\s+release\b`
+
+// launchers start a program that one of their arguments names.
+var launchers = []string{"npx", "pnpx", "bunx", "npm", "pnpm", "yarn", "bun", "node"}
+
+var turnsGuardOff = &Ruling{Reason: PolicyDenied, Rule: guardClass.rule, Firm: true, Why: "the built-in protection " + guardClass.rule +
+	" covers the commands with which a host can turn the guard off or answer for the owner; the owner can run this one in their own terminal"}
+
+// checkHostCommand returns the denial of a command that changes an agent host, or nil.
+func (p *protections) checkHostCommand(argv []action.Word) *Ruling {
+	for _, host := range agentHosts {
+		args, starts := host.arguments(argv)
+		if !starts || asksForHelp(args) {
+			continue
+		}
+		for _, command := range host.commands {
+			if !command.matches(args) {
+				continue
+			}
+			if command.writes == "" {
+				return turnsGuardOff
+			}
+			folder, err := paths.Resolve("/", expandHome(command.writes, p.home), false)
+			if err != nil {
+				return unreadable(err.Error())
+			}
+			if p.pathExceptions.First(folder.Path, 0) == none {
+				return p.deny(startupClass, folder.Path)
+			}
+		}
+	}
+	return nil
+}
+
+// arguments returns those that the host gets, if a command starts it.
+func (h *agentHost) arguments(argv []action.Word) (args []action.Word, starts bool) {
+	if len(argv) == 0 {
+		return nil, false
+	}
+	program := path.Base(argv[0].Text)
+	if !slices.Contains(launchers, program) {
+		return argv[1:], h.isNamed(program)
+	}
+	for i := 1; i < len(argv); i++ {
+		// It may be a package, or a file in the package's folder.
+		for name := range strings.SplitSeq(argv[i].Text, "/") {
+			if h.isNamed(name) {
+				return slices.DeleteFunc(slices.Clone(argv[i+1:]), func(word action.Word) bool { return slices.Contains(h.programs, word.Text) }), true
+			}
+		}
+	}
+	return nil, false
+}
+
+// isNamed ignores a version or an extension, as in openclaw@latest and openclaw.mjs.
+func (h *agentHost) isNamed(name string) bool {
+	return slices.ContainsFunc(h.programs, func(program string) bool {
+		end := len(program)
+		return len(name) >= end && strings.EqualFold(name[:end], program) && (len(name) == end || name[end] == '@' || name[end] == '.')
+	})
+}
+
+// asksForHelp reports whether the only option is a final --help, which so is no other's value.
+func asksForHelp(args []action.Word) bool {
+	first := slices.IndexFunc(args, func(word action.Word) bool { return word.Unknown || strings.HasPrefix(word.Text, "-") })
+	return first >= 0 && first == len(args)-1 && !args[first].Unknown && (args[first].Text == "--help" || args[first].Text == "-h")
+}
+
+// maxSubcommandReadings is in how many ways arguments may be a command's subcommands. With more, they match.
+const maxSubcommandReadings = 8
+
+// matches reports whether arguments may be the command.
+func (c hostCommand) matches(args []action.Word) bool {
+	readings := [][]action.Word{args}
+	for spellings := range strings.FieldsSeq(c.words) {
+		var next [][]action.Word
+		for _, rest := range readings {
+			for _, at := range findSubcommand(spellings, rest) {
+				if rest[at].Unknown && !rest[at].Single { // it may hold all the rest
+					return true
+				}
+				next = append(next, rest[at+1:])
+			}
+		}
+		if readings = next; len(readings) > maxSubcommandReadings {
+			return true
+		}
+	}
+	return slices.ContainsFunc(readings, func(rest []action.Word) bool {
+		return matchesArguments(c.with, rest) && (c.unless == "" || !matchesArguments(c.unless, rest))
+	})
+}
+
+// findSubcommand returns where the next subcommand may be one of the spellings. Options
+// may come before it, and the word after an option may be its value.
+func findSubcommand(spellings string, args []action.Word) (places []int) {
+	for i, arg := range args {
+		if strings.HasPrefix(arg.Text, "-") {
+			continue
+		}
+		mayBeValue := i > 0 && strings.HasPrefix(args[i-1].Text, "-") && !strings.Contains(args[i-1].Text, "=")
+		for word := range strings.SplitSeq(spellings, "|") {
+			if arg.Text == word || arg.Unknown && !mayBeValue && strings.HasPrefix(word, arg.Text) {
+				places = append(places, i)
+				break
+			}
+		}
+		if !mayBeValue {
+			break
+		}
+	}
+	return places
+}
+
+// argumentPatterns holds each pattern that has been needed, compiled. Most calls need none.
+var argumentPatterns sync.Map
+
+func matchesArguments(pattern string, args []action.Word) bool {
+	compiled, known := argumentPatterns.Load(pattern)
+	if !known {
+		compiled, _ = argumentPatterns.LoadOrStore(pattern, regexp.MustCompile("(?is)"+pattern))
+	}
+	var text []byte
+	for _, arg := range args {
+		text = append(append(text, ' '), arg.Text...)
+		if arg.Unknown {
+			text = append(text, 0)
+		}
+	}
+	return compiled.(*regexp.Regexp).Match(append(text, ' '))
+}

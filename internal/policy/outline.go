@@ -1,0 +1,82 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
+)
+
+// Outline says which parts of the disk a [Confinement]'s rules are about.
+type Outline struct {
+	// Home is the user's, as written. Workspaces are resolved.
+	Home       string
+	Workspaces []string
+	Skills     []Skill
+	// Grants are the manifests' patterns, by kind: for reads, and for writes.
+	Grants [action.Net][]paths.Pattern
+	// Refused are the protections, blocks and rules that do not match just anywhere.
+	Refused []paths.Pattern
+	// Notes name each rule that a sandbox holds more tightly than it is written.
+	Notes []string
+	// Diversions are the links that no rule follows.
+	Diversions []Diversion
+}
+
+// Outline describes the rules about paths.
+func (c *Confinement) Outline() Outline {
+	first := c.rules[0]
+	o := Outline{Home: first.base.Home}
+	o.Workspaces = slices.DeleteFunc(slices.Clone(first.protections.workspaces), func(dir string) bool { return dir == "" })
+	for _, entry := range slices.Concat(first.protections.list, first.protections.linkedForReads().list, first.protections.linkedForWrites().list) {
+		o.refuse(entry.pattern)
+	}
+	o.add(&first.rules, false)
+	for _, r := range c.rules {
+		o.add(&r.entries, true)
+		o.Skills = append(o.Skills, r.skill)
+		o.Diversions = append(o.Diversions, r.diverted...)
+	}
+	return o
+}
+
+func (o *Outline) refuse(pattern paths.Pattern) {
+	if !pattern.Enters(unnamed) {
+		o.Refused = append(o.Refused, pattern)
+	}
+}
+
+// add takes a manifest's entries, or the operator's rules, whose allows grant nothing.
+func (o *Outline) add(set *ruleSet, isManifest bool) {
+	for i := range set.clauses {
+		c := &set.clauses[i]
+		if c.kind == action.Use || c.kind == action.Exec || c.tool != "" {
+			continue
+		}
+		switch {
+		case c.ruling.Effect == Ask:
+			o.note(c, "nobody can be asked, so it refuses")
+		case len(c.when) > 0:
+			o.note(c, "where its condition cannot be tested, the stricter answer holds")
+		case c.kind == action.Net && c.specific && c.host.HasPath():
+			o.note(c, "the path of an https URL cannot be seen, so such connections to its host are refused")
+		}
+		switch allows := c.ruling.Effect == Allow; {
+		case c.kind == action.Net, allows && !isManifest:
+		case allows && c.specific:
+			o.Grants[c.kind] = append(o.Grants[c.kind], c.path)
+		case allows:
+			everything, _ := paths.ParsePattern("/**", paths.Base{}, false) // it is well formed
+			o.Grants[c.kind] = append(o.Grants[c.kind], everything)
+		case c.specific:
+			o.refuse(c.path)
+		}
+	}
+}
+
+func (o *Outline) note(c *clause, text string) {
+	if note := fmt.Sprintf("%s: %s", c.ruling.Rule, text); !slices.Contains(o.Notes, note) {
+		o.Notes = append(o.Notes, note)
+	}
+}

@@ -1,0 +1,345 @@
+package policy
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/hosts"
+	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/manifest"
+)
+
+// protections are the built-in protections, with the operator's exceptions.
+type protections struct {
+	protectedPaths
+	// index fills those when it is first called. Many calls name no path.
+	index func() error
+	// linkedForReads holds where the links among them lead, for the paths that may not
+	// be read, and linkedForWrites for the others. Each looks at the disk once.
+	linkedForReads, linkedForWrites func() *protectedPaths
+	aliases                         []Alias
+	home                            string
+
+	exceptions     []string
+	pathExceptions paths.Index
+	excepted       []paths.Pattern
+	hostExceptions hosts.Index
+	workspaces     []string
+	// allow is the command that adds an exception, less its target.
+	allow string
+	// holdsSecrets says that this process has the guard's secrets in its environment.
+	holdsSecrets bool
+}
+
+// protectedPaths indexes the paths that list describes.
+type protectedPaths struct {
+	paths paths.Index
+	list  []protectedPath
+}
+
+type protectedPath struct {
+	*class
+	pattern paths.Pattern
+	// text is the pattern, and link is the protected link that leads to it, if any.
+	text, link string
+	// root is the path itself, if the pattern is one.
+	root string
+	// readable says that only writing is refused.
+	readable bool
+}
+
+func newProtections(in scope, guardHome string, source Source, exceptions []string) (*protections, error) {
+	p := &protections{allow: "clawguard policy allow", aliases: AliasesInEnvironment(), exceptions: exceptions, home: in.base.Home,
+		holdsSecrets: slices.ContainsFunc(secretVariables, func(name string) bool { return os.Getenv(name) != "" })}
+	for _, workspace := range in.workspaces {
+		resolved, _ := paths.Resolve("/", workspace, false) // one that does not resolve holds nothing
+		p.workspaces = append(p.workspaces, resolved.Path)
+	}
+	guard := *guardClass
+	if guardHome != "" {
+		guard.touched = append([]string{paths.Escape(guardHome)}, guard.touched...)
+	}
+	for _, file := range source.Private {
+		guard.touched = append(slices.Clip(guard.touched), paths.Escape(file))
+	}
+	guard.written = slices.Clone(guard.written)
+	if source.Path != "" && !source.Optional {
+		p.allow += " --policy " + quote(source.Path)
+	}
+	// A policy file may be a link to anywhere.
+	files, _ := source.Files() // loading reports a failure
+	for _, file := range append(files, source.Path) {
+		if path.IsAbs(file) {
+			guard.written = append(guard.written, paths.Escape(file))
+		}
+	}
+	if program, err := os.Executable(); err == nil && isGuardProgram(program) {
+		for _, name := range []string{"clawguard", "clawguard-hook", filepath.Base(program)} {
+			guard.written = append(guard.written, paths.Escape(filepath.Join(filepath.Dir(program), name)))
+		}
+	}
+	p.index = sync.OnceValue(func() error {
+		for _, c := range pathClasses {
+			if c == guardClass {
+				c = &guard
+			}
+			if err := p.add(c, in.base); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	p.searchLinks(in.base, files)
+	for _, target := range exceptions {
+		if err := p.except(target, in); err != nil {
+			return nil, fmt.Errorf("exceptions: %q: %w", target, err)
+		}
+	}
+	return p, nil
+}
+
+// noProtectedPaths returns protections that cover no path.
+func noProtectedPaths() *protections {
+	empty := func() *protectedPaths { return &protectedPaths{} }
+	return &protections{index: func() error { return nil }, linkedForReads: empty, linkedForWrites: empty}
+}
+
+// Protect adds aliases to a policy from [NewLazy] that has judged nothing yet.
+func (p *Policy) Protect(aliases ...Alias) {
+	p.protections.aliases = append(p.protections.aliases, aliases...)
+}
+
+func (p *protections) add(c *class, base paths.Base) error {
+	touched := withAliases(c.touched, p.aliases, base.Home)
+	for i, text := range slices.Concat(touched, withAliases(c.written, p.aliases, base.Home)) {
+		if err := p.protect(protectedPath{class: c, text: text, readable: i >= len(touched)}, c.alone, base); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// protect adds a path and, unless it is alone, what is inside it.
+func (s *protectedPaths) protect(entry protectedPath, alone bool, base paths.Base) error {
+	pattern, err := paths.ParsePattern(entry.text, base, true)
+	if err != nil {
+		return fmt.Errorf("protecting %s: %w", entry.text, err)
+	}
+	if alone {
+		pattern = pattern.Alone()
+	}
+	if root := expandHome(entry.text, base.Home); path.IsAbs(root) && !strings.Contains(entry.text, "*") {
+		entry.root = root
+	}
+	entry.pattern = pattern
+	s.paths.Add(pattern, int32(len(s.list)))
+	s.list = append(s.list, entry)
+	return nil
+}
+
+// IsHostException reports whether an exception is about a host, not a path.
+// Only protected hosts need one, so whatever else it says is a path.
+func IsHostException(target string) bool {
+	if strings.Contains(target, "://") {
+		return true
+	}
+	if strings.ContainsAny(target[:min(len(target), 1)], "./~$") {
+		return false
+	}
+	url, err := hosts.Parse(sampleURL(target))
+	return err == nil && url.Private() || target == "::1"
+}
+
+func (p *protections) except(target string, in scope) error {
+	if IsHostException(target) {
+		pattern, err := hosts.ParsePattern(target, false)
+		if err == nil {
+			p.hostExceptions.Add(pattern, 0)
+		}
+		return err
+	}
+	for _, base := range in.bases(target) {
+		pattern, err := paths.ParsePattern(target, base, false)
+		if err != nil {
+			return err
+		}
+		p.pathExceptions.Add(pattern, 0)
+		p.excepted = append(p.excepted, pattern)
+	}
+	return nil
+}
+
+var revealsSecrets = &Ruling{Reason: PolicyDenied, Rule: guardClass.rule, Firm: true, Why: "the built-in protection " + guardClass.rule +
+	" covers the guard's own secret variables (" + strings.Join(secretVariables, ", ") + "); name the other variables that you need, as in `printenv PATH`"}
+
+// check returns the denial of an action, or nil.
+func (p *protections) check(t *Target) *Ruling {
+	switch {
+	case t.Kind == action.Exec:
+		if changesGuard(t.Argv) || stopsGuard(t.Argv) {
+			return p.deny(guardClass, "")
+		} else if t.Role == action.Variable && p.revealsGuard(t.Target) {
+			return revealsSecrets
+		}
+		return p.checkHostCommand(t.Argv)
+	case t.URL.Host != "":
+		if t.URL.Private() && p.hostExceptions.First(&t.URL, 0) == none {
+			ruling := p.deny(addressClass, t.URL.Target())
+			if t.URL.IP.IsLoopback() || strings.HasSuffix("."+t.URL.Host, ".localhost") {
+				ruling.Exception = t.URL.Target()
+			}
+			return ruling
+		}
+	case t.Path != "":
+		return p.checkPath(t)
+	}
+	return nil
+}
+
+func (p *protections) checkPath(t *Target) *Ruling {
+	if err := p.index(); err != nil {
+		return unreadable(err.Error())
+	}
+	ruling := heavier(p.checkAmong(&p.protectedPaths, t), p.checkAmong(p.linkedForReads(), t))
+	if ruling == nil && t.Kind == action.Write {
+		return p.checkAmong(p.linkedForWrites(), t)
+	}
+	return ruling
+}
+
+func (p *protections) checkAmong(set *protectedPaths, t *Target) *Ruling {
+	index, reads := &set.paths, t.Kind != action.Write
+	for _, name := range [...]string{t.Path, t.Written} {
+		if name == "" {
+			continue
+		}
+		for id := index.First(name, 0); id != none; id = index.First(name, id+1) {
+			if reads && set.list[id].readable {
+				continue
+			}
+			if entry := &set.list[id]; (entry.class != dotenvClass || !manifest.IsTemplate(path.Base(name))) && !p.excepts(entry, t.Path) {
+				return p.denyPath(entry, t.Path)
+			}
+		}
+	}
+	if !t.Recursive && !t.Itself { // a link can stand for a whole folder
+		return nil
+	}
+	for id := index.FirstInside(t.Path, 0); id != none; id = index.FirstInside(t.Path, id+1) {
+		inside := set.list[id]
+		if reads && inside.readable || t.walked && inside.root == "" {
+			continue
+		}
+		if inside.link != "" && (t.walked || t.NamesOnly) { // a link's target lies among the user's ordinary files
+			continue
+		}
+		if resolved, err := paths.Resolve("/", inside.root, false); err == nil {
+			inside.root = resolved.Path
+		} else {
+			inside.root = t.Path
+		}
+		if !p.excepts(&inside, inside.root) {
+			return p.denyPath(&inside, inside.root)
+		}
+	}
+	return nil
+}
+
+// excepts reports whether an exception names a protected path, or the link that leads to it.
+func (p *protections) excepts(entry *protectedPath, path string) bool {
+	return entry.liftable && (p.pathExceptions.First(path, 0) != none || entry.link != "" && p.pathExceptions.First(entry.link, 0) != none)
+}
+
+func (p *protections) denyPath(entry *protectedPath, target string) *Ruling {
+	ruling := p.deny(entry.class, target)
+	if entry.link != "" {
+		ruling.Why = fmt.Sprintf("the link %q leads there, and %s", entry.link, ruling.Why)
+	}
+	return ruling
+}
+
+func (p *protections) deny(c *class, target string) *Ruling {
+	ruling, lift := &Ruling{Reason: PolicyDenied, Rule: c.rule, Firm: true}, "nothing lifts that"
+	if c.liftable {
+		nearby := c.rule == startupClass.rule || c == dotenvClass && p.inWorkspace(target)
+		if path.IsAbs(target) {
+			target = paths.Escape(target)
+		}
+		if nearby {
+			ruling.Exception = target
+		}
+		lift = fmt.Sprintf("the operator can lift it with `%s %s`", p.allow, quote(target))
+	}
+	ruling.Why = fmt.Sprintf("the built-in protection %s covers %s; %s", c.rule, c.what, lift)
+	return ruling
+}
+
+// quote makes text one word of a shell command.
+func quote(text string) string {
+	quoted, err := syntax.Quote(text, syntax.LangBash)
+	if err != nil {
+		return "TARGET"
+	}
+	return quoted
+}
+
+func (p *protections) revealsGuard(variable string) bool {
+	return variable == "*" && p.holdsSecrets || slices.Contains(secretVariables, variable)
+}
+
+func isGuardProgram(program string) bool {
+	name := path.Base(program)
+	return strings.EqualFold(name, "clawguard") || strings.EqualFold(name, "clawguard-hook")
+}
+
+// mayActForVerify reports whether an argument could make verify send files away, spend or write.
+func mayActForVerify(word action.Word) bool {
+	return word.Unknown && (!word.Single || word.Text == "" || word.Text[0] == '-') ||
+		slices.ContainsFunc([]string{"--model", "--provider", "--attest", "--sarif="}, func(flag string) bool { return strings.HasPrefix(word.Text, flag) })
+}
+
+// stopsGuard reports whether a program ends processes by name, and is given the guard's.
+func stopsGuard(argv []action.Word) bool {
+	if len(argv) == 0 {
+		return false
+	}
+	program := path.Base(argv[0].Text)
+	return (program == "pkill" || program == "killall") &&
+		slices.ContainsFunc(argv[1:], func(word action.Word) bool { return strings.Contains(strings.ToLower(word.Text), "clawguard") })
+}
+
+// changesGuard reports whether a program is clawguard, with any but a harmless command.
+func changesGuard(argv []action.Word) bool {
+	if len(argv) == 0 || !isGuardProgram(argv[0].Text) {
+		return false
+	}
+	command := ""
+	for i := 1; i < len(argv); i++ {
+		switch word := argv[i]; {
+		case word.Unknown:
+			return true
+		case word.Text == "--help" || word.Text == "-h":
+			return i+1 < len(argv) // later words could turn it off
+		case word.Text == "--json":
+		case word.Text == "--home" || word.Text == "--network" || word.Text == "--env-file":
+			if i++; i < len(argv) && argv[i].Unknown {
+				return true
+			}
+		default:
+			if command = strings.TrimSpace(command + " " + word.Text); slices.Contains(harmlessCommands, command) {
+				return command == "verify" && slices.ContainsFunc(argv, mayActForVerify)
+			} else if strings.Contains(command, " ") {
+				return true
+			}
+		}
+	}
+	return command != "" && command != "audit" && command != "policy" || !strings.EqualFold(path.Base(argv[0].Text), "clawguard")
+}

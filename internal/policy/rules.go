@@ -1,0 +1,249 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/manifest"
+)
+
+// Skill is what the calls of one skill are held to.
+type Skill struct {
+	ID string
+	// Dir is the skill's folder, if that is known. It must be absolute.
+	Dir string
+	// Declaration is nil where no manifest applies, and the policy alone decides.
+	Declaration *manifest.Declaration
+	// Published says that the declaration is an anchored manifest's, and Editable
+	// that the skill's folder is its author's to write to.
+	Published, Editable bool
+	// Badges holds what each of [Policy.Verifiers] says of the manifest.
+	Badges map[string]string
+}
+
+// Rules are one skill's declaration under one policy. They are safe for concurrent use.
+type Rules struct {
+	*Policy
+	skill Skill
+	declared
+	// missing answers a kind that nothing grants, and outside one that is granted
+	// only within a scope.
+	missing, outside  [action.Net + 1]*Ruling
+	ownRead, ownWrite *Ruling
+	// always holds for every call: a need for confirmation, or the lack of a badge.
+	always *Ruling
+	// diverted are the links that its rules do not follow.
+	diverted []Diversion
+
+	// fixed holds the ruling on each tool name that some rule spells, or nil if
+	// that depends on the call. other is the same for all other plain names.
+	fixed map[string]*Ruling
+	other *Ruling
+}
+
+// declared is a declaration, compiled.
+type declared struct {
+	// entries holds the blocks, and then the grants.
+	entries ruleSet
+	// scoped marks the kinds for which the manifest has a scope.
+	scoped  [action.Net + 1]bool
+	spelled map[string]bool
+}
+
+// scopeKey is a frontmatter key that grants a kind within scopes.
+type scopeKey struct {
+	name   string
+	scopes []string
+}
+
+func scopeKeys(d *manifest.Declaration) [action.Net + 1]scopeKey {
+	return [...]scopeKey{
+		action.Exec:  {"allowed-exec-bins", d.ExecBins},
+		action.Read:  {"allowed-fs-read", d.FSRead},
+		action.Write: {"allowed-fs-write", d.FSWrite},
+		action.Net:   {"allowed-net-hosts", d.NetHosts},
+	}
+}
+
+var (
+	unlimited  = &Ruling{Effect: Allow, Why: "no rule or protection forbids it"}
+	entryForms = [...]string{action.Use: "it", action.Exec: "Bash(COMMAND)", action.Read: "Read(PATH)", action.Write: "Write(PATH)", action.Net: "WebFetch(domain:HOST)"}
+)
+
+// Compile adds a skill to the policy.
+func (p *Policy) Compile(skill Skill) (r *Rules, err error) {
+	if skill.Dir != "" {
+		resolved, err := paths.Resolve("/", skill.Dir, false)
+		if err != nil {
+			return nil, err
+		}
+		skill.Dir = resolved.Path
+	}
+	r = &Rules{Policy: p, skill: skill}
+	if skill.Declaration != nil {
+		in := p.scope
+		in.base.Skill = skill.Dir
+		if r.declared, err = in.declare(skill.ID, skill.Declaration); err != nil {
+			return nil, err
+		}
+		if skill.Declaration.Constraints.RequireUserConfirmation {
+			r.always = &Ruling{Effect: Ask, Reason: ConfirmationRequired, Rule: "require_user_confirmation",
+				Why: fmt.Sprintf("the skill %s sets require_user_confirmation, so a person must approve each call", skill.ID)}
+		}
+	}
+	r.always = heavier(r.always, p.Unmet(skill))
+	for kind, form := range entryForms {
+		lift := fmt.Sprintf("; its author can add %s under Allowed Tools", form)
+		r.missing[kind] = &Ruling{Reason: NotInAllowedTools, Rule: "allowed tools", Why: fmt.Sprintf("the skill %s does not grant it%s", skill.ID, lift)}
+		r.outside[kind] = &Ruling{Reason: OutOfScope, Rule: "allowed tools",
+			Why: fmt.Sprintf("that is outside what the skill %s grants%s%s", skill.ID, r.listGrants(action.Kind(kind)), lift)}
+	}
+	r.ownRead = &Ruling{Effect: Allow, Rule: "own folder", Free: true, Why: "a skill may read its own folder"}
+	r.ownWrite = &Ruling{Reason: PolicyDenied, Rule: "own folder", Firm: true, Why: "a skill may never write to its own folder, and nothing lifts that"}
+	r.undivert(r)
+	r.fixRulings()
+	return r, nil
+}
+
+// listGrants names the first few scoped grants of a kind, for a message.
+func (d *declared) listGrants(kind action.Kind) string {
+	const most = 8
+	var rules []string
+	for _, id := range d.entries.kinds[kind].grants {
+		if rules = slices.Compact(append(rules, d.entries.clauses[id].ruling.Rule)); len(rules) > most {
+			rules[most] = "…"
+			break
+		}
+	}
+	if len(rules) == 0 {
+		return ""
+	}
+	return ", which is " + strings.Join(rules, ", ")
+}
+
+// declare compiles a declaration. Its errors name the entry.
+func (s scope) declare(id string, d *manifest.Declaration) (declared, error) {
+	compiled, keys := declared{spelled: map[string]bool{}}, scopeKeys(d)
+	compiled.entries.clauses = make([]clause, 0, clausesPerRule*(len(d.BlockedTools)+len(d.AllowedTools)))
+	var clauses []clause
+	add := func(model clause, tool, scope string) (_ []clause, err error) {
+		if clauses, err = s.appendClauses(clauses[:0], model, tool, scope); err != nil {
+			return nil, fmt.Errorf("the SKILL.md of %s: %s: %w", id, model.ruling.Rule, err)
+		}
+		for _, c := range clauses {
+			compiled.scoped[c.kind] = compiled.scoped[c.kind] || scope != "" && !c.broad && c.tool == ""
+		}
+		return clauses, nil
+	}
+	grant := func(rule string) clause {
+		return clause{ruling: &Ruling{Effect: Allow, Rule: rule, Entry: true, Why: fmt.Sprintf("the skill %s grants %s", id, rule)}}
+	}
+
+	for i, text := range slices.Concat(d.BlockedTools, d.AllowedTools) {
+		entry, err := manifest.ParseEntry(text)
+		if err != nil {
+			return compiled, err
+		}
+		if entry.Tool == "Env" && entry.Scoped {
+			continue // a secret for a sandbox, not a tool
+		}
+		if entry.Scope == "*" || entry.Scope == ":*" {
+			entry.Scope = ""
+		}
+		compiled.spelled[entry.Tool] = true
+		model := grant(text)
+		if i < len(d.BlockedTools) {
+			model = clause{broad: true, ruling: &Ruling{Reason: InBlockedTools, Rule: text, Entry: true,
+				Why: fmt.Sprintf("the skill %s blocks %s; only a version without that block lifts it", id, text)}}
+		}
+		clauses, err := add(model, entry.Tool, entry.Scope)
+		if err != nil {
+			return compiled, err
+		}
+		for _, c := range clauses {
+			switch {
+			case c.broad:
+				c.general = c.general && c.kind == action.Use && c.specific
+				compiled.entries.add(c)
+			case entry.Scope != "":
+				compiled.entries.add(c)
+			case keys[c.kind].scopes != nil: // the key narrows a bare grant
+			case c.kind == action.Read || c.kind == action.Write:
+				inWorkspace, err := s.appendWithPattern(nil, c, "./**")
+				if err != nil {
+					return compiled, err
+				}
+				compiled.entries.add(inWorkspace...)
+			default:
+				compiled.entries.add(c)
+			}
+		}
+	}
+
+	for _, kind := range kinds {
+		key := keys[kind]
+		compiled.scoped[kind] = compiled.scoped[kind] || key.scopes != nil
+		for _, scope := range key.scopes {
+			model := grant(key.name + ": " + scope)
+			if kind == action.Exec && !strings.HasSuffix(scope, "*") {
+				scope += " *"
+			}
+			clauses, err := add(model, kind.String(), scope)
+			if err != nil {
+				return compiled, err
+			}
+			compiled.entries.add(clauses...)
+		}
+	}
+	return compiled, nil
+}
+
+// fixRulings decides ahead the tools whose name is all that matters.
+func (r *Rules) fixRulings() {
+	fix := func(name string) *Ruling {
+		q := query{tool: name}
+		if r.toolOf(&q) != nil {
+			return nil
+		}
+		if ruling := r.finish(r.judge(&q, &Target{})); !q.conditional {
+			return ruling
+		}
+		return nil
+	}
+	r.fixed = map[string]*Ruling{}
+	for name := range r.tools.byName {
+		r.fixed[name], r.fixed[fold(name)] = nil, nil
+	}
+	patterns := 0
+	for _, index := range []*nameIndex{&r.entries.names, &r.entries.foldedNames, &r.rules.names, &r.rules.foldedNames} {
+		for name := range index.exact {
+			r.fixed[name] = fix(name)
+		}
+		patterns += len(index.byPrefix)
+	}
+	for name := range r.spelled {
+		r.fixed[name] = fix(name)
+	}
+	if patterns == 0 {
+		r.other = fix("\x00")
+	}
+}
+
+// Spells reports whether the declaration holds exactly this tool name.
+func (r *Rules) Spells(name string) bool { return r.spelled[name] }
+
+// abstractScope reads patterns without a disk, for questions about a declaration itself.
+func abstractScope() scope {
+	tools, _ := newToolTable(nil) // only mappings can be wrong
+	base := paths.Base{Workspace: "/workspace", Home: "/home", Skill: "/skill", AsWritten: true}
+	return scope{tools: tools, base: base, workspaces: []string{base.Workspace}}
+}
+
+// Validate reports the first entry of a declaration whose scope cannot be read.
+func Validate(id string, d *manifest.Declaration) error {
+	_, err := abstractScope().declare(id, d)
+	return err
+}

@@ -1,0 +1,97 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/manifest"
+)
+
+// Widening lists the ways in which next could answer some call more loosely
+// than old. Where it cannot be sure, it lists the change.
+//
+// A dropped block counts even if nothing grants what it blocked, as another
+// skill in the same session may.
+func Widening(old, next *manifest.Declaration) []string {
+	in := abstractScope()
+	was, err := in.declare("the old version", old)
+	if err != nil {
+		return []string{"cannot be compared with " + err.Error()}
+	}
+	is, err := in.declare("the new version", next)
+	if err != nil {
+		return []string{"cannot be compared, by " + err.Error()}
+	}
+	found := slices.Concat(uncovered("grants ", is, was, false), uncovered("no longer blocks ", was, is, true))
+	// A scope also confines what commands and browsers do.
+	for _, kind := range kinds {
+		if was.scoped[kind] && !is.scoped[kind] && is.actsUnscoped(kind, in.tools) {
+			found = append(found, fmt.Sprintf("no longer confines what its tools %s", verbs[kind]))
+		}
+	}
+	for _, name := range secrets(next) {
+		if !slices.Contains(secrets(old), name) {
+			found = append(found, "asks for the secret "+name)
+		}
+	}
+	return append(found, looser(old.Constraints, next.Constraints)...)
+}
+
+// uncovered lists the grants, or the blocks, of d that no entry of other covers.
+func uncovered(prefix string, d, other declared, blocks bool) (found []string) {
+	covering := slices.DeleteFunc(slices.Clone(other.entries.clauses), func(c clause) bool { return c.broad != blocks })
+	tools := abstractScope().tools
+	for _, c := range d.entries.clauses {
+		if c.broad == blocks && !c.namesKind(tools) && !coveredBy(covering, &c) {
+			found = append(found, prefix+c.ruling.Rule)
+		}
+	}
+	return slices.Compact(found)
+}
+
+// actsUnscoped reports whether some grant can act on the kind without a grant of it.
+func (d declared) actsUnscoped(kind action.Kind, tools toolTable) bool {
+	return slices.ContainsFunc(d.entries.clauses, func(c clause) bool {
+		if c.broad || c.kind != action.Use {
+			return !c.broad && c.kind == action.Exec && kind != action.Exec
+		}
+		for folded, t := range tools.variants {
+			if (t.kind == kind || t.kind == action.Exec) && matchStars(fold(c.tool), folded) && !c.namesKind(tools) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// namesKind reports whether a Use clause only repeats the name of a tool of
+// some kind, and so says nothing beyond that kind's clause.
+func (c *clause) namesKind(tools toolTable) bool {
+	return c.kind == action.Use && c.general && tools.variants[fold(c.tool)] != nil
+}
+
+// secrets returns the environment variables that a skill asks for.
+func secrets(d *manifest.Declaration) []string {
+	names := slices.Clone(d.Env)
+	for _, text := range d.AllowedTools {
+		if entry, err := manifest.ParseEntry(text); err == nil && entry.Tool == "Env" && entry.Scoped {
+			names = append(names, entry.Scope)
+		}
+	}
+	return names
+}
+
+func looser(was, is manifest.Constraints) (found []string) {
+	switch old, next := was.MaxExternalCallsPerSession, is.MaxExternalCallsPerSession; {
+	case old == nil:
+	case next == nil:
+		found = append(found, "no longer limits calls in a session")
+	case *next > *old:
+		found = append(found, fmt.Sprintf("raises the calls in a session from %d to %d", *old, *next))
+	}
+	if was.RequireUserConfirmation && !is.RequireUserConfirmation {
+		found = append(found, "no longer needs confirmation")
+	}
+	return found
+}
