@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/clawguard/clawguard/internal/checkout"
 )
 
 // repository is the git checkout that a folder is in. It knows what git ignores there
@@ -80,16 +82,8 @@ func isCheckout(dir string) bool {
 
 // readSettings reads core.ignoreCase, the user's own excludes and the repository's.
 func (r *repository) readSettings(top string) error {
-	// In a linked worktree or a submodule, these files say where the repository is.
-	gitDir := filepath.Join(top, ".git")
-	if text, err := readFile(os.OpenFile, gitDir, maxIgnoreSize); err == nil {
-		gitDir = pathFrom(top, strings.TrimPrefix(string(text), "gitdir:"))
-	}
-	if text, err := readFile(os.OpenFile, filepath.Join(gitDir, "commondir"), maxIgnoreSize); err == nil {
-		gitDir = pathFrom(gitDir, string(text))
-	}
-	askIn := top
-	if _, err := os.Stat(gitDir); err != nil {
+	gitDir, askIn := checkout.CommonDir(top), top
+	if info, err := os.Stat(gitDir); err != nil || !info.IsDir() {
 		askIn = filepath.Dir(top) // git refuses to run in a worktree that has lost its repository
 	}
 

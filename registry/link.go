@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/clawguard/clawguard/internal/policy/paths"
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
@@ -35,7 +36,7 @@ func (c *Client) Link(ctx context.Context, dir, into string) (skill *manifest.Sk
 	}
 	link = filepath.Join(into, snapshot.Ref{Name: name}.SkillID())
 	if target, _ := filepath.EvalSymlinks(link); target != skill.Dir {
-		if rel, err := filepath.Rel(skill.Dir, link); err == nil && filepath.IsLocal(rel) {
+		if paths.Within(link, skill.Dir) {
 			return nil, "", fmt.Errorf("the link %s would be inside the skill itself; name the agent's folder of skills with --dir", link)
 		}
 		if err := os.MkdirAll(into, 0o755); err != nil {

@@ -2,14 +2,19 @@
 package checkout
 
 import (
+	"cmp"
 	"encoding/binary"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
 
 // MaxIndex is the size of the largest index that is read.
 const MaxIndex = 256 << 20
+
+const maxPointer = 1 << 20
 
 // Top returns the top of the checkout that a folder is in. If it is in none, it returns the folder.
 func Top(dir string) (top string, found bool) {
@@ -19,6 +24,52 @@ func Top(dir string) (top string, found bool) {
 		}
 	}
 	return dir, false
+}
+
+// GitDir returns the folder that holds a checkout's index. That of a linked worktree
+// or a submodule is where its .git file leads.
+func GitDir(top string) string {
+	own := filepath.Join(top, ".git")
+	return cmp.Or(Pointer(own), own)
+}
+
+// CommonDir returns the folder that all the worktrees of a checkout's repository share.
+func CommonDir(top string) string {
+	dir := GitDir(top)
+	return cmp.Or(Pointer(filepath.Join(dir, "commondir")), dir)
+}
+
+// Pointer returns the real path that one of git's one-line files names: .git, gitdir
+// or commondir. It returns "" if there is no such file, or if it leads nowhere.
+func Pointer(file string) string {
+	text, ok := ReadFile(file, maxPointer)
+	if ok && filepath.Base(file) == ".git" {
+		text, ok = strings.CutPrefix(text, "gitdir: ")
+	}
+	target := strings.TrimRight(text, "\r\n")
+	if !ok || target == "" {
+		return ""
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Dir(file) + "/" + target // not cleaned, as ".." may follow a link
+	}
+	target, _ = filepath.EvalSymlinks(target) // it is empty on an error
+	return target
+}
+
+// ReadFile returns the text of a regular file of at most limit bytes. Anything may
+// stand in a checkout, so it does not wait for a named pipe.
+func ReadFile(name string, limit int64) (text string, ok bool) {
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return "", false
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
+		return "", false
+	}
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	return string(data), err == nil && int64(len(data)) <= limit
 }
 
 // Entry is one file in an index. Length is that of its name, as its flags give it.

@@ -193,7 +193,7 @@ func (p *protections) check(t *Target) *Ruling {
 	case t.URL.Host != "":
 		if t.URL.Private() && p.hostExceptions.First(&t.URL, 0) == none {
 			ruling := p.deny(addressClass, t.URL.Target())
-			if t.URL.IP.IsLoopback() || strings.HasSuffix("."+t.URL.Host, ".localhost") {
+			if hosts.IsLoopback(t.URL.Host) || strings.HasSuffix(t.URL.Host, ".localhost") {
 				ruling.Exception = t.URL.Target()
 			}
 			return ruling

@@ -1,15 +1,14 @@
 package sandbox
 
 import (
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
+	"github.com/clawguard/clawguard/internal/checkout"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
@@ -34,11 +33,11 @@ type repository struct {
 // repository must know of the workspace too.
 func findRepository(workspace string) (r repository, ok bool) {
 	r.name = workspace + "/.git"
-	gitDir := readPointer(r.name, "gitdir: ")
+	gitDir := readPointer(r.name)
 	if gitDir == "" {
 		return r, false
 	}
-	if readPointer(gitDir+"/gitdir", "") == r.name && path.Base(path.Dir(gitDir)) == "worktrees" {
+	if readPointer(gitDir+"/gitdir") == r.name && path.Base(path.Dir(gitDir)) == "worktrees" {
 		r.shared = path.Dir(path.Dir(gitDir))
 		return r, true
 	}
@@ -47,34 +46,29 @@ func findRepository(workspace string) (r repository, ok bool) {
 	return r, isModule && paths.Within(workspace, parent)
 }
 
-// readPointer returns where one of git's one-line files leads, or "" if nowhere.
-func readPointer(name, prefix string) string {
-	text, _ := readSettings(name)
-	target, ok := strings.CutPrefix(strings.TrimRight(text, "\r\n"), prefix)
-	if !ok || target == "" {
+// readPointer is [checkout.Pointer] for a file that is no link.
+func readPointer(name string) string {
+	if !isRegular(name) {
 		return ""
-	} else if !path.IsAbs(target) {
-		target = path.Dir(name) + "/" + target
 	}
-	target, _ = filepath.EvalSymlinks(target) // it is empty on an error
-	return target
+	return checkout.Pointer(name)
 }
 
 // readSettings reads a small, ordinary file.
 func readSettings(name string) (text string, ok bool) { return readFile(name, maxSettings) }
 
-// readFile reads an ordinary file, which a command may have replaced with anything.
+// readFile is [checkout.ReadFile] for a file that is no link.
 func readFile(name string, limit int64) (text string, ok bool) {
-	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
+	if !isRegular(name) {
 		return "", false
 	}
-	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return "", false
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	return string(data), err == nil && int64(len(data)) <= limit
+	return checkout.ReadFile(name, limit)
+}
+
+// isRegular tells an ordinary file from a link, which a command may have put in its place.
+func isRegular(name string) bool {
+	info, err := os.Lstat(name)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // gitName returns the path by which a file is judged. One in a worktree's repository is
@@ -112,7 +106,7 @@ func (a *access) keepsGitSound(r *supervisor.Request) verdict {
 	case r.Op == supervisor.Remove && strings.HasPrefix(rest, "worktrees/") && path.Ext(rest) != ".lock":
 		// Git takes a worktree that the sandbox does not show for a deleted one, and would prune it.
 		id, _, _ := strings.Cut(strings.TrimPrefix(rest, "worktrees/"), "/")
-		tree := readPointer(strings.TrimSuffix(r.Path, rest)+"worktrees/"+id+"/gitdir", "")
+		tree := readPointer(strings.TrimSuffix(r.Path, rest) + "worktrees/" + id + "/gitdir")
 		if tree != "" && a.plan.mounted(tree) < stage.ReadOnly {
 			return refused(policy.Ungranted, action.Write, r.Path, "it belongs to the worktree "+path.Dir(tree)+", which the sandbox does not show")
 		}

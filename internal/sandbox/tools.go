@@ -81,7 +81,7 @@ func (p *Plan) isStale(name string) bool {
 // inFixedSkill reports whether a path is in the folder of a skill that may not be edited.
 func (p *Plan) inFixedSkill(name string) bool {
 	for _, skill := range p.outline.Skills {
-		if skill.Dir != "" && !skill.Editable && paths.Within(name, skill.Dir) {
+		if !skill.Editable && paths.Within(name, skill.Dir) {
 			return true
 		}
 	}

@@ -65,7 +65,7 @@ func findGitFolder(name string) (project, folder string) {
 	if info, err := os.Lstat(project + "/.git"); err == nil && info.IsDir() {
 		return project, project + "/.git"
 	}
-	return project, readPointer(project+"/.git", "gitdir: ")
+	return project, readPointer(project + "/.git")
 }
 
 // findInIndex returns the hash that an index has for a name, or "".

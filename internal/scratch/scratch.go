@@ -73,7 +73,7 @@ func IsShared(name string) bool { return slices.Contains(resolvedShared(), name)
 // top returns the file or folder, directly in a shared folder, that is or holds a path.
 func top(name string) (top string, ok bool) {
 	for _, dir := range resolvedShared() {
-		if rest, ok := strings.CutPrefix(name, dir+"/"); ok {
+		if rest, ok := paths.Cut(name, dir); ok && rest != "" {
 			first, _, _ := strings.Cut(rest, "/")
 			return dir + "/" + first, true
 		}

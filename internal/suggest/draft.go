@@ -164,8 +164,8 @@ const skillRoot = "${CLAUDE_SKILL_DIR}/"
 // split writes an absolute path as a rule's root and the rest.
 func (f Folders) split(name string) (root, rest string) {
 	for _, base := range [][2]string{{f.Skill, skillRoot}, {f.Workspace, "./"}, {f.Home, "~/"}} {
-		if rest, ok := strings.CutPrefix(name+"/", strings.TrimSuffix(filepath.ToSlash(base[0]), "/")+"/"); ok && base[0] != "" {
-			return base[1], strings.TrimSuffix(rest, "/")
+		if rest, ok := paths.Cut(name, filepath.ToSlash(base[0])); ok {
+			return base[1], rest
 		}
 	}
 	return "/", strings.TrimPrefix(name, "/")

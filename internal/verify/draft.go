@@ -10,6 +10,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -217,7 +218,7 @@ func (d *drafter) others(missing []need) {
 			if !strings.ContainsAny(n.tool, "*()") {
 				d.add(n.tool, n.why()+n.tool, "")
 			}
-		case s.Path == workspace || strings.HasPrefix(s.Path, workspace+"/"):
+		case paths.Within(s.Path, workspace):
 			if _, seen := inWorkspace[s.Kind][s.Path]; !seen {
 				inWorkspace[s.Kind][s.Path] = n
 			}

@@ -1,6 +1,7 @@
 package paths
 
 import (
+	"os"
 	"slices"
 	"strings"
 )
@@ -70,8 +71,22 @@ func (f form) literals() (n int) {
 	return n
 }
 
-// Within reports whether a clean path is dir, or inside it.
+// Within reports whether a clean path is dir, or inside it. Nothing is within "".
 func Within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+	_, ok := Cut(path, dir)
+	return ok
+}
+
+// Cut is [Within], and also returns the path from dir on, which is "" for dir itself.
+func Cut(path, dir string) (rest string, ok bool) {
+	rest, ok = strings.CutPrefix(path, dir)
+	switch {
+	case !ok || dir == "":
+		return "", false
+	case rest == "" || os.IsPathSeparator(dir[len(dir)-1]):
+		return rest, true
+	case os.IsPathSeparator(rest[0]):
+		return rest[1:], true
+	}
+	return "", false
 }

@@ -39,23 +39,6 @@ func (k *walk) tracked(x *index) error {
 	return nil
 }
 
-// gitFolder returns where a checkout's index is or, if common, what its worktrees share.
-func (w *Walker) gitFolder(top string, common bool) string {
-	dir := top + ".git"
-	follow := func(file, from string) {
-		if text, ok := w.read(file, maxFile); ok {
-			if dir = strings.TrimSpace(strings.TrimPrefix(text, "gitdir:")); !path.IsAbs(dir) {
-				dir = from + dir
-			}
-		}
-	}
-	follow(dir, top)
-	if common {
-		follow(dir+"/commondir", dir+"/")
-	}
-	return dir
-}
-
 // indexOf returns the index of the checkout that holds a folder, or nil if it cannot be read.
 func (w *Walker) indexOf(dir string) *index {
 	for dir != "" && !exists(dir+".git") {
@@ -65,7 +48,7 @@ func (w *Walker) indexOf(dir string) *index {
 	if known || dir == "" {
 		return x
 	}
-	file := w.gitFolder(dir, false) + "/index"
+	file := checkout.GitDir(dir) + "/index"
 	if !exists(file) && exists(path.Dir(file)+"/HEAD") {
 		x = &index{top: dir} // nothing has been added yet
 	}

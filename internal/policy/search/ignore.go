@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/clawguard/clawguard/internal/checkout"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -57,7 +58,7 @@ func (k *walk) ignoresIn(dir string, g ignores, holds func(name string) bool, lo
 		g.rules = append(make([]manifest.IgnoreRules, 0, len(k.IgnoreFiles)), g.rules...)[:len(k.IgnoreFiles)]
 		if startsCheckout {
 			user, _ := k.read(k.userExcludes(), maxFile)
-			own, _ := k.read(k.gitFolder(dir, true)+"/info/exclude", maxFile)
+			own, _ := k.read(checkout.CommonDir(dir)+"/info/exclude", maxFile)
 			g.rules[i], g.inCheckout = manifest.IgnoreRules{}.With(dir, sureRules(user, true)).With(dir, sureRules(own, loose)), true
 		}
 		if text, ok := k.read(dir+name, maxFile); !ok && holds(name) {

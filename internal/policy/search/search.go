@@ -7,13 +7,12 @@ package search
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 
+	"github.com/clawguard/clawguard/internal/checkout"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 )
@@ -184,16 +183,8 @@ func (w *Walker) list(dir string) (*listing, error) {
 	return names, nil
 }
 
-// read returns the text of a regular file of at most so many bytes.
+// read is [checkout.ReadFile], and counts the work.
 func (w *Walker) read(name string, limit int64) (string, bool) {
-	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe must not hold up the call
-	if err != nil {
-		return "", false
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
-		return "", false
-	}
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	return string(data), err == nil && int64(len(data)) <= limit && w.spend(folderCost+len(data)/1024)
+	text, ok := checkout.ReadFile(name, limit)
+	return text, ok && w.spend(folderCost+len(text)/1024)
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
 // Names in a state's table that no variable can have.
@@ -100,16 +102,11 @@ func (r *reader) destinations(target string, resolve bool) (dirs []string, certa
 
 // sameStart reports whether a folder is the same however the starting folder is spelled.
 func (r *reader) sameStart(dir string) bool {
-	if within(dir, r.ctx.Dir) {
+	if paths.Within(dir, filepath.Clean(r.ctx.Dir)) {
 		return true
 	}
 	resolved, err := filepath.EvalSymlinks(r.ctx.Dir)
 	return err == nil && resolved == r.ctx.Dir
-}
-
-func within(path, dir string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 // isFolder reports whether a clean path is sure to be a folder that can be entered.
@@ -159,7 +156,7 @@ func (r *reader) writable(dir string) bool {
 	if err != nil {
 		return true // the line made it
 	}
-	own := within(dir, r.ctx.Dir) || within(dir, r.ctx.Home)
+	own := paths.Within(dir, filepath.Clean(r.ctx.Dir)) || paths.Within(dir, filepath.Clean(r.ctx.Home))
 	return own && info.Mode()&0o200 != 0 || info.Mode()&0o002 != 0
 }
 

@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
 // wellKnown reads the arguments of a program in the tables. It may change the current state.
@@ -288,7 +289,7 @@ func (r *reader) looksLikeFolder(name string, follow bool) bool {
 			return info.IsDir()
 		}
 	}
-	return slices.ContainsFunc(r.disk.folders, func(made string) bool { return within(made, full) })
+	return slices.ContainsFunc(r.disk.folders, func(made string) bool { return paths.Within(filepath.Clean(made), filepath.Clean(full)) })
 }
 
 func (r *reader) link(source, name string, a *arguments) {

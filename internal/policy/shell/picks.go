@@ -11,6 +11,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
 // picker is [action.Files.Picks].
@@ -138,7 +139,7 @@ func (r *reader) picks(a *arguments, root string) picker {
 	if rules == nil {
 		return nil
 	}
-	if inside, ok := strings.CutPrefix(root+"/", r.st.dir+"/"); ok && r.st.dir != "" {
+	if inside, ok := paths.Cut(root, r.st.dir); ok {
 		root = "./" + inside
 	}
 	return lastRule(rules, otherwise, below(root))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/checkout"
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
 // search reads grep, rg and their like.
@@ -175,7 +176,7 @@ func (r *reader) searchIn(root string, role action.Role, search action.Search) {
 	searched, moved := path.Clean(under(dir, root)), search
 	moved.IgnoreFiles, moved.Tracked = nil, false
 	for _, copied := range r.disk.copies {
-		if r.spend(1) && (within(copied.to, searched) || within(searched, copied.to)) && (search.Follows || !copied.link) {
+		if r.spend(1) && (paths.Within(copied.to, searched) || paths.Within(searched, copied.to)) && (search.Follows || !copied.link) {
 			r.emit(action.Action{Kind: action.Read, Role: action.Mention, Target: copied.from, Dir: dir, Recursive: true, Search: &moved})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/verify"
 )
 
@@ -53,10 +54,9 @@ func New(skills []Skill) any {
 var plainText = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 func uriOf(path string) string {
-	if here, err := os.Getwd(); err == nil {
-		if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
-			path = relative
-		}
+	here, _ := os.Getwd() // without it, the path stays whole
+	if relative, ok := paths.Cut(path, here); ok {
+		path = relative
 	}
 	uri := url.URL{Path: filepath.ToSlash(path)}
 	if filepath.IsAbs(path) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/verify/use"
 )
 
@@ -39,7 +40,7 @@ func (p *program) reportCredentials() {
 			}
 			for _, store := range credentialStores() {
 				// A project may have an .npmrc of its own.
-				if strings.HasPrefix(below+"/", store+"/") && (root != hole || store != ".npmrc") {
+				if paths.Within(below, store) && (root != hole || store != ".npmrc") {
 					p.report(use.Read, n.Line, "~/"+below)
 				}
 			}
