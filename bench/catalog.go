@@ -82,7 +82,7 @@ func publishMany(t *terminal, first, end int) error {
 	defer client.Close()
 	at, undeployed := client.Deploy(ctx, true)
 	key, keyless := wallet.Publisher(settings).LocalKey(ctx)
-	embedded, err := local.Open(settings.Home.LocalDir())
+	embedded, err := local.Open(settings.Home.Path("local"))
 	if err := errors.Join(undeployed, keyless, err, os.MkdirAll(settings.Network.StorageDir, 0o700)); err != nil {
 		return err
 	}

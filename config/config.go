@@ -38,33 +38,27 @@ type Settings struct {
 	Network Network
 	Refresh Refresh
 	Audit   Audit
-	Model   Model
-	Sidecar Sidecar
+	// Networks names the built-in networks and those in config.yaml, in order.
+	Networks []string
+	// Model holds what a second opinion needs. It comes only from variables, and turns nothing on.
+	Model struct {
+		Name        string // CLAWGUARD_MODEL
+		RouterKey   string // ZG_COMPUTE_API_KEY, which goes to the network's router alone
+		EndpointKey string // CLAWGUARD_MODEL_KEY, for any other endpoint
+	}
+	// Sidecar holds the secrets of `clawguard serve`. They come only from variables.
+	Sidecar struct {
+		Token        string // CLAWGUARD_TOKEN, for agents
+		ConsoleToken string // CLAWGUARD_CONSOLE_TOKEN, for the operator
+		Redis        string // CLAWGUARD_REDIS_URL, which may hold a password
+	}
 	// Passphrase opens the keystore. It comes only from CLAWGUARD_PASSPHRASE.
 	Passphrase string
 }
 
-// Model holds what a second opinion needs. It comes only from variables, and turns nothing on.
-type Model struct {
-	// Name is CLAWGUARD_MODEL.
-	Name string
-	// RouterKey is ZG_COMPUTE_API_KEY, which goes to the network's router alone.
-	RouterKey string
-	// EndpointKey is CLAWGUARD_MODEL_KEY, for any other endpoint.
-	EndpointKey string
-}
-
-// Sidecar holds the secrets of `clawguard serve`. They come only from variables.
-type Sidecar struct {
-	// Token is CLAWGUARD_TOKEN, for agents, and ConsoleToken is CLAWGUARD_CONSOLE_TOKEN, for the operator.
-	Token, ConsoleToken string
-	// Redis is CLAWGUARD_REDIS_URL, which may hold a password.
-	Redis string
-}
-
 // Refresh says how closely a guard follows the network.
 type Refresh struct {
-	// Interval is the time between looks in the background. The default is 10 s.
+	// Interval is the time between checks in the background. The default is 10 s.
 	Interval time.Duration `yaml:"interval"`
 	// MaxAge is how long a manifest counts without confirmation. The default is 60 s.
 	MaxAge time.Duration `yaml:"max_age"`
@@ -128,10 +122,10 @@ func Load(opts Options) (*Settings, error) {
 		return nil, fmt.Errorf("%s: audit.daily_coin, daily_batches and daily_bytes must each be 0 or more", home.ConfigFile())
 	}
 	env := func(name string) string { return strings.TrimSpace(opts.Getenv(name)) }
-	model := Model{Name: env("CLAWGUARD_MODEL"), RouterKey: env("ZG_COMPUTE_API_KEY"), EndpointKey: env("CLAWGUARD_MODEL_KEY")}
-	sidecar := Sidecar{Token: env("CLAWGUARD_TOKEN"), ConsoleToken: env("CLAWGUARD_CONSOLE_TOKEN"), Redis: env("CLAWGUARD_REDIS_URL")}
-	return &Settings{Home: home, Network: network, Refresh: refresh, Audit: saved.Audit, Model: model, Sidecar: sidecar,
-		Passphrase: opts.Getenv("CLAWGUARD_PASSPHRASE")}, nil
+	s := &Settings{Home: home, Network: network, Refresh: refresh, Audit: saved.Audit, Networks: saved.networkNames(), Passphrase: opts.Getenv("CLAWGUARD_PASSPHRASE")}
+	s.Model.Name, s.Model.RouterKey, s.Model.EndpointKey = env("CLAWGUARD_MODEL"), env("ZG_COMPUTE_API_KEY"), env("CLAWGUARD_MODEL_KEY")
+	s.Sidecar.Token, s.Sidecar.ConsoleToken, s.Sidecar.Redis = env("CLAWGUARD_TOKEN"), env("CLAWGUARD_CONSOLE_TOKEN"), env("CLAWGUARD_REDIS_URL")
+	return s, nil
 }
 
 func readFile(path string) (file, error) {

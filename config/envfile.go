@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxEnvFileSize is the size in bytes of the largest dotenv file that is read.
-const MaxEnvFileSize = 1 << 20
+// maxEnvFileSize is the size in bytes of the largest dotenv file that is read.
+const maxEnvFileSize = 1 << 20
 
 // withEnvFile returns a look-up that asks getenv first, and then the dotenv
 // file. Its errors repeat nothing that is in the file.
@@ -24,10 +24,10 @@ func withEnvFile(getenv func(string) string, path string) (func(string) string, 
 		return nil, fmt.Errorf("the env file: %w", err)
 	}
 	defer file.Close()
-	limited := &io.LimitedReader{R: file, N: MaxEnvFileSize + 1}
+	limited := &io.LimitedReader{R: file, N: maxEnvFileSize + 1}
 	saved, err := envparse.Parse(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
 	if limited.N == 0 {
-		return nil, fmt.Errorf("the env file %s is larger than %d MiB", path, MaxEnvFileSize>>20)
+		return nil, fmt.Errorf("the env file %s is larger than %d MiB", path, maxEnvFileSize>>20)
 	}
 	if failure, ok := errors.AsType[*envparse.ParseError](err); ok {
 		if unread, ok := errors.AsType[*fs.PathError](failure.Err); ok {

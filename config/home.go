@@ -46,19 +46,3 @@ func (h Home) BackupFile(host string) string {
 
 // AuditDir holds the audit log.
 func (h Home) AuditDir() string { return h.Path("audit") }
-
-// AnchorsDir holds what must outlast the audit folder: which logs this home has
-// anchored, and what it has spent today.
-func (h Home) AnchorsDir() string { return h.Path("anchors") }
-
-// KeysDir holds the keystore.
-func (h Home) KeysDir() string { return h.Path("keys") }
-
-// LocalDir holds the embedded chain and its key.
-func (h Home) LocalDir() string { return h.Path("local") }
-
-// LocalLog is the file that changes whenever the embedded chain does.
-func (h Home) LocalLog() string { return h.Path("local", "chain.log") }
-
-// LockDir holds the files on which processes wait for each other.
-func (h Home) LockDir() string { return h.Path("locks") }

@@ -13,20 +13,21 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"go.yaml.in/yaml/v3"
 )
 
-const (
-	// Local names the network that is embedded in the home folder.
-	Local = "local"
-	// Galileo names 0G's test network, with ENS on Sepolia.
-	Galileo = "galileo"
-	// Mainnet names 0G's main network, with ENS on Ethereum.
-	Mainnet = "mainnet"
-	// Custom names the network that ZG_CHAIN_RPC selects, unless that is a preset's.
-	Custom = "custom"
+// Local names the network that is embedded in the home folder.
+const Local = "local"
 
-	defaultParent = "skills.clawhub.eth"
-	defaultCoin   = "ETH"
+const (
+	galileo = "galileo" // 0G's test network, with ENS on Sepolia
+	mainnet = "mainnet" // 0G's main network, with ENS on Ethereum
+	custom  = "custom"  // the network that ZG_CHAIN_RPC selects, unless that is a preset's
+
+	mainnetENSVariable = "ETH_MAINNET_RPC"
+	defaultParent      = "skills.clawhub.eth"
+	defaultCoin        = "ETH"
 )
 
 // Network says where skills are published. An empty address is taken from what
@@ -68,6 +69,8 @@ type Network struct {
 	// MaxHeadAge is how old an endpoint's newest block may be. Zero leaves that
 	// to the chain package, which has a limit for every public chain.
 	MaxHeadAge time.Duration `yaml:"max_head_age"`
+	// ENSVariable names the environment variable that sets ENSRPC.
+	ENSVariable string `yaml:"-"`
 	// PrivateKey is ZG_PRIVATE_KEY, which signs on every network but the local one.
 	PrivateKey string `yaml:"-"`
 	// AuditKey is CLAWGUARD_AUDIT_KEY, which anchors the audit log on the same networks.
@@ -84,23 +87,14 @@ func (n Network) Fingerprint() string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// ENSVariable names the variable that holds the endpoint of ENS's chain. Mainnet
-// has its own, so that a Sepolia endpoint left in a shell never decides a name there.
-func (n Network) ENSVariable() string {
-	if n.Name == Mainnet || n.ChainID == presets[Mainnet].ChainID || n.ENSChainID == ethereumID {
-		return "ETH_MAINNET_RPC"
-	}
-	return "ETH_SEPOLIA_RPC"
-}
-
 func (n Network) hasPublicNames() bool {
-	return n.ENSChainID == ethereumID || n.ENSChainID == sepoliaID || n.ChainID == presets[Mainnet].ChainID || n.ChainID == presets[Galileo].ChainID
+	return n.ENSChainID == ethereumID || n.ENSChainID == sepoliaID || n.ChainID == presets[mainnet].ChainID || n.ChainID == presets[galileo].ChainID
 }
 
 // CheckServed refuses an endpoint that proves to be mainnet's where the settings
 // did not say so, as they would take its names from Sepolia.
 func (n Network) CheckServed(chainID uint64) error {
-	if chainID != presets[Mainnet].ChainID || n.ENSVariable() == presets[Mainnet].ENSVariable() {
+	if chainID != presets[mainnet].ChainID || n.ENSVariable == mainnetENSVariable {
 		return nil
 	}
 	return fmt.Errorf("the endpoint of network %s serves 0G's mainnet (chain %d), whose names are on Ethereum; use it with --network mainnet, or set its chain_id in config.yaml", n.Name, chainID)
@@ -113,13 +107,11 @@ func (n Network) NeedENS() error {
 	}
 	chain := cmp.Or(map[uint64]string{ethereumID: "Ethereum", sepoliaID: "Sepolia"}[n.ENSChainID], fmt.Sprint("chain ", n.ENSChainID))
 	return fmt.Errorf("network %s has its ENS names on %s, and no endpoint for it; set %s, or networks.%s.ens_rpc in config.yaml, to a provider that you trust",
-		n.Name, chain, n.ENSVariable(), n.Name)
+		n.Name, chain, n.ENSVariable, n.Name)
 }
 
-// Networks returns the names of the built-in networks and of those in the home's config.yaml, in order.
-func (h Home) Networks() []string {
-	saved, _ := readFile(h.ConfigFile()) // Load reports a failure
-	known := slices.AppendSeq(slices.AppendSeq([]string{Local}, maps.Keys(presets)), maps.Keys(saved.Networks))
+func (f file) networkNames() []string {
+	known := slices.AppendSeq(slices.AppendSeq([]string{Local}, maps.Keys(presets)), maps.Keys(f.Networks))
 	slices.Sort(known)
 	return slices.Compact(known)
 }
@@ -128,7 +120,7 @@ func chooseNetwork(opts Options, saved file, home Home) (Network, error) {
 	env := func(name string) string { return strings.TrimSpace(opts.Getenv(name)) }
 	name := cmp.Or(opts.Network, env("CLAWGUARD_NETWORK"))
 	if rpc := env("ZG_CHAIN_RPC"); rpc != "" && opts.Network == "" && (name == "" || name == Local) {
-		name = cmp.Or(presetAt(rpc), Custom)
+		name = cmp.Or(presetAt(rpc), custom)
 	}
 	name = cmp.Or(name, saved.Network, Local)
 
@@ -139,76 +131,72 @@ func chooseNetwork(opts Options, saved file, home Home) (Network, error) {
 		return Network{}, fmt.Errorf("%s: the network %q is built in; give yours another name", home.ConfigFile(), Local)
 	case !defined && (strings.ContainsAny(name, ":/") || len(name) >= 64):
 		return Network{}, errors.New("a network is chosen by its name, such as galileo; a URL belongs in ZG_CHAIN_RPC")
-	case !defined && !builtIn && name != Custom && name != Local:
+	case !defined && !builtIn && name != custom && name != Local:
 		return Network{}, fmt.Errorf("no network is called %q; use %s, set ZG_CHAIN_RPC, or define it in %s",
-			name, strings.Join(home.Networks(), " or "), home.ConfigFile())
+			name, strings.Join(saved.networkNames(), " or "), home.ConfigFile())
 	}
 
 	network.Name, network.PrivateKey, network.AuditKey = name, env("ZG_PRIVATE_KEY"), env("CLAWGUARD_AUDIT_KEY")
 	if network.IsLocal() {
-		network.complete(func(string) string { return "" }, preset, home)
-		return network, nil
+		env = func(string) string { return "" }
 	}
-	network.complete(env, preset, home)
-	if err := network.validate(); err != nil {
+	if err := network.complete(env, preset, home); err != nil {
 		return Network{}, fmt.Errorf("network %s: %w", name, err)
 	}
 	return network, nil
 }
 
-// complete puts the variables over what config.yaml said, and the preset and
-// the defaults under it.
-func (n *Network) complete(env func(string) string, preset Network, home Home) {
+// complete puts the variables over what config.yaml said, and the preset and the
+// defaults under it. Its errors never repeat a value: a URL may hold a token, and a
+// key may have been pasted where an address belongs.
+func (n *Network) complete(env func(string) string, preset Network, home Home) error {
 	n.ChainID = cmp.Or(n.ChainID, preset.ChainID)
-	n.RPC = cmp.Or(env("ZG_CHAIN_RPC"), n.RPC, preset.RPC)
-	n.Registry = cmp.Or(env("REGISTRY_ADDRESS"), n.Registry)
 	n.ENSChainID = cmp.Or(n.ENSChainID, preset.ENSChainID)
-	n.ENSRPC = cmp.Or(env(n.ENSVariable()), n.ENSRPC)
-	n.ENSRegistry = cmp.Or(env("CLAWGUARD_ENS_REGISTRY"), n.ENSRegistry)
+	n.Coin = cmp.Or(n.Coin, preset.Coin, defaultCoin)
+	n.ENSCoin = cmp.Or(n.ENSCoin, preset.ENSCoin, defaultCoin)
 	n.Parent = cmp.Or(env("CLAWGUARD_PARENT"), n.Parent)
 	if n.Parent == "" && !n.hasPublicNames() {
 		n.Parent = defaultParent
 	}
-	n.Indexer = cmp.Or(env("ZG_INDEXER_RPC"), n.Indexer, preset.Indexer)
-	n.Flow = cmp.Or(env("ZG_FLOW_CONTRACT"), n.Flow, preset.Flow)
-	n.ComputeRouter = cmp.Or(env("ZG_COMPUTE_ROUTER"), n.ComputeRouter, preset.ComputeRouter)
-	n.ComputeInference = cmp.Or(env("ZG_COMPUTE_INFERENCE"), n.ComputeInference, preset.ComputeInference)
-	n.StorageDir = cmp.Or(env("CLAWGUARD_STORAGE_DIR"), n.StorageDir, home.Path("storage"))
-	n.Explorer = strings.TrimRight(cmp.Or(n.Explorer, preset.Explorer), "/")
-	n.ENSExplorer = strings.TrimRight(cmp.Or(n.ENSExplorer, preset.ENSExplorer), "/")
-	n.Coin = cmp.Or(n.Coin, preset.Coin, defaultCoin)
-	n.ENSCoin = cmp.Or(n.ENSCoin, preset.ENSCoin, defaultCoin)
+	// Mainnet has its own variable, so that a Sepolia endpoint left in a shell never decides a name there.
+	n.ENSVariable = "ETH_SEPOLIA_RPC"
+	if n.Name == mainnet || n.ChainID == presets[mainnet].ChainID || n.ENSChainID == ethereumID {
+		n.ENSVariable = mainnetENSVariable
+	}
+	n.Explorer, n.ENSExplorer = strings.TrimRight(n.Explorer, "/"), strings.TrimRight(n.ENSExplorer, "/")
 
-	originals := strings.ToLower(cmp.Or(env("CLAWGUARD_ORIGINAL_REGISTRIES"), strings.Join(n.OriginalRegistries, ",")))
-	n.OriginalRegistries = slices.Compact(slices.Sorted(strings.FieldsFuncSeq(originals, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })))
-}
-
-// validate never repeats a value: a URL may hold a token, and a key may have
-// been pasted where an address belongs.
-func (n Network) validate() error {
-	const aURL, anAddress = "an http or https URL", "0x and 40 hex digits"
+	const aURL, anAddress, aPath = "an http or https URL", "0x and 40 hex digits", "an absolute path"
+	valid := map[string]func(string) bool{aURL: isURL, anAddress: isAddress, aPath: filepath.IsAbs}
 	for _, setting := range []struct {
-		name, value, want string
-		valid             func(string) bool
+		value                         *string
+		variable, key, fallback, want string
 	}{
-		{"ZG_CHAIN_RPC (rpc)", n.RPC, aURL, isURL},
-		{n.ENSVariable() + " (ens_rpc)", n.ENSRPC, aURL, isURL},
-		{"ZG_INDEXER_RPC (indexer)", n.Indexer, aURL, isURL},
-		{"explorer", n.Explorer, aURL, isURL},
-		{"ens_explorer", n.ENSExplorer, aURL, isURL},
-		{"REGISTRY_ADDRESS (registry)", n.Registry, anAddress, isAddress},
-		{"CLAWGUARD_ENS_REGISTRY (ens_registry)", n.ENSRegistry, anAddress, isAddress},
-		{"ZG_FLOW_CONTRACT (flow)", n.Flow, anAddress, isAddress},
-		{"ZG_COMPUTE_ROUTER (compute_router)", n.ComputeRouter, aURL, isURL},
-		{"ZG_COMPUTE_INFERENCE (compute_inference)", n.ComputeInference, anAddress, isAddress},
-		{"CLAWGUARD_STORAGE_DIR (storage_dir)", n.StorageDir, "an absolute path", filepath.IsAbs},
+		{&n.RPC, "ZG_CHAIN_RPC", "rpc", preset.RPC, aURL},
+		{&n.ENSRPC, n.ENSVariable, "ens_rpc", "", aURL},
+		{&n.Indexer, "ZG_INDEXER_RPC", "indexer", preset.Indexer, aURL},
+		{&n.Explorer, "", "explorer", preset.Explorer, aURL},
+		{&n.ENSExplorer, "", "ens_explorer", preset.ENSExplorer, aURL},
+		{&n.Registry, "REGISTRY_ADDRESS", "registry", "", anAddress},
+		{&n.ENSRegistry, "CLAWGUARD_ENS_REGISTRY", "ens_registry", "", anAddress},
+		{&n.Flow, "ZG_FLOW_CONTRACT", "flow", preset.Flow, anAddress},
+		{&n.ComputeRouter, "ZG_COMPUTE_ROUTER", "compute_router", preset.ComputeRouter, aURL},
+		{&n.ComputeInference, "ZG_COMPUTE_INFERENCE", "compute_inference", preset.ComputeInference, anAddress},
+		{&n.StorageDir, "CLAWGUARD_STORAGE_DIR", "storage_dir", home.Path("storage"), aPath},
 	} {
-		if setting.value != "" && !setting.valid(setting.value) {
-			return fmt.Errorf("%s must be %s", setting.name, setting.want)
+		name, given := setting.key, ""
+		if setting.variable != "" {
+			name, given = setting.variable+" ("+setting.key+")", env(setting.variable)
+		}
+		*setting.value = cmp.Or(given, *setting.value, setting.fallback)
+		if *setting.value != "" && !valid[setting.want](*setting.value) {
+			return fmt.Errorf("%s must be %s", name, setting.want)
 		}
 	}
+	originals := strings.ToLower(cmp.Or(env("CLAWGUARD_ORIGINAL_REGISTRIES"), strings.Join(n.OriginalRegistries, ",")))
+	n.OriginalRegistries = slices.Compact(slices.Sorted(strings.FieldsFuncSeq(originals, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })))
+
 	switch other := presetAt(n.RPC); {
-	case n.RPC == "":
+	case n.RPC == "" && !n.IsLocal():
 		return fmt.Errorf("it has no endpoint; set ZG_CHAIN_RPC, or networks.%s.rpc in config.yaml", n.Name)
 	case other != "" && n.ChainID != 0 && n.ChainID != presets[other].ChainID:
 		return fmt.Errorf("ZG_CHAIN_RPC (rpc) is the endpoint of %s; unset it, or use --network %s", other, other)
@@ -231,4 +219,15 @@ func isAddress(text string) bool {
 	digits, prefixed := strings.CutPrefix(text, "0x")
 	raw, err := hex.DecodeString(digits)
 	return prefixed && err == nil && len(raw) == 20
+}
+
+// PublicConfig returns a config.yaml that selects n, for someone else's home. It
+// leaves out every URL, since one may hold a token.
+func (n Network) PublicConfig() []byte {
+	public := map[string]any{"version": fileVersion, "network": n.Name}
+	if !n.IsLocal() {
+		public["networks"] = map[string]any{n.Name: map[string]any{"chain_id": n.ChainID, "registry": n.Registry}}
+	}
+	text, _ := yaml.Marshal(public) // text and integers always encode
+	return text
 }

@@ -31,13 +31,13 @@ func TestPresetsHoldThePublishedConstants(t *testing.T) {
 	assert.Equal(t, config.Network{
 		Name: "galileo", ChainID: 16602, RPC: "https://evmrpc-testnet.0g.ai", Indexer: "https://indexer-storage-testnet-turbo.0g.ai",
 		Flow: "0x22E03a6A89B950F1c82ec5e74F8eCa321a105296", Explorer: "https://chainscan-galileo.0g.ai", Coin: "0G",
-		ENSChainID: 11155111, ENSExplorer: "https://sepolia.etherscan.io", ENSCoin: "SepoliaETH",
+		ENSChainID: 11155111, ENSExplorer: "https://sepolia.etherscan.io", ENSCoin: "SepoliaETH", ENSVariable: "ETH_SEPOLIA_RPC",
 		ComputeRouter: "https://router-api-testnet.integratenetwork.work/v1", ComputeInference: "0xa79F4c8311FF93C06b8CfB403690cc987c93F91E",
 	}, network(t, "", "galileo", nil))
 	assert.Equal(t, config.Network{
 		Name: "mainnet", ChainID: 16661, RPC: "https://evmrpc.0g.ai", Indexer: "https://indexer-storage-turbo.0g.ai",
 		Flow: "0x62D4144dB0F0a6fBBaeb6296c785C71B3D57C526", Explorer: "https://chainscan.0g.ai", Coin: "0G",
-		ENSChainID: 1, ENSExplorer: "https://etherscan.io", ENSCoin: "ETH",
+		ENSChainID: 1, ENSExplorer: "https://etherscan.io", ENSCoin: "ETH", ENSVariable: "ETH_MAINNET_RPC",
 		ComputeRouter: "https://router-api.0g.ai/v1", ComputeInference: "0x47340d900bdFec2BD393c626E12ea0656F938d84",
 	}, network(t, "", "mainnet", nil))
 }
@@ -128,7 +128,7 @@ func TestABadEnvFileNamesTheLineAndNoValue(t *testing.T) {
 		require.ErrorContains(t, err, ".env:2: ", line)
 		assert.NotContains(t, err.Error(), "SECRET")
 	}
-	_, err := loadEnvFile(t, strings.Repeat("A=1\n", config.MaxEnvFileSize/4+1), nil)
+	_, err := loadEnvFile(t, strings.Repeat("A=1\n", (1<<20)/4+1), nil)
 	require.ErrorContains(t, err, "larger than 1 MiB")
 	_, err = config.Load(config.Options{EnvFile: filepath.Join(t.TempDir(), "absent")})
 	assert.ErrorIs(t, err, os.ErrNotExist)

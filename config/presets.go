@@ -11,7 +11,7 @@ const (
 // as none is deployed there, or an ENS endpoint, which is the user's choice of
 // whom to trust.
 var presets = map[string]Network{
-	Galileo: {
+	galileo: {
 		ChainID:     16602,
 		RPC:         "https://evmrpc-testnet.0g.ai",
 		Indexer:     "https://indexer-storage-testnet-turbo.0g.ai",
@@ -25,7 +25,7 @@ var presets = map[string]Network{
 		ComputeRouter:    "https://router-api-testnet.integratenetwork.work/v1",
 		ComputeInference: "0xa79F4c8311FF93C06b8CfB403690cc987c93F91E",
 	},
-	Mainnet: {
+	mainnet: {
 		ChainID:     16661,
 		RPC:         "https://evmrpc.0g.ai",
 		Indexer:     "https://indexer-storage-turbo.0g.ai",

@@ -104,7 +104,7 @@ func (c *Client) open() (_ *chains, err error) {
 	network := c.settings.Network
 	var opened chains
 	if network.IsLocal() {
-		if c.embedded, err = local.Open(c.settings.Home.LocalDir()); err != nil {
+		if c.embedded, err = local.Open(c.settings.Home.Path("local")); err != nil {
 			return nil, err
 		}
 		opened.registry = chain.NewEmbeddedClient(c.embedded.RPC())

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/ecdsa"
 	"fmt"
-	"path/filepath"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
@@ -47,7 +46,7 @@ func (c *Client) signers(ctx context.Context, chains *chains) (senders, error) {
 
 // newSender returns a sender that reports real spending as it happens.
 func (c *Client) newSender(on *chain.Client, key *ecdsa.PrivateKey, explorer string) *chain.Sender {
-	sender := chain.NewSender(on, key, c.settings.Home.LockDir())
+	sender := chain.NewSender(on, key, c.settings.Home.Path("locks"))
 	if explorer != "" {
 		explorer += "/tx/"
 	}
@@ -61,7 +60,7 @@ func (c *Client) newSender(on *chain.Client, key *ecdsa.PrivateKey, explorer str
 // whose parent name belongs to the key. The home remembers their addresses.
 // Whatever is already there is kept, so running it again sends nothing.
 func (c *Client) Deploy(ctx context.Context, devENS bool) (*Deployment, error) {
-	unlock, err := durable.Lock(ctx, filepath.Join(c.settings.Home.LockDir(), "deploy"))
+	unlock, err := durable.Lock(ctx, c.settings.Home.Path("locks", "deploy"))
 	if err != nil {
 		return nil, err
 	}

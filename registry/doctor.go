@@ -191,7 +191,7 @@ func (c *Client) checkLocal(ctx context.Context) Check {
 		_, err = on.registry.DeploymentID(ctx)
 	}
 	if err != nil {
-		return failed(err, "restore "+c.settings.Home.LocalDir()+" from a copy, or move it away to start afresh")
+		return failed(err, "restore "+c.settings.Home.Path("local")+" from a copy, or move it away to start afresh")
 	}
 	return passed("the embedded chain answers, with SkillRegistry at %s", on.address)
 }

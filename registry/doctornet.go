@@ -41,7 +41,7 @@ func (c *Client) examine(ctx context.Context, forENS bool) endpointCheck {
 	network := c.settings.Network
 	setting, url, id := "ZG_CHAIN_RPC (rpc)", network.RPC, network.ChainID
 	if forENS {
-		setting, url, id = network.ENSVariable()+" (ens_rpc)", network.ENSRPC, network.ENSChainID
+		setting, url, id = network.ENSVariable+" (ens_rpc)", network.ENSRPC, network.ENSChainID
 		if err := network.NeedENS(); err != nil {
 			return endpointCheck{check: failed(err, "set "+setting)}
 		}
@@ -161,7 +161,7 @@ func (e *examination) reachENS(ctx context.Context) (*ens.Client, Check) {
 		err = needCode(ctx, on, at.ENSRegistry)
 	}
 	if err != nil {
-		return nil, failed(err, "set "+e.settings.Network.ENSVariable()+" (ens_rpc) to a chain that has ENS, or correct CLAWGUARD_ENS_REGISTRY; on a development chain, run `clawguard deploy --dev-ens`")
+		return nil, failed(err, "set "+e.settings.Network.ENSVariable+" (ens_rpc) to a chain that has ENS, or correct CLAWGUARD_ENS_REGISTRY; on a development chain, run `clawguard deploy --dev-ens`")
 	}
 	return ens.New(on, at.ENSRegistry), passed("the ENS registry is at %s", at.ENSRegistry)
 }

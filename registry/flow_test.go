@@ -209,5 +209,5 @@ func TestVerifyNamesEachFileThatDiffers(t *testing.T) {
 func TestReadingAFreshLocalNetworkCreatesNoChain(t *testing.T) {
 	home := devnet.OpenHome(t, t.TempDir(), nil)
 	refused(t, home, "reader", snapshot.ErrNotFound)
-	assert.NoDirExists(t, home.Settings.Home.LocalDir())
+	assert.NoDirExists(t, home.Settings.Home.Path("local"))
 }

@@ -47,7 +47,7 @@ type network struct {
 
 func (c *Client) addressFile(chainID uint64) string {
 	if c.settings.Network.IsLocal() {
-		return filepath.Join(c.settings.Home.LocalDir(), "deployment.json")
+		return c.settings.Home.Path("local", "deployment.json")
 	}
 	return c.settings.Home.Path("deployments", fmt.Sprintf("%d.json", chainID))
 }

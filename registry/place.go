@@ -34,7 +34,7 @@ type placement struct {
 
 // lockInstalls keeps this home's other processes from installing.
 func (c *Client) lockInstalls(ctx context.Context) (unlock func(), err error) {
-	return durable.Lock(ctx, filepath.Join(c.settings.Home.LockDir(), "installs"))
+	return durable.Lock(ctx, c.settings.Home.Path("locks", "installs"))
 }
 
 // checkFolder refuses a folder whose contents would be lost.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -239,7 +238,7 @@ type writer struct {
 }
 
 func (c *Client) startWriting(ctx context.Context, n *network, name string) (*writer, error) {
-	unlock, err := durable.Lock(ctx, filepath.Join(c.settings.Home.LockDir(), name+".write"))
+	unlock, err := durable.Lock(ctx, c.settings.Home.Path("locks", name+".write"))
 	if err != nil {
 		return nil, err
 	}

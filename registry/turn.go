@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/manifest"
@@ -33,7 +32,7 @@ func (c *Client) lockName(ctx context.Context, name string) (unlock func(), err 
 }
 
 func (c *Client) markPath(name string) string {
-	return filepath.Join(c.settings.Home.LockDir(), name+".away")
+	return c.settings.Home.Path("locks", name+".away")
 }
 
 func (c *Client) takeMark(name string) (string, error) {

@@ -22,7 +22,7 @@ import (
 // notePath is a file that holds a [chain.AuditLog] which the home has anchored.
 // It is outside the audit folder, so that losing that folder is noticed.
 func notePath(home config.Home, log chain.AuditLog) string {
-	return filepath.Join(home.AnchorsDir(), log.ID().String()+".json")
+	return home.Path("anchors", log.ID().String()+".json")
 }
 
 func remember(home config.Home, log chain.AuditLog) error {
@@ -34,7 +34,7 @@ func remember(home config.Home, log chain.AuditLog) error {
 }
 
 func remembered(home config.Home) (logs []chain.AuditLog, _ error) {
-	files, err := os.ReadDir(home.AnchorsDir())
+	files, err := os.ReadDir(home.Path("anchors"))
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func remembered(home config.Home) (logs []chain.AuditLog, _ error) {
 			continue
 		}
 		var log chain.AuditLog
-		if err := durable.ReadJSON(filepath.Join(home.AnchorsDir(), file.Name()), format, &log); err != nil {
+		if err := durable.ReadJSON(home.Path("anchors", file.Name()), format, &log); err != nil {
 			return nil, durable.IfDamaged(err, resync)
 		}
 		logs = append(logs, log)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/big"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/ethereum/go-ethereum/params"
@@ -82,7 +81,7 @@ func (b budget) release(day string, coin float64) error {
 	return durable.WriteJSON(b.path(), format, spent)
 }
 
-func (b budget) path() string { return filepath.Join(b.settings.Home.AnchorsDir(), "spending.json") }
+func (b budget) path() string { return b.settings.Home.Path("anchors", "spending.json") }
 
 func (b budget) read() (spent spending, _ error) {
 	if err := durable.ReadJSON(b.path(), format, &spent); err != nil && !errors.Is(err, os.ErrNotExist) {

@@ -51,7 +51,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 	// A flag is found by its command and name, else by its name, else by the word that its help gives its value.
 	byFlag := map[string]cobra.CompletionFunc{
 		"suggest --skill": ids, "audit list --skill": ids, "audit export --skill": ids, "drill --print": scenarios,
-		"--skill": skills, "--network": a.fromHome(func(s *config.Settings) []string { return s.Home.Networks() }),
+		"--skill": skills, "--network": a.fromHome(func(s *config.Settings) []string { return s.Networks }),
 		"--session": a.fromHome(sessionIDs), "--source": oneOf(policy.Sources...), "--reason": oneOf(reasons...),
 		"--mode": oneOf(policy.Strict, policy.Permissive, policy.Audit, policy.Debug), "--as": oneOf(suggest.Policy, suggest.Declaration),
 		"--format": oneOf("jsonl", "csv"), "--native": oneOf("on", "off"), "--action": oneOf("shell.execute", "fs.read", "fs.write", "net.http"),

@@ -43,7 +43,7 @@ The hook starts this in the background. Run it by hand to see why it fails.`,
 
 // alone runs a job, unless another process is at it.
 func (a *app) alone(ctx context.Context, s connection, name string, timeout time.Duration, job func(context.Context, connection) error) error {
-	dir := s.settings.Home.LockDir()
+	dir := s.settings.Home.Path("locks")
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}

@@ -70,12 +70,12 @@ func clawguardProgram() (string, error) {
 // startRefresh runs `clawguard session refresh`, and does not wait for it.
 // If it cannot, snapshots go stale, and that denies.
 func startRefresh(home config.Home, ignoreVariables bool) {
-	mark := filepath.Join(home.LockDir(), "refresh.started")
+	mark := home.Path("locks", "refresh.started")
 	if info, err := os.Stat(mark); err == nil && time.Since(info.ModTime()).Abs() < refreshSpacing {
 		return
 	}
 	program, err := clawguardProgram()
-	if err != nil || os.MkdirAll(home.LockDir(), 0o700) != nil || os.WriteFile(mark, []byte{'\n'}, 0o600) != nil {
+	if err != nil || os.MkdirAll(home.Path("locks"), 0o700) != nil || os.WriteFile(mark, []byte{'\n'}, 0o600) != nil {
 		return
 	}
 	cmd := exec.Command(program, "session", "refresh", "--home", string(home))

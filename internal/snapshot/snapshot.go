@@ -78,7 +78,7 @@ func NewStore(settings *config.Settings) *Store {
 func (s *Store) Now() Look {
 	look := Look{Time: time.Now().Round(0)}
 	if s.local {
-		if info, err := os.Stat(s.home.LocalLog()); err == nil {
+		if info, err := os.Stat(s.home.Path("local", "chain.log")); err == nil {
 			look.Chain = fmt.Sprintf("%d@%d", info.Size(), info.ModTime().UnixNano())
 		}
 	}
@@ -100,7 +100,7 @@ func (s *Store) Age(look Look) time.Duration {
 
 // Lock keeps others from changing a name's pin and snapshots on this network.
 func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error) {
-	return durable.Lock(ctx, filepath.Join(s.home.LockDir(), name+"."+s.network))
+	return durable.Lock(ctx, s.home.Path("locks", name+"."+s.network))
 }
 
 func (s *Store) path(ref Ref) string {

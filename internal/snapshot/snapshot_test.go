@@ -36,12 +36,12 @@ func TestAge(t *testing.T) {
 	assert.Greater(t, remote.Age(snapshot.Look{Time: time.Now().Add(time.Hour)}), 1000*time.Hour, "the clock went back")
 
 	local := snapshot.NewStore(&config.Settings{Home: home, Network: config.Network{Name: config.Local}})
-	require.NoError(t, os.MkdirAll(home.LocalDir(), 0o700))
-	require.NoError(t, os.WriteFile(home.LocalLog(), []byte("one"), 0o600))
+	require.NoError(t, os.MkdirAll(home.Path("local"), 0o700))
+	require.NoError(t, os.WriteFile(home.Path("local", "chain.log"), []byte("one"), 0o600))
 	look := local.Now()
 	look.Time = look.Time.Add(-time.Hour)
 	assert.Zero(t, local.Age(look))
-	require.NoError(t, os.WriteFile(home.LocalLog(), []byte("one, two"), 0o600))
+	require.NoError(t, os.WriteFile(home.Path("local", "chain.log"), []byte("one, two"), 0o600))
 	assert.Greater(t, local.Age(look), 1000*time.Hour)
 }
 

@@ -8,7 +8,7 @@ import (
 // A process that does not use the network leaves an empty file locks/wanted/NAME@HASH
 // for each version that it waits for.
 
-func (s *Store) wantedDir() string { return filepath.Join(s.home.LockDir(), "wanted") }
+func (s *Store) wantedDir() string { return s.home.Path("locks", "wanted") }
 
 // Want asks the next refresh to confirm a version. If that cannot be noted, the version stays unconfirmed.
 func (s *Store) Want(ref Ref) {

@@ -14,7 +14,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/ethereum/go-ethereum/accounts/keystore"
 	"github.com/ethereum/go-ethereum/common"
@@ -46,13 +45,13 @@ type Wallet struct {
 
 // Publisher returns the wallet of the key that publishes, revokes and deploys.
 func Publisher(settings *config.Settings) Wallet {
-	return Wallet{Variable: "ZG_PRIVATE_KEY", File: filepath.Join(settings.Home.KeysDir(), "publisher.json"),
+	return Wallet{Variable: "ZG_PRIVATE_KEY", File: settings.Home.Path("keys", "publisher.json"),
 		settings: settings, hex: settings.Network.PrivateKey}
 }
 
 // Audit returns the wallet of the key that anchors the audit log.
 func Audit(settings *config.Settings) Wallet {
-	return Wallet{Variable: "CLAWGUARD_AUDIT_KEY", File: filepath.Join(settings.Home.KeysDir(), "audit.json"),
+	return Wallet{Variable: "CLAWGUARD_AUDIT_KEY", File: settings.Home.Path("keys", "audit.json"),
 		settings: settings, hex: settings.Network.AuditKey, audit: true}
 }
 
@@ -71,7 +70,7 @@ func (w Wallet) LocalKey(ctx context.Context) (*ecdsa.PrivateKey, error) {
 	if w.audit {
 		name = localAudit
 	}
-	return chain.LoadOrCreateKey(ctx, filepath.Join(w.settings.Home.LocalDir(), name))
+	return chain.LoadOrCreateKey(ctx, w.settings.Home.Path("local", name))
 }
 
 // Address returns the key's address. It needs no passphrase.
@@ -160,7 +159,7 @@ func (w Wallet) passphrase(ask Prompt) (string, error) {
 // nobody takes care of, away from real money.
 func (w Wallet) refuseLocal(ctx context.Context, source string, address common.Address) error {
 	for _, name := range []string{localPublisher, localAudit} {
-		path := filepath.Join(w.settings.Home.LocalDir(), name)
+		path := w.settings.Home.Path("local", name)
 		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
@@ -208,7 +207,7 @@ func (w Wallet) Save(ctx context.Context, key *ecdsa.PrivateKey, choose Prompt) 
 	if err != nil {
 		return err
 	}
-	unlock, err := durable.Lock(ctx, filepath.Join(w.settings.Home.LockDir(), "keys"))
+	unlock, err := durable.Lock(ctx, w.settings.Home.Path("locks", "keys"))
 	if err != nil {
 		return err
 	}

@@ -105,7 +105,7 @@ func TestThePublishersKeyIsNeverKeptInTheOpen(t *testing.T) {
 	require.ErrorContains(t, wallet.Publisher(home).Save(t.Context(), key, says("")), "passphrase is empty")
 	home.Network.PrivateKey = inHex(key)
 	require.ErrorContains(t, wallet.Audit(home).Save(t.Context(), key, nil), "must differ")
-	_, err := os.Stat(home.Home.KeysDir())
+	_, err := os.Stat(home.Home.Path("keys"))
 	assert.ErrorIs(t, err, os.ErrNotExist)
 }
 
