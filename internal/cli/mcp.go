@@ -101,7 +101,7 @@ is the server's.`,
 }
 
 // guardMCP completes cfg, and starts its guard.
-func (a *app) guardMCP(ctx context.Context, cfg *engine.Config) (_ *live.Guard, err error) {
+func (a *app) guardMCP(ctx context.Context, cfg *engine.Config) (_ *live.Engine, err error) {
 	if cfg.Settings, err = config.Load(a.options); err != nil {
 		return nil, err
 	} else if cfg.Default != "" {

@@ -122,18 +122,18 @@ func (a *app) runSidecar(ctx context.Context, s *serving) (err error) {
 // vet refuses a start after which every call would be denied until somebody mends a
 // file. A published skill may yet appear, or its network come back, so that is only logged.
 func vet(ctx context.Context, side *sidecar.Sidecar) error {
-	if _, err := side.Guard.Policy(); err != nil {
+	if _, err := side.Engine.Policy(); err != nil {
 		return err
 	}
 	for _, skill := range side.Skills {
 		if !snapshot.IsFolder(skill) {
 			continue
 		}
-		if _, err := side.Guard.Rules(ctx, &policy.Call{Skill: skill}); isBadFolder(skill, err) {
+		if _, err := side.Engine.Rules(ctx, &policy.Call{Skill: skill}); isBadFolder(skill, err) {
 			return fmt.Errorf("--skill %s: %w", skill, err)
 		}
 	}
-	if refused, _ := side.Guard.Confirm(ctx); refused != nil {
+	if refused, _ := side.Engine.Confirm(ctx); refused != nil {
 		side.Logger.Warn("a --skill cannot be resolved, and its calls are denied until it can", "error", refused)
 	}
 	return nil

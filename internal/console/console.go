@@ -125,12 +125,12 @@ func textOf(err error) string {
 	return err.Error()
 }
 
-func (c *console) registry() *registry.Client { return c.Guard.Registry }
+func (c *console) registry() *registry.Client { return c.Engine.Registry }
 
 func (c *console) status(r *http.Request) (any, error) {
 	asks, unlisted := c.Asks(r.Context())
 	var mode policy.Mode
-	if rules, err := c.Guard.Policy(); err == nil {
+	if rules, err := c.Engine.Policy(); err == nil {
 		mode = rules.Mode()
 	}
 	return map[string]any{
@@ -155,6 +155,6 @@ func (c *console) try(r *http.Request) (any, error) {
 	if err := policy.DecodeJSON([]byte(cmp.Or(body.Params, "{}")), &body.Call.Params); err != nil {
 		return nil, invalid(`the parameters must be a JSON object such as {"url": "https://example.com"}: %s`, err)
 	}
-	steps := c.Guard.Explain(r.Context(), &body.Call)
-	return policy.AnswerOf(c.Guard.Try(r.Context(), &body.Call), steps), nil
+	steps := c.Engine.Explain(r.Context(), &body.Call)
+	return policy.AnswerOf(c.Engine.Try(r.Context(), &body.Call), steps), nil
 }

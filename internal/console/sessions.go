@@ -25,8 +25,8 @@ type hostSession struct {
 }
 
 type hostSkill struct {
-	ID       string `json:"id"`
-	Standing string `json:"standing"`
+	ID    string `json:"id"`
+	State string `json:"state"`
 }
 
 func (c *console) sessions(r *http.Request) (any, error) {

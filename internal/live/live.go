@@ -1,4 +1,4 @@
-// Package live starts a guard that the registry keeps fresh, and whose log is
+// Package live starts an engine that the registry keeps fresh, and whose log is
 // shipped in the background.
 package live
 
@@ -20,18 +20,18 @@ import (
 // 0G needs two transactions to be mined.
 const flushTimeout, paidFlushTimeout = 3 * time.Second, 20 * time.Second
 
-// Guard is a running guard, and what it runs on.
-type Guard struct {
+// Engine is a running engine, with its registry and its log.
+type Engine struct {
 	*engine.Engine
 	Registry *registry.Client
 	Log      *audit.Log
-	// Close stops the guard, and makes a last attempt to ship its log.
+	// Close stops the engine, and makes a last attempt to ship its log.
 	Close func() error
 }
 
-// Start supplies cfg's Refresher and Log. The guard runs until it is closed,
+// Start supplies cfg's Refresher and Log. The engine runs until it is closed,
 // whatever becomes of ctx.
-func Start(ctx context.Context, cfg engine.Config) (*Guard, error) {
+func Start(ctx context.Context, cfg engine.Config) (*Engine, error) {
 	client, log := registry.New(cfg.Settings), audit.Open(cfg.Settings.Home.AuditDir())
 	cfg.Refresher, cfg.Log = client, log
 	running, err := engine.Start(cfg)
@@ -43,7 +43,7 @@ func Start(ctx context.Context, cfg engine.Config) (*Guard, error) {
 		patience = paidFlushTimeout
 	}
 	stopShipping := ship(context.WithoutCancel(ctx), anchor.NewShipper(log, client, cfg.Settings), patience, cmp.Or(cfg.Logger, slog.Default()))
-	return &Guard{Engine: running, Registry: client, Log: log, Close: sync.OnceValue(func() error {
+	return &Engine{Engine: running, Registry: client, Log: log, Close: sync.OnceValue(func() error {
 		running.Close()
 		err := log.Close()
 		stopShipping()

@@ -33,7 +33,7 @@ const (
 )
 
 func (s *served) records() (list []audit.Record) {
-	for record, err := range s.Guard.Log.List(audit.Filter{}) {
+	for record, err := range s.Engine.Log.List(audit.Filter{}) {
 		require.NoError(s.t, err)
 		list = append(list, record)
 	}
@@ -58,9 +58,9 @@ func TestACallMayNameAnySkill(t *testing.T) {
 	records := s.records()
 	require.Len(t, records, 8)
 	assert.Equal(t, []string{"quotes", "ledger.write", "agent:a", "s"}, []string{records[1].SkillID, records[1].BlockedTool, records[1].AgentID, records[1].SessionID})
-	span, err := s.Guard.Log.Seal(t.Context())
+	span, err := s.Engine.Log.Seal(t.Context())
 	require.NoError(t, err)
-	proof := must(s.Guard.Log.Prove(t.Context(), 1, span.Size))
+	proof := must(s.Engine.Log.Prove(t.Context(), 1, span.Size))
 	assert.NotContains(t, proof.Leaf, "agent:a", "a caller chose it")
 }
 

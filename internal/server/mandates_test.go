@@ -229,7 +229,7 @@ func TestStateIsInTheMandateAndTheRecord(t *testing.T) {
 	assert.Equal(t, reply.StateHash, must(s.Authority.Read(t.Context(), reply.Mandate.Token)).StateHash)
 	s.judge(fields{"tool": "other", "state": state})
 	hashes := []string{s.records()[0].StateHash}
-	for record, err := range s.Guard.Log.Observed(audit.Filter{}) {
+	for record, err := range s.Engine.Log.Observed(audit.Filter{}) {
 		require.NoError(t, err)
 		hashes = append(hashes, record.StateHash)
 	}
@@ -266,9 +266,9 @@ func TestACallThatMeetsAnEditGetsTheNewPolicysChecks(t *testing.T) {
 		store := &editingStore{Store: newStore(t)}
 		side := newSidecar(t, sidecar.Config{Store: store, Policy: rules, Skills: []string{devnet.Skill(t, "one", tenOnly)}})
 		store.edit = func() {
-			old := must(side.Guard.Policy())
+			old := must(side.Engine.Policy())
 			write(rule)
-			require.Eventually(t, func() bool { return must(side.Guard.Policy()) != old }, 20*time.Second, 5*time.Millisecond)
+			require.Eventually(t, func() bool { return must(side.Engine.Policy()) != old }, 20*time.Second, 5*time.Millisecond)
 		}
 		reply := side.Check(t.Context(), &sidecar.Request{Call: policy.Call{Tool: "quote.get"}})
 		if want == nil {

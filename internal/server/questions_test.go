@@ -87,8 +87,8 @@ func TestOnePrincipalsQuestionsLeaveRoomForOthers(t *testing.T) {
 func TestATrialDoesNotFixAFolder(t *testing.T) {
 	s, dir := serveOn(t, sidecar.Config{}, server.Config{}), devnet.Skill(t, "one", quotes)
 	call := &policy.Call{Tool: "quote.get", Skill: dir}
-	require.Equal(t, policy.Allow, s.Guard.Try(t.Context(), call).Effect)
+	require.Equal(t, policy.Allow, s.Engine.Try(t.Context(), call).Effect)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "SKILL.md"), []byte(blocking), 0o600))
-	assert.Equal(t, policy.InBlockedTools, s.Guard.Try(t.Context(), call).Reason)
+	assert.Equal(t, policy.InBlockedTools, s.Engine.Try(t.Context(), call).Reason)
 	assert.Equal(t, policy.InBlockedTools, s.judge(fields{"tool": "quote.get", "skill": dir}).Reason)
 }

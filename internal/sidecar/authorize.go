@@ -53,10 +53,10 @@ func (a *Authorization) Validate() error {
 // issues one mandate for all. Those that will be refused go first, so that a
 // refused request spends nothing.
 func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Authorized) {
-	p, err := s.Guard.Policy()
+	p, err := s.Engine.Policy()
 	if err != nil { // the guard words and records this refusal
 		a.Tool = a.Scopes[0].Action
-		return s.refusal(ctx, &a.Call, a.Scopes[0], s.Guard.Refuse(ctx, &a.Call, s.Guard.Try(ctx, &a.Call).Ruling))
+		return s.refusal(ctx, &a.Call, a.Scopes[0], s.Engine.Refuse(ctx, &a.Call, s.Engine.Try(ctx, &a.Call).Ruling))
 	}
 	s.hashState(&a.Request)
 	calls, effects, order := make([]policy.Call, len(a.Scopes)), make([]policy.Effect, len(a.Scopes)), make([]int, len(a.Scopes))
@@ -69,12 +69,12 @@ func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Autho
 		if len(calls) == 1 {
 			break
 		}
-		effects[i] = s.Guard.Try(ctx, call).Effect
+		effects[i] = s.Engine.Try(ctx, call).Effect
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(effects[i], effects[j]) })
 	if len(calls) > 1 && p.Mode() == policy.Strict && effects[order[0]] != policy.Deny {
-		if i, lack := s.Guard.Lacks(ctx, calls); lack != nil {
-			return s.refusal(ctx, &calls[i], a.Scopes[i], s.Guard.Refuse(ctx, &calls[i], lack))
+		if i, lack := s.Engine.Lacks(ctx, calls); lack != nil {
+			return s.refusal(ctx, &calls[i], a.Scopes[i], s.Engine.Refuse(ctx, &calls[i], lack))
 		}
 	}
 
@@ -102,7 +102,7 @@ func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Autho
 	}
 	claims.Scope, claims.More, claims.IntentHash, result.Rules = a.Scopes[0], a.Scopes[1:], a.IntentHash, rules
 	if result.Mandate, err = s.issue(ctx, claims); err != nil {
-		return s.refusal(ctx, &calls[0], a.Scopes[0], s.Guard.Refuse(ctx, &calls[0], engine.Refusal(err)))
+		return s.refusal(ctx, &calls[0], a.Scopes[0], s.Engine.Refuse(ctx, &calls[0], engine.Refusal(err)))
 	}
 	result.StateHash = a.StateHash
 	return result
@@ -110,7 +110,7 @@ func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Autho
 
 func (s *Sidecar) refusal(ctx context.Context, call *policy.Call, scope mandate.Scope, d policy.Decision) Authorized {
 	result := Authorized{Reply: Reply{Answer: policy.AnswerOf(d, nil), StateHash: call.StateHash}, Refused: scope, Default: d.Rule == "defaults" && d.IsDefault()}
-	p, err := s.Guard.Policy()
+	p, err := s.Engine.Policy()
 	if err != nil || d.Firm || d.Reason != policy.PolicyDenied {
 		return result
 	}
@@ -118,7 +118,7 @@ func (s *Sidecar) refusal(ctx context.Context, call *policy.Call, scope mandate.
 	for _, gate := range p.Gates(call) {
 		trial := *call
 		trial.Labels, trial.Source = slices.Concat(call.Labels, gate.Labels), cmp.Or(gate.Source, call.Source)
-		if with := s.Guard.Try(ctx, &trial); with.Effect == policy.Allow && (with.Rule == gate.Rule || with.Entry) {
+		if with := s.Engine.Try(ctx, &trial); with.Effect == policy.Allow && (with.Rule == gate.Rule || with.Entry) {
 			if result.Rule, result.Default, result.Missing = gate.Rule, false, gate.Labels; gate.Source != "" {
 				result.Missing = append(result.Missing, sourceLabel+gate.Source)
 			}

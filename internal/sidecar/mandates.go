@@ -48,26 +48,26 @@ type judged struct {
 
 // judge is decide, which also finds what the rules require of an allowed call afterwards.
 func (s *Sidecar) judge(ctx context.Context, call *policy.Call) (j judged) {
-	before, _ := s.Guard.Policy()
+	before, _ := s.Engine.Policy()
 	j.asked = call.Params
-	j.Decision, _ = s.Guard.Decide(ctx, call) // its message names the cause
+	j.Decision, _ = s.Engine.Decide(ctx, call) // its message names the cause
 	if q, asked := ctx.Value(questionKey{}).(*question); asked {
 		j.approved = q.approved
 	}
-	if j.policy, _ = s.Guard.Policy(); !j.Allowed() || !before.Verifies() && !j.policy.Verifies() {
+	if j.policy, _ = s.Engine.Policy(); !j.Allowed() || !before.Verifies() && !j.policy.Verifies() {
 		return j
 	}
-	steps := s.Guard.Explain(ctx, j.original(call))
+	steps := s.Engine.Explain(ctx, j.original(call))
 	// If the policy was edited meanwhile, the checks are the new one's, which must let the call run too.
-	for after, _ := s.Guard.Policy(); steps != nil && after != before; after, _ = s.Guard.Policy() {
-		now := s.Guard.Try(ctx, j.original(call))
+	for after, _ := s.Engine.Policy(); steps != nil && after != before; after, _ = s.Engine.Policy() {
+		now := s.Engine.Try(ctx, j.original(call))
 		approved := now.Effect == policy.Ask && now.Rule == j.Rule && j.approved
 		if before, steps = after, nil; now.Effect == policy.Allow || approved || j.Waived && !now.Firm {
-			steps = s.Guard.Explain(ctx, j.original(call))
+			steps = s.Engine.Explain(ctx, j.original(call))
 		}
 	}
 	if steps == nil {
-		j.Decision = s.Guard.Refuse(ctx, call, policyChanged)
+		j.Decision = s.Engine.Refuse(ctx, call, policyChanged)
 	}
 	j.checks = policy.ChecksOf(steps)
 	return j
@@ -98,7 +98,7 @@ func (j *judged) bind(claims *mandate.Claims, call *policy.Call) {
 func (s *Sidecar) grant(ctx context.Context, request *Request, j *judged) *Mandate {
 	call := &request.Call
 	if j.policy == nil {
-		j.Decision = s.Guard.Refuse(ctx, call, policyChanged)
+		j.Decision = s.Engine.Refuse(ctx, call, policyChanged)
 		return nil
 	}
 	life, _ := mandate.Life(request.TTL) // the request is valid
@@ -107,7 +107,7 @@ func (s *Sidecar) grant(ctx context.Context, request *Request, j *judged) *Manda
 	j.bind(claims, call)
 	issued, err := s.issue(ctx, claims)
 	if err != nil {
-		j.Decision = s.Guard.Refuse(ctx, call, engine.Refusal(err))
+		j.Decision = s.Engine.Refuse(ctx, call, engine.Refusal(err))
 	}
 	return issued
 }
@@ -173,7 +173,7 @@ func (s *Sidecar) Delegate(ctx context.Context, d *Delegation, principal string)
 	if err != nil {
 		return nil, err
 	}
-	p, err := s.Guard.Policy()
+	p, err := s.Engine.Policy()
 	if err = cmp.Or(s.Authority.Usable(ctx, parent), err); err != nil {
 		return nil, err
 	}
@@ -192,7 +192,7 @@ func (s *Sidecar) delegate(ctx context.Context, p *policy.Policy, parent *mandat
 	if within {
 		j = s.judge(ctx, call)
 	} else {
-		j.Decision = s.Guard.Refuse(ctx, call, &policy.Ruling{Reason: policy.OutOfScope, Rule: "mandate", Firm: true,
+		j.Decision = s.Engine.Refuse(ctx, call, &policy.Ruling{Reason: policy.OutOfScope, Rule: "mandate", Firm: true,
 			Why: fmt.Sprintf("a child must lie within its parent, which is for %.200q on %.300q", parent.Action, parent.Resource)})
 	}
 	switch {
@@ -267,7 +267,7 @@ func (s *Sidecar) setAction(ctx context.Context, p *policy.Policy, call *policy.
 	}
 	named := *call
 	setScope(p, &named, scope.Action, scope.Resource)
-	byKind, byName := s.Guard.Try(ctx, call), s.Guard.Try(ctx, &named)
+	byKind, byName := s.Engine.Try(ctx, call), s.Engine.Try(ctx, &named)
 	if !byName.IsDefault() && byName.Reason != policy.NotInAllowedTools && byName.Rule != "" && (byKind.IsDefault() || byKind.Effect >= byName.Effect) {
 		*call = named
 	}

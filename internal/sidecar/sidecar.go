@@ -42,7 +42,7 @@ type Config struct {
 // Sidecar is safe for concurrent use.
 type Sidecar struct {
 	Config
-	Guard     *live.Guard
+	Engine    *live.Engine
 	Authority *mandate.Authority
 	recent    *recent
 	// owedStops holds the reason of each stop that the store has not taken yet, by session.
@@ -71,7 +71,7 @@ func Start(ctx context.Context, cfg Config) (s *Sidecar, err error) {
 		guard.Approve = s.approve
 	}
 	s.stopMirror = s.mirrorLog(ctx, &guard)
-	if s.Guard, err = live.Start(ctx, guard); err != nil {
+	if s.Engine, err = live.Start(ctx, guard); err != nil {
 		s.stopMirror()
 		return nil, err
 	}
@@ -85,12 +85,12 @@ func (s *Sidecar) Close() error {
 	s.Drain()
 	s.work.Wait()
 	defer s.stopMirror()
-	return s.Guard.Close()
+	return s.Engine.Close()
 }
 
 // Ready returns why calls would be denied whatever they are, or nil.
 func (s *Sidecar) Ready(ctx context.Context) error {
-	_, unloaded := s.Guard.Policy()
+	_, unloaded := s.Engine.Policy()
 	_, unreachable := s.Store.Get(ctx, fleet.Sessions, "")
 	if unreachable == nil {
 		_, unreachable = s.Store.Take(ctx, "", 0, 0)

@@ -39,7 +39,7 @@ func (s *Sidecar) Verify(ctx context.Context, report *Report, principal string) 
 	}
 	// Once the mandate is used, a client that hangs up must not keep its session from being stopped.
 	ctx = context.WithoutCancel(ctx)
-	p, err := s.Guard.Policy()
+	p, err := s.Engine.Policy()
 	if err != nil {
 		return Verdict{}, err
 	}
@@ -61,7 +61,7 @@ func (s *Sidecar) Verify(ctx context.Context, report *Report, principal string) 
 
 	session := SessionOf(call)
 	call.Session, call.Principal = session, claims.Principal
-	decision := s.Guard.Refuse(ctx, call, &policy.Ruling{Reason: policy.VerificationFailed, Rule: verdict.Reason, Why: verdict.Message})
+	decision := s.Engine.Refuse(ctx, call, &policy.Ruling{Reason: policy.VerificationFailed, Rule: verdict.Reason, Why: verdict.Message})
 	s.Logger.InfoContext(ctx, "violation", "reason", policy.VerificationFailed, "rule", verdict.Reason, "mandate", claims.ID,
 		"session", session, "principal", claims.Principal)
 	if verdict.Stopped = !decision.Waived && session != ""; verdict.Stopped {
@@ -93,13 +93,13 @@ func (s *Sidecar) compare(ctx context.Context, p *policy.Policy, claims *mandate
 			return kindFor(p, scope.Action) == kindFor(p, report.Tool) && p.ActsOn(call, scope.Resource)
 		})
 		if !literal || len(report.Params) > 0 {
-			switch decision := s.Guard.Try(ctx, call); {
+			switch decision := s.Engine.Try(ctx, call); {
 			case decision.Reason == policy.FetchError:
 				return Verdict{}, errors.New(decision.Message())
 			case decision.Effect == policy.Deny, decision.Effect == policy.Ask && !literal:
 				return Verdict{Reason: "not_allowed", Message: decision.Message()}, nil
 			}
-			checks = checks.With(policy.ChecksOf(s.Guard.Explain(ctx, call))...)
+			checks = checks.With(policy.ChecksOf(s.Engine.Explain(ctx, call))...)
 		}
 	}
 	if reason != "" {

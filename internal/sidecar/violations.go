@@ -16,7 +16,7 @@ import (
 // come in order of sequence. An error ends the listing.
 func (s *Sidecar) Violations(ctx context.Context, filter audit.Filter) iter.Seq2[fleet.Violation, error] {
 	shared, _ := s.Store.(*fleet.Redis)
-	home := anchor.Local{Log: s.Guard.Log, Network: s.Guard.Registry, Home: s.Settings.Home}
+	home := anchor.Local{Log: s.Engine.Log, Network: s.Engine.Registry, Home: s.Settings.Home}
 	return fleet.Logs{Home: home, Redis: shared}.List(ctx, filter)
 }
 

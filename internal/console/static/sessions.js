@@ -3,7 +3,7 @@ import { drawer, fill, h } from "./dom.js";
 import { button, code, count, empty, heading, messageOf, notify, number, pill, problem, table, when } from "./parts.js";
 
 /** @typedef {{id: string, stopped?: string, skills?: string[], principal?: string, skill?: string, allowed: number, refused: number, last?: string}} Activity */
-/** @typedef {{host: string, id: string, workspace: string, last: string, skills: {id: string, standing: string}[]}} HostSession */
+/** @typedef {{host: string, id: string, workspace: string, last: string, skills: {id: string, state: string}[]}} HostSession */
 
 /**
  * Returns a function that keeps rows in their places while the pointer is on a table. The focus follows its row.
@@ -34,9 +34,9 @@ export function sessions({ root, signal, state, keep }) {
   /** @type {(path: string, body: object, done: string) => Promise<void>} */
   const act = (path, body, done) => post(`sessions/${path}`, body).then(() => (notify(done), void reload(true)), (error) => notify(messageOf(error), "bad"));
 
-  /** @type {(host: string, session: string, skill: string, standing?: string) => HTMLElement} */
-  const active = (host, session, skill, standing) =>
-    h("div", "active", h("span", {}, skill), standing && pill(standing === "pinned" ? "good" : "plain", standing),
+  /** @type {(host: string, session: string, skill: string, pinState?: string) => HTMLElement} */
+  const active = (host, session, skill, pinState) =>
+    h("div", "active", h("span", {}, skill), pinState && pill(pinState === "pinned" ? "good" : "plain", pinState),
       button("Release", () => act("release", { host, session, skill }, `Released ${skill}.`), { class: "small", "aria-label": `Release ${skill}`, "data-key": `${host} ${session} ${skill}` }));
   const none = () => h("span", "quiet", "none");
   const noMatch = () => empty("No session matches", "Try a shorter search.");
@@ -55,7 +55,7 @@ export function sessions({ root, signal, state, keep }) {
   const drawHosted = drawer(hosted, (/** @type {[HostSession[], number, string]} */ [list, unlisted]) => list.length === 0
     ? state.q ? noMatch() : empty("No guarded host has a session", "Guard one with ", code("clawguard setup claude-code"), ", or openclaw, codex or gemini.")
     : [table(["Session", "Host", "Active skills", "Last used"], list.map(({ host, id, workspace, last, skills }) => [
-      [code(id), h("small", {}, workspace)], host, skills.length > 0 ? skills.map((skill) => active(host, id, skill.id, skill.standing)) : none(), when(last),
+      [code(id), h("small", {}, workspace)], host, skills.length > 0 ? skills.map((skill) => active(host, id, skill.id, skill.state)) : none(), when(last),
     ]), "sessions"), unlisted > 0 && h("footer", "pager", h("span", {}, "For ", count(unlisted, "older session"), ", see ", code("clawguard session list")))]);
   const drawFault = drawer(fault, problem);
 
