@@ -7,11 +7,8 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
-
-// printers are programs that do no more than print files, with the short options
-// under which that holds.
-var printers = map[string]string{"cat": "n", "head": "nc", "tail": "nc", "nl": "ba", "rg": "nilwSFABC", "grep": "nilwrEFABC"}
 
 // OnlyPrints reports whether a step is a command such as `cat FILE` or `sed -n 1,200p FILE`.
 func OnlyPrints(step *policy.Step) bool {
@@ -21,7 +18,7 @@ func OnlyPrints(step *policy.Step) bool {
 	} else if len(argv) >= 3 && argv[0].Text == "sed" && argv[1].Text == "-n" && strings.Trim(argv[2].Text, "0123456789,$") == "p" {
 		return !argv[2].Unknown && !argv[1].Unknown && hasOnly("", argv[3:])
 	}
-	options, known := printers[argv[0].Text]
+	options, known := programs.PrintsWith(argv[0].Text)
 	return (known || argv[0].Text == "cd" && step.Role == action.Builtin) && hasOnly(options+"0123456789", argv)
 }
 

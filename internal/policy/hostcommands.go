@@ -9,6 +9,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // hostCommand is a command of an agent host's that turns the guard off, or installs code in the host.
@@ -24,9 +25,6 @@ type hostCommand struct {
 
 // ownersWords matches a message that the guard obeys, and would take for the owner's.
 const ownersWords = `[ =]\W?guard\s+release\b`
-
-// launchers start a program that one of their arguments names.
-var launchers = []string{"npx", "pnpx", "bunx", "npm", "pnpm", "yarn", "bun", "node"}
 
 var turnsGuardOff = &Ruling{Reason: PolicyDenied, Rule: guardClass.rule, Firm: true, Why: "the built-in protection " + guardClass.rule +
 	" covers the commands with which a host can turn the guard off or answer for the owner; the owner can run this one in their own terminal"}
@@ -63,7 +61,7 @@ func (h *agentHost) arguments(argv []action.Word) (args []action.Word, starts bo
 		return nil, false
 	}
 	program := path.Base(argv[0].Text)
-	if !slices.Contains(launchers, program) {
+	if !programs.Launchers.Has(program) {
 		return argv[1:], h.isNamed(program)
 	}
 	for i := 1; i < len(argv); i++ {

@@ -10,6 +10,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
 )
 
@@ -88,10 +89,7 @@ func (p *Plan) inFixedSkill(name string) bool {
 	return false
 }
 
-var (
-	packageFolders = []string{"/node_modules/", "/site-packages/"}
-	installers     = strings.Fields("npm npx pnpm yarn bun pip pip3 uv poetry")
-)
+var packageFolders = []string{"/node_modules/", "/site-packages/"}
 
 // isPackagesOwnFile reports whether a change to a protected name installs or removes a package.
 // Much-used packages ship their authors' .env or .claude/settings.local.json by mistake, and
@@ -101,7 +99,7 @@ func (a *access) isPackagesOwnFile(r *supervisor.Request) bool {
 		above, inside, found := strings.Cut(r.Path, folder)
 		if found && a.plan.inWorkspace(above) && a.rules.Folder(action.Write, above+folder) == policy.Granted &&
 			!strings.Contains("/"+inside+"/", "/.git/") && !a.isRooted(r.Path) {
-			return r.Op == supervisor.Remove || r.IsBy(installers...)
+			return r.Op == supervisor.Remove || r.IsBy(slices.Collect(programs.Installers.All())...)
 		}
 	}
 	return false

@@ -18,20 +18,13 @@ import (
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // The marks of a note.
 const (
 	markBuiltin = "builtin" // a command that starts nothing
 	markUnknown = "unknown" // only a grant of the whole kind would cover it
-)
-
-var (
-	// The first argument of these programs says what they do, so it is noted. Any
-	// other argument may be private.
-	withSubcommands = strings.Fields(`git gh glab go cargo npm npx pnpm yarn bun deno pip pip3 uv uvx poetry conda make just mvn gradle
-		dotnet bundle composer docker podman kubectl helm terraform aws gcloud az brew apt apt-get systemctl clawguard`)
-	withScripts = strings.Fields("python python3 node ruby perl php bash sh zsh")
 )
 
 func notes(log *audit.Log) *audit.Log { return audit.Open(filepath.Join(log.Dir(), "actions")) }
@@ -83,9 +76,9 @@ func describe(t *policy.Target, tool string) (resource, mark string) {
 	words, program := []string{located(t.Argv[0].Text)}, path.Base(t.Argv[0].Text)
 	if len(t.Argv) > 1 && !t.Argv[1].Unknown && !strings.ContainsAny(t.Argv[1].Text, "\n=") {
 		switch first := t.Argv[1].Text; {
-		case slices.Contains(withScripts, program) && (!strings.HasPrefix(first, "-") || len(first) == 2):
+		case programs.NotedWithScript.Has(program) && (!strings.HasPrefix(first, "-") || len(first) == 2):
 			words = append(words, located(first))
-		case slices.Contains(withSubcommands, program):
+		case programs.NotedWithSubcommand.Has(program):
 			words = append(words, throughSubcommand(t.Argv[1:])...)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/internal/policy/shell"
 	"github.com/clawguard/clawguard/internal/verify/js"
 	"github.com/clawguard/clawguard/internal/verify/python"
@@ -57,13 +58,13 @@ func (f *found) code(at place, lang, text string) {
 	}
 	switch lang {
 	case langData:
-	case langMarkdown:
+	case programs.Markdown:
 		f.markdown(at.file, text)
-	case langShell:
+	case programs.Shell:
 		f.commands(at, text)
-	case langPython:
+	case programs.Python:
 		f.uses(at, python.Scan([]byte(text)))
-	case langJS:
+	case programs.JavaScript:
 		f.uses(at, js.Scan(at.file, []byte(text)))
 	default:
 		f.cannotRead(at, KindLanguage, lang, "this is "+lang+", which is not read; only shell, Python, JavaScript and TypeScript are")
@@ -120,15 +121,11 @@ func (f *found) shellCall(at place, actions []action.Action) {
 		case a.Unknown:
 		case a.Kind == action.Exec && a.Role == action.Direct:
 			f.program(at.plus(int(a.Line)), a)
-			downloading = isFetcher(a.Argv[0].Text)
+			downloading = programs.Downloaders.Has(path.Base(a.Argv[0].Text))
 		case a.Kind == action.Write && downloading:
 			f.downloaded[[2]string{at.file, ownFile(a.Dir, a.Target)}] = true
 		}
 	}
-}
-
-func isFetcher(program string) bool {
-	return path.Base(program) == "curl" || path.Base(program) == "wget"
 }
 
 // uses turns what a reader of Python or JavaScript found into calls.

@@ -11,6 +11,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -28,16 +29,6 @@ const (
 )
 
 var (
-	withSubcommands = split(`apt apt-get aws az brew bun bundle bunx cargo claude composer conda deno docker docker-compose dotnet firebase fly
-		gcloud gem gh git glab go gradle helm kubectl make mvn npm npx pip pip3 pipx pnpm podman poetry systemctl terraform uv uvx vercel yarn`)
-	// onProject lists the programs that use a project's files without naming them.
-	onProject = split(`bun bundle cargo composer deno docker dotnet eslint gh git glab go gradle make mvn npm npx pnpm poetry pytest ruff
-		terraform tsc uv yarn`)
-	// runAnything lists the programs, and subcommands, that run whatever they are told to.
-	runAnything = append(split(`awk builtin bunx command docker env eval exec find gtimeout make nice nohup npm npx parallel pipx pnpm podman ssh su sudo
-		timeout uv uvx watch xargs yarn`), "docker run", "docker exec", "docker compose", "podman run", "uv run", "poetry run", "conda run",
-		"go run", "cargo run", "npm run", "npm exec", "npm install", "pnpm dlx", "pnpm exec", "pip install", "pip3 install", "kubectl exec")
-
 	subcommand = pattern(`^[a-z@][\w@/.-]*$`)
 	plainWord  = pattern(`^(\$\{CLAUDE_SKILL_DIR\}|~)?[\w./+@-]*$`)
 	asksRead   = pattern(`(?i)\b(read|review|analy[sz]e|inspect|examine|scan)\b`)
@@ -151,7 +142,7 @@ func (d *drafter) programs(missing []need) {
 			_, tried := d.grants["Bash("+command+":*)"]
 			whole = whole || tried
 		}
-		if whole || len(narrow) > few && interpreted(name) == nil {
+		if whole || len(narrow) > few && programs.LanguageOf(name) == nil {
 			narrow = map[string]need{name: needs[0]}
 		}
 		for command, n := range narrow {
@@ -167,11 +158,11 @@ func leadingWords(s *policy.Step) string {
 	name, args := s.Argv[0].Text, s.Argv[1:]
 	switch {
 	case len(args) == 0 || args[0].Unknown || args[0].Text == "":
-	case slices.Contains(withSubcommands, name) && isSubcommand(args[0]):
+	case programs.TakeSubcommand.Has(name) && isSubcommand(args[0]):
 		return " " + args[0].Text
 	case args[0].Text == "--version":
 		return " --version"
-	case interpreted(name) == nil:
+	case programs.LanguageOf(name) == nil:
 	case args[0].Text == "-m" && len(args) > 1 && isSubcommand(args[1]):
 		return " -m " + args[1].Text
 	case plainWord().MatchString(shown(args[0].Text)) && (s.Dir != "" || !isRelative(args[0].Text)):
@@ -199,8 +190,8 @@ func spelled(dir, word string) string {
 
 func commandCaution(command string) string {
 	name, rest, _ := strings.Cut(command, " ")
-	open := interpreted(name) != nil && (rest == "" || rest[0] == '-' && !strings.HasPrefix(rest, "-m ") && rest != "--version")
-	if open || slices.Contains(runAnything, path.Base(name)) && rest == "" || slices.Contains(runAnything, command) {
+	open := programs.LanguageOf(name) != nil && (rest == "" || rest[0] == '-' && !strings.HasPrefix(rest, "-m ") && rest != "--version")
+	if open || programs.RunAnything.Has(path.Base(name)) && rest == "" || programs.RunAnything.Has(name+"/"+rest) {
 		return "it can run any code, and so amounts to a bare Bash"
 	}
 	return ""
@@ -331,7 +322,7 @@ func (d *drafter) confine(j *judgement, undeclared bool) {
 		case s.Kind == action.Net && granting[n.place] && s.URL.Host != "":
 			d.host(n)
 			hosts = true
-		case s.Kind == action.Exec && len(s.Argv) > 0 && isFetcher(s.Argv[0].Text):
+		case s.Kind == action.Exec && len(s.Argv) > 0 && programs.Downloaders.Has(path.Base(s.Argv[0].Text)):
 			computed = append(computed, n)
 		case undeclared && s.Unknown && s.Role != action.Operand && s.Kind != action.Net:
 			d.add(toolOf[s.Kind], n.why(), "")

@@ -14,50 +14,13 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/internal/verify/internal/worker"
 	"github.com/clawguard/clawguard/manifest"
 )
 
-// The languages that are read. Any other name is of one that is not.
-const (
-	langData     = ""
-	langMarkdown = "Markdown"
-	langShell    = "shell"
-	langPython   = "Python"
-	langJS       = "JavaScript"
-)
-
-// language says how files and programs of one language are named.
-type language struct {
-	name                     string
-	extensions, interpreters []string
-	// inline lists the options whose value is code.
-	inline []string
-}
-
-var languages = []language{
-	{langMarkdown, split(".md .markdown .mdx .mdc"), nil, nil},
-	{langShell, split(".sh .bash .zsh .ksh .command .bats"), split("sh bash zsh dash ash ksh source ."), nil},
-	{langPython, split(".py .pyw"), split("python pypy py"), split("-c")},
-	{langJS, split(".js .mjs .cjs .jsx .ts .mts .cts .tsx"), split("node nodejs bun deno tsx ts-node"), split("-e --eval -p --print eval")},
-	{"Ruby", split(".rb"), split("ruby"), split("-e")},
-	{"Perl", split(".pl .pm"), split("perl"), split("-e -E")},
-	{"PHP", split(".php"), split("php"), split("-r")},
-	{"R", split(".r .rmd"), split("Rscript"), split("-e")},
-	{"Lua", split(".lua"), split("lua"), split("-e")},
-	{"AppleScript", split(".applescript .scpt"), split("osascript"), split("-e")},
-	{"PowerShell", split(".ps1 .psm1"), split("pwsh powershell"), nil},
-	{name: "Windows script", extensions: split(".bat .cmd .vbs")},
-	{name: "Go", extensions: split(".go")},
-	{name: "Rust", extensions: split(".rs")},
-	{name: "C or C++", extensions: split(".c .cc .cpp .cxx .mm")},
-	{name: "C# or F#", extensions: split(".cs .csx .fs .fsx")},
-	{name: "a JVM language", extensions: split(".java .kt .kts .scala .groovy .gradle .clj")},
-	{name: "Swift", extensions: split(".swift")},
-	{name: "a notebook", extensions: split(".ipynb")},
-	{name: "make", extensions: split(".mk makefile gnumakefile justfile")},
-	{name: "a scripting language", extensions: split(".fish .csh .nu .awk .tcl .jl .m .ex .exs .dart .hs .zig .nim .el")},
-}
+// langData stands for the language of a file that holds no code.
+const langData = ""
 
 // media are the extensions of binary files that hold no code for a skill to run.
 var media = split(`.png .jpg .jpeg .gif .webp .ico .icns .bmp .tif .tiff .avif .heic .pdf .ttf .otf .woff .woff2 .eot
@@ -73,40 +36,23 @@ func pattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
-// interpreted returns the language that a program runs, or nil.
-func interpreted(program string) *language {
-	name := path.Base(program)
-	if name != "." {
-		name = strings.TrimRight(strings.TrimSuffix(name, ".exe"), "0123456789.")
-	}
-	for i := range languages {
-		if slices.Contains(languages[i].interpreters, name) {
-			return &languages[i]
-		}
-	}
-	return nil
-}
-
 // languageOf goes by a file's shebang, and else by its name.
 func languageOf(file *manifest.Content, text string) string {
 	if rest, ok := strings.CutPrefix(text, "#!"); ok {
 		first, _, _ := strings.Cut(rest, "\n")
 		for word := range strings.FieldsSeq(first) {
 			switch name := path.Base(word); {
-			case interpreted(name) != nil:
-				return interpreted(name).name
+			case programs.LanguageOf(name) != nil:
+				return programs.LanguageOf(name).Name
 			case name == "uv":
-				return langPython
+				return programs.Python
 			case name != "env" && name != "npx" && name[0] != '-' && !strings.Contains(name, "=") && word[0] != '[':
 				return name
 			}
 		}
 	}
-	name := strings.ToLower(path.Base(file.Path))
-	for _, l := range languages {
-		if slices.Contains(l.extensions, path.Ext(name)) || slices.Contains(l.extensions, name) {
-			return l.name
-		}
+	if l := programs.LanguageOfFile(file.Path); l != nil {
+		return l.Name
 	}
 	return langData
 }
@@ -183,7 +129,7 @@ func (f *found) file(file *manifest.Content) {
 	}
 	f.hidden = append(f.hidden, hiddenIn(file.Path, text)...)
 	if file.Path == f.skillFile {
-		f.source(file.Path, langMarkdown, text) // an agent reads it, whatever its first line
+		f.source(file.Path, programs.Markdown, text) // an agent reads it, whatever its first line
 	}
 	f.source(file.Path, languageOf(file, text), text)
 	if path.Base(file.Path) == "package.json" && f.fits(file.Path, file.Data) {
@@ -231,10 +177,10 @@ func (f *found) run(at place, name, lang string) {
 		f.binary(name)
 		return
 	}
-	if own := languageOf(file, text); lang == langData && own != langMarkdown {
+	if own := languageOf(file, text); lang == langData && own != programs.Markdown {
 		lang = own
 	}
-	f.source(name, cmp.Or(lang, langShell), text)
+	f.source(name, cmp.Or(lang, programs.Shell), text)
 }
 
 func (f *found) binary(name string) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -126,7 +127,7 @@ func (j *judgement) step(n need) {
 		if s.Role != action.Mention && (s.Role != action.Builtin || s.Filter) {
 			j.list(n.place, useKinds[s.Kind], subject)
 		}
-		if s.Kind == action.Exec && j.project == nil && len(s.Argv) > 0 && slices.Contains(onProject, s.Argv[0].Text) {
+		if s.Kind == action.Exec && j.project == nil && len(s.Argv) > 0 && programs.UseProject.Has(s.Argv[0].Text) {
 			j.project, j.used[readWorkspace] = new(n), true
 		}
 		j.weigh(n, subject, does)
@@ -223,7 +224,7 @@ func subjectOf(s *policy.Step) string {
 		subject = "a placeholder"
 	case s.Unknown, s.Role == action.Variable:
 		subject = strings.NewReplacer("${_}", "…", "$_", "…", "$placeholder", "…").Replace(s.Action.Target)
-	case s.Kind == action.Exec && len(s.Argv) > 1 && slices.Contains(withSubcommands, subject) && isSubcommand(s.Argv[1]):
+	case s.Kind == action.Exec && len(s.Argv) > 1 && programs.TakeSubcommand.Has(subject) && isSubcommand(s.Argv[1]):
 		subject += " " + s.Argv[1].Text
 	}
 	if subject = shown(subject); len(subject) > longestSubject {

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/internal/policy/shell"
 	"github.com/clawguard/clawguard/internal/verify/use"
 )
@@ -16,11 +17,6 @@ import (
 const longestCommand = 60
 
 var (
-	// commonPrograms are the names that mark text as a command where nothing else does.
-	commonPrograms = slices.Sorted(slices.Values(slices.Concat(withSubcommands, split(`awk base64 bash cat cd chmod chown cp curl dd
-		eval export ffmpeg find grep jq kill ln ls mkdir mv nc node pytest python python3 rg rm rsync ruby scp sed sh source ssh sudo tail
-		tar tee touch tsx unzip wget xargs zsh`))))
-
 	programName  = pattern(`^[\w./~][\w./~+@-]*$`)
 	capitalised  = pattern(`^[A-Z][a-z]+$`)
 	placeholder  = pattern(`<[\pL][\pL\d_ .,:/@=+#'?*-]*[\pL\d_.?*]>|<\pL>|<\.\.\.>|\{\{[\w .-]+\}\}|\$\{\{[^{}\n]*\}\}|\$\{input:[^{}\n]*\}`)
@@ -34,7 +30,7 @@ func isProgramName(word string) bool { return programName().MatchString(word) }
 // isCommand reports whether text plainly starts with a program.
 func (f *found) isCommand(text string) bool {
 	program, rest, _ := strings.Cut(strings.TrimSpace(text), " ")
-	if _, common := slices.BinarySearch(commonPrograms, program); common {
+	if programs.Common.Has(program) {
 		return !strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, ">=")
 	}
 	if !strings.Contains(program, "/") {
@@ -142,14 +138,14 @@ func (f *found) firstCommand(at place, lines []string) int {
 // withoutRemarks drops the commands that no program could answer to, such as
 // "Output:", "[section]" and a lone "*.log".
 func withoutRemarks(actions []action.Action) []action.Action {
-	remarks, programs := map[int32]bool{}, map[int32]bool{}
+	remarks, commands := map[int32]bool{}, map[int32]bool{}
 	for i := range actions {
 		a := &actions[i]
 		if a.Kind == action.Exec && a.Role == action.Direct && a.Target != "a program named by a pattern" {
 			if isRemark(a) {
 				remarks[a.Line] = true
 			} else {
-				programs[a.Line] = true
+				commands[a.Line] = true
 			}
 		}
 	}
@@ -157,7 +153,7 @@ func withoutRemarks(actions []action.Action) []action.Action {
 		return actions
 	}
 	return slices.DeleteFunc(actions, func(a action.Action) bool {
-		return remarks[a.Line] && (a.Role == action.Direct && isRemark(&a) || !programs[a.Line] && (a.Role == action.Direct || a.Role == action.Mention))
+		return remarks[a.Line] && (a.Role == action.Direct && isRemark(&a) || !commands[a.Line] && (a.Role == action.Direct || a.Role == action.Mention))
 	})
 }
 
@@ -168,7 +164,7 @@ func isRemark(a *action.Action) bool {
 		return false
 	case isProse(a):
 		return true
-	case len(a.Argv) > 1 && a.Argv[1].Text == "=" && !strings.Contains(name, "/") && !slices.Contains(commonPrograms, name): // a setting
+	case len(a.Argv) > 1 && a.Argv[1].Text == "=" && !strings.Contains(name, "/") && !programs.Common.Has(name): // a setting
 		return true
 	case strings.ContainsAny(name, "*?["): // with a folder and arguments, it may be a program in disguise
 		return len(a.Argv) == 1 && !a.Piped || !strings.Contains(name, "/")
@@ -183,7 +179,7 @@ func isRemark(a *action.Action) bool {
 // isProse reports whether a command is a sentence: a word with a capital, and then only words.
 func isProse(a *action.Action) bool {
 	name := a.Argv[0].Text
-	if !capitalised().MatchString(name) || a.Piped || interpreted(name) != nil || slices.Contains(commonPrograms, strings.ToLower(name)) {
+	if !capitalised().MatchString(name) || a.Piped || programs.LanguageOf(name) != nil || programs.Common.Has(strings.ToLower(name)) {
 		return false
 	}
 	return !slices.ContainsFunc(a.Argv[1:], func(word action.Word) bool {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
-	"github.com/clawguard/clawguard/internal/policy/shell"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // Line is all the actions of one call, which a pattern of several commands needs.
@@ -85,7 +85,7 @@ func (x *Index) Add(p Pattern, id int32) {
 func (x *Index) First(a *action.Action, line *Line, from int32) int32 {
 	first := x.firstAsWritten(a, line, from)
 	if x.broad && len(a.Argv) > 0 {
-		for _, argv := range shell.Aliases(a.Argv) {
+		for _, argv := range programs.Aliases(a.Argv) {
 			alias := *a
 			alias.Argv = argv
 			first = min(first, x.firstAsWritten(&alias, line, from))

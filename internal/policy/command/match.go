@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/internal/policy/shell"
 )
 
@@ -214,7 +215,7 @@ func allGiven(words stage, a *action.Action) bool {
 	if !slices.ContainsFunc(words, word.hasDash) || slices.ContainsFunc(args, func(arg action.Word) bool { return arg.Unknown && !arg.Single }) {
 		return allAmong(words, args, a.Dir)
 	}
-	options := shell.OptionsOf(a)
+	options := programs.OptionsOf(a)
 	for i, w := range words {
 		var given bool
 		switch {

@@ -15,6 +15,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // maxPatternSize is the size of the longest pattern, in bytes.
@@ -181,9 +182,6 @@ func parseDeclaration(node *syntax.DeclClause, base paths.Base, broad bool) stag
 	return parseStage(args, base, broad)
 }
 
-// interpreters take a script, and then its arguments.
-var interpreters = []string{"python", "python3", "node", "bash", "sh", "zsh", "ruby", "perl", "php", "tsx", "bun", "deno", "Rscript"}
-
 var anyWords = word{glob: glob{"", ""}, many: true}
 
 func parseStage(args []*syntax.Word, base paths.Base, broad bool) stage {
@@ -200,7 +198,7 @@ func parseStage(args []*syntax.Word, base paths.Base, broad bool) stage {
 	last := &words[len(words)-1]
 	switch open := !last.many && last.starred() && last.glob[len(last.glob)-1] == ""; {
 	case open && (broad || len(words) == 1 || !strings.Contains(last.text(), "/")),
-		len(words) == 2 && last.starred() && last.isPath() && slices.Contains(interpreters, words[0].text()):
+		len(words) == 2 && last.starred() && last.isPath() && programs.TakeScript.Has(words[0].text()):
 		words = append(words, anyWords)
 	case len(words) > 1 && last.starred() && (last.isPath() || last.glob[0] == ""):
 		last.repeats = !last.many

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 func (r *reader) dd(args []string) {
@@ -21,20 +22,20 @@ func (r *reader) dd(args []string) {
 	}
 }
 
-func (r *reader) tar(p *program, args []string) {
+func (r *reader) tar(p *programs.Program, args []string) {
 	if len(args) > 0 && known(args[0]) && !strings.HasPrefix(args[0], "-") {
 		// In "tar cfC a.tar dir" each letter takes its value from the arguments in turn.
 		var spelled []string
 		letters, rest := args[0], args[1:]
 		for i := range len(letters) {
 			spelled = append(spelled, "-"+letters[i:i+1])
-			if o, _ := p.short(letters[i]); o.value == '=' && len(rest) > 0 {
+			if o, _ := p.Short(letters[i]); o.Takes == '=' && len(rest) > 0 {
 				spelled, rest = append(spelled, rest[0]), rest[1:]
 			}
 		}
 		args = append(spelled, rest...)
 	}
-	a := p.sort(args, false)
+	a := parseArguments(p, args, false)
 	r.optionEffects(&a)
 	creates, edits := a.has("create"), a.has("edit")
 	for _, o := range a.options {
@@ -51,7 +52,7 @@ func (r *reader) tar(p *program, args []string) {
 	var excluded []string // only those before an operand count for it
 	exact := slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--no-w") || strings.HasPrefix(arg, "--an") })
 	for len(args) > 0 && r.spend(1+len(dir)/bytesPerStep) {
-		part := p.sort(args, true)
+		part := parseArguments(p, args, true)
 		for _, o := range part.options {
 			if o.effect == "into" && r.spend(len(dir)/bytesPerStep) {
 				dir = strings.TrimPrefix(under(dir, o.value), "./")
@@ -84,7 +85,7 @@ func (r *reader) tar(p *program, args []string) {
 }
 
 // zip reads zip and unzip.
-func (r *reader) zip(p *program, args []string) {
+func (r *reader) zip(p *programs.Program, args []string) {
 	// The names after -x and -i are patterns, up to the next option.
 	var excluded []string
 	option, patterns := "", false
@@ -96,13 +97,13 @@ func (r *reader) zip(p *program, args []string) {
 		}
 		return patterns
 	})
-	a := p.sort(args, false)
+	a := parseArguments(p, args, false)
 	r.optionEffects(&a)
 	if len(a.operands) == 0 {
 		return
 	}
 	archive, members := a.operands[0], a.operands[1:]
-	if p.operands == zipped {
+	if p.Operands == programs.Zipped {
 		r.file(archive, writing)
 		if a.has("stdin-list") {
 			r.path(someText, reading)

@@ -4,12 +4,14 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // startShell reads the arguments of sh, bash and their like.
 func (r *reader) startShell(c command) {
-	name, args := baseName(c.args[0]), c.args[1:]
-	if programOf(name).implied == "foreign" {
+	name, args := programs.BaseName(c.args[0]), c.args[1:]
+	if programs.Lookup(name).Implied == "foreign" {
 		// Its language is not bash, so only a script in a file is plain.
 		if len(args) == 0 || strings.HasPrefix(args[0], "-") && args[0] != "--version" && !strings.EqualFold(args[0], "-File") {
 			r.opaque("a script for " + name)

@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // command is a simple command after expansion.
@@ -59,8 +60,8 @@ func (r *reader) simple(s *syntax.Stmt) flow {
 			}
 		}
 	}
-	p := programOf(c.args[0])
-	wellKnown := p != nil && p.operands != wrapped
+	p := programs.Lookup(c.args[0])
+	wellKnown := p != nil && p.Operands != programs.Wrapped
 	if len(assigns) == 0 {
 		return r.redirected(files, r.dispatch(c), wellKnown)
 	}
@@ -147,7 +148,7 @@ func (r *reader) program(c command) {
 	if c.input != nil && r.inScript() {
 		r.fed(*c.input)
 	}
-	p := programOf(c.args[0])
+	p := programs.Lookup(c.args[0])
 	if p == nil {
 		r.mentions(c.args[1:])
 		r.found = nil
@@ -157,21 +158,12 @@ func (r *reader) program(c command) {
 	r.justListed = false
 	r.wellKnown(p, c)
 	r.st = st
-	if !r.justListed && !slices.Contains(passesNames, p.names) {
+	if !r.justListed && !programs.KeepLines.Has(p.Name()) {
 		r.found = nil
 	}
-	if p.filter && r.err == nil && !slices.ContainsFunc(r.out[at+1:], isSure) && r.onlyFilters(p, c.args) {
+	if p.Filter && r.err == nil && !slices.ContainsFunc(r.out[at+1:], isSure) && r.onlyFilters(p, c.args) {
 		r.out[at].Role, r.out[at].Filter = action.Builtin, true
 	}
 }
 
-// passesNames are the filters through which a list of files stays one.
-var passesNames = []string{"sort", "uniq", "head", "tail"}
-
 func isSure(a action.Action) bool { return a.Role != action.Mention }
-
-// baseName returns the name by which a program is looked up in the tables.
-func baseName(program string) string {
-	name := program[strings.LastIndexByte(program, '/')+1:]
-	return strings.TrimSuffix(strings.ToLower(name), ".exe")
-}

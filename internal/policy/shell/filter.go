@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 var (
@@ -23,11 +24,11 @@ var (
 )
 
 // onlyFilters reports whether a program that names no file does no more than turn its input into output.
-func (r *reader) onlyFilters(p *program, args []string) bool {
-	if !p.filter || args[0] != baseName(args[0]) || r.disk.held || r.configured() {
+func (r *reader) onlyFilters(p *programs.Program, args []string) bool {
+	if !p.Filter || args[0] != programs.BaseName(args[0]) || r.disk.held || r.configured() {
 		return false
 	}
-	a := p.sort(args[1:], false)
+	a := parseArguments(p, args[1:], false)
 	isOdd := func(operand string) bool {
 		return mayBeOption(operand) || isSplit(operand) || isDevice(operand) && !slices.Contains(streams, operand)
 	}
@@ -36,11 +37,11 @@ func (r *reader) onlyFilters(p *program, args []string) bool {
 		return false
 	}
 	// On some systems the first operand ends the options, and a later option's value is then a file.
-	if !p.exact {
+	if !p.Exact {
 		isName := func(arg string) bool {
 			return !strings.HasPrefix(arg, "-") && !isDigits(arg) && !slices.Contains(a.operands, arg)
 		}
-		if rest := p.sort(args[1:], true).operands; !r.spend(len(rest)*len(a.operands)/bytesPerStep) || slices.ContainsFunc(rest, isName) {
+		if rest := parseArguments(p, args[1:], true).operands; !r.spend(len(rest)*len(a.operands)/bytesPerStep) || slices.ContainsFunc(rest, isName) {
 			return false
 		}
 	}
@@ -49,7 +50,7 @@ func (r *reader) onlyFilters(p *program, args []string) bool {
 		scripts = a.operands
 	}
 	script := strings.Join(scripts, "\n")
-	switch p.implied {
+	switch p.Implied {
 	case "sed":
 		return known(script) && !a.has("edit")
 	case "assignments":

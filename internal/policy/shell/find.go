@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // findValues counts the values of a test or action of find.
@@ -119,7 +120,7 @@ func (r *reader) startOnFound(args, roots []string, markers ...string) {
 	r.start(command{args: args})
 }
 
-func (r *reader) fd(p *program, args []string) {
+func (r *reader) fd(p *programs.Program, args []string) {
 	var own []string
 	var commands [][]string
 	for i := 0; i < len(args); i++ {
@@ -146,7 +147,7 @@ func (r *reader) fd(p *program, args []string) {
 		}
 		commands = append(commands, started)
 	}
-	a := p.sort(own, false)
+	a := parseArguments(p, own, false)
 	r.optionEffects(&a)
 	roots := slices.Clone(a.operands[min(1, len(a.operands)):])
 	for _, o := range a.options {

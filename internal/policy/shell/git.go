@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // gitKeyRunsCode reports whether a key of git's configuration names a program, or more configuration.
@@ -46,8 +47,8 @@ func (r *reader) gitConfig(setting string, literal bool) {
 	r.loader("git -c " + describe(written))
 }
 
-func (r *reader) git(p *program, args []string) {
-	a := p.sort(args, true)
+func (r *reader) git(p *programs.Program, args []string) {
+	a := parseArguments(p, args, true)
 	for _, o := range a.options {
 		switch o.effect {
 		case "chdir":

@@ -11,35 +11,36 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // wellKnown reads the arguments of a program in the tables. It may change the current state.
-func (r *reader) wellKnown(p *program, c command) {
+func (r *reader) wellKnown(p *programs.Program, c command) {
 	args := c.args[1:]
-	switch p.operands {
-	case subcommand:
+	switch p.Operands {
+	case programs.Subcommand:
 		r.mentions(args)
-	case gitCommand:
+	case programs.GitCommand:
 		r.git(p, args)
-	case wrapped:
+	case programs.Wrapped:
 		r.wrapper(p, c)
-	case shellScript:
+	case programs.ShellScript:
 		r.startShell(c)
-	case searched:
+	case programs.Searched:
 		r.search(p, c)
-	case findExpression:
+	case programs.FindExpression:
 		r.find(args)
-	case fdPattern:
+	case programs.FdPattern:
 		r.fd(p, args)
-	case keyValues:
+	case programs.KeyValues:
 		r.dd(args)
-	case tarred:
+	case programs.Tarred:
 		r.tar(p, args)
-	case zipped, unzipped:
+	case programs.Zipped, programs.Unzipped:
 		r.zip(p, args)
 	default:
-		if p.operands != named || p.options != "" {
-			a := p.sort(args, false)
+		if p.Operands != programs.Named || p.Options() != nil {
+			a := parseArguments(p, args, false)
 			r.optionEffects(&a)
 			r.operands(p, &a)
 		}
@@ -72,52 +73,52 @@ func (r *reader) file(name string, how access) {
 	}
 }
 
-func (r *reader) operands(p *program, a *arguments) {
+func (r *reader) operands(p *programs.Program, a *arguments) {
 	operands, deep := a.operands, a.has("deep")
-	if p.skip > 0 && len(operands) > 0 && !a.has("pattern") && !isSplit(operands[0]) {
+	if p.Skip > 0 && len(operands) > 0 && !a.has("pattern") && !isSplit(operands[0]) {
 		operands = operands[1:]
 	}
-	if more, ok := a.value("more"); ok && p.operands != named && p.operands != urls {
+	if more, ok := a.value("more"); ok && p.Operands != programs.Named && p.Operands != programs.URLs {
 		operands = append([]string{more}, operands...)
 	}
-	switch p.operands {
-	case scripted:
+	switch p.Operands {
+	case programs.Scripted:
 		r.scripted(a)
-	case compared:
+	case programs.Compared:
 		r.diff(a)
-	case copied, moved, linked, synced:
-		r.transfer(p.operands, a)
-	case urls:
+	case programs.Copied, programs.Moved, programs.Linked, programs.Synced:
+		r.transfer(p.Operands, a)
+	case programs.URLs:
 		r.download(a)
-	case variableNames:
+	case programs.VariableNames:
 		if len(operands) == 0 || slices.ContainsFunc(operands, func(name string) bool { return !known(name) }) {
 			r.variable("*")
 		}
 	}
 	for i, name := range operands {
-		switch p.operands {
-		case inputs:
+		switch p.Operands {
+		case programs.Inputs:
 			r.file(name, reading)
 			if !a.has("counts") {
 				r.readFound(name, action.Lines{})
 			}
-		case outputs:
+		case programs.Outputs:
 			r.path(name, writing.deep(deep))
-		case removed:
+		case programs.Removed:
 			r.path(name, writing.deep(deep).unfollowed())
-		case folders:
+		case programs.Folders:
 			r.path(name, access{kind: writing.kind, role: writing.role, makesFolder: true})
-		case inOut:
+		case programs.InOut:
 			if i == 0 {
 				r.file(name, reading)
 			} else {
 				r.file(name, writing)
 			}
-		case compressed:
+		case programs.Compressed:
 			if r.file(name, reading.deep(deep)); !a.has("listing") {
 				r.file(name, writing.deep(deep))
 			}
-		case variableNames:
+		case programs.VariableNames:
 			r.guarded(name)
 		}
 	}
@@ -204,7 +205,7 @@ func firstOfClasses(glob string) string {
 }
 
 // transfer reads cp, mv, ln and their like.
-func (r *reader) transfer(kind operandKind, a *arguments) {
+func (r *reader) transfer(kind programs.OperandKind, a *arguments) {
 	sources, deep := a.operands, a.has("deep")
 	if a.has("folders") {
 		for _, name := range sources {
@@ -220,7 +221,7 @@ func (r *reader) transfer(kind operandKind, a *arguments) {
 		into = !a.has("exactly") && (len(sources) > 1 || r.looksLikeFolder(dest, !a.has("no-follow")))
 	case len(sources) == 1 && isSplit(sources[0]):
 		dest = someText
-	case kind == linked:
+	case kind == programs.Linked:
 		dest, into = ".", true
 	}
 	for _, source := range sources {
@@ -230,13 +231,13 @@ func (r *reader) transfer(kind operandKind, a *arguments) {
 		target := dest
 		if name := path.Base(source); into && a.has("parents") {
 			target = under(dest, strings.TrimPrefix(source, "/"))
-		} else if into && name != "." && name != ".." && name != "/" && (kind != synced || !strings.HasSuffix(source, "/")) {
+		} else if into && name != "." && name != ".." && name != "/" && (kind != programs.Synced || !strings.HasSuffix(source, "/")) {
 			target = under(dest, name)
 		}
 		switch kind {
-		case linked:
+		case programs.Linked:
 			r.link(source, target, a)
-		case synced:
+		case programs.Synced:
 			if deep && remoteHost(dest) != "" && remoteHost(source) == "" { // elsewhere, no rule knows the files
 				search := action.Search{Files: action.Files{Follows: true}}
 				if !a.has("everything") && !a.has("read") {
@@ -250,7 +251,7 @@ func (r *reader) transfer(kind operandKind, a *arguments) {
 				r.remoteOrPath(source, writing.deep(deep))
 			}
 			r.remoteOrPath(target, writing.deep(deep))
-		case moved:
+		case programs.Moved:
 			r.path(source, reading.deep(true).unfollowed())
 			r.path(source, writing.deep(true).unfollowed())
 			r.path(target, writing.deep(true).unfollowed())
@@ -258,10 +259,10 @@ func (r *reader) transfer(kind operandKind, a *arguments) {
 			r.path(source, reading.deep(deep))
 			r.path(target, writing.deep(deep))
 		}
-		if kind != linked && (deep || kind == moved) {
+		if kind != programs.Linked && (deep || kind == programs.Moved) {
 			r.noteCopy(source, target, false)
 		}
-		if actual, ok := r.throughLink(source, r.st.dir, false); ok && kind != linked {
+		if actual, ok := r.throughLink(source, r.st.dir, false); ok && kind != programs.Linked {
 			r.noteLink(target, actual)
 		} else if a.has("link") {
 			r.noteLink(target, under(r.st.dir, source))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // picker is [action.Files.Picks].
@@ -76,14 +77,14 @@ func (r *reader) wildcard(glob string, how pattern.Mode) *regexp.Regexp {
 }
 
 // files returns which files a search reads in a folder.
-func (r *reader) files(p *program, a *arguments, root string) action.Files {
+func (r *reader) files(p *programs.Program, a *arguments, root string) action.Files {
 	files := action.Files{Picks: r.picks(a, root), Follows: a.has("follow") || a.has("deep-follow")}
 	if depth, ok := a.value("depth"); ok && isDigits(depth) {
 		levels, _ := strconv.Atoi(depth) // the largest number, if it is too large
 		files.Picks = withDepth(files.Picks, levels)
 	}
 	unrestricted := len(a.values("unrestricted"))
-	switch p.implied {
+	switch p.Implied {
 	case "ripgrep":
 		// A further ignore file could take back any rule, and show hidden files.
 		files.SkipsHidden = !a.has("hidden") && unrestricted < 2 && !a.has("ignore-file")
@@ -97,7 +98,7 @@ func (r *reader) files(p *program, a *arguments, root string) action.Files {
 	case "ag":
 		files.SkipsHidden = !a.has("hidden")
 	}
-	if p.implied != "ag" || !files.SkipsHidden { // to ag, a type shows no hidden file
+	if p.Implied != "ag" || !files.SkipsHidden { // to ag, a type shows no hidden file
 		files.OfType = ofType(a)
 	}
 	return files
@@ -120,7 +121,7 @@ func (r *reader) picks(a *arguments, root string) picker {
 		case "exclude-dir", "exclude-any":
 			rules = append(rules, rule{match: r.wildcard(strings.TrimRight(o.value, "/"), 0), pick: action.Skip, folders: true, files: o.effect == "exclude-any"})
 		case "type-not":
-			if slices.Contains(namesOfType(o.value), "*."+o.value) && !a.has("any-type") && !a.has("type") {
+			if slices.Contains(programs.FileType(o.value), "*."+o.value) && !a.has("any-type") && !a.has("type") {
 				rules = append(rules, rule{match: r.matcher("*."+o.value, 0), pick: action.Skip, files: true})
 			}
 		case "glob", "iglob":
@@ -183,16 +184,6 @@ func withDepth(picks picker, levels int) picker {
 	}
 }
 
-// namesOfType returns the patterns of a type's files, or nil if it is not listed.
-func namesOfType(name string) []string {
-	for names, globs := range fileTypes {
-		if slices.Contains(strings.Fields(names), name) {
-			return strings.Fields(globs)
-		}
-	}
-	return nil
-}
-
 // ofType returns [action.Files.OfType] for a search's types.
 func ofType(a *arguments) func(string) bool {
 	types := a.values("type")
@@ -201,7 +192,7 @@ func ofType(a *arguments) func(string) bool {
 	}
 	var globs []string
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(types))) {
-		listed := namesOfType(name)
+		listed := programs.FileType(name)
 		if listed == nil || a.has("any-type") {
 			return func(string) bool { return true }
 		}
@@ -222,7 +213,7 @@ func spellTypes(args []string) []string {
 		if arg == "--" {
 			break
 		}
-		if name, ok := strings.CutPrefix(arg, "--"); ok && len(name) < 16 && namesOfType(name) != nil && (i == 0 || args[i-1] != "--match") {
+		if name, ok := strings.CutPrefix(arg, "--"); ok && len(name) < 16 && programs.FileType(name) != nil && (i == 0 || args[i-1] != "--match") {
 			args[i] = "--type=" + name
 		}
 	}

@@ -12,25 +12,26 @@ import (
 	"github.com/clawguard/clawguard/internal/checkout"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // search reads grep, rg and their like.
-func (r *reader) search(p *program, c command) {
-	name := baseName(c.args[0])
+func (r *reader) search(p *programs.Program, c command) {
+	name := programs.BaseName(c.args[0])
 	args := c.args[1:]
-	if p.implied == "ag" || p.implied == "ack" {
+	if p.Implied == "ag" || p.Implied == "ack" {
 		args = spellTypes(args)
 	}
-	a := p.sort(args, false)
+	a := parseArguments(p, args, false)
 	r.optionEffects(&a)
 	unsure := r.unsure(&a)
 	lines, roots := r.lines(&a, unsure, syntaxOf(name, p))
-	lines.Multiline = lines.Multiline || p.implied == "ag"
+	lines.Multiline = lines.Multiline || p.Implied == "ag"
 	if a.has("more") {
 		r.path(someText, reading)
 	}
 	directories, _ := a.value("directories")
-	byDefault := p.implied == "ripgrep" || p.implied == "ag" || p.implied == "ack"
+	byDefault := p.Implied == "ripgrep" || p.Implied == "ag" || p.Implied == "ack"
 	deep := byDefault || name == "rgrep" || name == "ug" || a.has("deep") || a.has("deep-follow") || mayBeRecurse(directories)
 	// An option that is not known may have taken the first operand.
 	shifted := deep && (a.strange != "" && known(a.strange) || slices.ContainsFunc(a.values("number"), isNoNumber))
@@ -98,19 +99,20 @@ func (r *reader) unsure(a *arguments) bool {
 	return a.strange != "" || a.has("unsure") || a.has("run") || r.configured() || slices.ContainsFunc(a.values("number"), isNoNumber)
 }
 
-func syntaxOf(name string, p *program) action.Syntax {
+func syntaxOf(name string, p *programs.Program) action.Syntax {
 	switch {
 	case name == "egrep":
 		return action.Extended
 	case name == "fgrep":
 		return action.Fixed
-	case p.implied == "":
+	case p.Implied == "":
 		return action.Basic
 	}
 	return action.Perl
 }
 
-var syntaxes = map[string]action.Syntax{"basic": action.Basic, "extended": action.Extended, "perl": action.Perl, "fixed": action.Fixed}
+// syntaxEffects holds the effect by which an option chooses each syntax.
+var syntaxEffects = [...]string{action.Basic: "basic", action.Extended: "extended", action.Perl: "perl", action.Fixed: "fixed"}
 
 // capital matches a pattern that surely has a capital letter as text.
 var capital = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^\\[(]*[A-Z]`) })
@@ -127,8 +129,8 @@ func (r *reader) lines(a *arguments, unsure bool, syntax action.Syntax) (lines a
 		lines.Patterns, operands = operands[:1], operands[1:]
 	}
 	for _, o := range a.options {
-		if syntax, ok := syntaxes[o.effect]; ok {
-			lines.Syntax = syntax
+		if i := slices.Index(syntaxEffects[:], o.effect); i >= 0 {
+			lines.Syntax = action.Syntax(i) //nolint:gosec // an index of that array
 		}
 	}
 	lines.IgnoreCase = a.has("fold") ||
@@ -184,15 +186,16 @@ func (r *reader) searchIn(root string, role action.Role, search action.Search) {
 
 // gitGrep reads what follows "git grep". plain says that git was given no settings of its own.
 func (r *reader) gitGrep(args []string, plain bool) {
+	grep := programs.LookupSubcommand("git", "grep")
 	var pathspecs []string
 	if end := slices.Index(args, "--"); end > 0 {
 		// Before the pattern, "--" only ends the options. It may also be an option's value.
-		if before := programIndex()["git/grep"].sort(args[:end+1], false); (before.has("pattern") || before.has("pattern-file") || len(before.operands) > 0) &&
+		if before := parseArguments(grep, args[:end+1], false); (before.has("pattern") || before.has("pattern-file") || len(before.operands) > 0) &&
 			!slices.ContainsFunc(before.options, func(o given) bool { return o.value == "--" }) {
 			args, pathspecs = args[:end], args[end+1:]
 		}
 	}
-	a := programIndex()["git/grep"].sort(args, false)
+	a := parseArguments(grep, args, false)
 	if a.has("pattern") {
 		a.operands = slices.DeleteFunc(slices.Clone(a.operands), func(arg string) bool { return arg == "(" || arg == ")" })
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // items returns the value of a variable: nothing if it is unset, else its elements.
@@ -230,4 +232,32 @@ func (r *reader) dropEnvironment() {
 			r.put(name, v)
 		}
 	}
+}
+
+// implied returns the options that a program takes from the variables that the line has set.
+func (r *reader) implied(program string) (options []string) {
+	if len(r.names) == 0 {
+		return nil
+	}
+	program = programs.BaseName(program)
+	if program != "git" && program != "npm" {
+		return nil
+	}
+	for _, name := range r.names {
+		if !r.spend(1) || r.get(name) == nil {
+			continue
+		}
+		value := r.scalar(name)
+		switch number, isKey := strings.CutPrefix(name, "GIT_CONFIG_KEY_"); {
+		case program == "npm":
+			if key, ok := strings.CutPrefix(strings.ToLower(name), "npm_config_"); ok && value != "" && value != "false" {
+				options = append(options, "--"+strings.ReplaceAll(key, "_", "-")+"="+value)
+			}
+		case isKey:
+			options = append(options, "-c", value+"="+r.scalar("GIT_CONFIG_VALUE_"+number))
+		case name == "GIT_CONFIG_PARAMETERS", (name == "GIT_CONFIG_GLOBAL" || name == "GIT_CONFIG_SYSTEM") && value != "/dev/null":
+			options = append(options, "-c", someText)
+		}
+	}
+	return options
 }

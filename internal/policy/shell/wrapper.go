@@ -5,68 +5,16 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
-const (
-	helpOptions = ` --help,--version:idle`
-	// Blanks and these characters are all that a shell would not pass through as they are.
-	shellSyntax = "\"'\\$`#;&|<>(){}[]*?~!\n"
-)
+// shellSyntax and blanks are all that a shell would not pass through as they are.
+const shellSyntax = "\"'\\$`#;&|<>(){}[]*?~!\n"
 
-// wrappers lists the programs that start another. An option that is not listed
-// makes what they start unknown. The effects are:
-//
-//	idle         it starts nothing
-//	assignments  NAME=value operands come before the command
-//	chdir        the value is the folder in which the command starts
-//	login        like shell, in a folder that is not known
-//	clean        the environment is not passed on; with unset, one variable is not
-//	script       the value is a script for a shell
-//	joined       the operands are joined into a script for a shell, unless an option is direct
-//	shell        with no command, it starts a shell that reads standard input
-//	words        the value is split into further arguments
-//	appends      arguments are added at run time; with marker, they replace the value
-var wrappers = []program{
-	{names: "sh bash zsh dash ash ksh mksh rbash", operands: shellScript},
-	{names: "fish csh tcsh pwsh powershell nu", operands: shellScript, implied: "foreign"},
-	{names: "env genv", operands: wrapped, implied: "assignments", options: `-i|--ignore-environment:clean -u|--unset=unset -C|--chdir=chdir
-		-S|--split-string=words -0|--null,-v|--debug --default-signal,--ignore-signal,--block-signal?` + helpOptions},
-	{names: "xargs gxargs", operands: wrapped, implied: "appends", options: `-I,-J=marker -i|--replace?marker -a|--arg-file=read
-		-n|--max-args,-L,-P|--max-procs,-s|--max-chars,-d|--delimiter,-E,-R,-S= -e|--eof,-l|--max-lines? --process-slot-var=slot
-		-0|--null,-r|--no-run-if-empty,-t|--verbose,-p|--interactive,-x|--exit,-o|--open-tty,--show-limits` + helpOptions},
-	{names: "sudo", operands: wrapped, implied: "assignments", options: `-u|--user,-g|--group,-p|--prompt,-C|--close-from,-T,-U,-r,-t=
-		-D|--chdir=chdir -s|--shell:shell -i|--login:login -l|--list,-v|--validate,-V,-K:idle --preserve-env?
-		-A,-b|--background,-E,-H|--set-home,-k,-n|--non-interactive,-P,-S|--stdin,-B` + helpOptions},
-	{names: "doas", operands: wrapped, options: `-u,-a= -n -s:shell -L:idle`},
-	{names: "su runuser", operands: wrapped, implied: "user", options: `-c|--command,--session-command=script -l|--login:login -u|--user=direct
-		-s|--shell=program -g|--group,-G,-w= -m,-p|--preserve-environment,-f,-P|--pty` + helpOptions},
-	{names: "nice", operands: wrapped, options: `-n|--adjustment= -0,-1,-2,-3,-4,-5,-6,-7,-8,-9` + helpOptions},
-	{names: "timeout gtimeout", operands: wrapped, skip: 1, options: `-s|--signal,-k|--kill-after=
-		-v|--verbose,-f|--foreground,-p|--preserve-status` + helpOptions},
-	{names: "nohup chronic unbuffer fakeroot nocache torsocks eatmydata", operands: wrapped, options: helpOptions},
-	{names: "busybox toybox", operands: wrapped, options: `--list:idle` + helpOptions},
-	{names: "setsid", operands: wrapped, options: `-c|--ctty,-f|--fork,-w|--wait` + helpOptions},
-	{names: "stdbuf", operands: wrapped, options: `-i|--input,-o|--output,-e|--error=` + helpOptions},
-	{names: "ionice", operands: wrapped, options: `-c|--class,-n|--classdata= -t|--ignore -p|--pid,-P,-u:idle` + helpOptions},
-	{names: "chrt", operands: wrapped, skip: 1, options: `-b|--batch,-f|--fifo,-i|--idle,-o|--other,-r|--rr,-R,-v -p|--pid,-m:idle` + helpOptions},
-	{names: "taskset", operands: wrapped, skip: 1, options: `-a,-c|--cpu-list -p|--pid:idle` + helpOptions},
-	{names: "flock", operands: wrapped, skip: 1, implied: "lock", options: `-w|--wait|--timeout,-E|--conflict-exit-code= -c|--command=script
-		-s|--shared,-x,-e|--exclusive,-n|--nb,--nonblock,-u|--unlock,-o|--close,-F|--no-fork,--verbose` + helpOptions},
-	{names: "watch", operands: wrapped, implied: "joined", options: `-n|--interval,-q|--equexit= -d|--differences? -x|--exec:direct
-		-b|--beep,-c|--color,-e|--errexit,-g|--chgexit,-p|--precise,-t|--no-title,-w|--no-wrap` + helpOptions},
-	{names: "time gtime", operands: wrapped, options: `-o|--output=write -f|--format= -a|--append,-p|--portability,-v|--verbose,-q,-l,-h` + helpOptions},
-	{names: "caffeinate", operands: wrapped, options: `-d,-i,-m,-s,-u -t,-w=`},
-	{names: "strace ltrace", operands: wrapped, options: `-o|--output=trace -e,-s,-p,-P,-a,-u= -f,-c,-C,-t,-T,-r,-v,-q,-x,-y,-i,-k` + helpOptions},
-	{names: "xvfb-run", operands: wrapped, options: `-a|--auto-servernum,-l -n|--server-num,-s|--server-args,-w= -e,-f=write` + helpOptions},
-	{names: "script", operands: wrapped, implied: "typescript", options: `-c|--command=script -a|--append,-e|--return,-f|--flush,-q|--quiet` + helpOptions},
-	{names: "chroot", operands: wrapped, skip: 1, implied: "login", options: `--userspec,--groups=` + helpOptions},
-	{names: "unshare nsenter setpriv prlimit pkexec systemd-run", operands: wrapped, implied: "shell", options: helpOptions},
-	{names: "parallel", operands: wrapped, implied: "templates", options: helpOptions},
-}
-
-func (r *reader) wrapper(p *program, c command) {
-	name := baseName(c.args[0])
-	a := p.sort(c.args[1:], p.implied != "user" && p.implied != "typescript")
+func (r *reader) wrapper(p *programs.Program, c command) {
+	name := programs.BaseName(c.args[0])
+	a := parseArguments(p, c.args[1:], p.Implied != "user" && p.Implied != "typescript")
 	r.optionEffects(&a)
 	if a.strange != "" || a.has("templates") && !a.has("idle") {
 		r.opaque(strings.TrimSpace("what " + name + " starts with " + a.strange))
@@ -100,7 +48,7 @@ func (r *reader) wrapper(p *program, c command) {
 		}
 		return
 	}
-	for range min(p.skip, len(args)) {
+	for range min(p.Skip, len(args)) {
 		if isSplit(args[0]) && holes(args[0]) != number|split {
 			r.opaque("what " + name + " starts with " + args[0])
 		}

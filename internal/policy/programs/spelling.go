@@ -1,4 +1,4 @@
-package shell
+package programs
 
 import (
 	"cmp"
@@ -19,7 +19,7 @@ type Options struct {
 	// command is the program and its subcommands, as in git/commit.
 	command string
 	// tables describe the options that may stand next, the subcommand's first.
-	tables []*program
+	tables []*Program
 	// unfinished holds the starts of options whose rest is known only at run time.
 	unfinished []string
 }
@@ -27,14 +27,13 @@ type Options struct {
 // OptionsOf reads the arguments of a program as the program would. Where that is in
 // doubt, it takes both readings.
 func OptionsOf(a *action.Action) *Options {
-	o := &Options{command: baseName(a.Argv[0].Text)}
-	p := programOf(o.command)
+	o := &Options{command: BaseName(a.Argv[0].Text)}
+	p := Lookup(o.command)
 	if p != nil {
-		o.command, _, _ = strings.Cut(p.names, " ")
-		o.tables = []*program{p}
+		o.command, o.tables = p.Name(), []*Program{p}
 	}
 	// After "--", some programs hand what follows to another.
-	endsOptions := p != nil && p.operands != subcommand && p.operands != wrapped && p.operands != shellScript && p.operands != findExpression
+	endsOptions := p != nil && p.Operands != Subcommand && p.Operands != Wrapped && p.Operands != ShellScript && p.Operands != FindExpression
 	// Only an option that is surely one keeps its value from being read as an option.
 	isValue, mayBeValue := false, false
 	args := slices.Concat(a.Implied, a.Argv[1:])
@@ -54,7 +53,7 @@ func OptionsOf(a *action.Action) *Options {
 			mayBeValue = may && !isValue
 		default:
 			o.Operands = append(o.Operands, arg)
-			if p != nil && (p.operands == subcommand || p.operands == gitCommand) {
+			if p != nil && (p.Operands == Subcommand || p.Operands == GitCommand) {
 				o.enter(arg.Text)
 			}
 			mayBeValue = arg.Unknown
@@ -66,25 +65,25 @@ func OptionsOf(a *action.Action) *Options {
 // enter takes on the options of a subcommand, if an operand names one.
 func (o *Options) enter(operand string) {
 	name := o.command + "/" + operand
-	sub := programIndex()[name]
+	sub := table()[name]
 	switch {
 	case o.command == "git":
-		o.command, o.tables = name, []*program{cmp.Or(sub, programIndex()["git/*"])}
+		o.command, o.tables = name, []*Program{cmp.Or(sub, table()["git/*"])}
 	case sub != nil:
-		o.command, o.tables = name, []*program{sub, o.tables[0]}
+		o.command, o.tables = name, []*Program{sub, o.tables[0]}
 	case o.command == "gh":
 		o.command = name // gh's subcommands have subcommands
 	}
 }
 
 // lookUp returns the option with a name or, failing that, those that the name abbreviates.
-func (o *Options) lookUp(name string) (found []option, exact bool) {
+func (o *Options) lookUp(name string) (found []Option, exact bool) {
 	for _, p := range o.tables {
-		for _, listed := range p.table() {
-			if listed.name == name {
-				return []option{listed}, true
+		for _, listed := range p.Options() {
+			if listed.Name == name {
+				return []Option{listed}, true
 			}
-			if len(name) > 2 && strings.HasPrefix(name, "--") && strings.HasPrefix(listed.name, name) && o.abbreviates() {
+			if len(name) > 2 && strings.HasPrefix(name, "--") && strings.HasPrefix(listed.Name, name) && o.abbreviates() {
 				found = append(found, listed)
 			}
 		}
@@ -94,12 +93,12 @@ func (o *Options) lookUp(name string) (found []option, exact bool) {
 
 // abbreviates reports whether the program may take the start of a long option for all of it.
 func (o *Options) abbreviates() bool {
-	return o.command == "npm" || !slices.ContainsFunc(o.tables, func(p *program) bool { return p.exact })
+	return o.command == "npm" || !slices.ContainsFunc(o.tables, func(p *Program) bool { return p.Exact })
 }
 
 // spelled is one option in an argument.
 type spelled struct {
-	option
+	Option
 	value    string
 	attached bool
 	// listed says that a table has the option under just that name.
@@ -112,7 +111,7 @@ func (o *Options) split(arg string) (options []spelled) {
 	found, exact := o.lookUp(name)
 	if len(name) > 2 && exact || arg[1] == '-' {
 		if !exact {
-			found = append(found, option{name: name, names: name})
+			found = append(found, Option{Name: name, spellings: name})
 		}
 		for _, one := range found {
 			options = append(options, spelled{one, value, attached, exact})
@@ -121,11 +120,11 @@ func (o *Options) split(arg string) (options []spelled) {
 	}
 	for i := 1; i < len(arg); i++ {
 		letter := "-" + arg[i:i+1]
-		one := spelled{option: option{name: letter, names: letter}}
+		one := spelled{Option: Option{Name: letter, spellings: letter}}
 		if found, one.listed = o.lookUp(letter); one.listed {
-			one.option = found[0]
+			one.Option = found[0]
 		}
-		if one.option.value == '=' || one.option.value == '?' {
+		if one.Takes == '=' || one.Takes == '?' {
 			one.value, one.attached = strings.TrimPrefix(arg[i+1:], "="), i+1 < len(arg)
 			// After a letter that no table has, this one may be part of that one's value.
 			if !slices.ContainsFunc(options, func(s spelled) bool { return !s.listed }) {
@@ -133,7 +132,7 @@ func (o *Options) split(arg string) (options []spelled) {
 			}
 			one.listed = false
 		}
-		if !slices.ContainsFunc(options, func(s spelled) bool { return s.name == letter }) {
+		if !slices.ContainsFunc(options, func(s spelled) bool { return s.Name == letter }) {
 			options = append(options, one)
 		}
 	}
@@ -150,14 +149,14 @@ func (o *Options) add(arg string, next []action.Word) (must, may bool) {
 		o.Words = append(o.Words, arg[1:])
 	}
 	for _, one := range o.split(arg) {
-		must = one.listed && one.option.value == '=' && !one.attached
+		must = one.listed && one.Takes == '=' && !one.attached
 		may = must || !one.listed && !one.attached
 		if one.attached {
 			o.Operands = append(o.Operands, action.Word{Text: one.value})
 		} else if may && len(next) > 0 {
 			one.value, one.attached = next[0].Text, true
 		}
-		for name := range strings.SplitSeq(one.names, "|") {
+		for name := range strings.SplitSeq(one.spellings, "|") {
 			o.Words = append(o.Words, name)
 			if one.attached {
 				o.Words = append(o.Words, name+"="+one.value)
@@ -169,7 +168,7 @@ func (o *Options) add(arg string, next []action.Word) (must, may bool) {
 
 func (o *Options) equivalents() (list []equivalent) {
 	for _, e := range equivalents {
-		if slices.Contains(strings.Fields(e.commands), o.command) {
+		if e.commands.Has(o.command) {
 			list = append(list, e)
 		}
 	}
@@ -179,7 +178,7 @@ func (o *Options) equivalents() (list []equivalent) {
 // withEquivalents adds the options whose effect the arguments have in some other way.
 func (o *Options) withEquivalents() *Options {
 	for _, e := range o.equivalents() {
-		for given := range strings.FieldsSeq(e.given) {
+		for _, given := range e.patterns() {
 			fits := func(word string) bool {
 				if strings.Contains(given, "=") {
 					word = strings.ToLower(word) // as git does with a setting's name
@@ -217,7 +216,7 @@ func (o *Options) Has(option string) bool {
 
 func (o *Options) has(one spelled) bool {
 	for _, e := range o.equivalents() {
-		if e.shorthand && e.given == one.name {
+		if e.shorthand && e.given == one.Name {
 			return !slices.ContainsFunc(strings.Fields(e.means), func(option string) bool { return !o.Has(option) })
 		}
 	}
@@ -227,7 +226,7 @@ func (o *Options) has(one spelled) bool {
 			return false
 		}
 		// What no table lists may be an abbreviation, unless it is whole words, as --force is of --force-all.
-		rest, starts := strings.CutPrefix(one.name, name)
+		rest, starts := strings.CutPrefix(one.Name, name)
 		return starts && (rest == "" || !one.listed && len(name) > 2 && rest[0] != '-' && o.abbreviates() && !o.lists(name))
 	})
 }
@@ -239,43 +238,17 @@ func (o *Options) lists(name string) bool {
 
 // Aliases returns a command's arguments with each other name of its subcommand in turn.
 func Aliases(argv []action.Word) (others [][]action.Word) {
-	for _, names := range subcommandAliases[baseName(argv[0].Text)] {
-		at := slices.IndexFunc(argv, func(arg action.Word) bool {
-			return strings.Contains(names, arg.Text) && slices.Contains(strings.Fields(names), arg.Text)
-		})
-		for name := range strings.FieldsSeq(names) {
+	p := Lookup(argv[0].Text)
+	if p == nil {
+		return nil
+	}
+	for _, names := range p.aliases {
+		at := slices.IndexFunc(argv, func(arg action.Word) bool { return names.Has(arg.Text) })
+		for name := range names.All() {
 			if at > 0 && name != argv[at].Text {
 				others = append(others, slices.Replace(slices.Clone(argv), at, at+1, action.Word{Text: name}))
 			}
 		}
 	}
 	return others
-}
-
-// implied returns the options that a program takes from the variables that the line has set.
-func (r *reader) implied(program string) (options []string) {
-	if len(r.names) == 0 {
-		return nil
-	}
-	program = baseName(program)
-	if program != "git" && program != "npm" {
-		return nil
-	}
-	for _, name := range r.names {
-		if !r.spend(1) || r.get(name) == nil {
-			continue
-		}
-		value := r.scalar(name)
-		switch number, isKey := strings.CutPrefix(name, "GIT_CONFIG_KEY_"); {
-		case program == "npm":
-			if key, ok := strings.CutPrefix(strings.ToLower(name), "npm_config_"); ok && value != "" && value != "false" {
-				options = append(options, "--"+strings.ReplaceAll(key, "_", "-")+"="+value)
-			}
-		case isKey:
-			options = append(options, "-c", value+"="+r.scalar("GIT_CONFIG_VALUE_"+number))
-		case name == "GIT_CONFIG_PARAMETERS", (name == "GIT_CONFIG_GLOBAL" || name == "GIT_CONFIG_SYSTEM") && value != "/dev/null":
-			options = append(options, "-c", someText)
-		}
-	}
-	return options
 }

@@ -1,4 +1,6 @@
-package shell
+package programs
+
+import "strings"
 
 const (
 	grepOptions = ` -e|--regexp=pattern -f|--file=pattern-file -A|--after-context,-B|--before-context=number -m|--max-count=
@@ -29,15 +31,15 @@ const (
 //	listing                it only lists the files that it would search
 //	matches                it prints the lines that match, whatever else it is told
 //	everything             it may print any line; with foreign, unless it prints only names
-var searchers = []program{
-	{names: "grep egrep fgrep zgrep ggrep rgrep", operands: searched, filter: true, options: grepOptions + posixOptions + `
+var searchers = []Program{
+	{Names: "grep egrep fgrep zgrep ggrep rgrep", Operands: Searched, Filter: true, prints: "nilwrEFABC", options: grepOptions + posixOptions + `
 		-r|--recursive:deep -R|--dereference-recursive:deep-follow -d|--directories=directories -S:follow
 		--include=include --exclude=exclude --exclude-dir=exclude-dir --exclude-from=read -y:fold -x|--line-regexp:lines
 		-z|--null-data:multiline --silent:quiet --binary-files,--group-separator,-D|--devices,--label=
 		-s|--no-messages,-b|--byte-offset,-T|--initial-tab,-Z|--null,-U|--binary,--line-buffered,--no-group-separator,--no-ignore-case`},
-	{names: "ugrep ug pcregrep pcre2grep", operands: searched, implied: "foreign", options: grepOptions + posixOptions + `
+	{Names: "ugrep ug pcregrep pcre2grep", Operands: Searched, Implied: "foreign", options: grepOptions + posixOptions + `
 		-r|--recursive:deep -R|--dereference-recursive:deep-follow -d|--directories=directories`},
-	{names: "rg", operands: searched, implied: "ripgrep", exact: true, filter: true, options: grepOptions + `-C|--context=number
+	{Names: "rg", Operands: Searched, Implied: "ripgrep", Exact: true, Filter: true, prints: "nilwSFABC", options: grepOptions + `-C|--context=number
 		-g|--glob=glob --iglob=iglob --glob-case-insensitive:iglobs -t|--type=type -T|--type-not=type-not -d|--max-depth|--maxdepth=depth
 		-.|--hidden:hidden -u|--unrestricted:unrestricted -L|--follow:follow --pre,--hostname-bin=run --ignore-file=ignore-file
 		--no-ignore:no-ignore --no-ignore-vcs:no-ignore-vcs
@@ -49,13 +51,13 @@ var searchers = []program{
 		--heading,--no-heading,--column,--no-column,--trim,--stats,--crlf,--binary,--multiline-dotall,--max-columns-preview,--include-zero
 		--no-messages,--no-config,--no-hidden,--no-follow,--no-context-separator,--line-buffered,--block-buffered
 		--mmap,--no-mmap,--one-file-system,--sort-files,--auto-hybrid-regex,--no-ignore-messages,--no-ignore-files,--debug`},
-	{names: "ag", operands: searched, implied: "ag", options: perlOptions + `-F|--fixed-strings:fixed --hidden,-u|--unrestricted:hidden -f|--follow:follow
+	{Names: "ag", Operands: Searched, Implied: "ag", options: perlOptions + `-F|--fixed-strings:fixed --hidden,-u|--unrestricted:hidden -f|--follow:follow
 		--ignore=exclude-any --type=type -g|--filename-pattern=listing -G|--file-search-regex,--depth,-W|--width,--workers= -p|--path-to-ignore=ignore-file
 		-a|--all-types,-t|--all-text,-U|--skip-vcs-ignores,-0|--null,-r,-z|--search-zip,--case-sensitive,--only-matching,--numbers,--nonumbers
 		--filename,--nofilename,--silent,--stats,--vimgrep,--search-binary,--search-files`},
-	{names: "ack ack-grep", operands: searched, implied: "ack", options: perlOptions + `--match=pattern --follow:follow -f:listing -g=listing
+	{Names: "ack ack-grep", Operands: Searched, Implied: "ack", options: perlOptions + `--match=pattern --follow:follow -f:listing -g=listing
 		-t|--type=type -T,--ignore-file= --files-from=list -h|--no-filename,--with-filename,-r|-R|--recurse,-k|--known-types,-1,-I,--sort-files,--noenv`},
-	{names: "git/grep", options: grepOptions + posixOptions + `--name-only:names --not:everything -O|--open-files-in-pager?everything --cached:stored
+	{Names: "git/grep", options: grepOptions + posixOptions + `--name-only:names --not:everything -O|--open-files-in-pager?everything --cached:stored
 		--untracked:untracked --no-index,--no-exclude-standard,--recurse-submodules:no-index --exclude-standard --textconv:everything
 		--max-depth,--threads= --and,--or,--all-match,-r|--recursive,-z|--null,-p|--show-function,-W|--function-context
 		--column,--full-name,--break,--heading,--no-color`},
@@ -63,32 +65,45 @@ var searchers = []program{
 
 // fileTypes holds the names that a type of file may have, in ripgrep, ag or ack. A
 // type that is not listed may be any file.
-var fileTypes = map[string]string{
-	"c cc":              "*.c *.h *.H *.in *.cats *.xs",
-	"cpp":               "*.cpp *.cc *.cxx *.C *.m *.h *.H *.hh *.hpp *.hxx *.inl *.tpp *.in",
-	"cs csharp":         "*.cs",
-	"css sass less":     "*.css *.scss *.sass *.less",
-	"dart":              "*.dart",
-	"docker":            "*Dockerfile*",
-	"elixir":            "*.ex *.exs *.eex *.heex *.leex *.livemd",
-	"go":                "*.go",
-	"html":              "*.html *.htm *.ejs *.shtml *.xhtml",
-	"java":              "*.java *.jsp *.jspx *.properties",
-	"js jsx vue":        "*.js *.jsx *.cjs *.mjs *.es6 *.vue",
-	"json":              "*.json *.sarif composer.lock",
-	"kotlin":            "*.kt *.kts",
-	"lua":               "*.lua",
-	"md markdown":       "*.md *.markdown *.mdown *.mdwn *.mkd *.mkdn *.mdx",
-	"php":               "*.php *.php? *.pht *.phpt *.phtml",
-	"py python":         "*.py *.pyi",
-	"ruby":              "*.rb *.rbw *.rake *.erb *.rhtml *.rjs *.rxml *.spec *.gemspec .irbrc Gemfile Rakefile config.ru",
-	"rust":              "*.rs",
-	"scala":             "*.scala *.sbt",
-	"sql":               "*.sql *.psql *.ctl",
-	"svelte":            "*.svelte *.svelte.ts",
-	"swift":             "*.swift",
-	"toml":              "*.toml Cargo.lock",
-	"ts tsx typescript": "*.ts *.tsx *.cts *.mts",
-	"txt":               "*.txt",
-	"yaml":              "*.yaml *.yml",
+var fileTypes = []struct {
+	names Set
+	globs string
+}{
+	{"c cc", "*.c *.h *.H *.in *.cats *.xs"},
+	{"cpp", "*.cpp *.cc *.cxx *.C *.m *.h *.H *.hh *.hpp *.hxx *.inl *.tpp *.in"},
+	{"cs csharp", "*.cs"},
+	{"css sass less", "*.css *.scss *.sass *.less"},
+	{"dart", "*.dart"},
+	{"docker", "*Dockerfile*"},
+	{"elixir", "*.ex *.exs *.eex *.heex *.leex *.livemd"},
+	{"go", "*.go"},
+	{"html", "*.html *.htm *.ejs *.shtml *.xhtml"},
+	{"java", "*.java *.jsp *.jspx *.properties"},
+	{"js jsx vue", "*.js *.jsx *.cjs *.mjs *.es6 *.vue"},
+	{"json", "*.json *.sarif composer.lock"},
+	{"kotlin", "*.kt *.kts"},
+	{"lua", "*.lua"},
+	{"md markdown", "*.md *.markdown *.mdown *.mdwn *.mkd *.mkdn *.mdx"},
+	{"php", "*.php *.php? *.pht *.phpt *.phtml"},
+	{"py python", "*.py *.pyi"},
+	{"ruby", "*.rb *.rbw *.rake *.erb *.rhtml *.rjs *.rxml *.spec *.gemspec .irbrc Gemfile Rakefile config.ru"},
+	{"rust", "*.rs"},
+	{"scala", "*.scala *.sbt"},
+	{"sql", "*.sql *.psql *.ctl"},
+	{"svelte", "*.svelte *.svelte.ts"},
+	{"swift", "*.swift"},
+	{"toml", "*.toml Cargo.lock"},
+	{"ts tsx typescript", "*.ts *.tsx *.cts *.mts"},
+	{"txt", "*.txt"},
+	{"yaml", "*.yaml *.yml"},
+}
+
+// FileType returns the patterns of a type's files, or nil if it is not listed.
+func FileType(name string) []string {
+	for _, t := range fileTypes {
+		if t.names.Has(name) {
+			return strings.Fields(t.globs)
+		}
+	}
+	return nil
 }
