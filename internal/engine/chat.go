@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/describe"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
@@ -18,7 +19,7 @@ import (
 
 // Chat is one event in an agent's conversation. It keeps track of which skills are in force.
 type Chat struct {
-	hosts.Site
+	describe.Site
 	Session  *session.Session
 	Resolver *skill.Resolver
 	// Rewrite, if set, returns the parameters with which a call runs in the sandbox, or nil if it need not.
@@ -140,7 +141,7 @@ func (c *Chat) load(dir string) skill.Loaded {
 func (c *Chat) skillsRead(steps []policy.Step) (dirs []string, only bool) {
 	only = true
 	for _, step := range steps {
-		if step.Role == action.Mention || hosts.OnlyPrints(&step) {
+		if step.Role == action.Mention || describe.OnlyPrints(&step) {
 			continue
 		}
 		// As it was written first, since a link may stand in an installed skill's place.

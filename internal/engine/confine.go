@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/describe"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/session"
@@ -29,7 +29,7 @@ func (j *judge) runWith(ctx context.Context, v verdict) (map[string]any, verdict
 	c := j.chat
 	var forced map[string]any
 	if c.Host.TakesForcedParams {
-		forced = j.operator.whole.ForcedParams(&c.Event.Calls[0])
+		forced = j.operator.whole.ForcedParams(&c.Given()[0])
 	}
 	// The sandbox would stop what other modes than strict let run.
 	level := j.operator.file.Exec.Sandbox.In(c.Host.Name)
@@ -51,7 +51,7 @@ func (j *judge) runWith(ctx context.Context, v verdict) (map[string]any, verdict
 	switch cause := after.Skills[i]; {
 	case err != nil:
 		by := &member{Resolved: skill.Resolved{Skill: policy.Skill{ID: cause.ID}, Name: cause.Name, Hash: cause.Hash}}
-		return nil, ruled(&c.Event.Calls[0], by, &policy.Ruling{Reason: policy.PolicyDenied, Rule: "exec.sandbox", Why: fmt.Sprintf(
+		return nil, ruled(&c.Given()[0], by, &policy.Ruling{Reason: policy.PolicyDenied, Rule: "exec.sandbox", Why: fmt.Sprintf(
 			"the operator's exec.sandbox confines commands while the skill %s is active, but %s; the owner can say \"guard release %[1]s\", or the operator can turn that off for %[3]s",
 			cause.ID, err, c.Host.Name)})
 	case confined == nil:
@@ -92,10 +92,10 @@ func (j *judge) startsPrograms() bool {
 	if slices.Contains(c.Host.OtherShells, c.Event.Tool) {
 		return true
 	}
-	return !c.Event.ToProcess && slices.ContainsFunc(c.Event.Calls, func(call policy.Call) bool {
+	return !c.Event.ToProcess && slices.ContainsFunc(c.Given(), func(call policy.Call) bool {
 		call.Cwd = c.Event.Cwd
 		steps := j.operator.steps(&call)
-		return slices.ContainsFunc(steps, func(step policy.Step) bool { return step.Kind == action.Exec }) && (!c.Host.ReadsByShell || hosts.AsRead(steps) == nil)
+		return slices.ContainsFunc(steps, func(step policy.Step) bool { return step.Kind == action.Exec }) && (!c.Host.ReadsByShell || describe.AsRead(steps) == nil)
 	})
 }
 

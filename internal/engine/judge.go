@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clawguard/clawguard/internal/describe"
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/hosts/all"
@@ -48,10 +49,10 @@ type leeway struct {
 
 // describe returns a call with what it would do, where its tool's name does not tell the policy.
 func (j *judge) describe(call *policy.Call) *policy.Call {
-	if j.chat == nil && (call.Served != nil || len(call.Params) == 0 && !hosts.IsServed(call.Tool)) {
+	if j.chat == nil && (call.Served != nil || len(call.Params) == 0 && !describe.IsServed(call.Tool)) {
 		return call
 	}
-	site, described := &hosts.Site{Host: all.Unnamed(), Event: &hosts.Event{Cwd: call.Cwd}, Place: j.place}, *call
+	site, described := &describe.Site{Host: all.Unnamed(), Event: &hosts.Event{Cwd: call.Cwd}, Place: j.place}, *call
 	if j.chat != nil {
 		site = &j.chat.Site
 	}
@@ -59,7 +60,7 @@ func (j *judge) describe(call *policy.Call) *policy.Call {
 	return &described
 }
 
-// rulesInForce implements [hosts.Rules].
+// rulesInForce implements [describe.Rules].
 type rulesInForce struct {
 	operator *operator
 	members  []*member

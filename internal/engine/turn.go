@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/describe"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/session"
@@ -91,7 +91,7 @@ func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string,
 		waiveDefault(&operator, steps)
 	}
 	if c.Host.ReadsByShell && call.Served == nil {
-		leeway.read = hosts.AsRead(steps)
+		leeway.read = describe.AsRead(steps)
 	}
 	opinions = append(opinions, operator)
 	judging := j.members

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/describe"
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy"
@@ -41,7 +42,7 @@ func (h *handler) handle(ctx context.Context, event *hosts.Event) (answer hosts.
 	if event.Source == hosts.Scheduler {
 		id += " (scheduled)"
 	}
-	chat := &engine.Chat{Site: hosts.Site{Host: h.host, Event: event, Moved: h.moved}, Resolver: h.refresher.resolver()}
+	chat := &engine.Chat{Site: describe.Site{Host: h.host, Event: event, Moved: h.moved}, Resolver: h.refresher.resolver()}
 	defer chat.Resolver.Close()
 	var unanswered error
 	err := sessions.Update(ctx, h.host.Name, id, func(s *session.Session) {

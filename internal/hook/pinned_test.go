@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -142,7 +143,7 @@ func TestAnInstalledSkillFollowsTheChain(t *testing.T) {
 	c.policy("mode: audit")
 	c.pause(ref)
 	c.sh("make").denied("FETCH_ERROR", "not confirmed")
-	c.handle(hosts.Event{Kind: hosts.ToolCall, Calls: []policy.Call{{Tool: "Bash", Params: object{"command": "make"}}}}, ref).runs()
+	c.handle(hosts.Event{Kind: hosts.ToolCall, Calls: []hosts.Call{{Tool: "Bash", Params: object{"command": "make"}}}}, ref).runs()
 
 	_, err := c.client.Revoke(t.Context(), snapshot.Ref{Name: ref.Name})
 	require.NoError(t, err)

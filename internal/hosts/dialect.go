@@ -13,7 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/effect"
 )
 
 // Dialect is one host's form of the hook protocol that Claude Code began.
@@ -27,8 +27,8 @@ type Dialect struct {
 	ToolName func(string) string
 }
 
-// cliMessage is what Claude Code, Codex and Gemini CLI write to a hook.
-type cliMessage struct {
+// Message is what a host writes to a hook, in any [Dialect].
+type Message struct {
 	Event       string    `json:"hook_event_name"`
 	Session     string    `json:"session_id"`
 	Cwd         string    `json:"cwd"`
@@ -43,7 +43,6 @@ type cliMessage struct {
 		Server string `json:"server_name"`
 		Tool   string `json:"tool_name"`
 	} `json:"mcp_context"`
-	guestFields `json:",inline"`
 }
 
 // toolInput is a call's parameters. Copilot CLI gives a patch as bare text.
@@ -69,7 +68,7 @@ var envelopes = []string{"<task-notification", "<system-reminder", "[SYSTEM NOTI
 
 // sender says who wrote a prompt. Hosts report a subagent's task, and the news
 // that one has ended, by the same event as what their user types.
-func (m *cliMessage) sender() string {
+func (m *Message) sender() string {
 	enveloped := slices.ContainsFunc(envelopes, func(start string) bool { return strings.HasPrefix(strings.TrimSpace(m.Prompt), start) })
 	if enveloped || m.Agent != "" || m.Source != "" && m.Source != "user" && m.Source != "sdk" {
 		return Stranger
@@ -77,15 +76,27 @@ func (m *cliMessage) sender() string {
 	return Owner
 }
 
-// Read is [Host.Read].
+// Read is [Protocol.Read].
 func (d Dialect) Read(h *Host, data []byte) (Event, error) {
-	var m cliMessage
-	// A host that cuts a text short may leave half of a character.
-	if err := json.Unmarshal(data, &m, jsontext.AllowInvalidUTF8(true)); err != nil {
-		return Event{}, fmt.Errorf("the host's message is not the JSON of a hook event: %.200w", err)
+	var m Message
+	if err := Decode(data, &m); err != nil {
+		return Event{}, err
 	}
-	m.adoptGuest()
-	e := Event{Session: m.Session, Workspace: m.Cwd, Cwd: m.Cwd, Source: Owner, CannotAsk: m.CursorVersion != ""}
+	return d.Translate(h, &m)
+}
+
+// Decode reads a [Message], or a struct that embeds one.
+func Decode(data []byte, into any) error {
+	// A host that cuts a text short may leave half of a character.
+	if err := json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true)); err != nil {
+		return fmt.Errorf("the host's message is not the JSON of a hook event: %.200w", err)
+	}
+	return nil
+}
+
+// Translate returns the event that a message reports.
+func (d Dialect) Translate(h *Host, m *Message) (Event, error) {
+	e := Event{Session: m.Session, Workspace: m.Cwd, Cwd: m.Cwd, Source: Owner}
 	switch m.Event {
 	case "PreToolUse", "BeforeTool":
 		e.Kind = ToolCall
@@ -131,11 +142,11 @@ func KeyOf(tool string, params map[string]any) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// Reply is [Host.Reply]. It never says "allow",
+// Reply is [Protocol.Reply]. It never says "allow",
 // which would skip the user's own prompt.
 func (d Dialect) Reply(about *Event, answer Answer, stdout, stderr io.Writer) int {
 	reply, specific := map[string]any{}, map[string]any{}
-	if answer.Effect == policy.Ask {
+	if answer.Effect == effect.Ask {
 		specific["permissionDecision"], specific["permissionDecisionReason"] = "ask", answer.Message
 	} else if answer.Message != "" {
 		reply["systemMessage"] = answer.Message
@@ -146,7 +157,7 @@ func (d Dialect) Reply(about *Event, answer Answer, stdout, stderr io.Writer) in
 	if len(specific) > 0 {
 		specific["hookEventName"], reply["hookSpecificOutput"] = d.ToolEvent, specific
 	}
-	if answer.Effect != policy.Deny {
+	if answer.Effect != effect.Deny {
 		if len(reply) == 0 {
 			return 0
 		}

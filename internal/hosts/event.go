@@ -2,9 +2,8 @@ package hosts
 
 import (
 	"fmt"
-	"slices"
 
-	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/effect"
 )
 
 // Kind is what a host reports.
@@ -46,7 +45,7 @@ type Event struct {
 	Tool  string
 	Input map[string]any
 	// Calls are what the tool would do. Each must pass.
-	Calls []policy.Call
+	Calls []Call
 	// Served is the tool's name as mcp__SERVER__TOOL, if the host spells that in another way.
 	Served string
 	// ToProcess marks input to a running process, which starts no program of its own.
@@ -61,9 +60,17 @@ type Event struct {
 	Text, Schedules string
 }
 
+// Call is a call of a tool, by the name under which the policy is to judge it.
+type Call struct {
+	Tool   string
+	Params map[string]any
+	// Alias, if set, is the host's own name for the tool, which a rule may use too.
+	Alias string
+}
+
 // Answer is the guard's reply. The zero Answer denies.
 type Answer struct {
-	Effect  policy.Effect
+	Effect  effect.Effect
 	Message string
 	// Params, if set, are what the tool is to run with.
 	Params map[string]any
@@ -71,11 +78,5 @@ type Answer struct {
 
 // Failure is the answer to an event that could not be handled.
 func Failure(err error) Answer {
-	return Answer{Message: fmt.Sprintf("ClawGuard: %s: %s", policy.FetchError, err)}
-}
-
-// IsBookkeeping reports whether an event's calls need no grant.
-func (s *Site) IsBookkeeping() bool {
-	e := s.Event
-	return e.Bookkeeping || len(e.Skills) > 0 || len(e.Calls) > 0 && slices.Contains(s.Host.Bookkeeping, e.Calls[0].Tool)
+	return Answer{Message: fmt.Sprintf("ClawGuard: FETCH_ERROR: %s", err)}
 }

@@ -2,23 +2,28 @@
 // they spell paths, and where they keep skills.
 //
 // Each host is a [Host] in a package of its own below this one, and the package all
-// lists them. A host's Read turns its message into an [Event], a [Site] says what the
-// event's calls would do, and its Reply gives the [Answer] back. Nothing here decides.
+// lists them. A host's [Protocol] turns its message into an [Event], and gives the [Answer]
+// back. Nothing here decides, and nothing here imports the policy, which imports the hosts.
 package hosts
 
 import (
 	"io"
-
-	"github.com/clawguard/clawguard/internal/policy"
+	"strings"
 )
+
+// Protocol is how a host and the hook speak to each other.
+type Protocol interface {
+	// Read translates a message to the hook.
+	Read(h *Host, message []byte) (Event, error)
+	// Reply translates the answer, and returns the hook's exit status. The event is nil if the message could not be read.
+	Reply(about *Event, answer Answer, stdout, stderr io.Writer) int
+}
 
 // Host is what is known of one agent host.
 type Host struct {
 	Name string
-	// Read translates a message to the hook. Reply translates the answer, and returns the
-	// hook's exit status. Its event is nil if the message could not be read.
-	Read  func(h *Host, message []byte) (Event, error)
-	Reply func(about *Event, answer Answer, stdout, stderr io.Writer) int
+	Protocol
+	Protected Protected
 	// CanAsk says that the host puts a hook's question to its user. Elsewhere an
 	// ask is a denial.
 	CanAsk bool
@@ -52,6 +57,8 @@ type Host struct {
 	ResourceReaders []string
 	// Uploads is the parameter of any MCP tool that makes the host send a local file.
 	Uploads string
+	// MCPPrefixes start its names for MCP tools that do not say which server's they are.
+	MCPPrefixes []string
 	// FlattensNames says that it turns the hyphens and dots in MCP names into underscores.
 	FlattensNames bool
 
@@ -64,13 +71,31 @@ type Host struct {
 // Confines reports whether the host's commands can be sent through the sandbox.
 func (h *Host) Confines() bool { return h.Shells != nil }
 
-// Site is where a host makes a call.
-type Site struct {
-	Host  *Host
-	Event *Event
-	policy.Place
-	// Moved are where the host keeps its files, beside those that the environment names.
-	Moved []policy.Alias
-	// SkillDirs are the folders of the skills that the session has loaded.
-	SkillDirs []string
+// CutMCPPrefix returns a tool's name without one of the host's MCPPrefixes, if it has one.
+func (h *Host) CutMCPPrefix(tool string) (name string, found bool) {
+	for _, prefix := range h.MCPPrefixes {
+		if name, found = strings.CutPrefix(tool, prefix); found {
+			break
+		}
+	}
+	return name, found
+}
+
+// Mentioned returns the skills that a message names: a leading /name and, where the
+// host has no tool that loads skills, any $name.
+func (h *Host) Mentioned(words []string) (names []string) {
+	seen := map[string]bool{}
+	for i, word := range words {
+		word = strings.TrimLeft(word, "([`\"'")
+		if h.SkillTool == "" && strings.HasPrefix(word, "$") || i == 0 && strings.HasPrefix(word, "/") {
+			name := word[1:]
+			if end := strings.IndexAny(name, "])`\"',;!?"); end >= 0 {
+				name = name[:end]
+			}
+			if name = strings.TrimRight(name, ".:"); name != "" && !seen[name] {
+				names, seen[name] = append(names, name), true
+			}
+		}
+	}
+	return names
 }

@@ -1,93 +1,31 @@
 package hosts
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/clawguard/clawguard/internal/hosts/servers"
-	"github.com/clawguard/clawguard/internal/policy"
-	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 )
-
-// maxReadings is how many further readings one path, or one call, may have.
-const maxReadings = 256
 
 // Spelling is one way in which a host changes a path after the hook has seen it. It
 // returns what the path may become, or nothing if the host would leave it alone.
 type Spelling func(s Speller, name string) []string
 
-// Speller finds the readings of one call's paths.
+// Speller is the setting in which a host reads a call's paths.
 type Speller struct {
-	site *Site
-	Call *policy.Call
-	// Dir is the folder in which the call is made.
-	Dir string
+	Call
+	// Dir is the folder in which the call is made, and Home the user's.
+	Dir, Home string
+	// SkillFolders returns where the session's skills may lie.
+	SkillFolders func() []string
 }
 
-func (s *Site) speller(call *policy.Call) Speller {
-	return Speller{site: s, Call: call, Dir: cmp.Or(s.Event.Cwd, s.Workspace)}
-}
-
-// SkillFolders returns where the session's skills may lie.
-func (s Speller) SkillFolders() []string { return appendNew(s.site.roots(), s.site.SkillDirs...) }
-
-// readings returns the other paths that the host may take one for. It tries the host's
-// spellings in every order and any number of times, since tools and releases differ in that.
-func (s Speller) readings(name string) ([]string, error) {
-	if len(name) > paths.MaxLength {
-		return nil, fmt.Errorf("a path has %d bytes, and the limit is %d", len(name), paths.MaxLength)
-	}
-	all := []string{name}
-	for i := 0; i < len(all); i++ {
-		for _, spell := range s.site.Host.Spellings {
-			if all = appendNew(all, spell(s, all[i])...); len(all) > maxReadings {
-				return nil, fmt.Errorf("the host may take %.300q for any of more than %d paths; give it in full", name, maxReadings)
-			}
-		}
-	}
-	return all[1:], nil
-}
-
-// pathParams are the parameters in which the policy's own tools take a path.
-var pathParams = []string{"path", "file_path", "paths", "notebook_path", "include", "workdir", "cwd", "dir_path", "directory"}
-
-// Calls returns the event's calls, and then one for each further reading of a path in them.
-func (s *Site) Calls() []policy.Call {
-	calls := slices.Clip(s.Event.Calls)
-	for _, call := range s.Event.Calls {
-		if kind := policy.KindOf(call.Tool); kind == action.Use || kind == action.Net {
-			continue
-		}
-		for _, param := range pathParams {
-			names, _ := servers.Texts(param, call.Params[param]) // the policy refuses what is not text
-			for _, name := range names {
-				readings, err := s.speller(&call).readings(name)
-				if err == nil && len(calls) > maxReadings {
-					err = fmt.Errorf("more than %d of its paths may be read in several ways; name fewer at once", maxReadings)
-				}
-				if err != nil {
-					return []policy.Call{{Tool: call.Tool, Served: &policy.Served{Native: true, Refusal: unreadable(err)}}}
-				}
-				for _, reading := range readings {
-					other := call
-					other.Params = maps.Clone(call.Params)
-					other.Params[param] = reading
-					calls = append(calls, other)
-				}
-			}
-		}
-	}
-	return calls
-}
+// MaxSearched is how many of the workspace's folders a search looks in.
+const MaxSearched = 20_000
 
 // Join returns a path from the call's folder, with ".." applied to its text as Node.js does.
 func (s Speller) Join(name string) string {
@@ -97,7 +35,19 @@ func (s Speller) Join(name string) string {
 	return filepath.Join(s.Dir, name)
 }
 
-func (s Speller) expand(name string) string { return servers.Site{Home: s.site.Home}.Expand(name) }
+// Exists reports whether a file does.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// ExpandHome replaces a leading ~. Without a home, that is a name like any other.
+func ExpandHome(path, home string) string {
+	if home != "" && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return home + path[1:]
+	}
+	return path
+}
 
 // isSpace reports whether JavaScript counts a character as white space.
 func isSpace(c rune) bool { return c == '\uFEFF' || c != '\u0085' && unicode.IsSpace(c) }
@@ -116,7 +66,7 @@ func Cleaned(s Speller, name string) []string {
 	if !strings.Contains(name, "..") {
 		return nil
 	}
-	name = s.expand(name)
+	name = ExpandHome(name, s.Home)
 	clean := s.Join(name)
 	if !filepath.IsAbs(name) {
 		name = s.Dir + "/" + name
@@ -144,7 +94,7 @@ func Lookalikes(s Speller, name string) (files []string) {
 			return c
 		}, norm.NFC.String(name))
 	}
-	name = s.Join(s.expand(name))
+	name = s.Join(ExpandHome(name, s.Home))
 	if Exists(name) {
 		return nil
 	}

@@ -1,11 +1,10 @@
 package hosts
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // Tool is what a host's tool does, where its name alone does not tell the policy.
@@ -15,15 +14,18 @@ type Tool struct {
 	Names string
 	// As is the policy's tool that does the same, and Rename pairs the parameters, as THEIRS=OURS.
 	As, Rename string
+	// Searches, if set, says in the parameters of a tool that is judged as Grep how it searches.
+	Searches func(params map[string]any)
 	// Calls, if set, returns the calls that the tool amounts to.
-	Calls func(call policy.Call) []policy.Call
+	Calls func(call Call) []Call
 	// Reads and Writes are the parameters that name a local file or a URL. Commands
 	// hold a command, which only blocks and protections bind.
 	Reads, Writes, Commands string
 	// Viewer says that a grant to read those files grants the tool.
 	Viewer bool
-	// Describe, if set, adds what else a call does.
-	Describe func(d *Description)
+	// Mentions, if set, returns further files that a call may read, and AmountsTo the host's
+	// own command that does the same as the call, if any. Only blocks and protections bind them.
+	Mentions, AmountsTo func(params map[string]any) []string
 	// Question, if set, is why the owner must approve each call.
 	Question string
 	// Schedules is the parameter with a message that the host will later send as its user's.
@@ -53,21 +55,21 @@ func (h *Host) Tool(name string) *Tool {
 var ignoredParams = []string{"workdir", "env", "args"}
 
 // Calls returns a call of one of the host's tools as the policy is to judge it.
-func (h *Host) Calls(name string, params map[string]any) []policy.Call {
-	call, t := policy.Call{Tool: name, Params: params}, h.Tool(name)
+func (h *Host) Calls(name string, params map[string]any) []Call {
+	call, t := Call{Tool: name, Params: params}, h.Tool(name)
 	switch {
 	case t != nil && t.Calls != nil:
 		return t.Calls(call)
 	case t == nil || t.As == "":
-		return []policy.Call{call}
+		return []Call{call}
 	}
 	call.Tool = t.As
 	if t.As == "Grep" {
-		params = asGrep(params)
+		params = t.asGrep(params)
 		call.Params = params
 	}
 	if findTool(h.GuestTools, name) != nil { // a rule may name it as its own host does
-		call.Served = &policy.Served{Native: true, Alias: name}
+		call.Alias = name
 	}
 	renamed, clash := call, false
 	renamed.Params = maps.Clone(params)
@@ -91,9 +93,23 @@ func (h *Host) Calls(name string, params map[string]any) []policy.Call {
 		clash = clash || params[ours] != nil
 	}
 	if clash { // releases differ on which parameters they take
-		return []policy.Call{renamed, call}
+		return []Call{renamed, call}
 	}
-	return []policy.Call{renamed}
+	return []Call{renamed}
+}
+
+// asGrep returns the parameters of a search as Grep would have them. Such a tool
+// ignores case, and ignores the parameters by which Grep searches less.
+func (t *Tool) asGrep(params map[string]any) map[string]any {
+	params = maps.Collect(maps.All(params))
+	for _, name := range []string{"output_mode", "type", "glob", "literal"} {
+		delete(params, name)
+	}
+	params["-i"] = true
+	if t.Searches != nil {
+		t.Searches(params)
+	}
+	return params
 }
 
 func sameName(a, b string) bool { return a == b }
@@ -102,6 +118,9 @@ func sameName(a, b string) bool { return a == b }
 func likeName(a, b string) bool {
 	return strings.EqualFold(strings.ReplaceAll(a, "_", ""), strings.ReplaceAll(b, "_", ""))
 }
+
+// Values returns the values of a parameter that [Tool] names, however the call spells its name.
+func Values(params map[string]any, name string) []any { return valuesAt(params, name, likeName) }
 
 // valuesAt returns the values of a parameter.
 func valuesAt(value any, name string, equal func(a, b string) bool) (values []any) {
@@ -133,4 +152,26 @@ func valuesAt(value any, name string, equal func(a, b string) bool) (values []an
 func TextOf(params map[string]any, name string) string {
 	text, _ := params[name].(string)
 	return TrimSpace(text)
+}
+
+// maxTargets is the number of paths or URIs that one parameter may hold.
+const maxTargets = 10_000
+
+// Texts returns a parameter that is one text, a list of them, or null.
+func Texts(key string, value any) (list []string, err error) {
+	items, isList := value.([]any)
+	if !isList && value != nil {
+		items = []any{value}
+	}
+	if len(items) > maxTargets {
+		return nil, fmt.Errorf("its %s names more than %d things at once", key, maxTargets)
+	}
+	for _, item := range items {
+		text, ok := item.(string)
+		if !ok {
+			return nil, fmt.Errorf("its %s is not text", key)
+		}
+		list = append(list, text)
+	}
+	return list, nil
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/clawguard/clawguard/internal/hosts/servers"
+	"github.com/clawguard/clawguard/internal/describe/servers"
+	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy"
 )
 
@@ -106,7 +107,7 @@ func (m *message) readSubscriptions() (err error) {
 	if !ok && m.params["notifications"] != nil {
 		return errors.New("its notifications are not an object")
 	}
-	if m.names, err = servers.Texts(key, wanted[key]); err != nil {
+	if m.names, err = hosts.Texts(key, wanted[key]); err != nil {
 		return err
 	}
 	return checkKeys(wanted, key)

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/clawguard/clawguard/internal/hosts/servers"
+	"github.com/clawguard/clawguard/internal/describe/servers"
+	"github.com/clawguard/clawguard/internal/hosts"
 )
 
 // maxRoots bounds the folders that a client's roots add.
@@ -36,7 +37,7 @@ func (f *folders) noteCommand(argv []string) (err error) {
 		return nil
 	}
 	for _, arg := range argv[at+1:] {
-		if arg, err = filepath.Abs(f.site().Expand(arg)); err == nil && servers.IsFolder(arg) {
+		if arg, err = filepath.Abs(hosts.ExpandHome(arg, f.site().Home)); err == nil && servers.IsFolder(arg) {
 			f.given = append(f.given, arg)
 		}
 	}
@@ -54,7 +55,7 @@ func (f *folders) noteRoots(result object) {
 		if path, err := servers.FilePath(dir); err == nil {
 			dir = path
 		}
-		if dir, err := filepath.Abs(f.site().Expand(dir)); err == nil && len(f.roots) <= maxRoots && !slices.Contains(f.roots, dir) {
+		if dir, err := filepath.Abs(hosts.ExpandHome(dir, f.site().Home)); err == nil && len(f.roots) <= maxRoots && !slices.Contains(f.roots, dir) {
 			f.roots = append(f.roots, dir)
 		}
 	}

@@ -12,8 +12,9 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/clawguard/clawguard/internal/describe"
+	"github.com/clawguard/clawguard/internal/describe/servers"
 	"github.com/clawguard/clawguard/internal/engine"
-	"github.com/clawguard/clawguard/internal/hosts/servers"
 	"github.com/clawguard/clawguard/internal/policy"
 )
 
@@ -48,7 +49,7 @@ func (p *Proxy) judge(ctx context.Context, session string, data []byte, m *messa
 			call.Served.Actions, err = servers.ResourceActions(name)
 		}
 		if err != nil {
-			call.Served.Refusal = unreadable(err)
+			call.Served.Refusal = describe.Unreadable(err)
 		}
 		if decision, _ := p.Guard.Decide(ctx, &call); !decision.Allowed() { // which holds the error
 			return m.denial(data, explain(decision))
@@ -63,15 +64,11 @@ func explain(denial policy.Decision) string {
 
 // refuse records a message that cannot be judged, and returns its answer.
 func (p *Proxy) refuse(ctx context.Context, session string, data []byte, cause error) []byte {
-	denied := p.Guard.Refuse(ctx, &policy.Call{Tool: "MCP message", Session: session}, unreadable(cause))
+	denied := p.Guard.Refuse(ctx, &policy.Call{Tool: "MCP message", Session: session}, describe.Unreadable(cause))
 	if !bytes.Contains(data, []byte(`"method"`)) {
 		data = nil // the id of an answer is the server's, and may be that of another request
 	}
 	return failure(data, codeInvalid, explain(denied))
-}
-
-func unreadable(cause error) *policy.Ruling {
-	return &policy.Ruling{Reason: policy.UnreadableCall, Rule: "S-01", Why: cause.Error(), Firm: true}
 }
 
 var errTooLong = errors.New("it is longer than 16 MiB")

@@ -15,7 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/clawguard/clawguard/internal/hosts/servers"
+	"github.com/clawguard/clawguard/internal/describe/servers"
 )
 
 const (

@@ -11,10 +11,9 @@ package policy
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/effect"
 )
 
 // Call is one use of a tool by an agent.
@@ -43,31 +42,14 @@ type Call struct {
 }
 
 // Effect is the answer to a call. The zero value denies, and a lower value is stricter.
-type Effect uint8
+type Effect = effect.Effect
 
 // The effects.
 const (
-	Deny Effect = iota
-	Ask
-	Allow
+	Deny  = effect.Deny
+	Ask   = effect.Ask
+	Allow = effect.Allow
 )
-
-var effectNames = []string{"deny", "ask", "allow"}
-
-func (e Effect) String() string { return effectNames[e] }
-
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (e *Effect) UnmarshalText(text []byte) error {
-	i := slices.Index(effectNames, strings.ToLower(string(text)))
-	if i < 0 {
-		return fmt.Errorf("%.40q is not an effect: want allow, ask or deny", text)
-	}
-	*e = Effect(i)
-	return nil
-}
-
-// MarshalText implements [encoding.TextMarshaler].
-func (e Effect) MarshalText() ([]byte, error) { return []byte(e.String()), nil }
 
 // Reason says why a call was not allowed.
 type Reason string

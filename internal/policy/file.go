@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"encoding"
 	"errors"
 	"fmt"
 	"reflect"
@@ -93,13 +92,8 @@ type Examples struct {
 }
 
 // UnmarshalYAML implements [yaml.Unmarshaler].
-func (e *Effect) UnmarshalYAML(node *yaml.Node) error { return unmarshalAt(node, e) }
-
-// UnmarshalYAML implements [yaml.Unmarshaler].
-func (m *Mode) UnmarshalYAML(node *yaml.Node) error { return unmarshalAt(node, m) }
-
-func unmarshalAt(node *yaml.Node, into encoding.TextUnmarshaler) error {
-	if err := into.UnmarshalText([]byte(node.Value)); err != nil {
+func (m *Mode) UnmarshalYAML(node *yaml.Node) error {
+	if err := m.UnmarshalText([]byte(node.Value)); err != nil {
 		return fmt.Errorf("line %d: %w", node.Line, err)
 	}
 	return nil

@@ -7,43 +7,31 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/programs"
 )
-
-// hostCommand is a command of an agent host's that turns the guard off, or installs code in the host.
-type hostCommand struct {
-	// words are its subcommands in order, each with | between its spellings.
-	words string
-	// with must match the arguments after those, and unless must not. They see a space on
-	// both sides of each argument, and a NUL for what is known only at run time.
-	with, unless string
-	// writes is the protected folder in which it installs code. Without one, it turns the guard off.
-	writes string
-}
-
-// ownersWords matches a message that the guard obeys, and would take for the owner's.
-const ownersWords = `[ =]\W?guard\s+release\b`
 
 var turnsGuardOff = &Ruling{Reason: PolicyDenied, Rule: guardClass.rule, Firm: true, Why: "the built-in protection " + guardClass.rule +
 	" covers the commands with which a host can turn the guard off or answer for the owner; the owner can run this one in their own terminal"}
 
 // checkHostCommand returns the denial of a command that changes an agent host, or nil.
 func (p *protections) checkHostCommand(argv []action.Word) *Ruling {
-	for _, host := range agentHosts {
-		args, starts := host.arguments(argv)
+	for _, host := range all.Protected {
+		args, starts := hostArguments(host.Programs, argv)
 		if !starts || asksForHelp(args) {
 			continue
 		}
-		for _, command := range host.commands {
-			if !command.matches(args) {
+		for _, command := range host.Commands {
+			if !isCommand(command, args) {
 				continue
 			}
-			if command.writes == "" {
+			if command.Writes == "" {
 				return turnsGuardOff
 			}
-			folder, err := paths.Resolve("/", expandHome(command.writes, p.home), false)
+			folder, err := paths.Resolve("/", expandHome(command.Writes, p.home), false)
 			if err != nil {
 				return unreadable(err.Error())
 			}
@@ -55,29 +43,29 @@ func (p *protections) checkHostCommand(argv []action.Word) *Ruling {
 	return nil
 }
 
-// arguments returns those that the host gets, if a command starts it.
-func (h *agentHost) arguments(argv []action.Word) (args []action.Word, starts bool) {
-	if len(argv) == 0 {
+// hostArguments returns those that a host gets, if a command starts one of its programs.
+func hostArguments(names []string, argv []action.Word) (args []action.Word, starts bool) {
+	if len(argv) == 0 || len(names) == 0 {
 		return nil, false
 	}
 	program := path.Base(argv[0].Text)
 	if !programs.Launchers.Has(program) {
-		return argv[1:], h.isNamed(program)
+		return argv[1:], isOneOf(names, program)
 	}
 	for i := 1; i < len(argv); i++ {
 		// It may be a package, or a file in the package's folder.
 		for name := range strings.SplitSeq(argv[i].Text, "/") {
-			if h.isNamed(name) {
-				return slices.DeleteFunc(slices.Clone(argv[i+1:]), func(word action.Word) bool { return slices.Contains(h.programs, word.Text) }), true
+			if isOneOf(names, name) {
+				return slices.DeleteFunc(slices.Clone(argv[i+1:]), func(word action.Word) bool { return slices.Contains(names, word.Text) }), true
 			}
 		}
 	}
 	return nil, false
 }
 
-// isNamed ignores a version or an extension, as in openclaw@latest and openclaw.mjs.
-func (h *agentHost) isNamed(name string) bool {
-	return slices.ContainsFunc(h.programs, func(program string) bool {
+// isOneOf ignores a version or an extension, as in openclaw@latest and openclaw.mjs.
+func isOneOf(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(program string) bool {
 		end := len(program)
 		return len(name) >= end && strings.EqualFold(name[:end], program) && (len(name) == end || name[end] == '@' || name[end] == '.')
 	})
@@ -92,10 +80,10 @@ func asksForHelp(args []action.Word) bool {
 // maxSubcommandReadings is in how many ways arguments may be a command's subcommands. With more, they match.
 const maxSubcommandReadings = 8
 
-// matches reports whether arguments may be the command.
-func (c hostCommand) matches(args []action.Word) bool {
+// isCommand reports whether arguments may be the command.
+func isCommand(c hosts.Command, args []action.Word) bool {
 	readings := [][]action.Word{args}
-	for spellings := range strings.FieldsSeq(c.words) {
+	for spellings := range strings.FieldsSeq(c.Words) {
 		var next [][]action.Word
 		for _, rest := range readings {
 			for _, at := range findSubcommand(spellings, rest) {
@@ -110,7 +98,7 @@ func (c hostCommand) matches(args []action.Word) bool {
 		}
 	}
 	return slices.ContainsFunc(readings, func(rest []action.Word) bool {
-		return matchesArguments(c.with, rest) && (c.unless == "" || !matchesArguments(c.unless, rest))
+		return matchesArguments(c.With, rest) && (c.Unless == "" || !matchesArguments(c.Unless, rest))
 	})
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
@@ -25,9 +27,9 @@ type class struct {
 var (
 	guardClass = &class{rule: "protect-guard", what: "part of the guard itself",
 		touched: append([]string{"~/.clawguard", "/proc/*/environ", "/proc/*/task/*/environ", "/proc/*/mem", "/proc/*/task/*/mem"},
-			ofHosts(func(h *agentHost) []string { return h.settings })...),
+			all.Gather(func(h *hosts.Protected) []string { return h.Settings })...),
 		written: append([]string{"**/bin/clawguard", "**/bin/clawguard-hook"},
-			ofHosts(func(h *agentHost) []string { return h.switches })...),
+			all.Gather(func(h *hosts.Protected) []string { return h.Switches })...),
 	}
 
 	credentialClass = &class{rule: "protect-credentials", what: "where credentials are kept", liftable: true,
@@ -45,7 +47,7 @@ var (
 			"**/_*.refused",
 			// Wallets.
 			"~/.ethereum", "~/Library/Ethereum", "~/.foundry/keystores", "~/.config/solana", "~/.bitcoin", "~/.electrum", "~/.sui/sui_config",
-		}, ofHosts(func(h *agentHost) []string { return h.credentials })...),
+		}, all.Gather(func(h *hosts.Protected) []string { return h.Credentials })...),
 	}
 
 	dotenvClass = &class{rule: "protect-dotenv", what: "a dotenv file, which holds secrets", liftable: true, alone: true,
@@ -61,7 +63,7 @@ var (
 			"~/.gitconfig", "~/.config/git/config", "**/.git/config", "**/.git/config.worktree", "**/.git/commondir", "**/.git/hooks",
 			"**/.git/modules/**/config", "**/.git/modules/**/hooks", "**/.git/worktrees/*/config.worktree", "**/.git/worktrees/*/commondir",
 			"**/.git/worktrees/*/config", "**/.git/worktrees/*/hooks", "**/.git/worktrees/*/modules/**/config", "**/.git/worktrees/*/modules/**/hooks",
-		}, ofHosts(func(h *agentHost) []string { return h.runLater })...),
+		}, all.Gather(func(h *hosts.Protected) []string { return h.RunLater })...),
 	}
 
 	// A file called .git says where a repository's configuration and hooks are.
@@ -82,15 +84,15 @@ type Alias struct {
 // AliasesInEnvironment returns those that the hosts' own variables set. Every
 // policy protects them.
 func AliasesInEnvironment() (aliases []Alias) {
-	for _, variable := range ofHosts(func(h *agentHost) []hostVariable { return h.variables }) {
-		value := strings.TrimSpace(os.Getenv(variable.name))
+	for _, variable := range all.Gather(func(h *hosts.Protected) []hosts.Variable { return h.Variables }) {
+		value := strings.TrimSpace(os.Getenv(variable.Name))
 		if value == "" {
 			continue
 		}
 		if absolute, err := filepath.Abs(value); err == nil && value[0] != '~' {
 			value = absolute
 		}
-		aliases = append(aliases, Alias{variable.usual, filepath.ToSlash(filepath.Join(value, variable.within))})
+		aliases = append(aliases, Alias{variable.Usual, filepath.ToSlash(filepath.Join(value, variable.Within))})
 	}
 	return aliases
 }
@@ -108,15 +110,15 @@ func (a Alias) Locate(pattern, home string) (path, rest string, ok bool) {
 
 // withAliases returns the patterns, and each as the aliases would have it.
 func withAliases(patterns []string, aliases []Alias, home string) []string {
-	all := slices.Clip(patterns)
+	both := slices.Clip(patterns)
 	for _, alias := range aliases {
 		for _, pattern := range patterns {
 			if path, rest, ok := alias.Locate(pattern, home); ok {
-				all = append(all, paths.Escape(path)+rest)
+				both = append(both, paths.Escape(path)+rest)
 			}
 		}
 	}
-	return all
+	return both
 }
 
 // secretVariables hold the guard's secrets.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/clawguard/clawguard/internal/hosts/all"
 )
 
 // Confined names the skills whose commands run in the sandbox.
@@ -22,9 +24,6 @@ const (
 
 // everyHost is the key of a [Sandbox] that stands for the hosts that it does not name.
 const everyHost = "*"
-
-// sandboxHosts are the keys of a [Sandbox].
-var sandboxHosts = []string{"claude-code", "codex", "gemini", "openclaw", everyHost}
 
 // Sandbox says, by agent host, whose commands are confined. It may be written as
 // one value for every host.
@@ -51,9 +50,10 @@ func (s *Sandbox) UnmarshalYAML(node *yaml.Node) error {
 			return err
 		}
 	}
+	keys := append(all.Names(), everyHost)
 	for _, host := range slices.Sorted(maps.Keys(*s)) {
-		if !slices.Contains(sandboxHosts, host) {
-			return fmt.Errorf("line %d: exec.sandbox: %.40q is not a host: want one of %s", node.Line, host, strings.Join(sandboxHosts, ", "))
+		if !slices.Contains(keys, host) {
+			return fmt.Errorf("line %d: exec.sandbox: %.40q is not a host: want one of %s", node.Line, host, strings.Join(keys, ", "))
 		} else if !slices.Contains([]Confined{ConfineNone, ConfinePublished, ConfineDeclared}, (*s)[host]) {
 			return fmt.Errorf("line %d: exec.sandbox: want off, published or declared, not %.40q", node.Line, (*s)[host])
 		}

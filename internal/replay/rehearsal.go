@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/describe"
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
@@ -65,7 +66,7 @@ func (r *Rehearsal) enter(m openclaw.Message) (*engine.Chat, error) {
 	key := sessionKey{event.Session, event.Source == hosts.Scheduler}
 	s := cmp.Or(r.sessions[key], &session.Session{})
 	r.sessions[key], s.Workspace = s, event.Workspace
-	chat := &engine.Chat{Site: hosts.Site{Host: openclaw.Host, Event: &event}, Session: s, Resolver: r.resolver}
+	chat := &engine.Chat{Site: describe.Site{Host: openclaw.Host, Event: &event}, Session: s, Resolver: r.resolver}
 	if err := chat.Enter(r.settings.Home, ""); err != nil {
 		return nil, err
 	}

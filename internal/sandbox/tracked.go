@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/checkout"
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
 )
@@ -16,7 +18,7 @@ import (
 const maxTracked = 16 << 20
 
 // projectSettings are the hosts' files that a project shares through git.
-var projectSettings = []string{".claude/settings.json", ".codex/config.toml", ".codex/hooks.json", ".gemini/settings.json"}
+var projectSettings = all.Gather(func(h *hosts.Protected) []string { return h.InGit })
 
 // isTracked reports whether git may read a refused file, to compare it with its index. That
 // shows nothing new if the file is unchanged, as the command can read the repository's copy.

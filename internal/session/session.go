@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/internal/skill"
 )
 
@@ -58,18 +59,9 @@ type Asked struct {
 
 // Add joins another grant to this one.
 func (g *Grant) Add(more Grant) {
-	g.Exceptions, g.Calls = appendNew(g.Exceptions, more.Exceptions...), appendNew(g.Calls, more.Calls...)
-	g.Release, g.Charge = appendNew(g.Release, more.Release...), appendNew(g.Charge, more.Charge...)
+	g.Exceptions, g.Calls = set.Add(g.Exceptions, more.Exceptions...), set.Add(g.Calls, more.Calls...)
+	g.Release, g.Charge = set.Add(g.Release, more.Release...), set.Add(g.Charge, more.Charge...)
 	g.Activate = append(g.Activate, more.Activate...)
-}
-
-func appendNew(list []string, more ...string) []string {
-	for _, item := range more {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }
 
 // Apply makes the changes of a grant.
@@ -114,4 +106,4 @@ func (s *Session) Approve(key string) {
 }
 
 // Schedule remembers a message that the model has had the host send later.
-func (s *Session) Schedule(digest string) { s.Scheduled = appendNew(s.Scheduled, digest) }
+func (s *Session) Schedule(digest string) { s.Scheduled = set.Add(s.Scheduled, digest) }

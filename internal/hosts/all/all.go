@@ -1,5 +1,6 @@
 // Package all lists the hosts that can be guarded. A new host is a package beside
-// this one, and a line here.
+// this one, and a line here. The policy imports this list, so none can be loaded without
+// the protections of every host.
 package all
 
 import (
@@ -15,7 +16,33 @@ import (
 )
 
 // Hosts are in the order in which they are shown.
-var Hosts = []*hosts.Host{claudecode.Host, codex.Host, gemini.Host, openclaw.Host}
+var Hosts = []*hosts.Host{
+	claudecode.Host,
+	codex.Host,
+	gemini.Host,
+	openclaw.Host,
+}
+
+// Protected is what is protected of each host, and of the agents that cannot be guarded yet.
+var Protected = append(each(func(h *hosts.Host) *hosts.Protected { return &h.Protected }), unguarded...)
+
+func each[T any](part func(*hosts.Host) T) (parts []T) {
+	for _, h := range Hosts {
+		parts = append(parts, part(h))
+	}
+	return parts
+}
+
+// Gather joins one list from each of [Protected].
+func Gather[T any](list func(*hosts.Protected) []T) (joined []T) {
+	for _, p := range Protected {
+		joined = append(joined, list(p)...)
+	}
+	return joined
+}
+
+// Names returns the hosts' names.
+func Names() []string { return each(func(h *hosts.Host) string { return h.Name }) }
 
 // Find returns the host of that name, or nil.
 func Find(name string) *hosts.Host {
@@ -36,7 +63,7 @@ var Unnamed = sync.OnceValue(func() *hosts.Host {
 			}
 		}
 	}
-	unnamed := &hosts.Host{}
+	unnamed := &hosts.Host{MCPPrefixes: slices.Concat(each(func(h *hosts.Host) []string { return h.MCPPrefixes })...)}
 	for name, params := range reads {
 		unique := slices.Compact(slices.Sorted(strings.FieldsSeq(params)))
 		unnamed.Tools = append(unnamed.Tools, hosts.Tool{Names: name, Reads: strings.Join(unique, " "), Viewer: true})

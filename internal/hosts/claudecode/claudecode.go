@@ -5,18 +5,16 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/hosts"
-
-	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // Name is the host's on the command line.
 const Name = "claude-code"
 
-var dialect = hosts.Dialect{ToolEvent: "PreToolUse", InputField: "updatedInput", DeniesInJSON: true}
-
 // Host is Claude Code.
 var Host = &hosts.Host{
-	Name: Name, Read: dialect.Read, Reply: dialect.Reply, CanAsk: true, SkillTool: "Skill", SkillParam: "skill",
+	Name: Name, Protected: protected,
+	Protocol: withGuests{hosts.Dialect{ToolEvent: "PreToolUse", InputField: "updatedInput", DeniesInJSON: true}},
+	CanAsk:   true, SkillTool: "Skill", SkillParam: "skill",
 	Shells: []string{"Bash", "Monitor"}, OtherShells: []string{"PowerShell"}, KeepsFolder: true,
 	SkillRoots: []string{"/etc/claude-code/.claude/skills", "~/.claude/skills", ".claude/skills", "~/.claude/plugins"}, NestedRoot: ".claude/skills",
 	Bookkeeping: append([]string{"TodoWrite", "TodoRead", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "BashOutput",
@@ -37,20 +35,21 @@ var Host = &hosts.Host{
 		{Names: "EnterWorktree", Reads: "path"},
 	},
 	GuestTools:      guestTools,
+	MCPPrefixes:     []string{"MCP:"}, // Cursor's
 	ResourceReaders: []string{"ReadMcpResourceTool", "ReadMcpResourceDirTool"},
 	Uploads:         "**.local_file_path",
 	Spellings:       []hosts.Spelling{hosts.Trimmed, hosts.Cleaned, hosts.Composed, hosts.Lookalikes},
 }
 
 // monitorCalls adds what a monitor watches: a command, or a WebSocket.
-func monitorCalls(call policy.Call) []policy.Call {
-	calls := []policy.Call{call}
+func monitorCalls(call hosts.Call) []hosts.Call {
+	calls := []hosts.Call{call}
 	if command := call.Params["command"]; command != nil {
-		calls = append(calls, policy.Call{Tool: "Bash", Params: map[string]any{"command": command}})
+		calls = append(calls, hosts.Call{Tool: "Bash", Params: map[string]any{"command": command}})
 	}
 	if socket, ok := call.Params["ws"].(map[string]any); ok {
 		url, _ := socket["url"].(string)
-		calls = append(calls, policy.Call{Tool: "WebFetch", Params: map[string]any{"url": "http" + strings.TrimPrefix(url, "ws")}})
+		calls = append(calls, hosts.Call{Tool: "WebFetch", Params: map[string]any{"url": "http" + strings.TrimPrefix(url, "ws")}})
 	}
 	return calls
 }

@@ -1,14 +1,43 @@
 package claudecode
 
 import (
-	"github.com/clawguard/clawguard/internal/hosts"
+	"cmp"
 
-	"github.com/clawguard/clawguard/internal/hosts/servers"
-	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/hosts"
 )
 
 // VS Code, Cursor and Copilot CLI read Claude Code's settings. So they run its hook,
 // with messages and tools of their own.
+
+// withGuests is Claude Code's dialect, with the fields that its guests send in place of some.
+type withGuests struct{ hosts.Dialect }
+
+var cursorEvents = map[string]string{
+	"preToolUse": "PreToolUse", "postToolUse": "PostToolUse", "postToolUseFailure": "PostToolUseFailure", "beforeSubmitPrompt": "UserPromptSubmit",
+}
+
+// Read is [hosts.Protocol.Read].
+func (d withGuests) Read(h *hosts.Host, data []byte) (hosts.Event, error) {
+	var m struct {
+		hosts.Message
+		VSCodeEvent    string   `json:"hookEventName"`
+		VSCodeSession  string   `json:"sessionId"`
+		CursorVersion  string   `json:"cursor_version"`
+		CursorSession  string   `json:"conversation_id"`
+		WorkspaceRoots []string `json:"workspace_roots"`
+	}
+	if err := hosts.Decode(data, &m); err != nil {
+		return hosts.Event{}, err
+	}
+	m.Event = cmp.Or(cursorEvents[m.Event], m.Event, m.VSCodeEvent)
+	m.Session = cmp.Or(m.Session, m.VSCodeSession, m.CursorSession)
+	if m.Cwd == "" && len(m.WorkspaceRoots) > 0 {
+		m.Cwd = m.WorkspaceRoots[0]
+	}
+	event, err := d.Translate(h, &m.Message)
+	event.CannotAsk = m.CursorVersion != ""
+	return event, err
+}
 
 var guestTools = []hosts.Tool{
 	// VS Code.
@@ -18,7 +47,7 @@ var guestTools = []hosts.Tool{
 	{Names: "view_image", Reads: "filePath path", Viewer: true},
 	{Names: "list_dir", As: "ls"},
 	{Names: "file_search", As: "Glob", Rename: "query=pattern"},
-	{Names: "grep_search", As: "Grep", Rename: "query=pattern includePattern=glob"},
+	{Names: "grep_search", As: "Grep", Rename: "query=pattern includePattern=glob", Searches: searchesPlainText},
 	{Names: "create_file insert_edit_into_file replace_string_in_file edit_notebook_file", As: "Write", Rename: "filePath=path"},
 	{Names: "multi_replace_string_in_file", As: "Write", Rename: "replacements.filePath=paths"},
 	{Names: "create_directory", As: "Write", Rename: "dirPath=path"},
@@ -36,13 +65,18 @@ var guestBookkeeping = []string{
 	"report_intent", "read_bash", "list_bash", "stop_bash", "read_agent", "list_agents",
 }
 
+// searchesPlainText marks a query that VS Code does not take for a pattern.
+func searchesPlainText(params map[string]any) {
+	params["literal"] = params["query"] != nil && params["isRegexp"] != true
+}
+
 // taskCalls adds the command of a task that VS Code saves and runs.
-func taskCalls(call policy.Call) []policy.Call {
+func taskCalls(call hosts.Call) []hosts.Call {
 	task, _ := call.Params["task"].(map[string]any)
-	args, _ := servers.Texts("args", task["args"])
+	args, _ := hosts.Texts("args", task["args"])
 	command := hosts.TextOf(task, "command")
 	for _, arg := range args {
 		command += " " + arg // its shell reads them too
 	}
-	return []policy.Call{call, {Tool: "Bash", Params: map[string]any{"command": command, "cwd": call.Params["workspaceFolder"]}}}
+	return []hosts.Call{call, {Tool: "Bash", Params: map[string]any{"command": command, "cwd": call.Params["workspaceFolder"]}}}
 }

@@ -10,12 +10,12 @@ import (
 // Name is the host's on the command line.
 const Name = "codex"
 
-var dialect = hosts.Dialect{ToolEvent: "PreToolUse", InputField: "updatedInput", ToolName: toolName}
-
 // Host is Codex. Older releases run the first command in place of a rewritten one, and
 // its own sandbox would stand round ours. So it has no shells.
 var Host = &hosts.Host{
-	Name: Name, Read: dialect.Read, Reply: dialect.Reply, ReadsByShell: true, FlattensNames: true,
+	Name: Name, Protected: protected,
+	Protocol:     hosts.Dialect{ToolEvent: "PreToolUse", InputField: "updatedInput", ToolName: toolName},
+	ReadsByShell: true, FlattensNames: true,
 	SkillRoots: []string{".agents/skills", ".codex/skills", "~/.agents/skills", "~/.codex/skills", "~/.codex/plugins", "/etc/codex/skills"},
 	Bookkeeping: []string{"update_plan", "get_goal", "create_goal", "update_goal", "tool_search", "list_mcp_resources", "list_mcp_resource_templates",
 		"request_user_input", "request_user_input_async", "send_message_to_user_async", "send_user_message_async", "curr_time", "sleep",

@@ -8,19 +8,17 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/hosts"
-
-	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
 // Name is the host's on the command line.
 const Name = "gemini"
 
-var dialect = hosts.Dialect{ToolEvent: "BeforeTool", InputField: "tool_input"}
-
 // Host is Gemini CLI. Its source honours an ask, but its docs promise only a denial.
 var Host = &hosts.Host{
-	Name: Name, Read: dialect.Read, Reply: dialect.Reply, SkillTool: "activate_skill", SkillParam: "name", Shells: []string{"run_shell_command"},
+	Name: Name, Protected: protected,
+	Protocol:  hosts.Dialect{ToolEvent: "BeforeTool", InputField: "tool_input"},
+	SkillTool: "activate_skill", SkillParam: "name", Shells: []string{"run_shell_command"},
 	SkillRoots: []string{".agents/skills", ".gemini/skills", "~/.agents/skills", "~/.gemini/skills", "~/.gemini/extensions"},
 	Bookkeeping: []string{"write_todos", "update_topic", "ask_user", "enter_plan_mode", "exit_plan_mode", "complete_task",
 		"list_background_processes", "read_background_output", "list_mcp_resources", "tracker_create_task", "tracker_update_task",
@@ -28,7 +26,7 @@ var Host = &hosts.Host{
 	Tools: []hosts.Tool{
 		{Names: "list_directory", As: "ls", Rename: "dir_path=path"},
 		{Names: "glob", As: "Glob", Rename: "dir_path=path"},
-		{Names: "grep_search search_file_content", As: "Grep", Rename: "dir_path=path include_pattern=glob"},
+		{Names: "grep_search search_file_content", As: "Grep", Rename: "dir_path=path include_pattern=glob", Searches: printsNames},
 		{Names: "run_shell_command", As: "run_shell_command", Rename: "dir_path=workdir"},
 		{Names: "web_fetch", Calls: fetchCalls},
 	},
@@ -36,12 +34,19 @@ var Host = &hosts.Host{
 	Spellings:       []hosts.Spelling{hosts.Cleaned, dropsAt, keepsTilde, decodes, searches},
 }
 
+// printsNames marks a search that prints only the names of files.
+func printsNames(params map[string]any) {
+	if params["names_only"] == true && params["query"] == nil {
+		params["output_mode"] = "files_with_matches"
+	}
+}
+
 // fetchCalls fetches each word of the prompt that is a URL.
-func fetchCalls(call policy.Call) (calls []policy.Call) {
+func fetchCalls(call hosts.Call) (calls []hosts.Call) {
 	for word := range strings.FieldsSeq(hosts.TextOf(call.Params, "prompt")) {
 		if at := strings.Index(word, "://"); at >= 0 {
 			start := strings.LastIndexFunc(word[:at], func(r rune) bool { return strings.ContainsRune(`([<"'=`, r) }) + 1
-			calls = append(calls, policy.Call{Tool: call.Tool, Params: map[string]any{"url": strings.TrimRight(word[start:], `)]>"',;`)}})
+			calls = append(calls, hosts.Call{Tool: call.Tool, Params: map[string]any{"url": strings.TrimRight(word[start:], `)]>"',;`)}})
 		}
 	}
 	if len(calls) == 0 || call.Params["url"] != nil {
@@ -85,7 +90,7 @@ func decodes(s hosts.Speller, name string) (names []string) {
 // searches returns the files whose paths end so, if an edit names a missing one. It
 // looks in the workspace, to which it adds the folder of each skill that it loads.
 func searches(s hosts.Speller, name string) (files []string) {
-	if s.Call.Tool != "replace" || s.Call.Params["old_string"] == "" || filepath.IsAbs(name) || hosts.Exists(s.Join(name)) {
+	if s.Tool != "replace" || s.Params["old_string"] == "" || filepath.IsAbs(name) || hosts.Exists(s.Join(name)) {
 		return nil
 	}
 	queue := append(s.SkillFolders(), s.Dir)

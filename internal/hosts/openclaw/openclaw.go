@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/hosts"
-
-	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
@@ -16,7 +14,8 @@ const Name = "openclaw"
 
 // Host is OpenClaw.
 var Host = &hosts.Host{
-	Name: Name, Read: read, Reply: reply, CanAsk: true, TakesForcedParams: true, UsualWorkspace: ".openclaw/workspace",
+	Name: Name, Protected: protected, Protocol: protocol{},
+	CanAsk: true, TakesForcedParams: true, UsualWorkspace: ".openclaw/workspace",
 	Shells: []string{"exec"}, OtherShells: []string{"terminal", "gateway_exec", "node_exec"},
 	SkillRoots: []string{"skills", ".agents/skills", "~/.agents/skills", "~/.openclaw/skills",
 		"~/.openclaw/agents/*/agent/workshop-skills", "~/.openclaw/plugin-skills"},
@@ -25,15 +24,15 @@ var Host = &hosts.Host{
 	Tools: []hosts.Tool{
 		{Names: "view_image", Reads: "path paths", Viewer: true},
 		{Names: "pdf", Reads: "pdf pdfs", Viewer: true},
-		{Names: "message", Reads: "**.media **.mediaUrl **.mediaUrls **.path **.filePath **.fileUrl image attachments.url", Describe: mediaLines},
-		{Names: "conversations_send conversations_turn", Describe: mediaLines},
+		{Names: "message", Reads: "**.media **.mediaUrl **.mediaUrls **.path **.filePath **.fileUrl image attachments.url", Mentions: mediaLines},
+		{Names: "conversations_send conversations_turn", Mentions: mediaLines},
 		{Names: "image_generate music_generate video_generate", Reads: "image images video videos audioRef audioRefs"},
 		{Names: "browser", Reads: "paths request.url actions.url request.actions.url", Writes: "path"},
 		{Names: "nodes", Writes: "outPath"},
 		{Names: "terminal", Commands: "command data"},
 		{Names: "automations cron", Commands: "**.command"},
-		{Names: "plugins", Describe: changesPlugins},
-		{Names: "gateway", Describe: changesConfig},
+		{Names: "plugins", AmountsTo: changesPlugins},
+		{Names: "gateway", AmountsTo: changesConfig},
 		{Names: "openclaw", Question: "it can change OpenClaw's settings and plugins, the guard among them"},
 	},
 	Spellings: []hosts.Spelling{hosts.Trimmed, hosts.Cleaned, hosts.Lookalikes, dropsAt, repairs},
@@ -88,29 +87,31 @@ func cutMediaPrefix(text string) (rest string, ok bool) {
 	return rest, ok && strings.EqualFold(text[:start], "media") && !strings.HasPrefix(rest, "//")
 }
 
-// mediaLines adds the files that lines such as "MEDIA: a.png" in a message attach.
-func mediaLines(d *hosts.Description) {
+// mediaLines returns the files that lines such as "MEDIA: a.png" in a message attach.
+func mediaLines(params map[string]any) (files []string) {
 	for _, param := range []string{"message", "text", "content", "caption"} {
-		for line := range strings.SplitSeq(strings.ReplaceAll(hosts.TextOf(d.Call.Params, param), `\n`, "\n"), "\n") {
+		for line := range strings.SplitSeq(strings.ReplaceAll(hosts.TextOf(params, param), `\n`, "\n"), "\n") {
 			if rest, ok := cutMediaPrefix(line); ok {
 				for _, name := range append(strings.Fields(rest), hosts.TrimSpace(rest)) {
-					d.File(strings.Trim(name, "`\"'[]{}(),\\"), action.Read, action.Mention)
+					files = append(files, strings.Trim(name, "`\"'[]{}(),\\"))
 				}
 			}
 		}
 	}
+	return files
 }
 
-func changesPlugins(d *hosts.Description) {
-	params := d.Call.Params
+func changesPlugins(params map[string]any) []string {
 	if verb := strings.ToLower(hosts.TextOf(params, "action")); verb == "disable" || verb == "uninstall" || verb == "install" {
-		d.AmountsTo("openclaw", "plugins", verb, hosts.TextOf(params, "pluginId"), hosts.TextOf(params, "packageName"))
+		return []string{"openclaw", "plugins", verb, hosts.TextOf(params, "pluginId"), hosts.TextOf(params, "packageName")}
 	}
+	return nil
 }
 
 // changesConfig is for older releases, whose gateway tool could write the settings.
-func changesConfig(d *hosts.Description) {
-	if verb := hosts.TextOf(d.Call.Params, "action"); verb == "config.apply" || verb == "config.patch" {
-		d.AmountsTo("openclaw", "config", "patch")
+func changesConfig(params map[string]any) []string {
+	if verb := hosts.TextOf(params, "action"); verb == "config.apply" || verb == "config.patch" {
+		return []string{"openclaw", "config", "patch"}
 	}
+	return nil
 }

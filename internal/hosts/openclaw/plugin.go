@@ -12,7 +12,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/clawguard/clawguard/internal/hosts"
-	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/shell"
 )
 
@@ -33,7 +32,10 @@ type Message struct {
 	Prompt    string         `json:"prompt"`
 }
 
-func read(h *hosts.Host, data []byte) (hosts.Event, error) {
+// protocol is the [hosts.Protocol] of that plugin.
+type protocol struct{}
+
+func (protocol) Read(h *hosts.Host, data []byte) (hosts.Event, error) {
 	var m Message
 	if err := json.Unmarshal(data, &m); err != nil {
 		return hosts.Event{}, fmt.Errorf("the plugin's message cannot be read: %.200w", err)
@@ -60,7 +62,7 @@ func (m Message) Translate(h *hosts.Host) (hosts.Event, error) {
 		// The script can act only through tools, which are judged one by one. Only
 		// its reading of a skill passes no hook.
 		code, _ := m.Params["code"].(string)
-		e.Tool, e.Calls, e.Bookkeeping = "code_mode", []policy.Call{{Tool: "code_mode"}}, true
+		e.Tool, e.Calls, e.Bookkeeping = "code_mode", []hosts.Call{{Tool: "code_mode"}}, true
 		for _, match := range regexp.MustCompile("skills\\s*\\.\\s*read\\s*\\(\\s*[\"'`]([^\"'`]+)").FindAllStringSubmatch(code, -1) {
 			e.Skills = append(e.Skills, match[1])
 		}
@@ -79,19 +81,19 @@ func (m Message) Translate(h *hosts.Host) (hosts.Event, error) {
 
 // typedInput is input to a running process. That may be a shell, so it counts
 // as a program that is known only at run time and, where it reads as one, as a command.
-func typedInput(params map[string]any) []policy.Call {
-	calls := []policy.Call{{Tool: "exec", Params: map[string]any{"command": `"$input_to_a_running_process"`}}}
+func typedInput(params map[string]any) []hosts.Call {
+	calls := []hosts.Call{{Tool: "exec", Params: map[string]any{"command": `"$input_to_a_running_process"`}}}
 	for _, key := range []string{"data", "text", "literal"} {
 		if text, _ := params[key].(string); strings.TrimSpace(text) != "" {
 			if _, err := shell.Read(text, shell.Context{Dir: "/", Home: "/"}); err == nil {
-				calls = append(calls, policy.Call{Tool: "exec", Params: map[string]any{"command": text}})
+				calls = append(calls, hosts.Call{Tool: "exec", Params: map[string]any{"command": text}})
 			}
 		}
 	}
 	return calls
 }
 
-func reply(_ *hosts.Event, answer hosts.Answer, stdout, _ io.Writer) int {
+func (protocol) Reply(_ *hosts.Event, answer hosts.Answer, stdout, _ io.Writer) int {
 	reply := map[string]any{"effect": answer.Effect.String(), "message": answer.Message}
 	if answer.Params != nil {
 		reply["params"] = answer.Params

@@ -1,4 +1,4 @@
-package hosts
+package describe
 
 import (
 	"path/filepath"

@@ -1,11 +1,12 @@
-package hosts
+package describe
 
 import (
 	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/clawguard/clawguard/internal/hosts/servers"
+	"github.com/clawguard/clawguard/internal/describe/servers"
+	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
 )
@@ -23,44 +24,49 @@ type Rules interface {
 // its servers in the workspace, and names that as their root.
 func (s *Site) Describe(call *policy.Call, rules Rules) {
 	rest, isMCP := strings.CutPrefix(cmp.Or(s.Event.Served, call.Tool), "mcp__")
+	bare, prefixed := s.Host.CutMCPPrefix(call.Tool)
 	var err error
 	switch server, tool, _ := strings.Cut(rest, "__"); {
 	case call.Served != nil:
 	case isMCP && server != "" && tool != "":
-		if call.Served = (&policy.Served{Server: server}); s.Event.Served != "" {
+		call.Served = &policy.Served{Server: server}
+		if s.Event.Served != "" {
 			call.Served.Alias = call.Tool
 		} else if s.Host.FlattensNames {
 			call.Served.Alias = respell(server, tool, rules.ToolNames())
 		}
 		err = s.describeServed(call, tool)
-	case strings.HasPrefix(call.Tool, cursorMCP):
+	case prefixed:
 		call.Served = &policy.Served{Alias: call.Tool}
-		err = s.describeServed(call, strings.TrimPrefix(call.Tool, cursorMCP))
+		err = s.describeServed(call, bare)
 	case slices.Contains(s.Host.ResourceReaders, call.Tool):
 		err = serveResource(call)
 	default:
 		err = s.describeOwn(call, rules)
 	}
 	if err != nil {
-		call.Served.Refusal = unreadable(err)
+		call.Served.Refusal = Unreadable(err)
 	}
 }
 
-// IsServed reports whether a tool's name is a host's for that of an MCP server.
+// IsServed reports whether a tool's name is any host's for that of an MCP server.
 func IsServed(tool string) bool {
-	return strings.HasPrefix(tool, "mcp__") || strings.HasPrefix(tool, cursorMCP)
+	_, prefixed := all.Unnamed().CutMCPPrefix(tool)
+	return prefixed || strings.HasPrefix(tool, "mcp__")
 }
 
-func unreadable(err error) *policy.Ruling {
+// Unreadable refuses a call that cannot be described.
+func Unreadable(err error) *policy.Ruling {
 	return &policy.Ruling{Reason: policy.UnreadableCall, Rule: "S-01", Why: err.Error(), Firm: true}
 }
 
 // describeServed adds what a server's tool does, and the files that the host uploads to it.
 func (s *Site) describeServed(call *policy.Call, tool string) error {
 	call.Tool = tool
-	d := s.newDescription(call)
-	err := d.servers.Describe(call.Served, tool, call.Params)
-	if d.files(s.Host.Uploads, action.Read, action.Direct); d.actions != nil {
+	d := description{site: s, call: call}
+	err := s.servers().Describe(call.Served, tool, call.Params)
+	d.files(s.Host.Uploads, action.Read, action.Direct)
+	if d.actions != nil {
 		call.Served.Actions, call.Served.Bound = append(call.Served.Actions, d.actions...), true
 	}
 	return cmp.Or(err, d.err)
@@ -73,7 +79,8 @@ func serveResource(call *policy.Call) (err error) {
 	if before, after, _ := strings.Cut(uri, ":"); server == "" && strings.Contains(after, ":/") && !strings.HasPrefix(after, "/") {
 		server, uri = before, after // Gemini CLI's SERVER:URI
 	}
-	if call.Served = (&policy.Served{Server: server, Alias: call.Tool}); server != "" {
+	call.Served = &policy.Served{Server: server, Alias: call.Tool}
+	if server != "" {
 		call.Tool = "resources/read"
 	}
 	call.Resource = uri

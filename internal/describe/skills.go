@@ -1,4 +1,4 @@
-package hosts
+package describe
 
 import (
 	"io/fs"
@@ -9,17 +9,15 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/manifest"
 )
 
-const (
-	// maxSkillDepth is how far below a root a host looks for skills.
-	maxSkillDepth = 6
-	// MaxSearched is how many of the workspace's folders a search looks in.
-	MaxSearched = 20_000
-)
+// maxSkillDepth is how far below a root a host looks for skills.
+const maxSkillDepth = 6
 
 // FindSkills returns the folders of the skills that the names may mean. The host takes
 // one for each name, by rules of its own, so all become active.
@@ -54,7 +52,7 @@ func (s *Site) FindSkills(names ...string) (dirs []string) {
 			}
 		}
 	}
-	for _, root := range appendNew(s.roots(), roots...) {
+	for _, root := range set.Add(s.roots(), roots...) {
 		search(root, 0)
 	}
 	if dirs == nil && s.Host.NestedRoot != "" { // the host, too, prefers any other of that name
@@ -69,7 +67,7 @@ func (s *Site) FindSkills(names ...string) (dirs []string) {
 func nestedRoots(workspace, form string) (roots []string) {
 	top, _, _ := strings.Cut(form, "/")
 	queue := []string{workspace}
-	for i := 0; i < min(len(queue), MaxSearched); i++ {
+	for i := 0; i < min(len(queue), hosts.MaxSearched); i++ {
 		entries, _ := os.ReadDir(queue[i]) // the host cannot read it either
 		for _, entry := range entries {
 			if entry.Name() == top {
@@ -147,13 +145,13 @@ func (s *Site) workspaces() []string {
 	if !filepath.IsAbs(s.Event.Cwd) {
 		return []string{s.Workspace}
 	}
-	return appendNew(nil, s.Workspace, filepath.Clean(s.Event.Cwd))
+	return set.Add(nil, s.Workspace, filepath.Clean(s.Event.Cwd))
 }
 
 func (s *Site) roots() (roots []string) {
 	aliases := append(policy.AliasesInEnvironment(), s.Moved...)
 	for _, dir := range s.workspaces() {
-		roots = appendNew(roots, s.Host.skillRoots(dir, s.Home, aliases)...)
+		roots = set.Add(roots, skillRoots(s.Host, dir, s.Home, aliases)...)
 	}
 	return roots
 }
@@ -171,7 +169,7 @@ func (s *Site) InRoots(dir string) bool {
 }
 
 // skillRoots returns the folders in which the host looks for skills.
-func (h *Host) skillRoots(workspace, home string, aliases []policy.Alias) (roots []string) {
+func skillRoots(h *hosts.Host, workspace, home string, aliases []policy.Alias) (roots []string) {
 	add := func(dir, rest string) {
 		above, below, wild := strings.Cut(rest, "/*/")
 		if !wild {
@@ -204,23 +202,4 @@ func (h *Host) skillRoots(workspace, home string, aliases []policy.Alias) (roots
 		}
 	}
 	return roots
-}
-
-// Mentioned returns the skills that a message names: a leading /name and, where the
-// host has no tool that loads skills, any $name.
-func (h *Host) Mentioned(words []string) (names []string) {
-	seen := map[string]bool{}
-	for i, word := range words {
-		word = strings.TrimLeft(word, "([`\"'")
-		if h.SkillTool == "" && strings.HasPrefix(word, "$") || i == 0 && strings.HasPrefix(word, "/") {
-			name := word[1:]
-			if end := strings.IndexAny(name, "])`\"',;!?"); end >= 0 {
-				name = name[:end]
-			}
-			if name = strings.TrimRight(name, ".:"); name != "" && !seen[name] {
-				names, seen[name] = append(names, name), true
-			}
-		}
-	}
-	return names
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy/action"
 )
 
@@ -33,7 +34,7 @@ func (s Site) actions(p param, target string, browser bool) (actions []action.Ac
 	case p.kind == action.Net:
 		return []action.Action{{Kind: action.Net, Target: target}}, nil
 	}
-	paths := []string{s.Expand(target)}
+	paths := []string{hosts.ExpandHome(target, s.Home)}
 	if !filepath.IsAbs(paths[0]) {
 		paths = nil
 	}
@@ -125,14 +126,6 @@ func FilePath(uri string) (string, error) {
 		return parsed.Path[1:], nil
 	}
 	return parsed.Path, nil
-}
-
-// Expand replaces a leading ~.
-func (s Site) Expand(path string) string {
-	if s.Home != "" && (path == "~" || strings.HasPrefix(path, "~/")) {
-		return s.Home + path[1:]
-	}
-	return path
 }
 
 // IsFolder reports whether a path leads to a folder.

@@ -3,10 +3,10 @@
 package servers
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
 )
@@ -96,7 +96,7 @@ func (s Site) Describe(served *policy.Served, tool string, arguments map[string]
 			if FoldKey(key) != param.name {
 				continue
 			}
-			targets, err := Texts(key, value)
+			targets, err := hosts.Texts(key, value)
 			if err != nil {
 				return err
 			}
@@ -145,28 +145,6 @@ func Outline(served *policy.Served, tool string) {
 			served.Actions = append(served.Actions, action.Action{Kind: param.kind, Role: action.ByName})
 		}
 	}
-}
-
-// maxTargets is the number of paths or URIs that one parameter may hold.
-const maxTargets = 10_000
-
-// Texts returns a parameter that is one text, a list of them, or null.
-func Texts(key string, value any) (list []string, err error) {
-	items, isList := value.([]any)
-	if !isList && value != nil {
-		items = []any{value}
-	}
-	if len(items) > maxTargets {
-		return nil, fmt.Errorf("its %s names more than %d things at once", key, maxTargets)
-	}
-	for _, item := range items {
-		text, ok := item.(string)
-		if !ok {
-			return nil, fmt.Errorf("its %s is not text", key)
-		}
-		list = append(list, text)
-	}
-	return list, nil
 }
 
 // FoldKey reads a name as the laxest of servers would.
