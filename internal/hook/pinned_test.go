@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
