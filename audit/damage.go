@@ -9,11 +9,11 @@ import (
 
 // What can have happened at the place that a [Damage] names.
 const (
-	Altered    = "altered"
-	Removed    = "removed"
-	Reordered  = "reordered"
-	Duplicated = "duplicated"
-	CutShort   = "cut short"
+	altered    = "altered"
+	removed    = "removed"
+	reordered  = "reordered"
+	duplicated = "duplicated"
+	cutShort   = "cut short"
 )
 
 // Damage is the first place where a log is not what was written. It is an
@@ -25,7 +25,7 @@ type Damage struct {
 	// Sequence is the record that belongs on that line. Those of repeats.jsonl
 	// have no place in the log yet, and count from 0.
 	Sequence int64 `json:"sequence"`
-	// What is [Altered], [Removed], [Reordered], [Duplicated] or [CutShort].
+	// What is "altered", "removed", "reordered", "duplicated" or "cut short".
 	What string `json:"what"`
 	// Detail says more, if there is more to say.
 	Detail string `json:"detail,omitempty"`
@@ -34,9 +34,9 @@ type Damage struct {
 func (d *Damage) Error() string {
 	what := fmt.Sprintf("record %d was %s", d.Sequence, d.What)
 	switch {
-	case d.What == CutShort:
+	case d.What == cutShort:
 		what = fmt.Sprintf("the log was cut short at record %d", d.Sequence)
-	case d.What == Duplicated:
+	case d.What == duplicated:
 		what = fmt.Sprintf("an earlier record was duplicated where record %d belongs", d.Sequence)
 	case filepath.Base(d.File) == headFile:
 		what = "the head was " + d.What

@@ -54,21 +54,21 @@ func verified(t testing.TB, log *Log, trusted ...Checkpoint) Verified {
 
 func TestAFloodIsFoldedAcrossProcesses(t *testing.T) {
 	log := newLog(t)
-	for i := range FloodRate + 20 {
+	for i := range floodRate + 20 {
 		require.NoError(t, Open(log.Dir()).Append(alike(i)))
 	}
 	records := collect(t, log.List(Filter{}))
-	require.Len(t, records, FloodRate+1)
+	require.Len(t, records, floodRate+1)
 	want := Record{
-		Format: 1, Sequence: FloodRate, BlockedTool: "loop", Outcome: Blocked,
-		Timestamp: FloodRate + 1, LastTimestamp: FloodRate + 20, Count: 20, Pending: true,
+		Format: 1, Sequence: floodRate, BlockedTool: "loop", Outcome: Blocked,
+		Timestamp: floodRate + 1, LastTimestamp: floodRate + 20, Count: 20, Pending: true,
 	}
-	assert.Equal(t, want, records[FloodRate])
-	assert.EqualValues(t, FloodRate+1, verified(t, log).Records)
+	assert.Equal(t, want, records[floodRate])
+	assert.EqualValues(t, floodRate+1, verified(t, log).Records)
 
-	assert.EqualValues(t, FloodRate+1, seal(t, log).Size)
+	assert.EqualValues(t, floodRate+1, seal(t, log).Size)
 	want.Pending = false
-	assert.Equal(t, []Record{want}, collect(t, log.List(Filter{Since: time.UnixMilli(FloodRate + 20)})))
+	assert.Equal(t, []Record{want}, collect(t, log.List(Filter{Since: time.UnixMilli(floodRate + 20)})))
 	assert.Contains(t, read(t, log.path(treeFile)), `"count":20,"lastTimestamp":120}`)
 	assert.NoFileExists(t, log.path(repeatsFile))
 	verified(t, log)
@@ -82,12 +82,12 @@ func TestALastingFloodMakesARecordAMinuteForEachOutcome(t *testing.T) {
 		assert.Less(t, strings.Count(read(t, log.path(repeatsFile)), "\n"), compactAt+500)
 		*clock = clock.Add(time.Minute)
 	}
-	assert.EqualValues(t, 2*(FloodRate+5), verified(t, log).Records)
+	assert.EqualValues(t, 2*(floodRate+5), verified(t, log).Records)
 	assert.Equal(t, map[Outcome]int64{Blocked: 10000, Ran: 5000}, totals(t, log))
 
 	*clock = clock.Add(time.Minute)
-	burst(t, log, FloodRate, func(int) Event { return Event{Tool: "loop"} })
-	assert.EqualValues(t, 3*FloodRate+10, verified(t, log).Records, "after a quiet minute they are separate again")
+	burst(t, log, floodRate, func(int) Event { return Event{Tool: "loop"} })
+	assert.EqualValues(t, 3*floodRate+10, verified(t, log).Records, "after a quiet minute they are separate again")
 }
 
 func TestDistinctViolationsAreNotFolded(t *testing.T) {
@@ -97,7 +97,7 @@ func TestDistinctViolationsAreNotFolded(t *testing.T) {
 	require.NoError(t, err)
 	assert.EqualValues(t, 100_000, size)
 	assert.NoFileExists(t, log.path(repeatsFile))
-	assert.Less(t, 10*len(read(t, log.path(journalFile))), DailyBytes, "a million fit in a day")
+	assert.Less(t, 10*len(read(t, log.path(journalFile))), maxDailyBytes, "a million fit in a day")
 }
 
 func TestAVaryingLoopIsBoundedByTheDay(t *testing.T) {
@@ -136,7 +136,7 @@ func TestAVaryingLoopIsBoundedByTheDay(t *testing.T) {
 
 func TestAnInterruptedMoveCountsNothingTwice(t *testing.T) {
 	log := newLog(t)
-	burst(t, log, 3*(FloodRate+5), func(i int) Event { return Event{Tool: fmt.Sprint(i % 3)} })
+	burst(t, log, 3*(floodRate+5), func(i int) Event { return Event{Tool: fmt.Sprint(i % 3)} })
 	before, repeats := len(read(t, log.path(journalFile))), read(t, log.path(repeatsFile))
 	meter := read(t, log.path(meterName))
 	require.NoError(t, log.moveRepeats(true))
@@ -158,22 +158,22 @@ func TestAnInterruptedMoveCountsNothingTwice(t *testing.T) {
 
 func TestADamagedRepeatIsSealedAsLost(t *testing.T) {
 	log := newLog(t)
-	burst(t, log, FloodRate+3, alike)
+	burst(t, log, floodRate+3, alike)
 	edit(t, log.path(repeatsFile), replacing(`"timestamp":102`, `"timestamp":7`))
 	seal(t, log)
-	assert.Equal(t, map[Outcome]int64{Blocked: FloodRate + 2, Lost: 1}, totals(t, log))
+	assert.Equal(t, map[Outcome]int64{Blocked: floodRate + 2, Lost: 1}, totals(t, log))
 }
 
 func TestRepeatsThatAreCutOffAreCountedAsLost(t *testing.T) {
 	for kept := range int64(5) {
 		log := newLog(t)
 		stopClock(log)
-		burst(t, log, FloodRate+5, alike)
+		burst(t, log, floodRate+5, alike)
 		edit(t, log.path(repeatsFile), byLine(func(l []string) []string { return append(l[:kept], l[kept][:9]) }))
-		requireDamage(t, log, Damage{File: repeatsFile, Line: kept + 1, Sequence: kept, What: CutShort})
+		requireDamage(t, log, Damage{File: repeatsFile, Line: kept + 1, Sequence: kept, What: cutShort})
 		burst(t, log, 2*compactAt, alike)
 		seal(t, log)
-		assert.Equal(t, map[Outcome]int64{Blocked: FloodRate + kept + 2*compactAt, Lost: 5 - kept}, totals(t, log))
+		assert.Equal(t, map[Outcome]int64{Blocked: floodRate + kept + 2*compactAt, Lost: 5 - kept}, totals(t, log))
 		assert.EqualValues(t, 1, verified(t, log).Lost)
 	}
 }
@@ -219,7 +219,7 @@ func TestCountsAreExactUnderKills(t *testing.T) {
 		writers.Go(func() {
 			random := rand.New(rand.NewPCG(1, uint64(lane)))
 			for n := lane; n < len(acknowledged); n += 3 {
-				burst(t, log, FloodRate, func(int) Event { return Event{Tool: fmt.Sprint(n)} })
+				burst(t, log, floodRate, func(int) Event { return Event{Tool: fmt.Sprint(n)} })
 				child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 				child.Env = append(os.Environ(), dirKey+"="+log.Dir(), fmt.Sprint(toolKey, "=", n))
 				out, err := child.StdoutPipe()
@@ -247,6 +247,6 @@ func TestCountsAreExactUnderKills(t *testing.T) {
 		sums[record.BlockedTool] += record.Violations()
 	}
 	for n, want := range acknowledged {
-		assert.Contains(t, []int64{want, want + 1}, sums[fmt.Sprint(n)]-FloodRate, "writer %d", n)
+		assert.Contains(t, []int64{want, want + 1}, sums[fmt.Sprint(n)]-floodRate, "writer %d", n)
 	}
 }

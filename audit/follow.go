@@ -14,7 +14,7 @@ const followEvery = 100 * time.Millisecond
 // to the journal at the start, and later once they are a minute old.
 func (l *Log) Follow(ctx context.Context, filter Filter) iter.Seq2[Record, error] {
 	return listing(filter, func(visit func(Record) bool) error {
-		var next int64
+		next := filter.From
 		for first := true; ; first = false {
 			if err := l.moveRepeats(first); err != nil {
 				return err

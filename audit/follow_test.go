@@ -13,13 +13,13 @@ func TestFollowYieldsEachRecordOnce(t *testing.T) {
 	log := newLog(t)
 	clock := stopClock(log)
 	burst(t, log, 1000, distinct)
-	burst(t, log, FloodRate+2, alike)
+	burst(t, log, floodRate+2, alike)
 	ctx, stop := context.WithTimeout(t.Context(), 20*time.Second)
 	defer stop()
 	var got []Record
 	for record, err := range log.Follow(ctx, Filter{}) {
 		require.NoError(t, err)
-		switch got = append(got, record); len(got) - 1000 - FloodRate {
+		switch got = append(got, record); len(got) - 1000 - floodRate {
 		case 1:
 			burst(t, log, 3, alike)
 			add(t, log, "a")

@@ -13,6 +13,8 @@ import (
 	"os"
 
 	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/clawguard/clawguard/audit/internal/merkle"
 )
 
 // minLeaf is below the length of the shortest leaf.
@@ -54,14 +56,14 @@ func (t *tree) mend(ctx context.Context) error {
 	defer os.Remove(scratch.Name())
 	defer scratch.Close()
 	out, lines := bufio.NewWriterSize(scratch, maxLine), newLines(t.leaves, 0, math.MaxInt64)
-	var signed Hasher
+	var signed merkle.Hasher
 	var offset int64
 	for ctx.Err() == nil && lines.scan() {
 		if !wholeLine(lines.raw) {
 			continue
 		}
 		leaf := lines.leaf()
-		if signed.size < t.Size {
+		if signed.Size() < t.Size {
 			signed.Add(leaf)
 			offset += int64(len(leaf)) + 1
 		}
@@ -71,7 +73,7 @@ func (t *tree) mend(ctx context.Context) error {
 	switch err := cmp.Or(lines.err, ctx.Err()); {
 	case err != nil:
 		return err
-	case signed.size < t.Size:
+	case signed.Size() < t.Size:
 		return damaged(path, "was cut short")
 	case t.Size > 0 && signed.Root() != t.Root:
 		return t.unsigned()

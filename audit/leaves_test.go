@@ -120,7 +120,7 @@ func TestAnAlteredDigestKeySealsNothing(t *testing.T) {
 }
 
 func TestSealingAfterEveryViolationStillFolds(t *testing.T) {
-	for dailyBytes, want := range map[int64]int64{DailyBytes: FloodRate + earlyMoves, 1: FloodRate} {
+	for dailyBytes, want := range map[int64]int64{maxDailyBytes: floodRate + earlyMoves, 1: floodRate} {
 		log := newLog(t)
 		clock := stopClock(log)
 		log.dailyBytes = dailyBytes
@@ -129,7 +129,7 @@ func TestSealingAfterEveryViolationStillFolds(t *testing.T) {
 			require.NoError(t, err)
 			return end.Size
 		}
-		burst(t, log, FloodRate, alike)
+		burst(t, log, floodRate, alike)
 		for i := range 30 {
 			require.NoError(t, log.Append(alike(i)))
 			paced()
@@ -137,6 +137,6 @@ func TestSealingAfterEveryViolationStillFolds(t *testing.T) {
 		assert.Equal(t, want, paced())
 		*clock = clock.Add(time.Minute)
 		assert.Equal(t, want+1, paced())
-		assert.EqualValues(t, FloodRate+30, totals(t, log)[Blocked])
+		assert.EqualValues(t, floodRate+30, totals(t, log)[Blocked])
 	}
 }

@@ -20,12 +20,16 @@ type Filter struct {
 	// Since and Until are both inclusive, to the millisecond.
 	Since time.Time
 	Until time.Time
+	// From is the first sequence. The records before it are not read. Pending
+	// records, whose sequence may yet grow, are picked whatever it is.
+	From int64
 }
 
 // Match reports whether the filter picks the record.
 func (f Filter) Match(r Record) bool {
-	return (f.SkillID == "" || cut(f.SkillID, MaxName) == r.SkillID) &&
-		(f.AgentID == "" || cut(f.AgentID, MaxName) == r.AgentID) &&
+	return (r.Sequence >= f.From || r.Pending) &&
+		(f.SkillID == "" || cut(f.SkillID, maxName) == r.SkillID) &&
+		(f.AgentID == "" || cut(f.AgentID, maxName) == r.AgentID) &&
 		(f.Reason == "" || f.Reason == r.Reason) &&
 		(f.Since.IsZero() || max(r.Timestamp, r.LastTimestamp) >= f.Since.UnixMilli()) &&
 		(f.Until.IsZero() || r.Timestamp <= f.Until.UnixMilli())
@@ -36,7 +40,7 @@ func (f Filter) skimmer() func(line []byte) (entry, error) {
 	var wanted [][]byte
 	for key, value := range map[string]string{`,"skillId":`: f.SkillID, `,"agentId":`: f.AgentID, `,"reason":`: f.Reason} {
 		if value != "" {
-			wanted = append(wanted, appendText(nil, key, cut(value, MaxName)))
+			wanted = append(wanted, appendText(nil, key, cut(value, maxName)))
 		}
 	}
 	return func(line []byte) (entry, error) {
@@ -59,29 +63,26 @@ func (f Filter) skimmer() func(line []byte) (entry, error) {
 // that the journal no longer has comes from the tree, redacted, or else as
 // [Lost]. Pending records come last. An error ends the listing. List takes no
 // lock and creates nothing.
-func (l *Log) List(filter Filter) iter.Seq2[Record, error] { return l.ListFrom(0, filter) }
-
-// ListFrom is [Log.List] from the given sequence on, with every pending record.
-// It does not read the records before.
-func (l *Log) ListFrom(sequence int64, filter Filter) iter.Seq2[Record, error] {
+func (l *Log) List(filter Filter) iter.Seq2[Record, error] {
 	return listing(filter, func(visit func(Record) bool) error {
 		v, err := l.openView()
 		if err != nil {
 			return err
 		}
 		defer v.close()
-		return l.eachViolation(v, sequence, filter, visit)
+		return l.eachViolation(v, filter.From, filter, visit)
 	})
 }
 
-// Back returns a sequence from which [Log.ListFrom] yields at least n records, or
+// Back returns a [Filter.From] with which [Log.List] yields at least n records, or
 // all that there are. It reads back only as far as it must.
 func (l *Log) Back(n int64, filter Filter) (int64, error) {
 	size, err := l.Size()
 	// Pending records are yielded from any sequence, and may yet move.
 	for span := max(n, 1); err == nil && span < size; span *= 16 {
 		found := int64(0)
-		for record, err := range l.ListFrom(size-span, filter) {
+		filter.From = size - span
+		for record, err := range l.List(filter) {
 			if err != nil {
 				return 0, err
 			} else if !record.Pending {
@@ -169,5 +170,5 @@ func (g *gapFiller) record(sequence int64) (_ Record, err error) {
 }
 
 func damagedAt(path string, sequence int64) error {
-	return &Damage{File: path, Line: sequence + 1, Sequence: sequence, What: Altered}
+	return &Damage{File: path, Line: sequence + 1, Sequence: sequence, What: altered}
 }

@@ -10,6 +10,7 @@ import (
 	"math/bits"
 	"os"
 
+	"github.com/clawguard/clawguard/audit/internal/merkle"
 	"github.com/clawguard/clawguard/internal/durable"
 	"golang.org/x/mod/sumdb/tlog"
 )
@@ -28,11 +29,11 @@ func (v *verifier) locate(ctx context.Context, vague *Damage) error {
 		case err != nil:
 			return err
 		case !more || len(lines.raw) < maxLine && !bytes.HasSuffix(lines.raw, []byte("\n")):
-			return v.inTree(sequence, CutShort, "")
+			return v.inTree(sequence, cutShort, "")
 		case sequenceOf(lines.raw) != sequence:
 			return v.inTree(sequence, misplaced(lines, sequence), "")
 		case sequence == suspect:
-			return v.inTree(sequence, Altered, "")
+			return v.inTree(sequence, altered, "")
 		}
 	}
 	return vague
@@ -47,19 +48,19 @@ func (v *verifier) unlikeHashes(ctx context.Context) int64 {
 	}
 	defer file.Close()
 	stored, lines := bufio.NewReader(file), newLines(v.leaves, 0, v.length)
-	var tree Hasher
+	var tree merkle.Hasher
 	var hash tlog.Hash
 	suspect := int64(-1)
-	for tree.size < v.sealed.Size && ctx.Err() == nil {
+	for tree.Size() < v.sealed.Size && ctx.Err() == nil {
 		if _, err := io.ReadFull(stored, hash[:]); err != nil {
 			return -1
 		}
 		if suspect < 0 && (!lines.scan() || tlog.RecordHash(lines.leaf()) != hash) {
-			suspect = tree.size
+			suspect = tree.Size()
 		}
-		tree.push(hash)
+		tree.AddHash(hash)
 		// The subtrees that the leaf completes follow it. A short file fails the next read.
-		_, _ = stored.Discard(tlog.HashSize * bits.TrailingZeros64(uint64(tree.size)))
+		_, _ = stored.Discard(tlog.HashSize * bits.TrailingZeros64(uint64(tree.Size())))
 	}
 	if tree.Root() != v.sealed.Root {
 		return -1
@@ -102,25 +103,25 @@ func misplaced(lines *lines, want int64) string {
 	following := sequenceOf(lines.raw)
 	switch {
 	case got < 0:
-		return Altered
+		return altered
 	case got < want && following == want+1: // it stands where the wanted one did
-		return Altered
+		return altered
 	case got < want:
-		return Duplicated
+		return duplicated
 	}
 	for more := true; more; more = lines.scan() {
 		if sequenceOf(lines.raw) == want {
-			return Reordered
+			return reordered
 		}
 	}
 	if following == want+1 {
-		return Altered
+		return altered
 	}
-	return Removed
+	return removed
 }
 
 func (l *Log) damagedHead(detail string) *Damage {
-	return &Damage{File: l.path(headFile), Line: 1, What: Altered, Detail: detail}
+	return &Damage{File: l.path(headFile), Line: 1, What: altered, Detail: detail}
 }
 
 // asDamage turns a head that cannot be read into a [*Damage].

@@ -43,8 +43,8 @@ const (
 var (
 	// ErrDamaged means that the log's files no longer hold what was written.
 	ErrDamaged = errors.New("the audit log is damaged")
-	// ErrUnrecorded is every failure of [Log.Append].
-	ErrUnrecorded = errors.New("a violation could not be recorded")
+	// errUnrecorded is every failure of [Log.Append].
+	errUnrecorded = errors.New("a violation could not be recorded")
 )
 
 // Log is the audit log in one folder.
@@ -69,7 +69,7 @@ type group struct {
 // Open returns the log in dir. It touches no file: the first write makes the
 // folder.
 func Open(dir string) *Log {
-	return &Log{dir: dir, now: time.Now, dailyBytes: DailyBytes, allowed: allowedCalls{dir: dir, limit: maxAllowedBytes}}
+	return &Log{dir: dir, now: time.Now, dailyBytes: maxDailyBytes, allowed: allowedCalls{dir: dir, limit: maxAllowedBytes}}
 }
 
 // Dir returns the log's folder.
@@ -80,8 +80,8 @@ func (l *Log) path(name string) string { return filepath.Join(l.dir, name) }
 // Append records a violation, and returns once it would survive a power cut.
 // After an error the log is whole, and a later call may succeed.
 //
-// Past [FloodRate] or [DailyBytes] the violation is just as durable, but shares a
-// counted record with others.
+// In a flood, past 100 alike in a minute or 600 MB in a day, the violation is just
+// as durable, but shares a counted record with others.
 func (l *Log) Append(event Event) error {
 	violation := event.entry().draft()
 
@@ -112,7 +112,7 @@ func (l *Log) Append(event Event) error {
 		l.joining.Unlock()
 	}
 	if err := l.commit(g.drafts); err != nil {
-		g.err = fmt.Errorf("%w: %w", ErrUnrecorded, durable.Explain(err))
+		g.err = fmt.Errorf("%w: %w", errUnrecorded, durable.Explain(err))
 	}
 	return g.err
 }

@@ -98,7 +98,7 @@ func TestListGivesEveryFieldInClear(t *testing.T) {
 
 func TestFilter(t *testing.T) {
 	log := newLog(t)
-	long := strings.Repeat("é", MaxName)
+	long := strings.Repeat("é", maxName)
 	for i, event := range []Event{
 		{SkillID: "a", AgentID: "x", Reason: "OUT_OF_SCOPE"},
 		{SkillID: "a", AgentID: "y", Reason: "POLICY_DENIED"},
@@ -157,8 +157,8 @@ func TestAnyTextMakesOneBoundedLine(t *testing.T) {
 		encoded, err := json.Marshal(want.Record)
 		require.NoError(t, err)
 		require.Equal(t, encoded, want.appendLeaf(nil))
-		require.LessOrEqual(t, len(got.BlockedTool), MaxName)
-		if utf8.ValidString(text) && len(text) <= MaxName {
+		require.LessOrEqual(t, len(got.BlockedTool), maxName)
+		if utf8.ValidString(text) && len(text) <= maxName {
 			require.Equal(t, text, got.BlockedTool)
 		}
 	}
@@ -315,7 +315,8 @@ func TestTheLastRecordsAreFoundFromTheEnd(t *testing.T) {
 			from, err := log.Back(3, filter)
 			require.NoError(t, err)
 			assert.LessOrEqual(t, 3000-from, most)
-			got := collect(t, log.ListFrom(from, filter))
+			filter.From = from
+			got := collect(t, log.List(filter))
 			require.GreaterOrEqual(t, len(got), min(3, len(all)))
 			assert.ElementsMatch(t, all[len(all)-len(got):], got)
 		}

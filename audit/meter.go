@@ -9,11 +9,11 @@ import (
 
 // The limits past which violations are folded into counted records.
 const (
-	// FloodRate is how many like violations in a minute stay separate records.
-	FloodRate = 100
-	// DailyBytes is how much the journal may grow in a day (UTC) before all
+	// floodRate is how many like violations in a minute stay separate records.
+	floodRate = 100
+	// maxDailyBytes is how much the journal may grow in a day (UTC) before all
 	// further violations of that day are folded coarsely.
-	DailyBytes = 600_000_000
+	maxDailyBytes = 600_000_000
 	// earlyMoves is how often in a minute guards may end the counting early.
 	earlyMoves = 4
 )
@@ -89,14 +89,14 @@ func (m *meter) floods(likeness uint64, now time.Time) bool {
 			slot, began, count, flooded = word, b, c, f
 			break
 		}
-		if weight := c + f*FloodRate; weight < rarest {
+		if weight := c + f*floodRate; weight < rarest {
 			slot, began, rarest = word, now.Unix(), weight
 		}
 	}
 	count = min(count+1, maxTally)
 	m.set(slot, int64(likeness))
 	m.set(slot+1, began<<16|count<<1|flooded)
-	return count > FloodRate || flooded == 1
+	return count > floodRate || flooded == 1
 }
 
 // tally unpacks a slot's second word as it stands at the given second.
@@ -105,7 +105,7 @@ func tally(word, now int64) (began, count, flooded int64) {
 	switch age := now - began; {
 	case age >= 0 && age < 60:
 		return began, count, flooded
-	case age >= 60 && age < 120 && count > FloodRate:
+	case age >= 60 && age < 120 && count > floodRate:
 		return began + 60, 0, 1
 	}
 	return now, 0, 0

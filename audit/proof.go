@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/bits"
 
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/storage"
@@ -63,58 +62,6 @@ func (p Proof) Check() (Record, Checkpoint, error) {
 
 // maxSize is the largest tree whose arithmetic does not overflow in tlog.
 const maxSize = 1 << 62
-
-// Prover builds a [Proof] from a stream of all the leaves, in O(log n) memory.
-type Prover struct {
-	index, size int64
-	leaf        string
-	before      Hasher         // the leaves before index
-	after       []storage.Hash // the full subtrees that follow it, smallest first
-	growing     Hasher         // the subtree after those
-}
-
-// NewProver starts a proof of the record with that sequence.
-func NewProver(sequence int64) *Prover { return &Prover{index: sequence} }
-
-// Add adds the next leaf, which has no line break. It does not keep the slice.
-func (p *Prover) Add(leaf []byte) {
-	switch p.size++; {
-	case p.size <= p.index:
-		p.before.Add(leaf)
-	case p.size == p.index+1:
-		p.leaf = string(leaf)
-	default:
-		p.growing.Add(leaf)
-		// A subtree is as wide as the lowest set bit of its first index.
-		if first := p.size - p.growing.size; p.growing.size == first&-first {
-			p.after, p.growing = append(p.after, p.growing.Root()), Hasher{}
-		}
-	}
-}
-
-// Proof returns the proof under a checkpoint that the log with that id signed
-// for exactly the leaves added. It has passed [Proof.Check].
-func (p *Prover) Proof(id storage.Hash, signed string) (Proof, error) {
-	if p.index < 0 || p.index >= p.size {
-		return Proof{}, noSuchRecord(p.index, p.size)
-	}
-	proof := Proof{Format: format, Log: id, Index: p.index, Leaf: p.leaf, Hashes: []storage.Hash{}, Checkpoint: signed}
-	left, right := p.before.peaks, p.after
-	if p.growing.size > 0 {
-		right = append(right, p.growing.Root())
-	}
-	for level := range bits.Len64(uint64(p.size)) {
-		if p.index>>level&1 == 1 {
-			proof.Hashes, left = append(proof.Hashes, storage.Hash(left[len(left)-1])), left[:len(left)-1]
-		} else if len(right) > 0 {
-			proof.Hashes, right = append(proof.Hashes, right[0]), right[1:]
-		}
-	}
-	if _, _, err := proof.Check(); err != nil {
-		return Proof{}, err
-	}
-	return proof, nil
-}
 
 func noSuchRecord(sequence, size int64) error {
 	return fmt.Errorf("there is no record %d among %d; they are numbered from 0", sequence, size)

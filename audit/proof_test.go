@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"testing"
 
+	"github.com/clawguard/clawguard/audit/internal/merkle"
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -16,7 +17,7 @@ func TestEveryProofChecksAndCanBeStreamed(t *testing.T) {
 	require.NoError(t, err)
 	burst(t, log, 19, distinct)
 	leaves := bytes.Fields(wholeSpan(t, log).Leaves)
-	var tree Hasher
+	var tree merkle.Hasher
 	for _, last := range leaves {
 		tree.Add(last)
 		size := tree.Size()
@@ -33,13 +34,11 @@ func TestEveryProofChecksAndCanBeStreamed(t *testing.T) {
 			assert.Equal(t, sequence, record.Sequence)
 			assert.Equal(t, Checkpoint{ID: id, Size: size, Root: tree.Root()}, checkpoint)
 
-			prover := NewProver(sequence)
+			streamed := merkle.Hasher{Target: sequence}
 			for _, leaf := range leaves[:size] {
-				prover.Add(leaf)
+				streamed.Add(leaf)
 			}
-			streamed, err := prover.Proof(id, proof.Checkpoint)
-			require.NoError(t, err)
-			assert.Equal(t, proof, streamed)
+			assert.Equal(t, proof.Hashes, streamed.Path())
 		}
 	}
 }

@@ -14,9 +14,9 @@ import (
 
 // Longer values are cut to these many bytes, and then end in "…".
 const (
-	MaxName     = 256  // every field of text but the two below
-	MaxRule     = 1024 // Event.Rule
-	MaxResource = 4096 // Event.Resource
+	maxName     = 256  // every field of text but the two below
+	maxRule     = 1024 // Event.Rule
+	maxResource = 4096 // Event.Resource
 )
 
 // Public is a set of the fields of an [Event] that may be uploaded in clear.
@@ -161,17 +161,17 @@ func (e Event) entry() entry {
 	return entry{Public: e.Public, Record: Record{
 		Format:       format,
 		Timestamp:    e.Time.UnixMilli(),
-		SkillID:      cut(e.SkillID, MaxName),
-		BlockedTool:  cut(e.Tool, MaxName),
-		AgentID:      cut(e.AgentID, MaxName),
-		SessionID:    cut(e.Session, MaxName),
-		Reason:       cut(e.Reason, MaxName),
-		Resource:     cut(e.Resource, MaxResource),
-		Rule:         cut(e.Rule, MaxRule),
-		Mode:         cut(e.Mode, MaxName),
+		SkillID:      cut(e.SkillID, maxName),
+		BlockedTool:  cut(e.Tool, maxName),
+		AgentID:      cut(e.AgentID, maxName),
+		SessionID:    cut(e.Session, maxName),
+		Reason:       cut(e.Reason, maxName),
+		Resource:     cut(e.Resource, maxResource),
+		Rule:         cut(e.Rule, maxRule),
+		Mode:         cut(e.Mode, maxName),
 		Outcome:      outcome,
 		ManifestHash: e.ManifestHash,
-		StateHash:    cut(e.StateHash, MaxName),
+		StateHash:    cut(e.StateHash, maxName),
 	}}
 }
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/clawguard/clawguard/audit/internal/merkle"
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -91,11 +92,11 @@ func (v *verifier) checkTree(ctx context.Context, trusted []Checkpoint) error {
 	trusted = slices.DeleteFunc(slices.Clone(trusted), func(c Checkpoint) bool { return c.Size <= 0 })
 	slices.SortFunc(trusted, func(a, b Checkpoint) int { return cmp.Compare(a.Size, b.Size) })
 
-	var tree Hasher
+	var tree merkle.Hasher
 	var offset, vouched int64
 	var rewritten *Damage
 	lines := newLines(v.leaves, 0, v.length)
-	for tree.size < signed.Size && lines.scan() {
+	for tree.Size() < signed.Size && lines.scan() {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -105,26 +106,26 @@ func (v *verifier) checkTree(ctx context.Context, trusted []Checkpoint) error {
 		if bytes.Contains(leaf, []byte(`"outcome":"`+Lost+`"`)) { // no text can pass for it, since its quotes are escaped
 			v.lost++
 		}
-		for ; rewritten == nil && len(trusted) > 0 && trusted[0].Size == tree.size; trusted = trusted[1:] {
+		for ; rewritten == nil && len(trusted) > 0 && trusted[0].Size == tree.Size(); trusted = trusted[1:] {
 			if c := trusted[0]; c.ID != signed.ID {
-				rewritten = v.inTree(0, Altered, fmt.Sprintf("this is the log %s, but a trusted checkpoint is of %s", signed.ID, c.ID))
+				rewritten = v.inTree(0, altered, fmt.Sprintf("this is the log %s, but a trusted checkpoint is of %s", signed.ID, c.ID))
 			} else if c.Root != tree.Root() {
-				rewritten = v.inTree(min(vouched, c.Size-1), Altered, fmt.Sprintf("it or another up to record %d: they differ from a trusted checkpoint", c.Size-1))
+				rewritten = v.inTree(min(vouched, c.Size-1), altered, fmt.Sprintf("it or another up to record %d: they differ from a trusted checkpoint", c.Size-1))
 			}
-			vouched = tree.size
+			vouched = tree.Size()
 		}
 	}
 	switch {
 	case lines.err != nil:
 		return lines.err
 	case signed.Size > 0 && tree.Root() != signed.Root:
-		return v.locate(ctx, cmp.Or(rewritten, v.inTree(vouched, Altered, "it or a later one: they do not have the signed root")))
+		return v.locate(ctx, cmp.Or(rewritten, v.inTree(vouched, altered, "it or a later one: they do not have the signed root")))
 	case offset != v.sealed.Offset:
 		return v.log.damagedHead("its offset is not the length of the leaves")
 	case rewritten != nil:
 		return rewritten
 	case len(trusted) > 0:
-		return v.inTree(signed.Size, CutShort, fmt.Sprintf("a trusted checkpoint covers %d records", trusted[len(trusted)-1].Size))
+		return v.inTree(signed.Size, cutShort, fmt.Sprintf("a trusted checkpoint covers %d records", trusted[len(trusted)-1].Size))
 	}
 	// An unfinished seal leaves more leaves. They must be those of the journal.
 	for next := signed.Size; lines.scan() && wholeLine(lines.raw); next++ {
@@ -132,7 +133,7 @@ func (v *verifier) checkTree(ctx context.Context, trusted []Checkpoint) error {
 			return v.inTree(next, misplaced(lines, next), "")
 		}
 		if next >= v.numbered() {
-			return v.inTree(next, Altered, "no such record was written")
+			return v.inTree(next, altered, "no such record was written")
 		}
 	}
 	return lines.err
@@ -145,7 +146,7 @@ func (v *verifier) inTree(sequence int64, what, detail string) *Damage {
 // walk checks that a journal's lines are sound and in order, and visits each. It
 // returns the place after the last.
 func walk(ctx context.Context, j journal, visit func(entry) error) (Damage, error) {
-	at := Damage{File: j.file.Name(), Line: 1, What: Altered}
+	at := Damage{File: j.file.Name(), Line: 1, What: altered}
 	lines := newLines(j.file, 0, j.end)
 	for begun := false; lines.scan(); at.Line++ {
 		if len(lines.text()) == 0 {
@@ -182,7 +183,7 @@ var errUnlikeLeaf = errors.New("it is not the record in the tree")
 func (v *verifier) checkJournal(ctx context.Context, k keys) error {
 	j := v.journal
 	// A journal may be deleted whole, but only once all of it is sealed.
-	unsealed := &Damage{File: v.log.path(journalFile), Line: 1, Sequence: v.sealed.Size, What: CutShort}
+	unsealed := &Damage{File: v.log.path(journalFile), Line: 1, Sequence: v.sealed.Size, What: cutShort}
 	if j.end == 0 && v.numbered() > v.sealed.Size {
 		return unsealed
 	} else if j.end == 0 {
@@ -194,7 +195,7 @@ func (v *verifier) checkJournal(ctx context.Context, k keys) error {
 	var want []byte
 	end, err := walk(ctx, j, func(e entry) error {
 		if e.First && e.Sequence > v.sealed.Size {
-			unsealed.What = Removed
+			unsealed.What = removed
 			return unsealed
 		}
 		for ; read <= e.Sequence; read++ {
@@ -207,12 +208,12 @@ func (v *verifier) checkJournal(ctx context.Context, k keys) error {
 		case bytes.Equal(want, leaves.leaf()):
 			return nil
 		case e.Sequence >= v.sealed.Size:
-			return v.inTree(e.Sequence, Altered, "it is not the record in the journal")
+			return v.inTree(e.Sequence, altered, "it is not the record in the journal")
 		}
 		return errUnlikeLeaf
 	})
 	if err == nil && j.next < v.numbered() {
-		end.What = CutShort
+		end.What = cutShort
 		return &end
 	}
 	return err
@@ -233,7 +234,7 @@ func (v *verifier) checkRepeats(ctx context.Context) error {
 	}
 	// Had they been moved since the meter was read, the journal would be longer.
 	if v.journal.next == v.meter.get(meterNext) && held < v.meter.get(meterPending) {
-		end.What = CutShort
+		end.What = cutShort
 		return &end
 	}
 	return nil

@@ -40,18 +40,18 @@ func TestVerifyNamesThePlace(t *testing.T) {
 		sequence int64
 		what     string
 	}{
-		"text altered": {func(l []string) []string { l[2] = strings.Replace(l[2], "blocked\"", "ran\"", 1); return l }, 2, Altered},
-		"renumbered":   {func(l []string) []string { l[2] = strings.Replace(l[2], `ce":2`, `ce":9`, 1); return l }, 2, Altered},
-		"junk":         {func(l []string) []string { l[2] = "junk\n"; return l }, 2, Altered},
-		"junk added":   {func(l []string) []string { return append(l, "junk\n") }, 5, Altered},
-		"first gone":   {func(l []string) []string { return l[1:] }, 0, Removed},
-		"two gone":     {func(l []string) []string { return slices.Delete(l, 2, 4) }, 2, Removed},
-		"swapped":      {func(l []string) []string { l[1], l[3] = l[3], l[1]; return l }, 1, Reordered},
-		"moved last":   {func(l []string) []string { return append(l[1:], l[0]) }, 0, Reordered},
-		"doubled":      {func(l []string) []string { return slices.Insert(l, 2, l[1]) }, 2, Duplicated},
-		"last doubled": {func(l []string) []string { return append(l, l[4]) }, 5, Duplicated},
-		"cut":          {func(l []string) []string { return l[:3] }, 3, CutShort},
-		"cut mid-line": {func(l []string) []string { return append(l[:3], l[3][:40]) }, 3, CutShort},
+		"text altered": {func(l []string) []string { l[2] = strings.Replace(l[2], "blocked\"", "ran\"", 1); return l }, 2, altered},
+		"renumbered":   {func(l []string) []string { l[2] = strings.Replace(l[2], `ce":2`, `ce":9`, 1); return l }, 2, altered},
+		"junk":         {func(l []string) []string { l[2] = "junk\n"; return l }, 2, altered},
+		"junk added":   {func(l []string) []string { return append(l, "junk\n") }, 5, altered},
+		"first gone":   {func(l []string) []string { return l[1:] }, 0, removed},
+		"two gone":     {func(l []string) []string { return slices.Delete(l, 2, 4) }, 2, removed},
+		"swapped":      {func(l []string) []string { l[1], l[3] = l[3], l[1]; return l }, 1, reordered},
+		"moved last":   {func(l []string) []string { return append(l[1:], l[0]) }, 0, reordered},
+		"doubled":      {func(l []string) []string { return slices.Insert(l, 2, l[1]) }, 2, duplicated},
+		"last doubled": {func(l []string) []string { return append(l, l[4]) }, 5, duplicated},
+		"cut":          {func(l []string) []string { return l[:3] }, 3, cutShort},
+		"cut mid-line": {func(l []string) []string { return append(l[:3], l[3][:40]) }, 3, cutShort},
 	} {
 		for _, state := range []struct {
 			file    string
@@ -64,7 +64,7 @@ func TestVerifyNamesThePlace(t *testing.T) {
 			t.Run(fmt.Sprint(name, state), func(t *testing.T) {
 				log := newLog(t)
 				if state.file == repeatsFile {
-					burst(t, log, FloodRate+5, alike)
+					burst(t, log, floodRate+5, alike)
 				} else {
 					burst(t, log, 5, distinct)
 				}
@@ -88,7 +88,7 @@ func TestVerifyComparesTheJournalWithTheTree(t *testing.T) {
 		l[1] = string(distinct(1).entry().draft().appendLine(nil, 1))
 		return l
 	}))
-	requireDamage(t, log, Damage{File: journalFile, Line: 2, Sequence: 1, What: Altered})
+	requireDamage(t, log, Damage{File: journalFile, Line: 2, Sequence: 1, What: altered})
 }
 
 func TestVerifyHoldsTheLogToTrustedCheckpoints(t *testing.T) {
@@ -105,11 +105,11 @@ func TestVerifyHoldsTheLogToTrustedCheckpoints(t *testing.T) {
 	remove(t, log, journalFile, meterName, treeFile, hashesFile, headFile)
 	add(t, log, "a")
 	seal(t, log)
-	requireDamage(t, log, Damage{File: treeFile, Line: 2, Sequence: 1, What: CutShort}, trusted...)
+	requireDamage(t, log, Damage{File: treeFile, Line: 2, Sequence: 1, What: cutShort}, trusted...)
 	add(t, log, "x", "c")
 	seal(t, log)
 	verified(t, log)
-	requireDamage(t, log, Damage{File: treeFile, Line: 2, Sequence: 1, What: Altered}, trusted...)
+	requireDamage(t, log, Damage{File: treeFile, Line: 2, Sequence: 1, What: altered}, trusted...)
 }
 
 func TestVerifyChecksTheHead(t *testing.T) {
@@ -118,7 +118,7 @@ func TestVerifyChecksTheHead(t *testing.T) {
 		add(t, log, "a", "b")
 		seal(t, log)
 		edit(t, log.path(headFile), change)
-		requireDamage(t, log, Damage{File: headFile, Line: 1, What: Altered})
+		requireDamage(t, log, Damage{File: headFile, Line: 1, What: altered})
 	}
 }
 
@@ -166,9 +166,9 @@ func TestAJournalThatIsEmptiedBeforeItIsSealedIsNoticed(t *testing.T) {
 	seal(t, log)
 	add(t, log, "b", "c")
 	edit(t, log.path(journalFile), func(string) string { return "" })
-	requireDamage(t, log, Damage{File: journalFile, Line: 1, Sequence: 1, What: CutShort})
+	requireDamage(t, log, Damage{File: journalFile, Line: 1, Sequence: 1, What: cutShort})
 	add(t, log, "d")
-	requireDamage(t, log, Damage{File: journalFile, Line: 1, Sequence: 1, What: Removed})
+	requireDamage(t, log, Damage{File: journalFile, Line: 1, Sequence: 1, What: removed})
 	seal(t, log)
 	assert.EqualValues(t, 2, verified(t, log).Lost)
 	assert.Equal(t, []string{"(a)", "(lost)", "(lost)", "d"}, tools(t, log))

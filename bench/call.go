@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/middleware"
 	"github.com/clawguard/clawguard/registry"
 )
@@ -34,7 +34,7 @@ func idle(context.Context, middleware.Call) (any, error) { return nil, nil }
 
 func wholeCall(r *report, at site) (err error) {
 	ctx, w := context.Background(), tools(6)
-	guard, err := publishedGuard(ctx, at, w, manifest.MaxCallLimit)
+	guard, err := publishedGuard(ctx, at, w, limits.MaxCallLimit)
 	if err != nil {
 		return err
 	}

@@ -10,18 +10,19 @@ import (
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/storage"
 )
 
 func TestAnchors(t *testing.T) {
 	net := devnet.Start(t)
 	owner := net.Account(t, net.Keys[1])
-	next := chain.Anchor{AuditLog: chain.AuditLog{Owner: owner.Address(), Key: storage.Root([]byte("key"))}}
-	var trees []chain.Tree
+	next := onchain.Anchor{AuditLog: onchain.AuditLog{Owner: owner.Address(), Key: storage.RefOf([]byte("key")).Root}}
+	var trees []onchain.Tree
 	for i, most := range []uint64{170_000, 55_000, 55_000} {
 		previous := next.Size
 		next.Batch = storage.RefOf([]byte{byte(i)})
-		next.Tree = chain.Tree{Size: previous + 10, Root: next.Batch.SHA256}
+		next.Tree = onchain.Tree{Size: previous + 10, Root: next.Batch.SHA256}
 		receipt, err := owner.Registry.Extend(t.Context(), owner.Sender, previous, next)
 		require.NoError(t, err)
 		t.Logf("anchor %d: %d gas", i+1, receipt.GasUsed)

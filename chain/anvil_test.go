@@ -14,13 +14,15 @@ import (
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/chain/anviltest"
+	"github.com/clawguard/clawguard/internal/onchain"
+	"github.com/clawguard/clawguard/internal/wallet"
 )
 
 func TestOnAnvil(t *testing.T) { suite(t, startAnvil) }
 
 func startAnvil(t *testing.T) network {
 	node := anviltest.Start(t)
-	key, err := chain.ParseKey(node.Keys[0])
+	key, err := wallet.ParseKey(node.Keys[0])
 	require.NoError(t, err)
 	n := open(t, 31337, node.URL)
 	n.client = dial(t, node.URL)
@@ -34,7 +36,7 @@ func TestEmptyAccountOnAnvil(t *testing.T) {
 	require.NoError(t, err)
 	poor := chain.NewSender(n.client, key, t.TempDir())
 
-	_, _, err = chain.DeployRegistry(t.Context(), poor)
+	_, _, err = onchain.DeployRegistry(t.Context(), poor)
 	require.ErrorIs(t, err, chain.ErrLowBalance)
 	_, err = poor.Send(t.Context(), chain.Tx{To: &common.Address{0xaa}, Value: big.NewInt(1)})
 	require.ErrorIs(t, err, chain.ErrLowBalance)
@@ -51,7 +53,7 @@ func TestSettleOutlastsAbandonedTransactionOnAnvil(t *testing.T) {
 			return forward()
 		},
 	}))
-	entry := chain.Entry{Publisher: dying.Address(), Name: skillName}
+	entry := onchain.Entry{Publisher: dying.Address(), Name: skillName}
 	require.NoError(t, n.rpc.Call(nil, "evm_setAutomine", false))
 	_, err := registry.Publish(ctx, dying, entry, 1, refA)
 	require.ErrorIs(t, err, context.Canceled)

@@ -1,5 +1,5 @@
-// Package chain talks to an EVM chain: it holds keys, sends transactions and
-// reads and writes the SkillRegistry contract.
+// Package chain reads from an EVM chain and sends transactions to it, through
+// endpoints that may be slow, limited or behind.
 //
 // Get a [Client] from [Dial] or [NewClient]. Reading needs nothing more;
 // writing goes through a [Sender]. A call fails with a [*RevertError] when the

@@ -87,7 +87,7 @@ func TestPublicChainsAreNotDevelopment(t *testing.T) {
 
 func TestDialRefusesOtherAddressesWithoutRepeatingThem(t *testing.T) {
 	for _, url := range []string{"", "rpc.example/secret", "wss://rpc.example/secret", "/secret.ipc", "http://", "http://rpc.example/%secret"} {
-		_, err := chain.Dial(url)
+		_, err := chain.Dial(url, 0, 0)
 		require.ErrorContains(t, err, "not an http or https URL", url)
 		require.NotContains(t, err.Error(), "secret")
 	}

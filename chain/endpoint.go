@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// MaxResponseSize is the size of the largest HTTP response that is read.
-	MaxResponseSize = 16 << 20
+	// maxResponseSize is the size of the largest HTTP response that is read.
+	maxResponseSize = 16 << 20
 	// maxQuoted is how many characters of a server's or contract's words an
 	// error repeats.
 	maxQuoted = 300
@@ -32,7 +32,12 @@ const (
 // Dial returns a client of the JSON-RPC endpoint at an http or https URL,
 // without contacting it. Providers put tokens in the URL, so errors name only
 // its scheme and host, and redirects are not followed.
-func Dial(rawURL string, options ...Option) (*Client, error) {
+//
+// Requests fail with [ErrWrongChain] unless the endpoint has chainID; 0 accepts any.
+// Reads fail with [ErrStale] if the newest block is older than maxHeadAge; 0 means 3
+// minutes, and no limit on a development chain, which mines on demand. Both checks
+// travel with the request that they guard, and cost no round trip.
+func Dial(rawURL string, chainID uint64, maxHeadAge time.Duration) (*Client, error) {
 	target, err := url.Parse(strings.TrimSpace(rawURL))
 	if err != nil || target.Hostname() == "" || (target.Scheme != "http" && target.Scheme != "https") {
 		return nil, errors.New("the RPC address is not an http or https URL, such as http://127.0.0.1:8545")
@@ -54,11 +59,7 @@ func Dial(rawURL string, options ...Option) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{rpc: connection, endpoint: e}
-	for _, option := range options {
-		option(c)
-	}
-	return c, nil
+	return &Client{rpc: connection, endpoint: e, expected: chainID, maxHeadAge: max(0, maxHeadAge)}, nil
 }
 
 // endpoint alone knows the whole URL. The layers above it, which put their URL
@@ -85,7 +86,7 @@ func (e *endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 		response.Body.Close()
 		return nil, fmt.Errorf("it redirects (HTTP %d); configure the address that it leads to", response.StatusCode)
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, MaxResponseSize))
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxResponseSize))
 	response.Body.Close()
 	if err != nil {
 		return nil, err
@@ -158,7 +159,7 @@ func (c *Client) transportError(method string, cause error) *transportError {
 		text = failure.Err.Error()
 	}
 	if _, ok := errors.AsType[*http.MaxBytesError](cause); ok {
-		text = fmt.Sprintf("the answer is larger than %d MiB", MaxResponseSize>>20)
+		text = fmt.Sprintf("the answer is larger than %d MiB", maxResponseSize>>20)
 	}
 	if c.endpoint != nil {
 		method += " to " + c.endpoint.origin

@@ -17,9 +17,9 @@ import (
 	"github.com/ethereum/go-ethereum/rpc"
 )
 
-// MaxFeeFactor caps the fees of a stuck transaction's replacements: none offers
+// maxFeeFactor caps the fees of a stuck transaction's replacements: none offers
 // more for a unit of gas than this many times the offer at the start.
-const MaxFeeFactor = 4
+const maxFeeFactor = 4
 
 // ErrLowBalance means that the account cannot pay for a transaction.
 var ErrLowBalance = errors.New("the balance is too low")
@@ -169,7 +169,7 @@ func (c *Client) prepare(ctx context.Context, from common.Address, tx Tx) (draft
 	return d, &count, err
 }
 
-func (o offer) ceiling() *big.Int { return new(big.Int).Mul(o.most, big.NewInt(MaxFeeFactor)) }
+func (o offer) ceiling() *big.Int { return new(big.Int).Mul(o.most, big.NewInt(maxFeeFactor)) }
 
 // outbid returns an offer that can replace o: half as much again, or the going
 // rate if that is more, but no more than ceiling. Nodes want both fees a tenth

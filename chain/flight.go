@@ -83,7 +83,7 @@ func (f *flight) run(ctx context.Context) (*types.Receipt, error) {
 		}
 	}
 	if !f.refused {
-		s.notify(hash, Sent)
+		s.notify(hash, stepSent)
 	}
 	return f.watch(ctx)
 }
@@ -209,7 +209,7 @@ func (f *flight) land(receipt *types.Receipt) error {
 	s.next.Store(f.draft.nonce + 1)
 	s.client.written.Store(receipt.BlockNumber.Uint64())
 	s.forget(f.draft.chainID)
-	s.notify(receipt.TxHash, Mined)
+	s.notify(receipt.TxHash, stepMined)
 	spent := new(big.Int).SetUint64(receipt.GasUsed)
 	spent.Mul(spent, cmp.Or(receipt.EffectiveGasPrice, f.draft.most))
 	if receipt.Status == types.ReceiptStatusSuccessful {
@@ -241,7 +241,7 @@ func (f *flight) tend(ctx context.Context) error {
 	}
 	_, err := f.broadcast(ctx)
 	if err == nil {
-		s.notify(f.newest().Hash(), SentAgain)
+		s.notify(f.newest().Hash(), stepSentAgain)
 	}
 	if says(err, knownWords) || says(err, takenWords) {
 		return nil
@@ -271,6 +271,6 @@ func (f *flight) replace(ctx context.Context) error {
 	if _, err := f.broadcast(ctx); err != nil && !says(err, knownWords) {
 		return fmt.Errorf("raising its fees: %w", err)
 	}
-	s.notify(f.newest().Hash(), Replaced)
+	s.notify(f.newest().Hash(), stepReplaced)
 	return nil
 }

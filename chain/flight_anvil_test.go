@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/params"
 	"github.com/stretchr/testify/assert"
@@ -15,18 +16,19 @@ import (
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/chain/anviltest"
+	"github.com/clawguard/clawguard/internal/wallet"
 )
 
 func (n network) control(t *testing.T, method string, args ...any) {
 	assert.NoError(t, n.rpc.Call(nil, method, args...))
 }
 
-// on runs an action whenever the witness sees an event of that kind.
-func (w *witness) on(what string, action func(chain.Event)) {
+// on runs an action whenever the observer sees an event of that kind.
+func (w *observer) on(what string, action func(string, common.Hash)) {
 	previous := w.Notify
-	w.Notify = func(e chain.Event) {
-		if previous(e); e.What == what {
-			action(e)
+	w.Notify = func(step string, hash common.Hash) {
+		if previous(step, hash); step == what {
+			action(step, hash)
 		}
 	}
 }
@@ -35,13 +37,13 @@ func TestPricedOutOnAnvil(t *testing.T) {
 	n := startAnvil(t)
 	w := observe(n.account(t, n.client))
 	n.control(t, "evm_setAutomine", false)
-	w.on(chain.Sent, func(chain.Event) {
+	w.on("sent", func(string, common.Hash) {
 		n.control(t, "anvil_setNextBlockBaseFeePerGas", hexutil.Uint64(4*params.GWei))
 		n.control(t, "evm_mine")
 	})
-	w.on(chain.Replaced, func(chain.Event) { n.control(t, "evm_mine") })
+	w.on("replaced with a higher fee", func(string, common.Hash) { n.control(t, "evm_mine") })
 	requirePaidOnce(t, n, w)
-	require.Contains(t, w.events, chain.Replaced)
+	require.Contains(t, w.events, "replaced with a higher fee")
 }
 
 func TestDroppedOnAnvil(t *testing.T) {
@@ -49,10 +51,10 @@ func TestDroppedOnAnvil(t *testing.T) {
 	w := observe(n.account(t, n.client))
 	w.SetPatience(20*time.Millisecond, time.Minute, time.Minute)
 	n.control(t, "evm_setAutomine", false)
-	w.on(chain.Sent, func(e chain.Event) { n.control(t, "anvil_dropTransaction", e.Hash) })
-	w.on(chain.SentAgain, func(chain.Event) { n.control(t, "evm_mine") })
+	w.on("sent", func(step string, hash common.Hash) { n.control(t, "anvil_dropTransaction", hash) })
+	w.on("sent again", func(string, common.Hash) { n.control(t, "evm_mine") })
 	requirePaidOnce(t, n, w)
-	require.Equal(t, []string{chain.Sent, chain.SentAgain, chain.Mined}, w.events)
+	require.Equal(t, []string{"sent", "sent again", "mined"}, w.events)
 }
 
 func TestReorganisedOnAnvil(t *testing.T) {
@@ -67,18 +69,18 @@ func TestReorganisedOnAnvil(t *testing.T) {
 	})
 	w.SetPatience(200*time.Millisecond, time.Minute, time.Minute)
 	receipt := requirePaidOnce(t, n, w)
-	require.Equal(t, []string{chain.Sent, chain.SentAgain, chain.Mined}, w.events)
+	require.Equal(t, []string{"sent", "sent again", "mined"}, w.events)
 	require.EqualValues(t, 3, receipt.BlockNumber.Int64(), "after the funding, and the empty block that took its place")
 }
 
 func TestKilledProcessOnAnvil(t *testing.T) {
 	n := startAnvil(t)
-	heir, _ := orphan(t, n, n.client, func() { n.control(t, "evm_setAutomine", false) })
+	successor, _ := orphan(t, n, n.client, func() { n.control(t, "evm_setAutomine", false) })
 	// It stays in the pool, so anvil's own rule for replacements must be met.
-	heir.on(chain.Replaced, func(chain.Event) { n.control(t, "evm_mine") })
-	require.NoError(t, heir.Settle(t.Context()))
-	require.Equal(t, []string{chain.Replaced, chain.Mined}, heir.events)
-	require.EqualValues(t, 1, minedCount(t, n, heir.Address()))
+	successor.on("replaced with a higher fee", func(string, common.Hash) { n.control(t, "evm_mine") })
+	require.NoError(t, successor.Settle(t.Context()))
+	require.Equal(t, []string{"replaced with a higher fee", "mined"}, successor.events)
+	require.EqualValues(t, 1, minedCount(t, n, successor.Address()))
 }
 
 func TestRewoundChainOnAnvil(t *testing.T) {
@@ -94,9 +96,9 @@ func TestRewoundChainOnAnvil(t *testing.T) {
 
 func TestGalileoFeesOnAnvil(t *testing.T) {
 	node := anviltest.Start(t, "--chain-id=16602", "--base-fee=7")
-	key, err := chain.ParseKey(node.Keys[0])
+	key, err := wallet.ParseKey(node.Keys[0])
 	require.NoError(t, err)
-	receipt, err := chain.NewSender(dial(t, node.URL, chain.ExpectChain(16602)), key, t.TempDir()).Send(t.Context(), payment())
+	receipt, err := chain.NewSender(dialChecked(t, node.URL, 16602, 0), key, t.TempDir()).Send(t.Context(), payment())
 	require.NoError(t, err)
 	require.GreaterOrEqual(t, receipt.EffectiveGasPrice.Int64(), int64(2*params.GWei))
 }

@@ -25,8 +25,8 @@ import (
 	"github.com/clawguard/clawguard/chain"
 )
 
-// witness is a sender in a hurry, with a record of its events and its budget.
-type witness struct {
+// observer is a sender in a hurry, with a record of its events and its budget.
+type observer struct {
 	*chain.Sender
 	events []string
 	last   common.Hash
@@ -34,10 +34,10 @@ type witness struct {
 	held   int64 // reserved and not given back
 }
 
-func observe(s *chain.Sender) *witness {
-	w := &witness{Sender: s}
+func observe(s *chain.Sender) *observer {
+	w := &observer{Sender: s}
 	s.SetPatience(20*time.Millisecond, 60*time.Millisecond, time.Minute)
-	s.Notify = func(e chain.Event) { w.events, w.last = append(w.events, e.What), e.Hash }
+	s.Notify = func(step string, hash common.Hash) { w.events, w.last = append(w.events, step), hash }
 	s.Budget = func(most *big.Int) (func(*big.Int) error, error) {
 		w.asked, w.held = append(w.asked, most.Int64()), w.held+most.Int64()
 		return func(spent *big.Int) error {
@@ -50,7 +50,7 @@ func observe(s *chain.Sender) *witness {
 
 // requirePaidOnce sends a payment, and checks that one transaction was mined and
 // that the budget counts what left the account.
-func requirePaidOnce(t *testing.T, n network, w *witness) *types.Receipt {
+func requirePaidOnce(t *testing.T, n network, w *observer) *types.Receipt {
 	t.Helper()
 	before := minedCount(t, n, w.Address())
 	w.held = 0
@@ -114,7 +114,7 @@ func (p *pool) transactions() []*types.Transaction {
 	return slices.Clone(p.offered)
 }
 
-func (n network) behind(t *testing.T, f fault) *witness {
+func (n network) behind(t *testing.T, f fault) *observer {
 	return observe(n.account(t, dial(t, listen(t, n.proxy(t, f)))))
 }
 
@@ -122,7 +122,7 @@ func TestAStuckTransactionIsReplaced(t *testing.T) {
 	n := startLocal(t)
 	w := n.behind(t, (&pool{price: 2 * params.GWei}).serve)
 	requirePaidOnce(t, n, w)
-	require.Equal(t, []string{chain.Sent, chain.Replaced, chain.Replaced, chain.Mined}, w.events)
+	require.Equal(t, []string{"sent", "replaced with a higher fee", "replaced with a higher fee", "mined"}, w.events)
 	const gas = 26_250
 	require.Equal(t, []int64{gas*1e9 + 1, gas * (5e8 + 1), gas * (75e7 + 1)}, w.asked, "the value is asked for once")
 }
@@ -136,7 +136,7 @@ func TestFeesStopAtTheCap(t *testing.T) {
 	require.ErrorContains(t, err, "the cap is 4000000000")
 	offered := p.transactions()
 	last := offered[len(offered)-1]
-	require.EqualValues(t, chain.MaxFeeFactor*params.GWei, last.GasFeeCap().Int64())
+	require.EqualValues(t, 4*params.GWei, last.GasFeeCap().Int64())
 	require.Equal(t, last.Cost().Int64(), w.held, "an unknown outcome stays counted")
 	for _, tx := range offered {
 		require.Zero(t, tx.Nonce())
@@ -147,8 +147,8 @@ func TestAnEarlierOfferMayWin(t *testing.T) {
 	n, p := startLocal(t), &pool{price: 100 * params.GWei}
 	w := n.behind(t, p.serve)
 	record := w.Notify
-	w.Notify = func(e chain.Event) {
-		if record(e); e.What == chain.Replaced {
+	w.Notify = func(step string, hash common.Hash) {
+		if record(step, hash); step == "replaced with a higher fee" {
 			raw, err := p.transactions()[0].MarshalBinary()
 			require.NoError(t, err)
 			require.NoError(t, n.rpc.Call(nil, "eth_sendRawTransaction", hexutil.Bytes(raw)))
@@ -176,7 +176,7 @@ func TestTheBudgetCanRefuseAReplacement(t *testing.T) {
 
 // orphan leaves a payment pending as a killed process would, and returns the
 // sender of a later process and that of another machine.
-func orphan(t *testing.T, n network, c *chain.Client, prepare func()) (heir, stranger *witness) {
+func orphan(t *testing.T, n network, c *chain.Client, prepare func()) (successor, stranger *observer) {
 	key, err := crypto.GenerateKey()
 	require.NoError(t, err)
 	dir := t.TempDir()
@@ -186,7 +186,7 @@ func orphan(t *testing.T, n network, c *chain.Client, prepare func()) (heir, str
 	prepare()
 	ctx, kill := context.WithCancel(t.Context())
 	defer kill()
-	dying.Notify = func(chain.Event) { kill() }
+	dying.Notify = func(string, common.Hash) { kill() }
 	_, err = dying.Send(ctx, payment())
 	require.ErrorContains(t, err, "may still be mined")
 	return observe(chain.NewSender(c, key, dir)), observe(chain.NewSender(c, key, t.TempDir()))
@@ -194,25 +194,25 @@ func orphan(t *testing.T, n network, c *chain.Client, prepare func()) (heir, str
 
 func TestSettleGetsPastAKilledProcess(t *testing.T) {
 	n, p := startLocal(t), &pool{price: 1.2 * params.GWei}
-	heir, stranger := orphan(t, n, dial(t, listen(t, n.proxy(t, p.serve))), func() {})
+	successor, stranger := orphan(t, n, dial(t, listen(t, n.proxy(t, p.serve))), func() {})
 
 	stranger.SetPatience(time.Millisecond, time.Millisecond, 500*time.Millisecond)
 	_, err := stranger.Send(t.Context(), payment())
 	require.ErrorContains(t, err, "with nonce 0, is not mined yet")
 	require.Len(t, p.transactions(), 1, "what was sent elsewhere is neither replaced nor queued behind")
 
-	require.NoError(t, heir.Settle(t.Context()))
-	require.Equal(t, []string{chain.Replaced, chain.Mined}, heir.events)
-	require.EqualValues(t, 1, minedCount(t, n, heir.Address()))
+	require.NoError(t, successor.Settle(t.Context()))
+	require.Equal(t, []string{"replaced with a higher fee", "mined"}, successor.events)
+	require.EqualValues(t, 1, minedCount(t, n, successor.Address()))
 	require.Equal(t, payment().To, p.transactions()[1].To())
 }
 
 func TestSettleAsksThePoolAboutAnUncountedTransaction(t *testing.T) {
 	n := startLocal(t)
 	for mined, p := range []*pool{{drop: 1}, {price: 1.2 * params.GWei, uncounted: true}} {
-		heir, _ := orphan(t, n, dial(t, listen(t, n.proxy(t, p.serve))), func() {})
-		require.NoError(t, heir.Settle(t.Context()))
-		require.EqualValues(t, mined, minedCount(t, n, heir.Address()))
+		successor, _ := orphan(t, n, dial(t, listen(t, n.proxy(t, p.serve))), func() {})
+		require.NoError(t, successor.Settle(t.Context()))
+		require.EqualValues(t, mined, minedCount(t, n, successor.Address()))
 	}
 }
 
@@ -221,7 +221,7 @@ func TestADroppedTransactionIsSentAgain(t *testing.T) {
 	w := n.behind(t, p.serve)
 	w.SetPatience(20*time.Millisecond, time.Minute, time.Minute)
 	receipt := requirePaidOnce(t, n, w)
-	require.Equal(t, []string{chain.Sent, chain.SentAgain, chain.Mined}, w.events)
+	require.Equal(t, []string{"sent", "sent again", "mined"}, w.events)
 	require.Equal(t, p.transactions()[0].Hash(), receipt.TxHash)
 }
 
@@ -326,5 +326,5 @@ func TestAChainWithNoBaseFee(t *testing.T) {
 		return p.serve(method, args, forward)
 	})
 	require.EqualValues(t, types.LegacyTxType, requirePaidOnce(t, n, w).Type)
-	require.Equal(t, []string{chain.Sent, chain.Replaced, chain.Mined}, w.events)
+	require.Equal(t, []string{"sent", "replaced with a higher fee", "mined"}, w.events)
 }

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// DefaultMaxHeadAge is how old the newest block of a public chain may be.
-	DefaultMaxHeadAge = 3 * time.Minute
+	// defaultMaxHeadAge is how old the newest block of a public chain may be.
+	defaultMaxHeadAge = 3 * time.Minute
 	// lagTimeout is how long one node behind a load balancer is given to catch
 	// up with what another has said. After that it is believed: the chain may
 	// have been reorganised or restarted.
@@ -31,19 +31,6 @@ var (
 	// to be believed. It is also [ErrUnreachable].
 	ErrStale = fmt.Errorf("%w about the present", ErrUnreachable)
 )
-
-// Option is a check that [Dial] gives a client. The checks travel in the same
-// batch as the request that they guard, and cost no round trip.
-type Option func(*Client)
-
-// ExpectChain makes requests fail with [ErrWrongChain] unless the endpoint has
-// this chain id. Zero accepts any.
-func ExpectChain(id uint64) Option { return func(c *Client) { c.expected = id } }
-
-// MaxHeadAge makes reads fail with [ErrStale] if the newest block is older than
-// d. Zero or less keeps the default: [DefaultMaxHeadAge], and no limit on a
-// development chain, which mines on demand.
-func MaxHeadAge(d time.Duration) Option { return func(c *Client) { c.maxHeadAge = max(0, d) } }
 
 // header is as much of a block as is used. Chains differ in the other fields.
 type header struct {
@@ -144,7 +131,7 @@ func (c *Client) headAgeLimit(chainID uint64) time.Duration {
 	if c.maxHeadAge > 0 || c.endpoint == nil || IsDevelopment(chainID) {
 		return c.maxHeadAge
 	}
-	return DefaultMaxHeadAge
+	return defaultMaxHeadAge
 }
 
 // identify checks and remembers the id that the endpoint gave.

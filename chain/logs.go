@@ -16,9 +16,6 @@ import (
 )
 
 const (
-	// maxEntryRequests bounds a search for entries, which is a command's whole job.
-	// Badges are only shown beside another answer, and must not hold it up for long.
-	maxEntryRequests, maxBadgeRequests = 10_000, 1_000
 	// logsPerTrip is how many pieces of a search are asked for at once.
 	logsPerTrip = 50
 	// newestBlock ends a search at whichever block is the newest.
@@ -32,49 +29,33 @@ var ErrLogsRefused = errors.New("the endpoint refuses the search for logs")
 // crowdedWords tell a cap on the number of results from one on the range.
 var crowdedWords = regexp.MustCompile(`(?i)results|too many logs|more than \d+ logs|response (size|too large)`)
 
-// search asks for one kind of the registry's events.
-type search struct {
-	event string
-	// indexed holds the alternatives for each indexed field. None admits any value.
-	indexed  [][]common.Hash
-	from, to uint64
-	// requests is the most that it may take.
-	requests uint64
-}
-
-// allEvents returns all such events since the registry was deployed.
-func (r *Registry) allEvents(ctx context.Context, event string, requests uint64, indexed ...[]common.Hash) ([]types.Log, error) {
-	id, err := r.DeploymentID(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return r.logs(ctx, search{event, indexed, firstBlock(id), newestBlock, requests})
-}
-
-// logs returns the events that match, oldest first, and never just some of them.
-// Where the endpoint caps the range or the number of results, it reads the range
-// in pieces, or fails with [ErrLogsRefused].
-func (r *Registry) logs(ctx context.Context, s search) ([]types.Log, error) {
-	logs, cause := r.pieces(ctx, s, s.from, s.to, newestBlock)
+// Logs returns a contract's events in the blocks from first to last, oldest first, and
+// never just some of them. A last of [math.MaxUint64] is the newest block. topics holds
+// the alternatives for each topic; none admits any value.
+//
+// Where the endpoint caps the range or the number of results, Logs reads the range in
+// pieces, and fails with [ErrLogsRefused] if that takes more than so many requests.
+func (c *Client) Logs(ctx context.Context, contract common.Address, topics [][]common.Hash, first, last, requests uint64) ([]types.Log, error) {
+	logs, cause := c.pieces(ctx, contract, topics, first, last, newestBlock)
 	if !refusesLogs(cause) {
 		return logs, cause
 	}
-	if s.to == newestBlock {
+	if last == newestBlock {
 		var err error
-		if s.to, _, err = r.client.Head(ctx); err != nil {
+		if last, _, err = c.Head(ctx); err != nil {
 			return nil, err
 		}
 	}
-	from, width, count := s.from, (s.to+1-min(s.from, s.to))/2, uint64(1)
-	for used := uint64(1); used < s.requests && width > 0; {
+	from, width, count := first, (last+1-min(first, last))/2, uint64(1)
+	for used := uint64(1); used < requests && width > 0; {
 		// A cap on results binds only where logs are dense. One on the range binds
 		// everywhere, so it is known at once whether the requests will suffice.
 		crowded := oversized(cause) || says(cause, crowdedWords)
-		if !crowded && (s.to-from)/width >= s.requests-used {
+		if !crowded && (last-from)/width >= requests-used {
 			break
 		}
-		end := min(s.to, from+count*width-1)
-		more, err := r.pieces(ctx, s, from, end, width)
+		end := min(last, from+count*width-1)
+		more, err := c.pieces(ctx, contract, topics, from, end, width)
 		if used += count; refusesLogs(err) {
 			cause, width, count = err, min(width, end-from+1)/2, 1
 			continue
@@ -82,23 +63,22 @@ func (r *Registry) logs(ctx context.Context, s search) ([]types.Log, error) {
 		if err != nil {
 			return nil, err
 		}
-		if logs, from = append(logs, more...), end+1; end == s.to {
+		if logs, from = append(logs, more...), end+1; end == last {
 			return logs, nil
 		}
 		if crowded {
-			width = min(2*width, s.to-end)
+			width = min(2*width, last-end)
 		} else {
 			count = logsPerTrip
 		}
 	}
 	// The cause is quoted and not wrapped: a refusal by HTTP status is no outage.
 	return nil, fmt.Errorf("%w: blocks %d to %d cannot be read in %d requests (%s); configure an endpoint that allows wider searches",
-		ErrLogsRefused, s.from, s.to, s.requests, cause.Error())
+		ErrLogsRefused, first, last, requests, cause.Error())
 }
 
 // pieces reads the blocks from first to last in one round trip, so many a request.
-func (r *Registry) pieces(ctx context.Context, s search, first, last, width uint64) ([]types.Log, error) {
-	topics := append([][]common.Hash{{r.abi.GetABI().Events[s.event].ID}}, s.indexed...)
+func (c *Client) pieces(ctx context.Context, contract common.Address, topics [][]common.Hash, first, last, width uint64) ([]types.Log, error) {
 	var requests []*rpc.BatchElem
 	found := make([][]types.Log, logsPerTrip)
 	for done := false; !done; first += width {
@@ -107,10 +87,10 @@ func (r *Registry) pieces(ctx context.Context, s search, first, last, width uint
 		if last != newestBlock {
 			end = hexutil.EncodeUint64(first + min(last-first, width-1))
 		}
-		filter := map[string]any{"address": r.address, "topics": topics, "fromBlock": hexutil.Uint64(first), "toBlock": end}
+		filter := map[string]any{"address": contract, "topics": topics, "fromBlock": hexutil.Uint64(first), "toBlock": end}
 		requests = append(requests, request(&found[len(requests)], "eth_getLogs", filter))
 	}
-	if err := r.client.read(ctx, requests...); err != nil {
+	if err := c.read(ctx, requests...); err != nil {
 		return nil, err
 	}
 	return slices.Concat(found...), nil

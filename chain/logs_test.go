@@ -15,6 +15,7 @@ import (
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/contracts"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -53,10 +54,10 @@ func (c caps) dial(t *testing.T, n network, searches *atomic.Int64) *chain.Clien
 	})))
 }
 
-func register(t *testing.T, n network, address common.Address) (entries []chain.Entry) {
+func register(t *testing.T, n network, address common.Address) (entries []onchain.Entry) {
 	for i := range 5 {
-		entries = append(entries, chain.Entry{Publisher: n.rich.Address(), Name: fmt.Sprint(i, skillName)})
-		_, err := chain.NewRegistry(n.client, address).Publish(t.Context(), n.rich, entries[i], 1, refA)
+		entries = append(entries, onchain.Entry{Publisher: n.rich.Address(), Name: fmt.Sprint(i, skillName)})
+		_, err := onchain.NewRegistry(n.client, address).Publish(t.Context(), n.rich, entries[i], 1, refA)
 		require.NoError(t, err)
 	}
 	return entries
@@ -68,18 +69,18 @@ func TestListingsCopeWithCaps(t *testing.T) {
 	want := register(t, n, address)
 	var searches atomic.Int64
 	for _, c := range []caps{{0, 6, 1, 99}, {0, 1000, 100, 99}, {0, 600, 2, 99}, {0, 40e6, 1e9, 2}} {
-		registry := chain.NewRegistry(c.dial(t, n, &searches), address)
+		registry := onchain.NewRegistry(c.dial(t, n, &searches), address)
 		got, err := registry.Entries(t.Context())
 		require.NoError(t, err, c)
 		require.Equal(t, want, got, c)
 	}
-	publishers, err := chain.NewRegistry(caps{0, 6, 2, 99}.dial(t, n, &searches), address).Publishers(t.Context(), want[3].Name)
+	publishers, err := onchain.NewRegistry(caps{0, 6, 2, 99}.dial(t, n, &searches), address).Publishers(t.Context(), want[3].Name)
 	require.NoError(t, err)
 	require.Equal(t, []common.Address{n.rich.Address()}, publishers)
 
 	for words, c := range map[string]caps{"too wide": {0, 40e6, 1000, 99}, "more than 0 resu": {0, 6, 99, 0}} {
 		searches.Store(0)
-		got, err := chain.NewRegistry(c.dial(t, n, &searches), address).Entries(t.Context())
+		got, err := onchain.NewRegistry(c.dial(t, n, &searches), address).Entries(t.Context())
 		require.ErrorIs(t, err, chain.ErrLogsRefused)
 		require.NotErrorIs(t, err, chain.ErrUnreachable)
 		require.ErrorContains(t, err, words)
@@ -91,10 +92,10 @@ func TestListingsCopeWithCaps(t *testing.T) {
 func TestAListingStartsWhereTheRegistryWasDeployed(t *testing.T) {
 	n := startLocal(t)
 	var searches atomic.Int64
-	address, _, err := chain.DeployRegistry(t.Context(), n.account(t, caps{head: 40e6}.dial(t, n, &searches)))
+	address, _, err := onchain.DeployRegistry(t.Context(), n.account(t, caps{head: 40e6}.dial(t, n, &searches)))
 	require.NoError(t, err)
 	want := register(t, n, address)
-	got, err := chain.NewRegistry(caps{40e6, 40e6 + 50_000, 1000, 99}.dial(t, n, &searches), address).Entries(t.Context())
+	got, err := onchain.NewRegistry(caps{40e6, 40e6 + 50_000, 1000, 99}.dial(t, n, &searches), address).Entries(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
 	assert.Less(t, searches.Load(), int64(100))
@@ -104,7 +105,7 @@ func TestAListingStartsWhereTheRegistryWasDeployed(t *testing.T) {
 	address, _, err = n.rich.Deploy(t.Context(), code)
 	require.NoError(t, err)
 	want = register(t, n, address)
-	got, err = chain.NewRegistry(n.client, address).Entries(t.Context())
+	got, err = onchain.NewRegistry(n.client, address).Entries(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
 }
@@ -113,15 +114,15 @@ func TestWitnessesOfAnyNumberOfManifestsTakeOneSearch(t *testing.T) {
 	n := startLocal(t)
 	registry, address := deployRegistry(t, n)
 	for _, manifest := range []storage.Hash{refA.SHA256, refB.SHA256, refA.SHA256} {
-		_, err := registry.Attest(t.Context(), n.rich, manifest, chain.Attestation{Verdict: 1, Report: refC})
+		_, err := registry.Attest(t.Context(), n.rich, manifest, onchain.Attestation{Verdict: 1, Report: refC})
 		require.NoError(t, err)
 	}
 	for _, others := range []int{0, 2000} {
 		var searches atomic.Int64
 		manifests := append(make([]storage.Hash, others), refA.SHA256)
-		got, err := chain.NewRegistry(caps{0, 9, 99, 99}.dial(t, n, &searches), address).Witnesses(t.Context(), manifests)
+		got, err := onchain.NewRegistry(caps{0, 9, 99, 99}.dial(t, n, &searches), address).Witnesses(t.Context(), manifests)
 		require.NoError(t, err)
-		assert.Equal(t, []chain.Witness{{Manifest: refA.SHA256, Attester: n.rich.Address()}}, got)
+		assert.Equal(t, []onchain.Witness{{Manifest: refA.SHA256, Attester: n.rich.Address()}}, got)
 		assert.EqualValues(t, 1, searches.Load())
 	}
 }
@@ -131,7 +132,7 @@ func TestABatchWhoseAnswerIsTooLargeIsSplit(t *testing.T) {
 	n := startLocal(t)
 	var refused atomic.Bool
 	for _, answer := range []func() (any, error){
-		func() (any, error) { return "0x" + strings.Repeat("00", chain.MaxResponseSize/3), nil },
+		func() (any, error) { return "0x" + strings.Repeat("00", (16<<20)/3), nil },
 		func() (any, error) {
 			if !refused.Swap(true) {
 				return nil, errors.New("response too large")

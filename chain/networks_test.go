@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/ethereum/go-ethereum/params"
@@ -158,8 +159,10 @@ func listen(t *testing.T, handler http.HandlerFunc) (url string) {
 	return server.URL
 }
 
-func dial(t *testing.T, url string, options ...chain.Option) *chain.Client {
-	client, err := chain.Dial(url, options...)
+func dial(t *testing.T, url string) *chain.Client { return dialChecked(t, url, 0, 0) }
+
+func dialChecked(t *testing.T, url string, id uint64, maxHeadAge time.Duration) *chain.Client {
+	client, err := chain.Dial(url, id, maxHeadAge)
 	require.NoError(t, err)
 	t.Cleanup(client.Close)
 	return client

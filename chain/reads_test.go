@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/chain"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -40,7 +41,7 @@ func testTryBatch(t *testing.T, n network) {
 func testRecords(t *testing.T, n network) {
 	registry, _ := deployRegistry(t, n)
 	entry := publishAll(t, n, registry, refA, refB)
-	records, err := registry.Records(t.Context(), []chain.Query{
+	records, err := registry.Records(t.Context(), []onchain.Query{
 		{Entry: entry}, {Entry: entry, Version: 1}, {Entry: entry, Hash: refA.SHA256}, {Entry: entry, Hash: refC.SHA256},
 	})
 	require.NoError(t, err)
@@ -54,9 +55,9 @@ func testRecords(t *testing.T, n network) {
 func testEstimates(t *testing.T, n network) {
 	registry, _ := deployRegistry(t, n)
 	unfunded := common.Address{0xcc}
-	gas, err := n.client.EstimateGas(t.Context(), unfunded, registry.PublishTx(chain.Entry{Publisher: unfunded, Name: skillName}, 1, refA))
+	gas, err := n.client.EstimateGas(t.Context(), unfunded, registry.PublishTx(onchain.Entry{Publisher: unfunded, Name: skillName}, 1, refA))
 	require.NoError(t, err)
-	receipt, err := registry.Publish(t.Context(), n.rich, chain.Entry{Publisher: n.rich.Address(), Name: skillName}, 1, refA)
+	receipt, err := registry.Publish(t.Context(), n.rich, onchain.Entry{Publisher: n.rich.Address(), Name: skillName}, 1, refA)
 	require.NoError(t, err)
 	require.InEpsilon(t, receipt.GasUsed, gas, 0.05)
 
@@ -113,7 +114,7 @@ func posing(id uint64, age time.Duration) fault {
 
 func TestWrongChainFailsEveryRequest(t *testing.T) {
 	n := startLocal(t)
-	c := dial(t, listen(t, n.proxy(t, honest)), chain.ExpectChain(16602))
+	c := dialChecked(t, listen(t, n.proxy(t, honest)), 16602, 0)
 	_, read := c.Balance(t.Context(), common.Address{})
 	_, id := c.ID(t.Context())
 	_, call := c.Call(t.Context(), chain.Call{})
@@ -127,7 +128,7 @@ func TestWrongChainFailsEveryRequest(t *testing.T) {
 
 func TestChecksCostNoRoundTrip(t *testing.T) {
 	handler, requests := counted(startLocal(t).proxy(t, posing(16602, time.Second)))
-	c := dial(t, listen(t, handler), chain.ExpectChain(16602))
+	c := dialChecked(t, listen(t, handler), 16602, 0)
 	_, err := c.Balance(t.Context(), common.Address{})
 	require.NoError(t, err)
 	id, err := c.ID(t.Context())
@@ -139,13 +140,13 @@ func TestChecksCostNoRoundTrip(t *testing.T) {
 func TestAnotherChainAfterAnOutageIsNoticed(t *testing.T) {
 	n := startLocal(t)
 	var serving atomic.Uint64
-	c := dial(t, listen(t, func(w http.ResponseWriter, r *http.Request) {
+	c := dialChecked(t, listen(t, func(w http.ResponseWriter, r *http.Request) {
 		if serving.Load() == 0 {
 			http.Error(w, "restarting", http.StatusBadGateway)
 			return
 		}
 		n.proxy(t, posing(serving.Load(), 0))(w, r)
-	}), chain.ExpectChain(31337))
+	}), 31337, 0)
 	for _, step := range []struct {
 		id   uint64
 		want error
@@ -170,7 +171,7 @@ func TestStaleHead(t *testing.T) {
 		{31337, time.Hour, 0, false},
 		{31337, time.Hour, time.Minute, true},
 	} {
-		client := dial(t, listen(t, n.proxy(t, posing(c.id, c.age))), chain.MaxHeadAge(c.limit))
+		client := dialChecked(t, listen(t, n.proxy(t, posing(c.id, c.age))), 0, c.limit)
 		for range 2 { // before and after the id is known
 			_, err := client.Code(t.Context(), common.Address{})
 			if !c.stale {
@@ -348,7 +349,7 @@ func TestAReadAfterAWriteWaitsForALaggingNode(t *testing.T) {
 		serve(w, r)
 		behind--
 	})
-	c := dial(t, url, chain.MaxHeadAge(time.Hour))
+	c := dialChecked(t, url, 0, time.Hour)
 	_, err := n.account(t, c).Send(t.Context(), payment())
 	require.NoError(t, err)
 	mu.Lock()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/contracts"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -20,15 +21,15 @@ const skillName = "defi-reader.skills.clawhub.eth"
 
 var refA, refB, refC = storage.RefOf([]byte("a")), storage.RefOf([]byte("bb")), storage.RefOf([]byte("ccc"))
 
-func deployRegistry(t *testing.T, n network) (*chain.Registry, common.Address) {
-	address, _, err := chain.DeployRegistry(t.Context(), n.rich)
+func deployRegistry(t *testing.T, n network) (*onchain.Registry, common.Address) {
+	address, _, err := onchain.DeployRegistry(t.Context(), n.rich)
 	require.NoError(t, err)
-	return chain.NewRegistry(n.client, address), address
+	return onchain.NewRegistry(n.client, address), address
 }
 
 // publishAll gives the rich account an entry with these versions.
-func publishAll(t *testing.T, n network, registry *chain.Registry, refs ...storage.Ref) chain.Entry {
-	entry := chain.Entry{Publisher: n.rich.Address(), Name: skillName}
+func publishAll(t *testing.T, n network, registry *onchain.Registry, refs ...storage.Ref) onchain.Entry {
+	entry := onchain.Entry{Publisher: n.rich.Address(), Name: skillName}
 	for i, ref := range refs {
 		_, err := registry.Publish(t.Context(), n.rich, entry, uint32(i+1), ref)
 		require.NoError(t, err)
@@ -36,8 +37,8 @@ func publishAll(t *testing.T, n network, registry *chain.Registry, refs ...stora
 	return entry
 }
 
-func record(t *testing.T, registry *chain.Registry, entry chain.Entry, version uint32) chain.Record {
-	got, err := recordOf(t, registry, chain.Query{Entry: entry, Version: version})
+func record(t *testing.T, registry *onchain.Registry, entry onchain.Entry, version uint32) onchain.Record {
+	got, err := recordOf(t, registry, onchain.Query{Entry: entry, Version: version})
 	require.NoError(t, err)
 	return got
 }
@@ -51,18 +52,18 @@ func testVersions(t *testing.T, n network) {
 
 	unknown := record(t, other, entry, 0)
 	require.NotEqual(t, deployment, unknown.Deployment)
-	require.Equal(t, chain.Record{Deployment: unknown.Deployment}, unknown)
+	require.Equal(t, onchain.Record{Deployment: unknown.Deployment}, unknown)
 
-	want := func(version uint32, manifest storage.Ref) chain.Record {
-		return chain.Record{Deployment: deployment, Owner: entry.Publisher, Versions: 3, Version: version, Manifest: manifest}
+	want := func(version uint32, manifest storage.Ref) onchain.Record {
+		return onchain.Record{Deployment: deployment, Owner: entry.Publisher, Versions: 3, Version: version, Manifest: manifest}
 	}
 	require.Equal(t, want(3, refA), record(t, registry, entry, 0))
 	require.Equal(t, want(1, refA), record(t, registry, entry, 1))
 	require.Equal(t, want(0, storage.Ref{}), record(t, registry, entry, 4))
-	for hash, expected := range map[storage.Hash]chain.Record{
+	for hash, expected := range map[storage.Hash]onchain.Record{
 		refA.SHA256: want(3, refA), refB.SHA256: want(2, refB), refC.SHA256: want(0, storage.Ref{}),
 	} {
-		got, err := recordOf(t, registry, chain.Query{Entry: entry, Hash: hash})
+		got, err := recordOf(t, registry, onchain.Query{Entry: entry, Hash: hash})
 		require.NoError(t, err)
 		require.Equal(t, expected, got)
 	}
@@ -110,22 +111,22 @@ func testRevocation(t *testing.T, n network) {
 func testOwnership(t *testing.T, n network) {
 	registry, address := deployRegistry(t, n)
 	entry := publishAll(t, n, registry, refA)
-	heir, encoder := n.account(t, n.client), contracts.NewSkillRegistry()
+	successor, encoder := n.account(t, n.client), contracts.NewSkillRegistry()
 
-	_, err := registry.RevokeAll(t.Context(), heir, entry)
+	_, err := registry.RevokeAll(t.Context(), successor, entry)
 	require.Equal(t, "NotOwner(owner: "+entry.Publisher.Hex()+")", requireRevert(t, err).Reason)
-	_, err = n.rich.Send(t.Context(), chain.Tx{To: &address, Data: encoder.PackTransferOwnership(entry.Publisher, skillName, heir.Address())})
+	_, err = n.rich.Send(t.Context(), chain.Tx{To: &address, Data: encoder.PackTransferOwnership(entry.Publisher, skillName, successor.Address())})
 	require.NoError(t, err)
-	_, err = heir.Send(t.Context(), chain.Tx{To: &address, Data: encoder.PackAcceptOwnership(entry.Publisher, skillName)})
+	_, err = successor.Send(t.Context(), chain.Tx{To: &address, Data: encoder.PackAcceptOwnership(entry.Publisher, skillName)})
 	require.NoError(t, err)
-	_, err = registry.Publish(t.Context(), heir, entry, 2, refB)
+	_, err = registry.Publish(t.Context(), successor, entry, 2, refB)
 	require.NoError(t, err)
-	require.Equal(t, heir.Address(), record(t, registry, entry, 0).Owner)
+	require.Equal(t, successor.Address(), record(t, registry, entry, 0).Owner)
 
 	// The same name under another publisher is another entry.
-	_, err = registry.Publish(t.Context(), heir, chain.Entry{Publisher: heir.Address(), Name: skillName}, 1, refC)
+	_, err = registry.Publish(t.Context(), successor, onchain.Entry{Publisher: successor.Address(), Name: skillName}, 1, refC)
 	require.NoError(t, err)
-	for name, want := range map[string][]common.Address{skillName: {entry.Publisher, heir.Address()}, "other.eth": nil} {
+	for name, want := range map[string][]common.Address{skillName: {entry.Publisher, successor.Address()}, "other.eth": nil} {
 		publishers, err := registry.Publishers(t.Context(), name)
 		require.NoError(t, err)
 		require.Equal(t, want, publishers)
@@ -173,9 +174,9 @@ func testRegistryGas(t *testing.T, n network) {
 			require.LessOrEqual(t, receipt.GasUsed, limit, step)
 		}
 	}
-	address, receipt, err := chain.DeployRegistry(ctx, n.rich)
+	address, receipt, err := onchain.DeployRegistry(ctx, n.rich)
 	atMost("deploy", 1_500_000)(receipt, err)
-	registry := chain.NewRegistry(n.client, address)
+	registry := onchain.NewRegistry(n.client, address)
 	entry := publishAll(t, n, registry)
 	atMost("version 1", 100_000)(registry.Publish(ctx, n.rich, entry, 1, refA))
 	atMost("version 2", 125_000)(registry.Publish(ctx, n.rich, entry, 2, refB))
@@ -190,23 +191,23 @@ func testRegistryGas(t *testing.T, n network) {
 }
 
 func testWrongRegistryAddress(t *testing.T, n network) {
-	entry := chain.Entry{Publisher: n.rich.Address(), Name: skillName}
-	absent := chain.NewRegistry(n.client, common.Address{0xaa})
-	_, err := recordOf(t, absent, chain.Query{Entry: entry})
+	entry := onchain.Entry{Publisher: n.rich.Address(), Name: skillName}
+	absent := onchain.NewRegistry(n.client, common.Address{0xaa})
+	_, err := recordOf(t, absent, onchain.Query{Entry: entry})
 	require.ErrorIs(t, err, chain.ErrNoContract)
 	_, err = absent.Publishers(t.Context(), skillName)
 	require.ErrorIs(t, err, chain.ErrNoContract)
 	_, err = absent.RevokeAll(t.Context(), n.rich, entry)
 	require.ErrorIs(t, err, chain.ErrNoContract, "the chain itself would mine this as a success")
 
-	_, err = recordOf(t, chain.NewRegistry(n.client, echo(t, n, opReturn)), chain.Query{Entry: entry})
+	_, err = recordOf(t, onchain.NewRegistry(n.client, echo(t, n, opReturn)), onchain.Query{Entry: entry})
 	require.ErrorContains(t, err, "does not answer as a skill registry does")
 }
 
-func recordOf(t *testing.T, registry *chain.Registry, query chain.Query) (chain.Record, error) {
-	records, err := registry.Records(t.Context(), []chain.Query{query})
+func recordOf(t *testing.T, registry *onchain.Registry, query onchain.Query) (onchain.Record, error) {
+	records, err := registry.Records(t.Context(), []onchain.Query{query})
 	if err != nil {
-		return chain.Record{}, err
+		return onchain.Record{}, err
 	}
 	return records[0], nil
 }

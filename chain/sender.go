@@ -31,27 +31,22 @@ type Tx struct {
 	SpareGas uint64
 }
 
-// Event is a step in a transaction's life. A replacement has a hash of its own,
-// and the hash that counts is the one that is [Mined].
-type Event struct {
-	Hash common.Hash
-	What string
-}
-
-// The values of [Event.What].
+// The steps that [Sender.Notify] is told of.
 const (
-	Sent      = "sent"
-	Replaced  = "replaced with a higher fee"
-	SentAgain = "sent again"
-	Mined     = "mined"
+	stepSent      = "sent"
+	stepReplaced  = "replaced with a higher fee"
+	stepSentAgain = "sent again"
+	stepMined     = "mined"
 )
 
 // Sender sends one account's transactions. Goroutines and processes that share
 // its lock folder take turns, each from choosing a nonce until the receipt. Set
 // its fields before it is used; they are called during a turn, and must not send.
 type Sender struct {
-	// Notify, if set, is told of each step.
-	Notify func(Event)
+	// Notify, if set, is told of each step: "sent", "sent again", "replaced with a
+	// higher fee" and "mined". A replacement has a hash of its own, and the hash that
+	// counts is the one that is mined.
+	Notify func(step string, hash common.Hash)
 	// Budget, if set, is asked before each signing for the most that it can add
 	// to the account's spending, in wei: value and gas for a new transaction, and
 	// the rise in fees for a replacement. If it fails, nothing is signed. settle,
@@ -87,13 +82,16 @@ func NewSender(c *Client, key *ecdsa.PrivateKey, lockDir string) *Sender {
 // Address returns the account that signs and pays.
 func (s *Sender) Address() common.Address { return s.address }
 
+// Client returns the connection that the sender uses.
+func (s *Sender) Client() *Client { return s.client }
+
 // Send sends the transaction and waits until it is mined. One that would
 // revert, cost more than the balance ([ErrLowBalance]) or carry data to an
 // address without code ([ErrNoContract]) is not sent. One that fails once mined
 // returns its receipt beside the [*RevertError].
 //
-// A dropped transaction is sent again, and a stuck one is replaced with higher
-// fees ([MaxFeeFactor]), always under the same nonce, so that at most one is
+// A dropped transaction is sent again, and a stuck one is replaced with up to
+// four times its fees, always under the same nonce, so that at most one is
 // paid for. The receipt is of a block that was canonical when Send returned. It
 // does not wait for finality: a later reorganisation puts the transaction back
 // in the pool, and may mine it in another block or not at all.
@@ -153,6 +151,14 @@ func (s *Sender) Deploy(ctx context.Context, code []byte) (common.Address, *type
 	return receipt.ContractAddress, receipt, nil
 }
 
+// NextContract returns the address of the contract that the account's next
+// transaction would create.
+func (s *Sender) NextContract(ctx context.Context) (common.Address, error) {
+	var nonce hexutil.Uint64
+	err := s.client.ask(ctx, request(&nonce, "eth_getTransactionCount", s.address, "pending"))
+	return crypto.CreateAddress(s.address, uint64(nonce)), err
+}
+
 // Settle waits until the account's pending transactions are mined. A process
 // that was killed may have left one, which would change what the caller is about
 // to read. If that one is stuck and was sent through this lock folder, its fees
@@ -210,9 +216,9 @@ func (s *Sender) path(chainID uint64, extension string) string {
 	return filepath.Join(s.lockDir, fmt.Sprintf("%d-%x.%s", chainID, s.address, extension))
 }
 
-func (s *Sender) notify(hash common.Hash, what string) {
+func (s *Sender) notify(hash common.Hash, step string) {
 	if s.Notify != nil {
-		s.Notify(Event{Hash: hash, What: what})
+		s.Notify(step, hash)
 	}
 }
 

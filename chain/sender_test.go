@@ -20,6 +20,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/chain"
+	"github.com/clawguard/clawguard/internal/onchain"
+	"github.com/clawguard/clawguard/internal/wallet"
 )
 
 // TestMain lets the test binary act as one more process on a shared home.
@@ -36,7 +38,7 @@ func TestMain(m *testing.M) {
 
 // child prints the address of the home's key, and pays once on each chain.
 func child(ctx context.Context, home string, chains []string) error {
-	key, err := chain.LoadOrCreateKey(ctx, filepath.Join(home, "key"))
+	key, err := wallet.LoadOrCreateKey(ctx, filepath.Join(home, "key"))
 	if err != nil {
 		return err
 	}
@@ -90,7 +92,7 @@ func testMinedFailure(t *testing.T, n network) {
 	registry, _ := deployRegistry(t, n)
 	// The estimate passes, as it does when the state changes before mining.
 	s := n.account(t, n.through(t, map[string]interceptor{"eth_estimateGas": answer("0x20000")}))
-	receipt, err := registry.Publish(t.Context(), s, chain.Entry{Publisher: s.Address(), Name: skillName}, 2, refA)
+	receipt, err := registry.Publish(t.Context(), s, onchain.Entry{Publisher: s.Address(), Name: skillName}, 2, refA)
 	require.Equal(t, "WrongVersion(next: 1)", requireRevert(t, err).Reason)
 	require.Equal(t, types.ReceiptStatusFailed, receipt.Status)
 	require.ErrorContains(t, err, receipt.TxHash.Hex())

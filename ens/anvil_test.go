@@ -17,28 +17,29 @@ import (
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/chain/anviltest"
 	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/internal/enstest"
 )
 
 func TestOursOnAnvil(t *testing.T)     { suite(t, onAnvil, deployOurs) }
-func TestOfficialOnAnvil(t *testing.T) { suite(t, onAnvil, anviltest.DeployOfficialENS) }
-func TestOfficialOnLocal(t *testing.T) { suite(t, onLocal, anviltest.DeployOfficialENS) }
+func TestOfficialOnAnvil(t *testing.T) { suite(t, onAnvil, enstest.Deploy) }
+func TestOfficialOnLocal(t *testing.T) { suite(t, onLocal, enstest.Deploy) }
 
 func onAnvil(t *testing.T, deploy deployer) world { return onNode(t, anviltest.Start(t), deploy) }
 
 func onNode(t *testing.T, node *anviltest.Node, deploy deployer) world {
-	client, err := chain.Dial(node.URL)
+	client, err := chain.Dial(node.URL, 0, 0)
 	require.NoError(t, err)
 	return newWorld(t, client, node.Keys, deploy)
 }
 
 func TestEthersReadsOurRecords(t *testing.T) {
-	for name, deploy := range map[string]deployer{"ours": deployOurs, "official": anviltest.DeployOfficialENS} {
+	for name, deploy := range map[string]deployer{"ours": deployOurs, "official": enstest.Deploy} {
 		t.Run(name, func(t *testing.T) {
 			node := anviltest.Start(t)
 			w := onNode(t, node, deploy)
 			records := map[string]string{"clawguard.status": "ACTIVE", "description": "naïve ✓ \"reader\"", "url": ""}
 			w.set(t, w.alice, skill, records, 2)
-			require.Equal(t, records, anviltest.EthersTexts(t, node.URL, w.registry, skill, "clawguard.status", "description", "url"))
+			require.Equal(t, records, enstest.EthersTexts(t, node.URL, w.registry, skill, "clawguard.status", "description", "url"))
 		})
 	}
 }
@@ -47,15 +48,15 @@ func TestEthersReadsOurRecords(t *testing.T) {
 // knows another registry: what is read shows which of them was asked.
 func TestOnlyENSsOwnRegistryIsReadThroughTheUniversalResolver(t *testing.T) {
 	node := anviltest.Start(t)
-	w := onNode(t, node, anviltest.DeployOfficialENS)
+	w := onNode(t, node, enstest.Deploy)
 	w.set(t, w.alice, skill, map[string]string{"url": "x"}, 2)
 	own := ens.New(w.chain, common.HexToAddress(ens.Registry))
-	anviltest.CopyCode(t, node, w.registry, common.HexToAddress(ens.Registry))
+	enstest.CopyCode(t, node, w.registry, common.HexToAddress(ens.Registry))
 	_, err := own.Texts(t.Context(), skill, "url")
 	require.ErrorIs(t, err, ens.ErrNoResolver)
 	require.ErrorContains(t, own.CheckControl(t.Context(), skill, w.alice.Address()), "nobody owns "+skill+" or any name above it")
 
-	anviltest.CopyCode(t, node, w.universal(t, common.Address{}), common.HexToAddress(ens.UniversalResolver))
+	enstest.CopyCode(t, node, w.universal(t, common.Address{}), common.HexToAddress("0xeEeEEEeE14D718C2B47D9923Deab1335E144EeEe"))
 	texts, err := own.Texts(t.Context(), skill, "url")
 	require.NoError(t, err)
 	require.Equal(t, "x", texts["url"])
@@ -66,7 +67,7 @@ func TestOnlyENSsOwnRegistryIsReadThroughTheUniversalResolver(t *testing.T) {
 
 func TestAHundredNamesTakeOneRoundTrip(t *testing.T) {
 	node := anviltest.Start(t)
-	w := onNode(t, node, anviltest.DeployOfficialENS)
+	w := onNode(t, node, enstest.Deploy)
 	w.set(t, w.alice, skill, url("x"), 2)
 	target, err := neturl.Parse(node.URL)
 	require.NoError(t, err)
@@ -79,7 +80,7 @@ func TestAHundredNamesTakeOneRoundTrip(t *testing.T) {
 		proxy.ServeHTTP(out, in)
 	}))
 	defer server.Close()
-	cold, err := chain.Dial(server.URL)
+	cold, err := chain.Dial(server.URL, 0, 0)
 	require.NoError(t, err)
 	defer cold.Close()
 

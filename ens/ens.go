@@ -22,19 +22,19 @@ import (
 const (
 	// Registry is the address of the version 1 registry.
 	Registry = "0x00000000000C2E074eC69A0dFb2997BA6C7d2e1e"
-	// UniversalResolver is the address of the contract that resolves any name,
+	// universalResolver is the address of the contract that resolves any name,
 	// in whichever version of ENS is current.
-	UniversalResolver = "0xeEeEEEeE14D718C2B47D9923Deab1335E144EeEe"
+	universalResolver = "0xeEeEEEeE14D718C2B47D9923Deab1335E144EeEe"
 )
 
 const (
-	// MaxTextSize is the size in bytes of the largest record that is read or written.
-	MaxTextSize = 8 << 10
-	// MaxWriteSize is the most bytes that the records of one write may have
+	// maxTextSize is the size in bytes of the largest record that is read or written.
+	maxTextSize = 8 << 10
+	// maxWriteSize is the most bytes that the records of one write may have
 	// together. Much more would not fit the gas of a transaction.
-	MaxWriteSize = 16 << 10
-	// MaxKeys is the most keys in one read or write.
-	MaxKeys = 64
+	maxWriteSize = 16 << 10
+	// maxKeys is the most keys in one read or write.
+	maxKeys = 64
 )
 
 var (
@@ -65,7 +65,7 @@ type Client struct {
 func New(c *chain.Client, registry common.Address) *Client {
 	client := &Client{chain: c, address: registry, registry: contracts.NewDevENSRegistry(), resolver: contracts.NewDevResolver()}
 	if registry == common.HexToAddress(Registry) {
-		client.universal = common.HexToAddress(UniversalResolver)
+		client.universal = common.HexToAddress(universalResolver)
 	}
 	return client
 }

@@ -17,6 +17,8 @@ import (
 	"github.com/clawguard/clawguard/chain/local"
 	"github.com/clawguard/clawguard/contracts"
 	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/internal/onchain"
+	"github.com/clawguard/clawguard/internal/wallet"
 )
 
 const (
@@ -35,7 +37,7 @@ type world struct {
 type deployer func(t testing.TB, s *chain.Sender, parent string) common.Address
 
 func deployOurs(t testing.TB, s *chain.Sender, parent string) common.Address {
-	registry, receipts, err := ens.DeployDev(t.Context(), s, parent)
+	registry, receipts, err := onchain.DeployDevENS(t.Context(), s, parent)
 	require.NoError(t, err)
 	require.Len(t, receipts, 5)
 	return registry
@@ -44,7 +46,7 @@ func deployOurs(t testing.TB, s *chain.Sender, parent string) common.Address {
 func newWorld(t *testing.T, client *chain.Client, keys []string, deploy deployer) world {
 	t.Cleanup(client.Close)
 	sender := func(text string) *chain.Sender {
-		key, err := chain.ParseKey(text)
+		key, err := wallet.ParseKey(text)
 		require.NoError(t, err)
 		return chain.NewSender(client, key, t.TempDir())
 	}
@@ -182,7 +184,7 @@ func testMissingResolver(t *testing.T, w world) {
 }
 
 func testLimits(t *testing.T, w world) {
-	longest := strings.Repeat("x", ens.MaxTextSize)
+	longest := strings.Repeat("x", 8192)
 	for value, want := range map[string]string{longest + "x": "the most is 8192", "\xff": "not UTF-8"} {
 		receipts, err := w.SetTexts(t.Context(), w.alice, skill, map[string]string{"url": value})
 		require.ErrorContains(t, err, want)
@@ -190,7 +192,7 @@ func testLimits(t *testing.T, w world) {
 	}
 	_, err := w.Plan(t.Context(), skill, w.alice.Address(), map[string]string{"a": longest, "b": longest})
 	require.ErrorContains(t, err, "together; the most is 16384")
-	_, err = w.Texts(t.Context(), skill, make([]string, ens.MaxKeys+1)...)
+	_, err = w.Texts(t.Context(), skill, make([]string, 64+1)...)
 	require.ErrorContains(t, err, "the most is 64")
 	w.set(t, w.alice, skill, map[string]string{"url": longest}, 2)
 

@@ -9,17 +9,17 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 )
 
-// MaxNameLength is the length of the longest name, as in DNS and in the skill
+// maxNameLength is the length of the longest name, as in DNS and in the skill
 // registry.
-const MaxNameLength = 255
+const maxNameLength = 255
 
 // Normalize returns the name in the form that ENS hashes. It handles the part of
 // ENSIP-15 that needs no tables: ASCII letters are lower-cased, and each label
 // must then be a-z, 0-9 and hyphens, without "--" as its third and fourth
 // characters. Any other name is refused, because a guess could name another.
 func Normalize(name string) (string, error) {
-	if len(name) > MaxNameLength {
-		return "", fmt.Errorf("the ENS name %.40q... has %d bytes; the most is %d", name, len(name), MaxNameLength)
+	if len(name) > maxNameLength {
+		return "", fmt.Errorf("the ENS name %.40q... has %d bytes; the most is %d", name, len(name), maxNameLength)
 	}
 	for _, r := range name {
 		if !strings.ContainsRune("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-.", r) {

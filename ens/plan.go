@@ -131,8 +131,8 @@ func checkRecords(name string, keys []string, records map[string]string) error {
 		}
 		total += len(key) + len(records[key])
 	}
-	if total > MaxWriteSize {
-		return fmt.Errorf("the records of %s have %d bytes together; the most is %d", name, total, MaxWriteSize)
+	if total > maxWriteSize {
+		return fmt.Errorf("the records of %s have %d bytes together; the most is %d", name, total, maxWriteSize)
 	}
 	return nil
 }

@@ -48,8 +48,8 @@ func (c *Client) TextsOf(ctx context.Context, names []string, keys ...string) ([
 
 // read asks this resolver or, given none, each name's own.
 func (c *Client) read(ctx context.Context, resolver common.Address, names, keys []string) ([]Records, error) {
-	if len(keys) > MaxKeys {
-		return nil, fmt.Errorf("%d ENS records were asked for; the most is %d", len(keys), MaxKeys)
+	if len(keys) > maxKeys {
+		return nil, fmt.Errorf("%d ENS records were asked for; the most is %d", len(keys), maxKeys)
 	}
 	records, normal := make([]Records, len(names)), make([]string, len(names))
 	var valid []int
@@ -157,8 +157,8 @@ func (c *Client) failure(name string, revert []byte) error {
 func errorData(revert []byte, id common.Hash) ([]byte, bool) { return bytes.CutPrefix(revert, id[:4]) }
 
 func checkSize(name, key, value string) error {
-	if len(value) > MaxTextSize {
-		return fmt.Errorf("%w: the record %q of %s has %d bytes; the most is %d", errTooLarge, key, name, len(value), MaxTextSize)
+	if len(value) > maxTextSize {
+		return fmt.Errorf("%w: the record %q of %s has %d bytes; the most is %d", errTooLarge, key, name, len(value), maxTextSize)
 	}
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clawguard/clawguard/contracts/standin"
 	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/internal/enstest/standin"
 )
 
 func testReading(t *testing.T, w world) {

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/contracts"
-	"github.com/clawguard/clawguard/contracts/standin"
 	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/internal/enstest/standin"
 )
 
 // StandInResolver's kinds.

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
 
 	"github.com/clawguard/clawguard/chain"
@@ -22,13 +21,17 @@ func (c *Client) SetTexts(ctx context.Context, s *chain.Sender, name string, rec
 	if err != nil {
 		return nil, err
 	}
-	sent := sequence{sender: s}
+	var receipts []*types.Receipt
 	for _, tx := range transactions {
-		if err := sent.send(ctx, &tx.to, tx.data); err != nil {
-			return sent.receipts, fmt.Errorf("trying to %s: %w", tx.What, err)
+		receipt, err := s.Send(ctx, chain.Tx{To: &tx.to, Data: tx.data})
+		if receipt != nil {
+			receipts = append(receipts, receipt)
+		}
+		if err != nil {
+			return receipts, fmt.Errorf("trying to %s: %w", tx.What, err)
 		}
 	}
-	return sent.receipts, c.readBack(ctx, name, records)
+	return receipts, c.readBack(ctx, name, records)
 }
 
 // readBack checks that a reader now sees the records.
@@ -44,18 +47,4 @@ func (c *Client) readBack(ctx context.Context, name string, records map[string]s
 		}
 	}
 	return nil
-}
-
-// sequence sends transactions in turn, and keeps the receipts of those mined.
-type sequence struct {
-	sender   *chain.Sender
-	receipts []*types.Receipt
-}
-
-func (q *sequence) send(ctx context.Context, to *common.Address, data []byte) error {
-	receipt, err := q.sender.Send(ctx, chain.Tx{To: to, Data: data})
-	if receipt != nil {
-		q.receipts = append(q.receipts, receipt)
-	}
-	return err
 }

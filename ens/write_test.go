@@ -8,8 +8,8 @@ import (
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/contracts"
-	"github.com/clawguard/clawguard/contracts/standin"
 	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/internal/enstest/standin"
 )
 
 func url(value string) map[string]string { return map[string]string{"url": value} }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/clawguard/clawguard/internal/limits"
 )
 
 // cutBullet returns the text after a bullet or a number. Beyond Markdown's
@@ -42,7 +44,7 @@ func bulletEntries(text string) (entries []string, remark string, err error) {
 	if meansNone(text) {
 		return nil, "", nil
 	}
-	for len(entries) <= MaxEntries {
+	for len(entries) <= limits.MaxEntries {
 		entry, rest, quoted := cutEntry(text)
 		if err := checkEntry(entry); err != nil {
 			return nil, "", err
@@ -62,7 +64,7 @@ func bulletEntries(text string) (entries []string, remark string, err error) {
 			return nil, "", fmt.Errorf("cannot read %.60q after %q: write one tool a bullet, as TOOL, TOOL(SCOPE) or TOOL - remark", rest, entry)
 		}
 	}
-	return nil, "", fmt.Errorf("more than the limit of %d entries", MaxEntries)
+	return nil, "", fmt.Errorf("more than the limit of %d entries", limits.MaxEntries)
 }
 
 // cutEntry cuts the first entry from text, without the marks round it.
@@ -167,8 +169,8 @@ func toolLike(entry string) bool {
 
 // namesTool reports whether a line is a list of tools, and not a sentence.
 func namesTool(text string) bool {
-	if len(text) > MaxEntrySize {
-		text = text[:MaxEntrySize]
+	if len(text) > limits.MaxEntrySize {
+		text = text[:limits.MaxEntrySize]
 	}
 	entries, remark, err := bulletEntries(text)
 	if err == nil {
@@ -192,7 +194,7 @@ func startsWithTool(text string) bool {
 
 // mentionedTools returns the words of a sentence that look like tools' names.
 func mentionedTools(text string) (tools []string) {
-	for word := range strings.FieldsSeq(text[:min(len(text), MaxEntrySize)]) {
+	for word := range strings.FieldsSeq(text[:min(len(text), limits.MaxEntrySize)]) {
 		word = strings.TrimFunc(word, func(c rune) bool { return !isAlnum(c) })
 		word, _, _ = strings.Cut(word, "(")
 		if toolLike(word) && unicode.IsLetter(rune(word[0])) && checkToolName(word) == nil {

@@ -21,7 +21,7 @@ func opensCapabilities(l *line) bool {
 
 // capabilities reads the block that lines[0] opens, and returns the lines after it.
 func (r *reader) capabilities(lines []line) []line {
-	r.saw(FormCapabilities)
+	r.saw(formCapabilities)
 	marker, lines := &lines[0], lines[1:]
 	end := 0
 	for end < len(lines) && !endsCapabilities(lines[end:]) {

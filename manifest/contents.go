@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -60,10 +61,10 @@ func (s *Skill) contents(whole bool) ([]Content, error) {
 	defer f.root.Close()
 	var size int64
 	for _, m := range f.members {
-		size += min(m.info.Size(), MaxArchiveSize+1)
+		size += min(m.info.Size(), limits.MaxArchiveSize+1)
 	}
-	if len(f.members) > MaxFiles || size > MaxArchiveSize {
-		return nil, f.problem("", fmt.Errorf("it is past the limit of %d files or %d MiB", MaxFiles, MaxArchiveSize>>20))
+	if len(f.members) > limits.MaxFiles || size > limits.MaxArchiveSize {
+		return nil, f.problem("", fmt.Errorf("it is past the limit of %d files or %d MiB", limits.MaxFiles, limits.MaxArchiveSize>>20))
 	}
 	contents := make([]Content, len(f.members))
 	err = f.each(func(i int, m member) error {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/clawguard/clawguard/internal/limits"
 )
 
 // Declaration is what a skill says it may do. Every list holds its entries as
@@ -61,8 +63,8 @@ func sortedSet(list []string) []string {
 func (d Declaration) validate() error {
 	for _, k := range listKeys() {
 		list := *k.field(&d)
-		if len(list) > MaxEntries {
-			return fmt.Errorf("%s has more than %d entries", k.name, MaxEntries)
+		if len(list) > limits.MaxEntries {
+			return fmt.Errorf("%s has more than %d entries", k.name, limits.MaxEntries)
 		}
 		for _, entry := range list {
 			if err := k.check(entry); err != nil {
@@ -70,8 +72,8 @@ func (d Declaration) validate() error {
 			}
 		}
 	}
-	if n := d.Constraints.MaxExternalCallsPerSession; n != nil && (*n < 0 || *n > MaxCallLimit) {
-		return fmt.Errorf("the call limit %d is not between 0 and %d", *n, MaxCallLimit)
+	if n := d.Constraints.MaxExternalCallsPerSession; n != nil && (*n < 0 || *n > limits.MaxCallLimit) {
+		return fmt.Errorf("the call limit %d is not between 0 and %d", *n, limits.MaxCallLimit)
 	}
 	return nil
 }
@@ -193,8 +195,8 @@ func checkText(text string) error {
 	switch {
 	case text == "":
 		return errors.New("an entry is empty")
-	case len(text) > MaxEntrySize:
-		return fmt.Errorf("the entry %.40q... is longer than %d bytes", text, MaxEntrySize)
+	case len(text) > limits.MaxEntrySize:
+		return fmt.Errorf("the entry %.40q... is longer than %d bytes", text, limits.MaxEntrySize)
 	case text[0] == ' ' || text[len(text)-1] == ' ':
 		return fmt.Errorf("%q starts or ends with a space", text)
 	}

@@ -14,7 +14,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/clawguard/clawguard/internal/gitignore"
+	"github.com/clawguard/clawguard/internal/limits"
 )
+
+const ignoreFile = ".gitignore"
 
 // folder lists and reads an author's folder. No read can leave it.
 type folder struct {
@@ -73,7 +78,7 @@ func (f *folder) problem(p string, err error) *Problem {
 }
 
 // walk lists dir, which is "" or ends in a slash. repo is nil outside a git checkout.
-func (f *folder) walk(dir string, rules []ignoreRule, repo *repository) error {
+func (f *folder) walk(dir string, rules gitignore.Rules, repo *repository) error {
 	entries, err := f.entries(dir)
 	if err != nil {
 		return f.problem(dir, err)
@@ -91,11 +96,11 @@ func (f *folder) walk(dir string, rules []ignoreRule, repo *repository) error {
 	entries = slices.DeleteFunc(entries, func(e fs.FileInfo) bool {
 		p := dir + e.Name()
 		_, pinned := f.pinned[p]
-		always := pinned || f.whole && p != ".git" || !e.IsDir() && (isSkillFile(p) || e.Name() == ignoreFile)
-		switch {
-		case always:
+		if pinned || f.whole && p != ".git" || !e.IsDir() && (isSkillFile(p) || e.Name() == ignoreFile) {
 			return false
-		case neverPacked(e.Name()) || ignored(rules, p, e.IsDir(), false):
+		}
+		switch _, ignored := rules.Match(p, e.IsDir(), false); {
+		case ignored || neverPacked(e.Name()):
 			return true
 		case repo == nil || f.kept[p] || !repo.ignores(rules, p, e.IsDir()) || repo.tracks(p):
 			return false
@@ -113,8 +118,8 @@ func (f *folder) walk(dir string, rules []ignoreRule, repo *repository) error {
 		case f.generated[p]:
 		case !e.IsDir():
 			f.members = append(f.members, member{path: p, info: e})
-		case strings.Count(p, "/")+1 >= MaxNesting:
-			f.members = append(f.members, member{p, e, fmt.Errorf("folders nest past the limit of %d levels", MaxNesting)})
+		case strings.Count(p, "/")+1 >= limits.MaxNesting:
+			f.members = append(f.members, member{p, e, fmt.Errorf("folders nest past the limit of %d levels", limits.MaxNesting)})
 		default:
 			if err := f.walk(p+"/", rules, repo.enter(rules, p)); err != nil {
 				return err
@@ -130,8 +135,8 @@ func (f *folder) checkoutAt(dir string, outer *repository) (*repository, error) 
 	if dir != "" && !isCheckout(full) {
 		return outer, nil
 	}
-	if f.checkouts++; f.checkouts > maxCheckouts {
-		return nil, f.problem(dir, fmt.Errorf("the skill holds more than the limit of %d git checkouts", maxCheckouts))
+	if f.checkouts++; f.checkouts > limits.MaxCheckouts {
+		return nil, f.problem(dir, fmt.Errorf("the skill holds more than the limit of %d git checkouts", limits.MaxCheckouts))
 	}
 	return openRepository(full, dir)
 }
@@ -142,9 +147,9 @@ func (f *folder) entries(dir string) ([]fs.FileInfo, error) {
 		return nil, err
 	}
 	defer d.Close()
-	entries, err := d.Readdir(maxFolderVisits - f.visits + 1)
-	if f.visits += len(entries); f.visits > maxFolderVisits {
-		return nil, fmt.Errorf("the skill has far more than the limit of %d files: name what it does not need in %s", MaxFiles, ignoreFile)
+	entries, err := d.Readdir(limits.MaxFolderVisits - f.visits + 1)
+	if f.visits += len(entries); f.visits > limits.MaxFolderVisits {
+		return nil, fmt.Errorf("the skill has far more than the limit of %d files: name what it does not need in %s", limits.MaxFiles, ignoreFile)
 	}
 	if errors.Is(err, io.EOF) {
 		err = nil
@@ -152,8 +157,8 @@ func (f *folder) entries(dir string) ([]fs.FileInfo, error) {
 	return entries, err
 }
 
-func (f *folder) withIgnoreFile(dir string, rules []ignoreRule) ([]ignoreRule, error) {
-	data, err := readFile(f.root.OpenFile, dir+ignoreFile, maxIgnoreSize)
+func (f *folder) withIgnoreFile(dir string, rules gitignore.Rules) (gitignore.Rules, error) {
+	data, err := readFile(f.root.OpenFile, dir+ignoreFile, limits.MaxIgnoreSize)
 	if f.pinned != nil && (err != nil || sha256.Sum256(data) != f.pinned[dir+ignoreFile].SHA256) {
 		return rules, nil // it hides nothing, and is itself reported
 	}
@@ -161,6 +166,15 @@ func (f *folder) withIgnoreFile(dir string, rules []ignoreRule) ([]ignoreRule, e
 		return nil, err
 	}
 	return appendIgnore(rules, dir, data)
+}
+
+// appendIgnore adds the rules of a .gitignore in dir.
+func appendIgnore(rules gitignore.Rules, dir string, data []byte) (gitignore.Rules, error) {
+	text, err := decodeText(data)
+	if rules = rules.With(dir, text); len(rules) > limits.MaxIgnoreRules {
+		return nil, fmt.Errorf("more than the limit of %d ignore rules", limits.MaxIgnoreRules)
+	}
+	return rules, err
 }
 
 // followLinks lets a link stand for a copy of its target, if that is a member:

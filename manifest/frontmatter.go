@@ -57,7 +57,7 @@ func markdownAfterKeys(lines []string) bool {
 // frontmatterYAML reads the frontmatter whole or, if YAML rejects it, key by key.
 func (r *reader) frontmatterYAML(lines []string, first int) {
 	source := strings.Join(lines, "")
-	y := r.newYAML(FormFrontmatter, source, first)
+	y := r.newYAML(formFrontmatter, source, first)
 	if y == nil || y.read(source) == nil {
 		return
 	}

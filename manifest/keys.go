@@ -3,13 +3,15 @@ package manifest
 import (
 	"bytes"
 	"path"
+
+	"github.com/clawguard/clawguard/internal/filename"
 )
 
 // findPrivateKey returns the line of a private key in a file, or 0. A marker
 // with no key after it, as in documentation, does not count.
 func findPrivateKey(p string, data []byte) int {
 	data = narrow(data)
-	at := max(findArmouredKey(data), findWalletKey(fold(path.Base(p)), data))
+	at := max(findArmouredKey(data), findWalletKey(filename.Fold(path.Base(p)), data))
 	if at < 0 {
 		return 0
 	}

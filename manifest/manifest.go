@@ -33,11 +33,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/storage"
 )
 
-// Schema is the version of the stored format that this package reads and writes.
-const Schema = 1
+// schema is the version of the stored format that this package reads and writes.
+const schema = 1
 
 // ErrNewerSchema means that a manifest was written by a newer ClawGuard.
 var ErrNewerSchema = errors.New("the manifest has a newer format")
@@ -80,7 +81,7 @@ func (m *Manifest) Encode() ([]byte, error) {
 		return nil, err
 	}
 	data := bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
-	if len(data) > MaxManifestSize {
+	if len(data) > limits.MaxManifestSize {
 		return nil, errTooLarge(len(data))
 	}
 	return data, nil
@@ -88,18 +89,18 @@ func (m *Manifest) Encode() ([]byte, error) {
 
 // Decode reads a manifest. It accepts only bytes that [Manifest.Encode] writes.
 func Decode(data []byte) (*Manifest, error) {
-	if len(data) > MaxManifestSize {
+	if len(data) > limits.MaxManifestSize {
 		return nil, errTooLarge(len(data))
 	}
 	// Counted first, since an element costs two bytes to send and far more to hold.
-	if countCommas(data) > maxManifestValues {
-		return nil, fmt.Errorf("not a manifest: it holds more than %d values", maxManifestValues)
+	if countCommas(data) > limits.MaxManifestValues {
+		return nil, fmt.Errorf("not a manifest: it holds more than %d values", limits.MaxManifestValues)
 	}
 	var m Manifest
 	err := json.Unmarshal(data, &m)
 	switch {
-	case m.Schema > Schema:
-		return nil, fmt.Errorf("%w: it has schema %d and this program reads %d; upgrade ClawGuard", ErrNewerSchema, m.Schema, Schema)
+	case m.Schema > schema:
+		return nil, fmt.Errorf("%w: it has schema %d and this program reads %d; upgrade ClawGuard", ErrNewerSchema, m.Schema, schema)
 	case err != nil:
 		return nil, fmt.Errorf("not a manifest: %w", err)
 	case m.Schema == 0:
@@ -132,17 +133,17 @@ func countCommas(data []byte) (n int) {
 }
 
 func errTooLarge(size int) error {
-	return fmt.Errorf("the manifest has %d bytes; the limit is %d", size, MaxManifestSize)
+	return fmt.Errorf("the manifest has %d bytes; the limit is %d", size, limits.MaxManifestSize)
 }
 
 func (m *Manifest) check() error {
 	switch {
-	case m.Schema != Schema:
-		return fmt.Errorf("schema is %d, not %d", m.Schema, Schema)
+	case m.Schema != schema:
+		return fmt.Errorf("schema is %d, not %d", m.Schema, schema)
 	case !ValidLabel(m.SkillID):
 		return fmt.Errorf("the skill id %.80q is not a valid label", m.SkillID)
-	case m.Archive.Size <= 0 || m.Archive.Size > MaxArchiveSize || m.Archive.Root.IsZero() || m.Archive.SHA256.IsZero():
-		return fmt.Errorf("it must name an archive of 1 to %d bytes, by root and SHA-256", MaxArchiveSize)
+	case m.Archive.Size <= 0 || m.Archive.Size > limits.MaxArchiveSize || m.Archive.Root.IsZero() || m.Archive.SHA256.IsZero():
+		return fmt.Errorf("it must name an archive of 1 to %d bytes, by root and SHA-256", limits.MaxArchiveSize)
 	}
 	if err := m.validate(); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -41,12 +42,12 @@ func TestStoredFormat(t *testing.T) {
 
 func TestDecodeRefuses(t *testing.T) {
 	for _, text := range []string{"", "{}", "null", "[]", `{"error":"not found"}`, `{"schema":1}`, stored + "\n", stored + stored, stored[:200],
-		`{"schema":1,"files":[` + strings.Repeat("0,", 10*MaxFiles) + `0]}`, strings.Repeat(" ", MaxManifestSize+1)} {
+		`{"schema":1,"files":[` + strings.Repeat("0,", 10*limits.MaxFiles) + `0]}`, strings.Repeat(" ", limits.MaxManifestSize+1)} {
 		_, err := Decode([]byte(text))
 		assert.Error(t, err, "%.100s", text)
 	}
 	for old, others := range map[string][]string{
-		`"schema":1`:         {`"schema":1.0`, `"Schema":1`, `"schema":-1`, `"schema":1,"schema":1`, `"schema":1,"x":1`},
+		`"schema":1`:         {`"schema":1.0`, `"schema":1`, `"schema":-1`, `"schema":1,"schema":1`, `"schema":1,"x":1`},
 		`"sample"`:           {`"Sample"`, `""`, `"xn--a"`, `"\u0073ample"`},
 		`"a.x"`:              {`"A.x"`, `"a.x","a.x"`, `"a("`, `"a\u202e"`},
 		`"blockedTools":[],`: {``, `"blockedTools":null,`},
@@ -66,7 +67,7 @@ func TestDecodeRefuses(t *testing.T) {
 
 func TestUnsafePaths(t *testing.T) {
 	for _, p := range []string{"", ".", "../a", "/a", "a//b", `a\b`, "C:/a", "a\n", "a\u202e", "\xff", ".git/config", "a/.GIT./x", ".. /a",
-		"__pycache__/a.pyc", "skill.md", "SKILL.md", "SKILL.md/a", "node_modules/a", "NODE_MODULES", strings.Repeat("a/", MaxNesting) + "a"} {
+		"__pycache__/a.pyc", "skill.md", "SKILL.md", "SKILL.md/a", "node_modules/a", "NODE_MODULES", strings.Repeat("a/", limits.MaxNesting) + "a"} {
 		m := sample()
 		m.Files = append(m.Files, File{Path: p, SHA256: storage.Hash{1}})
 		_, err := m.Encode()

@@ -9,6 +9,8 @@ import (
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
+
+	"github.com/clawguard/clawguard/internal/limits"
 )
 
 type lineKind uint8
@@ -60,8 +62,8 @@ func (r *reader) outline(body string, first int) []line {
 	for raw := range strings.SplitSeq(body, "\n") {
 		l := line{number: first + len(o.lines), start: start, raw: raw, kind: proseLine}
 		n := countMarkers(raw)
-		if markers += n; n > MaxNesting || markers > MaxSkillFileLines {
-			r.fail(l.number, "too many bullets and quote marks: the limits are %d on a line and %d in all", MaxNesting, MaxSkillFileLines)
+		if markers += n; n > limits.MaxNesting || markers > limits.MaxSkillFileLines {
+			r.fail(l.number, "too many bullets and quote marks: the limits are %d on a line and %d in all", limits.MaxNesting, limits.MaxSkillFileLines)
 			return nil
 		}
 		o.lines = append(o.lines, l)
@@ -78,7 +80,7 @@ func (r *reader) outline(body string, first int) []line {
 	}
 	tree := parser.New(parser.WithDefaultParsers(false), parser.WithBlockParsers(blocks...)).Parse([]byte(body))
 	if o.tooDeep > 0 {
-		r.fail(o.tooDeep, "lists and quotes nest too deep: the limits are %d levels, and %d for the levels of all lines together", MaxNesting, maxNestedLines)
+		r.fail(o.tooDeep, "lists and quotes nest too deep: the limits are %d levels, and %d for the levels of all lines together", limits.MaxNesting, limits.MaxNestedLines)
 		return nil
 	}
 	o.mark(tree.(ast.BlockNode), 0, false)
@@ -96,7 +98,7 @@ func countMarkers(raw string) (n int) {
 	if strings.Trim(raw, "-* \t") == "" && len(raw) < longestName*2 {
 		return min(1, len(raw)) // a rule
 	}
-	for ; n <= MaxNesting; n++ {
+	for ; n <= limits.MaxNesting; n++ {
 		var ok bool
 		if raw, ok = strings.CutPrefix(strings.TrimLeft(raw, " \t"), ">"); ok {
 			continue
@@ -117,7 +119,7 @@ type metered struct {
 
 func (m metered) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
 	o := m.outline
-	if o.work++; o.tooDeep == 0 && (o.work > maxNestedLines || len(pc.OpenedBlocks()) > 2*MaxNesting) {
+	if o.work++; o.tooDeep == 0 && (o.work > limits.MaxNestedLines || len(pc.OpenedBlocks()) > 2*limits.MaxNesting) {
 		at, _ := reader.Position()
 		o.tooDeep = o.lines[min(at, len(o.lines)-1)].number
 	}
@@ -264,7 +266,7 @@ func commentStart(s string) int {
 			rest := strings.TrimLeft(s[i:], "`")
 			ticks := s[i : len(s)-len(rest)]
 			i += len(ticks) - 1
-			if n := strings.Index(rest[:min(len(rest), MaxEntrySize)], ticks); n >= 0 {
+			if n := strings.Index(rest[:min(len(rest), limits.MaxEntrySize)], ticks); n >= 0 {
 				i += n + len(ticks)
 			}
 		case '<':

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -56,7 +57,7 @@ func (s *Skill) Pack(secretPaths ...string) (*Package, error) {
 	}
 
 	m := &Manifest{
-		Schema:      Schema,
+		Schema:      schema,
 		SkillID:     s.ID,
 		Declaration: s.Declaration.canonical(),
 		Generated:   slices.Sorted(maps.Keys(f.generated)),
@@ -72,8 +73,8 @@ func (s *Skill) Pack(secretPaths ...string) (*Package, error) {
 
 // pack lays out the archive, and then reads each file straight into its place.
 func (f *folder) pack(secretPaths []string) ([]File, []byte, error) {
-	if len(f.members) > MaxFiles {
-		return nil, nil, f.problem("", fmt.Errorf("%d files are more than the limit of %d: name what the skill does not need in %s", len(f.members), MaxFiles, ignoreFile))
+	if len(f.members) > limits.MaxFiles {
+		return nil, nil, f.problem("", fmt.Errorf("%d files are more than the limit of %d: name what the skill does not need in %s", len(f.members), limits.MaxFiles, ignoreFile))
 	}
 	secretPaths = slices.Concat(credentialNames, secretPaths)
 	for i, pattern := range secretPaths {
@@ -84,8 +85,8 @@ func (f *folder) pack(secretPaths []string) ([]File, []byte, error) {
 	for i, m := range f.members {
 		files[i], offsets[i] = File{Path: m.path, Size: m.info.Size(), Executable: m.executable()}, size
 		err := cmp.Or(m.fault, paths.add(m.path), checkSecretName(m.path, secretPaths))
-		if size += int64(len(tarHeader(files[i]))) + padded(min(files[i].Size, MaxArchiveSize)); size+2*tarBlock > MaxArchiveSize {
-			err = fmt.Errorf("this file takes the skill past the limit of %d MiB", MaxArchiveSize>>20)
+		if size += int64(len(tarHeader(files[i]))) + padded(min(files[i].Size, limits.MaxArchiveSize)); size+2*tarBlock > limits.MaxArchiveSize {
+			err = fmt.Errorf("this file takes the skill past the limit of %d MiB", limits.MaxArchiveSize>>20)
 		}
 		if err != nil {
 			return nil, nil, f.refusal(m.path, 0, err)

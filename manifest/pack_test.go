@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -70,7 +71,7 @@ func TestReadNamesTheSkill(t *testing.T) {
 		"folder/SKILL.md":    "---\nname: Not A Label\n---\n",
 		"Bad Name/SKILL.md":  allow,
 		"link":               "-> named",
-		"huge/SKILL.md":      strings.Repeat("a", MaxSkillFileSize+1),
+		"huge/SKILL.md":      strings.Repeat("a", limits.MaxSkillFileSize+1),
 		"very-long/SKILL.md": strings.Repeat("A line of prose, as in a long manual.\n", 80_000) + allow,
 	}.write(t, t.TempDir())
 	for folder, id := range map[string]string{"named": "other", "folder": "folder", "Bad Name": "Bad Name", "very-long": "very-long"} {
@@ -81,7 +82,7 @@ func TestReadNamesTheSkill(t *testing.T) {
 	s, err := Read(filepath.Join(dir, "link"), "given")
 	require.NoError(t, err)
 	assert.Equal(t, []string{"given", "named", "For: lists and more", "https://a.test"}, []string{s.ID, filepath.Base(s.Dir), s.Description, s.URL})
-	assert.Equal(t, []Form{FormSections}, s.Forms)
+	assert.Equal(t, []form{formSections}, s.forms)
 
 	_, err = tryPack(filepath.Join(dir, "Bad Name"))
 	assert.ErrorContains(t, err, "--name")
@@ -147,7 +148,7 @@ func TestPackRefuses(t *testing.T) {
 		"hidden: a link must":        {"hidden": "-> .env", ".env": "", ".gitignore": ".env"},
 		"self: a link must":          {"self": "-> ."},
 		"direction-changing":         {"a\u202eb": ""},
-		"nest past":                  {strings.Repeat("a/", MaxNesting) + "b": ""},
+		"nest past":                  {strings.Repeat("a/", limits.MaxNesting) + "b": ""},
 	} {
 		_, err := tryPack(newSkill(t, files))
 		assert.ErrorContains(t, err, want)
@@ -177,7 +178,7 @@ func TestPackRefusesWhatIsTooLargeOrHasMoved(t *testing.T) {
 	_, err = s.Pack()
 	assert.ErrorIs(t, err, errChanged)
 
-	require.NoError(t, os.Truncate(filepath.Join(dir, "big"), MaxArchiveSize))
+	require.NoError(t, os.Truncate(filepath.Join(dir, "big"), limits.MaxArchiveSize))
 	_, err = tryPack(dir)
 	assert.ErrorContains(t, err, "big: this file takes the skill past the limit")
 }

@@ -9,7 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/clawguard/clawguard/internal/filename"
+	"github.com/clawguard/clawguard/internal/limits"
 )
 
 // generatedFolders names the folder that an installer fills beside each file.
@@ -33,26 +34,15 @@ func generatedBy(file string) string {
 
 // neverPacked reports whether a name is that of a tool's own clutter.
 func neverPacked(name string) bool {
-	name = fold(name)
+	name = filename.Fold(name)
 	return name == ".git" || name == "git~1" || name == "__pycache__" || name == ".ds_store" || name == "thumbs.db"
-}
-
-// fold maps to one string all the names that some file system takes for one.
-func fold(name string) string {
-	name = strings.Map(func(c rune) rune {
-		if c > unicode.MaxASCII && unicode.Is(unicode.Cf, c) {
-			return -1
-		}
-		return unicode.ToLower(unicode.ToUpper(c))
-	}, name)
-	return strings.TrimRight(norm.NFC.String(name), ". ")
 }
 
 // checkPath refuses a path that is unsafe to unpack or to print.
 func checkPath(p string) error {
 	switch {
-	case len(p) > MaxPathSize || strings.Count(p, "/") >= MaxNesting:
-		return fmt.Errorf("the path is past the limit of %d bytes or %d levels", MaxPathSize, MaxNesting)
+	case len(p) > limits.MaxPathSize || strings.Count(p, "/") >= limits.MaxNesting:
+		return fmt.Errorf("the path is past the limit of %d bytes or %d levels", limits.MaxPathSize, limits.MaxNesting)
 	case !fs.ValidPath(p) || len(p) > 1 && p[1] == ':':
 		return errors.New("not a clean relative path in UTF-8")
 	case strings.ContainsFunc(p, func(c rune) bool {
@@ -61,7 +51,7 @@ func checkPath(p string) error {
 		return errors.New("a name cannot hold a backslash, or a control or direction-changing character")
 	}
 	for name := range strings.SplitSeq(p, "/") {
-		if fold(name) == "" || neverPacked(name) {
+		if filename.Fold(name) == "" || neverPacked(name) {
 			return fmt.Errorf("a skill cannot hold the name %q", name)
 		}
 	}
@@ -86,7 +76,7 @@ func (s pathSet) add(p string) error {
 	for name := range strings.SplitSeq(p, "/") {
 		entry := pathEntry{path: p[:len(dir)+len(name)]}
 		entry.leaf = entry.path == p
-		key := foldedName{dir, fold(name)}
+		key := foldedName{dir, filename.Fold(name)}
 		other, taken := s[key]
 		if taken && other.path != entry.path {
 			return fmt.Errorf("%q and %q are one name on macOS or Windows", other.path, entry.path)
@@ -102,8 +92,8 @@ func (s pathSet) add(p string) error {
 
 // checkFiles checks the files and the generated folders, which are sorted.
 func (m *Manifest) checkFiles() error {
-	if len(m.Files) > MaxFiles {
-		return fmt.Errorf("it lists more than %d files", MaxFiles)
+	if len(m.Files) > limits.MaxFiles {
+		return fmt.Errorf("it lists more than %d files", limits.MaxFiles)
 	}
 	if !slices.ContainsFunc(m.Files, func(f File) bool { return isSkillFile(f.Path) }) {
 		return errors.New("it lists no " + skillFile)

@@ -6,10 +6,15 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/clawguard/clawguard/internal/limits"
 )
 
 // defaultCallLimit applies where a [CAPABILITIES] block is, and no limit is written.
 const defaultCallLimit = 20
+
+// maxWarnings is how many warnings of one skill are kept.
+const maxWarnings = 100
 
 // reader gathers the declaration of one SKILL.md.
 //
@@ -40,8 +45,8 @@ func parse(file string, data []byte) (*Skill, error) {
 	if i := strings.IndexByte(text, 0); i >= 0 {
 		return nil, r.problem(1+strings.Count(text[:i], "\n"), "a NUL byte is not text: save the file as UTF-8")
 	}
-	if strings.Count(text, "\n") > MaxSkillFileLines {
-		return nil, r.problem(0, "more than the limit of %d lines", MaxSkillFileLines)
+	if strings.Count(text, "\n") > limits.MaxSkillFileLines {
+		return nil, r.problem(0, "more than the limit of %d lines", limits.MaxSkillFileLines)
 	}
 	// A no-break space looks like a space, and so is one.
 	text = strings.Map(func(c rune) rune {
@@ -58,7 +63,7 @@ func parse(file string, data []byte) (*Skill, error) {
 
 func (r *reader) finish() (*Skill, error) {
 	s := &r.skill
-	s.Declared = len(s.Forms) > 0
+	s.Declared = len(s.forms) > 0
 	if r.err != nil {
 		return nil, r.err
 	}
@@ -74,7 +79,7 @@ func (r *reader) finish() (*Skill, error) {
 	} else if len(d.AllowedTools)+len(d.ExecBins)+len(d.FSRead)+len(d.FSWrite)+len(d.NetHosts) == 0 {
 		r.warn(0, "nothing is granted, so every call will be denied")
 	}
-	if d.Constraints.MaxExternalCallsPerSession == nil && slices.Contains(s.Forms, FormCapabilities) {
+	if d.Constraints.MaxExternalCallsPerSession == nil && slices.Contains(s.forms, formCapabilities) {
 		d.Constraints.MaxExternalCallsPerSession = new(defaultCallLimit)
 	}
 	*d = d.canonical()
@@ -99,16 +104,16 @@ func (r *reader) warn(line int, format string, args ...any) {
 }
 
 // passOver reports text that looks like a declaration and is not read as one.
-func (r *reader) passOver(limits bool, line int, format string, args ...any) {
+func (r *reader) passOver(restricts bool, line int, format string, args ...any) {
 	r.warn(line, format, args...)
-	if limits && r.unread == nil {
+	if restricts && r.unread == nil {
 		r.unread = r.problem(line, format, args...)
 	}
 }
 
-func (r *reader) saw(form Form) {
-	if !slices.Contains(r.skill.Forms, form) {
-		r.skill.Forms = append(r.skill.Forms, form)
+func (r *reader) saw(written form) {
+	if !slices.Contains(r.skill.forms, written) {
+		r.skill.forms = append(r.skill.forms, written)
 	}
 }
 
@@ -120,8 +125,8 @@ func (r *reader) add(key string, line int, entries []string) {
 	if *list == nil {
 		*list = []string{}
 	}
-	if len(*list)+len(entries) > MaxEntries {
-		r.fail(line, "%s has more than the limit of %d entries", key, MaxEntries)
+	if len(*list)+len(entries) > limits.MaxEntries {
+		r.fail(line, "%s has more than the limit of %d entries", key, limits.MaxEntries)
 		return
 	}
 	for _, entry := range entries {
@@ -143,8 +148,8 @@ func (r *reader) set(key string, line int, value string) {
 	c := &r.skill.Declaration.Constraints
 	if key == keyMaxCalls {
 		n, err := strconv.Atoi(value)
-		if err != nil || n < 0 || n > MaxCallLimit || strconv.Itoa(n) != value {
-			r.fail(line, "%s must be a whole number from 0 to %d, not %.60q", key, MaxCallLimit, value)
+		if err != nil || n < 0 || n > limits.MaxCallLimit || strconv.Itoa(n) != value {
+			r.fail(line, "%s must be a whole number from 0 to %d, not %.60q", key, limits.MaxCallLimit, value)
 		}
 		c.MaxExternalCallsPerSession = &n
 	} else {

@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/clawguard/clawguard/internal/limits"
 )
 
 const (
@@ -121,7 +123,7 @@ var unreadable = map[int][]string{
 		"---\nallowed-tools: *\n---\n", "---\nallowed-tools: true\n---\n", "---\nallowed-tools: {a: b}\n---\n", "---\nallowed-tools: Bash(ls\n---\n",
 		"---\nallowed-tool: a.x\n---\n", "---\nallowed-tools: [a.x b.y]\n---\n", "---\nallowed-tools: !Bash\n---\n", "---\nallowed-fs-read: ~\n---\n",
 		"[CAPABILITIES]\nallowed_tools: [\"a<b>&c\", \"t\\tb\"]\n", "---\nx: &a [*a]\n---\n", "---\nx: " + strings.Repeat("[", 99) + strings.Repeat("]", 99) + "\n---\n",
-		"---\nx: " + strings.Repeat("a", MaxYAMLSize) + "\n---\n", "---\nallowed-tools: " + strings.Repeat("a ", MaxEntries+1) + "\n---\n",
+		"---\nx: " + strings.Repeat("a", limits.MaxYAMLSize) + "\n---\n", "---\nallowed-tools: " + strings.Repeat("a ", limits.MaxEntries+1) + "\n---\n",
 	},
 	3: {
 		front + "\nNever closed.\n", "Title\n---\nallowed-tools: a.x\n---\n", "---\ndescription: a\n  allowed-tools: a.x\n---\n",
@@ -130,7 +132,7 @@ var unreadable = map[int][]string{
 	4: {
 		allow + "**Blocked Tools**\n- b.y\n", allow + "Never use these:\n- b.y\n", allow + "##Blocked Tools\n- b.y\n", allow + "- Blocked tools:\n  - b.y\n",
 		allow + "> ## Blocked Tools\n> - b.y\n", allow + "<h2>Blocked Tools</h2>\n\n- b.y\n", allow + "Blocked tools: b.y\n", allow + "## Blocked Tools: b.y\n",
-		allow + "- " + calls + ": 3\n", allow + "- Bash (git only)\n", allow + "- Bash()\n", allow + "- " + strings.Repeat("a", MaxEntrySize+1),
+		allow + "- " + calls + ": 3\n", allow + "- Bash (git only)\n", allow + "- Bash()\n", allow + "- " + strings.Repeat("a", limits.MaxEntrySize+1),
 		front + "allowed-tools: b.y\n---\n", front + "disalowed-tools: b.y\n---\n", front + "disallowed-tools:b.y\n---\n", front + "deny-tools: b.y\n---\n",
 		front + "metadata: {disallowed-tools: b.y}\n---\n", front + "permissions: {tools: {deny: [b.y]}}\n---\n", front + "x: |\n  disallowed-tools: b.y\n---\n",
 		caps + "blocked_tool: [b.y]\n", caps + "max_external_call_per_session: 3\n", caps + "timeout: 3\n", caps + calls + ":\n", caps + calls + ": [3]\n",
@@ -211,10 +213,10 @@ func TestAliasBombIsRefused(t *testing.T) {
 
 func TestDeepListsAreRefused(t *testing.T) {
 	stairs := ""
-	for i := range 2 * MaxNesting {
+	for i := range 2 * limits.MaxNesting {
 		stairs += strings.Repeat("  ", i) + "- a\n"
 	}
-	for _, text := range []string{stairs, strings.Repeat("- ", 30) + "a" + strings.Repeat("\n", maxNestedLines/20)} {
+	for _, text := range []string{stairs, strings.Repeat("- ", 30) + "a" + strings.Repeat("\n", limits.MaxNestedLines/20)} {
 		_, err := parse("SKILL.md", []byte(text))
 		assert.ErrorContains(t, err, "nest too deep")
 	}

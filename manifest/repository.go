@@ -13,8 +13,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/clawguard/clawguard/internal/checkout"
+	"github.com/clawguard/clawguard/internal/gitignore"
+	"github.com/clawguard/clawguard/internal/limits"
 )
 
 // repository is the git checkout that a folder is in. It knows what git ignores there
@@ -24,7 +27,7 @@ type repository struct {
 	// A path of the skill becomes one from the top of the checkout by losing
 	// below, for a checkout inside the skill, and gaining above.
 	above, below string
-	rules        []ignoreRule
+	rules        gitignore.Rules
 	foldCase     bool
 	// ignoresAll is set inside an ignored folder, where only tracked files count.
 	ignoresAll bool
@@ -67,7 +70,7 @@ func openRepository(dir, below string) (*repository, error) {
 	default:
 		// The skill as a whole is kept out of git. That says nothing about its files,
 		// but a rule such as *.log still does.
-		r.rules = slices.DeleteFunc(r.rules, func(rule ignoreRule) bool { return rule.matches(r.above+anyName, true, r.foldCase) })
+		r.rules = slices.DeleteFunc(r.rules, func(rule gitignore.Rule) bool { return rule.Matches(r.above+anyName, true, r.foldCase) })
 	}
 	return r, nil
 }
@@ -113,7 +116,7 @@ func (r *repository) readRules(file, dir string) error {
 	if info, err := os.Stat(file); err != nil && !errors.Is(err, fs.ErrPermission) || err == nil && !info.Mode().IsRegular() {
 		return nil
 	}
-	data, err := readFile(os.OpenFile, file, maxIgnoreSize)
+	data, err := readFile(os.OpenFile, file, limits.MaxIgnoreSize)
 	if err == nil {
 		r.rules, err = appendIgnore(r.rules, dir, data)
 	}
@@ -125,22 +128,23 @@ func (r *repository) readRules(file, dir string) error {
 
 // matches reports whether the rules from outside ignore a path from the top of the checkout.
 func (r *repository) matches(p string, isDir bool) bool {
-	return ignored(r.rules, p, isDir, r.foldCase)
+	_, ignored := r.rules.Match(p, isDir, r.foldCase)
+	return ignored
 }
 
 // ignores reports whether git's rules ignore a path of the skill, whose own rules come first.
-func (r *repository) ignores(own []ignoreRule, p string, isDir bool) bool {
+func (r *repository) ignores(own gitignore.Rules, p string, isDir bool) bool {
 	if r.ignoresAll {
 		return true
 	}
-	if rule := lastMatch(own, p, isDir, r.foldCase); rule != nil {
-		return !rule.negated
+	if matched, ignored := own.Match(p, isDir, r.foldCase); matched {
+		return ignored
 	}
 	return r.matches(r.above+p[len(r.below):], isDir)
 }
 
 // enter returns the checkout as it is inside a folder of the skill. r may be nil.
-func (r *repository) enter(own []ignoreRule, dir string) *repository {
+func (r *repository) enter(own gitignore.Rules, dir string) *repository {
 	if r == nil || !r.ignores(own, dir, true) {
 		return r
 	}
@@ -185,7 +189,7 @@ func gitSetting(dir, kind, name string) (string, error) {
 // git runs a command that only reads. The checkout may be a stranger's, so its
 // settings may neither start a file monitor nor fetch missing objects.
 func git(dir string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "-c", "core.fsmonitor="}, args...)...)
 	// Git's hooks run with these set, perhaps for another checkout.

@@ -9,12 +9,11 @@ import (
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/clawguard/clawguard/internal/filename"
 )
 
 const forGood = ", and published files are public for good"
-
-// templateWords, as part of a dotenv file's name, mark it as one with no secrets.
-var templateWords = [...]string{"example", "sample", "template", "dist", "tmpl", "tpl"}
 
 // credentialNames are refused beside those that [Skill.Pack] is given.
 var credentialNames = []string{"settings.local.json", ".credentials.json", "_netrc"}
@@ -31,31 +30,13 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
-// IsTemplate reports whether a dotenv file's name, such as .env.example, says
-// that it holds no secrets.
-func IsTemplate(name string) bool {
-	return slices.ContainsFunc(words(fold(name)), func(w string) bool { return slices.Contains(templateWords[:], w) })
-}
-
-// FormerName returns what a file or folder was called, if the sandbox of an earlier
-// release renamed it, as it did .env to _.env.123.refused.
-func FormerName(name string) (former string, renamed bool) {
-	if former, renamed = strings.CutSuffix(name, ".refused"); !renamed || !strings.HasPrefix(former, "_") {
-		return "", false
-	}
-	if number := path.Ext(former); strings.Trim(number, "0123456789") == "." {
-		former = strings.TrimSuffix(former, number)
-	}
-	return former[1:], true
-}
-
 // checkSecretName refuses a file whose path says that it holds secrets, or that it
 // is a copy of such a file. The protected patterns are in lower case.
 func checkSecretName(p string, protected []string) error {
 	names := strings.Split(p, "/")
 	for i := range names {
-		names[i] = fold(names[i])
-		if _, renamed := FormerName(names[i]); renamed {
+		names[i] = filename.Fold(names[i])
+		if _, renamed := filename.Former(names[i]); renamed {
 			return errors.New("the sandbox of an earlier release set this aside, and it may hold secrets (`clawguard doctor` says how to get it back)")
 		}
 	}
@@ -65,7 +46,7 @@ func checkSecretName(p string, protected []string) error {
 	switch ext := path.Ext(original); {
 	case ext == ".p12" || ext == ".pfx":
 		return errors.New("a key store holds a private key" + forGood)
-	case dotenvName().MatchString(original) && !IsTemplate(name):
+	case dotenvName().MatchString(original) && !filename.IsTemplate(name):
 		return errors.New("a dotenv file holds secrets" + forGood + " (a template may be called .env.example)")
 	case copied || matchesAtAnyDepth(protected, names):
 		return errors.New("credentials are kept under this name" + forGood)

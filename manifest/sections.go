@@ -42,7 +42,7 @@ func (r *reader) body(lines []line) {
 			constraints, above = append(constraints, part[1:]), noSection
 		default:
 			r.certain(head)
-			r.saw(FormSections)
+			r.saw(formSections)
 			r.tools(s, part)
 			above, aboveLevel = s, head.level
 		}
@@ -153,7 +153,7 @@ func (r *reader) constraints(part []line) {
 			r.set(key, l.number, settingValue(value))
 		case isConstraint(key) && (strayKey(text) != "" || isSnakeCase(name)):
 			r.passOver(true, l.number, "cannot read the constraint %q: write \"- %s: VALUE\"", name, key)
-		case ok && l.kind == bulletLine && isSnakeCase(name) && slices.Contains(r.skill.Forms, FormSections):
+		case ok && l.kind == bulletLine && isSnakeCase(name) && slices.Contains(r.skill.forms, formSections):
 			r.fail(l.number, "unknown constraint %q: there are %s and %s", name, keyMaxCalls, keyConfirm)
 		case l.kind == bulletLine && mentionsConstraint(text) != "":
 			r.passOver(true, l.number, "cannot read this constraint: write \"- %s: VALUE\"", mentionsConstraint(text))

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -24,14 +25,14 @@ const skillFile = "SKILL.md"
 // ErrUndeclared means that a SKILL.md does not say what the skill may do.
 var ErrUndeclared = errors.New("the skill declares no tools")
 
-// Form is one way to write a declaration.
-type Form string
+// form is one way to write a declaration.
+type form string
 
 // The three forms.
 const (
-	FormFrontmatter  Form = "frontmatter"
-	FormSections     Form = "sections"
-	FormCapabilities Form = "capabilities"
+	formFrontmatter  form = "frontmatter"
+	formSections     form = "sections"
+	formCapabilities form = "capabilities"
 )
 
 // Skill is what a folder's SKILL.md says.
@@ -46,13 +47,13 @@ type Skill struct {
 	ID string
 	// Name, Description and URL come from the frontmatter, each on one line.
 	Name, Description, URL string
-	// Declared reports whether Forms has any form.
+	// Declared reports whether the file says what the skill may do.
 	Declared    bool
-	Forms       []Form
 	Declaration Declaration
 	// Warnings are about text that may not mean what its author thinks.
 	Warnings []Problem
 
+	forms  []form       // in which it says so
 	digest storage.Hash // of the file that was read
 }
 
@@ -60,7 +61,7 @@ type Skill struct {
 // list, which authors write as calls that need no approval, and not as a limit.
 func (s *Skill) OnlyPreapproves() bool {
 	d := &s.Declaration
-	return slices.Equal(s.Forms, []Form{FormFrontmatter}) && len(d.BlockedTools) == 0 &&
+	return slices.Equal(s.forms, []form{formFrontmatter}) && len(d.BlockedTools) == 0 &&
 		d.ExecBins == nil && d.FSRead == nil && d.FSWrite == nil && d.NetHosts == nil && len(d.Env) == 0
 }
 
@@ -112,7 +113,7 @@ func Read(dir, name string) (*Skill, error) {
 		return nil, fileProblem(dir, err)
 	}
 	file := filepath.Join(dir, base)
-	data, err := readFile(os.OpenFile, filepath.Join(resolved, base), MaxSkillFileSize)
+	data, err := readFile(os.OpenFile, filepath.Join(resolved, base), limits.MaxSkillFileSize)
 	if err != nil {
 		return nil, fileProblem(file, err)
 	}

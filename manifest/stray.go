@@ -49,22 +49,22 @@ func (r *reader) stray(l, next *line) {
 	}
 	label := s != noSection && s != constraintsSection && (exact || len(words(l.text)) <= 3)
 	marker := isCapabilitiesMarker(strings.TrimLeft(l.text, "> "))
-	limits := key != "" && limiting(key) || label && s == blockedSection || marker
+	restricts := key != "" && limiting(key) || label && s == blockedSection || marker
 
 	switch {
 	case key == "" && !label && !marker:
 	case l.doubt > 0:
-		r.passOver(limits, l.number, "%s", doubtMessage(l))
+		r.passOver(restricts, l.number, "%s", doubtMessage(l))
 	case marker:
-		r.passOver(limits, l.number, "[CAPABILITIES] is not read here: give it a line of its own, outside any list or quote")
+		r.passOver(restricts, l.number, "[CAPABILITIES] is not read here: give it a line of its own, outside any list or quote")
 	case key == "":
-		r.passOver(limits, l.number, "%.60q is not a heading, so the list after it is not read: write \"## %s\", outside any list or quote", l.text, s)
+		r.passOver(restricts, l.number, "%.60q is not a heading, so the list after it is not read: write \"## %s\", outside any list or quote", l.text, s)
 	case isConstraint(key):
-		r.passOver(limits, l.number, "%s is not read here: put it under a \"## Constraints\" heading", key)
-	case !r.hasFrontmatter && len(r.skill.Forms) == 0 && strings.HasPrefix(l.raw, key+":"):
+		r.passOver(restricts, l.number, "%s is not read here: put it under a \"## Constraints\" heading", key)
+	case !r.hasFrontmatter && len(r.skill.forms) == 0 && strings.HasPrefix(l.raw, key+":"):
 		r.fail(l.number, "%s is outside the frontmatter, which must start the file and stand between two --- lines", key)
 	default:
-		r.passOver(limits, l.number, "%s is not read here: put it in the frontmatter, or in a code fence if it is an example", key)
+		r.passOver(restricts, l.number, "%s is not read here: put it in the frontmatter, or in a code fence if it is an example", key)
 	}
 }
 

@@ -8,27 +8,29 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/clawguard/clawguard/internal/limits"
 )
 
 // yamlReader reads the YAML of a frontmatter or of a [CAPABILITIES] block.
 type yamlReader struct {
 	*reader
-	form  Form
+	form  form
 	first int            // the line of the file that is YAML's line 1
 	seen  map[string]int // the line of each list's key
 	nodes int            // visited so far, with aliases expanded
 }
 
-func (r *reader) newYAML(form Form, source string, first int) *yamlReader {
-	if len(strings.TrimRight(source, "\n")) > MaxYAMLSize {
-		r.fail(first, "the YAML is larger than the limit of %d KiB", MaxYAMLSize>>10)
+func (r *reader) newYAML(written form, source string, first int) *yamlReader {
+	if len(strings.TrimRight(source, "\n")) > limits.MaxYAMLSize {
+		r.fail(first, "the YAML is larger than the limit of %d KiB", limits.MaxYAMLSize>>10)
 		return nil
 	}
-	return &yamlReader{reader: r, form: form, first: first, seen: map[string]int{}}
+	return &yamlReader{reader: r, form: written, first: first, seen: map[string]int{}}
 }
 
 func (r *reader) capabilitiesYAML(source string, first int) {
-	if y := r.newYAML(FormCapabilities, source, first); y != nil {
+	if y := r.newYAML(formCapabilities, source, first); y != nil {
 		if err := y.read(source); err != nil {
 			y.unreadable("the [CAPABILITIES] block", err)
 		}
@@ -76,14 +78,14 @@ func (y *yamlReader) mapping(m *yaml.Node) {
 			y.set(key, line, value.Value)
 		case exact:
 			y.list(name, key, line, value)
-		case name == "constraints" && y.form == FormCapabilities && value.Kind == yaml.MappingNode && y.seen[name] == 0:
+		case name == "constraints" && y.form == formCapabilities && value.Kind == yaml.MappingNode && y.seen[name] == 0:
 			y.seen[name] = line
 			y.mapping(value)
-		case key != "" && (y.form == FormCapabilities || key == keyAllowed):
+		case key != "" && (y.form == formCapabilities || key == keyAllowed):
 			y.fail(line, "unknown key %q: did you mean %s?", name, y.spelling(key))
 		case key != "":
 			y.passOver(limiting(key), line, "unknown key %q: did you mean %s?", name, key)
-		case y.form == FormCapabilities:
+		case y.form == formCapabilities:
 			y.fail(line, "unknown key %.60q: a [CAPABILITIES] block has allowed_tools, blocked_tools, %s and %s", name, keyMaxCalls, keyConfirm)
 		default:
 			if value.Kind == yaml.ScalarNode && value.Tag != "!!null" {
@@ -96,7 +98,7 @@ func (y *yamlReader) mapping(m *yaml.Node) {
 
 // spelling returns key as this form writes it.
 func (y *yamlReader) spelling(key string) string {
-	if y.form != FormCapabilities {
+	if y.form != formCapabilities {
 		return key
 	}
 	return strings.ReplaceAll(strings.Replace(key, "disallowed", "blocked", 1), "-", "_")
@@ -115,7 +117,7 @@ func (y *yamlReader) list(name, key string, line int, value *yaml.Node) {
 	}
 	y.seen[name] = line
 	y.saw(y.form)
-	if y.form == FormFrontmatter && name != key {
+	if y.form == formFrontmatter && name != key {
 		y.warn(line, "%q is read as %s, but agent hosts may know only that spelling", name, key)
 	}
 	y.add(key, line, nil)
@@ -151,8 +153,8 @@ func (y *yamlReader) list(name, key string, line int, value *yaml.Node) {
 // keys of ours that are indented under it.
 func (y *yamlReader) unrelated(parent string, n *yaml.Node, depth int) {
 	n = resolve(n)
-	if y.nodes += 1 + len(n.Value)/16; y.nodes > maxYAMLNodes || depth > MaxNesting {
-		y.fail(y.line(n), "the YAML nests more than %d deep, or its aliases expand to more than %d values", MaxNesting, maxYAMLNodes)
+	if y.nodes += 1 + len(n.Value)/16; y.nodes > limits.MaxYAMLNodes || depth > limits.MaxNesting {
+		y.fail(y.line(n), "the YAML nests more than %d deep, or its aliases expand to more than %d values", limits.MaxNesting, limits.MaxYAMLNodes)
 	}
 	if n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 		for text := range strings.Lines(n.Value) {

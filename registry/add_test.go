@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
@@ -135,7 +135,7 @@ func TestAManifestMustDeclareWhatItsSkillFileDoes(t *testing.T) {
 	require.NoError(t, err)
 	refs, err := author.Storage().Put(t.Context(), data)
 	require.NoError(t, err)
-	_, err = account.Registry.Publish(t.Context(), account.Sender, chain.Entry{Publisher: account.Address(), Name: name}, 2, refs[0])
+	_, err = account.Registry.Publish(t.Context(), account.Sender, onchain.Entry{Publisher: account.Address(), Name: name}, 2, refs[0])
 	require.NoError(t, err)
 	account.SetTexts(t, name, map[string]string{"clawguard.version": "2", "clawguard.manifestHash": refs[0].SHA256.String(), "clawguard.storageKey": refs[0].Root.String()})
 
@@ -151,7 +151,7 @@ func TestOnlyTheEntryThatENSPointsAtIsListed(t *testing.T) {
 	refs, err := author.Storage().Put(t.Context(), []byte("{}"))
 	require.NoError(t, err)
 	for _, taken := range []string{name, "ghost." + devnet.Parent, "not a name"} {
-		_, err = other.Registry.Publish(t.Context(), other.Sender, chain.Entry{Publisher: other.Address(), Name: taken}, 1, refs[0])
+		_, err = other.Registry.Publish(t.Context(), other.Sender, onchain.Entry{Publisher: other.Address(), Name: taken}, 1, refs[0])
 		require.NoError(t, err)
 	}
 	items, err := net.NewHome(t, "").Published(t.Context(), "")

@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/clawguard/clawguard/chain/anviltest"
 	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/enstest"
 )
 
 func TestFlowOnAnvil(t *testing.T) {
@@ -24,7 +24,7 @@ func TestFlowOnAnvil(t *testing.T) {
 				"clawguard.registryAddr": net.Registry.Hex(),
 				"clawguard.status":       "ACTIVE",
 				"description":            "Reads quotes ✓",
-			}, anviltest.EthersTexts(t, net.URL, net.ENSRegistry, published.Name,
+			}, enstest.EthersTexts(t, net.URL, net.ENSRegistry, published.Name,
 				"clawguard.manifestHash", "clawguard.storageKey", "clawguard.registryAddr", "clawguard.status", "description"))
 		})
 	}

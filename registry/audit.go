@@ -7,12 +7,13 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/clawguard/clawguard/chain"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/storage"
 )
 
 // AuditReader returns the store and the registry in which audit logs are found.
 // It needs no key. The registry is nil if the network has none yet.
-func (c *Client) AuditReader(ctx context.Context) (storage.Store, *chain.Registry, error) {
+func (c *Client) AuditReader(ctx context.Context) (storage.Store, *onchain.Registry, error) {
 	if ready, err := c.localReady(); !ready {
 		return c.Storage(), nil, err
 	}
@@ -27,7 +28,7 @@ func (c *Client) AuditReader(ctx context.Context) (storage.Store, *chain.Registr
 // is shipped, and the account that pays for both. That is never the publisher's.
 // Without a key there is no registry and no account, and a store only if
 // uploading to it is free. The local network is deployed on first need.
-func (c *Client) AuditWriter(ctx context.Context) (storage.Store, *chain.Registry, *chain.Sender, error) {
+func (c *Client) AuditWriter(ctx context.Context) (storage.Store, *onchain.Registry, *chain.Sender, error) {
 	key, err := c.auditKey(ctx)
 	if err != nil {
 		return nil, nil, nil, err

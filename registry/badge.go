@@ -11,7 +11,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
 
-	"github.com/clawguard/clawguard/chain"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
@@ -21,7 +21,7 @@ import (
 // verdicts are the meanings of an attestation's number.
 var verdicts = []string{1: policy.BadgeVerified, 2: policy.BadgeMismatch, 3: "INCONCLUSIVE"}
 
-func verdictOf(a chain.Attestation) string {
+func verdictOf(a onchain.Attestation) string {
 	if a.Report.Size == 0 {
 		return ""
 	}
@@ -80,9 +80,9 @@ func (c *Client) askVerifiers(ctx context.Context, n *network, ref snapshot.Ref,
 	if len(verifiers) == 0 {
 		return nil, nil
 	}
-	witnesses, said := make([]chain.Witness, len(verifiers)), map[string]string{}
+	witnesses, said := make([]onchain.Witness, len(verifiers)), map[string]string{}
 	for i, verifier := range verifiers {
-		witnesses[i], said[verifier] = chain.Witness{Manifest: hash, Attester: common.HexToAddress(verifier)}, ""
+		witnesses[i], said[verifier] = onchain.Witness{Manifest: hash, Attester: common.HexToAddress(verifier)}, ""
 	}
 	if n.registry == nil {
 		return said, nil
@@ -127,7 +127,7 @@ func (c *Client) Attest(ctx context.Context, v *Verification, verdict string, re
 		return nil, err
 	}
 	defer w.unlock()
-	account, attestation := w.send.registry.Address(), chain.Attestation{Verdict: uint8(code), Report: storage.RefOf(report)}
+	account, attestation := w.send.registry.Address(), onchain.Attestation{Verdict: uint8(code), Report: storage.RefOf(report)}
 	result := &Attested{Badge{account, verdict, account == v.report.Publisher || account == v.report.Owner, attestation.Report}, []storage.Hash{}}
 	mined := func(receipt *types.Receipt) { result.Transactions = append(result.Transactions, hashes(receipt)...) }
 
@@ -139,7 +139,7 @@ func (c *Client) Attest(ctx context.Context, v *Verification, verdict string, re
 	if err != nil {
 		return nil, unreachable(fmt.Errorf("storing the report: %w", err))
 	}
-	before, err := n.registry.Attestations(ctx, []chain.Witness{{Manifest: v.ManifestHash, Attester: account}})
+	before, err := n.registry.Attestations(ctx, []onchain.Witness{{Manifest: v.ManifestHash, Attester: account}})
 	if err != nil || before[0] == attestation {
 		return result, unreachable(err)
 	}

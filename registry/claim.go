@@ -10,8 +10,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -41,7 +41,7 @@ const (
 type claim struct {
 	chainID    uint64
 	registry   common.Address
-	entry      chain.Entry
+	entry      onchain.Entry
 	version    uint32
 	hash, root storage.Hash
 	revoked    bool
@@ -67,7 +67,7 @@ func (n *network) readClaim(ctx context.Context, name string) (claim, error) {
 	case err != nil:
 		return claim{}, unreachable(fmt.Errorf("reading the ENS records of %s: %w", name, err))
 	}
-	c := claim{entry: chain.Entry{Name: name}, description: texts[keyDescription], url: texts[keyURL]}
+	c := claim{entry: onchain.Entry{Name: name}, description: texts[keyDescription], url: texts[keyURL]}
 	if texts[keyManifestHash]+texts[keyStorageKey]+texts[keyRegistry]+texts[keyStatus] == "" {
 		return c, errNoClaim
 	}
@@ -133,7 +133,7 @@ func (c claim) trusted(n *network) bool {
 // revokesName reports whether ENS revokes every version, given the registry's
 // record of the one that it points at. Where the registry has revoked that
 // version alone, the status only repeats this.
-func (c claim) revokesName(pointedAt chain.Record) bool {
+func (c claim) revokesName(pointedAt onchain.Record) bool {
 	return c.revoked && (!pointedAt.Revoked || pointedAt.Version <= pointedAt.RevokedThrough)
 }
 

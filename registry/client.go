@@ -108,12 +108,12 @@ func (c *Client) open() (_ *chains, err error) {
 			return nil, err
 		}
 		opened.registry = chain.NewEmbeddedClient(c.embedded.RPC())
-	} else if opened.registry, err = chain.Dial(network.RPC, chain.ExpectChain(network.ChainID), chain.MaxHeadAge(network.MaxHeadAge)); err != nil {
+	} else if opened.registry, err = chain.Dial(network.RPC, network.ChainID, network.MaxHeadAge); err != nil {
 		return nil, err
 	}
 	opened.ens = opened.registry
 	if network.ENSRPC != "" && (network.ENSRPC != network.RPC || network.ENSChainID != network.ChainID && network.ENSChainID != 0) {
-		if opened.ens, err = chain.Dial(network.ENSRPC, chain.ExpectChain(network.ENSChainID), chain.MaxHeadAge(network.MaxHeadAge)); err != nil {
+		if opened.ens, err = chain.Dial(network.ENSRPC, network.ENSChainID, network.MaxHeadAge); err != nil {
 			opened.registry.Close()
 			return nil, err
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/ethereum/go-ethereum/core/types"
 
 	"github.com/clawguard/clawguard/chain"
-	"github.com/clawguard/clawguard/ens"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -51,7 +51,7 @@ func (c *Client) newSender(on *chain.Client, key *ecdsa.PrivateKey, explorer str
 		explorer += "/tx/"
 	}
 	if !c.settings.Network.IsLocal() {
-		sender.Notify = func(event chain.Event) { c.progress("  %s: %s%s", event.What, explorer, event.Hash) }
+		sender.Notify = func(step string, hash common.Hash) { c.progress("  %s: %s%s", step, explorer, hash) }
 	}
 	return sender
 }
@@ -113,7 +113,7 @@ func (c *Client) Deploy(ctx context.Context, devENS bool) (*Deployment, error) {
 		}
 		c.progress("deploying SkillRegistry on chain %d", id)
 		var receipt *types.Receipt
-		if at.Registry, receipt, err = chain.DeployRegistry(ctx, send.registry); err != nil {
+		if at.Registry, receipt, err = onchain.DeployRegistry(ctx, send.registry); err != nil {
 			return nil, fmt.Errorf("deploying SkillRegistry: %w", err)
 		}
 		sent = append(sent, hashes(receipt)...)
@@ -121,7 +121,7 @@ func (c *Client) Deploy(ctx context.Context, devENS bool) (*Deployment, error) {
 	if needENS {
 		c.progress("deploying a development ENS for %s", network.Parent)
 		var receipts []*types.Receipt
-		if at.ENSRegistry, receipts, err = ens.DeployDev(ctx, send.ens, network.Parent); err != nil {
+		if at.ENSRegistry, receipts, err = onchain.DeployDevENS(ctx, send.ens, network.Parent); err != nil {
 			return nil, fmt.Errorf("deploying ENS, after SkillRegistry at %s: %w", at.Registry, err)
 		}
 		sent = append(sent, hashes(receipts...)...)

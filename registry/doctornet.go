@@ -11,6 +11,7 @@ import (
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/wallet"
 	"github.com/clawguard/clawguard/storage/zg"
 )
@@ -46,7 +47,7 @@ func (c *Client) examine(ctx context.Context, forENS bool) endpointCheck {
 			return endpointCheck{check: failed(err, "set "+setting)}
 		}
 	}
-	client, err := chain.Dial(url, chain.ExpectChain(id), chain.MaxHeadAge(network.MaxHeadAge))
+	client, err := chain.Dial(url, id, network.MaxHeadAge)
 	if err != nil {
 		return endpointCheck{check: failed(err, "correct "+setting)}
 	}
@@ -137,7 +138,7 @@ func (e *examination) checkRegistry(ctx context.Context) Check {
 	case at.Registry == common.Address{}:
 		return failed(fmt.Errorf("no SkillRegistry is known on chain %d, and ClawGuard comes with none", main.id), fix)
 	}
-	_, err = chain.NewRegistry(main.client, at.Registry).DeploymentID(ctx)
+	_, err = onchain.NewRegistry(main.client, at.Registry).DeploymentID(ctx)
 	if _, refused := errors.AsType[*chain.RevertError](err); refused {
 		err = fmt.Errorf("the contract at %s is not a SkillRegistry; one of the original ClawGuard belongs in CLAWGUARD_ORIGINAL_REGISTRIES", at.Registry)
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/original"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
@@ -24,7 +25,7 @@ type Edition struct {
 
 // fetchFiles takes a version's files from storage. The original ClawGuard's have none.
 func (c *Client) fetchFiles(ctx context.Context, listing Listing, m *manifest.Manifest) ([]manifest.Content, error) {
-	if m.IsOriginal() {
+	if original.Is(m) {
 		return nil, nil
 	}
 	archive, err := storage.Fetch(ctx, c.Storage(), m.Archive)
@@ -40,7 +41,7 @@ func (c *Client) fetchFiles(ctx context.Context, listing Listing, m *manifest.Ma
 
 // fetchEdition gives a version its files, and checks that it is fit to install.
 func (c *Client) fetchEdition(ctx context.Context, e *Edition) (err error) {
-	if e.Manifest.IsOriginal() {
+	if original.Is(e.Manifest) {
 		return snapshot.Refuse(snapshot.ErrNotFound, "%s has no files to install: the original ClawGuard published only its list of tools", e.Name)
 	}
 	if e.Files, err = c.fetchFiles(ctx, e.Listing, e.Manifest); err != nil {

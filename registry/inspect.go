@@ -7,7 +7,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/clawguard/clawguard/chain"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 )
@@ -77,13 +77,13 @@ func (c *Client) InspectWithoutENS(ctx context.Context, ref snapshot.Ref) (*Repo
 }
 
 // pinnedEntry returns the entry that this home takes a name to mean, if it has one.
-func (c *Client) pinnedEntry(ctx context.Context, n *network, name string) (entry chain.Entry, pinned bool, err error) {
+func (c *Client) pinnedEntry(ctx context.Context, n *network, name string) (entry onchain.Entry, pinned bool, err error) {
 	deployment, err := n.deployment(ctx)
 	if err != nil {
 		return entry, false, unreachable(err)
 	}
 	pin, err := c.pinOf(n, name, deployment)
-	return chain.Entry{Publisher: common.HexToAddress(pin.Publisher), Name: name}, pin.Publisher != "", err
+	return onchain.Entry{Publisher: common.HexToAddress(pin.Publisher), Name: name}, pin.Publisher != "", err
 }
 
 // publishers lists whose entries have this name, in every registry that is trusted.
@@ -94,7 +94,7 @@ func (n *network) publishers(ctx context.Context, name string) (publishers []com
 		}
 	}
 	for _, original := range n.originals {
-		if record, err := n.record(ctx, chain.Entry{Publisher: original, Name: name}, snapshot.Ref{}); err != nil {
+		if record, err := n.record(ctx, onchain.Entry{Publisher: original, Name: name}, snapshot.Ref{}); err != nil {
 			return nil, err
 		} else if record.Versions > 0 {
 			publishers = append(publishers, original)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/clawguard/clawguard/chain"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/snapshot"
 )
 
@@ -17,7 +18,7 @@ const lagPause = time.Second
 
 // recall adds to a record the revocations that this home has seen before, and
 // remembers those that are new. It needs the name's lock.
-func (c *Client) recall(entry chain.Entry, record chain.Record) (chain.Record, error) {
+func (c *Client) recall(entry onchain.Entry, record onchain.Record) (onchain.Record, error) {
 	seen, err := c.snapshots.Revoked(record.Deployment, entry.ID())
 	if err != nil {
 		return record, err

@@ -14,6 +14,7 @@ import (
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/ens"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -33,16 +34,16 @@ type network struct {
 	// address is the registry's. It is zero, and registry nil, where only the
 	// original's registries are known.
 	address    common.Address
-	registry   *chain.Registry
+	registry   *onchain.Registry
 	originals  []common.Address
 	ensAddress common.Address
 	names      *ens.Client
 
 	// texts and records hold what a survey has read ahead.
 	texts   map[string]ens.Records
-	records map[chain.Query]chain.Record
+	records map[onchain.Query]onchain.Record
 	// recall, which a survey sets, adds what the home remembers to a record.
-	recall func(chain.Entry, chain.Record) (chain.Record, error)
+	recall func(onchain.Entry, onchain.Record) (onchain.Record, error)
 }
 
 func (c *Client) addressFile(chainID uint64) string {
@@ -120,7 +121,7 @@ func (c *Client) locate(ctx context.Context, name string) (*network, error) {
 	}
 	switch {
 	case at.Registry != common.Address{} && !n.trustsOriginal(at.Registry):
-		n.registry = chain.NewRegistry(chains.registry, at.Registry)
+		n.registry = onchain.NewRegistry(chains.registry, at.Registry)
 	case len(n.originals) == 0:
 		return nil, c.noRegistry(n.chainID)
 	default:
@@ -159,16 +160,16 @@ func (n *network) deployment(ctx context.Context) (storage.Hash, error) {
 	return n.registry.DeploymentID(ctx)
 }
 
-func queryOf(entry chain.Entry, ref snapshot.Ref) chain.Query {
-	return chain.Query{Entry: entry, Version: ref.Version, Hash: ref.Hash}
+func queryOf(entry onchain.Entry, ref snapshot.Ref) onchain.Query {
+	return onchain.Query{Entry: entry, Version: ref.Version, Hash: ref.Hash}
 }
 
 // record returns the version that ref's suffix selects, or the newest.
-func (n *network) record(ctx context.Context, entry chain.Entry, ref snapshot.Ref) (chain.Record, error) {
+func (n *network) record(ctx context.Context, entry onchain.Entry, ref snapshot.Ref) (onchain.Record, error) {
 	query := queryOf(entry, ref)
 	record, surveyed := n.records[query]
 	if !surveyed {
-		records, err := n.readRecords(ctx, []chain.Query{query})
+		records, err := n.readRecords(ctx, []onchain.Query{query})
 		if err != nil {
 			return record, unreachable(fmt.Errorf("reading %s from the registry: %w", entry.Name, err))
 		}

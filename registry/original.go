@@ -13,6 +13,8 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/clawguard/clawguard/chain"
+	"github.com/clawguard/clawguard/internal/onchain"
+	"github.com/clawguard/clawguard/internal/original"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
@@ -44,7 +46,7 @@ func originalDeployment(chainID uint64) storage.Hash {
 	return sha256.Sum256(fmt.Appendf(nil, "original registries on chain %d", chainID))
 }
 
-func (n *network) originalRecords(ctx context.Context, queries []chain.Query) ([]chain.Record, error) {
+func (n *network) originalRecords(ctx context.Context, queries []onchain.Query) ([]onchain.Record, error) {
 	contract, err := abi.JSON(strings.NewReader(originalABI))
 	if err != nil {
 		return nil, err
@@ -64,7 +66,7 @@ func (n *network) originalRecords(ctx context.Context, queries []chain.Query) ([
 	if err != nil {
 		return nil, err
 	}
-	records := make([]chain.Record, len(queries))
+	records := make([]onchain.Record, len(queries))
 	for i, result := range results {
 		records[i].Deployment = deployment
 		// An unknown id reverts. A registry that answers oddly lists nothing either,
@@ -85,12 +87,12 @@ func (n *network) originalRecords(ctx context.Context, queries []chain.Query) ([
 // fetchOriginal downloads a manifest of the original. It returns the stored
 // bytes, which match the root, and those that the hash is of.
 func (c *Client) fetchOriginal(ctx context.Context, listing Listing) (m *manifest.Manifest, stored, hashed []byte, err error) {
-	stored, err = storage.FetchByRoot(ctx, c.Storage(), listing.StorageKey, manifest.MaxOriginalSize)
+	stored, err = storage.FetchByRoot(ctx, c.Storage(), listing.StorageKey, original.MaxSize)
 	if err != nil {
 		return nil, nil, nil, fetchError(err, "manifest", listing)
 	}
 	// A root does not fix the zeros at a file's end.
-	m, hashed, err = manifest.DecodeOriginal([]byte(strings.TrimRight(string(stored), "\x00")))
+	m, hashed, err = original.Decode([]byte(strings.TrimRight(string(stored), "\x00")))
 	switch {
 	case err != nil:
 		err = listing.refuseManifest("cannot be read: %s", err)

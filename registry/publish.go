@@ -12,6 +12,7 @@ import (
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
@@ -56,7 +57,7 @@ type draft struct {
 	ref    storage.Ref // the manifest's
 
 	// newest is the entry's last version so far, and next what ENS is to say.
-	newest chain.Record
+	newest onchain.Record
 	next   claim
 }
 
@@ -116,7 +117,7 @@ func (c *Client) Publish(ctx context.Context, p Publication) (*Published, error)
 	if err := c.acceptOwn(ctx, n, d.next, d.newest.Deployment, d.skill.Dir); err != nil {
 		return nil, fmt.Errorf("version %d of %s is published, but this home could not pin it; run the command again: %w", d.next.version, d.name, err)
 	}
-	listing := d.next.list(chain.Record{Deployment: d.newest.Deployment, Owner: account, Version: d.next.version, Manifest: d.ref})
+	listing := d.next.list(onchain.Record{Deployment: d.newest.Deployment, Owner: account, Version: d.next.version, Manifest: d.ref})
 	return &Published{Listing: listing, Transactions: sent, Files: len(d.packed.Manifest.Files), Warnings: d.skill.Warnings}, nil
 }
 
@@ -156,7 +157,7 @@ func (d *draft) examine(ctx context.Context, n *network, account common.Address)
 	if err != nil && !errors.Is(err, errNoClaim) && !errors.Is(err, snapshot.ErrTampered) {
 		return err
 	}
-	entry, newest, err := n.entryToExtend(ctx, chain.Entry{Publisher: account, Name: d.name}, last)
+	entry, newest, err := n.entryToExtend(ctx, onchain.Entry{Publisher: account, Name: d.name}, last)
 	if err != nil {
 		return err
 	}
@@ -252,7 +253,7 @@ func (c *Client) startWriting(ctx context.Context, n *network, name string) (*wr
 
 // entryToExtend returns the entry that ENS names, if the key owns it, and else
 // the key's own, with its newest version.
-func (n *network) entryToExtend(ctx context.Context, own chain.Entry, last claim) (chain.Entry, chain.Record, error) {
+func (n *network) entryToExtend(ctx context.Context, own onchain.Entry, last claim) (onchain.Entry, onchain.Record, error) {
 	if last.names(n) && last.entry != own {
 		newest, err := n.record(ctx, last.entry, snapshot.Ref{})
 		if err != nil || newest.Versions > 0 && newest.Owner == own.Publisher {
@@ -267,7 +268,7 @@ func (n *network) entryToExtend(ctx context.Context, own chain.Entry, last claim
 }
 
 // mayPublish refuses revoked content always, and a revoked name unless asked.
-func (n *network) mayPublish(ctx context.Context, entry chain.Entry, newest chain.Record, last claim, hash storage.Hash, reinstate bool) error {
+func (n *network) mayPublish(ctx context.Context, entry onchain.Entry, newest onchain.Record, last claim, hash storage.Hash, reinstate bool) error {
 	same, err := n.record(ctx, entry, snapshot.Ref{Hash: hash})
 	if err != nil {
 		return err

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/storage"
@@ -112,7 +112,7 @@ func (c *Client) check(ctx context.Context, n *network, load loader, ref snapsho
 }
 
 // pointedAt returns what ENS says of a name, and the version that it points at.
-func (c *Client) pointedAt(ctx context.Context, n *network, name string) (claimed claim, current chain.Record, err error) {
+func (c *Client) pointedAt(ctx context.Context, n *network, name string) (claimed claim, current onchain.Record, err error) {
 	claimed, err = n.readClaim(ctx, name)
 	if errors.Is(err, errNoClaim) {
 		return claimed, current, c.notPublished(name)
@@ -208,7 +208,7 @@ func (c *Client) pinOf(n *network, name string, deployment storage.Hash) (snapsh
 
 // followOrHold returns the version that ENS points at or, if that is wider or the
 // skill is installed, the pinned one and the offer that waits.
-func followOrHold(ctx context.Context, n *network, load loader, entry chain.Entry, pin snapshot.Pin, current chain.Record) (chain.Record, *Offer, error) {
+func followOrHold(ctx context.Context, n *network, load loader, entry onchain.Entry, pin snapshot.Pin, current onchain.Record) (onchain.Record, *Offer, error) {
 	held, err := n.record(ctx, entry, snapshot.Ref{Version: pin.Version})
 	switch {
 	case err != nil:

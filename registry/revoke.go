@@ -9,7 +9,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/core/types"
 
-	"github.com/clawguard/clawguard/chain"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -92,9 +92,9 @@ func (c *Client) Revoke(ctx context.Context, ref snapshot.Ref) (*Revocation, err
 
 // entryToRevoke prefers an entry that the key owns: the one that ENS names, the
 // one that this home pinned, or the key's own.
-func (c *Client) entryToRevoke(ctx context.Context, w *writer, ref snapshot.Ref, claimed claim) (entry chain.Entry, record chain.Record, err error) {
-	own := chain.Entry{Publisher: w.send.registry.Address(), Name: ref.Name}
-	var candidates []chain.Entry
+func (c *Client) entryToRevoke(ctx context.Context, w *writer, ref snapshot.Ref, claimed claim) (entry onchain.Entry, record onchain.Record, err error) {
+	own := onchain.Entry{Publisher: w.send.registry.Address(), Name: ref.Name}
+	var candidates []onchain.Entry
 	if claimed.names(w.network) {
 		candidates = append(candidates, claimed.entry)
 	}
@@ -126,7 +126,7 @@ func (c *Client) entryToRevoke(ctx context.Context, w *writer, ref snapshot.Ref,
 }
 
 // obey makes this home's guards deny what was just revoked, with no look-up.
-func (c *Client) obey(ctx context.Context, ref snapshot.Ref, entry chain.Entry, record chain.Record, inRegistry bool) error {
+func (c *Client) obey(ctx context.Context, ref snapshot.Ref, entry onchain.Entry, record onchain.Record, inRegistry bool) error {
 	unlock, err := c.lockName(ctx, ref.Name)
 	if err != nil {
 		return err

@@ -7,7 +7,9 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/clawguard/clawguard/chain"
+	"github.com/clawguard/clawguard/internal/limits"
+	"github.com/clawguard/clawguard/internal/onchain"
+	"github.com/clawguard/clawguard/internal/original"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
@@ -45,7 +47,7 @@ type Offer struct {
 	Widening []string `json:"widening"`
 }
 
-func list(entry chain.Entry, record chain.Record) Listing {
+func list(entry onchain.Entry, record onchain.Record) Listing {
 	listing := Listing{
 		Name: entry.Name, Version: record.Version, Status: StatusActive,
 		Publisher: entry.Publisher, Owner: record.Owner, Entry: entry.ID(), deployment: record.Deployment,
@@ -61,7 +63,7 @@ func list(entry chain.Entry, record chain.Record) Listing {
 }
 
 // list describes a version of the entry that the claim names.
-func (c claim) list(record chain.Record) Listing {
+func (c claim) list(record onchain.Record) Listing {
 	listing := list(c.entry, record)
 	listing.Description, listing.URL = c.description, c.url
 	if c.original {
@@ -143,8 +145,8 @@ func (c *Client) fetchManifest(ctx context.Context, listing Listing) (m *manifes
 }
 
 func (c *Client) fetchOurs(ctx context.Context, listing Listing) (*manifest.Manifest, []byte, error) {
-	if listing.ManifestSize > manifest.MaxManifestSize {
-		return nil, nil, listing.refuseManifest("is listed with %d bytes, over the limit of %d", listing.ManifestSize, manifest.MaxManifestSize)
+	if listing.ManifestSize > limits.MaxManifestSize {
+		return nil, nil, listing.refuseManifest("is listed with %d bytes, over the limit of %d", listing.ManifestSize, limits.MaxManifestSize)
 	}
 	data, err := storage.Fetch(ctx, c.Storage(), listing.ref())
 	if err != nil {
@@ -161,7 +163,7 @@ func (c *Client) fetchOurs(ctx context.Context, listing Listing) (*manifest.Mani
 }
 
 func (l Listing) isNamedBy(m *manifest.Manifest) bool {
-	return m.SkillID == snapshot.Ref{Name: l.Name}.SkillID() && m.IsOriginal() == l.Original
+	return m.SkillID == snapshot.Ref{Name: l.Name}.SkillID() && original.Is(m) == l.Original
 }
 
 // loadManifest returns a listed manifest from the cache, or else from storage

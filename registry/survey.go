@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/snapshot"
 )
 
@@ -138,7 +138,7 @@ func (c *Client) survey(ctx context.Context, names []string, refs []snapshot.Ref
 		n.texts[name] = found[i]
 	}
 
-	var queries []chain.Query
+	var queries []onchain.Query
 	for _, ref := range refs {
 		claimed, err := n.readClaim(ctx, ref.Name)
 		if err != nil || !claimed.trusted(n) {
@@ -155,7 +155,7 @@ func (c *Client) survey(ctx context.Context, names []string, refs []snapshot.Ref
 	if err != nil {
 		return nil, unreachable(fmt.Errorf("reading the registry: %w", err))
 	}
-	n.records, n.recall = make(map[chain.Query]chain.Record, len(queries)), c.recall
+	n.records, n.recall = make(map[onchain.Query]onchain.Record, len(queries)), c.recall
 	for i, query := range queries {
 		n.records[query] = records[i]
 	}
@@ -163,12 +163,12 @@ func (c *Client) survey(ctx context.Context, names []string, refs []snapshot.Ref
 }
 
 // readRecords asks our registry and the original's side by side.
-func (n *network) readRecords(ctx context.Context, queries []chain.Query) ([]chain.Record, error) {
-	records := make([]chain.Record, len(queries))
+func (n *network) readRecords(ctx context.Context, queries []onchain.Query) ([]onchain.Record, error) {
+	records := make([]onchain.Record, len(queries))
 	var reads errgroup.Group
 	for _, original := range []bool{false, true} {
 		var places []int
-		var part []chain.Query
+		var part []onchain.Query
 		for i, query := range queries {
 			if n.trustsOriginal(query.Publisher) == original {
 				places, part = append(places, i), append(part, query)

@@ -21,6 +21,7 @@ import (
 	"github.com/clawguard/clawguard/contracts"
 	"github.com/clawguard/clawguard/ens"
 	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
@@ -219,7 +220,7 @@ func TestAnchoredBytesMustBeThisSkillsManifest(t *testing.T) {
 		forger := net.Account(t, net.Keys[i+1])
 		refs, err := storage.Folder(net.StorageDir).Put(t.Context(), data)
 		require.NoError(t, err)
-		_, err = forger.Registry.Publish(t.Context(), forger.Sender, chain.Entry{Publisher: forger.Address(), Name: name}, 1, refs[0])
+		_, err = forger.Registry.Publish(t.Context(), forger.Sender, onchain.Entry{Publisher: forger.Address(), Name: name}, 1, refs[0])
 		require.NoError(t, err)
 		point(t, net.Account(t, net.Keys[0]), forger.Address(), refs[0])
 		require.Contains(t, refused(t, net.NewHome(t, ""), "reader", snapshot.ErrTampered), "the manifest of")
@@ -229,7 +230,7 @@ func TestAnchoredBytesMustBeThisSkillsManifest(t *testing.T) {
 func TestNobodyCanTakeAnID(t *testing.T) {
 	net := devnet.Start(t)
 	squatter := net.Account(t, net.Keys[1])
-	_, err := squatter.Registry.Publish(t.Context(), squatter.Sender, chain.Entry{Publisher: squatter.Address(), Name: name}, 1, storage.RefOf([]byte("x")))
+	_, err := squatter.Registry.Publish(t.Context(), squatter.Sender, onchain.Entry{Publisher: squatter.Address(), Name: name}, 1, storage.RefOf([]byte("x")))
 	require.NoError(t, err)
 
 	stranger := net.NewHome(t, net.Keys[2])

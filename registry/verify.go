@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
@@ -170,7 +171,7 @@ func (c *Client) alteredFiles(ctx context.Context, m *manifest.Manifest) []manif
 		return nil
 	}
 	defer body.Close()
-	archive, _ := io.ReadAll(io.LimitReader(body, min(2*m.Archive.Size+1<<20, manifest.MaxArchiveSize)))
+	archive, _ := io.ReadAll(io.LimitReader(body, min(2*m.Archive.Size+1<<20, limits.MaxArchiveSize)))
 	changes, _ := m.CompareArchive(archive)
 	return changes
 }

@@ -11,13 +11,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-)
 
-const (
-	// MaxSize is the size of the largest file that [Fetch] reads.
-	MaxSize = 512 << 20
-	// MaxSizeByRoot is the size of the largest file that [FetchByRoot] reads.
-	MaxSizeByRoot = 16 << 20
+	"github.com/clawguard/clawguard/internal/limits"
+	"github.com/clawguard/clawguard/storage/internal/merkle"
 )
 
 var (
@@ -42,7 +38,15 @@ type Ref struct {
 
 // RefOf returns the name that data has in every store.
 func RefOf(data []byte) Ref {
-	return Ref{Root: Root(data), SHA256: sha256.Sum256(data), Size: int64(len(data))}
+	return Ref{Root: rootOf(data), SHA256: sha256.Sum256(data), Size: int64(len(data))}
+}
+
+// rootOf returns the 0G Storage root of data, or the zero hash if it is empty.
+func rootOf(data []byte) Hash {
+	if len(data) == 0 {
+		return Hash{}
+	}
+	return merkle.NewTree(data).Root()
 }
 
 // Store is a content-addressed store.
@@ -57,10 +61,10 @@ type Store interface {
 }
 
 // Fetch returns the file that ref names, after checking its size, SHA-256 and
-// root. It reads at most one byte more than ref.Size.
+// root. It reads at most one byte more than ref.Size, which may be up to 512 MiB.
 func Fetch(ctx context.Context, store Store, ref Ref) ([]byte, error) {
-	if ref.Size <= 0 || ref.Size > MaxSize {
-		return nil, fmt.Errorf("%w: %s is said to have %d bytes, outside 1 to %d", ErrTampered, ref.Root, ref.Size, MaxSize)
+	if ref.Size <= 0 || ref.Size > limits.MaxStoredSize {
+		return nil, fmt.Errorf("%w: %s is said to have %d bytes, outside 1 to %d", ErrTampered, ref.Root, ref.Size, limits.MaxStoredSize)
 	}
 	data, err := read(ctx, store, ref, ref.Size+1)
 	if err != nil {
@@ -77,18 +81,18 @@ func Fetch(ctx context.Context, store Store, ref Ref) ([]byte, error) {
 	return data, nil
 }
 
-// FetchByRoot returns the file under a root, of at most limit bytes, where its
-// size and SHA-256 are not known. The root is checked, which fixes everything
-// but the number of zero bytes at the end.
+// FetchByRoot returns the file under a root, of at most limit bytes and 16 MiB,
+// where its size and SHA-256 are not known. The root is checked, which fixes
+// everything but the number of zero bytes at the end.
 func FetchByRoot(ctx context.Context, store Store, root Hash, limit int64) ([]byte, error) {
-	limit = min(limit, MaxSizeByRoot)
+	limit = min(limit, limits.MaxSizeByRoot)
 	data, err := read(ctx, store, Ref{Root: root}, limit+1)
 	switch {
 	case err != nil:
 		return nil, err
 	case int64(len(data)) > limit:
 		return nil, fmt.Errorf("%w: %s has more than the %d bytes that it may have", ErrTampered, root, limit)
-	case len(data) == 0 || Root(data) != root:
+	case len(data) == 0 || rootOf(data) != root:
 		return nil, fmt.Errorf("%w: the bytes under %s have another root", ErrTampered, root)
 	}
 	return data, nil

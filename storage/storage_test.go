@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/storage"
+	"github.com/clawguard/clawguard/storage/internal/merkle"
 	"github.com/clawguard/clawguard/storage/storagetest"
 )
 
@@ -36,7 +37,7 @@ func TestRootsAre0Gs(t *testing.T) {
 		4194305: "0xdf154b4d0ea58d01923739be160d4fbb3d4e8cedab586e68fe094b480b4d33e0",
 		5000000: "0xba0c9b0f93e8906cbe34d8b59f3f43d62c7312aeaec448d24912a924c1c9680c",
 	} {
-		assert.Equal(t, root, storage.Root(storagetest.Pattern(size)).String(), "size %d", size)
+		assert.Equal(t, root, storage.RefOf(pattern(size)).Root.String(), "size %d", size)
 	}
 }
 
@@ -89,14 +90,22 @@ func TestFetchChecksTheRootAndStopsAnEndlessAnswer(t *testing.T) {
 	require.ErrorIs(t, err, storage.ErrTampered)
 }
 
+func subtrees(tree *merkle.Tree) string {
+	var list []string
+	for _, subtree := range tree.Subtrees() {
+		list = append(list, fmt.Sprintf("{%#x %d}", subtree.Root, subtree.Height))
+	}
+	return fmt.Sprint(list)
+}
+
 // These too are the SDK's values.
 func TestSubtreesAndProofsAre0Gs(t *testing.T) {
 	assert.Equal(t, "[{0x4d533607c0f4423a9287d761e7394aa61552adb7d6a080cdb278ddb65b2eacb7 10} {0x2c952a66f5595358191832ebb83c766db03296f5e269f5a27508d8fce86c68d9 8}]",
-		fmt.Sprint(storage.NewTree(storagetest.Pattern(300000)).Subtrees()))
-	tree := storage.NewTree(storagetest.Pattern(4194305))
+		subtrees(merkle.NewTree(pattern(300000))))
+	tree := merkle.NewTree(pattern(4194305))
 	assert.Equal(t, "[{0x83eefbcdf40866aaf387878bc2614410ce7637c02977fecce90779253e49b200 14} {0xe22cd39207266c7689fab4f89d3dfb1b3b270f85f0e90e5e2e8fe4939046c5fa 11}]",
-		fmt.Sprint(tree.Subtrees()))
-	data, proof := tree.Segment(16)
+		subtrees(tree))
+	data, proof := merkle.Segment[storage.Hash](tree, 16)
 	assert.Len(t, data, 256)
 	assert.Equal(t, []bool{true, false}, proof.Path)
 	assert.Equal(t, "["+
@@ -110,15 +119,15 @@ func TestAProofFitsOnlyItsOwnSegment(t *testing.T) {
 	random := rand.New(rand.NewChaCha8([32]byte{2}))
 	for range 20 {
 		size := 1 + random.IntN(1<<(8+random.IntN(15)))
-		tree := storage.NewTree(storagetest.Pattern(size))
-		index := random.IntN(storage.Segments(size))
-		data, proof := tree.Segment(index)
+		tree := merkle.NewTree(pattern(size))
+		index := random.IntN(merkle.Segments(size))
+		data, proof := merkle.Segment[storage.Hash](tree, index)
 		require.True(t, proof.Proves(tree.Root(), size, index, data), "size %d, segment %d", size, index)
 		assert.False(t, proof.Proves(tree.Root(), size, index+1, data))
 		assert.False(t, proof.Proves(tree.Root(), size, index-1, data))
 		assert.False(t, proof.Proves(storage.Hash{1}, size, index, data))
-		assert.False(t, proof.Proves(tree.Root(), size, index, append(data, make([]byte, storage.SegmentSize)...)))
-		assert.False(t, storage.Proof{Path: proof.Path}.Proves(tree.Root(), size, index, data))
+		assert.False(t, proof.Proves(tree.Root(), size, index, append(data, make([]byte, merkle.SegmentSize)...)))
+		assert.False(t, merkle.Proof[storage.Hash]{Path: proof.Path}.Proves(tree.Root(), size, index, data))
 		flipped := &proof.Lemma[random.IntN(len(proof.Lemma))][0]
 		*flipped ^= 1
 		assert.False(t, proof.Proves(tree.Root(), size, index, data))
@@ -126,4 +135,13 @@ func TestAProofFitsOnlyItsOwnSegment(t *testing.T) {
 		data[random.IntN(len(data))] ^= 1
 		assert.False(t, proof.Proves(tree.Root(), size, index, data))
 	}
+}
+
+// pattern returns a file whose byte i is i mod 251.
+func pattern(size int) []byte {
+	data := make([]byte, size)
+	for i := range data {
+		data[i] = byte(i % 251)
+	}
+	return data
 }

@@ -20,8 +20,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/audit"
-	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/limits"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -66,7 +67,7 @@ func (o operator) forge(previous int64, tree audit.Checkpoint, batch []byte) {
 	require.NoError(o.t, err)
 	owner := o.net.Account(o.t, o.net.Keys[1])
 	_, err = owner.Registry.Extend(o.t.Context(), owner.Sender, previous,
-		chain.Anchor{AuditLog: chain.AuditLog{Key: tree.ID}, Tree: chain.Tree{Size: tree.Size, Root: tree.Root}, Batch: refs[0]})
+		onchain.Anchor{AuditLog: onchain.AuditLog{Key: tree.ID}, Tree: onchain.Tree{Size: tree.Size, Root: tree.Root}, Batch: refs[0]})
 	require.NoError(o.t, err)
 }
 
@@ -201,7 +202,7 @@ func TestStorageIsNotTrusted(t *testing.T) {
 
 	_, err = fetchBatch(t.Context(), endless{}, first.Checkpoint.ID, first.Last)
 	require.ErrorIs(t, err, audit.ErrDamaged)
-	_, err = fetchBatch(t.Context(), endless{}, first.Checkpoint.ID, storage.Ref{Size: storage.MaxSize})
+	_, err = fetchBatch(t.Context(), endless{}, first.Checkpoint.ID, storage.Ref{Size: limits.MaxStoredSize})
 	assert.ErrorContains(t, err, "more than any batch")
 }
 

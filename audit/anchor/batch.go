@@ -45,8 +45,8 @@ func encodeBatch(span audit.Span, after shipment) []byte {
 	return append(append(line, '\n'), span.Leaves...)
 }
 
-// Batch is one uploaded run of a log.
-type Batch struct {
+// storedBatch is one uploaded run of a log.
+type storedBatch struct {
 	// First is the sequence of the first leaf.
 	First int64
 	// Previous names the batch before, and is zero if First is 0.
@@ -59,38 +59,38 @@ type Batch struct {
 	Leaves [][]byte
 }
 
-func (b Batch) leafBytes() (size int64) {
+func (b storedBatch) leafBytes() (size int64) {
 	for _, leaf := range b.Leaves {
 		size += int64(len(leaf)) + 1
 	}
 	return size
 }
 
-// ParseBatch reads a batch of the log with the given signing key, and checks its
+// parseBatch reads a batch of the log with the given signing key, and checks its
 // signature and its count. Checking the leaves against the root takes the
 // batches before it too.
-func ParseBatch(id storage.Hash, data []byte) (Batch, error) {
+func parseBatch(id storage.Hash, data []byte) (storedBatch, error) {
 	line, leaves, _ := bytes.Cut(data, []byte("\n"))
 	var h header
 	err := json.Unmarshal(line, &h)
 	switch {
 	case h.Format > format:
-		return Batch{}, fmt.Errorf("the batch has format %d: %w", h.Format, durable.ErrNewerFormat)
+		return storedBatch{}, fmt.Errorf("the batch has format %d: %w", h.Format, durable.ErrNewerFormat)
 	case err != nil || h.Format != format:
-		return Batch{}, errors.New("this is not a batch of an audit log")
+		return storedBatch{}, errors.New("this is not a batch of an audit log")
 	case h.Log != id:
-		return Batch{}, fmt.Errorf("the batch belongs to the log %s, not %s", h.Log, id)
+		return storedBatch{}, fmt.Errorf("the batch belongs to the log %s, not %s", h.Log, id)
 	case h.First < 0 || (h.First == 0) != (h.Previous == storage.Ref{}):
-		return Batch{}, fmt.Errorf("the batch from record %d is not linked to the one before", h.First)
+		return storedBatch{}, fmt.Errorf("the batch from record %d is not linked to the one before", h.First)
 	}
 	checkpoint, err := audit.OpenCheckpoint(id, h.Checkpoint)
 	if err != nil {
-		return Batch{}, err
+		return storedBatch{}, err
 	}
 	leaves, ended := bytes.CutSuffix(leaves, []byte("\n"))
 	count := bytes.Count(leaves, []byte("\n")) + 1
 	if !ended || int64(count) != checkpoint.Size-h.First || count*minLeafBytes > len(leaves) {
-		return Batch{}, fmt.Errorf("the batch does not hold the records from %d up to %d", h.First, checkpoint.Size)
+		return storedBatch{}, fmt.Errorf("the batch does not hold the records from %d up to %d", h.First, checkpoint.Size)
 	}
-	return Batch{First: h.First, Previous: h.Previous, Checkpoint: checkpoint, Signed: h.Checkpoint, Leaves: bytes.Split(leaves, []byte("\n"))}, nil
+	return storedBatch{First: h.First, Previous: h.Previous, Checkpoint: checkpoint, Signed: h.Checkpoint, Leaves: bytes.Split(leaves, []byte("\n"))}, nil
 }

@@ -8,15 +8,15 @@ import (
 	"github.com/clawguard/clawguard/config"
 )
 
-// MaxChecked is the number of records in the largest log that [Check] reads whole.
-const MaxChecked = 100_000
+// maxChecked is the number of records in the largest log that [Check] reads whole.
+const maxChecked = 100_000
 
 // Check returns an error for each file of a home's log that cannot be used. It asks
-// no network, and reports whether it read every record.
+// no network, and reports whether it read every record, as it does up to 100,000.
 func Check(ctx context.Context, settings *config.Settings) (faults []error, whole bool) {
 	log := audit.Open(settings.Home.AuditDir())
 	size, err := log.Size()
-	if whole = size <= MaxChecked; whole {
+	if whole = size <= maxChecked; whole {
 		_, err = log.Verify(ctx)
 	}
 	_, unremembered := remembered(settings.Home)

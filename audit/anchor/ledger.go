@@ -170,12 +170,7 @@ func eachShipment(dir string, visit func(shipment) bool) error {
 // List is [audit.Log.List] with the StorageRoot of each uploaded record, as
 // far as the list of batches is sound. [Local.Verify] reports one that is not.
 func List(log *audit.Log, filter audit.Filter) iter.Seq2[audit.Record, error] {
-	return ListFrom(log, 0, filter)
-}
-
-// ListFrom is [List] from the given sequence on.
-func ListFrom(log *audit.Log, sequence int64, filter audit.Filter) iter.Seq2[audit.Record, error] {
-	return withRoots(log, log.ListFrom(sequence, filter))
+	return withRoots(log, log.List(filter))
 }
 
 // Follow is [audit.Log.Follow] with the StorageRoot of each record that was

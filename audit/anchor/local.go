@@ -13,27 +13,27 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/clawguard/clawguard/audit"
-	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/storage"
 )
 
-// notePath is a file that holds a [chain.AuditLog] which the home has anchored.
+// notePath is a file that holds a [onchain.AuditLog] which the home has anchored.
 // It is outside the audit folder, so that losing that folder is noticed.
-func notePath(home config.Home, log chain.AuditLog) string {
+func notePath(home config.Home, log onchain.AuditLog) string {
 	return home.Path("anchors", log.ID().String()+".json")
 }
 
-func remember(home config.Home, log chain.AuditLog) error {
-	var noted chain.AuditLog
+func remember(home config.Home, log onchain.AuditLog) error {
+	var noted onchain.AuditLog
 	if err := durable.ReadJSON(notePath(home, log), format, &noted); err == nil && noted == log || errors.Is(err, durable.ErrNewerFormat) {
 		return err
 	}
 	return durable.WriteJSON(notePath(home, log), format, log)
 }
 
-func remembered(home config.Home) (logs []chain.AuditLog, _ error) {
+func remembered(home config.Home) (logs []onchain.AuditLog, _ error) {
 	files, err := os.ReadDir(home.Path("anchors"))
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, err
@@ -42,7 +42,7 @@ func remembered(home config.Home) (logs []chain.AuditLog, _ error) {
 		if !strings.HasPrefix(file.Name(), "0x") || filepath.Ext(file.Name()) != ".json" {
 			continue
 		}
-		var log chain.AuditLog
+		var log onchain.AuditLog
 		if err := durable.ReadJSON(home.Path("anchors", file.Name()), format, &log); err != nil {
 			return nil, durable.IfDamaged(err, resync)
 		}
@@ -60,7 +60,7 @@ type Local struct {
 
 // anchors returns what the chain holds of each log that the home has anchored, the
 // largest first. If it recalls none, it asks for the one that it would anchor now.
-func (l Local) anchors(ctx context.Context) (*chain.Registry, []chain.Anchor, error) {
+func (l Local) anchors(ctx context.Context) (*onchain.Registry, []onchain.Anchor, error) {
 	logs, err := remembered(l.Home)
 	if err != nil {
 		return nil, nil, err
@@ -69,25 +69,25 @@ func (l Local) anchors(ctx context.Context) (*chain.Registry, []chain.Anchor, er
 		log, err := l.current(ctx)
 		if durable.Forbidden(err) { // a read-only home that would need a key made has anchored nothing
 			return nil, nil, nil
-		} else if err != nil || log == (chain.AuditLog{}) {
+		} else if err != nil || log == (onchain.AuditLog{}) {
 			return nil, nil, err
 		}
 		logs = append(logs, log)
 	}
 	_, registry, err := l.Network.AuditReader(ctx)
-	anchors := make([]chain.Anchor, len(logs))
+	anchors := make([]onchain.Anchor, len(logs))
 	for i, log := range logs {
 		if err == nil && registry != nil {
 			anchors[i], err = registry.Anchor(ctx, log.ID())
 		}
 		anchors[i].AuditLog = log
 	}
-	slices.SortStableFunc(anchors, func(a, b chain.Anchor) int { return cmp.Compare(b.Size, a.Size) })
+	slices.SortStableFunc(anchors, func(a, b onchain.Anchor) int { return cmp.Compare(b.Size, a.Size) })
 	return registry, anchors, err
 }
 
 // current is zero without a record or a key.
-func (l Local) current(ctx context.Context) (log chain.AuditLog, err error) {
+func (l Local) current(ctx context.Context) (log onchain.AuditLog, err error) {
 	if size, err := l.Log.Size(); size == 0 {
 		return log, err
 	}
@@ -141,13 +141,13 @@ func (l Local) Verify(ctx context.Context) (Report, error) {
 	return report, nil
 }
 
-func withKey(anchors []chain.Anchor, key storage.Hash) chain.Anchor {
+func withKey(anchors []onchain.Anchor, key storage.Hash) onchain.Anchor {
 	for _, anchor := range anchors {
 		if anchor.Key == key {
 			return anchor
 		}
 	}
-	return chain.Anchor{}
+	return onchain.Anchor{}
 }
 
 // Prove proves that a record is under the newest anchor if that covers it, and
@@ -184,5 +184,5 @@ func (p Proof) ID() storage.Hash {
 	if p.Owner == (common.Address{}) {
 		return storage.Hash{}
 	}
-	return chain.AuditLog{Owner: p.Owner, Key: p.Log}.ID()
+	return onchain.AuditLog{Owner: p.Owner, Key: p.Log}.ID()
 }

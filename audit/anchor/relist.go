@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/clawguard/clawguard/chain"
+	"github.com/clawguard/clawguard/internal/onchain"
 )
 
 // relist makes batches.jsonl and shipping.json agree again, whichever was lost
@@ -47,11 +47,11 @@ func (r *round) relist(ctx context.Context) error {
 		list, last = append(list, line), line
 	}
 	if last.End.Size < uploaded.End.Size {
-		tree := chain.Tree{Size: uploaded.End.Size, Root: uploaded.Checkpoint.Root}
+		tree := onchain.Tree{Size: uploaded.End.Size, Root: uploaded.Checkpoint.Root}
 		if err := holds(ctx, r.log, tree); err != nil {
 			return err
 		}
-		newest := chain.Anchor{AuditLog: chain.AuditLog{Key: uploaded.Checkpoint.ID}, Tree: tree, Batch: uploaded.Ref}
+		newest := onchain.Anchor{AuditLog: onchain.AuditLog{Key: uploaded.Checkpoint.ID}, Tree: tree, Batch: uploaded.Ref}
 		if err := r.recut(ctx, last, newest, add); err != nil {
 			return err
 		}
@@ -61,7 +61,7 @@ func (r *round) relist(ctx context.Context) error {
 
 // adopt brings a list of batches that is behind the chain, as one from a backup
 // may be, up to date from storage. If storage cannot tell, they are cut afresh.
-func (r *round) adopt(ctx context.Context, anchored chain.Anchor) error {
+func (r *round) adopt(ctx context.Context, anchored onchain.Anchor) error {
 	return r.recut(ctx, r.progress.Last, anchored, func(batch shipment) error {
 		r.progress.Pending = batch
 		return r.progress.settle(r.log.Dir())
@@ -70,7 +70,7 @@ func (r *round) adopt(ctx context.Context, anchored chain.Anchor) error {
 
 // recut visits the stored batches after previous, up to newest, as far as the
 // tree reproduces them.
-func (r *round) recut(ctx context.Context, previous shipment, newest chain.Anchor, visit func(shipment) error) error {
+func (r *round) recut(ctx context.Context, previous shipment, newest onchain.Anchor, visit func(shipment) error) error {
 	links, err := walkBack(ctx, r.store, newest, previous.End.Size)
 	if isLost(err) {
 		return nil

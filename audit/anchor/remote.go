@@ -11,8 +11,9 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/clawguard/clawguard/audit"
-	"github.com/clawguard/clawguard/chain"
+	"github.com/clawguard/clawguard/audit/internal/merkle"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -86,24 +87,34 @@ func (r Remote) List(ctx context.Context, filter audit.Filter, follow bool) iter
 
 // Prove proves that a record is under the newest anchor.
 func (r Remote) Prove(ctx context.Context, sequence int64) (Proof, error) {
-	reader, prover := reader{Remote: r}, audit.NewProver(sequence)
-	if err := reader.advance(ctx, func(leaf []byte, _ audit.Record) bool { prover.Add(leaf); return true }); err != nil {
+	reader := reader{Remote: r, hasher: merkle.Hasher{Target: sequence}}
+	proof := audit.Proof{Format: format, Index: sequence}
+	if err := reader.advance(ctx, func(leaf []byte, record audit.Record) bool {
+		if record.Sequence == sequence {
+			proof.Leaf = string(leaf)
+		}
+		return true
+	}); err != nil {
 		return Proof{}, err
 	}
-	proof, err := prover.Proof(reader.anchor.Key, reader.signed)
+	if proof.Leaf == "" {
+		return Proof{}, fmt.Errorf("there is no record %d among %d; they are numbered from 0", sequence, reader.anchor.Size)
+	}
+	proof.Log, proof.Hashes, proof.Checkpoint = reader.anchor.Key, reader.hasher.Path(), reader.signed
+	_, _, err := proof.Check()
 	return Proof{Proof: proof, Owner: reader.anchor.Owner}, err
 }
 
 // reader is a place in a remote log.
 type reader struct {
 	Remote
-	anchor chain.Anchor
+	anchor onchain.Anchor
 	signed string // the checkpoint of the last batch read
-	hasher audit.Hasher
+	hasher merkle.Hasher
 	report Report
 	// earlier are the anchored trees not yet reached, and agreed is the size of
 	// the last that was.
-	earlier []chain.Tree
+	earlier []onchain.Tree
 	agreed  int64
 }
 
@@ -126,7 +137,7 @@ func (r *reader) advance(ctx context.Context, visit func(leaf []byte, record aud
 		return err
 	}
 	r.report = Report{Log: r.Log, Owner: r.anchor.Owner, Records: r.anchor.Size, Anchored: r.anchor.Size, Anchors: len(history), AnchorsMissing: !whole}
-	r.earlier = slices.DeleteFunc(history, func(t chain.Tree) bool { return t.Size <= r.hasher.Size() })
+	r.earlier = slices.DeleteFunc(history, func(t onchain.Tree) bool { return t.Size <= r.hasher.Size() })
 	links, err := walkBack(ctx, store, r.anchor, r.hasher.Size())
 	if err != nil {
 		return err
@@ -155,7 +166,7 @@ func (r *reader) advance(ctx context.Context, visit func(leaf []byte, record aud
 }
 
 // hash adds a batch's new leaves, and checks each root that they reach.
-func (r *reader) hash(batch Batch) error {
+func (r *reader) hash(batch storedBatch) error {
 	for _, leaf := range batch.Leaves[r.hasher.Size()-batch.First:] {
 		r.hasher.Add(leaf)
 		if len(r.earlier) == 0 || r.earlier[0].Size != r.hasher.Size() {
@@ -194,7 +205,7 @@ type link struct {
 // walkBack lists the batches from the anchored one back to the one that holds
 // the record from, newest first. Each must end where the next starts and hold
 // at least one record, so the walk ends.
-func walkBack(ctx context.Context, store storage.Store, anchored chain.Anchor, from int64) (links []link, _ error) {
+func walkBack(ctx context.Context, store storage.Store, anchored onchain.Anchor, from int64) (links []link, _ error) {
 	for ref, end := anchored.Batch, anchored.Size; end > from; {
 		if len(links) == maxBatches {
 			return nil, fmt.Errorf("the log has more than %d batches, which is the most that can be read", maxBatches)
@@ -214,22 +225,22 @@ func walkBack(ctx context.Context, store storage.Store, anchored chain.Anchor, f
 	return links, nil
 }
 
-func fetchBatch(ctx context.Context, store storage.Store, key storage.Hash, ref storage.Ref) (Batch, error) {
+func fetchBatch(ctx context.Context, store storage.Store, key storage.Hash, ref storage.Ref) (storedBatch, error) {
 	if ref.Size > maxBatchBytes+maxHeaderBytes {
-		return Batch{}, fmt.Errorf("%w: %s is said to have %d bytes, more than any batch", audit.ErrDamaged, ref.Root, ref.Size)
+		return storedBatch{}, fmt.Errorf("%w: %s is said to have %d bytes, more than any batch", audit.ErrDamaged, ref.Root, ref.Size)
 	}
 	ctx, cancel := context.WithTimeout(ctx, storePatience)
 	defer cancel()
 	data, err := storage.Fetch(ctx, store, ref)
 	switch {
 	case errors.Is(err, storage.ErrNotFound):
-		return Batch{}, fmt.Errorf("%w; check the storage settings, or have the log's owner restore it with `clawguard audit sync`", err)
+		return storedBatch{}, fmt.Errorf("%w; check the storage settings, or have the log's owner restore it with `clawguard audit sync`", err)
 	case errors.Is(err, storage.ErrTampered):
-		return Batch{}, fmt.Errorf("%w: %w", audit.ErrDamaged, err)
+		return storedBatch{}, fmt.Errorf("%w: %w", audit.ErrDamaged, err)
 	case err != nil:
-		return Batch{}, err
+		return storedBatch{}, err
 	}
-	batch, err := ParseBatch(key, data)
+	batch, err := parseBatch(key, data)
 	if err != nil && !errors.Is(err, durable.ErrNewerFormat) {
 		err = fmt.Errorf("%w: %w", audit.ErrDamaged, err)
 	}

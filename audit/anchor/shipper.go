@@ -22,6 +22,7 @@ import (
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -31,11 +32,11 @@ var ErrNoKey = errors.New("the audit log is kept on this machine, but is not anc
 // Network is where logs are shipped. A registry.Client is one.
 type Network interface {
 	// AuditReader needs no key. The registry is nil if there is none yet.
-	AuditReader(context.Context) (storage.Store, *chain.Registry, error)
+	AuditReader(context.Context) (storage.Store, *onchain.Registry, error)
 	// AuditWriter gives no registry and no sender without a key, and then no
 	// store either unless it is free. The shipper sets the sender's Budget, so the
 	// sender is for this call alone, and a store that charges must pay through it.
-	AuditWriter(context.Context) (storage.Store, *chain.Registry, *chain.Sender, error)
+	AuditWriter(context.Context) (storage.Store, *onchain.Registry, *chain.Sender, error)
 	// AuditOwner is the sender's address, or zero without a key.
 	AuditOwner(context.Context) (common.Address, error)
 }
@@ -118,7 +119,7 @@ type round struct {
 	thorough bool
 
 	store    storage.Store
-	registry *chain.Registry
+	registry *onchain.Registry
 	sender   *chain.Sender
 	progress state
 	status   Status
@@ -188,7 +189,7 @@ func (r *round) uploadAndAnchor(ctx context.Context, size int64) error {
 	if err != nil {
 		return err
 	}
-	log := chain.AuditLog{Owner: r.sender.Address(), Key: key}
+	log := onchain.AuditLog{Owner: r.sender.Address(), Key: key}
 	r.status.Log = log.ID()
 	// A process that was killed may have left its anchor pending.
 	if err := r.sender.Settle(ctx); err != nil {
@@ -211,7 +212,7 @@ func (r *round) uploadAndAnchor(ctx context.Context, size int64) error {
 		return capped
 	}
 	if last := r.progress.Last; last.End.Size > anchored.Size {
-		err = r.extend(ctx, anchored.Size, chain.Anchor{AuditLog: log, Tree: chain.Tree{Size: last.End.Size, Root: last.Checkpoint.Root}, Batch: last.Ref})
+		err = r.extend(ctx, anchored.Size, onchain.Anchor{AuditLog: log, Tree: onchain.Tree{Size: last.End.Size, Root: last.Checkpoint.Root}, Batch: last.Ref})
 	} else if r.thorough {
 		return r.readable(ctx, anchored)
 	}
@@ -222,7 +223,7 @@ func (r *round) uploadAndAnchor(ctx context.Context, size int64) error {
 }
 
 // extend sends one anchor.
-func (r *round) extend(ctx context.Context, previousSize int64, next chain.Anchor) error {
+func (r *round) extend(ctx context.Context, previousSize int64, next onchain.Anchor) error {
 	receipt, err := r.registry.Extend(ctx, r.sender, previousSize, next)
 	if receipt == nil {
 		return err
@@ -235,7 +236,7 @@ func (r *round) extend(ctx context.Context, previousSize int64, next chain.Ancho
 }
 
 // holds checks that the local log starts with an anchored tree.
-func holds(ctx context.Context, log *audit.Log, anchored chain.Tree) error {
+func holds(ctx context.Context, log *audit.Log, anchored onchain.Tree) error {
 	size, err := log.Size()
 	if err != nil || anchored.Size == 0 {
 		return err

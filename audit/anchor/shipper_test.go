@@ -17,6 +17,7 @@ import (
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/storage"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -59,7 +60,7 @@ type keyless struct {
 	store storage.Store
 }
 
-func (k keyless) AuditWriter(context.Context) (storage.Store, *chain.Registry, *chain.Sender, error) {
+func (k keyless) AuditWriter(context.Context) (storage.Store, *onchain.Registry, *chain.Sender, error) {
 	return k.store, nil, nil, nil
 }
 
@@ -97,11 +98,11 @@ func mustSync(t *testing.T, shipper *Shipper) Status {
 // store holds no other batch.
 func audited(t *testing.T, store storage.Folder, status Status) (tools []string) {
 	t.Helper()
-	var batches []Batch
+	var batches []storedBatch
 	for ref := status.Last; ref != (storage.Ref{}); ref = batches[len(batches)-1].Previous {
 		data, err := storage.Fetch(t.Context(), store, ref)
 		require.NoError(t, err)
-		batch, err := ParseBatch(status.Checkpoint.ID, data)
+		batch, err := parseBatch(status.Checkpoint.ID, data)
 		require.NoError(t, err)
 		batches = append(batches, batch)
 	}
@@ -243,7 +244,7 @@ func TestTheBatchFormatIsFixed(t *testing.T) {
 		"does not hold":                append(slices.Clone(data), "{}\n"...),
 		durable.ErrNewerFormat.Error(): change(`"format":1`, `"format":2`),
 	} {
-		_, err := ParseBatch(status.Checkpoint.ID, bad)
+		_, err := parseBatch(status.Checkpoint.ID, bad)
 		assert.ErrorContains(t, err, want)
 	}
 }

@@ -26,6 +26,7 @@ import (
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/registry"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -44,7 +45,7 @@ func TestMain(m *testing.M) {
 // unreliable is a network whose store is at times down, or loses its answer.
 type unreliable struct{ *registry.Client }
 
-func (u unreliable) AuditWriter(ctx context.Context) (storage.Store, *chain.Registry, *chain.Sender, error) {
+func (u unreliable) AuditWriter(ctx context.Context) (storage.Store, *onchain.Registry, *chain.Sender, error) {
 	store, anchors, sender, err := u.Client.AuditWriter(ctx)
 	folder, _ := store.(storage.Folder)
 	return &flaky{Folder: folder, down: rand.IntN(4) == 0, mute: rand.IntN(4) == 0}, anchors, sender, err

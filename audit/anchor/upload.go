@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/clawguard/clawguard/audit"
-	"github.com/clawguard/clawguard/chain"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -116,7 +116,7 @@ func (r *round) restore(ctx context.Context) error {
 
 // readable checks that storage holds every batch that an anchor leads to. Those
 // in the list have been looked for already.
-func (r *round) readable(ctx context.Context, anchored chain.Anchor) error {
+func (r *round) readable(ctx context.Context, anchored onchain.Anchor) error {
 	if anchored.Batch == r.progress.Last.Ref {
 		return nil
 	}

@@ -1,5 +1,4 @@
-// Package anviltest runs tests against other people's code: a real anvil on
-// loopback, ENS's own contracts, and ethers.
+// Package anviltest runs a real anvil on loopback, for tests.
 //
 // It is built with the tag "anvil", and needs scripts/install-tools to have run.
 package anviltest

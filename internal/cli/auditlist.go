@@ -129,8 +129,7 @@ func (s *selection) records(ctx context.Context, from connection, filter audit.F
 	case s.follow:
 		return anchor.Follow(ctx, from.auditLog(), filter)
 	case s.last > 0:
-		start, _ := from.auditLog().Back(int64(s.last), filter) // the listing meets the same error
-		return anchor.ListFrom(from.auditLog(), start, filter)
+		filter.From, _ = from.auditLog().Back(int64(s.last), filter) // the listing meets the same error
 	}
 	return anchor.List(from.auditLog(), filter)
 }

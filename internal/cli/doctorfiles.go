@@ -3,9 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 
-	"github.com/clawguard/clawguard/audit/anchor"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/inventory"
@@ -27,7 +25,7 @@ func examineFiles(ctx context.Context, settings *config.Settings) (checks []regi
 	}
 	switch {
 	case !wholeLog:
-		add(registry.CheckLimited, fmt.Sprintf("the audit log has over %d records, so only its end was read", anchor.MaxChecked), "run `clawguard audit verify`")
+		add(registry.CheckLimited, "the audit log is long, so only its end was read", "run `clawguard audit verify`")
 	case len(faults) == 0:
 		add(registry.CheckOK, "the home's files can be read and written", "")
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/checkout"
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/hook"
-	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 )
 
@@ -35,7 +35,7 @@ func examineProject(ctx context.Context, settings *config.Settings) (checks []re
 		entries, _ := os.ReadDir(folders[0]) // the sandbox could not write where this cannot read
 		for _, entry := range entries {
 			path := filepath.Join(folders[0], entry.Name())
-			if former, renamed := manifest.FormerName(entry.Name()); renamed {
+			if former, renamed := filename.Former(entry.Name()); renamed {
 				add(registry.CheckLimited, path+" was renamed by the sandbox of an earlier release, so git may not ignore it",
 					"if it is yours, `mv -i "+hook.Quote(path)+" "+hook.Quote(filepath.Join(folders[0], former))+
 						"`, or into the protected folder that it came from; if not, delete it. Change any secret in it that was committed or published")

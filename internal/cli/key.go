@@ -13,7 +13,6 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/wallet"
 )
@@ -103,7 +102,7 @@ func (a *app) readKey(ctx context.Context, keys wallet.Wallet, args []string) (k
 	ask := a.hiddenPrompt(ctx, "Passphrase of the keystore file: ")
 	switch {
 	case len(args) == 1 && args[0] != "-":
-		if _, err := chain.ParseKey(args[0]); err == nil {
+		if _, err := wallet.ParseKey(args[0]); err == nil {
 			return nil, errors.New("a key is never taken from an argument; remove it from your shell's history, and run `clawguard key import` alone")
 		}
 		var file *os.File

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/chain/anviltest"
+	"github.com/clawguard/clawguard/internal/enstest"
 )
 
 // StartAnvil is [Start] on a real anvil. With officialENS, the names are in
@@ -20,7 +21,7 @@ func StartAnvil(t testing.TB, officialENS bool) *Net {
 	t.Helper()
 	n := proxyTo(t, anviltest.Start(t))
 	if officialENS {
-		n.ENSRegistry = anviltest.DeployOfficialENS(t, n.Account(t, n.Keys[0]).Sender, Parent)
+		n.ENSRegistry = enstest.Deploy(t, n.Account(t, n.Keys[0]).Sender, Parent)
 	}
 	n.deploy(t)
 	return n

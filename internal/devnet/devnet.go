@@ -20,7 +20,9 @@ import (
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/wallet"
 	"github.com/clawguard/clawguard/registry"
 )
 
@@ -169,19 +171,19 @@ func Ref(t testing.TB, text string) snapshot.Ref {
 // Account reaches the contracts directly, as one who does not use ClawGuard would.
 type Account struct {
 	*chain.Sender
-	Registry *chain.Registry
+	Registry *onchain.Registry
 	ENS      *ens.Client
 }
 
 // Account returns the account of a key.
 func (n *Net) Account(t testing.TB, key string) Account {
 	t.Helper()
-	client, err := chain.Dial(n.URL)
+	client, err := chain.Dial(n.URL, 0, 0)
 	require.NoError(t, err)
 	t.Cleanup(client.Close)
-	parsed, err := chain.ParseKey(key)
+	parsed, err := wallet.ParseKey(key)
 	require.NoError(t, err)
-	return Account{chain.NewSender(client, parsed, t.TempDir()), chain.NewRegistry(client, n.Registry), ens.New(client, n.ENSRegistry)}
+	return Account{chain.NewSender(client, parsed, t.TempDir()), onchain.NewRegistry(client, n.Registry), ens.New(client, n.ENSRegistry)}
 }
 
 // SetTexts writes ENS records by hand.

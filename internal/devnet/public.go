@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/chain/anviltest"
+	"github.com/clawguard/clawguard/internal/enstest"
 	"github.com/clawguard/clawguard/storage/zg/zgtest"
 )
 
@@ -28,7 +29,7 @@ func StartGalileo(t testing.TB) *Galileo {
 	zero, sepolia := anviltest.Start(t, "--chain-id=16602"), anviltest.Start(t, "--chain-id=11155111")
 	g := &Galileo{Chain: proxyTo(t, zero), Names: proxyTo(t, sepolia), Flow: zgtest.DeployFlow(t, zero)}
 	g.Storage = zgtest.Start(t, zero.URL, g.Flow)
-	g.Names.ENSRegistry = anviltest.DeployOfficialENS(t, g.Names.Account(t, sepolia.Keys[0]).Sender, Parent)
+	g.Names.ENSRegistry = enstest.Deploy(t, g.Names.Account(t, sepolia.Keys[0]).Sender, Parent)
 	return g
 }
 

@@ -86,7 +86,7 @@ func (l Logs) List(ctx context.Context, filter audit.Filter) iter.Seq2[Violation
 func (l Logs) Follow(ctx context.Context, filter audit.Filter) iter.Seq2[Violation, error] {
 	return func(yield func(Violation, error) bool) {
 		next := map[storage.Hash]int64{}
-		for own := anchor.List(l.Home.Log, audit.Filter{}); ; own = l.Home.Log.ListFrom(next[storage.Hash{}], audit.Filter{}) {
+		for own := anchor.List(l.Home.Log, audit.Filter{}); ; own = l.Home.Log.List(audit.Filter{From: next[storage.Hash{}]}) {
 			sources, err := l.sources(ctx, own, filter.Since, next)
 			more := true
 			err = errors.Join(err, merge(sources, func(s *source) bool {

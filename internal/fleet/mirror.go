@@ -145,7 +145,7 @@ func (m *Mirror) copy(ctx context.Context) error {
 
 func (m *Mirror) read(from int64) (e extract, more bool, _ error) {
 	e.from = from
-	for record, err := range m.log.ListFrom(from, audit.Filter{}) {
+	for record, err := range m.log.List(audit.Filter{From: from}) {
 		switch {
 		case err != nil:
 			return e, false, err

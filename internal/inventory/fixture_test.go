@@ -14,8 +14,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/clawguard/clawguard/audit"
 )
 
 var release = flag.String("release", "", "write the fixture of this `release`, as scripts/fixture does")
@@ -59,7 +57,7 @@ func (s site) fill(withSidecar bool) {
 		s.refused(line)
 		s.must("audit sync", "session refresh")
 	}
-	for range audit.FloodRate + 3 {
+	for range 103 { // past 100 alike in a minute, they are a flood
 		s.refused("hook counted shop.buy")
 	}
 }

@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/audit/anchor"
-	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/fleet"
@@ -49,7 +48,7 @@ func Check(ctx context.Context, settings *config.Settings) (faults []error, whol
 		pattern string
 		read    func(path string) error
 	}{
-		{"local/*key", func(path string) error { _, err := chain.LoadKey(path); return err }},
+		{"local/*key", func(path string) error { _, err := wallet.LoadKey(path); return err }},
 		{"mcp/*.json", func(path string) error {
 			_, err := mcp.OpenPins(home, strings.TrimSuffix(filepath.Base(path), ".json"))
 			return err

@@ -11,8 +11,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/policy/paths"
-	"github.com/clawguard/clawguard/manifest"
 )
 
 // The search for links goes to the nearest folders first, and stops at these limits.
@@ -182,7 +182,7 @@ func (s *linkSearch) follow(entry protectedPath, queue []place) {
 // the way there. It returns that place, and its type if the search should go on in it.
 func (s *linkSearch) protectTarget(entry protectedPath, link string, rest []string) (string, fs.FileMode) {
 	target, err := paths.Resolve("/", link, false)
-	if err != nil || slices.Contains(s.readable, link) || entry.class == dotenvClass && manifest.IsTemplate(path.Base(link)) ||
+	if err != nil || slices.Contains(s.readable, link) || entry.class == dotenvClass && filename.IsTemplate(path.Base(link)) ||
 		slices.ContainsFunc(systemFolders, func(dir string) bool { return paths.Within(target.Path, dir) }) {
 		return "", absent
 	}

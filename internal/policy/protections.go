@@ -11,10 +11,10 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
 	"github.com/clawguard/clawguard/internal/policy/paths"
-	"github.com/clawguard/clawguard/manifest"
 )
 
 // protections are the built-in protections, with the operator's exceptions.
@@ -225,7 +225,7 @@ func (p *protections) checkAmong(set *protectedPaths, t *Target) *Ruling {
 			if reads && set.list[id].readable {
 				continue
 			}
-			if entry := &set.list[id]; (entry.class != dotenvClass || !manifest.IsTemplate(path.Base(name))) && !p.excepts(entry, t.Path) {
+			if entry := &set.list[id]; (entry.class != dotenvClass || !filename.IsTemplate(path.Base(name))) && !p.excepts(entry, t.Path) {
 				return p.denyPath(entry, t.Path)
 			}
 		}

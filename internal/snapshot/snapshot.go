@@ -28,6 +28,7 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/original"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -200,7 +201,7 @@ func readManifest(path string) (*manifest.Manifest, error) {
 		return nil, &durable.Fault{Err: fmt.Errorf("%w: %s no longer has that hash", ErrTampered, path), Remedy: refetch}
 	}
 	if bytes.HasPrefix(data, []byte(`{"skillId"`)) { // ours start with their schema
-		m, _, err := manifest.DecodeOriginal(data)
+		m, _, err := original.Decode(data)
 		return m, err
 	}
 	return manifest.Decode(data)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
@@ -21,7 +22,7 @@ const (
 	// rounds bounds drafting. A new scope confines what passed before, so one round is not enough.
 	rounds = 5
 	// maxDrafted is more grants than a declaration may hold, even if many are dropped as covered.
-	maxDrafted = 2 * manifest.MaxEntries
+	maxDrafted = 2 * limits.MaxEntries
 	// someHost stands for hosts that only a run shows. It can never resolve.
 	someHost = "WebFetch(domain:replace-me.invalid)"
 	// readWorkspace is what a program that works on the whole project needs in the sandbox.
@@ -105,7 +106,7 @@ func (d *drafter) add(entry, why, caution string) {
 	if _, offered := d.grants[entry]; offered || slices.Contains(d.declared.AllowedTools, entry) || slices.Contains(d.declared.BlockedTools, entry) {
 		return
 	}
-	if len(entry) > manifest.MaxEntrySize || strings.Contains(entry, "`") || policy.Validate("", &manifest.Declaration{AllowedTools: []string{entry}}) != nil {
+	if len(entry) > limits.MaxEntrySize || strings.Contains(entry, "`") || policy.Validate("", &manifest.Declaration{AllowedTools: []string{entry}}) != nil {
 		return
 	}
 	d.grants[entry] = Grant{entry, why, caution}

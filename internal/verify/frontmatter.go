@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/internal/limits"
 )
 
 // cutFrontmatter splits a document, and says where its body starts. The
@@ -37,7 +37,7 @@ func field(front, key string) (*yaml.Node, error) {
 		return nil, nil
 	}
 	var fields map[string]yaml.Node
-	if len(front) > manifest.MaxYAMLSize || yaml.Unmarshal([]byte(front), &fields) != nil {
+	if len(front) > limits.MaxYAMLSize || yaml.Unmarshal([]byte(front), &fields) != nil {
 		lines, inside := strings.Split(front, "\n"), false
 		for i, line := range lines {
 			if line != "" && !strings.ContainsAny(line[:1], " \t#") {
@@ -48,8 +48,8 @@ func field(front, key string) (*yaml.Node, error) {
 			}
 		}
 		own := strings.TrimRight(strings.Join(lines, "\n"), "\n") + "\n"
-		if len(own) > manifest.MaxYAMLSize {
-			return nil, fmt.Errorf("it is larger than %d KiB", manifest.MaxYAMLSize>>10)
+		if len(own) > limits.MaxYAMLSize {
+			return nil, fmt.Errorf("it is larger than %d KiB", limits.MaxYAMLSize>>10)
 		}
 		if err := yaml.Unmarshal([]byte(own), &fields); err != nil {
 			return nil, err

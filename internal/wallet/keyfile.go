@@ -15,8 +15,6 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/clawguard/clawguard/chain"
 )
 
 const (
@@ -98,7 +96,7 @@ func (w Wallet) Import(input io.Reader, ask Prompt) (*ecdsa.PrivateKey, error) {
 		return nil, fmt.Errorf("it is larger than %d KiB, so it is neither a key nor a keystore file", MaxImportSize>>10)
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
-		return chain.ParseKey(string(text))
+		return ParseKey(string(text))
 	}
 	file, err := parseKeyFile(text)
 	if err != nil {

@@ -19,7 +19,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
 
-	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
 )
@@ -70,7 +69,7 @@ func (w Wallet) LocalKey(ctx context.Context) (*ecdsa.PrivateKey, error) {
 	if w.audit {
 		name = localAudit
 	}
-	return chain.LoadOrCreateKey(ctx, w.settings.Home.Path("local", name))
+	return LoadOrCreateKey(ctx, w.settings.Home.Path("local", name))
 }
 
 // Address returns the key's address. It needs no passphrase.
@@ -94,7 +93,7 @@ func (w Wallet) Address(ctx context.Context) (common.Address, error) {
 func (w Wallet) Key(ctx context.Context, ask Prompt) (key *ecdsa.PrivateKey, err error) {
 	if w.hex == "" {
 		key, err = w.unlock(ask)
-	} else if key, err = chain.ParseKey(w.hex); err != nil {
+	} else if key, err = ParseKey(w.hex); err != nil {
 		err = fmt.Errorf("%s: %w", w.Variable, err)
 	}
 	if err == nil {
@@ -163,7 +162,7 @@ func (w Wallet) refuseLocal(ctx context.Context, source string, address common.A
 		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		local, err := chain.LoadOrCreateKey(ctx, path)
+		local, err := LoadOrCreateKey(ctx, path)
 		if err != nil {
 			return err
 		}

@@ -90,12 +90,3 @@ func Run(t *testing.T, store storage.Store, lose func(storage.Ref)) {
 		require.ErrorIs(t, err, context.Canceled)
 	})
 }
-
-// Pattern returns a file whose byte i is i mod 251.
-func Pattern(size int) []byte {
-	data := make([]byte, size)
-	for i := range data {
-		data[i] = byte(i % 251)
-	}
-	return data
-}

@@ -15,7 +15,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/storage"
+	"github.com/clawguard/clawguard/storage/internal/merkle"
 	"github.com/clawguard/clawguard/storage/zg/internal/wire"
 )
 
@@ -30,8 +32,8 @@ var errTried = errors.New("that submission has been tried")
 // Open implements [storage.Store]. It has read and checked the whole file by the
 // time it returns, because only then is a source known to be good.
 func (s *Store) Open(ctx context.Context, ref storage.Ref) (io.ReadCloser, error) {
-	if ref.Size < 0 || ref.Size > storage.MaxSize {
-		return nil, fmt.Errorf("%s is said to have %d bytes; at most %d are read", ref.Root, ref.Size, storage.MaxSize)
+	if ref.Size < 0 || ref.Size > limits.MaxStoredSize {
+		return nil, fmt.Errorf("%s is said to have %d bytes; at most %d are read", ref.Root, ref.Size, limits.MaxStoredSize)
 	}
 	ctx, cancel := context.WithTimeout(ctx, 3*s.waits.request+transferTime(int(ref.Size), leastRate))
 	defer cancel()
@@ -48,7 +50,7 @@ func (s *Store) Open(ctx context.Context, ref storage.Ref) (io.ReadCloser, error
 // matches reports whether data is the file, by the cheapest sure test.
 func matches(ref storage.Ref, data []byte) bool {
 	if ref.SHA256.IsZero() {
-		return len(data) > 0 && storage.Root(data) == ref.Root
+		return len(data) > 0 && storage.RefOf(data).Root == ref.Root
 	}
 	return sha256.Sum256(data) == ref.SHA256
 }
@@ -56,7 +58,7 @@ func matches(ref storage.Ref, data []byte) bool {
 // alike reports whether a file of the size that a stranger claims can have the
 // same root as one of a known size. They then differ only in final zeros.
 func alike(claimed, size int) bool {
-	return claimed > 0 && claimed <= storage.MaxSize && storage.Sectors(claimed) == storage.Sectors(size)
+	return claimed > 0 && claimed <= limits.MaxStoredSize && merkle.Sectors(claimed) == merkle.Sectors(size)
 }
 
 func (s *Store) fromGateway(ctx context.Context, ref storage.Ref) ([]byte, error) {
@@ -69,7 +71,7 @@ func (s *Store) fromGateway(ctx context.Context, ref storage.Ref) ([]byte, error
 	}
 	defer body.Close()
 	received := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	if _, err := received.ReadFrom(io.LimitReader(body, int64(max(cmp.Or(size, storage.MaxSizeByRoot), maxEnvelopeSize)))); err != nil {
+	if _, err := received.ReadFrom(io.LimitReader(body, int64(max(cmp.Or(size, limits.MaxSizeByRoot), maxEnvelopeSize)))); err != nil {
 		return nil, broken(ctx, gateway, err)
 	}
 	answer := received.Bytes()
@@ -168,8 +170,8 @@ func (d *download) claim(ctx context.Context, n *node) (none wire.Submission, _ 
 		return none, fmt.Errorf("%w: its upload to %s has not finished", storage.ErrNotFound, n)
 	case d.ref.Size > 0 && !alike(info.Submission.Size, int(d.ref.Size)):
 		return none, fmt.Errorf("%w: %s has no file of %d bytes under that root", storage.ErrNotFound, n, d.ref.Size)
-	case d.ref.Size == 0 && (info.Submission.Size <= 0 || info.Submission.Size > storage.MaxSizeByRoot):
-		return none, fmt.Errorf("%s says that it has %d bytes, outside 1 to %d", n, info.Submission.Size, storage.MaxSizeByRoot)
+	case d.ref.Size == 0 && (info.Submission.Size <= 0 || info.Submission.Size > limits.MaxSizeByRoot):
+		return none, fmt.Errorf("%s says that it has %d bytes, outside 1 to %d", n, info.Submission.Size, limits.MaxSizeByRoot)
 	}
 	d.credit(n)
 	return info.Submission, nil
@@ -203,11 +205,11 @@ func (d *download) assemble(ctx context.Context, submission wire.Submission) ([]
 	data := sync.OnceValue(func() []byte { return make([]byte, size) })
 	work, ctx := errgroup.WithContext(ctx)
 	work.SetLimit(parallelSegments)
-	for index := range storage.Segments(min(size, submission.Size)) {
+	for index := range merkle.Segments(min(size, submission.Size)) {
 		work.Go(func() error {
 			segment, err := d.segment(ctx, submission, index)
 			if err == nil {
-				copy(data()[index*storage.SegmentSize:], segment)
+				copy(data()[index*merkle.SegmentSize:], segment)
 			}
 			return err
 		})

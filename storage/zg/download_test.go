@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/storage"
+	"github.com/clawguard/clawguard/storage/internal/merkle"
 	"github.com/clawguard/clawguard/storage/zg"
 	"github.com/clawguard/clawguard/storage/zg/zgtest"
 )
@@ -48,8 +49,11 @@ func TestAReadIsOneRequest(t *testing.T) {
 	store.SetWaits(time.Minute, time.Minute, time.Minute)
 	data := []byte(`{"code":101,"message":"File not found"}`) // a file like any other
 	network.Seed(data)
+	requests := make(chan string, 100)
+	network.OnRequest(func(name string) { requests <- name })
 	requireHolds(t, store, data)
-	assert.Equal(t, []string{"GET /file"}, network.Requests())
+	require.Len(t, requests, 1)
+	assert.Equal(t, "GET /file", <-requests)
 }
 
 func TestNodesServeWhenTheGatewayDoesNot(t *testing.T) {
@@ -86,7 +90,7 @@ func TestBadNodesDoNotDefeatGoodOnes(t *testing.T) {
 			network.Nodes[0].Set(fault)
 			network.Nodes[1].Set(fault)
 			if fault.Lagging {
-				network.Nodes[0].Prune(storage.Root(data))
+				network.Nodes[0].Prune(storage.RefOf(data).Root)
 			}
 			requireHolds(t, store, data)
 		})
@@ -103,9 +107,9 @@ func TestAFileThatTheIndexerCannotLocateIsFound(t *testing.T) {
 }
 
 func TestARootIsReadAtTheSizeAskedFor(t *testing.T) {
-	short := noise(17*storage.SegmentSize, 4)
+	short := noise(17*merkle.SegmentSize, 4)
 	for _, pair := range [][2][]byte{{[]byte("a"), []byte("a\x00\x00")}, {short, append(short[:len(short):len(short)], 0)}} {
-		require.Equal(t, storage.Root(pair[0]), storage.Root(pair[1]))
+		require.Equal(t, storage.RefOf(pair[0]).Root, storage.RefOf(pair[1]).Root)
 		for stored := range 2 {
 			network, store := offline(t)
 			network.Seed(pair[stored])

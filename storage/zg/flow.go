@@ -10,7 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/clawguard/clawguard/chain"
-	"github.com/clawguard/clawguard/storage"
+	"github.com/clawguard/clawguard/storage/internal/merkle"
 	"github.com/clawguard/clawguard/storage/zg/internal/wire"
 )
 
@@ -51,7 +51,7 @@ func (s *Store) submission(files []*file, price *big.Int) (*chain.Tx, error) {
 	sectors := 0
 	for _, f := range files {
 		described = append(described, wire.Describe(f.tree, len(f.data)))
-		sectors += storage.Sectors(len(f.data))
+		sectors += merkle.Sectors(len(f.data))
 	}
 	// The contract refuses a zero submitter, so a plan made for nobody names the Flow.
 	flow := s.config.Flow

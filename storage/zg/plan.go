@@ -10,7 +10,9 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/clawguard/clawguard/chain"
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/storage"
+	"github.com/clawguard/clawguard/storage/internal/merkle"
 	"github.com/clawguard/clawguard/storage/zg/internal/wire"
 )
 
@@ -19,7 +21,7 @@ var errRefuted = errors.New("the node has pruned the submission, or has no such 
 // file is one of the files that are being stored.
 type file struct {
 	data []byte
-	tree *storage.Tree
+	tree *merkle.Tree
 	ref  storage.Ref
 
 	stored bool             // it is whole on the network
@@ -45,10 +47,10 @@ func (s *Store) prepare(contents [][]byte) (files []*file, refs []storage.Ref, _
 		if len(data) == 0 {
 			return nil, nil, storage.ErrEmpty
 		}
-		if len(data) > storage.MaxSize {
-			return nil, nil, fmt.Errorf("a file of %d bytes is too large to store: the limit is %d", len(data), storage.MaxSize)
+		if len(data) > limits.MaxStoredSize {
+			return nil, nil, fmt.Errorf("a file of %d bytes is too large to store: the limit is %d", len(data), limits.MaxStoredSize)
 		}
-		tree := storage.NewTree(data)
+		tree := merkle.NewTree(data)
 		ref := storage.Ref{Root: tree.Root(), SHA256: sha256.Sum256(data), Size: int64(len(data))}
 		if refs = append(refs, ref); !roots[ref.Root] {
 			files, roots[ref.Root] = append(files, &file{data: data, tree: tree, ref: ref}), true

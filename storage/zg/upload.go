@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/clawguard/clawguard/storage"
+	"github.com/clawguard/clawguard/storage/internal/merkle"
 	"github.com/clawguard/clawguard/storage/zg/internal/wire"
 )
 
@@ -64,7 +65,7 @@ func (s *Store) pay(ctx context.Context, files []*file, mayPay bool) (plan, erro
 	case err != nil || p.tx == nil:
 		return p, err
 	case s.config.Sender == nil:
-		return p, ErrReadOnly
+		return p, errReadOnly
 	case !mayPay:
 		return p, fmt.Errorf("%w; try again", errReorganised)
 	}
@@ -170,7 +171,7 @@ func (s *Store) fill(ctx context.Context, n *node, f *file, paid wire.Submission
 	}
 
 	var share []int
-	for index := range storage.Segments(len(f.data)) {
+	for index := range merkle.Segments(len(f.data)) {
 		if n.shard.Holds(paid.FlowSegment(index)) {
 			share = append(share, index)
 		}
@@ -181,8 +182,7 @@ func (s *Store) fill(ctx context.Context, n *node, f *file, paid wire.Submission
 		}
 		segments := make([]wire.Segment, len(indices))
 		for i, index := range indices {
-			segments[i] = wire.Segment{Root: paid.Root, Index: index, FileSize: paid.Size}
-			segments[i].Data, segments[i].Proof = f.tree.Segment(index)
+			segments[i] = paid.Segment(f.tree, index)
 		}
 		err := s.poll(ctx, func() error {
 			switch _, err := call[any](ctx, s, n.peer, "zgs_uploadSegmentsByTxSeq", segments, paid.Seq); {

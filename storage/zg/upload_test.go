@@ -21,7 +21,9 @@ import (
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/chain/anviltest"
+	"github.com/clawguard/clawguard/internal/wallet"
 	"github.com/clawguard/clawguard/storage"
+	"github.com/clawguard/clawguard/storage/internal/merkle"
 	"github.com/clawguard/clawguard/storage/storagetest"
 	"github.com/clawguard/clawguard/storage/zg"
 	"github.com/clawguard/clawguard/storage/zg/zgtest"
@@ -45,7 +47,7 @@ func start(t *testing.T, options ...zgtest.Option) *world {
 	require.NoError(t, err)
 	client := chain.NewClient(w.rpc)
 	t.Cleanup(client.Close)
-	key, err := chain.ParseKey(w.anvil.Keys[0])
+	key, err := wallet.ParseKey(w.anvil.Keys[0])
 	require.NoError(t, err)
 	w.config = zg.Config{Indexer: w.URL, Flow: flow, ChainID: 31337, Chain: client, Sender: chain.NewSender(client, key, t.TempDir()), Dir: t.TempDir()}
 	return w
@@ -117,9 +119,9 @@ func TestPutSendsThePlanAndNothingTwice(t *testing.T) {
 	reader := w.store(func(c *zg.Config) { c.From, c.Sender = c.Sender.Address(), nil })
 	plan, err := reader.Plan(t.Context(), files...)
 	require.NoError(t, err)
-	assert.Equal(t, big.NewInt((1280+4)*zgtest.Price), plan.Value)
+	assert.Equal(t, big.NewInt((1280+4)*30733644962), plan.Value)
 	_, err = reader.Put(t.Context(), files...)
-	require.ErrorIs(t, err, zg.ErrReadOnly)
+	require.ErrorContains(t, err, "storing a new file on 0G needs a key")
 
 	var receipts []*types.Receipt
 	store := w.store(func(c *zg.Config) { c.Mined = func(r *types.Receipt) { receipts = append(receipts, r) } })
@@ -224,9 +226,9 @@ func TestAFileThatOneShardPrunedIsRestored(t *testing.T) {
 	w := start(t)
 	store, data := w.store(), noise(1000, 4)
 	w.put(store, 1, data)
-	w.put(store, 2, noise(storage.SegmentSize, 5))
-	w.put(store, 3, noise(storage.SegmentSize, 6)) // the next file goes to the other shard
-	w.Nodes[0].Prune(storage.Root(data))
+	w.put(store, 2, noise(merkle.SegmentSize, 5))
+	w.put(store, 3, noise(merkle.SegmentSize, 6)) // the next file goes to the other shard
+	w.Nodes[0].Prune(storage.RefOf(data).Root)
 	w.payOnly(data)
 	w.put(store, 4, data)
 	w.put(store, 4, data)

@@ -19,8 +19,8 @@ import (
 	"github.com/clawguard/clawguard/chain"
 )
 
-// ErrReadOnly means that a file must be paid for, and the store has no sender.
-var ErrReadOnly = errors.New("storing a new file on 0G needs a key")
+// errReadOnly means that a file must be paid for, and the store has no sender.
+var errReadOnly = errors.New("storing a new file on 0G needs a key")
 
 // Config says which 0G network to use. Reading needs only Indexer.
 type Config struct {

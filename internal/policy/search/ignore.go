@@ -10,28 +10,28 @@ import (
 	"sync"
 
 	"github.com/clawguard/clawguard/internal/checkout"
-	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/internal/gitignore"
 )
 
 const gitIgnore = ".gitignore"
 
 // ignores holds the rules in force in a folder, for each of a search's IgnoreFiles.
 type ignores struct {
-	rules []manifest.IgnoreRules
+	rules []gitignore.Rules
 	// inCheckout is set inside a git checkout, as only there does .gitignore count.
 	inCheckout bool
 }
 
 func (g ignores) count() (n int) {
 	for _, rules := range g.rules {
-		n += rules.Len()
+		n += len(rules)
 	}
 	return n
 }
 
 func (g ignores) match(path string, folder bool) (matched, ignored bool) {
 	for _, rules := range slices.Backward(g.rules) {
-		if matched, ignored = rules.Match(path, folder); matched {
+		if matched, ignored = rules.Match(path, folder, false); matched {
 			break
 		}
 	}
@@ -55,11 +55,11 @@ func (k *walk) ignoresIn(dir string, g ignores, holds func(name string) bool, lo
 		if !startsCheckout && !holds(name) {
 			continue
 		}
-		g.rules = append(make([]manifest.IgnoreRules, 0, len(k.IgnoreFiles)), g.rules...)[:len(k.IgnoreFiles)]
+		g.rules = append(make([]gitignore.Rules, 0, len(k.IgnoreFiles)), g.rules...)[:len(k.IgnoreFiles)]
 		if startsCheckout {
 			user, _ := k.read(k.userExcludes(), maxFile)
 			own, _ := k.read(checkout.CommonDir(dir)+"/info/exclude", maxFile)
-			g.rules[i], g.inCheckout = manifest.IgnoreRules{}.With(dir, sureRules(user, true)).With(dir, sureRules(own, loose)), true
+			g.rules[i], g.inCheckout = gitignore.Rules{}.With(dir, sureRules(user, true)).With(dir, sureRules(own, loose)), true
 		}
 		if text, ok := k.read(dir+name, maxFile); !ok && holds(name) {
 			g.rules[i] = g.rules[i].With(dir, "!*") // it may take back any rule

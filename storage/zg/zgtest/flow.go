@@ -5,7 +5,6 @@ package zgtest
 import (
 	"math/big"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -18,12 +17,13 @@ import (
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/chain/anviltest"
+	"github.com/clawguard/clawguard/internal/wallet"
 	"github.com/clawguard/clawguard/storage/zg/internal/wire"
 )
 
-// Price is what the market of [DeployFlow] asks for a sector, in wei. It is the
+// price is what the market of [DeployFlow] asks for a sector, in wei. It is the
 // price in 0G's own deployment settings.
-const Price = 30733644962
+const price = 30733644962
 
 // DeployFlow deploys 0G's own FixedPriceFlow and market, as its npm package has
 // them, and returns the Flow. The last of the node's keys pays for four
@@ -34,7 +34,7 @@ func DeployFlow(t testing.TB, node *anviltest.Node) common.Address {
 	require.NoError(t, err)
 	client := chain.NewClient(connection)
 	defer client.Close()
-	key, err := chain.ParseKey(node.Keys[len(node.Keys)-1])
+	key, err := wallet.ParseKey(node.Keys[len(node.Keys)-1])
 	require.NoError(t, err)
 	sender := chain.NewSender(client, key, t.TempDir())
 	number := func(n int64) []byte { return common.BigToHash(big.NewInt(n)).Bytes() }
@@ -48,7 +48,7 @@ func DeployFlow(t testing.TB, node *anviltest.Node) common.Address {
 	market, _, err := sender.Deploy(t.Context(), bytecode(t, "market", "FixedPrice"))
 	require.NoError(t, err)
 	for _, tx := range []chain.Tx{
-		{To: &market, Data: slices.Concat(wire.Selector("initialize(uint256,address,address)"), number(Price), address(flow), address(reward))},
+		{To: &market, Data: slices.Concat(wire.Selector("initialize(uint256,address,address)"), number(price), address(flow), address(reward))},
 		{To: &flow, Data: slices.Concat(wire.Selector("initialize(address,uint256)"), address(market), number(1_000_000))},
 	} {
 		_, err := sender.Send(t.Context(), tx)
@@ -70,24 +70,4 @@ func bytecode(t testing.TB, folder, contract string) []byte {
 func tool(name string) string {
 	_, source, _, _ := runtime.Caller(0)
 	return filepath.Join(filepath.Dir(source), "..", "..", "..", "tools", name)
-}
-
-// SDKUpload has 0G's TypeScript SDK pay for and upload each file in a folder,
-// and rename it to the root that it reports.
-func SDKUpload(t testing.TB, indexer, dir string, node *anviltest.Node) {
-	t.Helper()
-	runSDK(t, "upload", indexer, dir, node.URL)
-}
-
-// SDKDownload has 0G's TypeScript SDK download each root into a folder, under
-// that name.
-func SDKDownload(t testing.TB, indexer, dir string, roots ...string) {
-	t.Helper()
-	runSDK(t, append([]string{"download", indexer, dir}, roots...)...)
-}
-
-func runSDK(t testing.TB, args ...string) {
-	t.Helper()
-	output, err := exec.CommandContext(t.Context(), "node", append([]string{tool("zg-sdk.cjs")}, args...)...).CombinedOutput()
-	require.NoError(t, err, "%s", output)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clawguard/clawguard/storage"
+	"github.com/clawguard/clawguard/storage/internal/merkle"
 	"github.com/clawguard/clawguard/storage/zg/internal/wire"
 )
 
@@ -77,7 +78,7 @@ func (n *Network) whole(root storage.Hash) []byte {
 	data := make([]byte, known.Size)
 	for _, node := range holders {
 		for index, segment := range node.files[known.Seq].segments {
-			copy(data[index*storage.SegmentSize:], segment.Data)
+			copy(data[index*merkle.SegmentSize:], segment.Data)
 		}
 	}
 	return data

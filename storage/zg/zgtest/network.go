@@ -10,7 +10,6 @@ package zgtest
 import (
 	"context"
 	"net/http"
-	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -22,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/storage"
+	"github.com/clawguard/clawguard/storage/internal/merkle"
 	"github.com/clawguard/clawguard/storage/zg/internal/wire"
 )
 
@@ -43,7 +43,6 @@ type Network struct {
 
 	mu          sync.Mutex // guards the rest, and every server and node
 	submissions []wire.Submission
-	requests    []string
 	hook        func(string)
 }
 
@@ -91,16 +90,8 @@ func Start(t testing.TB, rpcURL string, flow common.Address, options ...Option) 
 	return n
 }
 
-// Requests returns the JSON-RPC method of each request so far, and "GET /file"
-// for each to the gateway.
-func (n *Network) Requests() []string {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	return slices.Clone(n.requests)
-}
-
-// OnRequest has hook called, with the name that [Network.Requests] gives, before
-// each request is served. It may block, and may set faults.
+// OnRequest has hook called, before each request is served, with its JSON-RPC method
+// or, for the gateway, "GET /file". It may block, and may set faults.
 func (n *Network) OnRequest(hook func(name string)) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -119,16 +110,14 @@ func (n *Network) Submissions() int {
 func (n *Network) Seed(data []byte) storage.Ref {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	tree, seq := storage.NewTree(data), uint64(len(n.submissions))
+	tree, seq := merkle.NewTree(data), uint64(len(n.submissions))
 	// Only the shard of the first segment depends on the start.
-	submission := wire.Submission{Root: tree.Root(), Start: seq * storage.SegmentChunks, Size: len(data), Seq: seq}
+	submission := wire.Submission{Root: tree.Root(), Start: seq * merkle.SegmentChunks, Size: len(data), Seq: seq}
 	n.submissions = append(n.submissions, submission)
 	for _, node := range n.Nodes {
 		node.learn()
-		for index := range storage.Segments(len(data)) {
-			segment := wire.Segment{Root: submission.Root, Index: index, FileSize: len(data)}
-			segment.Data, segment.Proof = tree.Segment(index)
-			node.files[seq].keep(segment)
+		for index := range merkle.Segments(len(data)) {
+			node.files[seq].keep(submission.Segment(tree, index))
 		}
 	}
 	return storage.RefOf(data)

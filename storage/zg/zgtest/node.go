@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/clawguard/clawguard/storage"
+	"github.com/clawguard/clawguard/storage/internal/merkle"
 	"github.com/clawguard/clawguard/storage/zg/internal/wire"
 )
 
@@ -26,7 +27,7 @@ type file struct {
 }
 
 func (f *file) finalized() bool {
-	for index := range storage.Segments(f.Size) {
+	for index := range merkle.Segments(f.Size) {
 		if _, have := f.segments[index]; !have && f.shard.Holds(f.FlowSegment(index)) {
 			return false
 		}
@@ -42,7 +43,7 @@ func (f *file) keep(segment wire.Segment) {
 
 // chunks returns how many chunks of a segment travel.
 func (f *file) chunks(index int) int {
-	return min(storage.SegmentChunks, (f.Size+storage.ChunkSize-1)/storage.ChunkSize-index*storage.SegmentChunks)
+	return min(merkle.SegmentChunks, (f.Size+merkle.ChunkSize-1)/merkle.ChunkSize-index*merkle.SegmentChunks)
 }
 
 // Prune makes the node drop the files under a root.
@@ -161,9 +162,9 @@ func (n *Node) upload(f *file, segments []wire.Segment) *failure {
 			return invalid("root", wire.ReasonFinalized)
 		case f.pruned:
 			return invalid("root", "already pruned")
-		case s.Index < 0 || s.Index >= storage.Segments(f.Size):
+		case s.Index < 0 || s.Index >= merkle.Segments(f.Size):
 			return invalid("index", "index out of bound")
-		case len(s.Data) != f.chunks(s.Index)*storage.ChunkSize:
+		case len(s.Data) != f.chunks(s.Index)*merkle.ChunkSize:
 			return invalid("data", "invalid data length")
 		case s.Proof.Path == nil || !s.Proof.Proves(f.Root, f.Size, s.Index, s.Data):
 			return invalid("proof", "validation failed")
@@ -177,7 +178,7 @@ func (n *Node) segment(f *file, index int) (*wire.Segment, *failure) {
 	if f == nil {
 		return nil, nil
 	}
-	if index < 0 || index >= storage.Segments(f.Size) {
+	if index < 0 || index >= merkle.Segments(f.Size) {
 		return nil, invalid("index", "index out of bound")
 	}
 	segment, have := f.segments[index]
@@ -189,16 +190,16 @@ func (n *Node) segment(f *file, index int) (*wire.Segment, *failure) {
 }
 
 func (n *Node) chunks(f *file, start, end int) ([]byte, *failure) {
-	if start < 0 || start >= end || end-start > storage.SegmentChunks {
+	if start < 0 || start >= end || end-start > merkle.SegmentChunks {
 		return nil, invalid("end_index", "invalid chunk index")
 	}
 	var data []byte
 	for chunk := start; chunk < end; chunk++ {
-		index, offset := chunk/storage.SegmentChunks, chunk%storage.SegmentChunks*storage.ChunkSize
+		index, offset := chunk/merkle.SegmentChunks, chunk%merkle.SegmentChunks*merkle.ChunkSize
 		if f == nil || offset >= len(f.segments[index].Data) {
 			return nil, nil
 		}
-		data = append(data, f.segments[index].Data[offset:][:storage.ChunkSize]...)
+		data = append(data, f.segments[index].Data[offset:][:merkle.ChunkSize]...)
 	}
 	return n.faults.serve(data), nil
 }

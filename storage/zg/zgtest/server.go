@@ -72,7 +72,6 @@ func listen(t testing.TB, handler http.Handler) string {
 func (s *Server) admit(w http.ResponseWriter, r *http.Request, name string) (Faults, bool) {
 	n := s.network
 	n.mu.Lock()
-	n.requests = append(n.requests, name)
 	hook := n.hook
 	n.mu.Unlock()
 	if hook != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/crypto"
 
-	"github.com/clawguard/clawguard/storage"
+	"github.com/clawguard/clawguard/storage/internal/merkle"
 )
 
 const (
@@ -34,14 +34,14 @@ type Data struct {
 	Nodes  []Node
 }
 
-// Node is a [storage.Subtree] as the contract takes it.
+// Node is a [merkle.Subtree] as the contract takes it.
 type Node struct {
 	Root   [32]byte
 	Height *big.Int
 }
 
 // Describe returns the description of a file of that size.
-func Describe(tree *storage.Tree, size int) Data {
+func Describe(tree *merkle.Tree, size int) Data {
 	data := Data{Length: big.NewInt(int64(size))}
 	for _, subtree := range tree.Subtrees() {
 		data.Nodes = append(data.Nodes, Node{subtree.Root, big.NewInt(int64(subtree.Height))})

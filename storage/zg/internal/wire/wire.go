@@ -6,6 +6,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/clawguard/clawguard/storage"
+	"github.com/clawguard/clawguard/storage/internal/merkle"
 )
 
 // Codes in the gateway's [Envelope].
@@ -76,7 +77,7 @@ type Submission struct {
 
 // FlowSegment returns the number in the flow of one of the file's segments.
 func (s Submission) FlowSegment(index int) uint64 {
-	return s.Start/storage.SegmentChunks + uint64(index)
+	return s.Start/merkle.SegmentChunks + uint64(index)
 }
 
 // FileInfo is what a node knows of a submission.
@@ -89,9 +90,15 @@ type FileInfo struct {
 
 // Segment is a piece of a file in transit.
 type Segment struct {
-	Root     storage.Hash  `json:"root"`
-	Data     []byte        `json:"data"`
-	Index    int           `json:"index"`
-	Proof    storage.Proof `json:"proof"`
-	FileSize int           `json:"fileSize"`
+	Root     storage.Hash               `json:"root"`
+	Data     []byte                     `json:"data"`
+	Index    int                        `json:"index"`
+	Proof    merkle.Proof[storage.Hash] `json:"proof"`
+	FileSize int                        `json:"fileSize"`
+}
+
+// Segment returns one of the file's segments, given its tree.
+func (s Submission) Segment(tree *merkle.Tree, index int) Segment {
+	data, proof := merkle.Segment[storage.Hash](tree, index)
+	return Segment{Root: s.Root, Data: data, Index: index, Proof: proof, FileSize: s.Size}
 }

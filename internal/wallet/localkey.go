@@ -1,4 +1,4 @@
-package chain
+package wallet
 
 import (
 	"context"
@@ -14,11 +14,11 @@ import (
 	"github.com/clawguard/clawguard/internal/durable"
 )
 
-// keyFormat is the version of a key file, which is
+// localKeyFormat is the version of the file of a key on the local network, which is
 // {"format": 1, "data": {"privateKey": "0x" and 64 hex digits}}.
-const keyFormat = 1
+const localKeyFormat = 1
 
-type keyFile struct {
+type localKeyFile struct {
 	PrivateKey string `json:"privateKey"`
 }
 
@@ -56,8 +56,8 @@ func LoadOrCreateKey(ctx context.Context, path string) (*ecdsa.PrivateKey, error
 
 // LoadKey returns the key that [LoadOrCreateKey] has put in the file.
 func LoadKey(path string) (key *ecdsa.PrivateKey, err error) {
-	var file keyFile
-	if err = durable.ReadJSON(path, keyFormat, &file); err == nil {
+	var file localKeyFile
+	if err = durable.ReadJSON(path, localKeyFormat, &file); err == nil {
 		if key, err = ParseKey(file.PrivateKey); err != nil {
 			err = durable.Damaged(path, err)
 		}
@@ -70,7 +70,7 @@ func createKey(path string) (*ecdsa.PrivateKey, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := durable.WriteJSON(path, keyFormat, keyFile{hexutil.Encode(crypto.FromECDSA(key))}); err != nil {
+	if err := durable.WriteJSON(path, localKeyFormat, localKeyFile{hexutil.Encode(crypto.FromECDSA(key))}); err != nil {
 		return nil, err
 	}
 	return key, nil

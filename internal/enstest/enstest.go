@@ -1,11 +1,15 @@
 //go:build anvil
 
-package anviltest
+// Package enstest runs tests against ENS's own contracts, and against ethers. It needs
+// scripts/install-tools to have run.
+package enstest
 
 import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -15,22 +19,23 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/chain"
-	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/chain/anviltest"
+	"github.com/clawguard/clawguard/internal/onchain"
 )
 
-// DeployOfficialENS deploys ENS's own ENSRegistry and PublicResolver, as their
+// Deploy deploys ENS's own ENSRegistry and PublicResolver, as their
 // npm packages have them, gives the sender parent, and returns the registry.
-func DeployOfficialENS(t testing.TB, sender *chain.Sender, parent string) common.Address {
+func Deploy(t testing.TB, sender *chain.Sender, parent string) common.Address {
 	t.Helper()
-	registry, _, err := ens.Deploy(t.Context(), sender, parent, bytecode(t, "ENSRegistry"), bytecode(t, "PublicResolver"))
+	registry, _, err := onchain.DeployENS(t.Context(), sender, parent, bytecode(t, "ENSRegistry"), bytecode(t, "PublicResolver"))
 	require.NoError(t, err)
 	return registry
 }
 
 func bytecode(t testing.TB, contract string) []byte {
 	t.Helper()
-	text, err := os.ReadFile(installed(t, ".ens/"+contract+".json"))
-	require.NoError(t, err)
+	text, err := os.ReadFile(tool("node_modules/.ens/" + contract + ".json"))
+	require.NoError(t, err, "run scripts/install-tools")
 	var artifact struct{ Bytecode hexutil.Bytes }
 	require.NoError(t, json.Unmarshal(text, &artifact))
 	return artifact.Bytecode
@@ -38,7 +43,7 @@ func bytecode(t testing.TB, contract string) []byte {
 
 // CopyCode puts a contract's code, without its storage, at another address, such
 // as one of ENS's own.
-func CopyCode(t testing.TB, node *Node, from, to common.Address) {
+func CopyCode(t testing.TB, node *anviltest.Node, from, to common.Address) {
 	t.Helper()
 	connection, err := rpc.DialContext(t.Context(), node.URL)
 	require.NoError(t, err)
@@ -52,7 +57,7 @@ func CopyCode(t testing.TB, node *Node, from, to common.Address) {
 // is not set is empty.
 func EthersTexts(t testing.TB, url string, ensRegistry common.Address, name string, keys ...string) map[string]string {
 	t.Helper()
-	args := append([]string{installed(t, "../ethers-texts.cjs"), url, ensRegistry.Hex(), name}, keys...)
+	args := append([]string{tool("ethers-texts.cjs"), url, ensRegistry.Hex(), name}, keys...)
 	node := exec.CommandContext(t.Context(), "node", args...)
 	var complaints strings.Builder
 	node.Stderr = &complaints
@@ -61,4 +66,10 @@ func EthersTexts(t testing.TB, url string, ensRegistry common.Address, name stri
 	var records map[string]string
 	require.NoError(t, json.Unmarshal(output, &records))
 	return records
+}
+
+// tool returns the path of a file under tools.
+func tool(name string) string {
+	_, source, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(source), "..", "..", "tools", name)
 }

@@ -1,4 +1,6 @@
-package chain
+// Package onchain is the client of ClawGuard's own contracts: the SkillRegistry, with
+// its attestations and audit anchors, and the ENS of a development chain.
+package onchain
 
 import (
 	"context"
@@ -11,6 +13,7 @@ import (
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/crypto"
 
+	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/contracts"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -41,21 +44,21 @@ type Record struct {
 // Registry is a client of one SkillRegistry contract. It reports what the
 // contract says, and leaves judging that to its caller.
 type Registry struct {
-	client  *Client
+	client  *chain.Client
 	address common.Address
 	abi     *contracts.SkillRegistry
 }
 
 // NewRegistry returns a client of the contract at address, without contacting it.
-func NewRegistry(c *Client, address common.Address) *Registry {
+func NewRegistry(c *chain.Client, address common.Address) *Registry {
 	return &Registry{client: c, address: address, abi: contracts.NewSkillRegistry()}
 }
 
 // DeployRegistry deploys a SkillRegistry. Its id is the number of a block before
 // it, in eight big-endian bytes, and then random ones.
-func DeployRegistry(ctx context.Context, s *Sender) (common.Address, *types.Receipt, error) {
+func DeployRegistry(ctx context.Context, s *chain.Sender) (common.Address, *types.Receipt, error) {
 	const reorganisable = 128 // blocks
-	head, _, err := s.client.Head(ctx)
+	head, _, err := s.Client().Head(ctx)
 	if err != nil {
 		return common.Address{}, nil, err
 	}
@@ -75,6 +78,22 @@ func firstBlock(id storage.Hash) uint64 {
 	return 0
 }
 
+// events returns the events of one kind in a range of blocks, in at most so many
+// requests. indexed holds the alternatives for each indexed field; none admits any value.
+func (r *Registry) events(ctx context.Context, event string, from, to, requests uint64, indexed ...[]common.Hash) ([]types.Log, error) {
+	topics := append([][]common.Hash{{r.abi.GetABI().Events[event].ID}}, indexed...)
+	return r.client.Logs(ctx, r.address, topics, from, to, requests)
+}
+
+// allEvents returns all such events since the registry was deployed.
+func (r *Registry) allEvents(ctx context.Context, event string, requests uint64, indexed ...[]common.Hash) ([]types.Log, error) {
+	id, err := r.DeploymentID(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.events(ctx, event, firstBlock(id), math.MaxUint64, requests, indexed...)
+}
+
 // DeploymentID returns the value that tells this contract from another
 // at the same address, as on a restarted development chain.
 func (r *Registry) DeploymentID(ctx context.Context) (storage.Hash, error) {
@@ -91,12 +110,12 @@ type Query struct {
 
 // Records answers the queries in order, in one round trip.
 func (r *Registry) Records(ctx context.Context, queries []Query) ([]Record, error) {
-	calls := make([]Call, len(queries))
+	calls := make([]chain.Call, len(queries))
 	for i, q := range queries {
 		if q.Hash == (storage.Hash{}) {
-			calls[i] = Call{To: r.address, Data: r.abi.PackGetSkillRecord(q.Publisher, q.Name, q.Version)}
+			calls[i] = chain.Call{To: r.address, Data: r.abi.PackGetSkillRecord(q.Publisher, q.Name, q.Version)}
 		} else {
-			calls[i] = Call{To: r.address, Data: r.abi.PackGetSkillRecordByHash(q.Publisher, q.Name, q.Hash)}
+			calls[i] = chain.Call{To: r.address, Data: r.abi.PackGetSkillRecordByHash(q.Publisher, q.Name, q.Hash)}
 		}
 	}
 	answers, err := r.client.CallBatch(ctx, calls...)
@@ -116,7 +135,7 @@ func (r *Registry) Records(ctx context.Context, queries []Query) ([]Record, erro
 
 // Publish appends the manifest as the given version, which must be the next.
 // Version 1 creates the entry.
-func (r *Registry) Publish(ctx context.Context, s *Sender, e Entry, version uint32, manifest storage.Ref) (*types.Receipt, error) {
+func (r *Registry) Publish(ctx context.Context, s *chain.Sender, e Entry, version uint32, manifest storage.Ref) (*types.Receipt, error) {
 	if manifest.Size <= 0 || manifest.Size > math.MaxUint32 {
 		return nil, fmt.Errorf("the registry cannot hold a manifest of %d bytes", manifest.Size)
 	}
@@ -124,22 +143,22 @@ func (r *Registry) Publish(ctx context.Context, s *Sender, e Entry, version uint
 }
 
 // PublishTx returns the transaction that [Registry.Publish] sends, for estimates.
-func (r *Registry) PublishTx(e Entry, version uint32, manifest storage.Ref) Tx {
-	return Tx{To: &r.address, Data: r.abi.PackPublish(e.Publisher, e.Name, version, manifest.SHA256, manifest.Root, uint32(manifest.Size))}
+func (r *Registry) PublishTx(e Entry, version uint32, manifest storage.Ref) chain.Tx {
+	return chain.Tx{To: &r.address, Data: r.abi.PackPublish(e.Publisher, e.Name, version, manifest.SHA256, manifest.Root, uint32(manifest.Size))}
 }
 
 // Revoke revokes the version's hash for good, and so every version that has it.
-func (r *Registry) Revoke(ctx context.Context, s *Sender, e Entry, version uint32) (*types.Receipt, error) {
-	return s.Send(ctx, Tx{To: &r.address, Data: r.abi.PackRevoke(e.Publisher, e.Name, version)})
+func (r *Registry) Revoke(ctx context.Context, s *chain.Sender, e Entry, version uint32) (*types.Receipt, error) {
+	return s.Send(ctx, chain.Tx{To: &r.address, Data: r.abi.PackRevoke(e.Publisher, e.Name, version)})
 }
 
 // RevokeAll revokes every hash that the entry has so far, for good.
-func (r *Registry) RevokeAll(ctx context.Context, s *Sender, e Entry) (*types.Receipt, error) {
-	return s.Send(ctx, Tx{To: &r.address, Data: r.abi.PackRevokeAll(e.Publisher, e.Name)})
+func (r *Registry) RevokeAll(ctx context.Context, s *chain.Sender, e Entry) (*types.Receipt, error) {
+	return s.Send(ctx, chain.Tx{To: &r.address, Data: r.abi.PackRevokeAll(e.Publisher, e.Name)})
 }
 
 func read[T any](ctx context.Context, r *Registry, data []byte, unpack func([]byte) (T, error)) (none T, err error) {
-	answer, err := r.client.Call(ctx, Call{To: r.address, Data: data})
+	answer, err := r.client.Call(ctx, chain.Call{To: r.address, Data: data})
 	if err != nil {
 		return none, fmt.Errorf("reading the skill registry: %w", err)
 	}

@@ -1,4 +1,5 @@
-package storage
+// Package merkle computes 0G Storage's Merkle tree over a file, and the proofs of its segments.
+package merkle
 
 import (
 	"hash"
@@ -11,6 +12,9 @@ import (
 	"golang.org/x/crypto/sha3"
 )
 
+// Hash is a node of the tree.
+type Hash = [32]byte
+
 const (
 	// ChunkSize is the size of a leaf of the tree, which 0G also calls a sector.
 	ChunkSize = 256
@@ -19,14 +23,6 @@ const (
 	// SegmentSize is the size of a whole segment.
 	SegmentSize = SegmentChunks * ChunkSize
 )
-
-// Root returns the 0G Storage root of data, or the zero hash if it is empty.
-func Root(data []byte) Hash {
-	if len(data) == 0 {
-		return Hash{}
-	}
-	return NewTree(data).Root()
-}
 
 // Sectors returns how many chunks a file of a positive size has once padded,
 // which is what 0G charges for.
@@ -106,23 +102,24 @@ func (t *Tree) Subtrees() []Subtree {
 	return subtrees
 }
 
-// Proof places a segment in a file, in the form that 0G's nodes use.
-type Proof struct {
+// Proof places a segment in a file, in the form that 0G's nodes use. H gives
+// the hashes their form as JSON.
+type Proof[H ~[32]byte] struct {
 	// Lemma is the segment's root, its siblings from the bottom up, and the
 	// file's root. For a file of one segment it is that root alone.
-	Lemma []Hash `json:"lemma"`
+	Lemma []H `json:"lemma"`
 	// Path is true at each level where the segment is under the left child.
 	Path []bool `json:"path"`
 }
 
 // Segment returns a segment's bytes, filled with zeros to a whole number of
 // chunks, and its proof.
-func (t *Tree) Segment(index int) ([]byte, Proof) {
+func Segment[H ~[32]byte](t *Tree, index int) ([]byte, Proof[H]) {
 	rest := t.from(index * SegmentChunks)
 	data := make([]byte, min(SegmentSize, divideUp(len(rest), ChunkSize)*ChunkSize))
 	copy(data, rest)
 
-	proof := Proof{Lemma: []Hash{t.root}, Path: path(index, len(t.segments))}
+	proof := Proof[H]{Lemma: []H{t.root}, Path: path(index, len(t.segments))}
 	h, under := newHasher(), t.segments
 	for _, left := range slices.Backward(proof.Path) {
 		half := leftWidth(len(under))
@@ -141,7 +138,7 @@ func (t *Tree) Segment(index int) ([]byte, Proof) {
 
 // Proves reports whether data, extended with zeros, is the segment at index in
 // the file of that root and size.
-func (p Proof) Proves(root Hash, size, index int, data []byte) bool {
+func (p Proof[H]) Proves(root Hash, size, index int, data []byte) bool {
 	if index < 0 || index >= Segments(size) {
 		return false
 	}
@@ -153,9 +150,9 @@ func (p Proof) Proves(root Hash, size, index int, data []byte) bool {
 	h := newHasher()
 	sum := h.segment(data, index, sectors)
 	if len(p.Path) == 0 {
-		return sum == root && slices.Equal(p.Lemma, []Hash{root})
+		return sum == root && slices.Equal(p.Lemma, []H{root})
 	}
-	if len(p.Lemma) != len(p.Path)+2 || p.Lemma[0] != sum || p.Lemma[len(p.Lemma)-1] != root {
+	if len(p.Lemma) != len(p.Path)+2 || p.Lemma[0] != H(sum) || p.Lemma[len(p.Lemma)-1] != H(root) {
 		return false
 	}
 	for i, left := range p.Path {

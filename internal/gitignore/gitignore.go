@@ -1,7 +1,7 @@
-package manifest
+// Package gitignore reads and applies files in the format of .gitignore.
+package gitignore
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -9,10 +9,11 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-const ignoreFile = ".gitignore"
+// Rules are the rules of some files, in order. The last that matches a path decides.
+type Rules []Rule
 
-// ignoreRule is one line of a .gitignore.
-type ignoreRule struct {
+// Rule is one line of a .gitignore.
+type Rule struct {
 	dir      string // where the file is: "" or a path that ends in a slash
 	glob     string
 	anchored bool // the glob is for the path from dir, and not for the name alone
@@ -28,8 +29,9 @@ var globSyntax = [...]string{
 	"[:cntrl:]", "\x01-\x1f\x7f", "[:graph:]", "\\!-~", "[:print:]", " -~",
 }
 
-// parseIgnore reads a .gitignore in dir, by the rules of gitignore(5).
-func parseIgnore(dir, text string) (rules []ignoreRule) {
+// With returns the rules, and after them those of a file in dir, as gitignore(5) defines them.
+func (r Rules) With(dir, text string) Rules {
+	rules := slices.Clip(r)
 	translate := strings.NewReplacer(globSyntax[:]...)
 	for raw := range strings.SplitSeq(text, "\n") {
 		glob := strings.TrimRight(raw, " ")
@@ -39,7 +41,7 @@ func parseIgnore(dir, text string) (rules []ignoreRule) {
 		if slashes := len(glob) - len(strings.TrimRight(glob, `\`)); slashes%2 == 1 && glob != raw {
 			glob += " " // an escaped space stays
 		}
-		rule := ignoreRule{dir: dir}
+		rule := Rule{dir: dir}
 		glob, rule.negated = strings.CutPrefix(glob, "!")
 		glob, rule.dirOnly = strings.CutSuffix(glob, "/")
 		rule.anchored = strings.Contains(glob, "/")
@@ -59,17 +61,8 @@ func parseIgnore(dir, text string) (rules []ignoreRule) {
 	return rules
 }
 
-// appendIgnore adds the rules of a .gitignore in dir.
-func appendIgnore(rules []ignoreRule, dir string, data []byte) ([]ignoreRule, error) {
-	text, err := decodeText(data)
-	if rules = append(slices.Clip(rules), parseIgnore(dir, text)...); len(rules) > maxIgnoreRules {
-		return nil, fmt.Errorf("more than the limit of %d ignore rules", maxIgnoreRules)
-	}
-	return rules, err
-}
-
-// matches takes a path that starts with the rule's dir.
-func (rule *ignoreRule) matches(p string, isDir, foldCase bool) bool {
+// Matches takes a path that starts with the folder of the rule's file.
+func (rule *Rule) Matches(p string, isDir, foldCase bool) bool {
 	glob, name := rule.glob, p[len(rule.dir):]
 	if !rule.anchored {
 		name = path.Base(name)
@@ -80,18 +73,12 @@ func (rule *ignoreRule) matches(p string, isDir, foldCase bool) bool {
 	return (isDir || !rule.dirOnly) && doublestar.MatchUnvalidated(glob, name)
 }
 
-// lastMatch returns the rule that decides about p, or nil.
-func lastMatch(rules []ignoreRule, p string, isDir, foldCase bool) *ignoreRule {
-	for i := range slices.Backward(rules) {
-		if rules[i].matches(p, isDir, foldCase) {
-			return &rules[i]
+// Match reports whether any rule matches a path inside all their folders, and whether the last such rule ignores it.
+func (r Rules) Match(p string, isDir, foldCase bool) (matched, ignored bool) {
+	for i := range slices.Backward(r) {
+		if r[i].Matches(p, isDir, foldCase) {
+			return true, !r[i].negated
 		}
 	}
-	return nil
-}
-
-// ignored reports whether the last rule that matches p leaves it out.
-func ignored(rules []ignoreRule, p string, isDir, foldCase bool) bool {
-	rule := lastMatch(rules, p, isDir, foldCase)
-	return rule != nil && !rule.negated
+	return false, false
 }

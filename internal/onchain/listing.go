@@ -1,4 +1,4 @@
-package chain
+package onchain
 
 import (
 	"context"
@@ -10,14 +10,14 @@ import (
 )
 
 // Entries lists every entry, oldest first. Anyone can create one under any name,
-// so a name here is unchecked text. It may fail with [ErrLogsRefused].
+// so a name here is unchecked text. It may fail with [chain.ErrLogsRefused].
 func (r *Registry) Entries(ctx context.Context) ([]Entry, error) {
 	return r.registered(ctx)
 }
 
 // Publishers lists who has created an entry with this name, oldest first.
 // Anyone can, so being listed says nothing about who controls the name. It may
-// fail with [ErrLogsRefused].
+// fail with [chain.ErrLogsRefused].
 func (r *Registry) Publishers(ctx context.Context, name string) ([]common.Address, error) {
 	entries, err := r.registered(ctx, nil, []common.Hash{crypto.Keccak256Hash([]byte(name))})
 	var publishers []common.Address
@@ -29,7 +29,8 @@ func (r *Registry) Publishers(ctx context.Context, name string) ([]common.Addres
 
 // registered returns the entries whose events have these indexed fields.
 func (r *Registry) registered(ctx context.Context, indexed ...[]common.Hash) ([]Entry, error) {
-	logs, err := r.allEvents(ctx, contracts.SkillRegistryRegisteredEventName, maxEntryRequests, indexed...)
+	const mostRequests = 10_000 // the search is a command's whole job
+	logs, err := r.allEvents(ctx, contracts.SkillRegistryRegisteredEventName, mostRequests, indexed...)
 	if err != nil {
 		return nil, err
 	}

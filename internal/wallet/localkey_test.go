@@ -1,4 +1,4 @@
-package chain_test
+package wallet_test
 
 import (
 	"os"
@@ -10,8 +10,8 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/wallet"
 )
 
 func TestParseKey(t *testing.T) {
@@ -19,12 +19,12 @@ func TestParseKey(t *testing.T) {
 	want, err := crypto.HexToECDSA(digits)
 	require.NoError(t, err)
 	for _, text := range []string{digits, "0x" + digits, strings.ToUpper("0x" + digits), " \t0x" + digits + "\r\n"} {
-		key, err := chain.ParseKey(text)
+		key, err := wallet.ParseKey(text)
 		require.NoError(t, err)
 		require.True(t, want.Equal(key))
 	}
 	for _, text := range []string{"", "0x", digits[1:], digits + "00", digits[1:] + "~", strings.Repeat("0", 64), strings.Repeat("f", 64)} {
-		_, err := chain.ParseKey(text)
+		_, err := wallet.ParseKey(text)
 		require.ErrorContains(t, err, "private key")
 		require.NotRegexp(t, "c0f|fff|~", err.Error())
 	}
@@ -32,9 +32,9 @@ func TestParseKey(t *testing.T) {
 
 func TestLoadOrCreateKeyKeepsItsKeyPrivate(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "key")
-	made, err := chain.LoadOrCreateKey(t.Context(), path)
+	made, err := wallet.LoadOrCreateKey(t.Context(), path)
 	require.NoError(t, err)
-	loaded, err := chain.LoadOrCreateKey(t.Context(), path)
+	loaded, err := wallet.LoadOrCreateKey(t.Context(), path)
 	require.NoError(t, err)
 	require.True(t, made.Equal(loaded))
 
@@ -53,7 +53,7 @@ func TestLoadOrCreateKeyNeverReplacesAFile(t *testing.T) {
 	} {
 		path := filepath.Join(t.TempDir(), "key")
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
-		_, err := chain.LoadOrCreateKey(t.Context(), path)
+		_, err := wallet.LoadOrCreateKey(t.Context(), path)
 		require.ErrorContains(t, err, want)
 		require.ErrorContains(t, err, path)
 		require.NotContains(t, err.Error(), "c0ffee")

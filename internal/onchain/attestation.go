@@ -1,4 +1,4 @@
-package chain
+package onchain
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
 
+	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/contracts"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -23,15 +24,15 @@ type Attestation struct {
 }
 
 // Attest records the sender's verdict on a manifest, in place of any earlier one.
-func (r *Registry) Attest(ctx context.Context, s *Sender, manifest storage.Hash, a Attestation) (*types.Receipt, error) {
-	return s.Send(ctx, Tx{To: &r.address, Data: r.abi.PackAttest(manifest, a.Verdict, a.Report.Root, a.Report.SHA256, uint32(a.Report.Size))})
+func (r *Registry) Attest(ctx context.Context, s *chain.Sender, manifest storage.Hash, a Attestation) (*types.Receipt, error) {
+	return s.Send(ctx, chain.Tx{To: &r.address, Data: r.abi.PackAttest(manifest, a.Verdict, a.Report.Root, a.Report.SHA256, uint32(a.Report.Size))})
 }
 
 // Attestations returns what each witness says now, in one round trip.
 func (r *Registry) Attestations(ctx context.Context, witnesses []Witness) ([]Attestation, error) {
-	calls := make([]Call, len(witnesses))
+	calls := make([]chain.Call, len(witnesses))
 	for i, w := range witnesses {
-		calls[i] = Call{To: r.address, Data: r.abi.PackGetAttestation(w.Manifest, w.Attester)}
+		calls[i] = chain.Call{To: r.address, Data: r.abi.PackGetAttestation(w.Manifest, w.Attester)}
 	}
 	answers, err := r.client.CallBatch(ctx, calls...)
 	if err != nil {
@@ -49,7 +50,7 @@ func (r *Registry) Attestations(ctx context.Context, witnesses []Witness) ([]Att
 }
 
 // Witnesses lists who has ever attested to these manifests, oldest first. It may
-// fail with [ErrLogsRefused].
+// fail with [chain.ErrLogsRefused].
 func (r *Registry) Witnesses(ctx context.Context, manifests []storage.Hash) (witnesses []Witness, err error) {
 	// Nodes take only so many alternatives for a field. Past that, all are asked for.
 	const mostAlternatives = 100
@@ -60,7 +61,8 @@ func (r *Registry) Witnesses(ctx context.Context, manifests []storage.Hash) (wit
 			alternatives = append(alternatives, common.Hash(manifest))
 		}
 	}
-	logs, err := r.allEvents(ctx, contracts.SkillRegistryAttestedEventName, maxBadgeRequests, alternatives)
+	const mostRequests = 1_000 // badges are shown beside another answer, and must not hold it up for long
+	logs, err := r.allEvents(ctx, contracts.SkillRegistryAttestedEventName, mostRequests, alternatives)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package manifest
+package original
 
 import (
 	"crypto/sha256"
@@ -18,13 +18,13 @@ func TestTheOriginalsHashes(t *testing.T) {
 		`{"skillId":"mixed-bag","allowedTools":["web.fetch","Web.Fetch","web.fetch"],"blockedTools":["shell.exec","web.fetch"],"maxExternalCallsPerSession":3,"createdAt":"2026-01-02T03:04:05.678Z","manifestHash":"4f9db3ccd4d04797a73bb52091b19c6b5bcb73b2cb5fd1a9cfc633c9eddab071"}`,
 		`{"skillId":"defi-reader","allowedTools":["web.fetch","wallet.read_balance"],"blockedTools":["wallet.transfer","wallet.approve","shell.exec"],"maxExternalCallsPerSession":20,"createdAt":"2026-05-01T15:16:21.221Z","manifestHash":"3f529942cf873214c8d53644c98a2f1300f04f790c4154cc0cbdda9090f65f70"}`,
 	} {
-		m, hashed, err := DecodeOriginal([]byte(stored))
+		m, hashed, err := Decode([]byte(stored))
 		require.NoError(t, err)
 		assert.Contains(t, stored, fmt.Sprintf(`"manifestHash":"%x"`, sha256.Sum256(hashed)))
-		again, _, err := DecodeOriginal(hashed)
+		again, _, err := Decode(hashed)
 		require.NoError(t, err)
 		assert.Equal(t, m, again)
-		assert.True(t, m.IsOriginal())
+		assert.True(t, Is(m))
 	}
 }
 
@@ -35,7 +35,7 @@ func TestWhatIsNoManifestOfTheOriginal(t *testing.T) {
 		`{"skillId":"a","allowedTools":["*"],"blockedTools":[],"maxExternalCallsPerSession":1}`,
 		`{"skillId":"a","allowedTools":[],"allowedTools":["a"],"blockedTools":[],"maxExternalCallsPerSession":1}`,
 	} {
-		_, _, err := DecodeOriginal([]byte(stored))
+		_, _, err := Decode([]byte(stored))
 		assert.Error(t, err, stored)
 	}
 }

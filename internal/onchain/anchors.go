@@ -1,4 +1,4 @@
-package chain
+package onchain
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/crypto"
 
+	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/contracts"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -58,9 +59,9 @@ func (r *Registry) Anchor(ctx context.Context, id storage.Hash) (Anchor, error) 
 }
 
 // Extend anchors next in the sender's log, which must stand at previousSize.
-func (r *Registry) Extend(ctx context.Context, s *Sender, previousSize int64, next Anchor) (*types.Receipt, error) {
+func (r *Registry) Extend(ctx context.Context, s *chain.Sender, previousSize int64, next Anchor) (*types.Receipt, error) {
 	batch := contracts.AuditAnchorsBatch{StorageRoot: next.Batch.Root, ContentHash: next.Batch.SHA256, Size: uint32(next.Batch.Size)}
-	return s.Send(ctx, Tx{To: &r.address, Data: r.abi.PackAnchor(next.Key, uint64(previousSize), uint64(next.Size), next.Root, batch)})
+	return s.Send(ctx, chain.Tx{To: &r.address, Data: r.abi.PackAnchor(next.Key, uint64(previousSize), uint64(next.Size), next.Root, batch)})
 }
 
 // History returns the trees that were anchored up to and including newest,
@@ -75,7 +76,7 @@ func (r *Registry) History(ctx context.Context, newest Anchor) (trees []Tree, wh
 	size, block, width := uint64(newest.Size), newest.block, newest.block
 	for size > 0 {
 		events, err := r.anchorEvents(ctx, newest.ID(), block-min(block, width), block)
-		switch refused := errors.Is(err, ErrLogsRefused); {
+		switch refused := errors.Is(err, chain.ErrLogsRefused); {
 		case refused && width > 0:
 			width = 0
 			continue
@@ -102,7 +103,7 @@ func (r *Registry) History(ctx context.Context, newest Anchor) (trees []Tree, wh
 
 func (r *Registry) anchorEvents(ctx context.Context, id storage.Hash, from, to uint64) ([]*contracts.SkillRegistryAnchored, error) {
 	const mostRequests = 256 // past that, block by block is likely to be quicker
-	logs, err := r.logs(ctx, search{contracts.SkillRegistryAnchoredEventName, [][]common.Hash{{common.Hash(id)}}, from, to, mostRequests})
+	logs, err := r.events(ctx, contracts.SkillRegistryAnchoredEventName, from, to, mostRequests, []common.Hash{common.Hash(id)})
 	if err != nil {
 		return nil, err
 	}
