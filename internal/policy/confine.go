@@ -37,10 +37,12 @@ func Confine(call Call, rules ...*Rules) (*Confinement, error) {
 	c := &Confinement{call: call}
 	for _, r := range rules {
 		r = new(*r)
+		r.Policy = r.eager()
 		r.undivert(rules...)
 		c.rules = append(c.rules, r)
 	}
-	return c, rules[0].protections.index()
+	_, err := rules[0].protections.index()
+	return c, err
 }
 
 // Reach is how far a program may go with a path. A lower value is stricter.

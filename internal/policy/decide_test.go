@@ -46,12 +46,14 @@ func (w world) expand(text string) string {
 	return text
 }
 
-func (w world) load(operator string) (*policy.Policy, error) {
+func (w world) load(operator string) (*policy.Policy, error) { return w.loadBy(policy.New, operator) }
+
+func (w world) loadBy(compile func(*policy.File, policy.Source, policy.Place) (*policy.Policy, error), operator string) (*policy.Policy, error) {
 	file, err := policy.ParseFile("policy.yaml", []byte(w.expand(operator)))
 	if err != nil {
 		return nil, err
 	}
-	return policy.New(file, policy.Source{}, policy.Place{Workspace: w.expand("@work"), Home: w.expand("@home"), GuardHome: w.expand("@guard")})
+	return compile(file, policy.Source{}, policy.Place{Workspace: w.expand("@work"), Home: w.expand("@home"), GuardHome: w.expand("@guard")})
 }
 
 // declaration reads entries with ; between them. "!X" blocks, and "bins=a b" is a frontmatter key.
@@ -74,6 +76,8 @@ func declaration(entries string) *manifest.Declaration {
 type guard struct {
 	world
 	*policy.Rules
+	// lazy are the same rules as a hook compiles them.
+	lazy *policy.Rules
 }
 
 // under compiles a manifest, which may be empty for none, and a policy.
@@ -86,7 +90,11 @@ func (w world) under(entries, operator string) guard {
 	}
 	rules, err := p.Compile(skill)
 	require.NoError(w, err)
-	return guard{w, rules}
+	p, err = w.loadBy(policy.NewLazy, operator)
+	require.NoError(w, err)
+	lazy, err := p.Compile(skill)
+	require.NoError(w, err)
+	return guard{w, rules, lazy}
 }
 
 // call reads "TOOL", "TOOL RESOURCE", "TOOL {params}" or a whole call in JSON.
@@ -118,6 +126,7 @@ func (g guard) answers(want policy.Reason, calls ...string) guard {
 		}
 		explained, _ := g.Explain(&call)
 		assert.Equal(g, decision.Ruling, explained.Ruling, "explaining %s", text)
+		assert.Equal(g, decision, g.lazy.Decide(&call), "in a hook: %s", text)
 	}
 	return g
 }

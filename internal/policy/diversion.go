@@ -64,7 +64,6 @@ func (r *Rules) undivert(writers ...*Rules) {
 	r.entries = r.entries.without(grants)
 	r.outside[action.Read], r.outside[action.Write] = naming(r.outside[action.Read], grants), naming(r.outside[action.Write], grants)
 
-	_ = r.protections.index() // so that the copy holds it; each use reports a failure
 	r.Policy = new(*r.Policy) // other skills share the first
 	r.rules, r.fallback, r.protections = r.rules.without(allows), naming(r.fallback, allows), new(*r.protections)
 	p := r.protections

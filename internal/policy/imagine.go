@@ -16,7 +16,8 @@ func Imagine(place Place) (p *Policy, err error) {
 		return nil, err
 	}
 	p.protections.holdsSecrets = false
-	return p, p.protections.index()
+	_, err = p.protections.index()
+	return p, err
 }
 
 // ExplainActions is [Rules.Explain] for a call of a tool that is already read

@@ -54,6 +54,8 @@ type linkSearch struct {
 type place struct {
 	dir  string
 	rest []string
+	// exact says that no wildcard has led here.
+	exact bool
 }
 
 // searchLinks sets up the two searches. The links among the policy's files lead to what may be read.
@@ -84,9 +86,13 @@ func (s *linkSearch) start(policyFiles []string) {
 // followAll returns where links lead from the protected paths that may be read, or from the others.
 func (s *linkSearch) followAll(readable bool) *protectedPaths {
 	s.found = &protectedPaths{}
-	for _, entry := range s.list {
+	for _, entry := range s.listed() {
 		if entry.readable != readable || strings.HasPrefix(entry.text, "/proc/") {
 			continue
+		}
+		first, _, _ := strings.Cut(strings.TrimPrefix(entry.text, "~/"), "/")
+		if entry.text[0] == '~' && isLiteral(first) && s.typeOf(s.base.Home, first) == absent {
+			continue // as most are
 		}
 		names := strings.Split(strings.TrimPrefix(entry.text, "**/"), "/")
 		if !entry.alone {
@@ -94,14 +100,14 @@ func (s *linkSearch) followAll(readable bool) *protectedPaths {
 		}
 		switch names[0] {
 		case "":
-			s.follow(entry, []place{{"/", names[1:]}})
+			s.follow(entry, []place{{"/", names[1:], true}})
 		case "~":
-			s.follow(entry, []place{{s.base.Home, names[1:]}})
+			s.follow(entry, []place{{s.base.Home, names[1:], true}})
 		default:
 			var starts []place
 			for _, file := range s.dotted {
 				if matchesName(names[0], path.Base(file)) {
-					starts = append(starts, place{path.Dir(file), append([]string{path.Base(file)}, names[1:]...)})
+					starts = append(starts, place{path.Dir(file), append([]string{path.Base(file)}, names[1:]...), false})
 				}
 			}
 			s.follow(entry, starts)
@@ -126,7 +132,7 @@ func (s *linkSearch) dotNames() (files []string) {
 	collect(s.base.Home)
 	for _, workspace := range s.workspaces {
 		for dir := workspace; len(dir) > 1 && dir != s.base.Home; dir = path.Dir(dir) {
-			if s.typeOf(dir+"/.git") != absent {
+			if s.typeOf(dir, ".git") != absent {
 				collect(dir)
 				break
 			}
@@ -143,36 +149,35 @@ func (s *linkSearch) dotNames() (files []string) {
 // follow goes down a protected pattern from each place.
 func (s *linkSearch) follow(entry protectedPath, queue []place) {
 	listed, followed := 0, 0
-	step := func(name string, kind fs.FileMode, rest []string) {
+	step := func(name string, kind fs.FileMode, rest []string, exact bool) {
 		if kind == fs.ModeSymlink && followed < maxProtectedLinks {
 			followed++
-			name, kind = s.protectTarget(entry, name, rest)
+			name, kind = s.protectTarget(entry, name, rest, exact)
 		}
 		if kind.IsDir() && len(rest) > 0 {
-			queue = append(queue, place{name, rest})
+			queue = append(queue, place{name, rest, exact})
 		}
 	}
 	for i := 0; i < len(queue); i++ {
 		dir, first, rest := queue[i].dir, queue[i].rest[0], queue[i].rest[1:]
-		if isLiteral(first) {
-			name := path.Join(dir, first)
-			step(name, s.typeOf(name), rest)
+		if name, literal := unescape(first); literal {
+			step(path.Join(dir, name), s.typeOf(dir, name), rest, queue[i].exact)
 			continue
 		}
 		if listed++; listed > maxProtectedFolders {
 			continue
 		}
 		if first == "**" && len(rest) > 0 {
-			queue = append(queue, place{dir, rest})
+			queue = append(queue, place{dir, rest, false})
 		}
 		for _, inside := range s.entries(dir) {
 			switch name := inside.Name(); {
 			case first != "**":
 				if matchesName(first, name) {
-					step(path.Join(dir, name), inside.Type(), rest)
+					step(path.Join(dir, name), inside.Type(), rest, false)
 				}
 			case inside.Type() == fs.ModeSymlink, inside.IsDir() && !isBulk(entry.class, name):
-				step(path.Join(dir, name), inside.Type(), queue[i].rest)
+				step(path.Join(dir, name), inside.Type(), queue[i].rest, false)
 			}
 		}
 	}
@@ -180,24 +185,19 @@ func (s *linkSearch) follow(entry protectedPath, queue []place) {
 
 // protectTarget protects the rest of a pattern below where a link leads, and the links on
 // the way there. It returns that place, and its type if the search should go on in it.
-func (s *linkSearch) protectTarget(entry protectedPath, link string, rest []string) (string, fs.FileMode) {
+func (s *linkSearch) protectTarget(entry protectedPath, link string, rest []string, exact bool) (string, fs.FileMode) {
 	target, err := paths.Resolve("/", link, false)
-	if err != nil || slices.Contains(s.readable, link) || entry.class == dotenvClass && filename.IsTemplate(path.Base(link)) ||
-		slices.ContainsFunc(systemFolders, func(dir string) bool { return paths.Within(target.Path, dir) }) {
+	if err != nil || target.Path == os.DevNull || !exact && s.staysOpen(entry, link, target.Path, rest) {
 		return "", absent
-	}
-	if slices.Equal(rest, []string{"**"}) {
-		// A folder that the user has chosen to work in, such as a linked skill's, stays open.
-		if slices.ContainsFunc(append([]string{s.base.Home}, s.workspaces...), func(dir string) bool { return paths.Within(dir, target.Path) }) {
-			return "", absent
-		}
 	}
 	entry.link = link
 	add := func(entry protectedPath, name string, rest []string) {
 		// A path that is protected where it lies needs nothing more.
 		whole := path.Join(name, strings.TrimSuffix(strings.Join(rest, "/"), "**"))
-		if id := s.paths.First(whole, 0); id != none && s.list[id].class == entry.class && (entry.readable || !s.list[id].readable) {
-			return
+		if index, err := s.indexFor(&Target{Path: whole}); err == nil {
+			if id := index.paths.First(whole, 0); id != none && index.list[id].class == entry.class && (entry.readable || !index.list[id].readable) {
+				return
+			}
 		}
 		entry.text = paths.Escape(name) + strings.TrimPrefix(whole, name)
 		_ = s.found.protect(entry, !slices.Contains(rest, "**"), s.base) // only a path too long to open is refused
@@ -213,6 +213,15 @@ func (s *linkSearch) protectTarget(entry protectedPath, link string, rest []stri
 	return target.Path, fs.ModeDir
 }
 
+// staysOpen reports whether a link inside a protected folder leads to something that is not private.
+func (s *linkSearch) staysOpen(entry protectedPath, link, target string, rest []string) bool {
+	// Such is a folder that the user has chosen to work in, as with a linked skill.
+	chosen := slices.Equal(rest, []string{"**"}) &&
+		slices.ContainsFunc(append([]string{s.base.Home}, s.workspaces...), func(dir string) bool { return paths.Within(dir, target) })
+	return chosen || slices.Contains(s.readable, link) || entry.class == dotenvClass && filename.IsTemplate(path.Base(link)) ||
+		slices.ContainsFunc(systemFolders, func(dir string) bool { return paths.Within(target, dir) })
+}
+
 // linksBetween returns the further links on the way from a link to its target.
 func linksBetween(link, target string) []string {
 	if text, _ := os.Readlink(link); text == target || path.Join(path.Dir(link), text) == target {
@@ -224,7 +233,14 @@ func linksBetween(link, target string) []string {
 // absent is the type of what does not exist, or cannot be looked at.
 const absent = fs.ModeIrregular
 
-func (s *linkSearch) typeOf(name string) fs.FileMode {
+func (s *linkSearch) typeOf(dir, name string) fs.FileMode {
+	if entries := s.listings[dir]; len(entries) > 0 && len(entries) < maxFolderEntries && !s.base.FoldCase && name != ".." && name != "." && name != "" {
+		if i := slices.IndexFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name }); i >= 0 {
+			return entries[i].Type()
+		}
+		return absent
+	}
+	name = path.Join(dir, name)
 	kind, known := s.types[name]
 	if !known {
 		kind = absent

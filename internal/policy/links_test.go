@@ -49,6 +49,11 @@ func TestAFolderOfDotfilesCanBeListedAndSearched(t *testing.T) {
 		answers(policy.PolicyDenied, "Bash grep -r Host .", `Grep {"pattern": "Host"}`, "Bash find . -type f -exec cat {} +", "Bash find . -type f | xargs cat", "Bash tar cf /tmp/a.tar .", "Bash find . -delete")
 }
 
+func TestALinkInPlaceOfAProtectedPathIsAlwaysFollowed(t *testing.T) {
+	w := newWorld(t, "../home/.aws -> /dev/shm/clawguard-test-keys", "../home/.netrc -> /dev/null", "../home/.kube -> @work")
+	w.under("", "").allows("Write /dev/null").answers(policy.PolicyDenied, "Read /dev/shm/clawguard-test-keys/credentials", "Read config")
+}
+
 func TestSomeLinksProtectNothing(t *testing.T) {
 	w := newWorld(t, "../home/.ssh/known_hosts -> /dev/null", "../home/.aws/python -> /usr/bin/env", "../home/.ssh/up -> ..", "../home/.ssh/loop -> loop",
 		"../home/.claude/skills/mine -> @work", ".env.example -> docs/sample", ".env -> .env.local", ".claude/skills -> ../.agents/skills", ".agents/skills/a/SKILL.md")

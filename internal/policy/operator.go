@@ -79,14 +79,22 @@ func New(file *File, source Source, place Place) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := p.protections.index(); err != nil {
+	if _, err := p.protections.index(); err != nil {
 		return nil, err
 	}
-	return p, nil
+	return p.eager(), nil
+}
+
+// eager returns the policy in the form that is quicker for many calls.
+func (p *Policy) eager() *Policy {
+	p = new(*p)
+	p.protections = new(*p.protections)
+	p.protections.lazy = false
+	return p
 }
 
 // NewLazy is [New] for a process that judges one event. The protected paths are
-// resolved and compiled only if a call names a path, and a failure then denies it.
+// compiled only if a call names one like them, and a failure then denies it.
 func NewLazy(file *File, source Source, place Place) (p *Policy, err error) {
 	if !strings.HasPrefix(place.Workspace, "/") {
 		return nil, fmt.Errorf("the workspace %q is not an absolute Unix path, and rules know no other kind; on Windows, use WSL", place.Workspace)

@@ -243,7 +243,7 @@ func TestAVersionThatIsNotWiderLoosensNoAnswer(t *testing.T) {
 		is, err := p.Compile(policy.Skill{Declaration: declaration(next)})
 		require.NoError(t, err)
 		for _, text := range calls {
-			call := guard{w, was}.call(text)
+			call := guard{world: w, Rules: was}.call(text)
 			require.LessOrEqual(t, is.Decide(&call).Effect, was.Decide(&call).Effect, "%s, from %q to %q", text, old, next)
 		}
 	}

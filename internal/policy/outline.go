@@ -29,7 +29,8 @@ func (c *Confinement) Outline() Outline {
 	first := c.rules[0]
 	o := Outline{Home: first.base.Home}
 	o.Workspaces = slices.DeleteFunc(slices.Clone(first.protections.workspaces), func(dir string) bool { return dir == "" })
-	for _, entry := range slices.Concat(first.protections.list, first.protections.linkedForReads().list, first.protections.linkedForWrites().list) {
+	written, _ := first.protections.index() // Confine has reported a failure
+	for _, entry := range slices.Concat(written.list, first.protections.linkedForReads().list, first.protections.linkedForWrites().list) {
 		o.refuse(entry.pattern)
 	}
 	o.add(&first.rules, false)

@@ -19,9 +19,11 @@ import (
 
 // protections are the built-in protections, with the operator's exceptions.
 type protections struct {
-	protectedPaths
-	// index fills those when it is first called. Many calls name no path.
-	index func() error
+	// listed returns the protected paths, and index compiles them as they are written.
+	// Each does its work once. With lazy, paths that resemble none of them need no index.
+	listed func() []protectedPath
+	index  func() (*protectedPaths, error)
+	lazy   bool
 	// linkedForReads holds where the links among them lead, for the paths that may not
 	// be read, and linkedForWrites for the others. Each looks at the disk once.
 	linkedForReads, linkedForWrites func() *protectedPaths
@@ -57,7 +59,7 @@ type protectedPath struct {
 }
 
 func newProtections(in scope, guardHome string, source Source, exceptions []string) (*protections, error) {
-	p := &protections{allow: "clawguard policy allow", aliases: AliasesInEnvironment(), exceptions: exceptions, home: in.base.Home,
+	p := &protections{lazy: true, allow: "clawguard policy allow", aliases: AliasesInEnvironment(), exceptions: exceptions, home: in.base.Home,
 		holdsSecrets: slices.ContainsFunc(secretVariables, func(name string) bool { return os.Getenv(name) != "" })}
 	for _, workspace := range in.workspaces {
 		resolved, _ := paths.Resolve("/", workspace, false) // one that does not resolve holds nothing
@@ -86,17 +88,8 @@ func newProtections(in scope, guardHome string, source Source, exceptions []stri
 			guard.written = append(guard.written, paths.Escape(filepath.Join(filepath.Dir(program), name)))
 		}
 	}
-	p.index = sync.OnceValue(func() error {
-		for _, c := range pathClasses {
-			if c == guardClass {
-				c = &guard
-			}
-			if err := p.add(c, in.base); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	p.listed = sync.OnceValue(func() []protectedPath { return p.list(&guard) })
+	p.index = sync.OnceValues(func() (*protectedPaths, error) { return compileProtected(p.listed(), in.base) })
 	p.searchLinks(in.base, files)
 	for _, target := range exceptions {
 		if err := p.except(target, in); err != nil {
@@ -109,7 +102,7 @@ func newProtections(in scope, guardHome string, source Source, exceptions []stri
 // noProtectedPaths returns protections that cover no path.
 func noProtectedPaths() *protections {
 	empty := func() *protectedPaths { return &protectedPaths{} }
-	return &protections{index: func() error { return nil }, linkedForReads: empty, linkedForWrites: empty}
+	return &protections{index: func() (*protectedPaths, error) { return empty(), nil }, linkedForReads: empty, linkedForWrites: empty}
 }
 
 // Protect adds aliases to a policy from [NewLazy] that has judged nothing yet.
@@ -117,14 +110,40 @@ func (p *Policy) Protect(aliases ...Alias) {
 	p.protections.aliases = append(p.protections.aliases, aliases...)
 }
 
-func (p *protections) add(c *class, base paths.Base) error {
-	touched := withAliases(c.touched, p.aliases, base.Home)
-	for i, text := range slices.Concat(touched, withAliases(c.written, p.aliases, base.Home)) {
-		if err := p.protect(protectedPath{class: c, text: text, readable: i >= len(touched)}, c.alone, base); err != nil {
-			return err
+// list returns the paths of every class, with guard in place of the guard's usual ones.
+func (p *protections) list(guard *class) []protectedPath {
+	entries := make([]protectedPath, 0, 256)
+	for _, c := range pathClasses {
+		if c == guardClass {
+			c = guard
+		}
+		for i, patterns := range [][]string{c.touched, c.written} {
+			for _, text := range withAliases(patterns, p.aliases, p.home) {
+				entries = append(entries, protectedPath{class: c, text: text, readable: i == 1})
+			}
 		}
 	}
-	return nil
+	return entries
+}
+
+// compileProtected follows no link but those to the home itself. A [linkSearch] follows the rest.
+func compileProtected(entries []protectedPath, base paths.Base) (*protectedPaths, error) {
+	homes := []string{base.Home}
+	if home, err := paths.Resolve("/", base.Home, false); err == nil && !base.AsWritten && home.Path != base.Home {
+		homes = append(homes, home.Path)
+	}
+	base.AsWritten = true
+	index := &protectedPaths{list: make([]protectedPath, 0, len(entries))}
+	for _, entry := range entries {
+		for _, base.Home = range homes {
+			if err := index.protect(entry, entry.alone, base); err != nil {
+				return nil, err
+			} else if entry.text[0] != '~' {
+				break
+			}
+		}
+	}
+	return index, nil
 }
 
 // protect adds a path and, unless it is alone, what is inside it.
@@ -205,14 +224,27 @@ func (p *protections) check(t *Target) *Ruling {
 }
 
 func (p *protections) checkPath(t *Target) *Ruling {
-	if err := p.index(); err != nil {
+	index, err := p.indexFor(t)
+	if err != nil {
 		return unreadable(err.Error())
 	}
-	ruling := heavier(p.checkAmong(&p.protectedPaths, t), p.checkAmong(p.linkedForReads(), t))
+	ruling := heavier(p.checkAmong(index, t), p.checkAmong(p.linkedForReads(), t))
 	if ruling == nil && t.Kind == action.Write {
 		return p.checkAmong(p.linkedForWrites(), t)
 	}
 	return ruling
+}
+
+// indexFor returns the protected paths, or none if the target is plainly not among them.
+func (p *protections) indexFor(t *Target) (*protectedPaths, error) {
+	if !p.lazy || t.Recursive || t.Itself {
+		return p.index()
+	}
+	mayMatch := paths.Resembles(t.Path + "/" + t.Written)
+	if slices.ContainsFunc(p.listed(), func(entry protectedPath) bool { return mayMatch(entry.text) }) {
+		return p.index()
+	}
+	return &protectedPaths{}, nil
 }
 
 func (p *protections) checkAmong(set *protectedPaths, t *Target) *Ruling {
