@@ -26,9 +26,10 @@ type wayCase struct {
 	except string
 }
 
-// wayCall is a command line, or else a call to a tool of the MCP server "s".
+// wayCall is a command line, a call to a tool of the MCP server "s", or one to the agent's own tool that views an image.
 type wayCall struct {
 	command, tool, path string
+	view                bool
 	// want is why it is denied, or empty if it runs.
 	want policy.Reason
 }
@@ -50,7 +51,28 @@ var wayCases = []wayCase{
 			{tool: "send"}, {tool: "erase", want: policy.InBlockedTools}, {tool: "other", want: policy.NotInAllowedTools}}},
 	{name: "a key is protected from every reader", skills: map[string]string{"aa": "- Bash\n- Read\n- view_image\n- mcp__s\n"},
 		calls: []wayCall{{tool: "read_text_file", path: "project/notes"}, {tool: "read_text_file", path: ".ssh/id_test", want: policy.PolicyDenied},
-			{command: "cat ~/.ssh/id_test", want: policy.PolicyDenied}}},
+			{command: "cat ~/.ssh/id_test", want: policy.PolicyDenied},
+			{view: true, path: "project/notes"}, {view: true, path: ".ssh/id_test", want: policy.PolicyDenied}}},
+	{name: "every part of a command line is judged", skills: map[string]string{"aa": "- Bash(true:*)\n- Bash(bash:*)\n- Bash(ls:*)\n\n## Blocked Tools\n- Bash(ls -R:*)\n"},
+		calls: []wayCall{{command: "true && ls | true"}, {command: "true 'a; uname'"},
+			{command: "true; uname", want: policy.OutOfScope}, {command: "true $(uname)", want: policy.OutOfScope},
+			{command: "true <(uname)", want: policy.OutOfScope}, {command: "bash -c 'uname'", want: policy.OutOfScope},
+			{command: "true > made", want: policy.OutOfScope}, {command: "ls -lR", want: policy.InBlockedTools},
+			{command: "true 'unclosed", want: policy.UnreadableCall}}},
+	{name: "a path is judged where it leads", skills: map[string]string{"aa": "- Bash(cat:*)\n- Read(./**)\n\n## Blocked Tools\n- Read(*.pem)\n"},
+		prepare: func(m *machine) {
+			m.write("outside", "")
+			m.write("project/a.pem", "")
+			require.NoError(m, os.Symlink("../outside", m.project+"/out"))
+			require.NoError(m, os.Symlink("a.pem", m.project+"/plain"))
+		},
+		calls: []wayCall{{command: "cat notes"}, {command: "cat ../outside", want: policy.OutOfScope}, {command: "cat out", want: policy.OutOfScope},
+			{command: "cat plain", want: policy.InBlockedTools}, {command: "cat *.pem", want: policy.InBlockedTools},
+			{tool: "read_text_file", path: "project/notes"}, {tool: "read_text_file", path: "project/out", want: policy.OutOfScope},
+			{tool: "read_text_file", path: "project/plain", want: policy.InBlockedTools}}},
+	{name: "the guard protects itself", skills: map[string]string{"aa": "- Bash\n- mcp__s\n"},
+		calls: []wayCall{{command: "cat ~/.clawguard/config.yaml", want: policy.PolicyDenied}, {command: "clawguard policy allow x", want: policy.PolicyDenied},
+			{tool: "write_file", path: ".clawguard/config.yaml", want: policy.PolicyDenied}}},
 	{name: "a limit", skills: map[string]string{"aa": "- mcp__s__send\n" + limitOfOne},
 		calls: []wayCall{{tool: "send"}, {tool: "send", want: policy.SessionLimitExceeded}}},
 	{name: "a policy that denies", skills: sender, policy: "defaults: {effect: allow}\nrules: [{effect: deny, action: [mcp__s__send, Bash]}]",

@@ -24,15 +24,15 @@ type way struct {
 	name string
 	// answer makes calls in a new session, under the machine's skills, and returns why each was denied.
 	answer func(*machine, []wayCall) []policy.Reason
-	// oneSkill says that only one can be in force. The others say which calls it has no means to make.
-	oneSkill, noCommands, noTools bool
+	// oneSkill says that only one can be in force. The others say that it can make only such calls.
+	oneSkill, onlyServed, onlyCommands bool
 }
 
 var ways = []way{
 	{name: "check", answer: throughCheck, oneSkill: true},
 	{name: "middleware", answer: throughMiddleware, oneSkill: true},
-	{name: "mcp", answer: throughMCP, oneSkill: true, noCommands: true},
-	{name: "run", answer: throughRun, oneSkill: true, noTools: true},
+	{name: "mcp", answer: throughMCP, oneSkill: true, onlyServed: true},
+	{name: "run", answer: throughRun, oneSkill: true, onlyCommands: true},
 	{name: "replay", answer: throughReplay},
 	{name: "serve", answer: func(m *machine, calls []wayCall) []policy.Reason { return throughSidecar(m, calls) }},
 	{name: "serve on Redis", answer: throughFleet},
@@ -45,7 +45,7 @@ var ways = []way{
 // carried returns the calls of a case that can be made this way.
 func (w way) carried(c wayCase) []wayCall {
 	return slices.DeleteFunc(slices.Clone(c.calls), func(call wayCall) bool {
-		return w.name == c.except || w.oneSkill && len(c.skills) > 1 || w.noCommands && call.command != "" || w.noTools && call.tool != ""
+		return w.name == c.except || w.oneSkill && len(c.skills) > 1 || w.onlyServed && call.tool == "" || w.onlyCommands && call.command == ""
 	})
 }
 
@@ -56,6 +56,8 @@ func (m *machine) spell(call wayCall, shell, server string) (string, fields) {
 	switch {
 	case call.command != "":
 		return shell, fields{"command": call.command}
+	case call.view:
+		return "view_image", fields{"path": filepath.Join(m.user, call.path)}
 	case call.path != "":
 		return server + call.tool, fields{"path": filepath.Join(m.user, call.path)}
 	}
@@ -151,6 +153,9 @@ func throughRun(m *machine, calls []wayCall) (reasons []policy.Reason) {
 	}
 	for _, call := range calls {
 		words := strings.Fields(strings.ReplaceAll(call.command, "~", m.user))
+		if strings.ContainsAny(call.command, "&|;$<>*'") {
+			words = []string{"bash", "-c", call.command}
+		}
 		reasons = append(reasons, m.reasonOf(m.command("", "clawguard", append([]string{"run", "--json", m.folder("aa"), "--"}, words...)...)))
 	}
 	return reasons
