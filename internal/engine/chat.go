@@ -109,14 +109,14 @@ func activating(loaded skill.Loaded) session.Grant {
 // declared skill beside another, since its grants add to that one's.
 func (c *Chat) activateNamed(names []string) {
 	for _, dir := range c.FindSkills(names...) {
-		if next := c.load(dir); c.Event.Source == hosts.Owner || c.limiter(&next) < 0 {
+		if next := c.load(dir); c.Event.Source == hosts.Owner || c.loosenedBy(&next) < 0 {
 			c.Session.Apply(activating(next))
 		}
 	}
 }
 
-// limiter returns the index of an active skill whose limits loading this one could loosen, or -1.
-func (c *Chat) limiter(next *skill.Loaded) int {
+// loosenedBy returns the index of an active skill whose limits loading this one could loosen, or -1.
+func (c *Chat) loosenedBy(next *skill.Loaded) int {
 	if !next.Declared() || slices.ContainsFunc(c.Session.Skills, func(l skill.Loaded) bool { return l.Dir == next.Dir }) {
 		return -1
 	}

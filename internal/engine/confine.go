@@ -50,7 +50,7 @@ func (j *judge) runWith(ctx context.Context, v verdict) (map[string]any, verdict
 	confined, err := j.confine(ctx, after, forced)
 	switch cause := after.Skills[i]; {
 	case err != nil:
-		by := &member{Resolved: skill.Resolved{Skill: policy.Skill{ID: cause.ID}, Name: cause.Name, Hash: cause.Hash}}
+		by := &activeSkill{Resolved: skill.Resolved{Skill: policy.Skill{ID: cause.ID}, Name: cause.Name, Hash: cause.Hash}}
 		return nil, ruled(&c.Given()[0], by, &policy.Ruling{Reason: policy.PolicyDenied, Rule: "exec.sandbox", Why: fmt.Sprintf(
 			"the operator's exec.sandbox confines commands while the skill %s is active, but %s; the owner can say \"guard release %[1]s\", or the operator can turn that off for %[3]s",
 			cause.ID, err, c.Host.Name)})
@@ -101,9 +101,9 @@ func (j *judge) startsPrograms() bool {
 
 // diverted denies what a link in one skill's write scope has brought within another's
 // grant, as the sandbox does. Each skill's own rules know only its own scope.
-func (j *judge) diverted(call *policy.Call, members []*member, steps []policy.Step) []verdict {
+func (j *judge) diverted(call *policy.Call, active []*activeSkill, steps []policy.Step) []verdict {
 	var all []*policy.Rules
-	for _, m := range members {
+	for _, m := range active {
 		if m.refusal != nil || m.Declaration == nil {
 			continue
 		}

@@ -46,7 +46,7 @@ func (e *Engine) Decide(ctx context.Context, call *policy.Call) (policy.Decision
 			v = j.decide(ctx, call, v.Ruling)
 		}
 	}
-	if i := slices.Index(j.members, v.by); i >= 0 && call.Skill == "" {
+	if i := slices.Index(j.active, v.by); i >= 0 && call.Skill == "" {
 		call.Skill = j.names[i]
 	}
 	if err := j.record(call, &v); err != nil {
@@ -68,7 +68,7 @@ func (j *judge) decide(ctx context.Context, call *policy.Call, approved *policy.
 	}
 	described := j.describe(call)
 	// If another call takes a skill's last one meanwhile, the next skill may pay.
-	for range j.members {
+	for range j.active {
 		v = j.combine(ctx, described)
 		if approved != nil && v.Effect == policy.Ask && v.Rule == approved.Rule && v.Why == approved.Why {
 			v.Ruling = &policy.Ruling{Effect: policy.Allow, Rule: v.Rule, Why: "a person approved it"}
@@ -77,7 +77,7 @@ func (j *judge) decide(ctx context.Context, call *policy.Call, approved *policy.
 			break
 		}
 	}
-	v.Tool, v.by = call.Tool, cmp.Or(v.by, v.payer, j.members[0])
+	v.Tool, v.by = call.Tool, cmp.Or(v.by, v.payer, j.active[0])
 	return v
 }
 
@@ -102,7 +102,7 @@ func (j *judge) charge(ctx context.Context, call *policy.Call, v *verdict) (paid
 // resolve finds the policy, and the skills in force: the one that a call names, and those that
 // are active in its session. If the call cannot be judged under them, it returns the refusal.
 func (j *judge) resolve(ctx context.Context, call *policy.Call) (refused verdict, ok bool) {
-	j.operator, j.members, j.names, j.named = j.Engine.operator.Load(), nil, nil, nil
+	j.operator, j.active, j.names, j.named = j.Engine.operator.Load(), nil, nil, nil
 	names, stopped := []string{call.Skill}, ""
 	if j.cfg.Session != nil {
 		active, why, err := j.cfg.Session(ctx, call)
@@ -124,18 +124,18 @@ func (j *judge) resolve(ctx context.Context, call *policy.Call) (refused verdict
 			j.take(ctx, m, call.Session, 0, 0) // its limit is unknown, but the count must not expire while the session is in use
 			return ruled(call, m, m.refusal), false
 		}
-		if !slices.Contains(j.members, m) {
-			j.members, j.names = append(j.members, m), append(j.names, name)
+		if !slices.Contains(j.active, m) {
+			j.active, j.names = append(j.active, m), append(j.names, name)
 		}
 	}
 	if call.Skill != "" {
-		j.named = j.members[0]
+		j.named = j.active[0]
 	}
 	switch {
 	case j.operator.err != nil:
-		return ruled(call, j.members[0], j.operator.refusal), false
+		return ruled(call, j.active[0], j.operator.refusal), false
 	case stopped != "" && j.counter != nil:
-		return ruled(call, j.members[0], &policy.Ruling{Reason: policy.SessionStopped, Rule: "stopped session", Firm: true,
+		return ruled(call, j.active[0], &policy.Ruling{Reason: policy.SessionStopped, Rule: "stopped session", Firm: true,
 			Why: "the session was stopped, as " + stopped + "; the operator can resume it in the console"}), false
 	}
 	return verdict{}, true

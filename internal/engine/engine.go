@@ -5,7 +5,7 @@
 //
 //	resolve   which skills are in force, and whether each may run (skills.go, chat.go)
 //	describe  what the call would do, by the tables of hosts and MCP servers (judge.go)
-//	judge     the protections, the operator's policy and each skill's declaration (judge.go, member.go)
+//	judge     the protections, the operator's policy and each skill's declaration (judge.go, active.go)
 //	settle    limits, the mode, and questions (decide.go)
 //	record    the audit log (record.go)
 //

@@ -25,13 +25,13 @@ var (
 type judge struct {
 	*Engine
 	operator *operator
-	// members are the skills in force. If named is set, only that one can grant the call.
-	members []*member
-	named   *member
-	// names are those by which the members were picked, outside a chat.
+	// active are the skills in force. If named is set, only that one can grant the call.
+	active []*activeSkill
+	named  *activeSkill
+	// names are those by which they were picked, outside a chat.
 	names []string
 	// granting are those of several skills that grant the call which was last judged outside a chat.
-	granting []*member
+	granting []*activeSkill
 	// counter is nil for a trial, which no limit binds.
 	counter session.Counter
 	// chat is set in a host, and running is then what changes in its session if the calls run.
@@ -39,8 +39,8 @@ type judge struct {
 	running *session.Grant
 }
 
-// leeway is what a call may do without a grant of its own.
-type leeway struct {
+// exemption is what a call may do without a grant of its own.
+type exemption struct {
 	// free says that it needs none, as it only keeps the host's books or loads a skill.
 	free bool
 	// read, if set, is the call as a reading tool would make it. A grant for that will do.
@@ -56,14 +56,14 @@ func (j *judge) describe(call *policy.Call) *policy.Call {
 	if j.chat != nil {
 		site = &j.chat.Site
 	}
-	site.Describe(&described, rulesInForce{j.operator, slices.Clone(j.members)})
+	site.Describe(&described, rulesInForce{j.operator, slices.Clone(j.active)})
 	return &described
 }
 
 // rulesInForce implements [describe.Rules].
 type rulesInForce struct {
 	operator *operator
-	members  []*member
+	active   []*activeSkill
 }
 
 func (r rulesInForce) Maps(tool string) bool { return r.operator.whole.Maps(tool) }
@@ -73,7 +73,7 @@ func (r rulesInForce) ToolNames() []string {
 	for _, rule := range r.operator.file.Rules {
 		blocks = append(blocks, rule.Action...)
 	}
-	for _, m := range r.members {
+	for _, m := range r.active {
 		if d := m.Declaration; d != nil {
 			blocks, grants = append(blocks, d.BlockedTools...), append(grants, d.AllowedTools...)
 		}
@@ -83,11 +83,11 @@ func (r rulesInForce) ToolNames() []string {
 
 // combine returns the verdict on a call outside a chat, before it is counted.
 func (j *judge) combine(ctx context.Context, call *policy.Call) verdict {
-	if len(j.members) > 1 {
+	if len(j.active) > 1 {
 		return j.combineSeveral(ctx, call)
 	}
 	// With one skill, and nobody to overrule it, its rules and the operator's can answer at once.
-	m := j.members[0]
+	m := j.active[0]
 	v := m.answer(m.under(j.operator).whole, call)
 	if m.limit() != nil && !v.Free {
 		v.payer = m
@@ -99,13 +99,13 @@ func (j *judge) combine(ctx context.Context, call *policy.Call) verdict {
 // combineSeveral is combine for several skills. The operator's rules judge the call as that of
 // the skills which grant it. A rule about any other skill can stop it, but never lets it run.
 func (j *judge) combineSeveral(ctx context.Context, call *policy.Call) verdict {
-	opinions, granting, payer := j.askSkills(ctx, call, j.members, leeway{})
+	opinions, granting, payer := j.askSkills(ctx, call, j.active, exemption{})
 	j.granting = granting
-	for _, m := range j.members {
+	for _, m := range j.active {
 		if slices.Contains(granting, m) {
 			continue
 		}
-		if v, _ := j.askOperator(call, []*member{m}); v.Effect != policy.Allow && !v.IsDefault() {
+		if v, _ := j.askOperator(call, []*activeSkill{m}); v.Effect != policy.Allow && !v.IsDefault() {
 			opinions = append(opinions, v)
 		}
 	}
@@ -113,13 +113,13 @@ func (j *judge) combineSeveral(ctx context.Context, call *policy.Call) verdict {
 		return j.conclude(opinions, payer)
 	}
 	operator, steps := j.askOperator(call, j.granting)
-	v := j.conclude(slices.Concat(opinions, []verdict{operator}, j.diverted(call, j.members, steps)), payer)
+	v := j.conclude(slices.Concat(opinions, []verdict{operator}, j.diverted(call, j.active, steps)), payer)
 	v.by = cmp.Or(v.by, j.granting[0])
 	return v
 }
 
 // conclude returns the verdict that stands among opinions on one call.
-func (j *judge) conclude(opinions []verdict, payer *member) verdict {
+func (j *judge) conclude(opinions []verdict, payer *activeSkill) verdict {
 	// A denial comes before a question that nobody can be asked, since lifting that one would not help.
 	slices.SortStableFunc(opinions, byStrictness)
 	for i := range opinions {
@@ -150,13 +150,13 @@ func (j *judge) settle(v *verdict) {
 
 // askOperator applies the protections and the operator's rules. It judges the call as each skill's,
 // since a rule may test which that is. The policy's default counts only where no rule speaks for any.
-func (j *judge) askOperator(call *policy.Call, skills []*member) (v verdict, steps []policy.Step) {
-	members := skills
-	if len(members) == 0 {
-		members = []*member{{}}
+func (j *judge) askOperator(call *policy.Call, skills []*activeSkill) (v verdict, steps []policy.Step) {
+	active := skills
+	if len(active) == 0 {
+		active = []*activeSkill{{}}
 	}
 	byRule := false
-	for _, m := range members {
+	for _, m := range active {
 		rules, err := m.under(j.operator).operator()
 		if err != nil {
 			return ruled(call, nil, Refusal(err)), nil
@@ -183,20 +183,20 @@ func (j *judge) askOperator(call *policy.Call, skills []*member) (v verdict, ste
 
 // askSkills wants a grant from one skill, and a block from none. It also returns
 // the skills that grant the call, and the one that pays for it.
-func (j *judge) askSkills(ctx context.Context, call *policy.Call, members []*member, leeway leeway) (verdicts []verdict, granting []*member, payer *member) {
+func (j *judge) askSkills(ctx context.Context, call *policy.Call, active []*activeSkill, exemption exemption) (verdicts []verdict, granting []*activeSkill, payer *activeSkill) {
 	var granted verdict
 	var lacking []verdict
-	for _, m := range members {
+	for _, m := range active {
 		if m.loaded != nil && !m.loaded.Declared() && m.refusal == nil {
 			continue
 		}
-		v, mayGrant := j.askSkill(ctx, m, call, leeway), j.named == nil || m == j.named
+		v, mayGrant := j.askSkill(ctx, m, call, exemption), j.named == nil || m == j.named
 		if mayGrant && v.Effect != policy.Deny {
 			granting = append(granting, m)
 		}
 		switch {
 		case v.Effect == policy.Deny && !v.ungranted():
-			verdicts = append(verdicts, j.soften(call, v))
+			verdicts = append(verdicts, j.offerToOwner(call, v))
 		case !mayGrant:
 		case v.Effect == policy.Deny:
 			lacking = append(lacking, v)
@@ -209,7 +209,7 @@ func (j *judge) askSkills(ctx context.Context, call *policy.Call, members []*mem
 	}
 	if granted.Ruling == nil {
 		for _, v := range lacking {
-			verdicts = append(verdicts, j.soften(call, v))
+			verdicts = append(verdicts, j.offerToOwner(call, v))
 		}
 		return verdicts, nil, nil
 	}
@@ -220,20 +220,20 @@ func (j *judge) askSkills(ctx context.Context, call *policy.Call, members []*mem
 }
 
 // declares returns what a skill's declaration says of a call.
-func (j *judge) declares(m *member, call *policy.Call) verdict {
+func (j *judge) declares(m *activeSkill, call *policy.Call) verdict {
 	return m.answer(m.under(j.operator).declaration, call)
 }
 
 // askSkill is one skill's answer.
-func (j *judge) askSkill(ctx context.Context, m *member, call *policy.Call, leeway leeway) verdict {
+func (j *judge) askSkill(ctx context.Context, m *activeSkill, call *policy.Call, exemption exemption) verdict {
 	v := j.declares(m, call)
-	if leeway.read != nil && v.ungranted() {
-		if read := j.declares(m, leeway.read); read.Effect != policy.Deny {
+	if exemption.read != nil && v.ungranted() {
+		if read := j.declares(m, exemption.read); read.Effect != policy.Deny {
 			v.Ruling = read.Ruling
 		}
 	}
 	switch {
-	case leeway.free && (v.Effect != policy.Deny || v.ungranted()):
+	case exemption.free && (v.Effect != policy.Deny || v.ungranted()):
 		v.Ruling = needsNoGrant
 	case m.limit() != nil && !v.Free:
 		if lack := j.take(ctx, m, call.Session, 0, *m.limit()); lack != nil && v.Effect != policy.Deny {
@@ -244,9 +244,9 @@ func (j *judge) askSkill(ctx context.Context, m *member, call *policy.Call, leew
 		return v
 	}
 	// An edit that widens one thing may narrow another, and that needs no approval.
-	edited := &member{Resolved: m.Resolved, account: m.account, loaded: m.wider}
+	edited := &activeSkill{Resolved: m.Resolved, account: m.account, loaded: m.wider}
 	edited.Declaration = m.wider.Declaration
-	switch now := j.askSkill(ctx, edited, call, leeway); {
+	switch now := j.askSkill(ctx, edited, call, exemption); {
 	case v.Effect == policy.Deny && now.Effect != policy.Deny:
 		return v.question("linked skill", activating(*m.wider), "the linked skill %s was edited to grant more; approving takes its new declaration", m.ID)
 	case now.Effect < v.Effect:
@@ -256,7 +256,7 @@ func (j *judge) askSkill(ctx context.Context, m *member, call *policy.Call, leew
 }
 
 // take spends n of a skill's calls in a session, 0 or 1, or returns why none is left.
-func (j *judge) take(ctx context.Context, m *member, id string, n, limit int) *policy.Ruling {
+func (j *judge) take(ctx context.Context, m *activeSkill, id string, n, limit int) *policy.Ruling {
 	if j.counter == nil {
 		return nil
 	}

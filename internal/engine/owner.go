@@ -16,7 +16,7 @@ const maxExceptions = 8
 
 // askOperatorAndOwner is askOperator, but some protections become a question. Its verdict is then on all else.
 func (j *judge) askOperatorAndOwner(call *policy.Call) (questions []verdict, last verdict, steps []policy.Step) {
-	first, steps := j.askOperator(call, j.members)
+	first, steps := j.askOperator(call, j.active)
 	last = first
 	var lifted []string
 	for last.Exception != "" && j.chat.canAsk() && len(lifted) < maxExceptions {
@@ -25,7 +25,7 @@ func (j *judge) askOperatorAndOwner(call *policy.Call) (questions []verdict, las
 			break
 		}
 		j.operator, lifted = next, append(lifted, last.Exception)
-		last, steps = j.askOperator(call, j.members)
+		last, steps = j.askOperator(call, j.active)
 	}
 	if lifted != nil {
 		questions = append(questions, first.question(first.Rule, session.Grant{Exceptions: lifted},
@@ -43,8 +43,8 @@ func (j *judge) askOwner(call *policy.Call, why string) verdict {
 	return ruled(call, nil, ruling)
 }
 
-// soften turns a skill's denial into a question, where the owner may overrule it.
-func (j *judge) soften(call *policy.Call, v verdict) verdict {
+// offerToOwner turns a skill's denial into a question, where the owner may overrule it.
+func (j *judge) offerToOwner(call *policy.Call, v verdict) verdict {
 	switch m := v.by; {
 	case j.chat == nil:
 		return v
@@ -67,7 +67,7 @@ func (j *judge) soften(call *policy.Call, v verdict) verdict {
 }
 
 // keyOf names a question. The same actions are the same question, whatever is written or said with them.
-func (j *judge) keyOf(m *member, call *policy.Call) string {
+func (j *judge) keyOf(m *activeSkill, call *policy.Call) string {
 	var actions []any
 	if call.Served != nil {
 		actions = append(actions, call.Served.Server)

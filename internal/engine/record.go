@@ -52,7 +52,7 @@ func (e *Engine) Record(ctx context.Context, call *policy.Call, decision policy.
 func (e *Engine) RecordUnder(by *skill.Resolved, call *policy.Call, decision policy.Decision) policy.Decision {
 	j, v := judge{Engine: e, operator: e.operator.Load()}, verdict{Decision: decision}
 	if by != nil {
-		v.by = newMember(*by, "")
+		v.by = newActiveSkill(*by, "")
 	}
 	if by != nil && by.Err == nil && j.operator.err == nil {
 		v.rules, _ = j.operator.manifests.Compile(by.Skill) // without them the record only keeps more private
@@ -97,7 +97,7 @@ func (j *judge) record(call *policy.Call, v *verdict) (err error) {
 
 // event describes a verdict for the log, and says which of its fields are public already.
 func (j *judge) event(call *policy.Call, v *verdict) audit.Event {
-	by := cmp.Or(v.by, &member{})
+	by := cmp.Or(v.by, &activeSkill{})
 	event := audit.Event{
 		Time: time.Now(), SkillID: cmp.Or(by.ID, call.Skill), AgentID: j.cfg.AgentID, Session: call.Session, Tool: call.Tool, Resource: v.Resource,
 		Reason: string(v.Reason), Rule: v.Rule, Mode: string(j.operator.mode()), ManifestHash: by.Hash, Ran: v.Waived, Public: audit.PublicAgent,
@@ -127,10 +127,10 @@ func (j *judge) noteActions(call *policy.Call, v *verdict, event audit.Event) (e
 	}
 	o, described := j.operator, j.describe(call)
 	steps := func() []policy.Step { return o.steps(described) }
-	if v.by != nil || len(j.members) == 0 {
+	if v.by != nil || len(j.active) == 0 {
 		return suggest.Note(j.cfg.Log, event, v.Decision, steps)
 	}
-	for _, m := range j.members {
+	for _, m := range j.active {
 		event.SkillID = m.ID
 		err = errors.Join(err, suggest.Note(j.cfg.Log, event, v.Decision, steps))
 	}

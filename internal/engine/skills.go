@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// maxDemanded is how many skills an engine follows because calls have named them.
-	maxDemanded = 1 << 15
+	// maxRequested is how many skills an engine follows because calls have named them.
+	maxRequested = 1 << 15
 	// After idleSweeps sweeps without a call, it stops following one.
 	idleSweeps    = 10
 	sweepInterval = time.Minute
@@ -25,7 +25,7 @@ var (
 	unknownSkill = &policy.Ruling{Reason: policy.ManifestNotFound, Rule: "S-01", Firm: true,
 		Why: "the call must name one of the skills that this guard was given"}
 	tooManySkills = &policy.Ruling{Reason: policy.FetchError, Rule: "S-01", Firm: true,
-		Why: fmt.Sprintf("the guard follows %d skills already; it drops each after %d idle minutes", maxDemanded, idleSweeps)}
+		Why: fmt.Sprintf("the guard follows %d skills already; it drops each after %d idle minutes", maxRequested, idleSweeps)}
 )
 
 // namedSkills are the skills that an engine knows by a name or a folder.
@@ -34,16 +34,16 @@ type namedSkills struct {
 	given map[string]*namedSkill
 	// fallback judges a call that names none. It is nil if a call must.
 	fallback *namedSkill
-	// demanded holds a *namedSkill for each that only calls have named, by its source and its short name.
-	demanded sync.Map
-	count    atomic.Int64
+	// requested holds a *namedSkill for each that only calls have named, by its source and its short name.
+	requested sync.Map
+	count     atomic.Int64
 }
 
 // namedSkill is one of them. With no Followed it stands for no skill, and the policy alone decides.
 type namedSkill struct {
 	*skill.Followed
-	// member is the skill as it last stood, kept for its compiled rules.
-	member atomic.Pointer[member]
+	// last is the skill as it was last resolved, kept for its compiled rules.
+	last atomic.Pointer[activeSkill]
 	// idle counts the sweeps since a call last named it.
 	idle atomic.Int32
 }
@@ -84,14 +84,14 @@ func (e *Engine) find(name string, keep bool) (*namedSkill, *policy.Ruling) {
 	} else if s := skills.given[name]; s != nil || !e.cfg.AnySkill {
 		return s, unknownSkill
 	}
-	found, known := skills.demanded.Load(name)
+	found, known := skills.requested.Load(name)
 	if !known {
 		source, short, err := e.resolver.Spellings(name)
 		if err != nil {
 			return nil, &policy.Ruling{Reason: policy.ManifestNotFound, Rule: "S-01", Why: err.Error(), Firm: true}
 		}
-		if found, known = skills.demanded.Load(short); !known {
-			return e.demand(source, short, keep)
+		if found, known = skills.requested.Load(short); !known {
+			return e.followRequested(source, short, keep)
 		}
 	}
 	s := found.(*namedSkill)
@@ -99,8 +99,8 @@ func (e *Engine) find(name string, keep bool) (*namedSkill, *policy.Ruling) {
 	return s, nil
 }
 
-func (e *Engine) demand(source, key string, keep bool) (*namedSkill, *policy.Ruling) {
-	if e.skills.count.Load() >= maxDemanded {
+func (e *Engine) followRequested(source, key string, keep bool) (*namedSkill, *policy.Ruling) {
+	if e.skills.count.Load() >= maxRequested {
 		return nil, tooManySkills
 	}
 	followed, err := e.resolver.Follow(source, "", e.place.Workspace)
@@ -109,7 +109,7 @@ func (e *Engine) demand(source, key string, keep bool) (*namedSkill, *policy.Rul
 	} else if !keep {
 		return &namedSkill{Followed: followed}, nil
 	}
-	found, known := e.skills.demanded.LoadOrStore(key, &namedSkill{Followed: followed})
+	found, known := e.skills.requested.LoadOrStore(key, &namedSkill{Followed: followed})
 	if !known {
 		e.skills.count.Add(1)
 	}
@@ -117,12 +117,12 @@ func (e *Engine) demand(source, key string, keep bool) (*namedSkill, *policy.Rul
 }
 
 // current returns the skill as it stands now.
-func (s *namedSkill) current(ctx context.Context) *member {
-	last := s.member.Load()
+func (s *namedSkill) current(ctx context.Context) *activeSkill {
+	last := s.last.Load()
 	if s.Followed == nil {
 		if last == nil {
-			last = &member{}
-			s.member.Store(last)
+			last = &activeSkill{}
+			s.last.Store(last)
 		}
 		return last
 	}
@@ -131,8 +131,8 @@ func (s *namedSkill) current(ctx context.Context) *member {
 		now.Published == last.Published && maps.Equal(now.Badges, last.Badges) {
 		return last
 	}
-	m := newMember(now, s.Name())
-	s.member.Store(m)
+	m := newActiveSkill(now, s.Name())
+	s.last.Store(m)
 	return m
 }
 
@@ -140,7 +140,7 @@ func (n *namedSkills) followed() (all []*skill.Followed) {
 	for _, s := range n.given {
 		all = append(all, s.Followed)
 	}
-	for _, s := range n.demanded.Range {
+	for _, s := range n.requested.Range {
 		all = append(all, s.(*namedSkill).Followed)
 	}
 	return all
@@ -148,9 +148,9 @@ func (n *namedSkills) followed() (all []*skill.Followed) {
 
 // sweep drops idle skills. A folder that has been read stays, so that editing it and waiting cannot widen it.
 func (n *namedSkills) sweep() {
-	for key, found := range n.demanded.Range {
+	for key, found := range n.requested.Range {
 		if s := found.(*namedSkill); !s.Fixed() && s.idle.Add(1) > idleSweeps {
-			n.demanded.Delete(key)
+			n.requested.Delete(key)
 			n.count.Add(-1)
 		}
 	}

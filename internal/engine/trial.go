@@ -41,7 +41,7 @@ func (e *Engine) Rules(ctx context.Context, call *policy.Call) (*policy.Rules, e
 	j := judge{Engine: e}
 	switch refused, ok := j.resolve(ctx, call); {
 	case ok:
-		return j.members[0].under(j.operator).whole()
+		return j.active[0].under(j.operator).whole()
 	case refused.by == nil:
 		return nil, errors.New(refused.Why)
 	case refused.by.Err != nil:
@@ -56,7 +56,7 @@ func (e *Engine) Explain(ctx context.Context, call *policy.Call) (steps []policy
 	if _, ok := j.resolve(ctx, call); !ok {
 		return nil
 	}
-	for _, m := range j.members {
+	for _, m := range j.active {
 		rules, err := m.under(j.operator).whole()
 		if err != nil {
 			return nil

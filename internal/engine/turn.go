@@ -68,7 +68,7 @@ func (j *judge) judgeEvent(ctx context.Context) (calls []policy.Call, verdicts [
 	}
 	named := c.FindSkills(c.Event.Skills...)
 	for i := range c.Session.Skills {
-		j.members = append(j.members, j.prepare(ctx, &c.Session.Skills[i]))
+		j.active = append(j.active, j.prepare(ctx, &c.Session.Skills[i]))
 	}
 	for i := range calls {
 		v := j.judgeInChat(ctx, j.describe(&calls[i]), calls[i].Tool, named)
@@ -86,23 +86,23 @@ func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string,
 	c := j.chat
 	opinions, operator, steps := j.askOperatorAndOwner(call)
 	read, onlyReads := c.skillsRead(steps)
-	leeway := leeway{free: onlyReads || c.IsBookkeeping() && !takesFiles(call)}
-	if leeway.free {
+	exemption := exemption{free: onlyReads || c.IsBookkeeping() && !takesFiles(call)}
+	if exemption.free {
 		waiveDefault(&operator, steps)
 	}
 	if c.Host.ReadsByShell && call.Served == nil {
-		leeway.read = describe.AsRead(steps)
+		exemption.read = describe.AsRead(steps)
 	}
 	opinions = append(opinions, operator)
-	judging := j.members
+	judging := j.active
 	for _, dir := range slices.Concat(named, read) {
 		next := c.load(dir)
 		opinions = append(opinions, j.admit(ctx, call, &next)...)
-		if leeway.free { // a skill does not stand in the way of its own loading
-			judging = slices.DeleteFunc(slices.Clone(judging), func(m *member) bool { return m.Dir == next.Dir })
+		if exemption.free { // a skill does not stand in the way of its own loading
+			judging = slices.DeleteFunc(slices.Clone(judging), func(m *activeSkill) bool { return m.Dir == next.Dir })
 		}
 	}
-	skills, _, payer := j.askSkills(ctx, call, judging, leeway)
+	skills, _, payer := j.askSkills(ctx, call, judging, exemption)
 	opinions = append(opinions, skills...)
 	if !onlyReads {
 		opinions = append(opinions, j.diverted(call, judging, steps)...)
@@ -132,12 +132,12 @@ func waiveDefault(v *verdict, steps []policy.Step) {
 }
 
 // prepare resolves one of a chat's skills.
-func (j *judge) prepare(ctx context.Context, loaded *skill.Loaded) *member {
+func (j *judge) prepare(ctx context.Context, loaded *skill.Loaded) *activeSkill {
 	var wider *skill.Loaded
 	if loaded.Linked {
 		wider = j.reload(loaded)
 	}
-	m := newMember(j.resolver.Resolve(ctx, loaded), loaded.Dir)
+	m := newActiveSkill(j.resolver.Resolve(ctx, loaded), loaded.Dir)
 	m.loaded, m.wider = loaded, wider
 	if m.refusal == nil {
 		m.refusal = j.operator.manifests.Unmet(m.Skill)
@@ -174,10 +174,10 @@ func (j *judge) admit(ctx context.Context, call *policy.Call, next *skill.Loaded
 		objections = append(objections, ruled(call, m, m.refusal))
 	}
 	load := &policy.Call{Tool: "Skill", Params: map[string]any{"skill": next.ID}}
-	grants := func(m *member) bool { return m.loaded.Declared() && j.declares(m, load).Allowed() }
-	if i := j.chat.limiter(next); i >= 0 && !slices.ContainsFunc(j.members, grants) {
-		objections = append(objections, ruled(call, j.members[i], nil).question("Skill", session.Grant{},
-			"the skill %s is active, and does not grant Skill(%s); approving loads %[2]s, with its grants", j.members[i].ID, next.ID))
+	grants := func(m *activeSkill) bool { return m.loaded.Declared() && j.declares(m, load).Allowed() }
+	if i := j.chat.loosenedBy(next); i >= 0 && !slices.ContainsFunc(j.active, grants) {
+		objections = append(objections, ruled(call, j.active[i], nil).question("Skill", session.Grant{},
+			"the skill %s is active, and does not grant Skill(%s); approving loads %[2]s, with its grants", j.active[i].ID, next.ID))
 	}
 	return objections
 }

@@ -14,15 +14,15 @@ import (
 type verdict struct {
 	policy.Decision
 	// by is the skill that it came from, if any, and rules are that skill's.
-	by    *member
+	by    *activeSkill
 	rules *policy.Rules
 	// payer is the skill whose limit the call counts against, if any.
-	payer *member
+	payer *activeSkill
 	// approval, if set, is what the owner's yes to a question would change.
 	approval *session.Grant
 }
 
-func ruled(call *policy.Call, by *member, ruling *policy.Ruling) verdict {
+func ruled(call *policy.Call, by *activeSkill, ruling *policy.Ruling) verdict {
 	return verdict{by: by, Decision: policy.Decision{Ruling: ruling, Tool: call.Tool}}
 }
 

@@ -13,8 +13,8 @@ import (
 	"github.com/clawguard/clawguard/manifest"
 )
 
-// member is a skill in force, ready to judge.
-type member struct {
+// activeSkill is a skill in force, ready to judge.
+type activeSkill struct {
 	skill.Resolved
 	// account is the name under which its calls are counted. It is the same for every version.
 	account string
@@ -26,8 +26,8 @@ type member struct {
 	compiled atomic.Pointer[compiled]
 }
 
-func newMember(resolved skill.Resolved, account string) *member {
-	m := &member{Resolved: resolved, account: account}
+func newActiveSkill(resolved skill.Resolved, account string) *activeSkill {
+	m := &activeSkill{Resolved: resolved, account: account}
 	if resolved.Err != nil {
 		m.refusal = Refusal(resolved.Err)
 	}
@@ -41,7 +41,7 @@ type compiled struct {
 	whole, operator, declaration func() (*policy.Rules, error)
 }
 
-func (m *member) under(o *operator) *compiled {
+func (m *activeSkill) under(o *operator) *compiled {
 	if c := m.compiled.Load(); c != nil && c.under == o {
 		return c
 	}
@@ -56,7 +56,7 @@ func (m *member) under(o *operator) *compiled {
 }
 
 // answer returns what one form of the skill's rules says of a call.
-func (m *member) answer(form func() (*policy.Rules, error), call *policy.Call) verdict {
+func (m *activeSkill) answer(form func() (*policy.Rules, error), call *policy.Call) verdict {
 	if m.refusal != nil {
 		return ruled(call, m, m.refusal)
 	}
@@ -68,14 +68,14 @@ func (m *member) answer(form func() (*policy.Rules, error), call *policy.Call) v
 }
 
 // limit returns how many calls the skill may make in a session, or nil.
-func (m *member) limit() *int {
+func (m *activeSkill) limit() *int {
 	if m.Declaration == nil {
 		return nil
 	}
 	return m.Declaration.Constraints.MaxExternalCallsPerSession
 }
 
-func (m *member) overLimit() *policy.Ruling {
+func (m *activeSkill) overLimit() *policy.Ruling {
 	return &policy.Ruling{Reason: policy.SessionLimitExceeded, Rule: "max_external_calls_per_session",
 		Why: fmt.Sprintf("the session has reached %s's max_external_calls_per_session of %d; start a new session", m.ID, *m.limit())}
 }
