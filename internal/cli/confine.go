@@ -3,20 +3,14 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"sync"
 
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/hook"
 	"github.com/clawguard/clawguard/internal/mcp"
 	"github.com/clawguard/clawguard/internal/policy"
-	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/sandbox"
 	"github.com/clawguard/clawguard/internal/setup"
 	"github.com/clawguard/clawguard/registry"
@@ -31,102 +25,15 @@ func (a *app) runGranted() *cobra.Command {
 		Hidden: true,
 		Args:   arguments(2, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
-			home := config.Home(a.options.Home)
-			ticket, err := hook.OpenTicket(home, args[0], args[1])
-			if err != nil {
-				return err
-			}
-			box, err := openSandbox()
-			if err != nil {
-				return err
-			}
-			defer box.Close()
-			log := audit.Open(home.AuditDir())
-			defer log.Close()
-			plan, err := a.planGranted(home, ticket, args[1], log)
-			if err != nil {
-				return err
-			}
-			return a.runPlan(box, plan)
+			collectSeldom()
+			return exited(a.runner(config.Home(a.options.Home)).Granted(args[0], args[1]))
 		},
 	}
 }
 
-func (a *app) planGranted(home config.Home, ticket *hook.Ticket, command string, log *audit.Log) (*sandbox.Plan, error) {
-	granted, rules, err := ticket.Grant(home, log, a.logger())
-	if err != nil {
-		return nil, err
-	}
-	dir, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	shell, err := exec.LookPath("bash") // the guard reads commands as bash does
-	if err != nil {
-		shell = "/bin/sh"
-	}
-	call := policy.Call{Tool: "shell.execute", Params: map[string]any{"command": cmp.Or(ticket.Text, command)}, Cwd: dir, Session: ticket.Session, Source: ticket.Source, Principal: ticket.Host}
-	var set []string
-	for name, value := range ticket.Env {
-		set = append(set, name+"="+value)
-	}
-	confined := sandbox.Command{Rules: rules, Renew: granted.Renew, Call: call, Argv: append([]string{shell}, ticket.ShellArguments(command)...), Dir: dir, Set: set}
-	if ticket.Moves {
-		confined.Extra = os.NewFile(3, "folder")
-	}
-	return a.plan(home, confined, func(d policy.Decision) { granted.Record(&policy.Call{Tool: d.Tool, Session: ticket.Session}, d) })
-}
-
-// plan plans a command with this process's environment.
-func (a *app) plan(home config.Home, command sandbox.Command, record func(policy.Decision)) (*sandbox.Plan, error) {
-	command.Env, command.Refused, command.Home = os.Environ(), a.sayRefusals(record), home
-	plan, err := sandbox.NewPlan(command)
-	if err != nil {
-		return nil, err
-	}
-	for _, warning := range plan.Warnings {
-		a.notef("clawguard: %s", warning)
-	}
-	return plan, nil
-}
-
-// sayRefusals returns a function that records each of a sandbox's refusals, and prints
-// the first few, and that of the command itself.
-func (a *app) sayRefusals(record func(policy.Decision)) func(policy.Decision) {
-	const mostSaid = 20
-	var mu sync.Mutex
-	said := map[string]bool{}
-	return func(d policy.Decision) {
-		record(d)
-		mu.Lock()
-		defer mu.Unlock()
-		if !said[d.Resource] && len(said) < mostSaid || d.Kind == action.Exec {
-			said[d.Resource] = true
-			a.errorf(errors.New(d.Message()))
-		}
-	}
-}
-
-// confineServer runs an MCP server in the sandbox, behind the proxy. The operator
-// chose its command, so that needs no grant.
+// confineServer runs an MCP server in the sandbox, behind the proxy.
 func (a *app) confineServer(ctx context.Context, home config.Home, proxy *mcp.Proxy, argv []string) error {
-	rules, err := proxy.Guard.Rules(ctx, &policy.Call{})
-	if err != nil {
-		return err
-	}
-	dir, err := os.Getwd()
-	if err != nil {
-		return err
-	}
-	plan, err := a.planUnder(ctx, home, proxy.Guard, sandbox.Command{Rules: []*policy.Rules{rules}, Argv: argv, Dir: dir})
-	if err != nil {
-		return err
-	}
-	for _, note := range plan.Notes {
-		a.notef("note: %s", note)
-	}
-	code, err := proxy.RunConfined(context.WithoutCancel(ctx), plan) // the server may outlive a signal
-	return cmp.Or(err, error(status(code)))
+	return exited(a.runner(home).Server(ctx, proxy, argv))
 }
 
 // examineSandbox says whether a host's commands are confined, and if not, why.

@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 
-	"github.com/ethereum/go-ethereum/common"
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/internal/verify/model"
@@ -51,52 +48,17 @@ func (f *modelFlags) open(ctx context.Context, s connection) (*model.Reviewer, e
 			return nil, fmt.Errorf("%q after --model could be a model or a skill; write --model=%s for a model, or put --model last", word, word)
 		}
 	}
-	keys, network := s.settings.Model, s.settings.Network
-	name := cmp.Or(f.name, keys.Name)
+	request := model.Request{Model: f.name}
 	if flags.Changed("model-url") {
-		return model.Endpoint(ctx, model.API{URL: f.url, Key: keys.EndpointKey, Model: name})
+		request.URL = &f.url
 	}
-	var market *model.Market
-	if network.ComputeInference != "" {
-		client, err := s.ComputeChain()
-		if err != nil {
-			return nil, err
-		}
-		market = &model.Market{Chain: client, Contract: common.HexToAddress(network.ComputeInference)}
+	if flags.Changed("provider") {
+		request.Provider = &f.provider
 	}
-	switch {
-	case flags.Changed("provider"):
-		return f.direct(ctx, s, market, name)
-	case network.ComputeRouter == "":
-		return nil, fmt.Errorf("network %s has no model to ask; give --model-url URL, or use --network galileo or mainnet for 0G Compute", s.network)
-	case keys.RouterKey == "":
-		return nil, fmt.Errorf("the router of network %s needs an API key; set ZG_COMPUTE_API_KEY", s.network)
-	}
-	return model.Router(ctx, model.API{URL: network.ComputeRouter, Key: keys.RouterKey, Model: name}, market)
+	return model.Open(ctx, s.settings, s.Client, request)
 }
 
-func (f *modelFlags) direct(ctx context.Context, s connection, market *model.Market, name string) (*model.Reviewer, error) {
-	want := model.Choice{Model: name}
-	if f.provider != "auto" {
-		if want.Provider = common.HexToAddress(f.provider); !common.IsHexAddress(f.provider) || want.Provider == (common.Address{}) {
-			return nil, errors.New("--provider takes a provider's address (0x and 40 hex digits), or auto")
-		}
-	}
-	if market == nil {
-		return nil, fmt.Errorf("network %s has no inference contract to list providers; use --network galileo or mainnet, or give --model-url URL", s.network)
-	}
-	key, err := s.ComputeKey(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("--provider needs the key of an account with the provider: %w", err)
-	}
-	return model.Direct(ctx, market, want, key)
-}
-
-// printOpinion prints an opinion as text. It prints nothing for nil.
 func (a *app) printOpinion(opinion *model.Opinion) {
-	if opinion == nil {
-		return
-	}
 	said := map[bool]string{true: "yes", false: "no"}
 	a.field("model", fmt.Sprintf("%s says %s (%s, %s)", opinion.Model, opinion.Verdict, count(opinion.Parts, "part"), opinion.Route))
 	a.field("proof", fmt.Sprintf("signer verified: %s; content bound: %s", said[opinion.SignerVerified], said[opinion.ContentBound]))

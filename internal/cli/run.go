@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/engine"
-	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/run"
 	"github.com/clawguard/clawguard/internal/sandbox"
 )
 
@@ -36,41 +33,22 @@ The exit status is the command's. If the guard itself denies or stops the comman
 			}
 			return nil
 		},
-		RunE: a.online(func(ctx context.Context, s connection, args []string) (err error) {
+		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
 			if err := checkWorkspace(cfg.Workspace); err != nil {
 				return err
 			}
-			var box *sandbox.Sandbox
-			if !explain {
-				if box, err = openSandbox(); err != nil {
-					return err
-				}
-				defer box.Close()
-				cfg.Log = audit.Open(s.settings.Home.AuditDir())
-				defer cfg.Log.Close()
-			}
-			skill := args[0]
+			skill, runner := args[0], a.runner(s.settings.Home)
 			cfg.Skills, cfg.Default, cfg.Folders = []string{skill}, skill, map[string]string{skill: folder}
-			cfg.Settings, cfg.Refresher, cfg.Logger = s.settings, s.Client, a.logger()
-			guard, err := engine.Start(cfg)
-			if err != nil {
-				return err
+			cfg.Settings, cfg.Refresher, cfg.Logger = s.settings, s.Client, runner.Logger
+			if !explain {
+				collectSeldom()
+				return exited(runner.Skill(ctx, cfg, source, args[1:]))
 			}
-			defer guard.Close()
-			plan, err := a.planRun(ctx, s.settings.Home, guard, source, args[1:])
-			if err != nil {
-				return err
-			} else if explain {
+			plan, err := runner.Explain(ctx, cfg, source, args[1:])
+			if err == nil {
 				a.printRunPlan(plan)
-				return nil
 			}
-			err = a.runPlan(box, plan)
-			if code, ended := errors.AsType[status](err); ended && code != yes { // one of these may be why
-				for _, note := range plan.Notes {
-					a.notef("note: %s", note)
-				}
-			}
-			return err
+			return exited(0, err)
 		}),
 	}
 	flags := cmd.Flags()
@@ -82,63 +60,16 @@ The exit status is the command's. If the guard itself denies or stops the comman
 	return cmd
 }
 
-// openSandbox begins one on this process's own streams.
-func openSandbox() (*sandbox.Sandbox, error) {
-	collectSeldom()
-	return sandbox.Open(os.Stdin, os.Stdout, os.Stderr)
+func (a *app) runner(home config.Home) run.Runner {
+	return run.Runner{Home: home, Logger: a.logger(), Notef: a.notef, Error: a.errorf}
 }
 
-// runPlan runs a command to its end, and returns its exit status.
-func (a *app) runPlan(box *sandbox.Sandbox, plan *sandbox.Plan) error {
-	box.PassSignals()
-	if err := box.Start(plan); err != nil {
-		return err
+// exited gives this process the exit status of a confined command.
+func exited(code int, err error) error {
+	if errors.Is(err, run.ErrDenied) {
+		return no
 	}
-	exit, err := box.Wait()
-	if exit.Abandoned {
-		a.notef("clawguard: the command left processes running, and they were ended with its sandbox; to keep one, have the command wait for it")
-	}
-	if unread := box.Unread(); exit.Code != 0 && len(unread) > 0 {
-		a.notef("note: ClawGuard's sandbox did not let the command read %q, as nothing grants that", unread)
-	}
-	if exit.Code != 0 && plan.Partial {
-		a.notef("note: in ClawGuard's sandbox, some of this folder is missing or cannot be read, as the skill or the policy does not allow it; `clawguard run SKILL --explain -- COMMAND` lists what can")
-	}
-	return cmp.Or(err, error(status(exit.Code)))
-}
-
-// planRun judges a command and, if it may run, plans its sandbox.
-func (a *app) planRun(ctx context.Context, home config.Home, guard *engine.Engine, source string, argv []string) (*sandbox.Plan, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	words := make([]any, len(argv))
-	for i, word := range argv {
-		words[i] = word
-	}
-	call := &policy.Call{Tool: "shell.execute", Params: map[string]any{"argv": words}, Cwd: dir, Source: source}
-	if decision, err := guard.Decide(ctx, call); err != nil {
-		return nil, err
-	} else if !decision.Allowed() {
-		a.errorf(fmt.Errorf("%s: %s", decision.Reason, decision.Message()))
-		return nil, no
-	}
-	rules, err := guard.Rules(ctx, call)
-	if err != nil {
-		return nil, err
-	}
-	return a.planUnder(ctx, home, guard, sandbox.Command{Rules: []*policy.Rules{rules}, Call: *call, Argv: argv, Dir: dir})
-}
-
-// planUnder plans a command whose rules a guard keeps fresh, and whose refusals it records.
-func (a *app) planUnder(ctx context.Context, home config.Home, guard *engine.Engine, command sandbox.Command) (*sandbox.Plan, error) {
-	ctx = context.WithoutCancel(ctx) // the command may outlive a signal
-	command.Renew = func(ctx context.Context) ([]*policy.Rules, error) {
-		rules, err := guard.Rules(ctx, &policy.Call{})
-		return []*policy.Rules{rules}, err
-	}
-	return a.plan(home, command, func(d policy.Decision) { guard.Record(ctx, &policy.Call{Tool: d.Tool}, d) })
+	return cmp.Or(err, error(status(code)))
 }
 
 func (a *app) printRunPlan(plan *sandbox.Plan) {

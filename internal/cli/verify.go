@@ -15,6 +15,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/verify"
+	"github.com/clawguard/clawguard/internal/verify/inspect"
 	"github.com/clawguard/clawguard/internal/verify/model"
 	"github.com/clawguard/clawguard/internal/verify/sarif"
 	"github.com/clawguard/clawguard/manifest"
@@ -31,16 +32,6 @@ type verifier struct {
 	// sarif is where the SARIF log goes, and log what it is to hold.
 	sarif string
 	log   []sarif.Skill
-}
-
-// verified is all that is said of one skill.
-type verified struct {
-	Skill string `json:"skill"`
-	*registry.Verification
-	*verify.Report
-	Opinion  *model.Opinion     `json:"opinion,omitempty"`
-	Attested *registry.Attested `json:"attested,omitempty"`
-	Network  string             `json:"network"`
 }
 
 func (a *app) verify() *cobra.Command {
@@ -75,7 +66,7 @@ for a skill that is tampered or revoked. A folder need not be published.`,
 			}
 			v.connection = s
 			worst := a.inOrder(ctx, skills, func(skill string) func() status {
-				result, err := untilCancelled(ctx, func() (verified, error) { return v.examine(ctx, skill) })
+				result, err := untilCancelled(ctx, func() (*inspect.Result, error) { return inspect.Skill(ctx, s.Client, s.network, skill, v.name) })
 				return func() status {
 					if err != nil {
 						return a.report(err)
@@ -115,45 +106,18 @@ func untilCancelled[T any](ctx context.Context, job func() (T, error)) (none T, 
 	}
 }
 
-// examine does all that prints nothing and costs nothing, so that it can run beside others.
-func (v *verifier) examine(ctx context.Context, skill string) (result verified, err error) {
-	dir, name := "", skill
-	if snapshot.IsFolder(skill) {
-		dir, name = skill, v.name
-	}
-	result = verified{Skill: skill, Network: v.network}
-	if result.Verification, err = v.Verify(ctx, dir, name); err != nil {
-		return result, err
-	}
-	id := snapshot.Ref{Name: result.Name}.SkillID()
-	if result.Report, err = verify.Analyze(verify.Skill{ID: id, Declaration: result.Declaration, Files: result.Files}); err != nil {
-		return result, fmt.Errorf("%s: %w", skill, err)
-	}
-	if len(result.Files) == 0 {
-		result.Verdict, result.Findings, result.Unused = verify.Inconclusive, []verify.Finding{}, []verify.Finding{} // there was nothing to read
-	}
-	return result, nil
-}
-
 // conclude asks the model and attests, where that is wanted, and prints.
-func (v *verifier) conclude(ctx context.Context, result verified) (err error) {
+func (v *verifier) conclude(ctx context.Context, result *inspect.Result) (err error) {
 	if v.reviewer != nil && len(result.Files) > 0 {
 		v.notef("asking the model about %s", result.Skill)
-		if result.Opinion, err = v.reviewer.Review(ctx, snapshot.Ref{Name: result.Name}.SkillID(), result.Declaration, result.Files); err != nil {
+		if err := result.Review(ctx, v.reviewer); err != nil {
 			return err
 		}
-		result.Verdict = verify.Lower(result.Verdict, verify.Verdict(result.Opinion.Verdict))
 	}
-	var attestErr error
-	if v.attest && result.Integrity != registry.Tampered {
-		result.Attested, attestErr = v.giveBadge(ctx, result)
+	if v.attest {
+		err = result.Attest(ctx, v.Client)
 	}
-	var changes []verify.Finding
-	for _, change := range result.Changes {
-		changes = append(changes, verify.Finding{File: change.Path, Kind: change.Kind, Message: "the file is " + change.Kind + ", against the published version"})
-	}
-	result.Findings = append(append([]verify.Finding{}, changes...), result.Findings...)
-
+	result.AddChanges()
 	if v.sarif != "" {
 		v.log = append(v.log, sarif.Skill{Dir: result.Skill, Report: result.Report})
 	}
@@ -164,22 +128,10 @@ func (v *verifier) conclude(ctx context.Context, result verified) (err error) {
 	default:
 		v.print(result)
 	}
-	switch {
-	case attestErr != nil:
-		return attestErr
-	case result.Verdict != verify.Verified, result.Integrity == registry.Tampered, result.Status == registry.StatusRevoked:
+	if err == nil && !result.Passes() {
 		return no
 	}
-	return nil
-}
-
-func (v *verifier) giveBadge(ctx context.Context, result verified) (*registry.Attested, error) {
-	report, err := json.Marshal(map[string]any{"format": 1, "name": result.Name, "manifestHash": result.ManifestHash,
-		"verdict": result.Verdict, "analysis": result.Report, "opinion": result.Opinion})
-	if err != nil {
-		return nil, err
-	}
-	return v.Attest(ctx, result.Verification, string(result.Verdict), report)
+	return err
 }
 
 func (v *verifier) writeSARIF() error {
@@ -198,7 +150,7 @@ func (v *verifier) writeSARIF() error {
 	return os.WriteFile(v.sarif, text, 0o666)
 }
 
-func (v *verifier) print(result verified) {
+func (v *verifier) print(result *inspect.Result) {
 	meaning := map[verify.Verdict]string{
 		verify.Verified:     "nothing that was found oversteps its declaration",
 		verify.Inconclusive: "some of its code cannot be judged",

@@ -1,0 +1,215 @@
+// Package run starts a command in the sandbox, under the rules of an engine or of a hook's ticket.
+// The command has this process's folder, environment and streams.
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"sync"
+
+	"github.com/clawguard/clawguard/audit"
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/engine"
+	"github.com/clawguard/clawguard/internal/hook"
+	"github.com/clawguard/clawguard/internal/mcp"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/sandbox"
+)
+
+// ErrDenied says that a command may not run. [Runner.Error] has been told why.
+var ErrDenied = errors.New("the command is denied")
+
+// Runner runs commands. Those of its methods that return a number return the command's exit status.
+type Runner struct {
+	Home   config.Home
+	Logger *slog.Logger
+	// Notef tells the user of a warning or a hint, and Error of a denial.
+	Notef func(format string, args ...any)
+	Error func(error)
+}
+
+// Skill judges a command as a call of the engine's default skill, and runs it.
+func (r Runner) Skill(ctx context.Context, cfg engine.Config, source string, argv []string) (int, error) {
+	box, err := sandbox.Open(os.Stdin, os.Stdout, os.Stderr)
+	if err != nil {
+		return 0, err
+	}
+	defer box.Close()
+	cfg.Log = audit.Open(r.Home.AuditDir())
+	defer cfg.Log.Close()
+	guard, err := engine.Start(cfg)
+	if err != nil {
+		return 0, err
+	}
+	defer guard.Close()
+	plan, err := r.judge(ctx, guard, source, argv)
+	if err != nil {
+		return 0, err
+	}
+	code, err := r.finish(box, plan)
+	if code != 0 && err == nil { // one of the notes may say why
+		r.sayNotes(plan)
+	}
+	return code, err
+}
+
+// Explain returns the plan that [Runner.Skill] would follow. It runs and records nothing.
+func (r Runner) Explain(ctx context.Context, cfg engine.Config, source string, argv []string) (*sandbox.Plan, error) {
+	guard, err := engine.Start(cfg)
+	if err != nil {
+		return nil, err
+	}
+	defer guard.Close()
+	return r.judge(ctx, guard, source, argv)
+}
+
+// Server runs an MCP server behind its proxy. The operator chose its command, so that needs no grant.
+func (r Runner) Server(ctx context.Context, proxy *mcp.Proxy, argv []string) (int, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return 0, err
+	}
+	plan, err := r.planUnder(ctx, proxy.Guard, sandbox.Command{Argv: argv, Dir: dir})
+	if err != nil {
+		return 0, err
+	}
+	r.sayNotes(plan)
+	return proxy.RunConfined(context.WithoutCancel(ctx), plan) // the server may outlive a signal
+}
+
+// Granted runs a command line that the hook has judged and counted already.
+func (r Runner) Granted(ticketText, line string) (int, error) {
+	ticket, err := hook.OpenTicket(r.Home, ticketText, line)
+	if err != nil {
+		return 0, err
+	}
+	box, err := sandbox.Open(os.Stdin, os.Stdout, os.Stderr)
+	if err != nil {
+		return 0, err
+	}
+	defer box.Close()
+	log := audit.Open(r.Home.AuditDir())
+	defer log.Close()
+	granted, rules, err := ticket.Grant(r.Home, log, r.Logger)
+	if err != nil {
+		return 0, err
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return 0, err
+	}
+	bash, err := exec.LookPath("bash") // the guard reads commands as bash does
+	if err != nil {
+		bash = "/bin/sh"
+	}
+	call := policy.Call{Tool: "shell.execute", Params: map[string]any{"command": cmp.Or(ticket.Text, line)}, Cwd: dir, Session: ticket.Session, Source: ticket.Source, Principal: ticket.Host}
+	c := sandbox.Command{Rules: rules, Renew: granted.Renew, Call: call, Argv: append([]string{bash}, ticket.ShellArguments(line)...), Dir: dir}
+	for name, value := range ticket.Env {
+		c.Set = append(c.Set, name+"="+value)
+	}
+	if ticket.Moves {
+		c.Extra = os.NewFile(3, "folder")
+	}
+	plan, err := r.plan(c, func(d policy.Decision) { granted.Record(&policy.Call{Tool: d.Tool, Session: ticket.Session}, d) })
+	if err != nil {
+		return 0, err
+	}
+	return r.finish(box, plan)
+}
+
+// judge decides on a command and, if it may run, plans its sandbox.
+func (r Runner) judge(ctx context.Context, guard *engine.Engine, source string, argv []string) (*sandbox.Plan, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	words := make([]any, len(argv))
+	for i, word := range argv {
+		words[i] = word
+	}
+	call := policy.Call{Tool: "shell.execute", Params: map[string]any{"argv": words}, Cwd: dir, Source: source}
+	decision, err := guard.Decide(ctx, &call)
+	if err != nil {
+		return nil, err
+	}
+	if !decision.Allowed() {
+		r.Error(fmt.Errorf("%s: %s", decision.Reason, decision.Message()))
+		return nil, ErrDenied
+	}
+	return r.planUnder(ctx, guard, sandbox.Command{Call: call, Argv: argv, Dir: dir})
+}
+
+// planUnder plans a command whose rules an engine keeps fresh, and whose refusals it records.
+func (r Runner) planUnder(ctx context.Context, guard *engine.Engine, c sandbox.Command) (*sandbox.Plan, error) {
+	rules, err := guard.Rules(ctx, &c.Call)
+	if err != nil {
+		return nil, err
+	}
+	c.Rules = []*policy.Rules{rules}
+	c.Renew = func(ctx context.Context) ([]*policy.Rules, error) {
+		rules, err := guard.Rules(ctx, &policy.Call{})
+		return []*policy.Rules{rules}, err
+	}
+	ctx = context.WithoutCancel(ctx) // the command may outlive a signal
+	return r.plan(c, func(d policy.Decision) { guard.Record(ctx, &policy.Call{Tool: d.Tool}, d) })
+}
+
+func (r Runner) plan(c sandbox.Command, record func(policy.Decision)) (*sandbox.Plan, error) {
+	c.Env, c.Refused, c.Home = os.Environ(), r.sayRefusals(record), r.Home
+	plan, err := sandbox.NewPlan(c)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range plan.Warnings {
+		r.Notef("clawguard: %s", warning)
+	}
+	return plan, nil
+}
+
+// finish runs a command to its end.
+func (r Runner) finish(box *sandbox.Sandbox, plan *sandbox.Plan) (int, error) {
+	box.PassSignals()
+	if err := box.Start(plan); err != nil {
+		return 0, err
+	}
+	exit, err := box.Wait()
+	if exit.Abandoned {
+		r.Notef("clawguard: the command left processes running, and they were ended with its sandbox; to keep one, have the command wait for it")
+	}
+	if unread := box.Unread(); exit.Code != 0 && len(unread) > 0 {
+		r.Notef("note: ClawGuard's sandbox did not let the command read %q, as nothing grants that", unread)
+	}
+	if exit.Code != 0 && plan.Partial {
+		r.Notef("note: in ClawGuard's sandbox, some of this folder is missing or cannot be read, as the skill or the policy does not allow it; `clawguard run SKILL --explain -- COMMAND` lists what can")
+	}
+	return exit.Code, err
+}
+
+func (r Runner) sayNotes(plan *sandbox.Plan) {
+	for _, note := range plan.Notes {
+		r.Notef("note: %s", note)
+	}
+}
+
+// sayRefusals returns a function that records each of a sandbox's refusals, and prints
+// the first few, and that of the command itself.
+func (r Runner) sayRefusals(record func(policy.Decision)) func(policy.Decision) {
+	const mostSaid = 20
+	var mu sync.Mutex
+	said := map[string]bool{}
+	return func(d policy.Decision) {
+		record(d)
+		mu.Lock()
+		defer mu.Unlock()
+		if !said[d.Resource] && len(said) < mostSaid || d.Kind == action.Exec {
+			said[d.Resource] = true
+			r.Error(errors.New(d.Message()))
+		}
+	}
+}
