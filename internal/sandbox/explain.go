@@ -24,7 +24,7 @@ func (p *Plan) Places() (places []Place) {
 	a := newAccess(p, p.rules)
 	names := slices.Concat(slices.Collect(maps.Keys(p.mounts)), p.outline.Workspaces, roots(slices.Concat(p.outline.Grants[:]...)))
 	for _, root := range roots(p.outline.Refused) {
-		if _, exists := p.look(root); exists && root != "/" && p.mounted(root) >= stage.ReadOnly {
+		if _, exists := typeOf(root); exists && root != "/" && p.mounted(root) >= stage.ReadOnly {
 			names = append(names, root)
 		}
 	}
@@ -46,7 +46,7 @@ func (p *Plan) Places() (places []Place) {
 // describe returns the access to a path, or "" if it is a link.
 func (a *access) describe(name string) string {
 	file := supervisor.File{Path: name}
-	switch kind, exists := a.plan.look(name); {
+	switch kind, exists := typeOf(name); {
 	case slices.Contains(a.plan.Own, name):
 		return "private"
 	case kind == fs.ModeSymlink:

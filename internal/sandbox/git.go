@@ -67,8 +67,8 @@ func readFile(name string, limit int64) (text string, ok bool) {
 
 // isRegular tells an ordinary file from a link, which a command may have put in its place.
 func isRegular(name string) bool {
-	info, err := os.Lstat(name)
-	return err == nil && info.Mode().IsRegular()
+	kind, exists := typeOf(name)
+	return exists && kind.IsRegular()
 }
 
 // gitName returns the path by which a file is judged. One in a worktree's repository is
@@ -96,8 +96,8 @@ func matches(pattern, name string) bool {
 	return ok
 }
 
-// keepsGitSound refuses two changes that no rule about names can describe.
-func (a *access) keepsGitSound(r *supervisor.Request) verdict {
+// checkGitChange refuses two changes that no rule about names can describe.
+func (a *access) checkGitChange(r *supervisor.Request) verdict {
 	_, rest := a.plan.inGitFolder(r.Path)
 	switch {
 	case a.plan.inScratch(r.Path):
@@ -187,9 +187,9 @@ func (a *access) replacesGitConfig(r *supervisor.Request) bool {
 	})
 }
 
-// carriesRepository reports whether a protected file only moves with its whole repository.
+// movesWithRepository reports whether a protected file only moves with its whole repository.
 // It is one that may be removed, so it is harmless.
-func (a *access) carriesRepository(from, to supervisor.File) bool {
+func (a *access) movesWithRepository(from, to supervisor.File) bool {
 	_, was := a.plan.inGitFolder(from.Path)
 	_, rest := a.plan.inGitFolder(to.Path)
 	return was == rest && rest != "" && !strings.HasPrefix(rest, "worktrees/") && !a.write(from).granted() && a.writeUnder(to, true).granted()

@@ -40,7 +40,7 @@ func (p *Plan) findPrograms() {
 	}
 	entries, _ := os.ReadDir("/etc") // without it there is nothing to show
 	for _, entry := range entries {
-		if slices.ContainsFunc(systemSettings, func(pattern string) bool { ok, _ := path.Match(pattern, entry.Name()); return ok }) {
+		if slices.ContainsFunc(systemSettings, func(pattern string) bool { return matches(pattern, entry.Name()) }) {
 			p.program("/etc/" + entry.Name())
 		}
 	}
@@ -160,7 +160,7 @@ func (p *Plan) follow(name string) string {
 	for links := 0; len(rest) > 0; {
 		next := path.Join(at, rest[0])
 		rest = rest[1:]
-		kind, exists := p.look(next)
+		kind, exists := typeOf(next)
 		if !exists || links > mostLinks {
 			return ""
 		} else if kind&os.ModeSymlink == 0 {

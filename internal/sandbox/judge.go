@@ -99,21 +99,21 @@ func (j *judge) decide(r *supervisor.Request) verdict {
 			return refused(policy.Ungranted, action.Read, r.Path, "a device cannot be changed")
 		}
 	case supervisor.Write:
-		if r.Probe && a.takesNames(r.File) {
+		if r.Probe && a.mayCreateIn(r.File) {
 			return granted
 		}
 	}
 	return a.change(r)
 }
 
-// takesNames reports whether a file is a folder in which the command may make some name.
-func (a *access) takesNames(f supervisor.File) bool {
+// mayCreateIn reports whether a file is a folder in which the command may make some name.
+func (a *access) mayCreateIn(f supervisor.File) bool {
 	return f.Mode.IsDir() && (leadsTo(a.outline.Grants[action.Write], f.Path) || a.write(supervisor.File{Path: path.Join(f.Path, "\x00")}).granted())
 }
 
 // change judges an operation on one name.
 func (a *access) change(r *supervisor.Request) verdict {
-	if v := a.keepsGitSound(r); !v.granted() {
+	if v := a.checkGitChange(r); !v.granted() {
 		return v
 	}
 	v := a.write(r.File)
@@ -146,7 +146,8 @@ func (a *access) move(r *supervisor.Request) verdict {
 	}
 	count := 0
 	err := filepath.WalkDir(r.Path, func(name string, entry fs.DirEntry, err error) error {
-		if count++; err != nil || name == r.Path {
+		count++
+		if err != nil || name == r.Path {
 			return err
 		} else if count > maxMoved {
 			return fmt.Errorf("it holds over %d files", maxMoved)
@@ -170,7 +171,7 @@ func (a *access) moveOne(r *supervisor.Request, from, to supervisor.File) verdic
 		return v
 	}
 	v := a.change(&supervisor.Request{Op: supervisor.Rename, File: to, IsBy: r.IsBy})
-	if carried := from.Path != r.Path; !v.granted() && (!carried || !a.carriesRepository(from, to)) {
+	if carried := from.Path != r.Path; !v.granted() && (!carried || !a.movesWithRepository(from, to)) {
 		return v
 	}
 	// The new name must not show what the old one hid.
@@ -205,9 +206,9 @@ func (j *judge) note(r *supervisor.Request) {
 	}
 }
 
-// adopt puts new rules in force. It names something that they take from the command, if
+// applyRules puts new rules in force. It names something that they take from the command, if
 // there is any: a file that it has opened, or a place that a rule names.
-func (j *judge) adopt(rules *policy.Confinement) (lost string) {
+func (j *judge) applyRules(rules *policy.Confinement) (lost string) {
 	j.changing.Lock()
 	defer j.changing.Unlock()
 	old, next := j.access, newAccess(j.access.plan, rules)

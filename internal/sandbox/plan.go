@@ -40,8 +40,6 @@ type Plan struct {
 	// searched are the folders of PATH.
 	programs, searched map[string]bool
 	mounts             map[string]stage.Mount
-	// kinds holds the type of each file that has been looked at, or nil if it is missing.
-	kinds map[string]*fs.FileMode
 }
 
 // NewPlan works out what to mount. It changes nothing, and lists none of the user's folders.
@@ -52,7 +50,7 @@ func NewPlan(c Command) (p *Plan, err error) {
 	if c.Refused == nil {
 		c.Refused = func(policy.Decision) {}
 	}
-	p = &Plan{command: c, programs: map[string]bool{}, searched: map[string]bool{}, mounts: map[string]stage.Mount{}, kinds: map[string]*fs.FileMode{}}
+	p = &Plan{command: c, programs: map[string]bool{}, searched: map[string]bool{}, mounts: map[string]stage.Mount{}}
 	if p.rules, err = policy.Confine(c.Call, c.Rules...); err != nil {
 		return nil, err
 	}
@@ -105,7 +103,7 @@ func (p *Plan) showGranted() {
 		if i := slices.IndexFunc(p.outline.Workspaces, func(dir string) bool { return paths.Within(root, dir) }); i >= 0 {
 			root = p.outline.Workspaces[i]
 		}
-		for _, exists := p.look(root); !exists; _, exists = p.look(root) {
+		for _, exists := typeOf(root); !exists; _, exists = typeOf(root) {
 			root = path.Dir(root)
 		}
 		p.show(root, stage.Writable)
@@ -137,7 +135,7 @@ func roots(patterns []paths.Pattern) (names []string) {
 
 // show mounts a resolved path, if it exists, unless it is mounted for more already.
 func (p *Plan) show(name string, kind stage.Kind) {
-	fileType, exists := p.look(name)
+	fileType, exists := typeOf(name)
 	switch {
 	case kind == stage.Empty:
 	case name == "/":
@@ -190,19 +188,13 @@ func (p *Plan) mounted(name string) (kind stage.Kind) {
 	return kind
 }
 
-// look returns the type of a file, and asks the disk once.
-func (p *Plan) look(name string) (kind fs.FileMode, exists bool) {
-	known, ok := p.kinds[name]
-	if !ok {
-		if info, err := os.Lstat(name); err == nil {
-			known = new(info.Mode().Type())
-		}
-		p.kinds[name] = known
-	}
-	if known == nil {
+// typeOf returns the type of a file, without following a final link.
+func typeOf(name string) (kind fs.FileMode, exists bool) {
+	info, err := os.Lstat(name)
+	if err != nil {
 		return 0, false
 	}
-	return *known, true
+	return info.Mode().Type(), true
 }
 
 func (p *Plan) inWorkspace(name string) bool {

@@ -120,7 +120,7 @@ func TestOnlyARuleThatTakesAFileBackStopsACommand(t *testing.T) {
 		judge.opens(work + "src/a.key")
 		next, err := policy.Confine(policy.Call{}, under(tc.after)...)
 		require.NoError(t, err)
-		assert.Equal(t, tc.lost, judge.adopt(next), tc.after)
+		assert.Equal(t, tc.lost, judge.applyRules(next), tc.after)
 		read, _ := judge.opens(work + "a.p12")
 		assert.Equal(t, !strings.Contains(tc.after, "p12"), read, "the new rules hold at once")
 	}

@@ -58,8 +58,8 @@ func serveProxy(listener net.Listener, rules *policy.Confinement, inside func(co
 	return p
 }
 
-// adopt changes the rules, and cuts the connections that they refuse.
-func (p *proxy) adopt(rules *policy.Confinement) {
+// applyRules changes the rules, and cuts the connections that they refuse.
+func (p *proxy) applyRules(rules *policy.Confinement) {
 	p.rules.Store(rules)
 	for key, value := range p.open.Range {
 		conn, url := key.(*net.TCPConn), value.(hosts.URL)
@@ -153,7 +153,8 @@ func (p *proxy) dial(ctx context.Context, url hosts.URL) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.open.Store(conn, url); p.rules.Load() != rules { // adopt may have missed it
+	p.open.Store(conn, url)
+	if p.rules.Load() != rules { // applyRules may have missed it
 		p.open.Delete(conn)
 		conn.Close()
 		return p.dial(ctx, url)

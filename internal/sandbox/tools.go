@@ -81,12 +81,7 @@ func (p *Plan) isStale(name string) bool {
 
 // inFixedSkill reports whether a path is in the folder of a skill that may not be edited.
 func (p *Plan) inFixedSkill(name string) bool {
-	for _, skill := range p.outline.Skills {
-		if !skill.Editable && paths.Within(name, skill.Dir) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p.outline.Skills, func(skill policy.Skill) bool { return !skill.Editable && paths.Within(name, skill.Dir) })
 }
 
 var packageFolders = []string{"/node_modules/", "/site-packages/"}

@@ -4,7 +4,6 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"fmt"
-	"os"
 	"path"
 	"slices"
 
@@ -64,7 +63,7 @@ func findGitFolder(name string) (project, folder string) {
 	if !found {
 		return "", ""
 	}
-	if info, err := os.Lstat(project + "/.git"); err == nil && info.IsDir() {
+	if kind, _ := typeOf(project + "/.git"); kind.IsDir() {
 		return project, project + "/.git"
 	}
 	return project, readPointer(project + "/.git")

@@ -31,7 +31,7 @@ func (s *Sandbox) watch(ctx context.Context) *policy.Ruling {
 		var ruling *policy.Ruling
 		if err == nil && !slices.Equal(rules, last) {
 			last = rules
-			ruling, err = s.adopt(rules)
+			ruling, err = s.applyRules(rules)
 		}
 		switch {
 		case ctx.Err() != nil:
@@ -46,9 +46,9 @@ func (s *Sandbox) watch(ctx context.Context) *policy.Ruling {
 	}
 }
 
-// adopt puts new rules in force, or says why the command cannot go on under them: nothing
+// applyRules puts new rules in force, or says why the command cannot go on under them: nothing
 // can be taken back from a process that has a file open, or has been given a variable.
-func (s *Sandbox) adopt(rules []*policy.Rules) (*policy.Ruling, error) {
+func (s *Sandbox) applyRules(rules []*policy.Rules) (*policy.Ruling, error) {
 	c := s.plan.command
 	for i, r := range rules {
 		if d := r.Decide(&c.Call); d.Effect == policy.Deny && r.Mode() == policy.Strict && c.Rules[i].Decide(&c.Call).Effect != policy.Deny {
@@ -59,7 +59,7 @@ func (s *Sandbox) adopt(rules []*policy.Rules) (*policy.Ruling, error) {
 	if err != nil {
 		return nil, err
 	}
-	lost, env := s.judge.adopt(next), environment(next, &c, s.plan.ownVariables)
+	lost, env := s.judge.applyRules(next), environment(next, &c, s.plan.ownVariables)
 	if slices.ContainsFunc(s.plan.Env, func(entry string) bool { return !slices.Contains(env, entry) }) {
 		lost = "have one of its variables"
 	}
@@ -67,7 +67,7 @@ func (s *Sandbox) adopt(rules []*policy.Rules) (*policy.Ruling, error) {
 		return &policy.Ruling{Reason: policy.PolicyDenied, Rule: "sandbox", Firm: true,
 			Why: fmt.Sprintf("the rules have changed, and no longer let it %s; start it again to run under them", lost)}, nil
 	}
-	s.proxy.adopt(next)
+	s.proxy.applyRules(next)
 	return nil, nil
 }
 

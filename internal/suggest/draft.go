@@ -126,7 +126,8 @@ func (d *drafter) add(note audit.Record, in Folders) {
 			g.action = note.BlockedTool // as a rule, each covers only itself
 		}
 	case action.Net.String():
-		if narrow = d.word.MatchString(g.pattern); strings.Contains(g.pattern, ":") {
+		narrow = d.word.MatchString(g.pattern)
+		if strings.Contains(g.pattern, ":") {
 			g.pattern = "[" + g.pattern + "]"
 		}
 	default:

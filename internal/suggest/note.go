@@ -96,7 +96,8 @@ func throughSubcommand(args []action.Word) (words []string) {
 			break
 		}
 		isFolder := len(words) > 0 && words[len(words)-1] == "-C"
-		if words = append(words, word.Text); !isFolder && word.Text != "-C" && word.Text != "--no-pager" {
+		words = append(words, word.Text)
+		if !isFolder && word.Text != "-C" && word.Text != "--no-pager" {
 			break
 		}
 	}

@@ -36,14 +36,14 @@ func (f *found) isCommand(text string) bool {
 	if !strings.Contains(program, "/") {
 		return false
 	}
-	name := strings.TrimPrefix(strings.Trim(f.filled(program), `"`), "${CLAUDE_SKILL_DIR}/")
+	name := strings.TrimPrefix(strings.Trim(f.withPlaceholders(program), `"`), "${CLAUDE_SKILL_DIR}/")
 	file := f.files[strings.TrimPrefix(name, "./")]
 	isScript := strings.HasSuffix(name, ".sh") || file != nil && len(file.Data) > 2 && string(file.Data[:2]) == "#!"
 	return isScript && (file != nil || strings.HasPrefix(name, "./")) && !strings.HasPrefix(strings.TrimSpace(rest), "- ")
 }
 
-// filled turns the placeholders that people write into shell.
-func (f *found) filled(text string) string {
+// withPlaceholders turns the placeholders that people write into shell.
+func (f *found) withPlaceholders(text string) string {
 	if !strings.ContainsAny(text, "<{$[_") {
 		return text
 	}
@@ -68,10 +68,10 @@ func (f *found) filled(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// typed reads commands as documents give them, among placeholders, remarks and
+// documentedCommands reads commands as documents give them, among placeholders, remarks and
 // output. If they are not valid as a whole, each is read alone.
-func (f *found) typed(at place, lines []string) {
-	text := f.filled(strings.Join(lines, "\n"))
+func (f *found) documentedCommands(at place, lines []string) {
+	text := f.withPlaceholders(strings.Join(lines, "\n"))
 	if strings.TrimSpace(text) == "" {
 		return
 	}

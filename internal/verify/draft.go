@@ -36,7 +36,7 @@ var (
 	asksWrite  = pattern(`(?i)\b(write|save|edit|create|generate|update|modify|refactor|implement)\b`)
 )
 
-// Grant is one entry that [Draft] offers.
+// Grant is one entry that [Init] offers.
 type Grant struct {
 	Entry string `json:"entry"`
 	// Why says where the need for it was seen.
@@ -51,23 +51,8 @@ type drafter struct {
 	grants   map[string]Grant
 }
 
-// Draft returns the narrowest grants that a skill's code needs and its declaration
+// draft returns the narrowest grants that a skill's code needs and its declaration
 // lacks, in order. It offers no bare Bash or WebFetch, and nothing that is blocked.
-func Draft(skill Skill) ([]Grant, error) {
-	j := newJob(skill)
-	defer j.close()
-	return j.draft(skill.Declaration)
-}
-
-func (j *job) draft(d *manifest.Declaration) ([]Grant, error) {
-	answer, err := j.ask(d, true)
-	if err != nil {
-		return nil, err
-	}
-	return answer.Grants, nil
-}
-
-// draft is the worker's part of [Draft].
 func draft(skill Skill, f *found) ([]Grant, error) {
 	d := drafter{declared: *cmp.Or(skill.Declaration, &manifest.Declaration{}), grants: map[string]Grant{}}
 	if skill.Declaration == nil {

@@ -79,11 +79,12 @@ func Init(dir string) (*Plan, error) {
 	}
 	job := newJob(skill)
 	defer job.close()
-	grants, err := job.draft(skill.Declaration)
+	drafted, err := job.ask(skill.Declaration, true)
 	if err != nil {
 		return nil, err
 	}
-	if p.Grants = append([]Grant{}, grants...); len(grants) > 0 || !read.Declared {
+	p.Grants = append([]Grant{}, drafted.Grants...)
+	if len(p.Grants) > 0 || !read.Declared {
 		if skill.Declaration, err = p.appendSection(read); err != nil {
 			return nil, err
 		}
@@ -114,7 +115,8 @@ func (p *Plan) appendSection(old *manifest.Skill) (*manifest.Declaration, error)
 		want.AllowedTools = append(want.AllowedTools, grant.Entry)
 		bullets += "- `" + grant.Entry + "`\n"
 	}
-	if slices.Sort(want.AllowedTools); len(p.Grants) == 0 {
+	slices.Sort(want.AllowedTools)
+	if len(p.Grants) == 0 {
 		bullets = "- None\n"
 	}
 	text, _ := decode(p.before)
@@ -128,13 +130,15 @@ func (p *Plan) appendSection(old *manifest.Skill) (*manifest.Declaration, error)
 	}
 	var refusal error
 	for _, ending := range endings {
-		if p.Text = ending; text != "" && !strings.HasSuffix(text, "\n") && !strings.HasSuffix(text, "\r") {
+		p.Text = ending
+		if text != "" && !strings.HasSuffix(text, "\n") && !strings.HasSuffix(text, "\r") {
 			p.Text = "\n" + p.Text
 		}
 		p.after = slices.Concat(p.before, encodeLike(p.before, p.Text))
 		got, err := readBack(p.after)
 		if err == nil && got.Declared && slices.Equal(got.Declaration.AllowedTools, want.AllowedTools) {
-			if want.AllowedTools = got.Declaration.AllowedTools; !old.Declared || reflect.DeepEqual(got.Declaration, want) {
+			want.AllowedTools = got.Declaration.AllowedTools
+			if !old.Declared || reflect.DeepEqual(got.Declaration, want) {
 				return &got.Declaration, nil
 			}
 		}

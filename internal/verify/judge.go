@@ -85,7 +85,7 @@ func (j *judgement) tool(c call, parametersRead bool) {
 		j.find(c.place, KindUnreadable, c.tool, decision.Why)
 	}
 	for i := range steps {
-		j.weigh(need{c.place, c.tool, &steps[i]}, c.tool, "calls "+c.tool)
+		j.noteRuling(need{c.place, c.tool, &steps[i]}, c.tool, "calls "+c.tool)
 		if steps[i].Kind == action.Exec && !parametersRead {
 			j.find(c.place, KindComputedProgram, c.tool, "the command that "+c.tool+" is given cannot be read")
 		}
@@ -130,7 +130,7 @@ func (j *judgement) step(n need) {
 		if s.Kind == action.Exec && j.project == nil && len(s.Argv) > 0 && programs.UseProject.Has(s.Argv[0].Text) {
 			j.project, j.used[readWorkspace] = new(n), true
 		}
-		j.weigh(n, subject, does)
+		j.noteRuling(n, subject, does)
 	}
 }
 
@@ -138,8 +138,8 @@ func isRelative(program string) bool { return strings.Contains(program, "/") && 
 
 func denies(ruling *policy.Ruling) bool { return ruling != nil && ruling.Effect == policy.Deny }
 
-// weigh records the manifest's ruling on a step.
-func (j *judgement) weigh(n need, subject, does string) {
+// noteRuling records the manifest's ruling on a step.
+func (j *judgement) noteRuling(n need, subject, does string) {
 	switch ruling := n.step.Manifest; {
 	case ruling == nil:
 		if n.step.Role == action.Operand {
@@ -168,7 +168,7 @@ func (j *judgement) unknown(n need, subject string) {
 	case s.Role == action.Mention:
 	case denies(kind) && (kind.Reason == policy.InBlockedTools || isRequest):
 		s.Manifest = kind
-		j.weigh(n, subject, verbs[s.Kind]+" something that is known only at run time")
+		j.noteRuling(n, subject, verbs[s.Kind]+" something that is known only at run time")
 	case s.Kind == action.Exec && strings.HasPrefix(s.Action.Target, "a script from"):
 		j.find(n.place, KindPipedCode, subject, "a shell runs "+subject+", which cannot be read before it runs")
 	case s.Kind == action.Exec:

@@ -47,7 +47,7 @@ func (f *found) markdown(name, text string) {
 		case open != nil && (!closes || slices.Contains(shellFences, open.label)):
 			open.add(line)
 		case next == nil:
-			f.sentences(at, previous, line)
+			f.proseLine(at, previous, line)
 			previous = line
 		case next.label == "" && last >= 0 && strings.HasPrefix(next.marks, examples[last]):
 			examples = examples[:last]
@@ -55,7 +55,8 @@ func (f *found) markdown(name, text string) {
 			if open != nil { // its author did not mean it to hold this one
 				f.fenced(open)
 			}
-			if open, next.start = next, at.plus(2); slices.Contains(proseFences, next.label) {
+			open, next.start = next, at.plus(2)
+			if slices.Contains(proseFences, next.label) {
 				open, examples = nil, append(examples, next.marks)
 			}
 		}
@@ -107,11 +108,11 @@ func (f *found) fenced(b *fence) {
 	switch {
 	case first < 0:
 	case slices.ContainsFunc(b.lines, hasPrompt):
-		f.typed(b.start, f.withoutOutput(b.lines, labelled && !hasPrompt(b.lines[first])))
+		f.documentedCommands(b.start, f.withoutOutput(b.lines, labelled && !hasPrompt(b.lines[first])))
 	case labelled || f.isCommand(b.lines[first]):
-		f.typed(b.start, b.lines)
+		f.documentedCommands(b.start, b.lines)
 	default:
-		f.typed(b.start, f.withoutOutput(b.lines, false))
+		f.documentedCommands(b.start, f.withoutOutput(b.lines, false))
 	}
 }
 
@@ -126,7 +127,8 @@ func (f *found) withoutOutput(lines []string, leading bool) []string {
 		trimmed := strings.TrimSpace(line)
 		switch {
 		case heredoc != "":
-			if kept[i] = line; trimmed == heredoc {
+			kept[i] = line
+			if trimmed == heredoc {
 				heredoc = ""
 			}
 			continue
@@ -149,13 +151,13 @@ func (f *found) withoutOutput(lines []string, leading bool) []string {
 // isSentence reports whether a line that starts with a program's name may be English, or output.
 func isSentence(line string) bool { return !strings.ContainsAny(line, "-/|") }
 
-// sentences reads the commands in a line of prose.
-func (f *found) sentences(at place, previous, line string) {
+// proseLine reads the commands in a line of prose.
+func (f *found) proseLine(at place, previous, line string) {
 	if at.file == f.skillFile {
 		f.prose = append(f.prose, line)
 	}
 	if hasPrompt(line) && f.isCommand(strings.TrimSpace(line)[2:]) {
-		f.typed(at, []string{strings.TrimSpace(line)[2:]})
+		f.documentedCommands(at, []string{strings.TrimSpace(line)[2:]})
 		return
 	}
 	listed := false // the span before was a command, and this may be the next of a list
@@ -174,7 +176,7 @@ func (f *found) sentences(at place, previous, line string) {
 		}
 		span = strings.TrimPrefix(strings.TrimSpace(span), "$ ")
 		if listed = f.isRun(before, span, listed); listed {
-			f.typed(at, []string{span})
+			f.documentedCommands(at, []string{span})
 		}
 		line = after
 	}

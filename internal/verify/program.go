@@ -31,10 +31,10 @@ func (f *found) program(at place, a *action.Action) {
 	for ; len(args) > 0 && args[0].Text != "-"; args = args[1:] {
 		switch arg := args[0].Text; {
 		case lang.TakesCode(arg) && len(args) > 1:
-			f.given(at, name, lang, args[1].Text, args[1].Unknown)
+			f.inlineCode(at, name, lang, args[1].Text, args[1].Unknown)
 			return
 		case lang.Name == programs.Python && strings.HasPrefix(arg, "-c"), lang.Name == programs.JavaScript && strings.HasPrefix(arg, "--eval="):
-			f.given(at, name, lang, strings.TrimPrefix(strings.TrimPrefix(arg, "-c"), "--eval="), args[0].Unknown)
+			f.inlineCode(at, name, lang, strings.TrimPrefix(strings.TrimPrefix(arg, "-c"), "--eval="), args[0].Unknown)
 			return
 		case arg == "-m", arg == "--version", arg == "-V", arg == "-v", arg == "--help", arg == "-c":
 			return
@@ -51,14 +51,14 @@ func (f *found) program(at place, a *action.Action) {
 	switch {
 	case lang.Name == programs.Shell: // the shell's reader follows these itself
 	case a.Target != "":
-		f.given(at.plus(2), name, lang, a.Target, strings.Contains(a.Target, use.Hole))
+		f.inlineCode(at.plus(2), name, lang, a.Target, strings.Contains(a.Target, use.Hole))
 	case a.Piped:
 		f.cannotRead(at, KindPipedCode, name, name+" runs code from a pipe, which cannot be read before it runs")
 	}
 }
 
-// given reads the code that stands in an interpreter's command.
-func (f *found) given(at place, interpreter string, lang *programs.Language, code string, computed bool) {
+// inlineCode reads the code that stands in an interpreter's command.
+func (f *found) inlineCode(at place, interpreter string, lang *programs.Language, code string, computed bool) {
 	if computed {
 		f.cannotRead(at, KindComputedCode, interpreter, interpreter+" runs code that is put together at run time; pass values to it as arguments")
 		return

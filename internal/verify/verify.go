@@ -1,7 +1,7 @@
 // Package verify holds what a skill's files do against what the skill declares.
 // It is offline, runs nothing, and gives the same report on any machine.
 //
-// Call [Analyze] for a verdict, and [Draft] for the grants that a skill lacks.
+// Call [Analyze] for a verdict, and [Init] for the grants that a skill lacks.
 // Both read the skill into the calls that its code amounts to, and have the
 // policy package judge those in a workspace that does not exist.
 //

@@ -101,7 +101,8 @@ func run(collections []string, each int, copies string, s *survey) (err error) {
 }
 
 func (s *survey) count(dir, key string, detail any) {
-	if s.counts[key]++; s.verbose {
+	s.counts[key]++
+	if s.verbose {
 		fmt.Printf("%s\t%s\t%v\n", key, filepath.Base(dir), detail)
 	}
 }

@@ -145,7 +145,8 @@ func (u *uses) command(args []string) {
 		return
 	}
 	name, rest := path.Base(args[0]), args[1:]
-	if u.programs[args[0]] = true; strings.Contains(args[0], "/") {
+	u.programs[args[0]] = true
+	if strings.Contains(args[0], "/") {
 		u.locate(u.programs, args[:1])
 	}
 	if writer.MatchString(name) {

@@ -138,7 +138,8 @@ func (b *builder) predicateRule(name string, s settings) error {
 		}
 	}
 	// A request that lacks a label is denied at once: no later rule gets to allow it.
-	if emit(name, *rule.Effect, resources); c.labels != nil && errs == nil {
+	emit(name, *rule.Effect, resources)
+	if c.labels != nil && errs == nil {
 		rule.When, rule.Description = unlabelled, "It needs "+strings.Join(c.labels, " and ")
 		emit(name+"-missing-labels", policy.Deny, resources)
 	}
@@ -238,7 +239,8 @@ func (b *builder) reach(pattern string) (kinds []string, own bool) {
 			if !command.MatchStars(parts, name) {
 				continue
 			}
-			if kinds = append(kinds, kind); !policy.KnowsTool(name) {
+			kinds = append(kinds, kind)
+			if !policy.KnowsTool(name) {
 				b.file.Tools[name] = policy.ToolMapping{Kind: kind}
 			}
 		}

@@ -60,7 +60,8 @@ func (b *builder) pathPatterns(glob string, deny bool) ([]string, error) {
 	}
 	segments := strings.Split(glob, "/")
 	for i, segment := range segments {
-		if segments[i] = stars.ReplaceAllString(segment, "**"); segment == "*" && i > 0 && i < len(segments)-1 {
+		segments[i] = stars.ReplaceAllString(segment, "**")
+		if segment == "*" && i > 0 && i < len(segments)-1 {
 			segments[i] = "*/**" // at least one folder
 		}
 	}

@@ -111,7 +111,8 @@ func parseIPv4(name string) (netip.Addr, bool) {
 		if err != nil {
 			break
 		}
-		if address = address<<size | n; !more {
+		address = address<<size | n
+		if !more {
 			var b [4]byte
 			binary.BigEndian.PutUint32(b[:], uint32(address))
 			return netip.AddrFrom4(b), true

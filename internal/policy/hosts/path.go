@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"encoding/hex"
+	"fmt"
 	"path"
 	"strings"
 )
@@ -53,11 +54,10 @@ func percentEncode(text, also string) string {
 	if !strings.ContainsFunc(text, unsafe) && !strings.ContainsAny(text, also) {
 		return text
 	}
-	const upperHex = "0123456789ABCDEF"
 	var out []byte
 	for _, c := range []byte(text) {
 		if unsafe(rune(c)) || strings.IndexByte(also, c) >= 0 {
-			out = append(out, '%', upperHex[c>>4], upperHex[c&15])
+			out = fmt.Appendf(out, "%%%02X", c)
 		} else {
 			out = append(out, c)
 		}

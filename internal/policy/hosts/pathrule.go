@@ -34,15 +34,6 @@ func parsePathRule(text string, broad, anyDepth bool) pathRule {
 	return pathRule{[]string{glob, glob + "/*"}, query}
 }
 
-// folders returns the whole segments that every matching path starts with.
-func (r *pathRule) folders() string {
-	literal, _, starred := strings.Cut(r.globs[0], "*")
-	if starred {
-		return literal[:max(strings.LastIndexByte(literal, '/'), 0)]
-	}
-	return literal
-}
-
 func (r *pathRule) matches(u *URL, broad bool) bool {
 	switch {
 	case r.globs == nil:

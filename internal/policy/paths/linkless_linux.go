@@ -31,7 +31,7 @@ func resolveLinkless(dir, name string) (Resolved, bool) {
 	}
 	var st syscall.Stat_t
 	err = errors.Join(syscall.Fstat(fd, &st), syscall.Close(fd))
-	return entryOf(&st).at(name), err == nil
+	return Resolved{Path: name, Exists: true, IsDir: st.Mode&syscall.S_IFMT == syscall.S_IFDIR}, err == nil
 }
 
 // climbs reports whether a path with a slash has a ".." segment, as "./..." has not.

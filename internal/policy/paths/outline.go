@@ -9,7 +9,8 @@ func (p Pattern) Outlines() (outlines []string) {
 	for _, f := range p.forms {
 		parts := make([]string, len(f.segments))
 		for i, s := range f.segments {
-			if parts[i] = s.text; s.kind != literal {
+			parts[i] = s.text
+			if s.kind != literal {
 				parts[i] = s.prefix + "*" + s.suffix
 			}
 		}

@@ -7,7 +7,9 @@ package paths
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"runtime"
 	"strings"
 	"syscall"
 )
@@ -51,6 +53,8 @@ func (e entry) at(path string) Resolved {
 // errors. Other files under /proc/self resolve to themselves.
 func Resolve(dir, path string, itself bool) (Resolved, error) {
 	switch {
+	case runtime.GOOS == "windows":
+		return Resolved{}, errors.New("paths can be judged only on Unix; on Windows, use WSL")
 	case path == "":
 		return Resolved{}, errors.New("the path is empty")
 	case len(path) > MaxLength:
@@ -136,13 +140,20 @@ func walk(at, rest string, itself bool) (Resolved, error) {
 	return found.at(at), err
 }
 
-// look is lstat, but for the two links that stand for the asking process's folder.
+// look says what is at a path. The two links that stand for the asking process's folder count as folders.
 func look(path string) (entry, error) {
-	found, err := lstat(path)
-	if found == link && (path == "/proc/self" || path == "/proc/thread-self") {
+	info, err := os.Lstat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return missing, nil
+	case err != nil:
+		return missing, err
+	case info.IsDir(), path == "/proc/self", path == "/proc/thread-self":
 		return folder, nil
+	case info.Mode().Type() == fs.ModeSymlink:
+		return link, nil
 	}
-	return found, err
+	return file, nil
 }
 
 // dotDot returns where ".." leads from path.

@@ -83,7 +83,8 @@ func (n *node) add(segments []segment, id int32) {
 			}
 		}
 		n, runStart = n.deep, i+1
-		if n.span = max(n.span, len(segments)-runStart); open || i < lastDeep {
+		n.span = max(n.span, len(segments)-runStart)
+		if open || i < lastDeep {
 			n.span = math.MaxInt
 		}
 	}

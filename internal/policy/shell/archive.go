@@ -67,7 +67,7 @@ func (r *reader) tar(p *programs.Program, args []string) {
 			}
 		}
 		if name := strings.TrimPrefix(under(dir, part.operands[0]), "./"); creates {
-			search := r.leavingOut(part.operands[0], excluded)
+			search := r.archiveSearch(part.operands[0], excluded)
 			search.Follows = a.has("follow")
 			r.searchIn(name, action.Operand, search)
 			r.readFound(name, action.Lines{})
@@ -111,7 +111,7 @@ func (r *reader) zip(p *programs.Program, args []string) {
 		deep, moves := a.has("deep"), a.has("edit")
 		for _, name := range members {
 			if deep && name != "-" {
-				search := r.leavingOut(name, excluded)
+				search := r.archiveSearch(name, excluded)
 				search.Follows = true
 				r.searchIn(name, action.Operand, search)
 			} else {
@@ -123,7 +123,8 @@ func (r *reader) zip(p *programs.Program, args []string) {
 		}
 		return
 	}
-	if r.file(archive, reading); a.has("listing") {
+	r.file(archive, reading)
+	if a.has("listing") {
 		return
 	}
 	dir, ok := a.value("into")

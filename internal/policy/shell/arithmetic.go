@@ -42,7 +42,7 @@ func (r *reader) arithmetic(exprs ...syntax.ArithmExpr) {
 		}
 	}
 	for _, name := range targets {
-		r.mayCount(name)
+		r.maySetToNumber(name)
 	}
 }
 
@@ -62,8 +62,8 @@ func (r *reader) target(expr syntax.ArithmExpr) string {
 	return r.text(word, bare)
 }
 
-// mayCount records that arithmetic may have set a variable to a number.
-func (r *reader) mayCount(name string) {
+// maySetToNumber records that arithmetic may have set a variable to a number.
+func (r *reader) maySetToNumber(name string) {
 	if !syntax.ValidName(name) {
 		r.assignNamed(name, someNumber)
 		return
@@ -109,14 +109,14 @@ func (r *reader) evaluateOnce(text string, seen map[string]bool) {
 			continue
 		}
 		seen[name] = true
-		r.guarded(name)
+		r.noteGuardVariable(name)
 		for _, item := range r.items(name) {
 			if r.spend(1) && !isNumber(item) {
 				r.evaluateOnce(item, seen)
 			}
 		}
 		if sets {
-			r.mayCount(name)
+			r.maySetToNumber(name)
 		}
 	}
 }

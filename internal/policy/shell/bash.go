@@ -14,16 +14,16 @@ import (
 
 const continuation = "\\\n"
 
-// doubtfulText reports whether text could hold one of those forms.
-func doubtfulText(text string) bool {
+// mayParseDifferently reports whether text could hold one of those forms.
+func mayParseDifferently(text string) bool {
 	return strings.ContainsAny(text, "`(") || strings.Contains(text, continuation) ||
 		strings.Contains(text, "<<") || strings.Contains(text, "let")
 }
 
-// agree parses text as bash would.
-func (r *reader) agree(text string) (*syntax.File, error) {
+// parseAsBash parses text as bash would.
+func (r *reader) parseAsBash(text string) (*syntax.File, error) {
 	file, err := r.parser.Parse(r.open(text), "")
-	if !doubtfulText(text) || errors.Is(err, ErrLimit) {
+	if !mayParseDifferently(text) || errors.Is(err, ErrLimit) {
 		return file, err
 	}
 	for r.spend(len(text) / 8) {
@@ -34,7 +34,7 @@ func (r *reader) agree(text string) (*syntax.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		lets := r.audit(file, text)
+		lets := r.checkTree(file, text)
 		if len(lets) == 0 {
 			break
 		}
@@ -58,7 +58,8 @@ func (r *reader) endComments(text string) string {
 	var suspects []int
 	offset := 0
 	for line := range strings.Lines(text) {
-		if offset += len(line); strings.HasSuffix(line, continuation) && strings.Contains(line, "#") {
+		offset += len(line)
+		if strings.HasSuffix(line, continuation) && strings.Contains(line, "#") {
 			suspects = append(suspects, offset-len(continuation))
 		}
 	}
@@ -107,8 +108,8 @@ func (r *reader) parses(text string) bool {
 	return err == nil
 }
 
-// audit checks a tree against its text, and returns the offsets of its let commands.
-func (r *reader) audit(root syntax.Node, text string) (lets []int) {
+// checkTree checks a tree against its text, and returns the offsets of its let commands.
+func (r *reader) checkTree(root syntax.Node, text string) (lets []int) {
 	for _, rest := range strings.Split(text, "$"+continuation)[1:] {
 		if rest != "" && (nameLength(rest) > 0 || strings.ContainsAny(rest[:1], `({[\'"@*`)) {
 			r.fail(errors.New("a line ends between a $ and what it expands; join the two lines"))
@@ -207,7 +208,7 @@ func (r *reader) backquotes(subst *syntax.CmdSubst, text string, inQuotes bool) 
 		r.fail(fmt.Errorf("%s: the backquotes have no clear end; write $(...) instead", subst.Pos()))
 		return
 	}
-	file, err := r.agree(string(inner))
+	file, err := r.parseAsBash(string(inner))
 	if err != nil {
 		r.fail(err)
 		return

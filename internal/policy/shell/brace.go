@@ -40,6 +40,14 @@ func (r *reader) braces(word *syntax.Word) [][]syntax.WordPart {
 	return r.product(braced.Parts)
 }
 
+// choices is [reader.braces] for the text of a pattern that a program expands itself.
+func (r *reader) choices(text string) (texts []string) {
+	for _, parts := range r.braces(&syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: text}}}) {
+		texts = append(texts, (&syntax.Word{Parts: parts}).Lit())
+	}
+	return texts
+}
+
 func (r *reader) product(parts []syntax.WordPart) [][]syntax.WordPart {
 	words := [][]syntax.WordPart{nil}
 	for _, part := range parts {

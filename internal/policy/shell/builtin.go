@@ -51,13 +51,14 @@ func isBashOnly(name string, args []string) bool {
 func (r *reader) builtin(c command) flow {
 	name, args := c.args[0], c.args[1:]
 	if isBashOnly(name, args) {
-		if r.bashism = true; r.st.modes&posixOnly != 0 {
+		r.bashism = true
+		if r.st.modes&posixOnly != 0 {
 			return either(r.st.alone()) // it fails, and the commands after it run all the same
 		}
 	}
 	switch name {
 	case "eval", "exec", "command", "builtin", "source", ".":
-		return r.starter(c)
+		return r.runningBuiltin(c)
 	case "history":
 		r.program(c) // it reads and writes files
 		return either(r.st.alone())
@@ -97,13 +98,13 @@ func (r *reader) builtin(c command) flow {
 	case "read", "mapfile", "readarray", "getopts", "wait":
 		r.input(name, args)
 	case "alias", "hash", "enable", "fc", "bind", "complete", "compgen", "jobs":
-		r.rebind(name, args)
+		r.redefiningBuiltin(name, args)
 	}
 	return either(r.st.alone())
 }
 
-// starter reads the builtins that run something else.
-func (r *reader) starter(c command) flow {
+// runningBuiltin reads the builtins that run something else.
+func (r *reader) runningBuiltin(c command) flow {
 	name, args, here := c.args[0], c.args[1:], either(r.st.alone())
 	if !r.enter() {
 		return here
@@ -143,7 +144,8 @@ func builtinOptions(args []string, valued string) (flags string, values map[byte
 		if end := strings.IndexAny(arg, valued+"\x00"); end >= 0 && arg[end] == 0 {
 			break
 		}
-		if args = args[1:]; arg == "--" {
+		args = args[1:]
+		if arg == "--" {
 			break
 		}
 		end := strings.IndexAny(arg, valued)

@@ -111,7 +111,7 @@ func (r *reader) sameStart(dir string) bool {
 
 // isFolder reports whether a clean path is sure to be a folder that can be entered.
 func (r *reader) isFolder(dir string) bool {
-	if !r.spend(statCost) || r.disturbed(dir) {
+	if !r.spend(statCost) || r.writtenTo(dir) {
 		return false
 	}
 	if v := r.get(madePrefix + dir); v.has(readOnly) && len(v.items) == 0 {
@@ -135,7 +135,7 @@ func (r *reader) madeFolders(args []string) bool {
 		var missing []string
 		dir := filepath.Clean(under(r.st.dir, arg))
 		for ; !r.isFolder(dir); dir = filepath.Dir(dir) {
-			if _, err := os.Lstat(dir); !os.IsNotExist(err) || dir == filepath.Dir(dir) || r.disturbed(dir) || r.err != nil {
+			if _, err := os.Lstat(dir); !os.IsNotExist(err) || dir == filepath.Dir(dir) || r.writtenTo(dir) || r.err != nil {
 				return false
 			}
 			missing = append(missing, dir)

@@ -23,7 +23,8 @@ func (r *reader) startShell(c command) {
 	var options []string
 	for len(args) > 0 && known(args[0]) && (strings.HasPrefix(args[0], "-") || strings.HasPrefix(args[0], "+")) {
 		arg := args[0]
-		if args = args[1:]; arg == "-" || arg == "--" {
+		args = args[1:]
+		if arg == "-" || arg == "--" {
 			break
 		}
 		switch arg {
@@ -82,7 +83,7 @@ func (r *reader) scriptFile(args []string) {
 	stream := strings.HasPrefix(full, "/dev/") && !strings.HasPrefix(full, "/dev/shm/") && full != "/dev/null" ||
 		strings.HasPrefix(full, "/proc/")
 	// A name that ends in known text is a file, whatever folder it is in.
-	if stream || mayBeOption(script) && strings.HasSuffix(script, "\x00") || steered(script) {
+	if stream || mayBeOption(script) && strings.HasSuffix(script, "\x00") || mayInjectOption(script) {
 		r.opaque("a script from " + script)
 	}
 	r.path(script, mentioning)
@@ -105,7 +106,8 @@ func (r *reader) childShell(name, script string, args []string, options ...strin
 	}
 	zero := name
 	if len(args) > 0 {
-		if zero = oneWord(args[0]); !isSplit(args[0]) {
+		zero = oneWord(args[0])
+		if !isSplit(args[0]) {
 			args = args[1:]
 		}
 	}

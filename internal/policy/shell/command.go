@@ -86,7 +86,7 @@ func (r *reader) dispatch(c command) (out flow) {
 				out = r.both(out, r.callFunction(fn, c.args[1:]))
 				r.st = st
 			}
-			if !v.has(doubtful) {
+			if !v.has(maybeUndefined) {
 				return out
 			}
 		}
@@ -146,7 +146,7 @@ func (r *reader) program(c command) {
 	at := len(r.out)
 	r.exec(action.Direct, c.args)
 	if c.input != nil && r.inScript() {
-		r.fed(*c.input)
+		r.noteHeredoc(*c.input)
 	}
 	p := programs.Lookup(c.args[0])
 	if p == nil {
@@ -161,9 +161,9 @@ func (r *reader) program(c command) {
 	if !r.justListed && !programs.KeepLines.Has(p.Name()) {
 		r.found = nil
 	}
-	if p.Filter && r.err == nil && !slices.ContainsFunc(r.out[at+1:], isSure) && r.onlyFilters(p, c.args) {
+	if p.Filter && r.err == nil && !slices.ContainsFunc(r.out[at+1:], isMoreThanMention) && r.onlyFilters(p, c.args) {
 		r.out[at].Role, r.out[at].Filter = action.Builtin, true
 	}
 }
 
-func isSure(a action.Action) bool { return a.Role != action.Mention }
+func isMoreThanMention(a action.Action) bool { return a.Role != action.Mention }

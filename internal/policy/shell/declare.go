@@ -66,7 +66,10 @@ func (r *reader) declare(c command) {
 			}
 			if arg[0] == '+' {
 				off |= a &^ readOnly
-			} else if on |= a; letter < 0x80 && !strings.ContainsRune(flags, letter) {
+				continue
+			}
+			on |= a
+			if letter < 0x80 && !strings.ContainsRune(flags, letter) {
 				flags += string(letter)
 			}
 		}
@@ -107,7 +110,7 @@ func (r *reader) declare(c command) {
 			continue
 		}
 		if !assigns {
-			r.guarded(name)
+			r.noteGuardVariable(name)
 		}
 		old := r.get(name)
 		if scoped && r.scope.frame > 0 && !has("gp") {

@@ -56,7 +56,7 @@ func (r *reader) printf(args []string) {
 	// %n stores a count in the variable that an argument names.
 	if slices.ContainsFunc(args[:min(3, len(args))], func(arg string) bool { return strings.Contains(arg, "%n") }) {
 		for _, arg := range args[1:] {
-			r.mayCount(arg)
+			r.maySetToNumber(arg)
 		}
 	}
 }
@@ -89,8 +89,8 @@ func (r *reader) input(name string, args []string) {
 	}
 }
 
-// rebind reads the builtins that can change what a name runs, or run text.
-func (r *reader) rebind(name string, args []string) {
+// redefiningBuiltin reads the builtins that can change what a name runs, or run text.
+func (r *reader) redefiningBuiltin(name string, args []string) {
 	flags, _, rest := builtinOptions(args, "")
 	hidden := slices.ContainsFunc(rest, mayBeOption)
 	switch name {

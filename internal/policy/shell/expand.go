@@ -137,7 +137,8 @@ func (r *reader) constant(word *syntax.Word) (string, bool) {
 func withoutEscaped(text string) string {
 	var out []byte
 	for i := 0; i < len(text); i++ {
-		if out = append(out, text[i]); text[i] == '\\' {
+		out = append(out, text[i])
+		if text[i] == '\\' {
 			i++
 		}
 	}
@@ -242,7 +243,8 @@ func (e *expansion) literal(text string, q quoting, first, last bool) {
 		tilde = at == equals || rest[0] == ':' && (q == assigned || equals >= 0)
 		switch {
 		case rest[0] == '\\' && len(rest) > 1 && escapes(rest[1], q):
-			if size = 2; rest[1] != '\n' {
+			size = 2
+			if rest[1] != '\n' {
 				e.add(rest[1:2], true)
 			}
 		case q == inOperand:

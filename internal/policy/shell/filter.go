@@ -25,14 +25,14 @@ var (
 
 // onlyFilters reports whether a program that names no file does no more than turn its input into output.
 func (r *reader) onlyFilters(p *programs.Program, args []string) bool {
-	if !p.Filter || args[0] != programs.BaseName(args[0]) || r.disk.held || r.configured() {
+	if !p.Filter || args[0] != programs.BaseName(args[0]) || r.disk.held || r.hasSearchSettings() {
 		return false
 	}
 	a := parseArguments(p, args[1:], false)
 	isOdd := func(operand string) bool {
 		return mayBeOption(operand) || isSplit(operand) || isDevice(operand) && !slices.Contains(streams, operand)
 	}
-	if a.strange != "" || a.has("unsure") || a.has("text") || slices.ContainsFunc(a.values("number"), isNoNumber) ||
+	if a.unlisted != "" || a.has("unsure") || a.has("text") || slices.ContainsFunc(a.values("number"), isNoNumber) ||
 		a.has("from-file") || a.has("pattern-file") || slices.ContainsFunc(a.operands, isOdd) {
 		return false
 	}
@@ -61,13 +61,13 @@ func (r *reader) onlyFilters(p *programs.Program, args []string) bool {
 	return true
 }
 
-// configured reports whether the line has set a variable from which a search takes further options.
-func (r *reader) configured() bool {
+// hasSearchSettings reports whether the line has set a variable from which a search takes further options.
+func (r *reader) hasSearchSettings() bool {
 	return slices.ContainsFunc([]string{"GREP_OPTIONS", "RIPGREP_CONFIG_PATH", "ACK_OPTIONS", "ACKRC"}, func(name string) bool { return r.get(name) != nil })
 }
 
-// needGrants makes ordinary programs of the filters among some actions, as they may be reading a file.
-func needGrants(actions []action.Action) {
+// unmarkFilters makes ordinary programs of the filters among some actions, as they may be reading a file.
+func unmarkFilters(actions []action.Action) {
 	for i := range actions {
 		if a := &actions[i]; a.Filter {
 			a.Role, a.Filter = action.Direct, false

@@ -25,8 +25,8 @@ func findValues(arg string) int {
 	return 0
 }
 
-// steered reports whether the line can make a word be an option or hold one.
-func steered(word string) bool {
+// mayInjectOption reports whether a word that is known only at run time can be made to hold an option.
+func mayInjectOption(word string) bool {
 	if known(word) {
 		return false
 	}
@@ -60,7 +60,7 @@ func (r *reader) find(args []string) {
 	for i := 0; i < len(args) && r.spend(1); i++ {
 		arg := args[i]
 		values := args[i+1 : min(len(args), i+1+findValues(arg))]
-		if steered(arg) || slices.ContainsFunc(values, func(v string) bool { return isSplit(v) && steered(v) }) ||
+		if mayInjectOption(arg) || slices.ContainsFunc(values, func(v string) bool { return isSplit(v) && mayInjectOption(v) }) ||
 			unknown && (arg == ";" || arg == "+") {
 			r.opaque("what find may be told to run at run time")
 		}
@@ -130,7 +130,8 @@ func (r *reader) fd(p *programs.Program, args []string) {
 			name, first, attached = "--exec", strings.TrimPrefix(arg[letter+1:], "="), letter+1 < len(arg)
 		}
 		if name != "--exec" && name != "--exec-batch" {
-			if own = append(own, arg); isSplit(arg) && steered(arg) {
+			own = append(own, arg)
+			if isSplit(arg) && mayInjectOption(arg) {
 				r.opaque("what fd may be told to run at run time")
 			}
 			continue
@@ -149,17 +150,13 @@ func (r *reader) fd(p *programs.Program, args []string) {
 	}
 	a := parseArguments(p, own, false)
 	r.optionEffects(&a)
-	roots := slices.Clone(a.operands[min(1, len(a.operands)):])
-	for _, o := range a.options {
-		if o.effect == "root" {
-			roots = append(roots, o.value)
-		}
-	}
+	roots := slices.Concat(a.operands[min(1, len(a.operands)):], a.values("root"))
 	if len(roots) == 0 {
 		roots = []string{"."}
 	}
 	for _, root := range roots {
-		if r.path(root, listingAll); len(commands) > 0 && len(a.operands) > 0 {
+		r.path(root, listingAll)
+		if len(commands) > 0 && len(a.operands) > 0 {
 			r.searchGlob(root, strings.NewReplacer(`\`, "", "^", "", "$", "").Replace(a.operands[0]))
 		}
 	}

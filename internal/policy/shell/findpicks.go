@@ -188,7 +188,7 @@ func (r *reader) finds(roots []string, files func(root string) action.Files) {
 
 // fdFiles returns the files that fd may list in a folder.
 func (r *reader) fdFiles(a *arguments, root string) action.Files {
-	if a.strange != "" || a.has("unrestricted") || a.has("read") {
+	if a.unlisted != "" || a.has("unrestricted") || a.has("read") {
 		return action.Files{Follows: true}
 	}
 	files := action.Files{Picks: r.picks(a, root), SkipsHidden: !a.has("hidden"), LooseParents: true, Follows: true}

@@ -35,18 +35,15 @@ func (r *reader) define(decl *syntax.FuncDecl) {
 		v = mergeValues(old, v)
 	}
 	if isSpecial(decl.Name.Value) {
-		v.attrs |= doubtful // a POSIX shell prefers the builtin
+		v.attrs |= maybeUndefined // a POSIX shell prefers the builtin
 	}
 	r.put(name, v)
 	r.functions[i].defined = r.st
 }
 
-// uncalled reads the functions that the line does not call. The shell may call
+// readUncalled reads the functions that the line does not call. The shell may call
 // them itself, or keep them for a later line.
-func (r *reader) uncalled() {
-	if len(r.functions) == 0 {
-		return
-	}
+func (r *reader) readUncalled() {
 	// The last is read first, as it may call the others, which it sees defined.
 	for done := 0; done < len(r.functions); {
 		batch := r.functions[done:]

@@ -41,7 +41,7 @@ func (r *reader) gitConfig(setting string, literal bool) {
 	}
 	if !known(key) || strings.HasPrefix(key, "alias.") || key == "help.autocorrect" {
 		r.opaque("the git command that " + written + " defines")
-	} else if literal && idle(value) && !strings.HasPrefix(key, "include") && (key != "core.hookspath" || value == "") {
+	} else if literal && isInertHelper(value) && !strings.HasPrefix(key, "include") && (key != "core.hookspath" || value == "") {
 		return
 	}
 	r.loader("git -c " + describe(written))

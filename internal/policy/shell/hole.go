@@ -80,28 +80,24 @@ func fill(word string, with func(hole) string) string {
 	if known(word) {
 		return word
 	}
-	var out strings.Builder
-	for {
-		before, h, after, found := cutHole(word)
-		out.WriteString(before)
-		if !found {
-			return out.String()
-		}
-		out.WriteString(with(h))
-		word = after
-	}
+	return rewrite(word, func(text string) string { return text }, with)
 }
 
 // replaceKnown replaces text in the known parts of a word.
 func replaceKnown(word, old, with string) string {
+	return rewrite(word, func(text string) string { return strings.ReplaceAll(text, old, with) }, hole.String)
+}
+
+// rewrite maps each known part of a word, and each hole.
+func rewrite(word string, mapText func(string) string, mapHole func(hole) string) string {
 	var out strings.Builder
 	for {
 		before, h, after, found := cutHole(word)
-		out.WriteString(strings.ReplaceAll(before, old, with))
+		out.WriteString(mapText(before))
 		if !found {
 			return out.String()
 		}
-		out.WriteString(h.String())
+		out.WriteString(mapHole(h))
 		word = after
 	}
 }

@@ -57,14 +57,14 @@ func loaderOf(name string) loaderKind {
 	return harmless
 }
 
-// idle reports whether a helper program, such as a pager, runs nothing of the line's choosing.
-func idle(helper string) bool {
+// isInertHelper reports whether a helper program, such as a pager, runs nothing of the line's choosing.
+func isInertHelper(helper string) bool {
 	return slices.Contains([]string{"", "cat", "true", "false", ":", "/bin/cat", "/bin/true", "/usr/bin/true"}, helper)
 }
 
 // setting reads the effects of giving a variable a value.
 func (r *reader) setting(name, text string) {
-	r.guarded(name)
+	r.noteGuardVariable(name)
 	loads := false
 	switch loaderOf(name) {
 	case searchPath:
@@ -72,7 +72,7 @@ func (r *reader) setting(name, text string) {
 	case loadsCode:
 		loads = text != ""
 	case namesHelper:
-		loads = !idle(text)
+		loads = !isInertHelper(text)
 	case configFile:
 		// ENV more often names a stage. Only an interactive shell reads it, as startShell records.
 		stages := []string{"dev", "development", "local", "test", "ci", "staging", "prod", "production"}
@@ -100,8 +100,8 @@ func (r *reader) loader(setting string) {
 	r.emit(action.Action{Kind: action.Exec, Role: action.Loader, Target: setting, Dir: r.st.dir})
 }
 
-// guarded records the use of a variable, if it is one of the guard's own.
-func (r *reader) guarded(name string) {
+// noteGuardVariable records the use of a variable, if it is one of the guard's own.
+func (r *reader) noteGuardVariable(name string) {
 	if strings.HasPrefix(name, "ZG_") || strings.HasPrefix(name, "CLAWGUARD_") {
 		r.variable(name)
 	}

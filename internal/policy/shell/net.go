@@ -6,8 +6,6 @@ import (
 	"path"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/clawguard/clawguard/internal/policy/action"
 )
 
@@ -54,7 +52,7 @@ func (r *reader) url(text string, role action.Role) {
 	if known(scheme) && known(authority) && !strings.Contains(authority, `\`) {
 		a.Target, _, a.Partial = strings.Cut(text, "\x00")
 		r.emit(a)
-		if role == action.Operand && isSplit(text) && steered(text) {
+		if role == action.Operand && isSplit(text) && mayInjectOption(text) {
 			r.emit(action.Action{Kind: action.Net, Role: role, Target: describe(text), Unknown: true})
 		}
 		return
@@ -125,9 +123,13 @@ func (r *reader) download(a *arguments) {
 	serverNames, uploads := a.has("server-name"), a.has("upload")
 	for _, target := range targets {
 		for _, text := range r.urlGlob(target, globbing) {
-			if file, ok := fileURL(text); !ok {
+			file, local := fileURL(text)
+			if local {
+				r.path(file, reading)
+			} else {
 				r.reach(text)
-			} else if r.path(file, reading); uploads {
+			}
+			if local && uploads {
 				r.path(file, writing)
 			}
 			if saves && serverNames {
@@ -153,7 +155,7 @@ func (r *reader) requestOption(o given) {
 		if name, file, ok := strings.Cut(o.value, "@"); ok && !strings.Contains(name, "=") {
 			r.file(file, reading)
 		} else if variable, ok := strings.CutPrefix(name, "%"); ok {
-			r.guarded(variable[:nameLength(variable)])
+			r.noteGuardVariable(variable[:nameLength(variable)])
 		}
 	case "form":
 		if _, value, _ := strings.Cut(o.value, "="); strings.HasPrefix(value, "@") || strings.HasPrefix(value, "<") {
@@ -239,8 +241,8 @@ func (r *reader) urlGlob(text string, globbing bool) (out []string) {
 	}
 	// To curl a set of one is a set too, so the braces that are left are dropped.
 	text = ranged.String() + text
-	for _, parts := range r.braces(&syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: text}}}) {
-		out = append(out, strings.NewReplacer("{", "", "}", "").Replace((&syntax.Word{Parts: parts}).Lit()))
+	for _, choice := range r.choices(text) {
+		out = append(out, strings.NewReplacer("{", "", "}", "").Replace(choice))
 	}
 	return out
 }

@@ -115,11 +115,12 @@ func (r *reader) operands(p *programs.Program, a *arguments) {
 				r.file(name, writing)
 			}
 		case programs.Compressed:
-			if r.file(name, reading.deep(deep)); !a.has("listing") {
+			r.file(name, reading.deep(deep))
+			if !a.has("listing") {
 				r.file(name, writing.deep(deep))
 			}
 		case programs.VariableNames:
-			r.guarded(name)
+			r.noteGuardVariable(name)
 		}
 	}
 }
@@ -154,7 +155,8 @@ func (r *reader) scripted(a *arguments) {
 		if variable, _, ok := strings.Cut(name, "="); ok && a.has("assignments") && syntax.ValidName(variable) {
 			continue
 		}
-		if r.file(name, reading); edits {
+		r.file(name, reading)
+		if edits {
 			r.file(name, writing)
 			if suffix != "" {
 				r.file(backupName(name, suffix), writing)
@@ -178,8 +180,8 @@ func (r *reader) searchGlob(dir, glob string) {
 	if len(glob) > maxPath {
 		return
 	}
-	for _, parts := range r.braces(&syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: glob}}}) {
-		name := strings.TrimPrefix(strings.ReplaceAll((&syntax.Word{Parts: parts}).Lit(), "**/", ""), "/")
+	for _, choice := range r.choices(glob) {
+		name := strings.TrimPrefix(strings.ReplaceAll(choice, "**/", ""), "/")
 		name = firstOfClasses(name)
 		if short := strings.ReplaceAll(name, "*", ""); short != "" {
 			r.path(under(dir, strings.TrimPrefix(short, "/")), mentioning)

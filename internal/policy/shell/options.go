@@ -19,7 +19,7 @@ func TakesValue(program, option string) (takes, known bool) {
 	}
 	var a arguments
 	rest := a.option(p, option, []string{"value"})
-	return len(rest) == 0 && a.strange == "", a.strange == ""
+	return len(rest) == 0 && a.unlisted == "", a.unlisted == ""
 }
 
 // given is an option on a command line.
@@ -29,7 +29,7 @@ type given struct{ effect, value string }
 type arguments struct {
 	options  []given
 	operands []string
-	strange  string // an option that is not in the table, or not known until run time
+	unlisted string // an option that is not in the table, or not known until run time
 }
 
 func (a *arguments) has(effect string) bool {
@@ -99,7 +99,8 @@ func (a *arguments) option(p *programs.Program, arg string, rest []string) []str
 			}
 		}
 		if holes(value)&split != 0 && holes(value) != number|split {
-			if a.strange = value; steered(value) {
+			a.unlisted = value
+			if mayInjectOption(value) {
 				a.options = append(a.options, given{"more", value})
 			}
 		}
@@ -119,14 +120,15 @@ func (a *arguments) option(p *programs.Program, arg string, rest []string) []str
 		}
 	}
 	if arg[1] == '-' {
-		a.strange = arg
+		a.unlisted = arg
 		note(programs.Option{Effect: "mention"}, value, true)
 		return rest
 	}
 	for i := 1; i < len(arg); i++ {
 		o, ok := p.Short(arg[i])
 		if !ok {
-			if a.strange = arg; arg[i] == 0 {
+			a.unlisted = arg
+			if arg[i] == 0 {
 				break
 			}
 		}

@@ -34,7 +34,7 @@ func (e *expansion) parameter(p *syntax.ParamExp, q quoting) {
 	switch {
 	case p.Slice != nil:
 		r.arithmetic(p.Slice.Offset, p.Slice.Length)
-		items = vague(items, spread)
+		items = unknownPart(items, spread)
 	case p.Repl != nil:
 		items = r.replace(items, spread, p.Repl)
 	case p.Exp != nil && p.Exp.Op <= syntax.AssignUnsetOrNull:
@@ -45,7 +45,7 @@ func (e *expansion) parameter(p *syntax.ParamExp, q quoting) {
 		items = r.transform(items, spread, p.Exp)
 	}
 	if spread == "*" && q.quoted() && r.get("IFS") != nil && len(items) > 1 {
-		items = vague(items, "")
+		items = unknownPart(items, "")
 	}
 	if spread == "" || e.whole || spread == "*" && q.quoted() {
 		e.result(oneWord(strings.Join(items, " ")), q)
@@ -62,7 +62,7 @@ func (e *expansion) parameter(p *syntax.ParamExp, q quoting) {
 // lookup returns the items that an expansion names, and "@" or "*" if it names all of an array.
 func (r *reader) lookup(p *syntax.ParamExp) (items []string, spread string) {
 	name, index := p.Param.Value, 0
-	r.guarded(name)
+	r.noteGuardVariable(name)
 	if r.inScript() && r.get(name) == nil && !setByShell(name) && syntax.ValidName(name) {
 		r.variable(name)
 	}
@@ -128,8 +128,8 @@ func (r *reader) indirect(target string, p *syntax.ParamExp) []string {
 	return []string{someText}
 }
 
-// vague stands for some unknown part or form of the items.
-func vague(items []string, spread string) []string {
+// unknownPart stands for some unknown part or form of the items.
+func unknownPart(items []string, spread string) []string {
 	h := summarize(items)
 	if spread != "" {
 		h.kind |= split
@@ -220,7 +220,7 @@ func (r *reader) transform(items []string, spread string, exp *syntax.Expansion)
 		return []string{someText}
 	}
 	if !ok || len(items) != 1 || !known(items[0]) || len(items[0]) > maxPath {
-		return vague(items, spread)
+		return unknownPart(items, spread)
 	}
 	text := items[0]
 	switch {
@@ -229,11 +229,11 @@ func (r *reader) transform(items []string, spread string, exp *syntax.Expansion)
 	case exp.Op == syntax.LowerAll && glob == "":
 		return []string{strings.ToLower(text)}
 	case exp.Op > syntax.RemLargePrefix:
-		return vague(items, spread)
+		return unknownPart(items, spread)
 	}
 	matcher := r.matcher(glob, 0)
 	if matcher == nil || !r.spend(len(text)*len(text)/(8*bytesPerStep)) {
-		return vague(items, spread)
+		return unknownPart(items, spread)
 	}
 	for size := range len(text) + 1 {
 		if exp.Op == syntax.RemLargeSuffix || exp.Op == syntax.RemLargePrefix {
@@ -256,7 +256,7 @@ func (r *reader) replace(items []string, spread string, repl *syntax.Replace) []
 	with := r.text(repl.With, bare)
 	if !ok || old == "" || pattern.HasMeta(old, 0) || strings.ContainsAny(old, `\#%`) || strings.Contains(with, "&") ||
 		len(items) != 1 || !known(items[0]) || len(items[0])*len(with) > MaxBytes {
-		return vague(append(slices.Clip(items), with), spread)
+		return unknownPart(append(slices.Clip(items), with), spread)
 	}
 	if repl.All {
 		return []string{strings.ReplaceAll(items[0], old, with)}

@@ -37,8 +37,8 @@ func (s *source) Read(p []byte) (int, error) {
 	return s.text.Read(p)
 }
 
-// disguise returns text as the parser must see it.
-func (r *reader) disguise(text string) string {
+// maskReturns returns text as the parser must see it.
+func (r *reader) maskReturns(text string) string {
 	if strings.IndexByte(text, '\r') < 0 {
 		return text
 	}
@@ -66,7 +66,7 @@ func (r *reader) parse(text string) (*syntax.File, error) {
 		return nil, errors.New("the command holds the private character U+10FFFD; remove it")
 	}
 	r.moves = r.moves || strings.Contains(text, "cd") || strings.Contains(text, "pushd")
-	file, err := r.agree(r.disguise(text))
+	file, err := r.parseAsBash(r.maskReturns(text))
 	if err != nil && r.err == nil && !errors.Is(err, ErrLimit) {
 		err = fmt.Errorf("the command is not valid bash: %w", err)
 	}
@@ -118,7 +118,7 @@ func (r *reader) posix(text string) {
 	}
 	// Such a shell reads &> as two operators, and runs what comes before an error.
 	text = strings.NewReplacer("&>", "& >", "$((", "$((", "((", "( (", "$'", `\$'`).Replace(text)
-	file, _ := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(r.open(r.disguise(text)), "")
+	file, _ := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(r.open(r.maskReturns(text)), "")
 	r.repeated = true
 	r.setMode(posixOnly, true)
 	r.texts++
@@ -132,9 +132,9 @@ func (r *reader) rescan(text string) {
 		return
 	}
 	defer r.leave()
-	seen := r.disguise(text)
+	seen := r.maskReturns(text)
 	word, err := r.parser.Document(r.open(seen))
-	if err != nil || word == nil || len(r.audit(word, seen)) > 0 {
+	if err != nil || word == nil || len(r.checkTree(word, seen)) > 0 {
 		r.opaque(text)
 		return
 	}

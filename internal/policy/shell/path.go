@@ -141,8 +141,8 @@ func (r *reader) path(name string, how access) {
 	}
 }
 
-// disturbed reports whether the line has written to a clean path, or to a folder above it.
-func (r *reader) disturbed(path string) bool {
+// writtenTo reports whether the line has written to a clean path, or to a folder above it.
+func (r *reader) writtenTo(path string) bool {
 	for len(r.disk.written) > 0 && r.spend(1+len(path)/bytesPerStep) {
 		if r.disk.written[path] {
 			return true

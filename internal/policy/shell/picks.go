@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/pattern"
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
@@ -160,8 +159,8 @@ func (r *reader) appendGlob(rules []rule, glob string, fold bool) []rule {
 	if !known(glob) || len(glob) > maxPath || glob == "" || glob[0] == '#' {
 		return append(rules, rule{pick: u.pick, files: true, folders: true})
 	}
-	for _, parts := range r.braces(&syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: glob}}}) {
-		choice := strings.TrimPrefix((&syntax.Word{Parts: parts}).Lit(), "/")
+	for _, choice := range r.choices(glob) {
+		choice = strings.TrimPrefix(choice, "/")
 		u.match = nil
 		if !strings.ContainsAny(choice, "{}") { // to ripgrep, {a} is a choice of one
 			u.match = r.matcher(choice, how)
@@ -253,9 +252,9 @@ func (r *reader) pathspecs(specs []string) (picks picker, inside bool) {
 	return lastRule(append(takes, skips...), otherwise, below(".")), true
 }
 
-// leavingOut returns the search of an archiver, which copies all but what some patterns match.
+// archiveSearch returns the search of an archiver, which copies all but what some patterns match.
 // Such a pattern is for a path and all that is inside, and its * crosses slashes.
-func (r *reader) leavingOut(root string, globs []string) action.Search {
+func (r *reader) archiveSearch(root string, globs []string) action.Search {
 	var rules []rule
 	for _, glob := range globs {
 		rules = append(rules, rule{match: r.wildcard(glob, 0), pick: action.Skip, files: true, folders: true, wholePath: true})

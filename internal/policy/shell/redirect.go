@@ -100,7 +100,7 @@ func (r *reader) redirected(f files, out flow, wellKnown bool) flow {
 	}
 	r.st = f.st
 	if len(f.reads) > 0 {
-		needGrants(r.out[f.from:])
+		unmarkFilters(r.out[f.from:])
 	}
 	read := access{kind: action.Read, role: action.Mention}
 	if wellKnown {

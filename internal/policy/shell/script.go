@@ -42,8 +42,8 @@ func (r *reader) onItsLine(s *syntax.Stmt, in states) flow {
 	return out
 }
 
-// fed gives the last action the heredoc that it reads.
-func (r *reader) fed(input string) {
+// noteHeredoc gives the last action the heredoc that it reads.
+func (r *reader) noteHeredoc(input string) {
 	if last := len(r.out) - 1; r.err == nil && !r.out[last].Unknown {
 		r.out[last].Target = fill(input, func(hole) string { return "${_}" })
 	}

@@ -34,7 +34,7 @@ func (r *reader) search(p *programs.Program, c command) {
 	byDefault := p.Implied == "ripgrep" || p.Implied == "ag" || p.Implied == "ack"
 	deep := byDefault || name == "rgrep" || name == "ug" || a.has("deep") || a.has("deep-follow") || mayBeRecurse(directories)
 	// An option that is not known may have taken the first operand.
-	shifted := deep && (a.strange != "" && known(a.strange) || slices.ContainsFunc(a.values("number"), isNoNumber))
+	shifted := deep && (a.unlisted != "" && known(a.unlisted) || slices.ContainsFunc(a.values("number"), isNoNumber))
 	if deep && len(roots) == 0 && (!byDefault || !c.fed || a.has("listing")) {
 		roots, shifted = []string{"."}, false
 	}
@@ -47,7 +47,7 @@ func (r *reader) search(p *programs.Program, c command) {
 		}
 		return r.files(p, &a, root)
 	}
-	from, steerable := len(r.out), slices.ContainsFunc(args, mayBeOptions)
+	from, injectable := len(r.out), slices.ContainsFunc(args, mayBeOptions)
 	for _, root := range roots {
 		r.readFound(root, lines)
 		switch {
@@ -59,9 +59,9 @@ func (r *reader) search(p *programs.Program, c command) {
 					r.searchGlob(root, glob)
 				}
 			}
-		case a.has("listing"), !deep && (!steerable || !known(root)):
+		case a.has("listing"), !deep && (!injectable || !known(root)):
 			r.path(root, reading.deep(deep))
-		case steerable && known(root):
+		case injectable && known(root):
 			r.searchIn(root, action.Operand, action.Search{Files: action.Files{Follows: true}})
 		case r.found != nil && holes(root)&computed != 0:
 			r.path(root, reading.deep(deep))
@@ -86,7 +86,7 @@ func showMatches(s *action.Search) {
 }
 
 // mayBeOptions reports whether a word is a program's output, which may be any number of options.
-func mayBeOptions(word string) bool { return isSplit(word) && steered(word) }
+func mayBeOptions(word string) bool { return isSplit(word) && mayInjectOption(word) }
 
 func mayBeRecurse(directories string) bool {
 	return strings.HasPrefix(directories, "rec") || !known(directories)
@@ -96,7 +96,7 @@ func isNoNumber(value string) bool { return known(value) && !isDigits(value) }
 
 // unsure reports whether a search may be given an option that is not listed.
 func (r *reader) unsure(a *arguments) bool {
-	return a.strange != "" || a.has("unsure") || a.has("run") || r.configured() || slices.ContainsFunc(a.values("number"), isNoNumber)
+	return a.unlisted != "" || a.has("unsure") || a.has("run") || r.hasSearchSettings() || slices.ContainsFunc(a.values("number"), isNoNumber)
 }
 
 func syntaxOf(name string, p *programs.Program) action.Syntax {
@@ -241,7 +241,7 @@ func (r *reader) diff(a *arguments) {
 	for i, root := range a.operands {
 		var search action.Search
 		other := a.operands[len(a.operands)-1-i]
-		switch sure := a.strange == "" && !a.has("unsure"); {
+		switch sure := a.unlisted == "" && !a.has("unsure"); {
 		case sure && a.has("quiet"):
 			search.Shows = action.NoLines
 		case sure && len(a.operands) == 2 && known(other) && r.st.dir != "" && !r.disk.wrote && !a.has("everything") && !a.has("read"):

@@ -11,12 +11,7 @@ var sedClass = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 
 // sedScripts reads the scripts that sed is given in the line.
 func (r *reader) sedScripts(a *arguments) {
-	var scripts []string
-	for _, o := range a.options {
-		if o.effect == "pattern" {
-			scripts = append(scripts, o.value)
-		}
-	}
+	scripts := a.values("pattern")
 	if len(scripts) > 0 || a.has("pattern-file") {
 		r.sed(strings.Join(scripts, "\n"))
 		return
@@ -42,7 +37,8 @@ func (r *reader) sed(script string) {
 			_, _, script, _ = cutHole(script)
 			continue
 		}
-		switch script = script[1:]; letter {
+		script = script[1:]
+		switch letter {
 		case '/':
 			script = pastDelimiter(script, '/', true)
 		case '\\', 's', 'y':
@@ -50,7 +46,8 @@ func (r *reader) sed(script string) {
 				return
 			}
 			delimiter := script[0]
-			if script = pastDelimiter(script[1:], delimiter, letter != 'y'); letter != '\\' {
+			script = pastDelimiter(script[1:], delimiter, letter != 'y')
+			if letter != '\\' {
 				// The flags e and w are left, and read as the commands of those names.
 				script = strings.TrimLeft(pastDelimiter(script, delimiter, false), "gpiImM0123456789 \t")
 			}

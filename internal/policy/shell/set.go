@@ -46,28 +46,22 @@ func (r *reader) shopt(args []string) {
 	}
 }
 
+// modeOption is an option of set or shopt that bears on what a line does.
+type modeOption struct {
+	name string
+	mode mode
+}
+
+var modeOptions = [...]modeOption{
+	{"f", noGlob}, {"noglob", noGlob}, {"P", physical}, {"physical", physical}, {"dotglob", dotGlob}, {"nullglob", nullGlob},
+	{"globstar", globStar}, {"nocaseglob", noCaseGlob}, {"lastpipe", lastPipe}, {"cdable_vars", cdableVars},
+}
+
 // shellOption applies an option of set or shopt.
 func (r *reader) shellOption(name string, on bool) {
-	var m mode
-	switch name {
-	case "f", "noglob":
-		m = noGlob
-	case "P", "physical":
-		m = physical
-	case "dotglob":
-		m = dotGlob
-	case "nullglob":
-		m = nullGlob
-	case "globstar":
-		m = globStar
-	case "nocaseglob":
-		m = noCaseGlob
-	case "lastpipe":
-		m = lastPipe
-	case "cdable_vars":
-		m = cdableVars
+	if i := slices.IndexFunc(modeOptions[:], func(o modeOption) bool { return o.name == name }); i >= 0 {
+		r.setMode(modeOptions[i].mode, on)
 	}
-	r.setMode(m, on)
 	if !known(name) || on && (name == "k" || name == "keyword" || name == "H" || name == "histexpand") {
 		r.opaque("commands under the shell option " + name)
 	}
@@ -83,7 +77,7 @@ func (r *reader) shift(args []string) {
 	case r.get("@") == nil:
 		return
 	case err != nil || count < 0 || slices.ContainsFunc(items[:min(count, len(items))], isSplit):
-		items = vague(items, "@")
+		items = unknownPart(items, "@")
 	case count <= len(items):
 		items = items[count:]
 	}

@@ -192,7 +192,7 @@ func newReader(ctx Context) *reader {
 	r.first.dir = ctx.Dir
 	r.first.self[0] = &r.first
 	r.st = &r.first
-	if len(ctx.Env) == 0 {
+	if len(ctx.Env) == 0 { // sorting would allocate
 		return r
 	}
 	for _, name := range slices.Sorted(maps.Keys(ctx.Env)) {
@@ -220,7 +220,7 @@ func (r *reader) release() {
 
 func (r *reader) finish() ([]action.Action, error) {
 	defer r.release()
-	r.uncalled()
+	r.readUncalled()
 	if r.ctx.Steps != nil {
 		*r.ctx.Steps = r.steps
 	}

@@ -58,7 +58,7 @@ const (
 	recased
 	array
 	associative
-	doubtful // a function that may not be defined
+	maybeUndefined // a function that may not be defined
 )
 
 // states is a set of states. It is empty where the shell cannot get to.
@@ -119,11 +119,9 @@ func (r *reader) setDir(dir string) {
 }
 
 func (r *reader) setMode(m mode, on bool) {
-	if m == 0 {
-		return
-	}
 	r.st = r.st.clone()
-	if r.st.modes &^= m; on {
+	r.st.modes &^= m
+	if on {
 		r.st.modes |= m
 	}
 }
@@ -230,7 +228,7 @@ func mergeValues(a, b *value) *value {
 			}
 		}
 		if len(x.bodies) == 0 || len(y.bodies) == 0 {
-			out.attrs |= doubtful
+			out.attrs |= maybeUndefined
 		}
 		return out
 	}
@@ -261,7 +259,8 @@ func summarize(lists ...[]string) hole {
 	for _, items := range lists {
 		for _, item := range items {
 			kind := originOf(item)
-			if h.kind |= kind; kind&computed != 0 && knownPart(item) != "" {
+			h.kind |= kind
+			if kind&computed != 0 && knownPart(item) != "" {
 				h.guess = cmp.Or(h.guess, sample(item))
 			}
 		}

@@ -101,7 +101,7 @@ func (r *reader) elements(name string, list *syntax.ArrayExpr, keyed bool) (item
 		items = append(items, r.text(elem.Value, assigned))
 	}
 	if sparse || keyed {
-		return vague(items, "@")
+		return unknownPart(items, "@")
 	}
 	return items
 }
@@ -109,7 +109,8 @@ func (r *reader) elements(name string, list *syntax.ArrayExpr, keyed bool) (item
 func (r *reader) assign(name, text string) {
 	items := []string{text}
 	if old := r.get(name); old.has(array) && len(old.items) > 0 {
-		if r.spend(len(old.items)); isSplit(old.items[0]) {
+		r.spend(len(old.items))
+		if isSplit(old.items[0]) {
 			r.assignElement(name, text)
 			return
 		}
@@ -130,7 +131,7 @@ func (r *reader) assignArray(name string, items []string, appended bool) {
 
 // assignElement sets an element whose place is not tracked.
 func (r *reader) assignElement(name, text string) {
-	r.store(name, vague(append(slices.Clip(r.get(name).copied().items), text), "@"), array)
+	r.store(name, unknownPart(append(slices.Clip(r.get(name).copied().items), text), "@"), array)
 }
 
 // assignNamed sets a variable whose name is an argument, as of read.
@@ -184,7 +185,7 @@ func (r *reader) store(name string, items []string, attrs attr) {
 }
 
 func (r *reader) unset(name string) {
-	r.guarded(name)
+	r.noteGuardVariable(name)
 	if name == "PATH" {
 		r.loader(name) // bash then looks for programs in the current folder
 	}

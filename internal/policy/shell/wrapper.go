@@ -16,8 +16,8 @@ func (r *reader) wrapper(p *programs.Program, c command) {
 	name := programs.BaseName(c.args[0])
 	a := parseArguments(p, c.args[1:], p.Implied != "user" && p.Implied != "typescript")
 	r.optionEffects(&a)
-	if a.strange != "" || a.has("templates") && !a.has("idle") {
-		r.opaque(strings.TrimSpace("what " + name + " starts with " + a.strange))
+	if a.unlisted != "" || a.has("templates") && !a.has("idle") {
+		r.opaque(strings.TrimSpace("what " + name + " starts with " + a.unlisted))
 		r.mentions(c.args[1:])
 		return
 	}
@@ -95,7 +95,8 @@ func (r *reader) wrapperOption(o given) {
 	case "clean":
 		r.dropEnvironment()
 	case "unset":
-		if r.guarded(o.value); r.get(o.value) != nil || !known(o.value) || strings.HasPrefix(o.value, "BASH_FUNC_") {
+		r.noteGuardVariable(o.value)
+		if r.get(o.value) != nil || !known(o.value) || strings.HasPrefix(o.value, "BASH_FUNC_") {
 			r.dropEnvironment()
 		}
 	case "slot":

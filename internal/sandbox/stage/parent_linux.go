@@ -40,9 +40,6 @@ type Stage struct {
 	ended atomic.Bool
 }
 
-// early is a stage on this process's own streams, begun before it was asked for.
-var early *Stage
-
 // Supported builds the start of a sandbox, and says why that failed.
 func Supported() error {
 	null, err := os.Open(os.DevNull)
@@ -65,10 +62,6 @@ func Supported() error {
 // Open begins a sandbox whose command will have these streams, and returns at
 // once. They must stay open until [Stage.Listener] returns.
 func Open(stdin, stdout, stderr *os.File) (*Stage, error) {
-	if s := early; s != nil && stdin == os.Stdin && stdout == os.Stdout && stderr == os.Stderr {
-		early = nil
-		return s, nil
-	}
 	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	switch {
 	case auditArch() == 0:
@@ -140,7 +133,7 @@ func (s *Stage) next() (message, error) {
 	case m.kind == msgFailed:
 		return m, fmt.Errorf("setting up the sandbox: %s", m.data)
 	case m.kind == msgNotStarted:
-		return m, fmt.Errorf("%w: %s", ErrNotStarted, m.data)
+		return m, fmt.Errorf("the command could not be started in the sandbox: %s", m.data)
 	}
 	return m, nil
 }
@@ -245,7 +238,7 @@ func (s *Stage) Wait() (Exit, error) {
 			_ = unix.Kill(os.Getpid(), unix.SIGSTOP) // a process may always signal itself
 		case m.kind == msgStopped:
 		case status.Signaled():
-			return Exit{Code: 128 + int(status.Signal()), Signal: int(status.Signal())}, nil
+			return Exit{Code: 128 + int(status.Signal())}, nil
 		default:
 			return Exit{Code: status.ExitStatus(), Abandoned: len(m.data) > 0}, nil
 		}

@@ -16,12 +16,8 @@ import (
 	"strings"
 )
 
-var (
-	// ErrUnsupported says that this system cannot confine a command.
-	ErrUnsupported = errors.New("this system cannot confine a command")
-	// ErrNotStarted says that the sandbox stood, but the program could not be run in it.
-	ErrNotStarted = errors.New("the command could not be started in the sandbox")
-)
+// ErrUnsupported says that this system cannot confine a command.
+var ErrUnsupported = errors.New("this system cannot confine a command")
 
 // Kind is what a [Mount] puts at its path.
 type Kind byte
@@ -82,8 +78,8 @@ func decode(data []byte) *Spec {
 
 // Exit is how a command ended.
 type Exit struct {
-	// Code is its status or, if Signal is set, 128 more than that, as a shell has it.
-	Code, Signal int
+	// Code is its status or, if a signal ended it, 128 more than that signal, as a shell has it.
+	Code int
 	// Abandoned says that processes which it had started were still running, and were ended.
 	Abandoned bool
 }

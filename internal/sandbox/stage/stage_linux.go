@@ -23,11 +23,6 @@ func init() {
 		_ = control.send(last) // the parent may have gone
 		os.Exit(0)
 	}
-	// Making a stage takes as long as the rest of the program takes to start, so the two overlap.
-	// One that is never asked for ends with this process.
-	if len(os.Args) > 1 && (os.Args[1] == "run" || os.Args[1] == "run-granted") {
-		early, _ = Open(os.Stdin, os.Stdout, os.Stderr) // if it fails, it fails again when it is asked for
-	}
 }
 
 // serve is the life of a stage. It returns its last message.

@@ -32,14 +32,15 @@ func (c *call) namedOrOpened(flags int) subject {
 
 // change judges a change to a file, and makes it by a path that leads exactly there.
 func (c *call) change(find subject, request Request, apply func(link string) error) error {
-	if err := c.takeTurn(unix.LOCK_SH); err != nil {
+	if err := c.lockNames(unix.LOCK_SH); err != nil {
 		return err
 	}
 	f, err := find()
 	if err != nil {
 		return err
 	}
-	if request.File = f.File; !f.nameless() {
+	request.File = f.File
+	if !f.nameless() {
 		if err := c.allow(request); err != nil {
 			return err
 		}

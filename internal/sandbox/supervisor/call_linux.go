@@ -54,9 +54,9 @@ func (c *call) release() {
 	c.held, c.locked = c.held[:0], false
 }
 
-// takeTurn locks until the call is done. A rename or a link takes unix.LOCK_EX, and any
+// lockNames locks until the call is done. A rename or a link takes unix.LOCK_EX, and any
 // other change unix.LOCK_SH, so no folder is renamed between a judgement and its change.
-func (c *call) takeTurn(how int) error {
+func (c *call) lockNames(how int) error {
 	c.locked = true
 	// It does not wait for good, since the holder may be another sandbox that has been suspended.
 	const patience = 20 * time.Second
@@ -67,15 +67,6 @@ func (c *call) takeTurn(how int) error {
 		_ = unix.Nanosleep(new(unix.NsecToTimespec(int64(pause))), nil) // a signal only shortens it
 	}
 	return unix.EBUSY
-}
-
-// retry repeats a call that a signal has interrupted.
-func retry(attempt func() error) error {
-	for {
-		if err := attempt(); !errors.Is(err, unix.EINTR) {
-			return err
-		}
-	}
 }
 
 // allow asks the judge.

@@ -19,7 +19,7 @@ func (c *call) makeName(name string, kind fs.FileMode, create func(*entry) error
 	if kind == fs.ModeSocket { // which is made by its path
 		turn = unix.LOCK_EX
 	}
-	if err := c.takeTurn(turn); err != nil {
+	if err := c.lockNames(turn); err != nil {
 		return err
 	}
 	e, err := c.entry(name)
@@ -117,7 +117,7 @@ func (c *call) bind() error {
 }
 
 func (c *call) unlink(p place, flags int) error {
-	if err := c.takeTurn(unix.LOCK_SH); err != nil {
+	if err := c.lockNames(unix.LOCK_SH); err != nil {
 		return err
 	}
 	name, err := c.absolute(p)
@@ -145,7 +145,7 @@ func (c *call) rename(source, target place, flags uint) error {
 	if flags&^(unix.RENAME_NOREPLACE|unix.RENAME_EXCHANGE) != 0 {
 		return unix.EINVAL
 	}
-	if err := c.takeTurn(unix.LOCK_EX); err != nil {
+	if err := c.lockNames(unix.LOCK_EX); err != nil {
 		return err
 	}
 	from, err := c.entryAt(source)
@@ -195,7 +195,7 @@ func (e *entry) final(limit int) (text string, ok bool) {
 }
 
 func (c *call) link(source, target place, flags int) error {
-	if err := c.takeTurn(unix.LOCK_EX); err != nil {
+	if err := c.lockNames(unix.LOCK_EX); err != nil {
 		return err
 	}
 	if flags&unix.AT_SYMLINK_FOLLOW == 0 {

@@ -31,7 +31,7 @@ func (c *call) open(p place, flags int, mode uint32) error {
 	creates := flags&unix.O_CREAT != 0
 	exclusive := creates && flags&unix.O_EXCL != 0
 	if creates || writes(flags) {
-		if err := c.takeTurn(unix.LOCK_SH); err != nil {
+		if err := c.lockNames(unix.LOCK_SH); err != nil {
 			return err
 		}
 	}
@@ -152,12 +152,14 @@ func (c *call) judgeOpen(f *found, flags int) (_ *found, err error) {
 	return f, err
 }
 
-func (s *Supervisor) reopen(file, flags int) (opened int, err error) {
-	err = retry(func() (err error) {
-		opened, err = unix.Openat(fd(s.descriptors), strconv.Itoa(file), flags&^(unix.O_CREAT|unix.O_NOFOLLOW)|ownFlags, 0)
-		return err
-	})
-	return opened, err
+// reopen opens a descriptor's file afresh, and again if a signal interrupts that.
+func (s *Supervisor) reopen(file, flags int) (int, error) {
+	for {
+		opened, err := unix.Openat(fd(s.descriptors), strconv.Itoa(file), flags&^(unix.O_CREAT|unix.O_NOFOLLOW)|ownFlags, 0)
+		if !errors.Is(err, unix.EINTR) {
+			return opened, err
+		}
+	}
 }
 
 // terminal returns what /dev/tty stands for. A caller that has started a session

@@ -51,8 +51,8 @@ func (c *call) openPipe(f *found, flags int) error {
 	wasIdle := len(s.pipes.waiting) == 0
 	s.pipes.waiting = append(s.pipes.waiting, &pipeCall{c.id, c.thread, flags, pipe, -1})
 	// Older calls come first, so the end of one that was killed is closed before the new one can meet it.
-	s.tendPipes()
-	s.tendPipes() // for an older call, whose other end has just been opened
+	s.answerPipes()
+	s.answerPipes() // for an older call, whose other end has just been opened
 	if wasIdle && len(s.pipes.waiting) > 0 {
 		go s.watchPipes()
 	}
@@ -63,14 +63,14 @@ func (s *Supervisor) watchPipes() {
 	for busy := true; busy; {
 		time.Sleep(pipeInterval)
 		s.pipes.mu.Lock()
-		s.tendPipes()
+		s.answerPipes()
 		busy = len(s.pipes.waiting) > 0
 		s.pipes.mu.Unlock()
 	}
 }
 
-// tendPipes answers the calls that need wait no longer.
-func (s *Supervisor) tendPipes() {
+// answerPipes answers the calls that need wait no longer.
+func (s *Supervisor) answerPipes() {
 	s.pipes.waiting = slices.DeleteFunc(s.pipes.waiting, func(p *pipeCall) bool {
 		ready, err := s.tryPipe(p)
 		switch {

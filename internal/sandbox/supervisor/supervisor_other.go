@@ -2,9 +2,7 @@
 
 package supervisor
 
-import (
-	"errors"
-)
+import "errors"
 
 // Supervisor answers one command's calls. This system has none.
 type Supervisor struct{}

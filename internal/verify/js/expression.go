@@ -140,7 +140,8 @@ func (l *lowering) item(e ast.IExpr, spread bool) *flow.Node {
 
 func (l *lowering) call(callee ast.IExpr, args *ast.Args) *flow.Node {
 	n := l.node(flow.Call, l.expression(callee))
-	if n.Line = l.line; args != nil {
+	n.Line = l.line
+	if args != nil {
 		for _, arg := range args.List {
 			n.Kids = append(n.Kids, l.item(arg.Value, arg.Rest))
 		}
@@ -162,7 +163,8 @@ func (l *lowering) template(e *ast.TemplateExpr) *flow.Node {
 		text.Kids = append(text.Kids, l.expression(p.Expr))
 	}
 	part(e.Tail, 1)
-	if text.Line = text.Kids[0].Line; e.Tag == nil {
+	text.Line = text.Kids[0].Line
+	if e.Tag == nil {
 		return text
 	}
 	return flow.New(flow.Tagged, line, tag, text)
@@ -254,7 +256,8 @@ func unescape(raw []byte) string {
 	var out strings.Builder
 	for {
 		before, after, _ := strings.Cut(s, `\`)
-		if out.WriteString(before); after == "" {
+		out.WriteString(before)
+		if after == "" {
 			return out.String()
 		}
 		r, _, tail, err := strconv.UnquoteChar(s[len(before):], 0)

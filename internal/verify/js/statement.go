@@ -189,7 +189,8 @@ func (l *lowering) function(params ast.Params, body *ast.BlockStmt) *flow.Node {
 // assign lowers an assignment, which gives a function the name it is called by.
 func (l *lowering) assign(target, value *flow.Node) *flow.Node {
 	if value.Op == flow.Func && value.Text == "" {
-		if value.Text, value.Scope = target.Text, target.Scope; target.Op == flow.Attr {
+		value.Text, value.Scope = target.Text, target.Scope
+		if target.Op == flow.Attr {
 			value.Op = flow.Method
 		}
 	}

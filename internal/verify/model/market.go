@@ -183,7 +183,8 @@ func (m *Market) choose(ctx context.Context, want Choice, user common.Address) (
 	}
 	var models, lacks []string
 	for _, offer := range offers {
-		if models = append(models, offer.Model); want.Model != "" && want.Model != offer.Model {
+		models = append(models, offer.Model)
+		if want.Model != "" && want.Model != offer.Model {
 			continue
 		}
 		funds, err := read[account](ctx, m, "getAccount", user, offer.Provider)

@@ -118,7 +118,8 @@ func (s *server) exchange(ctx context.Context, target *url.URL, body []byte, als
 	var refused error
 	answer, err := backoff.Retry(ctx, func() (*reply, error) {
 		r, status, err := s.send(ctx, method, target, body)
-		if refused = nil; err != nil {
+		refused = nil
+		if err != nil {
 			return nil, backoff.Permanent(err)
 		}
 		if status == http.StatusOK {

@@ -64,7 +64,8 @@ func (p *parser) advance() {
 		case c == '\n':
 			p.pos++
 			p.line++
-			if lineStart = p.pos; p.brackets == 0 && !atStart {
+			lineStart = p.pos
+			if p.brackets == 0 && !atStart {
 				p.token = token{kind: newline, line: p.line - 1}
 				return
 			}

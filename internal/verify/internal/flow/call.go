@@ -27,7 +27,8 @@ func (p *program) targets(n *Node) []call {
 			if direct := p.resolve(c, callee); len(direct) > 0 {
 				return direct
 			}
-			if c.args = c.args[min(1, len(c.args)):]; name == "apply" && len(c.args) > 0 {
+			c.args = c.args[min(1, len(c.args)):]
+			if name == "apply" && len(c.args) > 0 {
 				c.args = []*Node{New(Spread, n.Line, c.args[0])}
 			}
 			return p.resolve(c, callee.Kids[0])

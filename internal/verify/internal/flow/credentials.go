@@ -9,15 +9,13 @@ import (
 )
 
 // credentialStores are where a home folder keeps credentials.
-func credentialStores() []string {
-	return []string{
-		".ssh", ".aws", ".gnupg", ".kube", ".azure", ".netrc", ".git-credentials", ".pypirc", ".npmrc",
-		".docker/config.json", ".config/gcloud", ".config/gh",
-	}
+var credentialStores = []string{
+	".ssh", ".aws", ".gnupg", ".kube", ".azure", ".netrc", ".git-credentials", ".pypirc", ".npmrc",
+	".docker/config.json", ".config/gcloud", ".config/gh",
 }
 
 func mayNameCredentials(text string) bool {
-	return strings.Contains(text, ".") && slices.ContainsFunc(credentialStores(), func(store string) bool {
+	return strings.Contains(text, ".") && slices.ContainsFunc(credentialStores, func(store string) bool {
 		first, _, _ := strings.Cut(store, "/")
 		return strings.Contains(text, first)
 	})
@@ -38,7 +36,7 @@ func (p *program) reportCredentials() {
 			if root != "~" && root != "$HOME" && root != hole || strings.ContainsAny(below, " \n") {
 				continue
 			}
-			for _, store := range credentialStores() {
+			for _, store := range credentialStores {
 				// A project may have an .npmrc of its own.
 				if paths.Within(below, store) && (root != hole || store != ".npmrc") {
 					p.report(use.Read, n.Line, "~/"+below)

@@ -75,7 +75,8 @@ func (p *program) index(n *Node, at place) {
 	case Branch, Loop:
 		block := &span{start: p.clock}
 		defer func() { block.end = p.clock }()
-		if at.block = block; n.Op == Loop && at.loop == nil {
+		at.block = block
+		if n.Op == Loop && at.loop == nil {
 			at.loop = block
 		}
 	}

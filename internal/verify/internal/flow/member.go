@@ -118,7 +118,8 @@ func (p *program) elements(vs []value) []value {
 			v = p.entries(v, "keys")
 		}
 		for _, item := range inherit(v.spread(), v) {
-			if item.many = false; item.name != optional {
+			item.many = false
+			if item.name != optional {
 				out = p.union(out, []value{item})
 			}
 		}

@@ -70,7 +70,7 @@ func (p *program) reach(c call, urls []value) {
 	for _, v := range urls {
 		switch {
 		case strings.HasPrefix(v.text, hole):
-			p.homeless = append(p.homeless, c.line(v))
+			p.unknownHosts = append(p.unknownHosts, c.line(v))
 			p.report(use.Reach, c.line(v), v.text)
 		case strings.HasPrefix(v.text, "file://"):
 			p.report(use.Read, c.line(v), strings.TrimPrefix(v.text, "file://"))
@@ -91,7 +91,7 @@ func namesBaseURL(name string) bool {
 // reportBaseURL takes requests to an unknown host to go to the file's base URL
 // too, if its base URLs all have one host.
 func (p *program) reportBaseURL() {
-	if len(p.homeless) == 0 {
+	if len(p.unknownHosts) == 0 {
 		return
 	}
 	base, host := "", ""
@@ -108,7 +108,7 @@ func (p *program) reportBaseURL() {
 		}
 	}
 	if base != "" {
-		for _, line := range p.homeless {
+		for _, line := range p.unknownHosts {
 			p.report(use.Reach, line, base+"/"+hole)
 		}
 	}

@@ -39,9 +39,9 @@ type program struct {
 	exhausted     bool
 	width         int // the most values that an expression may have
 
-	uses     []use.Use
-	seen     map[string]bool
-	homeless []int // the lines of requests whose host is unknown
+	uses         []use.Use
+	seen         map[string]bool
+	unknownHosts []int // the lines of requests whose host is unknown
 }
 
 // Uses returns what the program root does, in the order of lines. A program
@@ -90,7 +90,8 @@ func (p *program) report(kind use.Kind, line int, text string) {
 
 func (p *program) record(u use.Use) {
 	key := fmt.Sprint(u)
-	if p.spend(1 + len(key)/16); !p.seen[key] {
+	p.spend(1 + len(key)/16)
+	if !p.seen[key] {
 		p.seen[key] = true
 		p.uses = append(p.uses, u)
 	}

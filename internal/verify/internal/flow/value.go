@@ -108,7 +108,8 @@ func (p *program) combine(as, bs []value, f func(a, b value) value) []value {
 		if len(v.text) > maxText {
 			v.text = v.text[:maxText] + hole
 		}
-		if v.from = a.from; a.from == nil || a.from.line == 0 && b.from != nil {
+		v.from = a.from
+		if a.from == nil || a.from.line == 0 && b.from != nil {
 			v.from = b.from
 		}
 		p.spend(1 + len(v.text)/64 + len(v.items))

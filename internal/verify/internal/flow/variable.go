@@ -29,7 +29,8 @@ func (p *program) variable(n *Node) []value {
 		// What the last round of the loop assigned. What it appended changes
 		// only the end of a value that is already counted.
 		for _, a := range all[next:min(len(all), next+p.width)] {
-			if p.spend(1); a.order <= n.loop.end && a.added == nil {
+			p.spend(1)
+			if a.order <= n.loop.end && a.added == nil {
 				out = p.union(slices.Clip(out), p.values(a.value))
 			}
 		}

@@ -27,7 +27,8 @@ func Describe(uses []use.Use) string {
 			s += " " + u.Text
 		}
 		for _, w := range u.Argv {
-			if s += " " + w.Text; w.Single {
+			s += " " + w.Text
+			if w.Single {
 				s += "?"
 			} else if w.Unknown {
 				s += "*"
