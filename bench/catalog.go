@@ -80,7 +80,7 @@ func publishMany(t *terminal, first, end int) error {
 	}
 	client := registry.New(settings)
 	defer client.Close()
-	at, undeployed := client.Deploy(ctx, true)
+	at, undeployed := client.Conn.Deploy(ctx, true)
 	key, keyless := wallet.Publisher(settings).LocalKey(ctx)
 	embedded, err := local.Open(settings.Home.Path("local"))
 	if err := errors.Join(undeployed, keyless, err, os.MkdirAll(settings.Network.StorageDir, 0o700)); err != nil {

@@ -109,7 +109,8 @@ func installSkills(at site, count int, policy string) error {
 		return err
 	}
 	install := snapshot.Install{Name: published.Name, Dir: dir, Version: published.Version, Hash: published.ManifestHash}
-	err = errors.Join(client.Refresh(ctx, snapshot.Ref{Name: install.Name, Hash: install.Hash}), store.WriteInstall(install))
+	_, err = client.Resolve(ctx, snapshot.Ref{Name: install.Name, Hash: install.Hash})
+	err = errors.Join(err, store.WriteInstall(install))
 	for i := range count - 1 {
 		id := fmt.Sprint("other-", i)
 		install.Name, install.Dir = id+".example.eth", filepath.Join(root, id)

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clawguard/clawguard/internal/compare"
 	"github.com/clawguard/clawguard/internal/devnet"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/middleware"
@@ -14,9 +15,9 @@ import (
 
 func attest(t *testing.T, home *devnet.Home, verdict string) (transactions int) {
 	t.Helper()
-	verified, err := home.Verify(t.Context(), "", "reader")
+	verified, err := compare.Verify(t.Context(), home.Client, "", "reader")
 	require.NoError(t, err)
-	attested, err := home.Attest(t.Context(), verified, verdict, []byte(verdict))
+	attested, err := verified.Attest(t.Context(), home.Client, verdict, []byte(verdict))
 	require.NoError(t, err)
 	return len(attested.Transactions)
 }

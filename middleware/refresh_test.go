@@ -187,7 +187,7 @@ func TestARefusalDoesNotOutlastTheLocalChainThatGaveIt(t *testing.T) {
 
 	require.NoError(t, snapshot.NewStore(home.Settings).Amend(devnet.Ref(t, "reader").Name, func(snap *snapshot.Snapshot) {
 		snap.Refusal = snapshot.Refuse(snapshot.ErrNotFound, "it is not published")
-		snap.Look = snapshot.Look{Time: time.Now(), Chain: "an earlier state"}
+		snap.Asked = snapshot.Moment{Time: time.Now(), Chain: "an earlier state"}
 	}))
 	assert.Empty(t, a.use("quote.get"))
 }

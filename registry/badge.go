@@ -2,19 +2,16 @@ package registry
 
 import (
 	"context"
-	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/core/types"
 
+	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/snapshot"
-	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -38,6 +35,12 @@ type Badge struct {
 	// Own marks a badge from the skill's publisher or owner.
 	Own    bool        `json:"own"`
 	Report storage.Ref `json:"report"`
+	// Transactions is set only by [Client.Attest]. It is empty if the key had said the same before.
+	Transactions []storage.Hash `json:"transactions,omitzero"`
+}
+
+func (l Listing) badge(attester common.Address, a onchain.Attestation) Badge {
+	return Badge{Attester: attester, Verdict: verdictOf(a), Own: attester == l.Publisher || attester == l.Owner, Report: a.Report}
 }
 
 // Badges fills in who attests to each listed version.
@@ -50,22 +53,22 @@ func (c *Client) Badges(ctx context.Context, listings ...*Listing) error {
 	if len(listings) == 0 {
 		return nil
 	}
-	n, err := c.locate(ctx, listings[0].Name)
-	if err != nil || n.registry == nil {
+	n, err := newView(c.Conn.Locate(ctx, listings[0].Name))
+	if err != nil || n.Registry == nil {
 		return err
 	}
-	witnesses, err := n.registry.Witnesses(ctx, slices.Collect(maps.Keys(byHash)))
+	witnesses, err := n.Registry.Witnesses(ctx, slices.Collect(maps.Keys(byHash)))
 	if err != nil {
-		return unreachable(fmt.Errorf("listing badges: %w", err))
+		return network.Unreachable(fmt.Errorf("listing badges: %w", err))
 	}
-	attestations, err := n.registry.Attestations(ctx, witnesses)
+	attestations, err := n.Registry.Attestations(ctx, witnesses)
 	if err != nil {
-		return unreachable(fmt.Errorf("reading badges: %w", err))
+		return network.Unreachable(fmt.Errorf("reading badges: %w", err))
 	}
 	for i, w := range witnesses {
 		for _, listing := range byHash[w.Manifest] {
-			if verdict := verdictOf(attestations[i]); verdict != "" {
-				listing.Badges = append(listing.Badges, Badge{w.Attester, verdict, w.Attester == listing.Publisher || w.Attester == listing.Owner, attestations[i].Report})
+			if badge := listing.badge(w.Attester, attestations[i]); badge.Verdict != "" {
+				listing.Badges = append(listing.Badges, badge)
 			}
 		}
 	}
@@ -74,7 +77,7 @@ func (c *Client) Badges(ctx context.Context, listings ...*Listing) error {
 
 // askVerifiers returns what the given accounts say of a manifest, and those
 // that this home's guards have asked about before.
-func (c *Client) askVerifiers(ctx context.Context, n *network, ref snapshot.Ref, hash storage.Hash, verifiers []string) (map[string]string, error) {
+func (c *Client) askVerifiers(ctx context.Context, n *view, ref snapshot.Ref, hash storage.Hash, verifiers []string) (map[string]string, error) {
 	last, _ := c.snapshots.Read(ref) // there may be none
 	verifiers = slices.AppendSeq(slices.Clone(verifiers), maps.Keys(last.Badges))
 	if len(verifiers) == 0 {
@@ -84,12 +87,12 @@ func (c *Client) askVerifiers(ctx context.Context, n *network, ref snapshot.Ref,
 	for i, verifier := range verifiers {
 		witnesses[i], said[verifier] = onchain.Witness{Manifest: hash, Attester: common.HexToAddress(verifier)}, ""
 	}
-	if n.registry == nil {
+	if n.Registry == nil {
 		return said, nil
 	}
-	attestations, err := n.registry.Attestations(ctx, witnesses)
+	attestations, err := n.Registry.Attestations(ctx, witnesses)
 	if err != nil {
-		return nil, unreachable(fmt.Errorf("reading the badges of %s: %w", ref, err))
+		return nil, network.Unreachable(fmt.Errorf("reading the badges of %s: %w", ref, err))
 	}
 	for i, verifier := range verifiers {
 		said[verifier] = verdictOf(attestations[i])
@@ -97,28 +100,14 @@ func (c *Client) askVerifiers(ctx context.Context, n *network, ref snapshot.Ref,
 	return said, nil
 }
 
-// Attested is the result of [Client.Attest].
-type Attested struct {
-	Badge
-	// Transactions is empty if the key had said the same before.
-	Transactions []storage.Hash `json:"transactions"`
-}
-
-// Attest stores a report on the verified files, and records the key's verdict
-// against their manifest's hash.
-func (c *Client) Attest(ctx context.Context, v *Verification, verdict string, report []byte) (*Attested, error) {
+// Attest stores a report on a version's files, and records the key's verdict
+// against its manifest's hash.
+func (c *Client) Attest(ctx context.Context, v Listing, verdict string, report []byte) (*Badge, error) {
 	code := slices.Index(verdicts, verdict)
-	switch {
-	case code <= 0:
+	if code <= 0 {
 		return nil, fmt.Errorf("%q is not a verdict", verdict)
-	case v.report == nil || v.Integrity != Intact:
-		return nil, fmt.Errorf("a badge is for a published skill whose files are intact, and %s is %s", v.Name, v.Integrity)
-	case !slices.EqualFunc(v.Files, v.report.Manifest.Files, func(read manifest.Content, pinned manifest.File) bool {
-		return read.Path == pinned.Path && sha256.Sum256(read.Data) == pinned.SHA256
-	}):
-		return nil, errors.New("the files changed while they were being verified; run the command again")
 	}
-	n, err := c.connect(ctx, v.Name)
+	n, err := newView(c.Conn.Connect(ctx, v.Name))
 	if err != nil {
 		return nil, err
 	}
@@ -127,37 +116,32 @@ func (c *Client) Attest(ctx context.Context, v *Verification, verdict string, re
 		return nil, err
 	}
 	defer w.unlock()
-	account, attestation := w.send.registry.Address(), onchain.Attestation{Verdict: uint8(code), Report: storage.RefOf(report)}
-	result := &Attested{Badge{account, verdict, account == v.report.Publisher || account == v.report.Owner, attestation.Report}, []storage.Hash{}}
-	mined := func(receipt *types.Receipt) { result.Transactions = append(result.Transactions, hashes(receipt)...) }
+	account, attestation := w.send.Main.Address(), onchain.Attestation{Verdict: uint8(code), Report: storage.RefOf(report)}
+	result := new(v.badge(account, attestation))
 
-	c.progress("storing the report")
-	store, err := c.payingStorage(ctx, w.send.registry, mined)
-	if err == nil {
-		_, err = store.Put(ctx, report)
+	c.Conn.Progressf("storing the report")
+	if result.Transactions, err = c.Conn.Upload(ctx, w.send.Main, report); err != nil {
+		return nil, network.Unreachable(fmt.Errorf("storing the report: %w", err))
 	}
-	if err != nil {
-		return nil, unreachable(fmt.Errorf("storing the report: %w", err))
-	}
-	before, err := n.registry.Attestations(ctx, []onchain.Witness{{Manifest: v.ManifestHash, Attester: account}})
+	before, err := n.Registry.Attestations(ctx, []onchain.Witness{{Manifest: v.ManifestHash, Attester: account}})
 	if err != nil || before[0] == attestation {
-		return result, unreachable(err)
+		return result, network.Unreachable(err)
 	}
-	c.progress("attesting to %s", v.ManifestHash)
-	receipt, err := n.registry.Attest(ctx, w.send.registry, v.ManifestHash, attestation)
+	c.Conn.Progressf("attesting to %s", v.ManifestHash)
+	receipt, err := n.Registry.Attest(ctx, w.send.Main, v.ManifestHash, attestation)
 	if err != nil {
-		return nil, unreachable(fmt.Errorf("attesting to %s: %w", v.Name, err))
+		return nil, network.Unreachable(fmt.Errorf("attesting to %s: %w", v.Name, err))
 	}
-	mined(receipt)
+	result.Transactions = append(result.Transactions, network.Hashes(receipt)...)
 
-	unlock, err := c.lockName(ctx, v.Name)
+	unlock, err := c.snapshots.Lock(ctx, v.Name)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
 	return result, c.snapshots.Amend(v.Name, func(snap *snapshot.Snapshot) {
 		if snap.Hash == v.ManifestHash && snap.Badges != nil {
-			snap.Look = snapshot.Look{} // so that this home's guards ask again at once
+			snap.Asked = snapshot.Moment{} // so that this home's guards ask again at once
 		}
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/storage"
@@ -55,17 +56,17 @@ var errNoClaim = errors.New("the name has no ClawGuard records")
 
 // readClaim returns a name's records. With an error, the claim holds only what
 // could be read.
-func (n *network) readClaim(ctx context.Context, name string) (claim, error) {
-	found, surveyed := n.texts[name]
-	if !surveyed {
-		found.Texts, found.Err = n.names.Texts(ctx, name, claimKeys...)
+func (n *view) readClaim(ctx context.Context, name string) (claim, error) {
+	found, prefetched := n.texts[name]
+	if !prefetched {
+		found.Texts, found.Err = n.Names.Texts(ctx, name, claimKeys...)
 	}
 	texts, err := found.Texts, found.Err
 	switch {
 	case errors.Is(err, ens.ErrNoResolver):
 		return claim{}, errNoClaim
 	case err != nil:
-		return claim{}, unreachable(fmt.Errorf("reading the ENS records of %s: %w", name, err))
+		return claim{}, network.Unreachable(fmt.Errorf("reading the ENS records of %s: %w", name, err))
 	}
 	c := claim{entry: onchain.Entry{Name: name}, description: texts[keyDescription], url: texts[keyURL]}
 	if texts[keyManifestHash]+texts[keyStorageKey]+texts[keyRegistry]+texts[keyStatus] == "" {
@@ -73,7 +74,7 @@ func (n *network) readClaim(ctx context.Context, name string) (claim, error) {
 	}
 	if c.original = texts[keyChainID]+texts[keyPublisher]+texts[keyVersion] == ""; c.original {
 		texts = maps.Clone(texts)
-		texts[keyChainID], texts[keyPublisher], texts[keyVersion] = strconv.FormatUint(n.chainID, 10), texts[keyRegistry], "1"
+		texts[keyChainID], texts[keyPublisher], texts[keyVersion] = strconv.FormatUint(n.ChainID, 10), texts[keyRegistry], "1"
 	}
 	for _, record := range []struct {
 		key   string
@@ -99,7 +100,7 @@ func (n *network) readClaim(ctx context.Context, name string) (claim, error) {
 		{keyStorageKey, func(text string) error { return c.root.UnmarshalText([]byte(text)) }},
 	} {
 		if text := texts[record.key]; text == "" || record.parse(text) != nil {
-			return c, snapshot.Refuse(snapshot.ErrTampered, "the ENS record %s of %s is %.80q, which cannot be read; publishing again rewrites it", record.key, name, text)
+			return c, snapshot.Refuse(ErrTampered, "the ENS record %s of %s is %.80q, which cannot be read; publishing again rewrites it", record.key, name, text)
 		}
 	}
 	return c, nil
@@ -121,13 +122,13 @@ func (c claim) texts() map[string]string {
 }
 
 // names reports whether the claim is about this deployment.
-func (c claim) names(n *network) bool {
-	return !c.original && n.registry != nil && c.registry == n.address && c.chainID == n.chainID && !n.trustsOriginal(c.entry.Publisher)
+func (c claim) names(n *view) bool {
+	return !c.original && n.Registry != nil && c.registry == n.Address && c.chainID == n.ChainID && !n.TrustsOriginal(c.entry.Publisher)
 }
 
 // trusted reports whether the claim is about a registry that this home reads.
-func (c claim) trusted(n *network) bool {
-	return c.names(n) || c.original && n.trustsOriginal(c.registry)
+func (c claim) trusted(n *view) bool {
+	return c.names(n) || c.original && n.TrustsOriginal(c.registry)
 }
 
 // revokesName reports whether ENS revokes every version, given the registry's

@@ -9,7 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clawguard/clawguard/internal/compare"
 	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
@@ -44,10 +46,10 @@ func revoke(t *testing.T, home *devnet.Home, ref string) *registry.Revocation {
 	return revocation
 }
 
-func update(t *testing.T, home *devnet.Home, opts registry.UpdateOptions) registry.Listing {
+func update(t *testing.T, home *devnet.Home, opts install.UpdateOptions) registry.Listing {
 	t.Helper()
 	opts.Confirm = func(registry.Listing) bool { return true }
-	skill, _, err := home.Update(t.Context(), name, opts)
+	skill, _, err := install.Update(t.Context(), home.Client, name, opts)
 	require.NoError(t, err)
 	return skill.Listing()
 }
@@ -76,11 +78,11 @@ func testFlow(t *testing.T, net *devnet.Net) {
 	assert.EqualValues(t, 3, resolve(t, author, "reader").Version, "publishing is consent")
 	held := resolve(t, reader, "reader")
 	assert.EqualValues(t, 2, held.Version)
-	assert.Equal(t, &registry.Offer{Version: 3, ManifestHash: v3.ManifestHash, Widening: []string{"grants mail.send"}}, held.Waiting)
-	_, _, err = reader.Update(t.Context(), name, registry.UpdateOptions{Confirm: func(registry.Listing) bool { return false }})
-	require.ErrorIs(t, err, registry.ErrDeclined)
+	assert.Equal(t, &registry.PendingUpdate{Version: 3, ManifestHash: v3.ManifestHash, Widening: []string{"grants mail.send"}}, held.Waiting)
+	_, _, err = install.Update(t.Context(), reader.Client, name, install.UpdateOptions{Confirm: func(registry.Listing) bool { return false }})
+	require.ErrorIs(t, err, install.ErrDeclined)
 	assert.EqualValues(t, 2, resolve(t, reader, "reader").Version)
-	assert.EqualValues(t, 3, update(t, reader, registry.UpdateOptions{}).Version)
+	assert.EqualValues(t, 3, update(t, reader, install.UpdateOptions{}).Version)
 
 	assert.Equal(t, v1.ManifestHash, resolve(t, reader, "reader@1").ManifestHash)
 	assert.EqualValues(t, 1, resolve(t, reader, "reader@"+v1.ManifestHash.String()).Version)
@@ -138,7 +140,7 @@ func TestAWiderVersionWaitsThoughTheOldOneIsRevoked(t *testing.T) {
 	revoke(t, author, "reader@1")
 
 	require.Contains(t, refused(t, reader, "reader", snapshot.ErrRevoked), "clawguard update")
-	assert.EqualValues(t, 2, update(t, reader, registry.UpdateOptions{}).Version)
+	assert.EqualValues(t, 2, update(t, reader, install.UpdateOptions{}).Version)
 }
 
 func TestRevokingAVersionThatWaitsLeavesTheOneInForce(t *testing.T) {
@@ -161,7 +163,7 @@ func TestConsentIsToTheVersionShown(t *testing.T) {
 	resolve(t, reader, "reader")
 	author.MustPublish(t, "reader", wide)
 
-	_, _, err := reader.Update(t.Context(), name, registry.UpdateOptions{Confirm: func(registry.Listing) bool {
+	_, _, err := install.Update(t.Context(), reader.Client, name, install.UpdateOptions{Confirm: func(registry.Listing) bool {
 		author.MustPublish(t, "reader", "## Allowed Tools\n- *\n")
 		return true
 	}})
@@ -187,23 +189,23 @@ func TestVerifyNamesEachFileThatDiffers(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	write("a.txt", "one")
-	result, err := home.Verify(t.Context(), dir, "")
+	result, err := compare.Verify(t.Context(), home.Client, dir, "")
 	require.NoError(t, err)
-	assert.Equal(t, registry.Unpublished, result.Integrity)
+	assert.Equal(t, compare.Unpublished, result.Integrity)
 
 	_, err = home.Publish(t.Context(), registry.Publication{Dir: dir})
 	require.NoError(t, err)
 	write("SKILL.md", first+"\n## Constraints\n- no_such_key: 1\n")
 	write("b.txt", "two")
 	require.NoError(t, os.Remove(filepath.Join(dir, "a.txt")))
-	result, err = home.Verify(t.Context(), dir, "")
+	result, err = compare.Verify(t.Context(), home.Client, dir, "")
 	require.NoError(t, err)
-	assert.Equal(t, registry.Tampered, result.Integrity)
+	assert.Equal(t, compare.Tampered, result.Integrity)
 	assert.ElementsMatch(t, []manifest.Change{{Path: "SKILL.md", Kind: manifest.Changed}, {Path: "a.txt", Kind: manifest.Missing}, {Path: "b.txt", Kind: manifest.Added}}, result.Changes)
 
-	result, err = home.Verify(t.Context(), "", "reader")
+	result, err = compare.Verify(t.Context(), home.Client, "", "reader")
 	require.NoError(t, err)
-	assert.Equal(t, registry.Intact, result.Integrity, "the archive is as it was")
+	assert.Equal(t, compare.Intact, result.Integrity, "the archive is as it was")
 }
 
 func TestReadingAFreshLocalNetworkCreatesNoChain(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/internal/compare"
 	"github.com/clawguard/clawguard/internal/devnet"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/registry"
@@ -41,9 +42,9 @@ func TestPublishingOnASimulatedGalileo(t *testing.T) {
 	assert.Len(t, published.Transactions, 4)
 	assert.Equal(t, plan.ManifestHash, published.ManifestHash)
 	assert.Empty(t, author.MustPublish(t, "reader", first).Transactions)
-	result, err := newReader(t, g).Verify(t.Context(), "", "reader")
+	result, err := compare.Verify(t.Context(), newReader(t, g).Client, "", "reader")
 	require.NoError(t, err)
-	assert.Equal(t, registry.Intact, result.Integrity)
+	assert.Equal(t, compare.Intact, result.Integrity)
 
 	g.Storage.Prune(published.StorageKey)
 	refused(t, newReader(t, g), "reader", snapshot.ErrNotFound)

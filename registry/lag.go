@@ -16,9 +16,9 @@ import (
 // lagPause is how long such a node is given to catch up.
 const lagPause = time.Second
 
-// recall adds to a record the revocations that this home has seen before, and
+// addRevocations adds to a record the revocations that this home has seen before, and
 // remembers those that are new. It needs the name's lock.
-func (c *Client) recall(entry onchain.Entry, record onchain.Record) (onchain.Record, error) {
+func (c *Client) addRevocations(entry onchain.Entry, record onchain.Record) (onchain.Record, error) {
 	seen, err := c.snapshots.Revoked(record.Deployment, entry.ID())
 	if err != nil {
 		return record, err
@@ -34,18 +34,18 @@ func (c *Client) recall(entry onchain.Entry, record onchain.Record) (onchain.Rec
 	return record, nil
 }
 
-// checkPatiently is check, which asks once more before it takes a public
+// checkTwice is check, but asks once more before it takes a public
 // chain's answer for tampering: just after an update, a lag looks the same.
-func (c *Client) checkPatiently(ctx context.Context, n *network, t *turn, ref snapshot.Ref, agreed consent) (*Skill, error) {
-	skill, err := c.check(ctx, n, t.load, ref, agreed)
-	if !errors.Is(err, snapshot.ErrTampered) || t.lost != nil || chain.IsDevelopment(n.chainID) {
+func (c *Client) checkTwice(ctx context.Context, n *view, lock *nameLock, ref snapshot.Ref, agreed consent) (*Skill, error) {
+	skill, err := c.check(ctx, n, lock.load, ref, agreed)
+	if !errors.Is(err, ErrTampered) || lock.lost != nil || chain.IsDevelopment(n.ChainID) {
 		return skill, err
 	}
 	select {
 	case <-ctx.Done():
 	case <-time.After(lagPause):
-		if again, failed := c.survey(ctx, []string{ref.Name}, []snapshot.Ref{ref}); failed == nil {
-			return c.check(ctx, again, t.load, ref, agreed)
+		if again, failed := c.prefetch(ctx, ref); failed == nil {
+			return c.check(ctx, again, lock.load, ref, agreed)
 		}
 	}
 	return nil, err

@@ -3,9 +3,7 @@ package registry
 import (
 	"context"
 	"crypto/sha256"
-	"fmt"
 	"math/big"
-	"slices"
 	"strings"
 
 	"github.com/ethereum/go-ethereum/accounts/abi"
@@ -37,16 +35,7 @@ type originalRecord struct {
 	Registrant     common.Address
 }
 
-func (n *network) trustsOriginal(registry common.Address) bool {
-	return slices.Contains(n.originals, registry)
-}
-
-// originalDeployment stands in for ours, in a home that knows only the original's registries.
-func originalDeployment(chainID uint64) storage.Hash {
-	return sha256.Sum256(fmt.Appendf(nil, "original registries on chain %d", chainID))
-}
-
-func (n *network) originalRecords(ctx context.Context, queries []onchain.Query) ([]onchain.Record, error) {
+func (n *view) originalRecords(ctx context.Context, queries []onchain.Query) ([]onchain.Record, error) {
 	contract, err := abi.JSON(strings.NewReader(originalABI))
 	if err != nil {
 		return nil, err
@@ -58,11 +47,11 @@ func (n *network) originalRecords(ctx context.Context, queries []onchain.Query) 
 			return nil, err
 		}
 	}
-	results, err := n.chains.registry.TryBatch(ctx, calls...)
+	results, err := n.Main.TryBatch(ctx, calls...)
 	if err != nil {
 		return nil, err
 	}
-	deployment, err := n.deployment(ctx)
+	deployment, err := n.DeploymentID(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +76,7 @@ func (n *network) originalRecords(ctx context.Context, queries []onchain.Query) 
 // fetchOriginal downloads a manifest of the original. It returns the stored
 // bytes, which match the root, and those that the hash is of.
 func (c *Client) fetchOriginal(ctx context.Context, listing Listing) (m *manifest.Manifest, stored, hashed []byte, err error) {
-	stored, err = storage.FetchByRoot(ctx, c.Storage(), listing.StorageKey, original.MaxSize)
+	stored, err = storage.FetchByRoot(ctx, c.Conn.Storage(), listing.StorageKey, original.MaxSize)
 	if err != nil {
 		return nil, nil, nil, fetchError(err, "manifest", listing)
 	}

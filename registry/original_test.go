@@ -14,7 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clawguard/clawguard/internal/compare"
 	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/middleware"
 	"github.com/clawguard/clawguard/registry"
@@ -96,9 +98,9 @@ func TestASkillOfTheOriginalIsReadOnceItsRegistryIsTrusted(t *testing.T) {
 		assert.Equal(t, []string{originalHash, originalRoot, originalManifest}, []string{report.ManifestHash.String(), report.StorageKey.String(), string(report.Bytes)})
 		assert.Equal(t, net.owner.Address(), report.Publisher)
 	}
-	result, err := reader.Verify(t.Context(), "", "defi-reader")
+	result, err := compare.Verify(t.Context(), reader.Client, "", "defi-reader")
 	require.NoError(t, err)
-	assert.Equal(t, registry.Unpublished, result.Integrity)
+	assert.Equal(t, compare.Unpublished, result.Integrity)
 	assert.Contains(t, result.Message, "not pinned")
 
 	t.Setenv("CLAWGUARD_ORIGINAL_REGISTRIES", net.registry.Hex())
@@ -137,7 +139,7 @@ func TestANameThatMovesBetweenRegistriesNeedsConsent(t *testing.T) {
 	reader := net.reader(t, dir, true)
 	accept := func() registry.Listing {
 		assert.Contains(t, refused(t, reader, "defi-reader", snapshot.ErrTampered), "--accept-publisher")
-		_, _, err := reader.Update(t.Context(), originalName, registry.UpdateOptions{AcceptPublisher: true, Confirm: func(registry.Listing) bool { return true }})
+		_, _, err := install.Update(t.Context(), reader.Client, originalName, install.UpdateOptions{AcceptPublisher: true, Confirm: func(registry.Listing) bool { return true }})
 		require.NoError(t, err)
 		return resolve(t, reader, "defi-reader")
 	}

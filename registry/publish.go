@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/core/types"
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/snapshot"
@@ -19,8 +19,8 @@ import (
 	"github.com/clawguard/clawguard/storage"
 )
 
-// MaxDescription is the size of the longest description or URL, in bytes.
-const MaxDescription = 1024
+// maxDescription is the size of the longest description or URL, in bytes.
+const maxDescription = 1024
 
 // Publication asks for a skill's folder to be published.
 type Publication struct {
@@ -69,12 +69,8 @@ func (c *Client) Publish(ctx context.Context, p Publication) (*Published, error)
 	if err != nil {
 		return nil, err
 	}
-	if ready, err := c.localReady(); err != nil {
+	if err := c.Conn.DeployLocal(ctx); err != nil {
 		return nil, err
-	} else if !ready {
-		if _, err := c.Deploy(ctx, true); err != nil {
-			return nil, err
-		}
 	}
 	n, err := c.connectToWrite(ctx, d.name)
 	if err != nil {
@@ -85,19 +81,19 @@ func (c *Client) Publish(ctx context.Context, p Publication) (*Published, error)
 		return nil, err
 	}
 	defer w.unlock()
-	if err := w.send.ens.Settle(ctx); err != nil {
-		return nil, unreachable(err)
+	if err := w.send.ENS.Settle(ctx); err != nil {
+		return nil, network.Unreachable(err)
 	}
 
 	// Everything that can refuse does so before anything is stored or spent.
-	account := w.send.registry.Address()
+	account := w.send.Main.Address()
 	if err := d.examine(ctx, n, account); err != nil {
 		return nil, err
 	}
-	if !chain.IsDevelopment(n.chainID) || n.ens != n.chains.registry {
+	if !chain.IsDevelopment(n.ChainID) || n.ENS != n.Main {
 		plan, err := c.plan(ctx, n, d, account)
 		if err == nil {
-			err = plan.affordable()
+			err = plan.Affordable()
 		}
 		if err != nil {
 			return nil, err
@@ -112,7 +108,7 @@ func (c *Client) Publish(ctx context.Context, p Publication) (*Published, error)
 
 	sent, err := c.send(ctx, w, d)
 	if err != nil {
-		return nil, unreachable(err)
+		return nil, network.Unreachable(err)
 	}
 	if err := c.acceptOwn(ctx, n, d.next, d.newest.Deployment, d.skill.Dir); err != nil {
 		return nil, fmt.Errorf("version %d of %s is published, but this home could not pin it; run the command again: %w", d.next.version, d.name, err)
@@ -122,8 +118,8 @@ func (c *Client) Publish(ctx context.Context, p Publication) (*Published, error)
 }
 
 func (c *Client) pack(p Publication) (d *draft, err error) {
-	if len(p.Description) > MaxDescription {
-		return nil, fmt.Errorf("the description has %d bytes; ENS takes at most %d", len(p.Description), MaxDescription)
+	if len(p.Description) > maxDescription {
+		return nil, fmt.Errorf("the description has %d bytes; ENS takes at most %d", len(p.Description), maxDescription)
 	}
 	d = &draft{Publication: p}
 	if d.skill, d.name, err = c.ReadFolder(p.Dir, p.ID, p.Name); err != nil {
@@ -137,11 +133,11 @@ func (c *Client) pack(p Publication) (d *draft, err error) {
 }
 
 // connectToWrite also refuses a network on which nothing could be published.
-func (c *Client) connectToWrite(ctx context.Context, name string) (*network, error) {
-	if _, err := c.openStorage(ctx); err != nil {
+func (c *Client) connectToWrite(ctx context.Context, name string) (*view, error) {
+	if _, err := c.Conn.OpenStorage(ctx); err != nil {
 		return nil, err
 	}
-	n, err := c.connect(ctx, name)
+	n, err := newView(c.Conn.Connect(ctx, name))
 	if err != nil {
 		return nil, err
 	}
@@ -149,19 +145,19 @@ func (c *Client) connectToWrite(ctx context.Context, name string) (*network, err
 }
 
 // examine checks that the account may publish the draft, and settles its version and records.
-func (d *draft) examine(ctx context.Context, n *network, account common.Address) error {
-	if err := n.names.CheckControl(ctx, d.name, account); err != nil {
-		return unreachable(err)
+func (d *draft) examine(ctx context.Context, n *view, account common.Address) error {
+	if err := n.Names.CheckControl(ctx, d.name, account); err != nil {
+		return network.Unreachable(err)
 	}
 	last, err := n.readClaim(ctx, d.name)
-	if err != nil && !errors.Is(err, errNoClaim) && !errors.Is(err, snapshot.ErrTampered) {
+	if err != nil && !errors.Is(err, errNoClaim) && !errors.Is(err, ErrTampered) {
 		return err
 	}
 	entry, newest, err := n.entryToExtend(ctx, onchain.Entry{Publisher: account, Name: d.name}, last)
 	if err != nil {
 		return err
 	}
-	d.newest, d.next = newest, claim{chainID: n.chainID, registry: n.address, entry: entry, version: newest.Versions, hash: d.packed.Hash, root: d.ref.Root,
+	d.newest, d.next = newest, claim{chainID: n.ChainID, registry: n.Address, entry: entry, version: newest.Versions, hash: d.packed.Hash, root: d.ref.Root,
 		description: cmp.Or(d.Description, clip(d.skill.Description), last.description), url: cmp.Or(clip(d.skill.URL), last.url)}
 	if d.registers() {
 		d.next.version++
@@ -176,29 +172,25 @@ func (d *draft) registers() bool { return d.newest.Manifest != d.ref }
 
 // send takes the three steps, and returns their transactions.
 func (c *Client) send(ctx context.Context, w *writer, d *draft) ([]storage.Hash, error) {
-	sent := []storage.Hash{}
-	c.progress("storing the files and the manifest")
-	store, err := c.payingStorage(ctx, w.send.registry, func(receipt *types.Receipt) { sent = append(sent, hashes(receipt)...) })
-	if err == nil {
-		_, err = store.Put(ctx, d.packed.Archive, d.packed.Bytes)
-	}
+	c.Conn.Progressf("storing the files and the manifest")
+	sent, err := c.Conn.Upload(ctx, w.send.Main, d.packed.Archive, d.packed.Bytes)
 	if err != nil {
 		return nil, fmt.Errorf("storing %s: %w", d.name, err)
 	}
 	if d.registers() {
-		c.progress("registering version %d", d.next.version)
-		receipt, err := w.registry.Publish(ctx, w.send.registry, d.next.entry, d.next.version, d.ref)
+		c.Conn.Progressf("registering version %d", d.next.version)
+		receipt, err := w.Registry.Publish(ctx, w.send.Main, d.next.entry, d.next.version, d.ref)
 		if err != nil {
 			return nil, fmt.Errorf("registering %s: %w", d.name, err)
 		}
-		sent = append(sent, hashes(receipt)...)
+		sent = append(sent, network.Hashes(receipt)...)
 	}
-	c.progress("pointing %s at it", d.name)
-	receipts, err := w.names.SetTexts(ctx, w.send.ens, d.name, d.next.texts())
+	c.Conn.Progressf("pointing %s at it", d.name)
+	receipts, err := w.Names.SetTexts(ctx, w.send.ENS, d.name, d.next.texts())
 	if err != nil {
 		return nil, fmt.Errorf("version %d is registered, but writing the ENS records of %s failed, so readers do not see it; run the command again: %w", d.next.version, d.name, err)
 	}
-	return append(sent, hashes(receipts...)...), nil
+	return append(sent, network.Hashes(receipts...)...), nil
 }
 
 // ReadFolder reads a skill's folder, and returns the ENS name that it goes by.
@@ -228,32 +220,32 @@ func (c *Client) ReadFolder(dir, id, name string) (*manifest.Skill, string, erro
 }
 
 func clip(text string) string {
-	return strings.ToValidUTF8(text[:min(len(text), MaxDescription)], "")
+	return strings.ToValidUTF8(text[:min(len(text), maxDescription)], "")
 }
 
 // writer changes one name, which no other process of this home does meanwhile.
 type writer struct {
-	*network
-	send   senders
+	*view
+	send   network.Senders
 	unlock func()
 }
 
-func (c *Client) startWriting(ctx context.Context, n *network, name string) (*writer, error) {
+func (c *Client) startWriting(ctx context.Context, n *view, name string) (*writer, error) {
 	unlock, err := durable.Lock(ctx, c.settings.Home.Path("locks", name+".write"))
 	if err != nil {
 		return nil, err
 	}
-	send, err := c.signers(ctx, n.chains)
+	send, err := c.Conn.Senders(ctx, n.Chains)
 	if err != nil {
 		unlock()
 		return nil, err
 	}
-	return &writer{network: n, send: send, unlock: unlock}, nil
+	return &writer{view: n, send: send, unlock: unlock}, nil
 }
 
 // entryToExtend returns the entry that ENS names, if the key owns it, and else
 // the key's own, with its newest version.
-func (n *network) entryToExtend(ctx context.Context, own onchain.Entry, last claim) (onchain.Entry, onchain.Record, error) {
+func (n *view) entryToExtend(ctx context.Context, own onchain.Entry, last claim) (onchain.Entry, onchain.Record, error) {
 	if last.names(n) && last.entry != own {
 		newest, err := n.record(ctx, last.entry, snapshot.Ref{})
 		if err != nil || newest.Versions > 0 && newest.Owner == own.Publisher {
@@ -268,7 +260,7 @@ func (n *network) entryToExtend(ctx context.Context, own onchain.Entry, last cla
 }
 
 // mayPublish refuses revoked content always, and a revoked name unless asked.
-func (n *network) mayPublish(ctx context.Context, entry onchain.Entry, newest onchain.Record, last claim, hash storage.Hash, reinstate bool) error {
+func (n *view) mayPublish(ctx context.Context, entry onchain.Entry, newest onchain.Record, last claim, hash storage.Hash, reinstate bool) error {
 	same, err := n.record(ctx, entry, snapshot.Ref{Hash: hash})
 	if err != nil {
 		return err
@@ -284,17 +276,17 @@ func (n *network) mayPublish(ctx context.Context, entry onchain.Entry, newest on
 	whole := byENS || newest.Versions > 0 && newest.RevokedThrough == newest.Versions
 	switch {
 	case whole && !reinstate:
-		return snapshot.Refuse(snapshot.ErrRevoked, "%s was revoked; to bring it back, publish new content with --reinstate", entry.Name)
+		return snapshot.Refuse(ErrRevoked, "%s was revoked; to bring it back, publish new content with --reinstate", entry.Name)
 	case same.Revoked, byENS && last.hash == hash:
-		return snapshot.Refuse(snapshot.ErrRevoked, "this very content of %s was revoked, which is permanent; change the skill, then publish it", entry.Name)
+		return snapshot.Refuse(ErrRevoked, "this very content of %s was revoked, which is permanent; change the skill, then publish it", entry.Name)
 	}
 	return nil
 }
 
 // acceptOwn brings a version that this home published into force here.
-func (c *Client) acceptOwn(ctx context.Context, n *network, published claim, deployment storage.Hash, folder string) error {
+func (c *Client) acceptOwn(ctx context.Context, n *view, published claim, deployment storage.Hash, folder string) error {
 	name := published.entry.Name
-	unlock, err := c.lockName(ctx, name)
+	unlock, err := c.snapshots.Lock(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -304,7 +296,7 @@ func (c *Client) acceptOwn(ctx context.Context, n *network, published claim, dep
 		pin.Folder = folder
 		return c.snapshots.WritePin(deployment, name, pin)
 	}
-	pin, err := c.remember(n, published, deployment, consent{hash: published.hash, publisher: true})
+	pin, err := c.checkPin(n, published, deployment, consent{hash: published.hash, publisher: true})
 	if err != nil {
 		return err
 	}
@@ -316,7 +308,7 @@ func (c *Client) acceptOwn(ctx context.Context, n *network, published claim, dep
 	}
 	return c.snapshots.Amend(name, func(snap *snapshot.Snapshot) {
 		if snap.Refusal != nil || snap.Deployment == deployment && snap.Hash != published.hash {
-			snap.Look = snapshot.Look{}
+			snap.Asked = snapshot.Moment{}
 		}
 	})
 }

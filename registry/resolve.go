@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/snapshot"
@@ -22,15 +23,9 @@ type consent struct {
 }
 
 // Resolve asks the network for the version of a skill that is in force in this
-// home, checks it, and leaves the answer for the home's guards.
+// home, checks it, and saves the answer for the home's guards.
 func (c *Client) Resolve(ctx context.Context, ref snapshot.Ref) (*Skill, error) {
 	return c.resolve(ctx, ref, consent{})
-}
-
-// Refresh is [Client.Resolve] for a guard, which reads the answer from disk.
-func (c *Client) Refresh(ctx context.Context, ref snapshot.Ref) error {
-	_, err := c.Resolve(ctx, ref)
-	return err
 }
 
 func (c *Client) resolve(ctx context.Context, ref snapshot.Ref, agreed consent) (skill *Skill, err error) {
@@ -38,17 +33,17 @@ func (c *Client) resolve(ctx context.Context, ref snapshot.Ref, agreed consent) 
 	return skill, err
 }
 
-// leaveAnswer writes a check's outcome, if it is definite, for the home's guards.
-func (c *Client) leaveAnswer(ref snapshot.Ref, look snapshot.Look, skill *Skill, err error) error {
+// saveSnapshot writes a check's outcome, if it is definite, for the home's guards.
+func (c *Client) saveSnapshot(ref snapshot.Ref, asked snapshot.Moment, skill *Skill, err error) error {
 	if err == nil {
 		listing := skill.listing
-		return c.snapshots.Write(ref, snapshot.Snapshot{Deployment: listing.deployment, Version: listing.Version, Hash: listing.ManifestHash, Badges: skill.badges, Look: look})
+		return c.snapshots.Write(ref, snapshot.Snapshot{Deployment: listing.Deployment, Version: listing.Version, Hash: listing.ManifestHash, Badges: skill.badges, Asked: asked})
 	}
 	var refusal *snapshot.Refusal
 	if errors.As(err, &refusal) {
 		snap, unseen := c.snapshots.Read(ref)
-		if unseen == nil || !errors.Is(err, snapshot.ErrNotFound) { // a mistyped name leaves no file
-			snap.Refusal, snap.Look = &snapshot.Refusal{Kind: refusal.Kind, Message: err.Error()}, look
+		if unseen == nil || !errors.Is(err, ErrNotFound) { // a mistyped name leaves no file
+			snap.Refusal, snap.Asked = &snapshot.Refusal{Kind: refusal.Kind, Message: err.Error()}, asked
 			if failed := c.snapshots.Write(ref, snap); failed != nil {
 				err = errors.Join(err, failed)
 			}
@@ -58,7 +53,7 @@ func (c *Client) leaveAnswer(ref snapshot.Ref, look snapshot.Look, skill *Skill,
 }
 
 // check makes every trust check. No failed or empty look-up is read as consent.
-func (c *Client) check(ctx context.Context, n *network, load loader, ref snapshot.Ref, agreed consent) (*Skill, error) {
+func (c *Client) check(ctx context.Context, n *view, load loader, ref snapshot.Ref, agreed consent) (*Skill, error) {
 	// ENS and the registry agree on a version.
 	claimed, current, err := c.pointedAt(ctx, n, ref.Name)
 	if err != nil {
@@ -66,20 +61,20 @@ func (c *Client) check(ctx context.Context, n *network, load loader, ref snapsho
 	}
 
 	// The entry is the one first seen for this name, and its version has not gone back.
-	pin, err := c.remember(n, claimed, current.Deployment, agreed)
-	if stranger, ok := errors.AsType[*strangerError](err); ok {
-		stranger.offered = claimed.list(current)
+	pin, err := c.checkPin(n, claimed, current.Deployment, agreed)
+	if changed, ok := errors.AsType[*newPublisherError](err); ok {
+		changed.offered = claimed.list(current)
 	}
 	if err != nil {
 		return nil, err
 	}
 
 	// A pin selects its own version. A bare name follows ENS, unless that widens it or it is installed.
-	chosen, waiting := current, (*Offer)(nil)
+	chosen, waiting := current, (*PendingUpdate)(nil)
 	switch {
 	case !ref.IsBare():
 		if chosen, err = n.record(ctx, claimed.entry, ref); err == nil && (chosen.Version == 0 || ref.Version > current.Version) {
-			err = snapshot.Refuse(snapshot.ErrNotFound, "%s is not published; the newest version is %d", ref, current.Version)
+			err = snapshot.Refuse(ErrNotFound, "%s is not published; the newest version is %d", ref, current.Version)
 		}
 	case pin.Version != 0 && (pin.Hash != claimed.hash || pin.Held && pin.Version != claimed.version) && agreed.hash != claimed.hash && !claimed.revokesName(current):
 		chosen, waiting, err = followOrHold(ctx, n, load, claimed.entry, pin, current)
@@ -93,13 +88,13 @@ func (c *Client) check(ctx context.Context, n *network, load loader, ref snapsho
 	// Neither the registry nor ENS has revoked it.
 	if chosen.Revoked || claimed.revokesName(current) {
 		listing.Status = StatusRevoked
-		return nil, &VersionError{listing, revoked(ref.Name, chosen.Version)}
+		return nil, &versionError{listing, revoked(ref.Name, chosen.Version)}
 	}
 
 	// The bytes match the storage root and the hash, parse strictly, and name this skill.
 	m, fetched, err := load(ctx, listing)
 	if err != nil {
-		return nil, &VersionError{listing, err}
+		return nil, &versionError{listing, err}
 	}
 
 	if ref.IsBare() && pin.Version != chosen.Version {
@@ -112,10 +107,10 @@ func (c *Client) check(ctx context.Context, n *network, load loader, ref snapsho
 }
 
 // pointedAt returns what ENS says of a name, and the version that it points at.
-func (c *Client) pointedAt(ctx context.Context, n *network, name string) (claimed claim, current onchain.Record, err error) {
+func (c *Client) pointedAt(ctx context.Context, n *view, name string) (claimed claim, current onchain.Record, err error) {
 	claimed, err = n.readClaim(ctx, name)
 	if errors.Is(err, errNoClaim) {
-		return claimed, current, c.notPublished(name)
+		return claimed, current, c.Conn.NotPublished(name)
 	} else if err != nil {
 		return claimed, current, err
 	}
@@ -132,41 +127,41 @@ func (c *Client) pointedAt(ctx context.Context, n *network, name string) (claime
 		return claimed, current, err
 	}
 	if current.Version != claimed.version || current.Manifest.SHA256 != claimed.hash || current.Manifest.Root != claimed.root && !claimed.original {
-		return claimed, current, snapshot.Refuse(snapshot.ErrTampered, "ENS gives version %d of %s the hash %s and the storage key %s, which the registry does not list for %s",
+		return claimed, current, snapshot.Refuse(ErrTampered, "ENS gives version %d of %s the hash %s and the storage key %s, which the registry does not list for %s",
 			claimed.version, name, claimed.hash, claimed.root, claimed.entry.Publisher)
 	}
 	return claimed, current, nil
 }
 
 func revoked(name string, version uint32) *snapshot.Refusal {
-	return snapshot.Refuse(snapshot.ErrRevoked, "version %d of %s was revoked by its publisher, for good; only another version can run", version, name)
+	return snapshot.Refuse(ErrRevoked, "version %d of %s was revoked by its publisher, for good; only another version can run", version, name)
 }
 
-func (c *Client) distrust(n *network, claimed claim) error {
+func (c *Client) distrust(n *view, claimed claim) error {
 	name := claimed.entry.Name
 	switch {
 	case claimed.original:
-		return snapshot.Refuse(snapshot.ErrTampered, "%s has the records of the original ClawGuard, in the registry %s; if you trust that, list it in CLAWGUARD_ORIGINAL_REGISTRIES",
+		return snapshot.Refuse(ErrTampered, "%s has the records of the original ClawGuard, in the registry %s; if you trust that, list it in CLAWGUARD_ORIGINAL_REGISTRIES",
 			name, claimed.registry)
-	case n.registry == nil:
-		return c.noRegistry(n.chainID)
+	case n.Registry == nil:
+		return c.Conn.NoRegistry(n.ChainID)
 	}
-	return snapshot.Refuse(snapshot.ErrTampered, "ENS says that %s is in the registry %s on chain %d, but this home trusts %s on chain %d",
-		name, claimed.registry, claimed.chainID, n.address, n.chainID)
+	return snapshot.Refuse(ErrTampered, "ENS says that %s is in the registry %s on chain %d, but this home trusts %s on chain %d",
+		name, claimed.registry, claimed.chainID, n.Address, n.ChainID)
 }
 
-// strangerError is a name whose entry this home cannot vouch for, as it pinned
+// newPublisherError is a name whose entry this home cannot vouch for, as it pinned
 // another, or its pin is damaged.
-type strangerError struct {
+type newPublisherError struct {
 	error
 	known   snapshot.Pin
 	offered Listing
 }
 
-func (e *strangerError) Unwrap() error { return e.error }
+func (e *newPublisherError) Unwrap() error { return e.error }
 
-// remember holds a claim against this home's pin, and advances the pin.
-func (c *Client) remember(n *network, claimed claim, deployment storage.Hash, agreed consent) (snapshot.Pin, error) {
+// checkPin holds a claim against this home's pin, and advances the pin.
+func (c *Client) checkPin(n *view, claimed claim, deployment storage.Hash, agreed consent) (snapshot.Pin, error) {
 	name := claimed.entry.Name
 	known, err := c.pinOf(n, name, deployment)
 	if err != nil && !errors.Is(err, durable.ErrDamaged) {
@@ -175,20 +170,20 @@ func (c *Client) remember(n *network, claimed claim, deployment storage.Hash, ag
 	pin := known
 	if pin.Entry != claimed.entry.ID() {
 		if !pin.Entry.IsZero() {
-			err = snapshot.Refuse(snapshot.ErrTampered, "%s was first seen from the publisher %s, and now points at %s; if you trust that, run `clawguard update --accept-publisher %[1]s`",
+			err = snapshot.Refuse(ErrTampered, "%s was first seen from the publisher %s, and now points at %s; if you trust that, run `clawguard update --accept-publisher %[1]s`",
 				name, pin.Publisher, lowerHex(claimed.entry.Publisher))
 		}
 		if err != nil && agreed != (consent{hash: claimed.hash, publisher: true}) {
-			return pin, &strangerError{error: err, known: known}
+			return pin, &newPublisherError{error: err, known: known}
 		}
 		if errors.Is(err, durable.ErrDamaged) { // an installed skill must not start to follow new versions
 			installs, unread := c.snapshots.Installed(name)
 			pin.Held = unread != nil || slices.ContainsFunc(installs, func(in snapshot.Install) bool { return in.Deployment == deployment })
 		}
-		pin = snapshot.Pin{ChainID: n.chainID, Registry: lowerHex(claimed.registry), Entry: claimed.entry.ID(), Publisher: lowerHex(claimed.entry.Publisher), Held: pin.Held}
+		pin = snapshot.Pin{ChainID: n.ChainID, Registry: lowerHex(claimed.registry), Entry: claimed.entry.ID(), Publisher: lowerHex(claimed.entry.Publisher), Held: pin.Held}
 	}
 	if claimed.version < pin.Seen {
-		return pin, snapshot.Refuse(snapshot.ErrTampered, "ENS has gone back from version %d of %s to version %d; its publisher can mend that by publishing again",
+		return pin, snapshot.Refuse(ErrTampered, "ENS has gone back from version %d of %s to version %d; its publisher can mend that by publishing again",
 			pin.Seen, name, claimed.version)
 	}
 	if pin.Seen = claimed.version; pin == known {
@@ -199,28 +194,28 @@ func (c *Client) remember(n *network, claimed claim, deployment storage.Hash, ag
 
 // pinOf returns a name's pin. One made while the home knew only the original's
 // registries still counts, so that a name which moves to ours is a new entry.
-func (c *Client) pinOf(n *network, name string, deployment storage.Hash) (snapshot.Pin, error) {
+func (c *Client) pinOf(n *view, name string, deployment storage.Hash) (snapshot.Pin, error) {
 	if pin, err := c.snapshots.Pin(deployment, name); err != nil || !pin.Entry.IsZero() {
 		return pin, err
 	}
-	return c.snapshots.Pin(originalDeployment(n.chainID), name)
+	return c.snapshots.Pin(network.OriginalDeployment(n.ChainID), name)
 }
 
 // followOrHold returns the version that ENS points at or, if that is wider or the
-// skill is installed, the pinned one and the offer that waits.
-func followOrHold(ctx context.Context, n *network, load loader, entry onchain.Entry, pin snapshot.Pin, current onchain.Record) (onchain.Record, *Offer, error) {
+// skill is installed, the pinned one and the update that waits.
+func followOrHold(ctx context.Context, n *view, load loader, entry onchain.Entry, pin snapshot.Pin, current onchain.Record) (onchain.Record, *PendingUpdate, error) {
 	held, err := n.record(ctx, entry, snapshot.Ref{Version: pin.Version})
 	switch {
 	case err != nil:
 		return held, nil, err
 	case held.Manifest.SHA256 != pin.Hash:
-		return held, nil, snapshot.Refuse(snapshot.ErrTampered, "this home pinned version %d of %s as %s, which the registry does not list", pin.Version, entry.Name, pin.Hash)
+		return held, nil, snapshot.Refuse(ErrTampered, "this home pinned version %d of %s as %s, which the registry does not list", pin.Version, entry.Name, pin.Hash)
 	case held.Revoked && current.Revoked:
 		return current, nil, nil
 	case pin.Held && current.Revoked:
 		return held, nil, nil
 	case pin.Held:
-		return held, offerOver(ctx, load, list(entry, held), list(entry, current)), nil
+		return held, pendingUpdate(ctx, load, list(entry, held), list(entry, current)), nil
 	}
 	widening, err := howWider(ctx, load, list(entry, held), list(entry, current))
 	switch {
@@ -231,17 +226,7 @@ func followOrHold(ctx context.Context, n *network, load loader, entry onchain.En
 	case current.Revoked:
 		return held, nil, nil
 	}
-	return held, &Offer{Version: current.Version, ManifestHash: current.Manifest.SHA256, Widening: widening}, nil
-}
-
-// offerOver is the offer to an installed skill, which runs on though the newer
-// version cannot be fetched.
-func offerOver(ctx context.Context, load loader, held, newer Listing) *Offer {
-	widening, err := howWider(ctx, load, held, newer)
-	if err != nil {
-		widening = []string{"cannot be compared: " + err.Error()}
-	}
-	return &Offer{Version: newer.Version, ManifestHash: newer.ManifestHash, Widening: append([]string{}, widening...)}
+	return held, &PendingUpdate{Version: current.Version, ManifestHash: current.Manifest.SHA256, Widening: widening}, nil
 }
 
 func howWider(ctx context.Context, load loader, held, newer Listing) ([]string, error) {
@@ -256,4 +241,14 @@ func howWider(ctx context.Context, load loader, held, newer Listing) ([]string, 
 		return nil, err
 	}
 	return policy.Widening(&old.Declaration, &next.Declaration), nil
+}
+
+// pendingUpdate describes a newer version of an installed skill, which runs on
+// even if that version cannot be fetched.
+func pendingUpdate(ctx context.Context, load loader, held, newer Listing) *PendingUpdate {
+	widening, err := howWider(ctx, load, held, newer)
+	if err != nil {
+		widening = []string{"cannot be compared: " + err.Error()}
+	}
+	return &PendingUpdate{Version: newer.Version, ManifestHash: newer.ManifestHash, Widening: append([]string{}, widening...)}
 }

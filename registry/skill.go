@@ -8,6 +8,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/clawguard/clawguard/internal/limits"
+	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/original"
 	"github.com/clawguard/clawguard/internal/snapshot"
@@ -33,14 +34,14 @@ type Listing struct {
 	Original bool `json:"original,omitempty"`
 	// Badges is set only by [Client.Badges].
 	Badges []Badge `json:"badges,omitzero"`
-	// Waiting is a wider version that this home has not accepted.
-	Waiting *Offer `json:"waiting,omitempty"`
-
-	deployment storage.Hash
+	// Waiting is a newer version that this home has not accepted.
+	Waiting *PendingUpdate `json:"waiting,omitempty"`
+	// Deployment identifies the registry, and so the home's pins for it.
+	Deployment storage.Hash `json:"-"`
 }
 
-// Offer is a version that needs consent.
-type Offer struct {
+// PendingUpdate is a version that needs consent.
+type PendingUpdate struct {
 	Version      uint32       `json:"version"`
 	ManifestHash storage.Hash `json:"manifestHash"`
 	// Widening says how it could loosen the version in force.
@@ -50,13 +51,13 @@ type Offer struct {
 func list(entry onchain.Entry, record onchain.Record) Listing {
 	listing := Listing{
 		Name: entry.Name, Version: record.Version, Status: StatusActive,
-		Publisher: entry.Publisher, Owner: record.Owner, Entry: entry.ID(), deployment: record.Deployment,
+		Publisher: entry.Publisher, Owner: record.Owner, Entry: entry.ID(), Deployment: record.Deployment,
 		ManifestHash: record.Manifest.SHA256, StorageKey: record.Manifest.Root, ManifestSize: record.Manifest.Size,
 	}
 	if record.Revoked {
 		listing.Status = StatusRevoked
 	}
-	if listing.Original = record.Manifest.Size == 0; listing.Original { // our registry takes no version without a size
+	if listing.Original = record.Version != 0 && record.Manifest.Size == 0; listing.Original { // our registry takes no version without a size
 		listing.Publisher = record.Owner
 	}
 	return listing
@@ -93,36 +94,36 @@ func (s *Skill) Listing() Listing { return s.listing }
 // Manifest returns the verified manifest.
 func (s *Skill) Manifest() *manifest.Manifest { return s.manifest }
 
-// VersionError is a failure to resolve that came after the version was known.
-type VersionError struct {
+// versionError is a failure to resolve that came after the version was known.
+type versionError struct {
 	Listing Listing
 	Err     error
 }
 
-func (e *VersionError) Error() string {
-	if offer := e.Listing.Waiting; offer != nil {
-		return fmt.Sprintf("%s; version %d waits for `clawguard update %s`", e.Err, offer.Version, e.Listing.Name)
+func (e *versionError) Error() string {
+	if pending := e.Listing.Waiting; pending != nil {
+		return fmt.Sprintf("%s; version %d waits for `clawguard update %s`", e.Err, pending.Version, e.Listing.Name)
 	}
 	return e.Err.Error()
 }
 
-func (e *VersionError) Unwrap() error { return e.Err }
+func (e *versionError) Unwrap() error { return e.Err }
 
 // fetchError says what a failure to fetch a version's manifest or archive means.
 func fetchError(err error, what string, listing Listing) error {
 	what = fmt.Sprintf("the %s of %s@%d", what, listing.Name, listing.Version)
 	switch {
 	case errors.Is(err, storage.ErrTampered):
-		return snapshot.Refuse(snapshot.ErrTampered, "%s was tampered with: %s; publishing it again restores it", what, err)
+		return snapshot.Refuse(ErrTampered, "%s was tampered with: %s; publishing it again restores it", what, err)
 	case errors.Is(err, storage.ErrNotFound):
 		return fmt.Errorf("%w: %w; publishing it again restores it, unless this home looks in the wrong storage (CLAWGUARD_STORAGE_DIR, ZG_INDEXER_RPC)",
-			snapshot.Refuse(snapshot.ErrNotFound, "%s is missing", what), err)
+			snapshot.Refuse(ErrNotFound, "%s is missing", what), err)
 	}
-	return unreachable(fmt.Errorf("fetching %s: %w", what, err))
+	return network.Unreachable(fmt.Errorf("fetching %s: %w", what, err))
 }
 
 func (l Listing) refuseManifest(format string, args ...any) error {
-	return snapshot.Refuse(snapshot.ErrTampered, "the manifest of %s@%d %s", l.Name, l.Version, fmt.Sprintf(format, args...))
+	return snapshot.Refuse(ErrTampered, "the manifest of %s@%d %s", l.Name, l.Version, fmt.Sprintf(format, args...))
 }
 
 // fetchManifest downloads a listed manifest, and caches it. The bytes must match
@@ -148,7 +149,7 @@ func (c *Client) fetchOurs(ctx context.Context, listing Listing) (*manifest.Mani
 	if listing.ManifestSize > limits.MaxManifestSize {
 		return nil, nil, listing.refuseManifest("is listed with %d bytes, over the limit of %d", listing.ManifestSize, limits.MaxManifestSize)
 	}
-	data, err := storage.Fetch(ctx, c.Storage(), listing.ref())
+	data, err := storage.Fetch(ctx, c.Conn.Storage(), listing.ref())
 	if err != nil {
 		return nil, nil, fetchError(err, "manifest", listing)
 	}
@@ -183,4 +184,16 @@ func (c *Client) cachedManifest(listing Listing) *manifest.Manifest {
 		return m
 	}
 	return nil
+}
+
+// listingOf returns the version that a resolve selected, even if it then failed.
+func listingOf(skill *Skill, err error) (Listing, bool) {
+	var failed *versionError
+	switch {
+	case err == nil:
+		return skill.listing, true
+	case errors.As(err, &failed):
+		return failed.Listing, true
+	}
+	return Listing{}, false
 }

@@ -20,7 +20,9 @@ import (
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/contracts"
 	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/internal/compare"
 	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
@@ -81,7 +83,7 @@ func TestStorageIsNotTrusted(t *testing.T) {
 
 	require.NoError(t, os.Remove(path))
 	refused(t, net.NewHome(t, ""), "reader", snapshot.ErrNotFound)
-	_, err := net.NewHome(t, "").Verify(t.Context(), "", "reader")
+	_, err := compare.Verify(t.Context(), net.NewHome(t, "").Client, "", "reader")
 	require.ErrorIs(t, err, storage.ErrNotFound, "a lost file does not make a skill unpublished")
 }
 
@@ -94,9 +96,9 @@ func TestAnAlteredArchiveIsTamperingAndNamesTheFile(t *testing.T) {
 	path := storage.Folder(net.StorageDir).Path(report.Manifest.Archive)
 	require.NoError(t, os.WriteFile(path, bytes.Replace(read(t, path), []byte("quote.get"), []byte("quote.set"), 1), 0o600))
 
-	result, err := home.Verify(t.Context(), "", "reader")
+	result, err := compare.Verify(t.Context(), home.Client, "", "reader")
 	require.NoError(t, err)
-	assert.Equal(t, registry.Tampered, result.Integrity)
+	assert.Equal(t, compare.Tampered, result.Integrity)
 	assert.Equal(t, []manifest.Change{{Path: "SKILL.md", Kind: manifest.Changed}}, result.Changes)
 }
 
@@ -280,13 +282,13 @@ func TestAnotherEntryNeedsConsentButANewOwnerDoesNot(t *testing.T) {
 	send(t, heir, net.ENSRegistry, names.PackSetOwner(ens.Namehash(name), buyer.Address()))
 	net.NewHome(t, net.Keys[2]).MustPublish(t, "reader", wide)
 	require.Contains(t, refused(t, reader, "reader", snapshot.ErrTampered), "--accept-publisher")
-	_, _, err := reader.Update(t.Context(), name, registry.UpdateOptions{})
+	_, _, err := install.Update(t.Context(), reader.Client, name, install.UpdateOptions{})
 	require.ErrorIs(t, err, snapshot.ErrTampered)
-	_, offer, err := reader.Update(t.Context(), name, registry.UpdateOptions{AcceptPublisher: true, Confirm: func(registry.Listing) bool { return false }})
-	require.ErrorIs(t, err, registry.ErrDeclined)
+	_, offer, err := install.Update(t.Context(), reader.Client, name, install.UpdateOptions{AcceptPublisher: true, Confirm: func(registry.Listing) bool { return false }})
+	require.ErrorIs(t, err, install.ErrDeclined)
 	assert.Equal(t, []string{"comes from the publisher " + strings.ToLower(buyer.Address().Hex()), "grants mail.send"}, offer.Widening)
 	refused(t, reader, "reader", snapshot.ErrTampered)
-	assert.Equal(t, buyer.Address(), update(t, reader, registry.UpdateOptions{AcceptPublisher: true}).Publisher)
+	assert.Equal(t, buyer.Address(), update(t, reader, install.UpdateOptions{AcceptPublisher: true}).Publisher)
 	resolve(t, reader, "reader")
 }
 
@@ -298,13 +300,13 @@ func TestADamagedPinDeniesUntilItIsAcceptedAfresh(t *testing.T) {
 	require.Len(t, pins, 1)
 
 	require.NoError(t, os.WriteFile(pins[0], []byte(`{"format":2}`), 0o600))
-	_, _, err = home.Update(t.Context(), name, registry.UpdateOptions{AcceptPublisher: true})
+	_, _, err = install.Update(t.Context(), home.Client, name, install.UpdateOptions{AcceptPublisher: true})
 	require.ErrorContains(t, err, "newer ClawGuard")
 
 	require.NoError(t, os.Truncate(pins[0], 5))
 	_, err = home.Resolve(t.Context(), devnet.Ref(t, "reader"))
 	require.ErrorContains(t, err, "--accept-publisher")
-	assert.EqualValues(t, 1, update(t, home, registry.UpdateOptions{AcceptPublisher: true}).Version)
+	assert.EqualValues(t, 1, update(t, home, install.UpdateOptions{AcceptPublisher: true}).Version)
 }
 
 func TestMemoryBelongsToOneDeployment(t *testing.T) {
@@ -388,7 +390,7 @@ func TestIgnoreRulesHideNothingInAnothersCopy(t *testing.T) {
 	require.NoError(t, err)
 
 	for dir, want := range map[string][]manifest.Change{own: nil, copied: {{Path: "json.so", Kind: manifest.Added}}} {
-		result, err := home.Verify(t.Context(), dir, "")
+		result, err := compare.Verify(t.Context(), home.Client, dir, "")
 		require.NoError(t, err)
 		assert.Equal(t, want, result.Changes)
 	}
@@ -434,7 +436,7 @@ func TestALaggingEndpointCannotUndoARevocation(t *testing.T) {
 
 func TestMainnetTakesNoNamesFromSepoliaOrAStrangersParent(t *testing.T) {
 	net := devnet.Start(t)
-	net.Break(rewriting(`"result":"0x539"`, `"result":"0x4115"`))
+	net.Break(devnet.Rewriting(`"result":"0x539"`, `"result":"0x4115"`))
 	env := map[string]string{"ZG_CHAIN_RPC": net.URL, "ETH_SEPOLIA_RPC": net.URL, "REGISTRY_ADDRESS": net.Registry.Hex()}
 	_, err := devnet.OpenHome(t, t.TempDir(), env).Resolve(t.Context(), devnet.Ref(t, "reader"))
 	require.ErrorContains(t, err, "--network mainnet")

@@ -29,7 +29,7 @@ import (
 // ErrNoKey means that all was done that can be done without a key.
 var ErrNoKey = errors.New("the audit log is kept on this machine, but is not anchored; set CLAWGUARD_AUDIT_KEY to the key of a funded account")
 
-// Network is where logs are shipped. A registry.Client is one.
+// Network is where logs are shipped. The Conn of a registry.Client is one.
 type Network interface {
 	// AuditReader needs no key. The registry is nil if there is none yet.
 	AuditReader(context.Context) (storage.Store, *onchain.Registry, error)

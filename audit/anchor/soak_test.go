@@ -26,8 +26,8 @@ import (
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/onchain"
-	"github.com/clawguard/clawguard/registry"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -43,10 +43,10 @@ func TestMain(m *testing.M) {
 }
 
 // unreliable is a network whose store is at times down, or loses its answer.
-type unreliable struct{ *registry.Client }
+type unreliable struct{ *network.Conn }
 
 func (u unreliable) AuditWriter(ctx context.Context) (storage.Store, *onchain.Registry, *chain.Sender, error) {
-	store, anchors, sender, err := u.Client.AuditWriter(ctx)
+	store, anchors, sender, err := u.Conn.AuditWriter(ctx)
 	folder, _ := store.(storage.Folder)
 	return &flaky{Folder: folder, down: rand.IntN(4) == 0, mute: rand.IntN(4) == 0}, anchors, sender, err
 }
@@ -70,7 +70,7 @@ func writeUntilKilled(name string) {
 			}
 		}()
 	}
-	for shipper := NewShipper(log, unreliable{registry.New(settings)}, settings); ; time.Sleep(10 * time.Millisecond) {
+	for shipper := NewShipper(log, unreliable{network.New(settings)}, settings); ; time.Sleep(10 * time.Millisecond) {
 		if err := shipper.Flush(context.Background()); errors.Is(err, audit.ErrDamaged) {
 			panic(err)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/verify"
@@ -14,7 +15,7 @@ import (
 )
 
 func (a *app) add() *cobra.Command {
-	opts := registry.AddOptions{Checkout: "."}
+	opts := install.AddOptions{Checkout: "."}
 	var agreed, link bool
 	cmd := &cobra.Command{
 		Use:   "add [NAME[@VERSION] | --link DIR]",
@@ -40,8 +41,8 @@ that file. Without a terminal, nothing is installed unless you give --yes.`,
 			return fmt.Errorf("%s is a folder, and add takes a published name; for a skill under development, use `clawguard add --link %[1]s`", args[0])
 		}
 		a.ifSlow("%s: fetching and checking the files", s.network)
-		verdicts := map[*registry.Addition]verify.Verdict{}
-		opts.Confirm = func(additions []*registry.Addition) bool {
+		verdicts := map[*install.Addition]verify.Verdict{}
+		opts.Confirm = func(additions []*install.Addition) bool {
 			a.showAdditions(ctx, s, additions, verdicts)
 			if ctx.Err() != nil {
 				return false
@@ -67,34 +68,34 @@ that file. Without a terminal, nothing is installed unless you give --yes.`,
 	return cmd
 }
 
-func (s connection) addOrRestore(ctx context.Context, names []string, opts registry.AddOptions) ([]*registry.Addition, error) {
+func (s connection) addOrRestore(ctx context.Context, names []string, opts install.AddOptions) ([]*install.Addition, error) {
 	if len(names) == 0 {
-		return s.Restore(ctx, opts)
+		return install.Restore(ctx, s.Client, opts)
 	}
 	ref, err := s.ParseRef(names[0])
 	if err != nil {
 		return nil, err
 	}
-	addition, err := s.Add(ctx, ref, opts)
+	addition, err := install.Add(ctx, s.Client, ref, opts)
 	if err != nil {
 		return nil, err
 	}
-	return []*registry.Addition{addition}, nil
+	return []*install.Addition{addition}, nil
 }
 
 // showAdditions prints what a person is asked to agree to, and keeps each verdict.
-func (a *app) showAdditions(ctx context.Context, s connection, additions []*registry.Addition, verdicts map[*registry.Addition]verify.Verdict) {
+func (a *app) showAdditions(ctx context.Context, s connection, additions []*install.Addition, verdicts map[*install.Addition]verify.Verdict) {
 	const mostFindings = 5
 	listings := make([]*registry.Listing, len(additions))
 	for i, addition := range additions {
 		listings[i] = &addition.Listing
 	}
-	a.fillBadges(ctx, s, listings)
+	a.noteNoBadges(s.Badges(ctx, listings...))
 	view := a.beforeQuestion()
 	defer view.out.Flush()
 	for _, addition := range additions {
 		m := addition.Manifest
-		view.printReport(&registry.Report{Listing: addition.Listing, Manifest: m}, s.network)
+		view.printReport(addition.Report, s.network)
 		view.field("folder", addition.Folder)
 		if addition.Replaces != 0 {
 			view.field("replaces", fmt.Sprintf("version %d, and any generated folder in it", addition.Replaces))
@@ -121,11 +122,11 @@ func (a *app) showAdditions(ctx context.Context, s connection, additions []*regi
 	}
 }
 
-func (a *app) printAdded(addition *registry.Addition, verdict verify.Verdict, network string) {
+func (a *app) printAdded(addition *install.Addition, verdict verify.Verdict, network string) {
 	switch {
 	case a.json:
 		a.object(struct {
-			*registry.Addition
+			*install.Addition
 			Verdict verify.Verdict `json:"verdict,omitzero"`
 			Network string         `json:"network"`
 		}{addition, verdict, network})
@@ -141,7 +142,7 @@ func (a *app) printAdded(addition *registry.Addition, verdict verify.Verdict, ne
 }
 
 func (a *app) addLink(ctx context.Context, s connection, dir, into string) error {
-	skill, link, err := s.Link(ctx, dir, into)
+	skill, link, err := install.Link(ctx, s.Client, dir, into)
 	if err != nil {
 		return err
 	}

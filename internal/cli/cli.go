@@ -17,6 +17,8 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/engine"
+	"github.com/clawguard/clawguard/internal/install"
+	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/registry"
 	"github.com/clawguard/clawguard/storage"
@@ -114,7 +116,7 @@ func (a *app) report(err error) status {
 			a.object(map[string]any{"reason": engine.Refusal(err).Reason, "message": err.Error()})
 		}
 		return no
-	case errors.Is(err, registry.ErrDeclined), errors.Is(err, registry.ErrOccupied):
+	case errors.Is(err, install.ErrDeclined), errors.Is(err, install.ErrOccupied):
 		return no
 	}
 	return failed
@@ -123,6 +125,7 @@ func (a *app) report(err error) status {
 // connection is a command's view of the network.
 type connection struct {
 	*registry.Client
+	*network.Conn
 	settings *config.Settings
 	network  string
 }
@@ -136,9 +139,9 @@ func (a *app) online(run func(ctx context.Context, s connection, args []string) 
 		}
 		client := registry.New(settings)
 		defer client.Close()
-		client.Progress = func(step string) { a.notef("%s: %s", settings.Network.Name, step) }
-		client.Passphrase = a.hiddenPrompt(cmd.Context(), "Passphrase of the key: ")
-		return run(cmd.Context(), connection{client, settings, settings.Network.Name}, args)
+		client.Conn.Progress = func(step string) { a.notef("%s: %s", settings.Network.Name, step) }
+		client.Conn.Passphrase = a.hiddenPrompt(cmd.Context(), "Passphrase of the key: ")
+		return run(cmd.Context(), connection{client, client.Conn, settings, settings.Network.Name}, args)
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/registry"
+	"github.com/clawguard/clawguard/internal/compare"
 )
 
 func (a *app) diff() *cobra.Command {
@@ -25,13 +25,13 @@ The exit status is then 1.`,
 			a.noteFolders(args...)
 			a.ifSlow("%s: fetching the files", s.network)
 			args = append(args, "")
-			d, err := s.Diff(ctx, args[0], args[1])
+			d, err := compare.Diff(ctx, s.Client, args[0], args[1])
 			if err != nil {
 				return err
 			}
 			if a.json {
 				a.object(struct {
-					*registry.Difference
+					*compare.Difference
 					Network string `json:"network"`
 				}{d, s.network})
 			} else {
@@ -46,7 +46,7 @@ The exit status is then 1.`,
 }
 
 // printDifference ends with the verdict, which no file's text can then scroll away.
-func (a *app) printDifference(d *registry.Difference) {
+func (a *app) printDifference(d *compare.Difference) {
 	a.linef("From %s to %s", d.From, d.To)
 	if len(d.Added)+len(d.Removed) == 0 {
 		a.linef("Capabilities: no change")

@@ -44,7 +44,7 @@ and show it. A bare name shows the version in force in this home. It needs no ke
 			return err
 		}
 		if !raw {
-			a.fillBadges(ctx, s, []*registry.Listing{&report.Listing})
+			a.noteNoBadges(s.Badges(ctx, &report.Listing))
 		}
 		var checked *policy.Answer
 		if cmd.Flags().Changed("check-tool") {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/registry"
+	"github.com/clawguard/clawguard/internal/install"
 )
 
 func (a *app) list() *cobra.Command {
@@ -26,24 +26,18 @@ A name is listed only with the entry that its ENS records point at.`,
 		SuggestFor: []string{"search"},
 		RunE: a.online(func(ctx context.Context, s connection, args []string) (err error) {
 			a.ifSlow("%s: reading the registry", s.network)
-			var items []*registry.Item
+			var items []*install.Item
 			if !published && len(args) == 0 {
-				items, err = s.Installed(ctx)
+				items, err = install.Installed(ctx, s.Client)
 			}
 			title := "Installed"
 			if len(items) == 0 && err == nil {
 				title = "Published"
-				if items, err = s.Published(ctx, strings.Join(args, "")); err == nil && len(items) == 0 {
+				if items, err = install.Published(ctx, s.Client, strings.Join(args, "")); err == nil && len(items) == 0 {
 					a.notef("Found no published skill on network %s.", s.network)
 				}
 			}
-			var listings []*registry.Listing
-			for _, item := range items {
-				if item.Status == registry.StatusActive || item.Status == registry.StatusRevoked {
-					listings = append(listings, &item.Listing)
-				}
-			}
-			a.fillBadges(ctx, s, listings)
+			a.noteNoBadges(install.AddBadges(ctx, s.Client, items))
 			a.printItems(title, items, s.network)
 			return err
 		}),
@@ -52,18 +46,18 @@ A name is listed only with the entry that its ENS records point at.`,
 	return cmd
 }
 
-// fillBadges goes on without them where the endpoint will not search its logs.
-func (a *app) fillBadges(ctx context.Context, s connection, listings []*registry.Listing) {
-	if err := s.Badges(ctx, listings...); err != nil {
+// noteNoBadges lets a command go on without them, as some endpoints will not search their logs.
+func (a *app) noteNoBadges(err error) {
+	if err != nil {
 		a.notef("note: badges are not shown: %s", err)
 	}
 }
 
-func (a *app) printItems(title string, items []*registry.Item, network string) {
+func (a *app) printItems(title string, items []*install.Item, network string) {
 	if a.json || len(items) == 0 {
 		for _, item := range items {
 			a.object(struct {
-				*registry.Item
+				*install.Item
 				Network string `json:"network"`
 			}{item, network})
 		}

@@ -55,7 +55,7 @@ func (f *modelFlags) open(ctx context.Context, s connection) (*model.Reviewer, e
 	if flags.Changed("provider") {
 		request.Provider = &f.provider
 	}
-	return model.Open(ctx, s.settings, s.Client, request)
+	return model.Open(ctx, s.settings, s.Conn, request)
 }
 
 func (a *app) printOpinion(opinion *model.Opinion) {

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
@@ -142,7 +142,7 @@ func (a *app) planPublish(ctx context.Context, s connection, p registry.Publicat
 	} else {
 		a.printPlan(plan, s.network)
 	}
-	if slices.ContainsFunc(plan.Costs, func(cost registry.Cost) bool { return cost.Short }) {
+	if plan.Affordable() != nil {
 		a.notef("The balance is too low: fund %s first.", plan.Publisher)
 		return no
 	}
@@ -230,7 +230,7 @@ The local network needs none of this.`,
 			}
 			if a.json {
 				a.object(struct {
-					*registry.Deployment
+					*network.Deployment
 					Network string `json:"network"`
 				}{deployed, s.network})
 				return nil
@@ -243,7 +243,7 @@ The local network needs none of this.`,
 			a.field("registry", deployed.Registry)
 			a.field("ENS registry", deployed.ENSRegistry)
 			a.field("parent name", deployed.Parent)
-			if s.settings.Network.Indexer != "" {
+			if s.Backend().Paid {
 				a.notef("Another home reads from it on the same network (--network %s), with REGISTRY_ADDRESS=%s", s.network, deployed.Registry)
 			} else if !s.settings.Network.IsLocal() {
 				a.notef("Another home reads from it with the same ZG_CHAIN_RPC, any ETH_SEPOLIA_RPC, and:")

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/doctor"
 	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/sandbox"
@@ -65,7 +66,7 @@ func (a *app) setUp(ctx context.Context, name string, flags setupFlags) error {
 	if err != nil {
 		return err
 	}
-	offer := flags.offer && !flags.remove && len(changes) > 0 && modeOf(settings.Home) == policy.Strict
+	offer := flags.offer && !flags.remove && len(changes) > 0 && setup.Mode(settings.Home) == policy.Strict
 	if flags.audit || offer && a.confirm(ctx, "Start in audit mode, where what a skill or your policy would deny is recorded, but still runs?") {
 		var more []string
 		more, err = setup.StartAudit(options)
@@ -75,7 +76,7 @@ func (a *app) setUp(ctx context.Context, name string, flags setupFlags) error {
 	if err != nil || flags.remove || flags.dryRun {
 		return err
 	}
-	switch mode := modeOf(settings.Home); {
+	switch mode := setup.Mode(settings.Home); {
 	case flags.audit && mode != policy.Audit:
 		a.notef("warning: a policy file that loads later, or does not load, overrides audit mode; see `clawguard policy lint`")
 	case mode == policy.Audit && (flags.audit || offer):
@@ -83,7 +84,7 @@ func (a *app) setUp(ctx context.Context, name string, flags setupFlags) error {
 	case mode != policy.Strict:
 		a.notef("The guard is in %s mode. Use the agent for a while, review `clawguard suggest`, and then take the mode out of %s.", mode, settings.Home.PolicyDir())
 	}
-	checks := examineHost(ctx, name, settings, options)
+	checks := doctor.Host(ctx, name, settings, options)
 	if len(checks) == 0 {
 		return fmt.Errorf("the settings of %s no longer name the hook; close %[1]s, and run this again", name)
 	}
@@ -101,14 +102,6 @@ func editHost(ctx context.Context, name string, options setup.Options, remove bo
 		more, err = setup.StartSandbox(name, options, sandbox.Supported())
 	}
 	return append(changes, more...), err
-}
-
-// modeOf returns the home's mode. A policy that does not load is strict.
-func modeOf(home config.Home) policy.Mode {
-	if file, err := (policy.Source{Path: home.PolicyDir(), Optional: true}).Read(); err == nil && file.Mode != "" {
-		return file.Mode
-	}
-	return policy.Strict
 }
 
 func (a *app) printChanges(name string, changes []string, dryRun bool) {

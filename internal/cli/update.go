@@ -11,11 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clawguard/clawguard/internal/compare"
+	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/registry"
 )
 
 func (a *app) update() *cobra.Command {
-	opts := registry.UpdateOptions{Checkout: "."}
+	opts := install.UpdateOptions{Checkout: "."}
 	var agreed bool
 	cmd := &cobra.Command{
 		Use:   "update [NAME...]",
@@ -33,7 +35,7 @@ With no name it goes through every skill that this home has used.`,
 				if opts.AcceptPublisher {
 					return errors.New("--accept-publisher needs the name of the skill")
 				}
-				if names, err = s.Known(ctx); err != nil {
+				if names, err = install.Known(ctx, s.Client); err != nil {
 					return err
 				} else if len(names) == 0 {
 					a.notef("This home has used no skill on network %s.", s.network)
@@ -54,7 +56,7 @@ With no name it goes through every skill that this home has used.`,
 	return cmd
 }
 
-func (a *app) updateOne(ctx context.Context, s connection, name string, opts registry.UpdateOptions) error {
+func (a *app) updateOne(ctx context.Context, s connection, name string, opts install.UpdateOptions) error {
 	a.ifSlow("%s: looking for a newer version of %s", s.network, name)
 	ref, err := s.refOf(name)
 	if err != nil {
@@ -63,8 +65,8 @@ func (a *app) updateOne(ctx context.Context, s connection, name string, opts reg
 	if !ref.IsBare() {
 		return fmt.Errorf("%s never moves; give the name alone, or install that version with `clawguard add %[1]s`", ref)
 	}
-	differences, folders := []*registry.Difference{}, []string{}
-	opts.Show = func(d *registry.Difference) {
+	differences, folders := []*compare.Difference{}, []string{}
+	opts.Show = func(d *compare.Difference) {
 		view := a.beforeQuestion()
 		defer view.out.Flush()
 		view.printDifference(d)
@@ -75,7 +77,7 @@ func (a *app) updateOne(ctx context.Context, s connection, name string, opts reg
 			a.notef("note: %s in %s went with the old version; install the skill's dependencies again", strings.Join(dropped, ", "), dir)
 		}
 	}
-	skill, offer, err := s.Update(ctx, ref.Name, opts)
+	skill, offer, err := install.Update(ctx, s.Client, ref.Name, opts)
 	if err != nil {
 		return err
 	}
@@ -83,10 +85,10 @@ func (a *app) updateOne(ctx context.Context, s connection, name string, opts reg
 	if a.json {
 		a.object(struct {
 			registry.Listing
-			Accepted    *registry.Offer        `json:"accepted,omitempty"`
-			Differences []*registry.Difference `json:"differences"`
-			Folders     []string               `json:"folders"`
-			Network     string                 `json:"network"`
+			Accepted    *registry.PendingUpdate `json:"accepted,omitempty"`
+			Differences []*compare.Difference   `json:"differences"`
+			Folders     []string                `json:"folders"`
+			Network     string                  `json:"network"`
 		}{listing, offer, differences, folders, s.network})
 	} else {
 		still := ", and nothing is newer"

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clawguard/clawguard/internal/compare"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/verify"
 	"github.com/clawguard/clawguard/internal/verify/inspect"
@@ -163,7 +164,7 @@ func (v *verifier) print(result *inspect.Result) {
 		meaning = "it declares nothing, and so is granted nothing"
 	}
 	v.verdictf(result.Verdict, 0, " %s: %s", result.Skill, meaning)
-	if result.Integrity == registry.Unpublished && snapshot.IsFolder(result.Skill) && result.Version == 0 {
+	if result.Integrity == compare.Unpublished && snapshot.IsFolder(result.Skill) && result.Version == 0 {
 		result.Message = "it is not published on network " + v.network
 	}
 	v.verdictf(result.Integrity, 0, ": %s", result.Message)

@@ -9,8 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clawguard/clawguard/internal/compare"
+	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/snapshot"
-	"github.com/clawguard/clawguard/registry"
 )
 
 const (
@@ -20,16 +21,16 @@ const (
 
 // catalogue is the installed or the published skills. Its items are shared, and never changed.
 type catalogue struct {
-	items []*registry.Item
+	items []*install.Item
 	err   error
 }
 
 func (c *console) catalogue(r *http.Request, installed bool) catalogue {
 	return c.catalogues.get(r, installed, nil, func() (found catalogue) {
 		if installed {
-			found.items, found.err = c.registry().Installed(r.Context())
+			found.items, found.err = install.Installed(r.Context(), c.registry())
 		} else {
-			found.items, found.err = c.registry().Published(r.Context(), "")
+			found.items, found.err = install.Published(r.Context(), c.registry(), "")
 		}
 		return found
 	})
@@ -43,7 +44,7 @@ func (c *console) skills(r *http.Request) (any, error) {
 		return nil, invalid("%.40q is not a page's number", query.Get("page"))
 	}
 	all, sought := c.catalogue(r, query.Get("list") == "installed"), strings.ToLower(strings.TrimSpace(query.Get("q")))
-	matches := slices.DeleteFunc(slices.Clone(all.items), func(item *registry.Item) bool {
+	matches := slices.DeleteFunc(slices.Clone(all.items), func(item *install.Item) bool {
 		return !strings.Contains(item.Name, sought) && !strings.Contains(strings.ToLower(item.Description), sought)
 	})
 	if len(all.items) == 0 && all.err != nil {
@@ -51,13 +52,10 @@ func (c *console) skills(r *http.Request) (any, error) {
 	}
 	first := min(int(page), max(0, len(matches)-1)/pageSize) * pageSize
 	shown := matches[first:min(first+pageSize, len(matches))]
-	var listings []*registry.Listing
 	for i, item := range shown {
-		if shown[i] = new(*item); item.Status == registry.StatusActive || item.Status == registry.StatusRevoked {
-			listings = append(listings, &shown[i].Listing)
-		}
+		shown[i] = new(*item)
 	}
-	problem := errors.Join(all.err, c.registry().Badges(r.Context(), listings...))
+	problem := errors.Join(all.err, install.AddBadges(r.Context(), c.registry(), shown))
 	return map[string]any{"items": shown, "first": first, "pageSize": pageSize, "total": len(matches), "problem": textOf(problem)}, nil
 }
 
@@ -97,5 +95,5 @@ func (c *console) diff(r *http.Request) (any, error) {
 	if err := cmp.Or(badFrom, badTo); err != nil {
 		return nil, err
 	}
-	return c.registry().Diff(r.Context(), from.String(), to.String())
+	return compare.Diff(r.Context(), c.registry(), from.String(), to.String())
 }

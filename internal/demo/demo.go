@@ -134,7 +134,7 @@ func (d *demo) trail(ctx context.Context) error {
 		return err
 	}
 	log := audit.Open(d.settings.Home.AuditDir())
-	status, err := anchor.NewShipper(log, d.client, d.settings).Sync(ctx)
+	status, err := anchor.NewShipper(log, d.client.Conn, d.settings).Sync(ctx)
 	if err != nil {
 		return err
 	}
@@ -144,7 +144,7 @@ func (d *demo) trail(ctx context.Context) error {
 		}
 		d.say("%-19s  %-17s  uploaded, redacted, as %.18s…", record.BlockedTool, record.Reason, record.StorageRoot)
 	}
-	report, err := anchor.Remote{Network: d.client, Log: status.Log}.Verify(ctx)
+	report, err := anchor.Remote{Network: d.client.Conn, Log: status.Log}.Verify(ctx)
 	if err != nil {
 		return err
 	}

@@ -4,12 +4,14 @@ package devnet
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -20,6 +22,7 @@ import (
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/wallet"
@@ -112,8 +115,17 @@ func Endless(w http.ResponseWriter, _ *http.Request, _ string, _ func(http.Respo
 // Home is one machine's view of a network.
 type Home struct {
 	*registry.Client
-	Dir      string
-	Settings *config.Settings
+	*network.Conn
+	Dir string
+}
+
+// Close releases the connections.
+func (h *Home) Close() error { return h.Client.Close() }
+
+// Refresh resolves a skill for the home's guards.
+func (h *Home) Refresh(ctx context.Context, ref snapshot.Ref) error {
+	_, err := h.Resolve(ctx, ref)
+	return err
 }
 
 // NewHome returns a fresh home whose config.yaml selects the network. The key
@@ -138,7 +150,8 @@ func OpenHome(t testing.TB, dir string, env map[string]string) *Home {
 	t.Helper()
 	settings, err := config.Load(config.Options{Home: dir, Getenv: func(name string) string { return env[name] }})
 	require.NoError(t, err)
-	home := &Home{Client: registry.New(settings), Dir: dir, Settings: settings}
+	client := registry.New(settings)
+	home := &Home{Client: client, Conn: client.Conn, Dir: dir}
 	t.Cleanup(func() { require.NoError(t, home.Close()) })
 	return home
 }
@@ -191,4 +204,13 @@ func (a Account) SetTexts(t testing.TB, name string, records map[string]string) 
 	t.Helper()
 	_, err := a.ENS.SetTexts(t.Context(), a.Sender, name, records)
 	require.NoError(t, err)
+}
+
+// Rewriting is an endpoint that changes its honest answers.
+func Rewriting(pattern, text string) Fault {
+	return func(w http.ResponseWriter, _ *http.Request, _ string, forward func(http.ResponseWriter)) {
+		honest := httptest.NewRecorder()
+		forward(honest)
+		_, _ = w.Write(regexp.MustCompile(pattern).ReplaceAll(honest.Body.Bytes(), []byte(text)))
+	}
 }

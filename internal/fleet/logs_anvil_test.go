@@ -19,7 +19,7 @@ import (
 	"github.com/clawguard/clawguard/audit/anchor"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/fleet/redistest"
-	"github.com/clawguard/clawguard/registry"
+	"github.com/clawguard/clawguard/internal/network"
 )
 
 func settingsOf(t *testing.T, home string) *config.Settings {
@@ -30,7 +30,7 @@ func settingsOf(t *testing.T, home string) *config.Settings {
 
 func newHome(t *testing.T) anchor.Local {
 	settings := settingsOf(t, t.TempDir())
-	client := registry.New(settings)
+	client := network.New(settings)
 	t.Cleanup(func() { client.Close() })
 	return anchor.Local{Log: audit.Open(settings.Home.AuditDir()), Network: client, Home: settings.Home}
 }

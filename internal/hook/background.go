@@ -49,7 +49,7 @@ func (r refresher) await(ctx context.Context, ref snapshot.Ref, verifiers []stri
 	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
 		r.ask(ref)
 		snap, err := store.Read(ref)
-		switch fresh := err == nil && store.Age(snap.Look) < r.settings.Refresh.MaxAge; {
+		switch fresh := err == nil && store.Age(snap.Asked) < r.settings.Refresh.MaxAge; {
 		case fresh && snap.Refusal != nil:
 			return snap.Refusal
 		case fresh && snap.HasBadges(verifiers):

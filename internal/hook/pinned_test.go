@@ -53,7 +53,7 @@ func (c installed) install(id, frontmatter, body string) snapshot.Ref {
 
 // pause lets an hour pass, as far as a snapshot can tell.
 func (c installed) pause(ref snapshot.Ref) {
-	require.NoError(c, c.store.Amend(ref.Name, func(snap *snapshot.Snapshot) { snap.Look.Time = time.Now().Add(-time.Hour) }))
+	require.NoError(c, c.store.Amend(ref.Name, func(snap *snapshot.Snapshot) { snap.Asked.Time = time.Now().Add(-time.Hour) }))
 }
 
 // handle passes an event to a guard whose refresher is the real client.

@@ -39,10 +39,10 @@ func Start(ctx context.Context, cfg engine.Config) (*Engine, error) {
 		return nil, err
 	}
 	patience := flushTimeout
-	if cfg.Settings.Network.Indexer != "" {
+	if client.Conn.Backend().Paid {
 		patience = paidFlushTimeout
 	}
-	stopShipping := ship(context.WithoutCancel(ctx), anchor.NewShipper(log, client, cfg.Settings), patience, cmp.Or(cfg.Logger, slog.Default()))
+	stopShipping := ship(context.WithoutCancel(ctx), anchor.NewShipper(log, client.Conn, cfg.Settings), patience, cmp.Or(cfg.Logger, slog.Default()))
 	return &Engine{Engine: running, Registry: client, Log: log, Close: sync.OnceValue(func() error {
 		running.Close()
 		err := log.Close()

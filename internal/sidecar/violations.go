@@ -9,14 +9,14 @@ import (
 	"github.com/clawguard/clawguard/audit/anchor"
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/fleet"
-	"github.com/clawguard/clawguard/registry"
+	"github.com/clawguard/clawguard/internal/network"
 )
 
 // Violations yields the violations of every replica, in clear. Those of one log
 // come in order of sequence. An error ends the listing.
 func (s *Sidecar) Violations(ctx context.Context, filter audit.Filter) iter.Seq2[fleet.Violation, error] {
 	shared, _ := s.Store.(*fleet.Redis)
-	home := anchor.Local{Log: s.Engine.Log, Network: s.Engine.Registry, Home: s.Settings.Home}
+	home := anchor.Local{Log: s.Engine.Log, Network: s.Engine.Registry.Conn, Home: s.Settings.Home}
 	return fleet.Logs{Home: home, Redis: shared}.List(ctx, filter)
 }
 
@@ -27,7 +27,7 @@ func (s *Sidecar) mirrorLog(ctx context.Context, guard *engine.Config) (stop fun
 	if !inFleet {
 		return func() {}
 	}
-	ctx, client := context.WithoutCancel(ctx), registry.New(s.Settings)
+	ctx, client := context.WithoutCancel(ctx), network.New(s.Settings)
 	home := anchor.Local{Log: audit.Open(s.Settings.Home.AuditDir()), Network: client, Home: s.Settings.Home}
 	mirror := shared.Mirror(home.Log)
 	guard.Handlers = append(guard.Handlers, func(engine.Violation) { mirror.Await() })

@@ -186,13 +186,13 @@ func (p *published) read() *confirmation {
 	case snap.Refusal != nil:
 		c.hash, c.err = snap.Hash, snap.Refusal
 		// A refusal stands for a moment, but not once the local chain has changed.
-		if elapsed := time.Since(snap.Look.Time); elapsed >= 0 {
-			c.expires = now + min(retryAfter, refresh.Interval) - max(elapsed, r.snapshots.Age(snap.Look))
+		if elapsed := time.Since(snap.Asked.Time); elapsed >= 0 {
+			c.expires = now + min(retryAfter, refresh.Interval) - max(elapsed, r.snapshots.Age(snap.Asked))
 		}
 	case !snap.HasBadges(*c.verifiers):
 		c.err = fmt.Errorf("the badges of %s: %w", p.ref, errNoSnapshot)
 	default:
-		c.hash, c.badges, c.age = snap.Hash, snap.Badges, r.snapshots.Age(snap.Look)
+		c.hash, c.badges, c.age = snap.Hash, snap.Badges, r.snapshots.Age(snap.Asked)
 		c.manifest, c.err = p.manifest(snap.Hash)
 		if c.err == nil && c.age < refresh.MaxAge {
 			c.expires = now + refresh.MaxAge - c.age

@@ -13,7 +13,6 @@ package snapshot
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -47,8 +46,8 @@ type Snapshot struct {
 	Badges map[string]string `json:"badges,omitempty"`
 	// Refusal, if set, says why the skill may not run.
 	Refusal *Refusal `json:"refusal,omitempty"`
-	// Look says when the answer was asked for.
-	Look Look `json:"look"`
+	// Asked says when the network was asked.
+	Asked Moment `json:"look"`
 }
 
 // HasBadges reports whether each of the verifiers was asked about.
@@ -56,8 +55,8 @@ func (s *Snapshot) HasBadges(verifiers []string) bool {
 	return !slices.ContainsFunc(verifiers, func(verifier string) bool { _, asked := s.Badges[verifier]; return !asked })
 }
 
-// Look is a moment at which the network was asked.
-type Look struct {
+// Moment is a point in time, by the clock and by the embedded chain.
+type Moment struct {
 	Time time.Time `json:"time"`
 	// Chain is the state of the embedded chain, on the local network.
 	Chain string `json:"chain,omitempty"`
@@ -76,32 +75,27 @@ func NewStore(settings *config.Settings) *Store {
 }
 
 // Now returns the present moment. Take it before asking the network.
-func (s *Store) Now() Look {
-	look := Look{Time: time.Now().Round(0)}
+func (s *Store) Now() Moment {
+	now := Moment{Time: time.Now().Round(0)}
 	if s.local {
 		if info, err := os.Stat(s.home.Path("local", "chain.log")); err == nil {
-			look.Chain = fmt.Sprintf("%d@%d", info.Size(), info.ModTime().UnixNano())
+			now.Chain = fmt.Sprintf("%d@%d", info.Size(), info.ModTime().UnixNano())
 		}
 	}
-	return look
+	return now
 }
 
 // Age returns how long an answer has gone unconfirmed. One from the local
 // network is new until that chain changes; one from the future is never trusted.
-func (s *Store) Age(look Look) time.Duration {
+func (s *Store) Age(asked Moment) time.Duration {
 	now := s.Now()
 	switch {
-	case s.local && look.Chain != "" && look.Chain == now.Chain:
+	case s.local && asked.Chain != "" && asked.Chain == now.Chain:
 		return 0
-	case s.local || now.Time.Before(look.Time):
+	case s.local || now.Time.Before(asked.Time):
 		return math.MaxInt64
 	}
-	return now.Time.Sub(look.Time)
-}
-
-// Lock keeps others from changing a name's pin and snapshots on this network.
-func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error) {
-	return durable.Lock(ctx, s.home.Path("locks", name+"."+s.network))
+	return now.Time.Sub(asked.Time)
 }
 
 func (s *Store) path(ref Ref) string {

@@ -32,8 +32,8 @@ func TestParseRef(t *testing.T) {
 func TestAge(t *testing.T) {
 	home := config.Home(t.TempDir())
 	remote := snapshot.NewStore(&config.Settings{Home: home, Network: config.Network{Name: "dev"}})
-	assert.GreaterOrEqual(t, remote.Age(snapshot.Look{Time: time.Now().Add(-time.Hour)}), time.Hour)
-	assert.Greater(t, remote.Age(snapshot.Look{Time: time.Now().Add(time.Hour)}), 1000*time.Hour, "the clock went back")
+	assert.GreaterOrEqual(t, remote.Age(snapshot.Moment{Time: time.Now().Add(-time.Hour)}), time.Hour)
+	assert.Greater(t, remote.Age(snapshot.Moment{Time: time.Now().Add(time.Hour)}), 1000*time.Hour, "the clock went back")
 
 	local := snapshot.NewStore(&config.Settings{Home: home, Network: config.Network{Name: config.Local}})
 	require.NoError(t, os.MkdirAll(home.Path("local"), 0o700))
@@ -55,7 +55,7 @@ func TestTheEpochMovesOnlyWithAnAnswer(t *testing.T) {
 		return epoch.Value() != before
 	}
 	assert.True(t, moves(snapshot.Snapshot{Hash: storage.Hash{1}}))
-	assert.False(t, moves(snapshot.Snapshot{Hash: storage.Hash{1}, Look: store.Now()}))
+	assert.False(t, moves(snapshot.Snapshot{Hash: storage.Hash{1}, Asked: store.Now()}))
 	assert.True(t, moves(snapshot.Snapshot{Hash: storage.Hash{1}, Refusal: snapshot.Refuse(snapshot.ErrRevoked, "revoked")}))
 }
 

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/clawguard/clawguard/internal/compare"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/verify"
 	"github.com/clawguard/clawguard/internal/verify/model"
@@ -16,11 +17,11 @@ import (
 // Result is all that is said of one skill.
 type Result struct {
 	Skill string `json:"skill"`
-	*registry.Verification
+	*compare.Verification
 	*verify.Report
-	Opinion  *model.Opinion     `json:"opinion,omitempty"`
-	Attested *registry.Attested `json:"attested,omitempty"`
-	Network  string             `json:"network"`
+	Opinion  *model.Opinion  `json:"opinion,omitempty"`
+	Attested *registry.Badge `json:"attested,omitempty"`
+	Network  string          `json:"network"`
 }
 
 // Skill inspects a published skill, or a folder that may be published as name. It costs
@@ -31,7 +32,7 @@ func Skill(ctx context.Context, client *registry.Client, network, skill, name st
 		dir, name = "", skill
 	}
 	r := &Result{Skill: skill, Network: network}
-	if r.Verification, err = client.Verify(ctx, dir, name); err != nil {
+	if r.Verification, err = compare.Verify(ctx, client, dir, name); err != nil {
 		return nil, err
 	}
 	if r.Report, err = verify.Analyze(verify.Skill{ID: r.id(), Declaration: r.Declaration, Files: r.Files}); err != nil {
@@ -55,13 +56,13 @@ func (r *Result) Review(ctx context.Context, reviewer *model.Reviewer) (err erro
 
 // Attest stores the report, and records the verdict on chain. Files that were tampered with get no badge.
 func (r *Result) Attest(ctx context.Context, client *registry.Client) error {
-	if r.Integrity == registry.Tampered {
+	if r.Integrity == compare.Tampered {
 		return nil
 	}
 	report, err := json.Marshal(map[string]any{"format": 1, "name": r.Name, "manifestHash": r.ManifestHash,
 		"verdict": r.Verdict, "analysis": r.Report, "opinion": r.Opinion})
 	if err == nil {
-		r.Attested, err = client.Attest(ctx, r.Verification, string(r.Verdict), report)
+		r.Attested, err = r.Verification.Attest(ctx, client, string(r.Verdict), report)
 	}
 	return err
 }
@@ -78,5 +79,5 @@ func (r *Result) AddChanges() {
 
 // Passes reports whether the skill is verified, and neither tampered with nor revoked.
 func (r *Result) Passes() bool {
-	return r.Verdict == verify.Verified && r.Integrity != registry.Tampered && r.Status != registry.StatusRevoked
+	return r.Verdict == verify.Verified && r.Integrity != compare.Tampered && r.Status != registry.StatusRevoked
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/network"
 )
 
 // Request is a user's choice of a model, and of the way to it. By default that is the network's router.
@@ -22,8 +22,8 @@ type Request struct {
 
 // Compute gives the chain that lists 0G Compute's providers, and the key whose account pays them.
 type Compute interface {
-	ComputeChain() (*chain.Client, error)
-	ComputeKey(ctx context.Context) (*ecdsa.PrivateKey, error)
+	Chains() (*network.Chains, error)
+	PublisherKey(ctx context.Context) (*ecdsa.PrivateKey, error)
 }
 
 // Open returns the reviewer that a request asks for.
@@ -35,11 +35,11 @@ func Open(ctx context.Context, settings *config.Settings, compute Compute, r Req
 	}
 	var market *Market
 	if network.ComputeInference != "" {
-		client, err := compute.ComputeChain()
+		chains, err := compute.Chains()
 		if err != nil {
 			return nil, err
 		}
-		market = &Market{Chain: client, Contract: common.HexToAddress(network.ComputeInference)}
+		market = &Market{Chain: chains.Main, Contract: common.HexToAddress(network.ComputeInference)}
 	}
 	if r.Provider == nil {
 		switch {
@@ -60,7 +60,7 @@ func Open(ctx context.Context, settings *config.Settings, compute Compute, r Req
 	if market == nil {
 		return nil, fmt.Errorf("network %s has no inference contract to list providers; use --network galileo or mainnet, or give --model-url URL", network.Name)
 	}
-	key, err := compute.ComputeKey(ctx)
+	key, err := compute.PublisherKey(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("--provider needs the key of an account with the provider: %w", err)
 	}

@@ -1,17 +1,20 @@
-package registry
+package compare
 
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/registry"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -41,7 +44,7 @@ type Verification struct {
 	Files       []manifest.Content    `json:"-"`
 	Declaration *manifest.Declaration `json:"-"`
 
-	report *Report
+	report *registry.Report
 	folder *manifest.Skill
 	// own says that this home published the skill from the folder.
 	own bool
@@ -49,20 +52,20 @@ type Verification struct {
 
 // Verify holds the files in dir against the anchored manifest of a skill or,
 // with no dir, the archive in storage. With no name, it takes the folder's.
-func (c *Client) Verify(ctx context.Context, dir, name string) (*Verification, error) {
+func Verify(ctx context.Context, c *registry.Client, dir, name string) (*Verification, error) {
 	result := &Verification{Integrity: Intact}
-	ref, unreadable := c.readToVerify(result, dir, name)
+	ref, unreadable := readToVerify(c, result, dir, name)
 	if result.Name = ref.Name; ref.Name == "" && unreadable != nil {
 		return nil, unreadable
 	}
-	var report *Report
+	var report *registry.Report
 	var err error = snapshot.Refuse(snapshot.ErrNotFound, "%s has no valid id and parent name to be published under; give its name with --ens", dir)
 	if ref.Name != "" {
 		report, err = c.Inspect(ctx, ref)
 	}
 	if err == nil {
 		result.report, result.Version, result.Status, result.ManifestHash = report, report.Version, report.Status, report.ManifestHash
-		err = c.compare(ctx, result, dir)
+		err = compareFiles(ctx, c, result, dir)
 	} else if unreadable != nil {
 		return nil, unreadable
 	}
@@ -84,12 +87,12 @@ func (c *Client) Verify(ctx context.Context, dir, name string) (*Verification, e
 	if len(result.Changes) > 0 {
 		result.Integrity, verb = Tampered, "differ from"
 	}
-	result.Message = fmt.Sprintf("the files %s version %d of %s on network %s", verb, report.Version, report.Name, c.settings.Network.Name)
+	result.Message = fmt.Sprintf("the files %s version %d of %s on network %s", verb, report.Version, report.Name, c.Conn.Settings.Network.Name)
 	if result.own && len(result.Changes) > 0 {
 		result.Message += "; if the edits are yours, `clawguard publish` makes them the next version"
 	}
-	if offer := report.Waiting; offer != nil {
-		result.Message += fmt.Sprintf("; version %d waits for `clawguard update %s`", offer.Version, report.Name)
+	if pending := report.Waiting; pending != nil {
+		result.Message += fmt.Sprintf("; version %d waits for `clawguard update %s`", pending.Version, report.Name)
 	}
 	return result, nil
 }
@@ -97,7 +100,7 @@ func (c *Client) Verify(ctx context.Context, dir, name string) (*Verification, e
 // readToVerify reads the folder, if there is one, and says which version to hold
 // it against. A SKILL.md that no longer reads may be the very change to report,
 // so a name may come with the error.
-func (c *Client) readToVerify(result *Verification, dir, name string) (ref snapshot.Ref, err error) {
+func readToVerify(c *registry.Client, result *Verification, dir, name string) (ref snapshot.Ref, err error) {
 	if name != "" {
 		if ref, err = c.ParseRef(name); err != nil || dir == "" {
 			return ref, err
@@ -115,7 +118,7 @@ func (c *Client) readToVerify(result *Verification, dir, name string) (ref snaps
 		}
 		result.Files, err = skill.Contents()
 	}
-	install, installed, _ := c.snapshots.InstalledAt(abs) // without it, the folder's own word
+	install, installed, _ := c.Conn.Snapshots.InstalledAt(abs) // without it, the folder's own word
 	if name == "" && installed {
 		ref = snapshot.Ref{Name: install.Name, Hash: install.Hash}
 	} else if name == "" && manifest.ValidLabel(id) {
@@ -124,20 +127,20 @@ func (c *Client) readToVerify(result *Verification, dir, name string) (ref snaps
 	return ref, err
 }
 
-func (c *Client) compare(ctx context.Context, result *Verification, dir string) (err error) {
+func compareFiles(ctx context.Context, c *registry.Client, result *Verification, dir string) (err error) {
 	report := result.report
 	switch {
 	case report.Manifest == nil:
-		return revoked(report.Name, report.Version)
+		return snapshot.Refuse(snapshot.ErrRevoked, "version %d of %s was revoked by its publisher, for good; only another version can run", report.Version, report.Name)
 	case report.Original:
 		return snapshot.Refuse(snapshot.ErrNotFound, "the files of %s are not pinned: the original ClawGuard published only its list of tools", report.Name)
 	}
 	declared := result.Declaration
 	if result.Declaration = &report.Manifest.Declaration; dir == "" {
-		return c.compareArchive(ctx, result)
+		return compareArchive(ctx, c, result)
 	}
 	// Ignore rules are the author's own, and must hide nothing in another's copy.
-	pin, _ := c.snapshots.Pin(report.deployment, report.Name) // without it, the stricter test
+	pin, _ := c.Conn.Snapshots.Pin(report.Deployment, report.Name) // without it, the stricter test
 	published, _ := os.Stat(pin.Folder)
 	if given, _ := os.Stat(dir); os.SameFile(given, published) {
 		result.own, result.Declaration = true, cmp.Or(declared, result.Declaration)
@@ -147,26 +150,25 @@ func (c *Client) compare(ctx context.Context, result *Verification, dir string) 
 	}
 	if err == nil && len(result.Changes) == 0 && len(result.Files) != len(report.Manifest.Files) {
 		// The manifest pins files that its own ignore rules leave out of a reading.
-		return c.compareArchive(ctx, result)
+		return compareArchive(ctx, c, result)
 	}
 	return err
 }
 
 // compareArchive takes a version's files from storage. Where storage has altered
 // the archive, it names the files that differ, as far as they can be told.
-func (c *Client) compareArchive(ctx context.Context, result *Verification) error {
-	m := result.report.Manifest
-	files, err := c.fetchFiles(ctx, result.report.Listing, m)
+func compareArchive(ctx context.Context, c *registry.Client, result *Verification) error {
+	err := c.Download(ctx, result.report)
 	if err == nil {
-		result.Files = files
+		result.Files = result.report.Files
 	} else if errors.Is(err, snapshot.ErrTampered) {
-		result.Changes = c.alteredFiles(ctx, m)
+		result.Changes = alteredFiles(ctx, c, result.report.Manifest)
 	}
 	return err
 }
 
-func (c *Client) alteredFiles(ctx context.Context, m *manifest.Manifest) []manifest.Change {
-	body, err := c.Storage().Open(ctx, m.Archive)
+func alteredFiles(ctx context.Context, c *registry.Client, m *manifest.Manifest) []manifest.Change {
+	body, err := c.Conn.Storage().Open(ctx, m.Archive)
 	if err != nil {
 		return nil
 	}
@@ -174,4 +176,17 @@ func (c *Client) alteredFiles(ctx context.Context, m *manifest.Manifest) []manif
 	archive, _ := io.ReadAll(io.LimitReader(body, min(2*m.Archive.Size+1<<20, limits.MaxArchiveSize)))
 	changes, _ := m.CompareArchive(archive)
 	return changes
+}
+
+// Attest gives a badge to the version that was verified, if the files that were read are exactly its own.
+func (v *Verification) Attest(ctx context.Context, c *registry.Client, verdict string, report []byte) (*registry.Badge, error) {
+	if v.report == nil || v.Integrity != Intact {
+		return nil, fmt.Errorf("a badge is for a published skill whose files are intact, and %s is %s", v.Name, v.Integrity)
+	}
+	if !slices.EqualFunc(v.Files, v.report.Manifest.Files, func(read manifest.Content, pinned manifest.File) bool {
+		return read.Path == pinned.Path && sha256.Sum256(read.Data) == pinned.SHA256
+	}) {
+		return nil, errors.New("the files changed while they were being verified; run the command again")
+	}
+	return c.Attest(ctx, v.report.Listing, verdict, report)
 }

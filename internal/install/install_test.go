@@ -1,4 +1,4 @@
-package registry_test
+package install_test
 
 import (
 	"os"
@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
@@ -19,13 +20,49 @@ import (
 	"github.com/clawguard/clawguard/registry"
 )
 
-func agreeing(checkout string) registry.AddOptions {
-	return registry.AddOptions{Dir: filepath.Join(checkout, "skills"), Checkout: checkout, Confirm: func([]*registry.Addition) bool { return true }}
+const (
+	name   = "reader." + devnet.Parent
+	first  = "## Allowed Tools\n- quote.get\n- quote.list\n\n## Blocked Tools\n- ledger.write\n"
+	narrow = "## Allowed Tools\n- quote.get\n\n## Blocked Tools\n- ledger.write\n"
+	wide   = "## Allowed Tools\n- quote.get\n- mail.send\n\n## Blocked Tools\n- ledger.write\n"
+)
+
+func resolve(t *testing.T, home *devnet.Home, ref string) registry.Listing {
+	t.Helper()
+	skill, err := home.Resolve(t.Context(), devnet.Ref(t, ref))
+	require.NoError(t, err)
+	return skill.Listing()
 }
 
-func add(t *testing.T, home *devnet.Home, checkout string) *registry.Addition {
+func revoke(t *testing.T, home *devnet.Home, ref string) *registry.Revocation {
 	t.Helper()
-	addition, err := home.Add(t.Context(), devnet.Ref(t, "reader"), agreeing(checkout))
+	revocation, err := home.Revoke(t.Context(), devnet.Ref(t, ref))
+	require.NoError(t, err)
+	return revocation
+}
+
+func update(t *testing.T, home *devnet.Home, opts install.UpdateOptions) registry.Listing {
+	t.Helper()
+	opts.Confirm = func(registry.Listing) bool { return true }
+	skill, _, err := install.Update(t.Context(), home.Client, name, opts)
+	require.NoError(t, err)
+	return skill.Listing()
+}
+
+func read(t *testing.T, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return data
+}
+
+func agreeing(checkout string) install.AddOptions {
+	return install.AddOptions{Dir: filepath.Join(checkout, "skills"), Checkout: checkout, Confirm: func([]*install.Addition) bool { return true }}
+}
+
+func add(t *testing.T, home *devnet.Home, checkout string) *install.Addition {
+	t.Helper()
+	addition, err := install.Add(t.Context(), home.Client, devnet.Ref(t, "reader"), agreeing(checkout))
 	require.NoError(t, err)
 	return addition
 }
@@ -59,7 +96,7 @@ func TestALockFileIsNotTrusted(t *testing.T) {
 		checkout, outside := t.TempDir(), t.TempDir()
 		require.NoError(t, os.Symlink(outside, filepath.Join(checkout, "out")))
 		require.NoError(t, os.WriteFile(filepath.Join(checkout, skill.LockFile), []byte(c.lock), 0o600))
-		_, err := net.NewHome(t, "").Restore(t.Context(), agreeing(checkout))
+		_, err := install.Restore(t.Context(), net.NewHome(t, "").Client, agreeing(checkout))
 		if c.want == "" {
 			require.NoError(t, err)
 			assert.Equal(t, first, string(read(t, filepath.Join(checkout, "skills/reader/SKILL.md"))))
@@ -99,7 +136,7 @@ func TestAnUpdateFinishesFromEachStateThatAKillLeaves(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, want, seen.Version)
 
-			update(t, reader, registry.UpdateOptions{Checkout: checkout})
+			update(t, reader, install.UpdateOptions{Checkout: checkout})
 			installs, err := store.Installed("reader")
 			require.NoError(t, err)
 			assert.Equal(t, []snapshot.Install{next}, installs)
@@ -116,10 +153,10 @@ func TestAFileSavedWhileTheQuestionIsOpenSurvives(t *testing.T) {
 	author.MustPublish(t, "reader", narrow)
 	notes := filepath.Join(add(t, reader, t.TempDir()).Folder, "notes.md")
 	author.MustPublish(t, "reader", wide)
-	_, _, err := reader.Update(t.Context(), name, registry.UpdateOptions{Confirm: func(registry.Listing) bool {
+	_, _, err := install.Update(t.Context(), reader.Client, name, install.UpdateOptions{Confirm: func(registry.Listing) bool {
 		return os.WriteFile(notes, nil, 0o600) == nil
 	}})
-	require.ErrorIs(t, err, registry.ErrOccupied)
+	require.ErrorIs(t, err, install.ErrOccupied)
 	assert.FileExists(t, notes)
 	assert.EqualValues(t, 1, resolve(t, reader, "reader").Version)
 }
@@ -139,7 +176,7 @@ func TestAManifestMustDeclareWhatItsSkillFileDoes(t *testing.T) {
 	require.NoError(t, err)
 	account.SetTexts(t, name, map[string]string{"clawguard.version": "2", "clawguard.manifestHash": refs[0].SHA256.String(), "clawguard.storageKey": refs[0].Root.String()})
 
-	_, err = net.NewHome(t, "").Add(t.Context(), devnet.Ref(t, "reader"), agreeing(t.TempDir()))
+	_, err = install.Add(t.Context(), net.NewHome(t, "").Client, devnet.Ref(t, "reader"), agreeing(t.TempDir()))
 	require.ErrorIs(t, err, snapshot.ErrTampered)
 	assert.ErrorContains(t, err, "its own SKILL.md")
 }
@@ -154,7 +191,7 @@ func TestOnlyTheEntryThatENSPointsAtIsListed(t *testing.T) {
 		_, err = other.Registry.Publish(t.Context(), other.Sender, onchain.Entry{Publisher: other.Address(), Name: taken}, 1, refs[0])
 		require.NoError(t, err)
 	}
-	items, err := net.NewHome(t, "").Published(t.Context(), "")
+	items, err := install.Published(t.Context(), net.NewHome(t, "").Client, "")
 	require.NoError(t, err)
 	require.Len(t, items, 1)
 	assert.Equal(t, published.ManifestHash, items[0].ManifestHash)
@@ -166,7 +203,7 @@ func TestAnUpdateWithNothingToDoNeedsNoFiles(t *testing.T) {
 	home := net.NewHome(t, "")
 	addition := add(t, home, t.TempDir())
 	require.NoError(t, os.RemoveAll(net.StorageDir))
-	_, offer, err := home.Update(t.Context(), addition.Name, registry.UpdateOptions{})
+	_, offer, err := install.Update(t.Context(), home.Client, addition.Name, install.UpdateOptions{})
 	require.NoError(t, err)
 	assert.Nil(t, offer)
 	assert.Equal(t, first, string(read(t, filepath.Join(addition.Folder, "SKILL.md"))))
@@ -192,13 +229,13 @@ func TestARevokedEntryLeavesTheRestOfALockFile(t *testing.T) {
 	author, source, checkout := net.NewHome(t, net.Keys[0]), t.TempDir(), t.TempDir()
 	for _, id := range []string{"reader", "writer"} {
 		author.MustPublish(t, id, narrow)
-		_, err := author.Add(t.Context(), devnet.Ref(t, id), agreeing(source))
+		_, err := install.Add(t.Context(), author.Client, devnet.Ref(t, id), agreeing(source))
 		require.NoError(t, err)
 	}
 	revoke(t, author, "reader")
 	require.NoError(t, os.WriteFile(filepath.Join(checkout, skill.LockFile), read(t, filepath.Join(source, skill.LockFile)), 0o600))
 
-	added, err := net.NewHome(t, "").Restore(t.Context(), agreeing(checkout))
+	added, err := install.Restore(t.Context(), net.NewHome(t, "").Client, agreeing(checkout))
 	require.ErrorIs(t, err, snapshot.ErrRevoked)
 	require.ErrorContains(t, err, "skills/reader was left out")
 	assert.Len(t, added, 1)

@@ -1,8 +1,7 @@
-package registry
+package network
 
 import (
 	"context"
-	"crypto/ecdsa"
 	"fmt"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -14,7 +13,7 @@ import (
 	"github.com/clawguard/clawguard/storage"
 )
 
-// Deployment is the result of [Client.Deploy].
+// Deployment is the result of [Conn.Deploy].
 type Deployment struct {
 	ChainID      uint64         `json:"chainId"`
 	Registry     common.Address `json:"registry"`
@@ -23,49 +22,16 @@ type Deployment struct {
 	Transactions []storage.Hash `json:"transactions"`
 }
 
-// senders sign on the registry's chain and on ENS's.
-type senders struct {
-	registry, ens *chain.Sender
-}
-
-// signers loads the key, and waits for what an interrupted command left pending
-// on the registry's chain. It asks nothing of ENS's.
-func (c *Client) signers(ctx context.Context, chains *chains) (senders, error) {
-	key, err := c.publisherKey(ctx)
-	if err != nil {
-		return senders{}, err
-	}
-	settings := c.settings.Network
-	s := senders{registry: c.newSender(chains.registry, key, settings.Explorer)}
-	s.ens = s.registry
-	if chains.ens != chains.registry {
-		s.ens = c.newSender(chains.ens, key, settings.ENSExplorer)
-	}
-	return s, unreachable(s.registry.Settle(ctx))
-}
-
-// newSender returns a sender that reports real spending as it happens.
-func (c *Client) newSender(on *chain.Client, key *ecdsa.PrivateKey, explorer string) *chain.Sender {
-	sender := chain.NewSender(on, key, c.settings.Home.Path("locks"))
-	if explorer != "" {
-		explorer += "/tx/"
-	}
-	if !c.settings.Network.IsLocal() {
-		sender.Notify = func(step string, hash common.Hash) { c.progress("  %s: %s%s", step, explorer, hash) }
-	}
-	return sender
-}
-
 // Deploy puts a SkillRegistry on the chain and, with devENS, a development ENS
 // whose parent name belongs to the key. The home remembers their addresses.
 // Whatever is already there is kept, so running it again sends nothing.
-func (c *Client) Deploy(ctx context.Context, devENS bool) (*Deployment, error) {
-	unlock, err := durable.Lock(ctx, c.settings.Home.Path("locks", "deploy"))
+func (c *Conn) Deploy(ctx context.Context, devENS bool) (*Deployment, error) {
+	unlock, err := durable.Lock(ctx, c.Settings.Home.Path("locks", "deploy"))
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	if err := c.settings.Network.NeedENS(); err != nil {
+	if err := c.Settings.Network.NeedENS(); err != nil {
 		return nil, err
 	}
 	chains, id, err := c.dial(ctx)
@@ -76,55 +42,55 @@ func (c *Client) Deploy(ctx context.Context, devENS bool) (*Deployment, error) {
 	if err != nil {
 		return nil, err
 	}
-	at, network := c.withSettings(saved), c.settings.Network
-	needRegistry, err := lacksCode(ctx, chains.registry, at.Registry, network.Registry, "REGISTRY_ADDRESS")
+	at, network := c.withSettings(saved), c.Settings.Network
+	needRegistry, err := lacksCode(ctx, chains.Main, at.Registry, network.Registry, "REGISTRY_ADDRESS")
 	if err != nil {
 		return nil, err
 	}
-	needENS, err := lacksCode(ctx, chains.ens, at.ENSRegistry, network.ENSRegistry, "CLAWGUARD_ENS_REGISTRY")
+	needENS, err := lacksCode(ctx, chains.ENS, at.ENSRegistry, network.ENSRegistry, "CLAWGUARD_ENS_REGISTRY")
 	if err != nil {
 		return nil, err
 	}
 	if needENS {
-		if err := mayDeployENS(ctx, chains.ens, devENS || network.IsLocal()); err != nil {
+		if err := mayDeployENS(ctx, chains.ENS, devENS || network.IsLocal()); err != nil {
 			return nil, err
 		}
 	}
-	send, err := c.signers(ctx, chains)
+	send, err := c.Senders(ctx, chains)
 	if err != nil {
 		return nil, err
 	}
 
 	sent := []storage.Hash{}
 	if needRegistry { // an interrupted run's transaction has been mined by now
-		if needRegistry, err = lacksCode(ctx, chains.registry, at.Registry, "", ""); err != nil {
+		if needRegistry, err = lacksCode(ctx, chains.Main, at.Registry, "", ""); err != nil {
 			return nil, err
 		}
 	}
 	if needRegistry {
 		// Remembered first, so that a run which is interrupted does not pay twice.
 		if !chain.IsDevelopment(id) {
-			if saved.Registry, err = send.registry.NextContract(ctx); err == nil {
+			if saved.Registry, err = send.Main.NextContract(ctx); err == nil {
 				err = durable.WriteJSON(c.addressFile(id), deploymentFormat, saved)
 			}
 			if err != nil {
-				return nil, unreachable(err)
+				return nil, Unreachable(err)
 			}
 		}
-		c.progress("deploying SkillRegistry on chain %d", id)
+		c.Progressf("deploying SkillRegistry on chain %d", id)
 		var receipt *types.Receipt
-		if at.Registry, receipt, err = onchain.DeployRegistry(ctx, send.registry); err != nil {
+		if at.Registry, receipt, err = onchain.DeployRegistry(ctx, send.Main); err != nil {
 			return nil, fmt.Errorf("deploying SkillRegistry: %w", err)
 		}
-		sent = append(sent, hashes(receipt)...)
+		sent = append(sent, Hashes(receipt)...)
 	}
 	if needENS {
-		c.progress("deploying a development ENS for %s", network.Parent)
+		c.Progressf("deploying a development ENS for %s", network.Parent)
 		var receipts []*types.Receipt
-		if at.ENSRegistry, receipts, err = onchain.DeployDevENS(ctx, send.ens, network.Parent); err != nil {
+		if at.ENSRegistry, receipts, err = onchain.DeployDevENS(ctx, send.ENS, network.Parent); err != nil {
 			return nil, fmt.Errorf("deploying ENS, after SkillRegistry at %s: %w", at.Registry, err)
 		}
-		sent = append(sent, hashes(receipts...)...)
+		sent = append(sent, Hashes(receipts...)...)
 	}
 	if at != saved {
 		if err := durable.WriteJSON(c.addressFile(id), deploymentFormat, at); err != nil {
@@ -132,7 +98,7 @@ func (c *Client) Deploy(ctx context.Context, devENS bool) (*Deployment, error) {
 		}
 	}
 	if len(sent) > 0 {
-		err = c.snapshots.Clear()
+		err = c.Snapshots.Clear()
 	}
 	return &Deployment{ChainID: id, Registry: at.Registry, ENSRegistry: at.ENSRegistry, Parent: network.Parent, Transactions: sent}, err
 }
@@ -142,7 +108,7 @@ func (c *Client) Deploy(ctx context.Context, devENS bool) (*Deployment, error) {
 func lacksCode(ctx context.Context, on *chain.Client, address common.Address, configured, setting string) (bool, error) {
 	code, err := on.Code(ctx, address)
 	if err != nil {
-		return false, unreachable(err)
+		return false, Unreachable(err)
 	}
 	if len(code) == 0 && configured != "" {
 		return false, fmt.Errorf("%s is %s, where there is no contract; correct it, or unset it to deploy one", setting, address)
@@ -154,7 +120,7 @@ func mayDeployENS(ctx context.Context, on *chain.Client, asked bool) error {
 	id, err := on.ID(ctx)
 	switch {
 	case err != nil:
-		return unreachable(err)
+		return Unreachable(err)
 	case !chain.IsDevelopment(id):
 		return fmt.Errorf("chain %d has no ENS, and --dev-ens is for development chains; set ETH_SEPOLIA_RPC to a chain that has it", id)
 	case !asked:
@@ -163,10 +129,11 @@ func mayDeployENS(ctx context.Context, on *chain.Client, asked bool) error {
 	return nil
 }
 
-func hashes(receipts ...*types.Receipt) []storage.Hash {
-	var list []storage.Hash
-	for _, receipt := range receipts {
-		list = append(list, storage.Hash(receipt.TxHash))
+// DeployLocal deploys the contracts of the local network, unless that has been done.
+func (c *Conn) DeployLocal(ctx context.Context) error {
+	exists, err := c.Exists()
+	if err == nil && !exists {
+		_, err = c.Deploy(ctx, true)
 	}
-	return list
+	return err
 }

@@ -1,6 +1,6 @@
 //go:build !linux && !darwin
 
-package registry
+package install
 
 import (
 	"errors"

@@ -1,4 +1,4 @@
-package registry
+package install
 
 import (
 	"context"
@@ -12,11 +12,12 @@ import (
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/registry"
 )
 
 // Link makes into/ID a link to the folder of a skill under development, and
 // records it as that skill's own. It needs no network, and pins nothing.
-func (c *Client) Link(ctx context.Context, dir, into string) (skill *manifest.Skill, link string, err error) {
+func Link(ctx context.Context, c *registry.Client, dir, into string) (skill *manifest.Skill, link string, err error) {
 	skill, name, err := c.ReadFolder(dir, "", "")
 	if err != nil {
 		return nil, "", err
@@ -24,12 +25,12 @@ func (c *Client) Link(ctx context.Context, dir, into string) (skill *manifest.Sk
 	if into, err = skills.RealPath(into); err != nil {
 		return nil, "", err
 	}
-	unlock, err := c.lockInstalls(ctx)
+	unlock, err := lockInstalls(ctx, c)
 	if err != nil {
 		return nil, "", err
 	}
 	defer unlock()
-	if was, found, err := c.snapshots.InstalledAt(skill.Dir); err != nil {
+	if was, found, err := c.Conn.Snapshots.InstalledAt(skill.Dir); err != nil {
 		return nil, "", err
 	} else if found && !was.Linked {
 		return nil, "", fmt.Errorf("%s is an installed copy of %s, so %w; to work on it, link a copy of it", dir, was.Name, ErrOccupied)
@@ -49,10 +50,10 @@ func (c *Client) Link(ctx context.Context, dir, into string) (skill *manifest.Sk
 		}
 	}
 	// The record of a copy that was once there would call the link tampering.
-	if was, _, err := c.snapshots.InstalledAt(link); err == nil && was.Dir == link && link != skill.Dir {
-		if err := c.snapshots.ForgetInstall(was); err != nil {
+	if was, _, err := c.Conn.Snapshots.InstalledAt(link); err == nil && was.Dir == link && link != skill.Dir {
+		if err := c.Conn.Snapshots.ForgetInstall(was); err != nil {
 			return nil, "", err
 		}
 	}
-	return skill, link, c.snapshots.WriteInstall(snapshot.Install{Name: name, Dir: skill.Dir, Linked: true})
+	return skill, link, c.Conn.Snapshots.WriteInstall(snapshot.Install{Name: name, Dir: skill.Dir, Linked: true})
 }

@@ -1,4 +1,10 @@
-package registry
+// Package install puts published skills in the folders that agents load them from,
+// and keeps their pins and the checkout's lock file in step.
+//
+// [Add], [Restore] and [Update] each choose versions, have package registry check
+// them, ask once, and then swap the folders (place.go). A kill at any moment leaves
+// the old or the new version whole.
+package install
 
 import (
 	"context"
@@ -7,16 +13,19 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/clawguard/clawguard/internal/compare"
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/registry"
 )
 
-// AddOptions say where [Client.Add] and [Client.Restore] install, and who agrees.
+// AddOptions say where [Add] and [Restore] install, and who agrees.
 type AddOptions struct {
 	// Dir holds a folder for each skill. Restore takes the lock file's folders.
 	Dir string
@@ -28,7 +37,7 @@ type AddOptions struct {
 
 // Addition is one version for one folder.
 type Addition struct {
-	*Edition
+	*registry.Report
 	Folder string `json:"folder"`
 	// Replaces is the version that the folder held, if another.
 	Replaces uint32 `json:"replaces,omitempty"`
@@ -43,28 +52,28 @@ type Addition struct {
 // Add installs a version in opts.Dir/ID, pins it, and lists it in the lock file.
 // A bare name is the version that the folder, the lock file or this home has
 // pinned, in that order, or else the newest.
-func (c *Client) Add(ctx context.Context, ref snapshot.Ref, opts AddOptions) (*Addition, error) {
-	additions, err := c.install(ctx, opts, func(lock *skills.Lock) ([]*Addition, error) {
+func Add(ctx context.Context, c *registry.Client, ref snapshot.Ref, opts AddOptions) (*Addition, error) {
+	additions, err := installAll(ctx, c, opts, func(lock *skills.Lock) ([]*Addition, error) {
 		parent, err := skills.RealPath(opts.Dir)
 		if err != nil {
 			return nil, err
 		}
 		dir := filepath.Join(parent, ref.SkillID())
-		_, newest, err := c.newest(ctx, ref.Name)
+		newest, err := compare.Newest(ctx, c, ref.Name)
 		if err != nil {
 			return nil, err
 		}
 		if ref.IsBare() {
-			if ref, err = c.versionFor(dir, lock, newest); err != nil {
+			if ref, err = versionFor(c, dir, lock, newest); err != nil {
 				return nil, err
 			}
 		}
-		addition, err := c.prepare(ctx, ref, dir)
+		addition, err := prepare(ctx, c, ref, dir)
 		if err != nil {
 			return nil, err
 		}
-		if newest.Version > addition.Version && newest.Status == StatusActive {
-			addition.Waiting = offerOver(ctx, c.loadManifest, addition.Listing, newest)
+		if newest.Version > addition.Version && newest.Status == registry.StatusActive {
+			addition.Waiting = c.Compare(ctx, addition.Listing, newest)
 		}
 		return []*Addition{addition}, nil
 	})
@@ -74,16 +83,16 @@ func (c *Client) Add(ctx context.Context, ref snapshot.Ref, opts AddOptions) (*A
 	return additions[0], nil
 }
 
-func (c *Client) versionFor(dir string, lock *skills.Lock, newest Listing) (snapshot.Ref, error) {
+func versionFor(c *registry.Client, dir string, lock *skills.Lock, newest registry.Listing) (snapshot.Ref, error) {
 	ref := snapshot.Ref{Name: newest.Name, Version: newest.Version}
-	install, _, err := c.snapshots.InstalledAt(dir)
+	install, _, err := c.Conn.Snapshots.InstalledAt(dir)
 	if err != nil {
 		return ref, err
 	}
-	pin, _ := c.snapshots.Pin(newest.deployment, newest.Name) // resolving reports a damaged one
+	pin, _ := c.Conn.Snapshots.Pin(newest.Deployment, newest.Name) // resolving reports a damaged one
 	_, missing := os.Lstat(dir)
 	switch at := lock.Find(dir); {
-	case missing == nil && install.Entry == newest.Entry && install.Deployment == newest.deployment:
+	case missing == nil && install.Entry == newest.Entry && install.Deployment == newest.Deployment:
 		ref.Version = install.Version
 	case at >= 0 && lock.Skills[at].Entry == newest.Entry:
 		ref = snapshot.Ref{Name: newest.Name, Hash: lock.Skills[at].Hash}
@@ -95,22 +104,22 @@ func (c *Client) versionFor(dir string, lock *skills.Lock, newest Listing) (snap
 
 // Restore installs the skills of the lock file. If one is revoked, it installs the rest, and returns
 // them with an error that names that one. On any other failure it installs none.
-func (c *Client) Restore(ctx context.Context, opts AddOptions) ([]*Addition, error) {
+func Restore(ctx context.Context, c *registry.Client, opts AddOptions) ([]*Addition, error) {
 	var revoked error
-	installed, err := c.install(ctx, opts, func(lock *skills.Lock) ([]*Addition, error) {
+	installed, err := installAll(ctx, c, opts, func(lock *skills.Lock) ([]*Addition, error) {
 		if _, err := os.Lstat(lock.Path()); err != nil {
 			return nil, fmt.Errorf("there is no %s in %s; name a skill, as in `clawguard add NAME`", skills.LockFile, lock.Checkout)
 		}
-		dirs, err := c.lockedDirs(lock)
+		dirs, err := lockedDirs(c, lock)
 		if err != nil {
 			return nil, err
 		}
 		additions, failures := make([]*Addition, len(dirs)), make([]error, len(dirs))
 		var fetches errgroup.Group
-		fetches.SetLimit(parallelChecks)
+		fetches.SetLimit(8)
 		for i, skill := range lock.Skills {
 			fetches.Go(func() error {
-				additions[i], failures[i] = c.prepareLocked(ctx, skill, dirs[i])
+				additions[i], failures[i] = prepareLocked(ctx, c, skill, dirs[i])
 				return nil
 			})
 		}
@@ -127,8 +136,8 @@ func (c *Client) Restore(ctx context.Context, opts AddOptions) ([]*Addition, err
 }
 
 // lockedDirs returns the lock file's folders, if none is inside another or the home.
-func (c *Client) lockedDirs(lock *skills.Lock) ([]string, error) {
-	home, err := skills.RealPath(string(c.settings.Home))
+func lockedDirs(c *registry.Client, lock *skills.Lock) ([]string, error) {
+	home, err := skills.RealPath(string(c.Conn.Settings.Home))
 	if err != nil {
 		return nil, err
 	}
@@ -151,21 +160,24 @@ func (c *Client) lockedDirs(lock *skills.Lock) ([]string, error) {
 	return dirs, nil
 }
 
-func (c *Client) prepareLocked(ctx context.Context, skill skills.Locked, dir string) (*Addition, error) {
+func prepareLocked(ctx context.Context, c *registry.Client, skill skills.Locked, dir string) (*Addition, error) {
 	differs := func(format string, args ...any) error {
 		return snapshot.Refuse(snapshot.ErrTampered, "%s has %s@%d %s", skills.LockFile, skill.Name, skill.Version, fmt.Sprintf(format, args...))
 	}
-	n, newest, err := c.newest(ctx, skill.Name)
-	switch {
-	case n != nil && (n.chainID != skill.ChainID || n.address != common.HexToAddress(skill.Registry)):
+	n, err := c.Conn.Locate(ctx, skill.Name)
+	if err != nil {
+		return nil, err
+	}
+	switch newest, err := compare.Newest(ctx, c, skill.Name); {
+	case n.ChainID != skill.ChainID || n.Address != common.HexToAddress(skill.Registry):
 		return nil, differs("in the registry %s on chain %d, but this home trusts %s on chain %d; if you trust the first, select it with --network or REGISTRY_ADDRESS",
-			skill.Registry, skill.ChainID, n.address, n.chainID)
+			skill.Registry, skill.ChainID, n.Address, n.ChainID)
 	case err != nil:
 		return nil, err
 	case newest.Entry != skill.Entry:
 		return nil, differs("from the entry %s, but the name now points at another, of the publisher %s", skill.Entry, lowerHex(newest.Publisher))
 	}
-	addition, err := c.prepare(ctx, snapshot.Ref{Name: skill.Name, Version: skill.Version}, dir)
+	addition, err := prepare(ctx, c, snapshot.Ref{Name: skill.Name, Version: skill.Version}, dir)
 	if err == nil && (addition.ManifestHash != skill.Hash || addition.Entry != skill.Entry) {
 		return nil, differs("with the hash %s, but the registry lists %s", skill.Hash, addition.ManifestHash)
 	}
@@ -173,31 +185,31 @@ func (c *Client) prepareLocked(ctx context.Context, skill skills.Locked, dir str
 }
 
 // prepare fetches and checks a version, and the folder that it would go in.
-func (c *Client) prepare(ctx context.Context, ref snapshot.Ref, dir string) (*Addition, error) {
+func prepare(ctx context.Context, c *registry.Client, ref snapshot.Ref, dir string) (*Addition, error) {
 	skill, err := c.Resolve(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	p := &placement{Edition: &Edition{Listing: skill.listing, Manifest: skill.manifest}, dir: dir}
-	if err := c.fetchEdition(ctx, p.Edition); err != nil {
+	p := &placement{Report: &registry.Report{Listing: skill.Listing(), Manifest: skill.Manifest()}, dir: dir}
+	if err := download(ctx, c, p.Report); err != nil {
 		return nil, err
 	}
-	if p.was, _, err = c.snapshots.InstalledAt(dir); err != nil {
+	if p.was, _, err = c.Conn.Snapshots.InstalledAt(dir); err != nil {
 		return nil, err
 	}
-	if err := c.checkFolder(p); err != nil {
+	if err := checkFolder(c, p); err != nil {
 		return nil, err
 	}
-	addition := &Addition{Edition: p.Edition, Folder: dir, Unchanged: p.whole && p.was == p.record(), placement: p}
+	addition := &Addition{Report: p.Report, Folder: dir, Unchanged: p.whole && p.was == p.record(), placement: p}
 	if _, err := os.Lstat(dir); err == nil && p.was.Hash != p.ManifestHash {
 		addition.Replaces = p.was.Version
 	}
 	return addition, nil
 }
 
-// install asks about what choose returns, then writes folders, pins and the lock file.
-func (c *Client) install(ctx context.Context, opts AddOptions, choose func(*skills.Lock) ([]*Addition, error)) ([]*Addition, error) {
-	unlock, err := c.lockInstalls(ctx)
+// installAll asks about what choose returns, then writes folders, pins and the lock file.
+func installAll(ctx context.Context, c *registry.Client, opts AddOptions, choose func(*skills.Lock) ([]*Addition, error)) ([]*Addition, error) {
+	unlock, err := lockInstalls(ctx, c)
 	if err != nil {
 		return nil, err
 	}
@@ -219,26 +231,26 @@ func (c *Client) install(ctx context.Context, opts AddOptions, choose func(*skil
 		placements[i], refs[i] = addition.placement, snapshot.Ref{Name: addition.Name, Version: addition.Version}
 	}
 	// A version may have been revoked while the question was open.
-	if err := c.place(placements, func() error { return c.refreshEach(ctx, refs) }); err != nil {
+	if err := place(c, placements, func() error { return refreshEach(ctx, c, refs) }); err != nil {
 		return nil, err
 	}
-	n, err := c.connect(ctx, additions[0].Name)
+	n, err := c.Conn.Connect(ctx, additions[0].Name)
 	if err != nil {
 		return nil, err
 	}
 	var moved []snapshot.Ref
 	for _, addition := range additions {
-		addition.Locked = lock.Set(addition.placement.record(), n.chainID, lowerHex(n.address))
-		if held, err := c.hold(ctx, addition.Listing); err != nil {
+		addition.Locked = lock.Set(addition.placement.record(), n.ChainID, lowerHex(n.Address))
+		if held, err := hold(ctx, c, addition.Listing); err != nil {
 			return nil, err
 		} else if held {
 			moved = append(moved, snapshot.Ref{Name: addition.Name})
 		}
 	}
-	return additions, errors.Join(lock.Write(), c.refreshEach(ctx, moved))
+	return additions, errors.Join(lock.Write(), refreshEach(ctx, c, moved))
 }
 
-func (c *Client) refreshEach(ctx context.Context, refs []snapshot.Ref) error {
+func refreshEach(ctx context.Context, c *registry.Client, refs []snapshot.Ref) error {
 	failures := make([]error, len(refs))
 	c.RefreshAll(ctx, refs, func(i int, err error) { failures[i] = err })
 	return errors.Join(failures...)
@@ -246,17 +258,17 @@ func (c *Client) refreshEach(ctx context.Context, refs []snapshot.Ref) error {
 
 // hold pins the bare name to an installed version, unless another folder still
 // holds the one that is pinned.
-func (c *Client) hold(ctx context.Context, listing Listing) (held bool, err error) {
-	unlock, err := c.lockName(ctx, listing.Name)
+func hold(ctx context.Context, c *registry.Client, listing registry.Listing) (held bool, err error) {
+	unlock, err := c.Conn.Snapshots.Lock(ctx, listing.Name)
 	if err != nil {
 		return false, err
 	}
 	defer unlock()
-	pin, err := c.snapshots.Pin(listing.deployment, listing.Name)
+	pin, err := c.Conn.Snapshots.Pin(listing.Deployment, listing.Name)
 	if err != nil || pin.Entry != listing.Entry {
 		return false, err
 	}
-	installs, err := c.snapshots.Installed(listing.Name)
+	installs, err := c.Conn.Snapshots.Installed(listing.Name)
 	if err != nil {
 		return false, err
 	}
@@ -264,5 +276,7 @@ func (c *Client) hold(ctx context.Context, listing Listing) (held bool, err erro
 		return false, nil
 	}
 	pin.Version, pin.Hash, pin.Held = listing.Version, listing.ManifestHash, true
-	return true, c.snapshots.WritePin(listing.deployment, listing.Name, pin)
+	return true, c.Conn.Snapshots.WritePin(listing.Deployment, listing.Name, pin)
 }
+
+func lowerHex(address common.Address) string { return strings.ToLower(address.Hex()) }

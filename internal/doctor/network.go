@@ -1,24 +1,26 @@
-package registry
+package doctor
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/wallet"
-	"github.com/clawguard/clawguard/storage/zg"
+	"github.com/clawguard/clawguard/storage"
 )
 
-// examination holds the checks of a network that is not local.
+// examination holds what the checks share.
 type examination struct {
-	*Client
+	*network.Conn
 	// main and names examine the registry's endpoint and ENS's, once. Checks that
 	// need one that failed are skipped, so that a fault is reported once.
 	main, names func() endpointCheck
@@ -36,10 +38,46 @@ const (
 	needsENS   = "the endpoint of ENS's chain"
 )
 
+// networkProbes lists the checks that apply to this network.
+func (e *examination) networkProbes(ctx context.Context) (probes []probe) {
+	network := e.Settings.Network
+	if network.IsLocal() {
+		return []probe{single(ctx, "chain", e.checkLocal)}
+	}
+	e.main = sync.OnceValue(func() endpointCheck { return e.examine(ctx, false) })
+	e.names = e.main
+	twoChains := network.NeedENS() != nil || network.ENSRPC != ""
+	if twoChains {
+		e.names = sync.OnceValue(func() endpointCheck { return e.examine(ctx, true) })
+	}
+	for _, p := range []struct {
+		name    string
+		applies bool
+		check   func(context.Context) Check
+	}{
+		{"chain", true, func(context.Context) Check { return e.main().check }},
+		{"ens-chain", twoChains, func(context.Context) Check { return e.names().check }},
+		{"storage", true, e.checkStorage},
+		{"flow", network.Indexer != "", e.checkFlow},
+		{"registry", true, e.checkRegistry},
+		{"ens", true, e.checkENS},
+		{"key", true, e.checkKey},
+		{"parent", true, e.checkParent},
+		{"balance", true, func(ctx context.Context) Check { return e.checkBalance(ctx, e.main, network.Coin) }},
+		{"ens-balance", twoChains, func(ctx context.Context) Check { return e.checkBalance(ctx, e.names, network.ENSCoin) }},
+		{"audit-key", true, e.checkAuditKey},
+	} {
+		if p.applies {
+			probes = append(probes, single(ctx, p.name, p.check))
+		}
+	}
+	return probes
+}
+
 // examine dials an endpoint by itself, so that a fault of the other is not laid
 // at its door. The connection ends with ctx.
-func (c *Client) examine(ctx context.Context, forENS bool) endpointCheck {
-	network := c.settings.Network
+func (e *examination) examine(ctx context.Context, forENS bool) endpointCheck {
+	network := e.Settings.Network
 	setting, url, id := "ZG_CHAIN_RPC (rpc)", network.RPC, network.ChainID
 	if forENS {
 		setting, url, id = network.ENSVariable+" (ens_rpc)", network.ENSRPC, network.ENSChainID
@@ -73,32 +111,24 @@ func (c *Client) examine(ctx context.Context, forENS bool) endpointCheck {
 }
 
 func (e *examination) checkStorage(ctx context.Context) Check {
-	network := e.settings.Network
 	if e.main().client == nil {
 		return skipped(needsChain)
 	}
-	_, err := e.openStorage(ctx)
-	isRemote := network.Indexer != ""
-	if err == nil && isRemote {
-		var remote *zg.Store
-		if remote, err = e.zgWriter(ctx, zg.Config{}); err == nil {
-			err = remote.Check(ctx)
-		}
+	store, err := e.CheckStorage(ctx)
+	if err != nil {
+		return failed(err, e.Backend().Fix)
 	}
-	switch {
-	case err != nil:
-		return failed(err, "check the connection, and set ZG_INDEXER_RPC (indexer) and ZG_FLOW_CONTRACT (flow) to those of this chain's 0G Storage")
-	case isRemote:
-		return passed("the indexer and its nodes answer")
+	if folder, ok := store.(storage.Folder); ok {
+		return passed("the folder %s, which only a development chain may use", folder)
 	}
-	return passed("the folder %s, which only a development chain may use", network.StorageDir)
+	return passed("the storage servers answer")
 }
 
 func (e *examination) checkFlow(ctx context.Context) Check {
 	if e.main().client == nil {
 		return skipped(needsChain)
 	}
-	flow := common.HexToAddress(e.settings.Network.Flow)
+	flow := common.HexToAddress(e.Settings.Network.Flow)
 	if err := needCode(ctx, e.main().client, flow); err != nil {
 		return failed(err, "set ZG_FLOW_CONTRACT (flow) to the address that 0G publishes for this chain")
 	}
@@ -114,13 +144,11 @@ func needCode(ctx context.Context, on *chain.Client, address common.Address) err
 }
 
 // contracts needs the chain's id, from the settings or from its endpoint.
-func (e *examination) contracts() (addresses, error) {
-	id := e.settings.Network.ChainID
-	if id == 0 {
-		id = e.main().id
+func (e *examination) contracts() (network.Addresses, error) {
+	if id := e.Settings.Network.ChainID; id != 0 {
+		return e.Addresses(id)
 	}
-	saved, err := e.remembered(id)
-	return e.withSettings(saved), err
+	return e.Addresses(e.main().id)
 }
 
 func (e *examination) checkRegistry(ctx context.Context) Check {
@@ -133,7 +161,7 @@ func (e *examination) checkRegistry(ctx context.Context) Check {
 	switch {
 	case err != nil:
 		return failed(err, fix)
-	case at.Registry == common.Address{} && len(e.settings.Network.OriginalRegistries) > 0:
+	case at.Registry == common.Address{} && len(e.Settings.Network.OriginalRegistries) > 0:
 		return limited("no SkillRegistry is known, so only skills that the original ClawGuard published can be read", fix)
 	case at.Registry == common.Address{}:
 		return failed(fmt.Errorf("no SkillRegistry is known on chain %d, and ClawGuard comes with none", main.id), fix)
@@ -154,7 +182,7 @@ func (e *examination) reachENS(ctx context.Context) (*ens.Client, Check) {
 	if on == nil {
 		return nil, skipped(needsENS)
 	}
-	if e.settings.Network.ChainID == 0 && e.main().client == nil {
+	if e.Settings.Network.ChainID == 0 && e.main().client == nil {
 		return nil, skipped(needsChain)
 	}
 	at, err := e.contracts()
@@ -162,7 +190,7 @@ func (e *examination) reachENS(ctx context.Context) (*ens.Client, Check) {
 		err = needCode(ctx, on, at.ENSRegistry)
 	}
 	if err != nil {
-		return nil, failed(err, "set "+e.settings.Network.ENSVariable+" (ens_rpc) to a chain that has ENS, or correct CLAWGUARD_ENS_REGISTRY; on a development chain, run `clawguard deploy --dev-ens`")
+		return nil, failed(err, "set "+e.Settings.Network.ENSVariable+" (ens_rpc) to a chain that has ENS, or correct CLAWGUARD_ENS_REGISTRY; on a development chain, run `clawguard deploy --dev-ens`")
 	}
 	return ens.New(on, at.ENSRegistry), passed("the ENS registry is at %s", at.ENSRegistry)
 }
@@ -172,14 +200,14 @@ func (e *examination) checkENS(ctx context.Context) Check {
 	if names == nil {
 		return check
 	}
-	if _, err := names.Texts(ctx, cmp.Or(e.settings.Network.Parent, "eth"), keyURL); err != nil && !errors.Is(err, ens.ErrNoResolver) {
+	if _, err := names.Texts(ctx, cmp.Or(e.Settings.Network.Parent, "eth"), "url"); err != nil && !errors.Is(err, ens.ErrNoResolver) {
 		return failed(err, "correct CLAWGUARD_PARENT (parent) or CLAWGUARD_ENS_REGISTRY (ens_registry)")
 	}
 	return check
 }
 
 func (e *examination) checkKey(ctx context.Context) Check {
-	keys := wallet.Publisher(e.settings)
+	keys := wallet.Publisher(e.Settings)
 	address, err := keys.Address(ctx)
 	switch {
 	case errors.Is(err, wallet.ErrNoKey):
@@ -191,11 +219,11 @@ func (e *examination) checkKey(ctx context.Context) Check {
 }
 
 func (e *examination) checkParent(ctx context.Context) Check {
-	parent := e.settings.Network.Parent
+	parent := e.Settings.Network.Parent
 	if parent == "" {
 		return limited("there is no parent name, so each skill needs its full ENS name", "set CLAWGUARD_PARENT (parent) to the name that your skills are under")
 	}
-	address, err := e.publisherAddress(ctx)
+	address, err := e.PublisherAddress(ctx)
 	if err != nil {
 		return skipped("a key")
 	}
@@ -214,31 +242,23 @@ func (e *examination) checkParent(ctx context.Context) Check {
 	return passed("the key can publish under %s", parent)
 }
 
-func (e *examination) checkBalance(ctx context.Context) Check {
-	address, err := e.publisherAddress(ctx)
+func (e *examination) checkBalance(ctx context.Context, endpoint func() endpointCheck, coin string) Check {
+	address, err := e.PublisherAddress(ctx)
 	if err != nil {
 		return skipped("a key")
 	}
-	return checkFunds(ctx, e.main(), address, e.settings.Network.Coin)
-}
-
-func (e *examination) checkENSBalance(ctx context.Context) Check {
-	address, err := e.publisherAddress(ctx)
-	if err != nil {
-		return skipped("a key")
-	}
-	return checkFunds(ctx, e.names(), address, e.settings.Network.ENSCoin)
+	return checkFunds(ctx, endpoint(), address, coin)
 }
 
 func (e *examination) checkAuditKey(ctx context.Context) Check {
 	address, err := e.AuditOwner(ctx)
 	switch {
 	case err != nil:
-		return failed(err, "correct or remove "+wallet.Audit(e.settings).Source())
+		return failed(err, "correct or remove "+wallet.Audit(e.Settings).Source())
 	case address == common.Address{}:
 		return limited("there is no audit key, so violations are recorded here but not anchored", "run `clawguard key new --audit`, and fund its address")
 	}
-	return checkFunds(ctx, e.main(), address, e.settings.Network.Coin)
+	return checkFunds(ctx, e.main(), address, e.Settings.Network.Coin)
 }
 
 func checkFunds(ctx context.Context, at endpointCheck, address common.Address, coin string) Check {
@@ -254,4 +274,23 @@ func checkFunds(ctx context.Context, at endpointCheck, address common.Address, c
 			"send "+coin+" to that address; a test network's faucet gives it free")
 	}
 	return passed("%s holds %s %s", address, chain.Coins(balance), coin)
+}
+
+// checkLocal leaves an unused local network unmade. Its keys and coins come with it.
+func (e *examination) checkLocal(ctx context.Context) Check {
+	ready, err := e.Exists()
+	if err == nil && !ready {
+		return passed("the embedded chain needs no set-up, and starts with the first publish")
+	}
+	var on *network.Contracts
+	if err == nil {
+		on, err = e.Connect(ctx, "")
+	}
+	if err == nil {
+		_, err = on.Registry.DeploymentID(ctx)
+	}
+	if err != nil {
+		return failed(err, "restore "+e.Settings.Home.Path("local")+" from a copy, or move it away to start afresh")
+	}
+	return passed("the embedded chain answers, with SkillRegistry at %s", on.Address)
 }

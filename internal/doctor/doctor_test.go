@@ -1,13 +1,11 @@
-package registry_test
+package doctor
 
 import (
 	"context"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -17,8 +15,10 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/devnet"
-	"github.com/clawguard/clawguard/registry"
 )
+
+// noHosts keeps the tests away from the agent hosts of whoever runs them.
+func noHosts(context.Context, *config.Settings) []Check { return nil }
 
 // diagnose returns the checks that are not ok, each as "status: detail; fix".
 func diagnose(ctx context.Context, t *testing.T, home string, vars ...map[string]string) map[string]string {
@@ -27,9 +27,9 @@ func diagnose(ctx context.Context, t *testing.T, home string, vars ...map[string
 		maps.Copy(env, more)
 	}
 	found := map[string]string{}
-	for _, check := range registry.Doctor(ctx, config.Options{Home: home, Getenv: func(name string) string { return env[name] }}) {
-		assert.Equal(t, check.Status == registry.CheckFailed || check.Status == registry.CheckLimited, check.Fix != "", "%+v", check)
-		if check.Status != registry.CheckOK {
+	for _, check := range run(ctx, config.Options{Home: home, Getenv: func(name string) string { return env[name] }}, noHosts) {
+		assert.Equal(t, check.Status == Failed || check.Status == Limited, check.Fix != "", "%+v", check)
+		if check.Status != OK {
 			found[check.Name] = check.Status + ": " + check.Detail + "; " + check.Fix
 		}
 	}
@@ -47,15 +47,6 @@ func assertFindings(t *testing.T, want, found map[string]string) {
 func healthy(net *devnet.Net) map[string]string {
 	return map[string]string{"ZG_CHAIN_RPC": net.URL, "REGISTRY_ADDRESS": net.Registry.Hex(), "CLAWGUARD_ENS_REGISTRY": net.ENSRegistry.Hex(),
 		"ZG_PRIVATE_KEY": net.Keys[0], "CLAWGUARD_AUDIT_KEY": net.Keys[1]}
-}
-
-// rewriting is an endpoint that changes its honest answers.
-func rewriting(pattern, text string) devnet.Fault {
-	return func(w http.ResponseWriter, _ *http.Request, _ string, forward func(http.ResponseWriter)) {
-		honest := httptest.NewRecorder()
-		forward(honest)
-		_, _ = w.Write(regexp.MustCompile(pattern).ReplaceAll(honest.Body.Bytes(), []byte(text)))
-	}
 }
 
 func TestDoctorNamesEachFaultOnce(t *testing.T) {
@@ -100,12 +91,12 @@ func TestDoctorExaminesEachChain(t *testing.T) {
 	assert.Empty(t, look("max_head_age: 1h"))
 	assertFindings(t, withoutENS(".*right chain"), look("ens_chain_id: 11155111"))
 
-	names.Break(rewriting(`"timestamp":"0x\w+"`, `"timestamp":"0x1"`))
+	names.Break(devnet.Rewriting(`"timestamp":"0x\w+"`, `"timestamp":"0x1"`))
 	assertFindings(t, withoutENS(".*keeps up"), look("max_head_age: 1h"))
 
 	names.Break(func(w http.ResponseWriter, r *http.Request, body string, forward func(http.ResponseWriter)) {
 		if strings.Contains(body, "eth_getBalance") {
-			rewriting(`"result":"0x\w{8,}"`, `"result":"0x0"`)(w, r, body, forward)
+			devnet.Rewriting(`"result":"0x\w{8,}"`, `"result":"0x0"`)(w, r, body, forward)
 		} else {
 			forward(w)
 		}
@@ -130,7 +121,7 @@ func TestDoctorEndsWhateverHangs(t *testing.T) {
 	defer close(stalled)
 	ended, end := context.WithCancel(t.Context())
 	end()
-	checks := registry.Doctor(ended, config.Options{Home: home, Getenv: func(string) string { <-stalled; return "" }})
+	checks := run(ended, config.Options{Home: home, Getenv: func(string) string { <-stalled; return "" }}, noHosts)
 	require.Len(t, checks, 1)
 	assert.Equal(t, "it did not finish in time", checks[0].Detail)
 

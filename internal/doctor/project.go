@@ -1,4 +1,4 @@
-package cli
+package doctor
 
 import (
 	"context"
@@ -6,22 +6,17 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/checkout"
 	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/hook"
-	"github.com/clawguard/clawguard/registry"
 )
 
 // projectTimeout is when doctor stops searching a very large project.
 const projectTimeout = 3 * time.Second
 
-// examineProject names each file of the current project that the sandbox of an earlier
+// checkProject names each file of the current project that the sandbox of an earlier
 // release renamed. Its new name is one that no .gitignore covers.
-func examineProject(ctx context.Context, settings *config.Settings) (checks []registry.Check) {
-	add := func(status, detail, fix string) {
-		checks = append(checks, registry.Check{Name: "project", Status: status, Detail: detail, Fix: fix, Network: settings.Network.Name})
-	}
+func checkProject(ctx context.Context) (checks []Check) {
 	ctx, cancel := context.WithTimeout(ctx, projectTimeout)
 	defer cancel()
 	here, _ := os.Getwd() // one that is gone holds nothing
@@ -29,16 +24,16 @@ func examineProject(ctx context.Context, settings *config.Settings) (checks []re
 	// The upper folders come first, as the search may be cut short.
 	for folders := []string{top}; len(folders) > 0; folders = folders[1:] {
 		if ctx.Err() != nil {
-			add(registry.CheckSkipped, top+" is too large to search whole for _*.refused files; run doctor in each project", "")
+			checks = append(checks, Check{Status: Skipped, Detail: top + " is too large to search whole for _*.refused files; run doctor in each project"})
 			break
 		}
 		entries, _ := os.ReadDir(folders[0]) // the sandbox could not write where this cannot read
 		for _, entry := range entries {
 			path := filepath.Join(folders[0], entry.Name())
 			if former, renamed := filename.Former(entry.Name()); renamed {
-				add(registry.CheckLimited, path+" was renamed by the sandbox of an earlier release, so git may not ignore it",
+				checks = append(checks, limited(path+" was renamed by the sandbox of an earlier release, so git may not ignore it",
 					"if it is yours, `mv -i "+hook.Quote(path)+" "+hook.Quote(filepath.Join(folders[0], former))+
-						"`, or into the protected folder that it came from; if not, delete it. Change any secret in it that was committed or published")
+						"`, or into the protected folder that it came from; if not, delete it. Change any secret in it that was committed or published"))
 			} else if entry.IsDir() {
 				folders = append(folders, path)
 			}

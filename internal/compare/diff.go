@@ -1,11 +1,12 @@
-package registry
+// Package compare holds skills' folders and published versions against each
+// other: [Diff] for any two, and [Verify] for a skill and what was anchored.
+package compare
 
 import (
 	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/registry"
 )
 
 // maxPatchedSize is the size of the largest file whose lines are compared.
@@ -54,29 +56,29 @@ type side struct {
 	data map[string][]byte
 }
 
-func publishedSide(name string, version uint32, m *manifest.Manifest, contents []manifest.Content) side {
-	s := side{label: snapshot.Ref{Name: name, Version: version}.String(), files: map[string]manifest.File{}, data: map[string][]byte{}}
-	if m == nil {
+func publishedSide(r *registry.Report) side {
+	s := side{label: snapshot.Ref{Name: r.Name, Version: r.Version}.String(), files: map[string]manifest.File{}, data: map[string][]byte{}}
+	if r.Manifest == nil {
 		return s
 	}
-	s.declaration = &m.Declaration
-	for _, file := range m.Files {
+	s.declaration = &r.Manifest.Declaration
+	for _, file := range r.Manifest.Files {
 		s.files[file.Path] = file
 	}
-	for _, content := range contents {
+	for _, content := range r.Files {
 		s.data[content.Path] = content.Data
 	}
 	return s
 }
 
-func (c *Client) folderSide(dir string) (side, error) {
+func folderSide(c *registry.Client, dir string) (side, error) {
 	skill, err := manifest.Read(dir, "")
 	if err != nil {
 		return side{}, err
 	}
 	contents, err := skill.Contents()
 	// What the project ignores says nothing about a skill that is installed in it.
-	if install, _, _ := c.snapshots.InstalledAt(dir); err == nil && install.Version != 0 {
+	if install, _, _ := c.Conn.Snapshots.InstalledAt(dir); err == nil && install.Version != 0 {
 		contents = skill.WithIgnored(contents)
 	}
 	s := side{label: dir, files: map[string]manifest.File{}, data: map[string][]byte{}}
@@ -94,61 +96,67 @@ func (c *Client) folderSide(dir string) (side, error) {
 }
 
 // sideOf reads a folder, or fetches a version, which may be revoked.
-func (c *Client) sideOf(ctx context.Context, skill string) (side, error) {
+func sideOf(ctx context.Context, c *registry.Client, skill string) (side, error) {
 	if snapshot.IsFolder(skill) {
-		return c.folderSide(skill)
+		return folderSide(c, skill)
 	}
 	ref, err := c.ParseRef(skill)
 	if err != nil {
 		return side{}, err
 	}
-	resolved, err := c.Resolve(ctx, ref)
-	listing, known := listingOf(resolved, err)
-	if !known || err != nil && !errors.Is(err, snapshot.ErrRevoked) {
-		return side{}, err
-	}
-	m, _, err := c.loadManifest(ctx, listing)
+	report, err := c.Inspect(ctx, ref)
 	if err != nil {
 		return side{}, err
 	}
-	contents, err := c.fetchFiles(ctx, listing, m)
-	if listing.Status == StatusRevoked {
-		c.progress("version %d of %s is revoked", listing.Version, listing.Name)
+	if report.Status == registry.StatusRevoked {
+		c.Conn.Progressf("version %d of %s is revoked", report.Version, report.Name)
 	}
-	return publishedSide(listing.Name, listing.Version, m, contents), err
+	err = c.Download(ctx, report)
+	return publishedSide(report), err
+}
+
+// Versions compares two published versions. Either may lack its files, and the old one its manifest.
+func Versions(old, next *registry.Report) *Difference {
+	return difference(publishedSide(old), publishedSide(next))
 }
 
 // Diff compares two skills, each a folder, a version or a bare name, which is
 // the version in force. With no second, it takes a name to its newest version,
 // and the version in force to a folder. Two folders need no network.
-func (c *Client) Diff(ctx context.Context, from, to string) (*Difference, error) {
+func Diff(ctx context.Context, c *registry.Client, from, to string) (*Difference, error) {
 	if to == "" && snapshot.IsFolder(from) {
 		_, name, err := c.ReadFolder(from, "", "")
 		if err != nil {
 			return nil, err
 		}
-		if install, _, err := c.snapshots.InstalledAt(from); err == nil && install.Version != 0 {
+		if install, _, err := c.Conn.Snapshots.InstalledAt(from); err == nil && install.Version != 0 {
 			name = snapshot.Ref{Name: install.Name, Version: install.Version}.String()
 		}
 		from, to = name, from
 	}
-	old, err := c.sideOf(ctx, from)
+	old, err := sideOf(ctx, c, from)
 	if err != nil {
 		return nil, err
 	}
 	if to == "" {
 		ref, _ := c.ParseRef(from) // it has just been read
-		_, newest, err := c.newest(ctx, ref.Name)
+		newest, err := Newest(ctx, c, ref.Name)
 		if err != nil {
 			return nil, err
 		}
 		to = snapshot.Ref{Name: ref.Name, Version: newest.Version}.String()
 	}
-	next, err := c.sideOf(ctx, to)
+	next, err := sideOf(ctx, c, to)
 	if err != nil {
 		return nil, err
 	}
 	return difference(old, next), nil
+}
+
+// Newest describes the version that ENS points at, as [registry.Client.Lookup] does.
+func Newest(ctx context.Context, c *registry.Client, name string) (newest registry.Listing, err error) {
+	unread := c.Lookup(ctx, []snapshot.Ref{{Name: name}}, func(_ int, found registry.Listing, failure error) { newest, err = found, failure })
+	return newest, cmp.Or(unread, err)
 }
 
 func difference(old, next side) *Difference {

@@ -1,4 +1,4 @@
-package registry
+package install
 
 import (
 	"cmp"
@@ -16,6 +16,7 @@ import (
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/registry"
 )
 
 // ErrOccupied means that a folder holds files which installing would lose.
@@ -24,7 +25,7 @@ var ErrOccupied = errors.New("it is left as it is")
 // placement puts one version in one folder. The files are written in a hidden
 // folder beside it, and change places with what is there in one step.
 type placement struct {
-	*Edition
+	*registry.Report
 	dir string
 	// was is the folder's record, or else zero.
 	was snapshot.Install
@@ -33,12 +34,12 @@ type placement struct {
 }
 
 // lockInstalls keeps this home's other processes from installing.
-func (c *Client) lockInstalls(ctx context.Context) (unlock func(), err error) {
-	return durable.Lock(ctx, c.settings.Home.Path("locks", "installs"))
+func lockInstalls(ctx context.Context, c *registry.Client) (unlock func(), err error) {
+	return durable.Lock(ctx, c.Conn.Settings.Home.Path("locks", "installs"))
 }
 
 // checkFolder refuses a folder whose contents would be lost.
-func (c *Client) checkFolder(p *placement) (err error) {
+func checkFolder(c *registry.Client, p *placement) (err error) {
 	occupied := func(format string, args ...any) error {
 		return fmt.Errorf("%s %s, so %w; move it away, then run the command again", p.dir, fmt.Sprintf(format, args...), ErrOccupied)
 	}
@@ -53,7 +54,7 @@ func (c *Client) checkFolder(p *placement) (err error) {
 	if entries, err := os.ReadDir(p.dir); err != nil || len(entries) == 0 {
 		return err
 	}
-	if pin, _ := c.snapshots.Pin(p.deployment, p.Name); p.was.Linked || p.was.Name == "" && pin.Folder == p.dir {
+	if pin, _ := c.Conn.Snapshots.Pin(p.Deployment, p.Name); p.was.Linked || p.was.Name == "" && pin.Folder == p.dir {
 		return fmt.Errorf("%s is the folder that you develop the skill in, so %w; choose another --dir, or use `clawguard add --link`", p.dir, ErrOccupied)
 	}
 	if p.was.Name != "" && p.was.Name != p.Name {
@@ -65,7 +66,7 @@ func (c *Client) checkFolder(p *placement) (err error) {
 	refusal := occupied("was not installed by ClawGuard")
 	known := []*manifest.Manifest{p.Manifest}
 	if p.was.Name != "" && p.was.Hash != p.ManifestHash {
-		if installed, err := c.snapshots.Manifest(p.was.Hash); err != nil {
+		if installed, err := c.Conn.Snapshots.Manifest(p.was.Hash); err != nil {
 			refusal = occupied("cannot be checked for edits (%s)", err)
 		} else {
 			known = slices.Insert(known, 0, installed)
@@ -161,10 +162,10 @@ func writeContent(root *os.Root, content manifest.Content, sync bool) error {
 }
 
 // place stages every folder, calls commit, and only then replaces them.
-func (c *Client) place(placements []*placement, commit func() error) error {
+func place(c *registry.Client, placements []*placement, commit func() error) error {
 	for _, p := range placements {
 		if !p.whole { // someone may have saved a file while the question was open
-			if err := c.checkFolder(p); err != nil {
+			if err := checkFolder(c, p); err != nil {
 				return err
 			}
 		}
@@ -177,7 +178,7 @@ func (c *Client) place(placements []*placement, commit func() error) error {
 		return err
 	}
 	for _, p := range placements {
-		if err := c.replace(p); err != nil {
+		if err := replace(c, p); err != nil {
 			return fmt.Errorf("installing %s in %s: %w", p.Name, p.dir, err)
 		}
 	}
@@ -185,12 +186,12 @@ func (c *Client) place(placements []*placement, commit func() error) error {
 }
 
 func (p *placement) record() snapshot.Install {
-	return snapshot.Install{Name: p.Name, Dir: p.dir, Deployment: p.deployment, Entry: p.Entry, Version: p.Version, Hash: p.ManifestHash}
+	return snapshot.Install{Name: p.Name, Dir: p.dir, Deployment: p.Deployment, Entry: p.Entry, Version: p.Version, Hash: p.ManifestHash}
 }
 
 // replace moves the staged files in. The record names both versions meanwhile,
 // so that it is true wherever a crash falls.
-func (c *Client) replace(p *placement) error {
+func replace(c *registry.Client, p *placement) error {
 	next := p.record()
 	if !p.whole {
 		pending := next
@@ -198,14 +199,14 @@ func (c *Client) replace(p *placement) error {
 			pending = p.was
 		}
 		pending.Next = &next
-		if err := c.snapshots.WriteInstall(pending); err != nil {
+		if err := c.Conn.Snapshots.WriteInstall(pending); err != nil {
 			return err
 		}
 		if err := p.swap(); err != nil {
 			return err
 		}
 	}
-	return c.snapshots.WriteInstall(next)
+	return c.Conn.Snapshots.WriteInstall(next)
 }
 
 func (p *placement) swap() error {

@@ -1,0 +1,86 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/sandbox"
+	"github.com/clawguard/clawguard/internal/setup"
+)
+
+// checkMachine checks the home's files, and then the project and every host that is set up, all at once.
+func checkMachine(ctx context.Context, settings *config.Settings) []Check {
+	options, err := setup.Locate(settings.Home)
+	if err != nil {
+		return []Check{failed(err, "set HOME, and try again")}
+	}
+	checks := make([][]Check, 2+len(all.Hosts))
+	checks[0] = named("files", checkFiles(ctx, settings)...) // before the canaries, whose sessions come and go
+	var work sync.WaitGroup
+	work.Go(func() { checks[1] = named("project", checkProject(ctx)...) })
+	for i, h := range all.Hosts {
+		work.Go(func() { checks[2+i] = Host(ctx, h.Name, settings, options) })
+	}
+	work.Wait()
+	return slices.Concat(checks...)
+}
+
+// Host sends the canary through a host's hook, and names what that cannot enforce.
+func Host(ctx context.Context, name string, settings *config.Settings, options setup.Options) []Check {
+	return on(settings, named(name, checkHost(ctx, name, settings, options)...))
+}
+
+func checkHost(ctx context.Context, name string, settings *config.Settings, options setup.Options) []Check {
+	switch installed, err := setup.Examine(ctx, name, options); {
+	case !installed:
+		return nil
+	case errors.Is(err, setup.ErrOtherHome):
+		return []Check{{Status: Skipped, Detail: err.Error()}}
+	case errors.Is(err, setup.ErrUntrusted):
+		return []Check{failed(err, "start Codex, trust ClawGuard's three hooks in /hooks, and run `clawguard doctor`")}
+	case err != nil:
+		return []Check{failed(err, "mend that, and run `clawguard setup "+name+"`")}
+	}
+	checks := append([]Check{passed("the hook denied a protected call, and passed a harmless one")}, named("sandbox", checkSandbox(name, options))...)
+	for _, gap := range setup.Gaps(name, options) {
+		checks = append(checks, limited(gap.What, gap.Fix))
+	}
+	hooks, err := config.Load(config.Options{Home: options.Home, Getenv: func(string) string { return "" }})
+	if err == nil && hooks.Network.Fingerprint() != settings.Network.Fingerprint() {
+		checks = append(checks, limited("the hook ignores variables and flags, so it uses the network "+hooks.Network.Name+" as config.yaml has it, and not the one in use here",
+			"put this network's settings in "+settings.Home.ConfigFile()))
+	}
+	return checks
+}
+
+// checkSandbox says whether a host's commands are confined, and if not, why.
+func checkSandbox(name string, options setup.Options) Check {
+	c, err := setup.ConfinementOf(name, options, sandbox.Supported())
+	on, mode := c.Level != "" && c.Level != policy.ConfineNone, setup.Mode(config.Home(options.Home))
+	unconfined := "what a granted program does in " + name + " is not confined: "
+	turnOff := "set `exec: {sandbox: {" + name + ": off}}` in your policy"
+	switch obstacle := cmp.Or(c.Impossible, c.Conflict); {
+	case err != nil:
+		return failed(err, "run `clawguard policy lint`")
+	case c.Level == policy.ConfineNone:
+		return limited(unconfined+"your policy turns exec.sandbox off", "")
+	case !on && obstacle != nil:
+		return limited(unconfined+obstacle.Error(), "")
+	case !on:
+		return limited(unconfined+"the policy has no exec.sandbox for it", "run `clawguard setup "+name+"`")
+	case mode != policy.Strict:
+		return limited(fmt.Sprintf("%sthe guard is in %s mode", unconfined, mode), "exec.sandbox takes effect in strict mode")
+	case c.Impossible != nil:
+		return failed(fmt.Errorf("%s runs no command while a %s skill is active, as exec.sandbox is on and %w", name, c.Level, c.Impossible), turnOff)
+	case c.Conflict != nil:
+		return limited("exec.sandbox is on for "+name+", but "+c.Conflict.Error(), "move that rule to your policy, or "+turnOff)
+	}
+	return passed("%s runs commands in the sandbox while a %s skill is active", name, c.Level)
+}

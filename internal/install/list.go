@@ -1,0 +1,171 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/ens"
+	"github.com/clawguard/clawguard/internal/network"
+	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/registry"
+)
+
+// The statuses that only an [Item] can have.
+const (
+	StatusLinked = "LINKED"
+	// StatusUnconfirmed is a skill that the network does not vouch for; Problem says why.
+	StatusUnconfirmed = "UNCONFIRMED"
+)
+
+// Item is one line of a list of skills. Its listing is what the chain says: no
+// manifest is fetched for it, so a waiting update does not say whether it is wider.
+type Item struct {
+	registry.Listing
+	// Folder is set in the list of installed skills.
+	Folder string `json:"folder,omitempty"`
+	// Installed is the version that this home has pinned by installing it.
+	Installed uint32 `json:"installed,omitempty"`
+	Problem   string `json:"problem,omitempty"`
+}
+
+// Installed lists this home's installed skills, by name. If the network cannot
+// be asked, they come unconfirmed, with the error.
+func Installed(ctx context.Context, c *registry.Client) (items []*Item, _ error) {
+	installs, err := c.Conn.Snapshots.Installs()
+	if err != nil {
+		return nil, err
+	}
+	installs = present(installs)
+	slices.SortStableFunc(installs, func(a, b snapshot.Install) int { return strings.Compare(a.Name, b.Name) })
+	var refs []snapshot.Ref
+	var places []int
+	for i, in := range installs {
+		status := StatusLinked
+		if !in.Linked {
+			status, places, refs = StatusUnconfirmed, append(places, i), append(refs, snapshot.Ref{Name: in.Name, Version: in.Version})
+		}
+		items = append(items, &Item{Listing: registry.Listing{Name: in.Name, Version: in.Version, Status: status, Entry: in.Entry, ManifestHash: in.Hash}, Folder: in.Dir, Installed: in.Version})
+	}
+	return items, c.Lookup(ctx, refs, func(i int, listing registry.Listing, err error) {
+		switch item, in := items[places[i]], installs[places[i]]; {
+		case err != nil:
+			item.Problem = err.Error()
+		case listing.Deployment != in.Deployment:
+			item.Problem = "it was installed from another registry"
+		case listing.Entry != in.Entry:
+			item.Problem = "the name now points at another publisher, " + lowerHex(listing.Publisher)
+		default:
+			item.Listing, item.Problem = listing, editIn(c, in)
+		}
+	})
+}
+
+// editIn says how an installed folder differs from its version, if it does.
+func editIn(c *registry.Client, in snapshot.Install) string {
+	var changes []manifest.Change
+	m, err := c.Conn.Snapshots.Manifest(in.Hash)
+	if err == nil {
+		changes, err = m.CompareCopy(in.Dir)
+	}
+	if err != nil {
+		return fmt.Sprintf("the folder cannot be checked for edits (%s)", err)
+	}
+	if edits := withoutClutter(changes); len(edits) > 0 {
+		return fmt.Sprintf("the folder has been edited (%.200q is %s; `clawguard verify` on it shows more)", edits[0].Path, edits[0].Kind)
+	}
+	return ""
+}
+
+// Published lists, by name, the version that ENS points at of each skill whose
+// name or description holds the query, in any case. It pins nothing.
+func Published(ctx context.Context, c *registry.Client, query string) (items []*Item, _ error) {
+	refs, err := search(ctx, c, strings.ToLower(query))
+	if err != nil {
+		return nil, err
+	}
+	var unreachable error
+	err = c.Lookup(ctx, refs, func(_ int, listing registry.Listing, err error) {
+		if errors.Is(err, snapshot.ErrUnreachable) {
+			unreachable = err
+		} else if err == nil { // anyone can make an entry, but ENS points at only one
+			items = append(items, publishedItem(c, listing))
+		}
+	})
+	if err = cmp.Or(err, unreachable); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+// publishedItem holds a listing against this home's pin.
+func publishedItem(c *registry.Client, listing registry.Listing) *Item {
+	item := &Item{Listing: listing}
+	switch pin, err := c.Conn.Snapshots.Pin(listing.Deployment, listing.Name); {
+	case err != nil:
+		item.Status, item.Problem = StatusUnconfirmed, err.Error()
+	case !pin.Entry.IsZero() && pin.Entry != listing.Entry:
+		item.Status, item.Problem = StatusUnconfirmed, "this home first saw it from another publisher, "+pin.Publisher
+	case pin.Held:
+		if item.Installed = pin.Version; pin.Version < listing.Version && listing.Status == registry.StatusActive {
+			item.Waiting = &registry.PendingUpdate{Version: listing.Version, ManifestHash: listing.ManifestHash}
+		}
+	}
+	return item
+}
+
+// search returns the registry's names that hold the query, or whose descriptions do.
+func search(ctx context.Context, c *registry.Client, query string) (refs []snapshot.Ref, _ error) {
+	if exists, err := c.Conn.Exists(); !exists {
+		return nil, err
+	}
+	n, err := c.Conn.Connect(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	entries, err := n.Registry.Entries(ctx)
+	if err != nil {
+		return nil, network.Unreachable(fmt.Errorf("listing the registry: %w", err))
+	}
+	var names []string
+	for _, entry := range entries {
+		if ref, err := c.ParseRef(entry.Name); err == nil && ref == (snapshot.Ref{Name: entry.Name}) {
+			names = append(names, entry.Name)
+		}
+	}
+	slices.Sort(names)
+	const pageSize = 1024 // so many are read under one request's time limit
+	for page := range slices.Chunk(slices.Compact(names), pageSize) {
+		found := make([]ens.Records, len(page))
+		if query != "" {
+			if found, err = n.Names.TextsOf(ctx, page, "description"); err != nil {
+				return nil, network.Unreachable(fmt.Errorf("reading ENS: %w", err))
+			}
+		}
+		for i, name := range page {
+			// Every name has the parent, which counts only where the query asks for it.
+			if !strings.Contains(query, ".") {
+				name = strings.TrimSuffix(name, "."+c.Conn.Settings.Network.Parent)
+			}
+			if strings.Contains(name, query) || strings.Contains(strings.ToLower(found[i].Texts["description"]), query) {
+				refs = append(refs, snapshot.Ref{Name: page[i]})
+			}
+		}
+	}
+	return refs, nil
+}
+
+// AddBadges fills in the badges of the items that the network vouches for.
+func AddBadges(ctx context.Context, c *registry.Client, items []*Item) error {
+	var listings []*registry.Listing
+	for _, item := range items {
+		if item.Status == registry.StatusActive || item.Status == registry.StatusRevoked {
+			listings = append(listings, &item.Listing)
+		}
+	}
+	return c.Badges(ctx, listings...)
+}

@@ -1,0 +1,14 @@
+package setup
+
+import (
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/policy"
+)
+
+// Mode returns the home's mode. A policy that does not load is strict.
+func Mode(home config.Home) policy.Mode {
+	if file, err := (policy.Source{Path: home.PolicyDir(), Optional: true}).Read(); err == nil && file.Mode != "" {
+		return file.Mode
+	}
+	return policy.Strict
+}
