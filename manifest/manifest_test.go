@@ -47,7 +47,7 @@ func TestDecodeRefuses(t *testing.T) {
 		assert.Error(t, err, "%.100s", text)
 	}
 	for old, others := range map[string][]string{
-		`"schema":1`:         {`"schema":1.0`, `"schema":1`, `"schema":-1`, `"schema":1,"schema":1`, `"schema":1,"x":1`},
+		`"schema":1`:         {`"schema":1.0`, `"Schema":1`, `"schema":-1`, `"schema":1,"schema":1`, `"schema":1,"x":1`},
 		`"sample"`:           {`"Sample"`, `""`, `"xn--a"`, `"\u0073ample"`},
 		`"a.x"`:              {`"A.x"`, `"a.x","a.x"`, `"a("`, `"a\u202e"`},
 		`"blockedTools":[],`: {``, `"blockedTools":null,`},
