@@ -60,7 +60,7 @@ func (a *allowedCalls) append(line []byte) error {
 
 // open rotates a full file, and ends any torn line so that it spoils no other.
 func (a *allowedCalls) open() error {
-	unlock, err := lock(filepath.Join(a.dir, allowedLock))
+	unlock, err := durable.LockPromptly(filepath.Join(a.dir, allowedLock))
 	if err != nil {
 		return err
 	}

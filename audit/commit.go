@@ -21,7 +21,7 @@ type writer struct {
 
 // write calls use with a writer whose repeats are tidy, or all moved.
 func (l *Log) write(moveAll bool, use func(*writer) error) error {
-	unlock, err := lock(l.path(journalLock))
+	unlock, err := durable.LockPromptly(l.path(journalLock))
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -66,7 +67,7 @@ func (f *folder) matches(m member, want File) bool {
 	if m.fault != nil || m.info.Size() != want.Size || m.executable() != want.Executable && runtime.GOOS != "windows" {
 		return false
 	}
-	file, err := openRegular(f.root.OpenFile, m.path)
+	file, err := limits.OpenRegular(f.root.OpenFile, m.path)
 	if err != nil {
 		return false
 	}

@@ -158,7 +158,7 @@ func (f *folder) entries(dir string) ([]fs.FileInfo, error) {
 }
 
 func (f *folder) withIgnoreFile(dir string, rules gitignore.Rules) (gitignore.Rules, error) {
-	data, err := readFile(f.root.OpenFile, dir+ignoreFile, limits.MaxIgnoreSize)
+	data, err := limits.ReadFile(f.root.OpenFile, dir+ignoreFile, limits.MaxIgnoreSize)
 	if f.pinned != nil && (err != nil || sha256.Sum256(data) != f.pinned[dir+ignoreFile].SHA256) {
 		return rules, nil // it hides nothing, and is itself reported
 	}

@@ -120,7 +120,7 @@ func (f *folder) refusal(p string, line int, err error) *Problem {
 
 // readInto fills data with a file that must be exactly that long.
 func (f *folder) readInto(data []byte, p string) error {
-	file, err := openRegular(f.root.OpenFile, p)
+	file, err := limits.OpenRegular(f.root.OpenFile, p)
 	if err != nil {
 		return err
 	}

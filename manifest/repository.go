@@ -116,7 +116,7 @@ func (r *repository) readRules(file, dir string) error {
 	if info, err := os.Stat(file); err != nil && !errors.Is(err, fs.ErrPermission) || err == nil && !info.Mode().IsRegular() {
 		return nil
 	}
-	data, err := readFile(os.OpenFile, file, limits.MaxIgnoreSize)
+	data, err := limits.ReadFile(os.OpenFile, file, limits.MaxIgnoreSize)
 	if err == nil {
 		r.rules, err = appendIgnore(r.rules, dir, data)
 	}

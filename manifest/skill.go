@@ -4,14 +4,12 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -113,7 +111,7 @@ func Read(dir, name string) (*Skill, error) {
 		return nil, fileProblem(dir, err)
 	}
 	file := filepath.Join(dir, base)
-	data, err := readFile(os.OpenFile, filepath.Join(resolved, base), limits.MaxSkillFileSize)
+	data, err := limits.ReadFile(os.OpenFile, filepath.Join(resolved, base), limits.MaxSkillFileSize)
 	if err != nil {
 		return nil, fileProblem(file, err)
 	}
@@ -175,35 +173,6 @@ func findSkillFile(dir string) (string, error) {
 
 func isSkillFile(path string) bool {
 	return len(path) == len(skillFile) && strings.EqualFold(path, skillFile)
-}
-
-// opener is os.OpenFile, or the same method of an os.Root.
-type opener func(name string, flag int, perm fs.FileMode) (*os.File, error)
-
-// openRegular opens a regular file. It does not wait on a named pipe.
-func openRegular(open opener, name string) (*os.File, error) {
-	f, err := open(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
-		f.Close()
-		return nil, errors.New("not a regular file")
-	}
-	return f, nil
-}
-
-func readFile(open opener, name string, limit int) ([]byte, error) {
-	f, err := openRegular(open, name)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
-	if len(data) > limit {
-		return nil, fmt.Errorf("larger than the limit of %d KiB", limit>>10)
-	}
-	return data, err
 }
 
 // decodeText returns data as UTF-8 with LF line ends.

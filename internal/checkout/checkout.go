@@ -4,11 +4,11 @@ package checkout
 import (
 	"cmp"
 	"encoding/binary"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
+
+	"github.com/clawguard/clawguard/internal/limits"
 )
 
 // MaxIndex is the size of the largest index that is read.
@@ -60,16 +60,8 @@ func Pointer(file string) string {
 // ReadFile returns the text of a regular file of at most limit bytes. Anything may
 // stand in a checkout, so it does not wait for a named pipe.
 func ReadFile(name string, limit int64) (text string, ok bool) {
-	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return "", false
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
-		return "", false
-	}
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	return string(data), err == nil && int64(len(data)) <= limit
+	data, err := limits.ReadFile(os.OpenFile, name, int(limit))
+	return string(data), err == nil
 }
 
 // Entry is one file in an index. Length is that of its name, as its flags give it.

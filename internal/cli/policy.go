@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/engine"
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/convert"
 	"github.com/clawguard/clawguard/internal/policy/packs"
@@ -58,18 +58,15 @@ func (a *app) document(text string) {
 }
 
 // readWhole reads a file, or standard input for "-", of at most the size of a policy file.
-func readWhole(path string) (text []byte, err error) {
-	input := os.Stdin
+func readWhole(path string) ([]byte, error) {
 	if path != "-" {
-		if input, err = os.Open(path); err != nil {
-			return nil, err
-		}
-		defer input.Close()
+		return limits.ReadArgument(path, policy.MaxFileSize)
 	}
-	if text, err = io.ReadAll(io.LimitReader(input, policy.MaxFileSize+1)); len(text) > policy.MaxFileSize {
-		return nil, fmt.Errorf("%s is larger than %d MiB", path, policy.MaxFileSize>>20)
+	text, err := limits.ReadAll(os.Stdin, policy.MaxFileSize)
+	if err != nil {
+		return nil, fmt.Errorf("standard input: %w", err)
 	}
-	return text, err
+	return text, nil
 }
 
 func (a *app) policyInit() *cobra.Command {

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/audit/anchor"
+	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/hook"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
@@ -43,18 +41,14 @@ The hook starts this in the background. Run it by hand to see why it fails.`,
 
 // alone runs a job, unless another process is at it.
 func (a *app) alone(ctx context.Context, s connection, name string, timeout time.Duration, job func(context.Context, connection) error) error {
-	dir := s.settings.Home.Path("locks")
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	unlock, err := durable.TryLock(s.settings.Home.Path("locks", "session-"+name+".lock"))
+	if err != nil {
 		return err
-	}
-	lock := flock.New(filepath.Join(dir, "session-"+name+".lock"))
-	defer lock.Close()
-	if held, err := lock.TryLock(); err != nil {
-		return err
-	} else if !held {
+	} else if unlock == nil {
 		a.notef("Another process has the job to %s; try again in a moment.", name)
 		return nil
 	}
+	defer unlock()
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	return job(ctx, s)

@@ -3,14 +3,11 @@
 package durable
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
-	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2/maybe"
 )
 
@@ -39,17 +36,4 @@ func SyncDir(dir string) error {
 	}
 	defer folder.Close()
 	return folder.Sync()
-}
-
-// Lock waits until this caller alone holds the lock file, among goroutines and
-// processes. The lock ends with unlock, or with the process.
-func Lock(ctx context.Context, path string) (unlock func(), err error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, Explain(err)
-	}
-	lock := flock.New(path)
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return nil, Explain(fmt.Errorf("waiting for the lock %s: %w", path, err))
-	}
-	return func() { _ = lock.Close() }, nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/internal/policy"
 )
 
@@ -89,12 +90,9 @@ func answerMessage(ctx context.Context, h *hosts.Host, args []string, stdin io.R
 		opts.Getenv = func(string) string { return "" } // a project can alter a hook's environment
 	}
 
-	data, err := io.ReadAll(io.LimitReader(stdin, maxMessage+1))
-	if len(data) > maxMessage {
-		err = fmt.Errorf("the host's message is larger than %d MiB", maxMessage>>20)
-	}
+	data, err := limits.ReadAll(stdin, maxMessage)
 	if err != nil {
-		return hosts.Failure(err)
+		return hosts.Failure(fmt.Errorf("the host's message: %w", err))
 	}
 	event, err := h.Read(h, data)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -12,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/clawguard/clawguard/internal/limits"
 )
 
 // SettleTime is how long an edit to a policy may be under way.
@@ -115,19 +116,10 @@ func (s Source) Read() (*File, error) {
 }
 
 func readFile(name string) (*File, error) {
-	switch info, err := os.Stat(name); {
-	case err != nil: // opening it says why
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file", name)
-	case info.Size() == 0 && time.Since(info.ModTime()).Abs() < SettleTime:
+	if info, err := os.Stat(name); err == nil && info.Size() == 0 && time.Since(info.ModTime()).Abs() < SettleTime {
 		time.Sleep(SettleTime) // an editor empties a file before it writes, and an empty file is an error
 	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+	text, err := limits.ReadFile(os.OpenFile, name, MaxFileSize)
 	if err != nil {
 		return nil, err
 	}

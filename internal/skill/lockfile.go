@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -84,10 +85,10 @@ func readLockText(path string) ([]byte, error) {
 	info, err := os.Lstat(path)
 	if err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() || info.Size() > maxLockSize {
-		return nil, fmt.Errorf("%s must be a regular file of at most %d MiB", path, maxLockSize>>20)
+	} else if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s must be a regular file, and not a link", path)
 	}
-	data, err := os.ReadFile(path)
+	data, err := limits.ReadFile(os.OpenFile, path, maxLockSize)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,8 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/clawguard/clawguard/internal/limits"
 )
 
 const (
@@ -88,12 +90,9 @@ func encrypt(key *ecdsa.PrivateKey, passphrase string, cost int) ([]byte, error)
 // Import reads a key for [Wallet.Save]: 64 hex digits, or a keystore file, which
 // it opens with CLAWGUARD_PASSPHRASE or else with what ask returns.
 func (w Wallet) Import(input io.Reader, ask Prompt) (*ecdsa.PrivateKey, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), MaxImportSize+1))
+	text, err := limits.ReadAll(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), MaxImportSize)
 	if err != nil {
-		return nil, err
-	}
-	if len(text) > MaxImportSize {
-		return nil, fmt.Errorf("it is larger than %d KiB, so it is neither a key nor a keystore file", MaxImportSize>>10)
+		return nil, fmt.Errorf("reading a key or a keystore file: %w", err)
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return ParseKey(string(text))

@@ -4,13 +4,14 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/clawguard/clawguard/internal/limits"
 )
 
 // MaxSize is the most bytes that a scenario's file may have.
@@ -56,7 +57,7 @@ func Load(arguments []string) (all []*Scenario, err error) {
 			if files, err = filesIn(argument); err != nil {
 				return nil, err
 			}
-			read = readFile
+			read = func(name string) ([]byte, error) { return limits.ReadArgument(name, MaxSize) }
 		}
 		for _, file := range files {
 			text, err := read(file)
@@ -93,13 +94,4 @@ func filesIn(path string) (files []string, err error) {
 		err = errors.New(path + " holds no .yaml file")
 	}
 	return files, err
-}
-
-func readFile(name string) ([]byte, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, MaxSize+1))
 }

@@ -5,12 +5,13 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/clawguard/clawguard/internal/limits"
 )
 
 // makeName makes a file of a kind at an absolute path, if that is allowed.
@@ -190,8 +191,8 @@ func (e *entry) final(limit int) (text string, ok bool) {
 	if _, err := unix.FcntlInt(uintptr(opened), unix.F_SETLEASE, unix.F_RDLCK); err != nil || unix.Fstat(opened, &stat) != nil || stat.Nlink != 1 {
 		return "", false
 	}
-	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
-	return string(data), err == nil && len(data) <= limit
+	data, err := limits.ReadAll(file, limit)
+	return string(data), err == nil
 }
 
 func (c *call) link(source, target place, flags int) error {
