@@ -158,7 +158,7 @@ func (r *reader) program(c command) {
 	r.justListed = false
 	r.wellKnown(p, c)
 	r.st = st
-	if !r.justListed && !programs.KeepLines.Has(p.Name()) {
+	if r.found != nil && !r.justListed && !programs.KeepLines.Has(p.Name()) {
 		r.found = nil
 	}
 	if p.Filter && r.err == nil && !slices.ContainsFunc(r.out[at+1:], isMoreThanMention) && r.onlyFilters(p, c.args) {

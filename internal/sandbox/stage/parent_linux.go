@@ -1,6 +1,8 @@
 package stage
 
 import (
+	"bytes"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"os"
@@ -144,11 +146,11 @@ func (s *Stage) Start(spec *Spec, extra *os.File, supervise func(supervisor.File
 	if info, err := extra.Stat(); extra != nil && (err != nil || info.Mode().Type() != os.ModeNamedPipe) {
 		return errors.New("descriptor 3 is not a pipe")
 	}
-	data, err := spec.encode()
-	if err != nil {
+	var data bytes.Buffer
+	if err := gob.NewEncoder(&data).Encode(spec); err != nil { // unlike JSON, it keeps a path that is not UTF-8
 		return err
 	}
-	if err := s.control.send(message{kind: msgSpec, number: s.landlock, data: data, file: extra}); err != nil {
+	if err := s.control.send(message{kind: msgSpec, number: s.landlock, data: data.Bytes(), file: extra}); err != nil {
 		return err
 	}
 	var files supervisor.Files
@@ -163,7 +165,7 @@ func (s *Stage) Start(spec *Spec, extra *os.File, supervise func(supervisor.File
 		files.Listener.Close() // so that the command's first call fails
 		return err
 	}
-	_, err = s.next()
+	_, err := s.next()
 	return err
 }
 

@@ -9,12 +9,7 @@
 // nothing of policy.
 package stage
 
-import (
-	"errors"
-	"slices"
-	"strconv"
-	"strings"
-)
+import "errors"
 
 // ErrUnsupported says that this system cannot confine a command.
 var ErrUnsupported = errors.New("this system cannot confine a command")
@@ -46,34 +41,6 @@ type Spec struct {
 	Argv, Env []string
 	// Mounts has each folder before what is in it. /proc and /dev are added.
 	Mounts []Mount
-}
-
-// encode joins the fields with NUL, which none can hold. Paths need not be
-// UTF-8, and both ends are the same program, so there is no version.
-func (s *Spec) encode() ([]byte, error) {
-	fields := []string{s.Program, s.Dir, strconv.Itoa(len(s.Own)), strconv.Itoa(len(s.Argv)), strconv.Itoa(len(s.Env))}
-	fields = slices.Concat(fields, s.Own, s.Argv, s.Env)
-	for _, m := range s.Mounts {
-		fields = append(fields, string('0'+rune(m.Kind)), m.Path, m.Target)
-	}
-	text := strings.Join(fields, "\x00")
-	if strings.Count(text, "\x00") != len(fields)-1 {
-		return nil, errors.New("the command or its environment holds a NUL byte")
-	}
-	return []byte(text), nil
-}
-
-func decode(data []byte) *Spec {
-	fields := strings.Split(string(data), "\x00")
-	s, rest := &Spec{Program: fields[0], Dir: fields[1]}, fields[5:]
-	for i, list := range []*[]string{&s.Own, &s.Argv, &s.Env} {
-		length, _ := strconv.Atoi(fields[2+i])
-		*list, rest = rest[:length], rest[length:]
-	}
-	for f := rest; len(f) > 0; f = f[3:] {
-		s.Mounts = append(s.Mounts, Mount{Kind(f[0][0] - '0'), f[1], f[2]})
-	}
-	return s
 }
 
 // Exit is how a command ended.

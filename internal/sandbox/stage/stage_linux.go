@@ -1,6 +1,8 @@
 package stage
 
 import (
+	"bytes"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"math"
@@ -47,7 +49,10 @@ func serve(control, sockets *line) (message, error) {
 	if err != nil {
 		return message{}, err
 	}
-	spec := decode(m.data)
+	spec := new(Spec)
+	if err := gob.NewDecoder(bytes.NewReader(m.data)).Decode(spec); err != nil {
+		return message{}, err
+	}
 	whole, scaffold, err := root.build(spec.Mounts)
 	if err != nil {
 		return message{}, err
