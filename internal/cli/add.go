@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
@@ -48,7 +49,7 @@ that file. Without a terminal, nothing is installed unless you give --yes.`,
 				return false
 			}
 			if len(args) > 0 && !cmd.Flags().Changed("dir") {
-				a.notef("note: skills/ is where OpenClaw looks; Claude Code needs --dir .claude/skills, and Codex and Gemini CLI --dir .agents/skills")
+				a.notef("note: %s", all.WhereToInstall())
 			}
 			return agreed || a.confirm(ctx, "Install "+count(len(additions), "skill")+"?")
 		}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/drill/scenario"
-	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/packs"
@@ -40,7 +39,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 			return names(cmd, args, typed)
 		}, nothing),
 		"setup": first(func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-			return offer(typed, namesOf(all.Hosts, func(h *hosts.Host) string { return h.Name }))
+			return offer(typed, all.Names())
 		}, nothing),
 		"policy init": first(func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 			return offer(typed, namesOf(packs.All(), func(p packs.Pack) string { return p.Name }))

@@ -4,15 +4,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/internal/hosts/openclaw/installer"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw"
+	"github.com/clawguard/clawguard/internal/hosts/openclaw/installpolicy"
 	"github.com/clawguard/clawguard/internal/policy"
 )
 
 func (a *app) openclawVet() *cobra.Command {
 	return &cobra.Command{
-		Use:     installer.VetCommand,
+		Use:     openclaw.VetCommand,
 		Short:   "Answer OpenClaw's install policy about the skill named on stdin",
-		Example: "  clawguard " + installer.VetCommand + " < request.json",
+		Example: "  clawguard " + openclaw.VetCommand + " < request.json",
 		Hidden:  true,
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -20,7 +21,7 @@ func (a *app) openclawVet() *cobra.Command {
 			if err != nil {
 				return err // OpenClaw blocks on any failure
 			}
-			a.object(installer.Vet(cmd.InOrStdin(), policy.Source{Path: settings.Home.PolicyDir(), Optional: true}))
+			a.object(installpolicy.Answer(cmd.InOrStdin(), policy.Source{Path: settings.Home.PolicyDir(), Optional: true}))
 			return nil
 		},
 	}

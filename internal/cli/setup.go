@@ -13,7 +13,6 @@ import (
 	"github.com/clawguard/clawguard/internal/doctor"
 	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy"
-	"github.com/clawguard/clawguard/internal/sandbox"
 	"github.com/clawguard/clawguard/internal/setup"
 )
 
@@ -21,10 +20,7 @@ import (
 type setupFlags struct{ remove, dryRun, audit, offer bool }
 
 func (a *app) setup() *cobra.Command {
-	var names []string
-	for _, h := range all.Hosts {
-		names = append(names, h.Name)
-	}
+	names := all.Names()
 	var flags setupFlags
 	cmd := &cobra.Command{
 		Use:   "setup " + strings.Join(names, "|"),
@@ -62,7 +58,7 @@ func (a *app) setUp(ctx context.Context, name string, flags setupFlags) error {
 		return err
 	}
 	options.DryRun = flags.dryRun
-	changes, err := editHost(ctx, name, options, flags.remove)
+	changes, err := setup.Edit(name, options, flags.remove)
 	if err != nil {
 		return err
 	}
@@ -89,19 +85,6 @@ func (a *app) setUp(ctx context.Context, name string, flags setupFlags) error {
 		return fmt.Errorf("the settings of %s no longer name the hook; close %[1]s, and run this again", name)
 	}
 	return a.printChecks(checks)
-}
-
-// editHost installs or removes the hook, and with it the host's exec.sandbox.
-func editHost(ctx context.Context, name string, options setup.Options, remove bool) (changes []string, err error) {
-	var more []string
-	if remove {
-		if changes, err = setup.Remove(ctx, name, options); err == nil {
-			more, err = setup.StopSandbox(name, options)
-		}
-	} else if changes, err = setup.Install(ctx, name, options); err == nil {
-		more, err = setup.StartSandbox(name, options, sandbox.Supported())
-	}
-	return append(changes, more...), err
 }
 
 func (a *app) printChanges(name string, changes []string, dryRun bool) {

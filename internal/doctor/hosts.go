@@ -38,13 +38,14 @@ func Host(ctx context.Context, name string, settings *config.Settings, options s
 }
 
 func checkHost(ctx context.Context, name string, settings *config.Settings, options setup.Options) []Check {
+	var gap *setup.Gap
 	switch installed, err := setup.Examine(ctx, name, options); {
 	case !installed:
 		return nil
 	case errors.Is(err, setup.ErrOtherHome):
 		return []Check{{Status: Skipped, Detail: err.Error()}}
-	case errors.Is(err, setup.ErrUntrusted):
-		return []Check{failed(err, "start Codex, trust ClawGuard's three hooks in /hooks, and run `clawguard doctor`")}
+	case errors.As(err, &gap):
+		return []Check{failed(err, gap.Fix)}
 	case err != nil:
 		return []Check{failed(err, "mend that, and run `clawguard setup "+name+"`")}
 	}

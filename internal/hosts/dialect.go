@@ -174,3 +174,16 @@ func (d Dialect) Reply(about *Event, answer Answer, stdout, stderr io.Writer) in
 	fmt.Fprintln(stderr, answer.Message)
 	return 2
 }
+
+// Send is [Protocol.Send].
+func (d Dialect) Send(session, workspace string, call Call) any {
+	return map[string]any{"hook_event_name": d.ToolEvent, "session_id": session, "cwd": workspace, "tool_name": call.Tool, "tool_input": call.Params}
+}
+
+// Receive is [Protocol.Receive]. Some hosts take the status 2 for a denial only if it has a reason.
+func (Dialect) Receive(status int, _ []byte, stderr string) (Answer, bool) {
+	if status == 2 && stderr != "" {
+		return Answer{Message: stderr}, true
+	}
+	return Answer{Effect: effect.Allow, Message: stderr}, status == 0 || status == 2
+}

@@ -17,13 +17,19 @@ type Protocol interface {
 	Read(h *Host, message []byte) (Event, error)
 	// Reply translates the answer, and returns the hook's exit status. The event is nil if the message could not be read.
 	Reply(about *Event, answer Answer, stdout, stderr io.Writer) int
+	// Send and Receive play the host, for the canary. Send returns the message that it
+	// sends before a call, and Receive what it makes of the hook's reply, if it is one.
+	Send(session, workspace string, call Call) any
+	Receive(status int, stdout []byte, stderr string) (answer Answer, ok bool)
 }
 
 // Host is what is known of one agent host.
 type Host struct {
-	Name string
+	// Name is the host's on the command line, and Title in a sentence.
+	Name, Title string
 	Protocol
 	Protected Protected
+	Setup     Setup
 	// CanAsk says that the host puts a hook's question to its user. Elsewhere an
 	// ask is a denial.
 	CanAsk bool

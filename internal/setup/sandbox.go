@@ -5,14 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/internal/durable"
-	"github.com/clawguard/clawguard/internal/hook"
 	"github.com/clawguard/clawguard/internal/hosts/all"
-	"github.com/clawguard/clawguard/internal/hosts/openclaw"
-	"github.com/clawguard/clawguard/internal/hosts/openclaw/installer"
 	"github.com/clawguard/clawguard/internal/policy"
 )
 
@@ -46,27 +41,12 @@ func ConfinementOf(name string, o Options, system error) (Confinement, error) {
 		return Confinement{}, err
 	}
 	c := Confinement{Level: file.Exec.Sandbox.In(name), Impossible: system}
-	switch {
-	case !all.Find(name).Confines():
+	if all.Find(name).Confines() {
+		c.Conflict = installerFor(name, o).conflict(file.Exec.Force)
+	} else {
 		c.Impossible = errors.New("a hook cannot send this host's commands through the sandbox")
-	case name == openclaw.Name:
-		c.Conflict = installer.SandboxConflict(o, file.Exec.Force)
-	default:
-		c.Conflict = codingCLIs[name].sandboxConflict(o)
 	}
 	return c, nil
-}
-
-// sandboxConflict names a setting by which the host itself judges or confines commands.
-func (c codingCLI) sandboxConflict(o Options) error {
-	for _, file := range c.allSettings(c.settingsFile(o)) {
-		for _, conflict := range c.conflicts {
-			if value := file.root.Find(conflict[0]); value != nil && regexp.MustCompile(conflict[1]).Match(plain(*value)) {
-				return fmt.Errorf("%s in %s would apply to `clawguard %s`, and not to the command itself", settingName(conflict[0]), file.Path, hook.RunCommand)
-			}
-		}
-	}
-	return nil
 }
 
 // StartSandbox confines a host's commands under published skills, unless the
@@ -77,10 +57,8 @@ func StartSandbox(name string, o Options, system error) (changes []string, err e
 	if _, absent := os.Lstat(path); absent == nil || broken != nil || c.Level != "" || c.Impossible != nil || c.Conflict != nil {
 		return nil, nil
 	}
-	if !o.DryRun {
-		if err := durable.WriteFile(path, fmt.Appendf(nil, sandboxPolicy, name)); err != nil {
-			return nil, err
-		}
+	if err := writeFile(o, path, fmt.Appendf(nil, sandboxPolicy, name)); err != nil {
+		return nil, err
 	}
 	return []string{"write " + path + " to run the commands of published skills in the sandbox"}, nil
 }

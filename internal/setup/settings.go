@@ -2,122 +2,117 @@ package setup
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tailscale/hujson"
+	"github.com/BurntSushi/toml"
 
-	"github.com/clawguard/clawguard/internal/setup/hostfile"
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
-// settings is a host's JSON file, being edited. What is not edited keeps its bytes.
+const (
+	// maxSize is the size of the largest settings file, in bytes.
+	maxSize       = 1 << 20
+	byteOrderMark = "\uFEFF"
+)
+
+// settings is a host's file, being edited. It implements [hosts.Config].
 type settings struct {
-	hostfile.File
-	root    hujson.Value
-	changed bool
-	// newline and indent are the file's own.
-	newline, indent string
+	*document
+	path string
+	// saved is what the file holds, and before the text that the edits start from.
+	saved  []byte
+	before string
+}
+
+// readFile takes a missing file for an empty one.
+func readFile(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular() || info.Size() > maxSize:
+		return nil, fmt.Errorf("%s is not a file of at most %d MiB", path, maxSize>>20)
+	}
+	text, err := os.ReadFile(path)
+	if bytes.IndexByte(text, 0) >= 0 {
+		return text, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8 and run this again", path)
+	}
+	return text, err
+}
+
+func readTOML(path string, into any) error {
+	text, err := readFile(path)
+	if err != nil {
+		return err
+	}
+	return toml.Unmarshal(text, into)
 }
 
 // readSettings takes a missing or empty file for one with no settings.
-func readSettings(path string, comments bool) (_ *settings, err error) {
-	s := &settings{newline: "\n", indent: "  "}
-	if s.File, err = hostfile.Read(path); err != nil {
+func readSettings(path string, syntax syntax) (*settings, error) {
+	saved, err := readFile(path)
+	if err != nil {
 		return nil, err
 	}
-	text := bytes.TrimPrefix(s.Text, []byte("\uFEFF"))
-	if len(bytes.TrimSpace(text)) == 0 {
-		text = []byte("{}\n")
+	text := strings.TrimPrefix(string(saved), byteOrderMark)
+	if strings.TrimSpace(text) == "" {
+		text = "{}\n"
+	} else if syntax == fullJSON5 { // where the mark is white space
+		text = string(saved)
 	}
-	if bytes.Contains(text, []byte("\r\n")) {
-		s.newline = "\r\n"
-	}
-	if s.root, err = hujson.Parse(text); err != nil {
-		return nil, s.faultf("%w", err)
-	}
-	top, isObject := s.root.Value.(*hujson.Object)
-	switch err := json.Unmarshal(plain(s.root), new(any)); {
-	case err != nil: // such as a repeated key
-		return nil, s.faultf("%w", err)
-	case !isObject:
-		return nil, s.faultf("it is not a JSON object")
-	case hasFinalComma(&s.root):
-		return nil, s.faultf("it has a comma before a closing bracket, which the host cannot read")
-	case !comments && !s.root.IsStandard():
-		return nil, s.faultf("it has a comment, which the host cannot read")
-	case len(top.Members) > 0:
-		lead := string(top.Members[0].Name.BeforeExtra)
-		if at := strings.LastIndexByte(lead, '\n'); at >= 0 && strings.TrimSpace(lead[at:]) == "" {
-			s.indent = lead[at+1:]
-		}
-	}
-	return s, nil
+	s := &settings{document: parse(text, syntax), path: path, saved: saved, before: text}
+	return s, s.failure()
 }
 
-func (s *settings) faultf(format string, args ...any) error {
-	return fmt.Errorf("%s is left as it is: %w; mend that and run this again", s.Path, fmt.Errorf(format, args...))
+func (s *settings) File() string { return s.path }
+
+func (s *settings) changed() bool { return s.text != s.before }
+
+// failure says why the file cannot be read or edited, or is nil.
+func (s *settings) failure() error {
+	if s.err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s is left as it is: %w; mend that and run this again", s.path, s.err)
 }
 
-// plain returns a value as JSON with no comments or spaces.
-func plain(value hujson.Value) jsontext.Value {
-	value = value.Clone()
-	value.Minimize()
-	return value.Pack()
+// save backs the file up and writes the edits, if there are any, and describes each
+// change. The file keeps its mode, and a link to it stays one.
+func (s *settings) save(host string, o Options, purpose string) (changes []string, err error) {
+	if s.err != nil || !s.changed() {
+		return nil, s.failure()
+	}
+	path, err := filepath.Abs(s.path)
+	if err != nil {
+		return nil, err
+	}
+	target, err := paths.Resolve("/", path, false)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.saved) > 0 {
+		backup := config.Home(o.Home).BackupFile(host)
+		if err := writeFile(o, backup, s.saved); err != nil {
+			return nil, err
+		}
+		changes = append(changes, "back up "+path+" as "+backup)
+	}
+	return append(changes, "edit "+path+" to "+purpose), writeFile(o, target.Path, []byte(s.text))
 }
 
-// setHook leaves exactly this hook of the guard's on each event or, given nil, none.
-func (s *settings) setHook(name string, events []string, hook map[string]any) error {
-	if hooks := s.root.Find("/hooks"); hooks == nil && hook != nil {
-		s.add(&s.root, 1, "hooks", struct{}{})
-	} else if hooks != nil && hooks.Value.Kind() != '{' {
-		return s.faultf("hooks is not an object")
+// writeFile does nothing in a dry run.
+func writeFile(o Options, path string, text []byte) error {
+	if o.DryRun {
+		return nil
 	}
-	for _, event := range events {
-		hooks, pointer := s.root.Find("/hooks"), "/hooks/"+event
-		if s.root.Find(pointer) == nil && hook != nil {
-			s.add(hooks, 2, event, []any{})
-		}
-		groups := s.root.Find(pointer)
-		if groups == nil {
-			continue
-		} else if groups.Value.Kind() != '[' {
-			return s.faultf("hooks.%s is not a list", event)
-		}
-		want := map[string]any{"hooks": []any{hook}}
-		kept, dropped := s.dropHooks(groups, name, want)
-		if hook != nil && !kept {
-			s.add(groups, 3, "", want)
-		} else if dropped {
-			s.dropIfEmpty(hooks, event)
-			s.dropIfEmpty(&s.root, "hooks")
-		}
-	}
-	return nil
-}
-
-// dropHooks removes the guard's hooks from an event's groups, but for one group that is as wanted.
-func (s *settings) dropHooks(groups *hujson.Value, name string, want any) (kept, dropped bool) {
-	wanted, _ := json.Marshal(want, json.Deterministic(true)) // text and numbers always encode
-	ours := hookCommand(name)
-	for i := len(items(groups)) - 1; i >= 0; i-- {
-		group := items(groups)[i].value
-		if have := plain(*group); !kept && have.Canonicalize() == nil && bytes.Equal(have, wanted) {
-			kept = true
-			continue
-		}
-		hooks := group.Find("/hooks")
-		for j := len(items(hooks)) - 1; j >= 0; j-- {
-			var command string
-			if value := items(hooks)[j].value.Find("/command"); value == nil || json.Unmarshal(plain(*value), &command) != nil || !ours.MatchString(command) {
-				continue
-			}
-			s.drop(hooks, j)
-			if dropped = true; len(items(hooks)) == 0 {
-				s.drop(groups, i)
-			}
-		}
-	}
-	return kept, dropped
+	return durable.WriteFile(path, text)
 }

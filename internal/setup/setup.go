@@ -4,27 +4,47 @@
 package setup
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"github.com/clawguard/clawguard/config"
-	"github.com/clawguard/clawguard/internal/durable"
-	"github.com/clawguard/clawguard/internal/hosts/openclaw"
-	"github.com/clawguard/clawguard/internal/hosts/openclaw/installer"
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/sandbox"
 )
 
 // ErrNoHook means that clawguard-hook is not installed.
 var ErrNoHook = errors.New("clawguard-hook is neither beside clawguard nor on the PATH; " +
 	"copy it there from the release archive, or run `go install ./cmd/...` in a checkout")
 
-// Options say what to install, and where. Hook is empty if there is none.
-type Options = installer.Options
+// Options say what to install, and where.
+type Options = hosts.Options
+
+// installer sets up one kind of host. What is particular to a host is in its [hosts.Setup].
+type installer interface {
+	install() (changes []string, err error)
+	remove() (changes []string, err error)
+	// check reports whether the host's settings name the hook and, if they do, how
+	// the host runs it or why it would not.
+	check() (argv []string, installed bool, err error)
+	// conflict names a setting by which the host itself judges or confines commands.
+	// forced is the policy's exec.force.
+	conflict(forced map[string]any) error
+	// gaps lists what the host's settings leave unguarded.
+	gaps() []Gap
+}
+
+func installerFor(name string, o Options) installer {
+	h := all.Find(name)
+	if h.Setup.Plugin != nil {
+		return plugin{h.Setup.Plugin, h, o}
+	}
+	return hookFile{h.Setup.HookFile, h, o}
+}
 
 // Locate finds the programs and folders that a host is to be told of.
 func Locate(home config.Home) (Options, error) {
@@ -47,38 +67,29 @@ func Locate(home config.Home) (Options, error) {
 }
 
 // Install puts a host under the guard, and describes each change. Run again, it makes none.
-func Install(ctx context.Context, name string, o Options) (changes []string, err error) {
+func Install(name string, o Options) (changes []string, err error) {
 	if o.Hook == "" {
 		return nil, ErrNoHook
-	} else if name == openclaw.Name {
-		return installer.Install(ctx, o)
 	}
-	cli := codingCLIs[name]
-	hook, err := cli.hook(name, o)
-	if err != nil {
-		return nil, err
-	}
-	return cli.edit(name, o, hook, "run the hook on "+strings.Join(cli.events, ", "))
+	return installerFor(name, o).install()
 }
 
 // Remove undoes [Install], and describes each change.
-func Remove(ctx context.Context, name string, o Options) (changes []string, err error) {
-	if name == openclaw.Name {
-		return installer.Remove(ctx, o)
-	}
-	return codingCLIs[name].edit(name, o, nil, "drop the hook")
+func Remove(name string, o Options) (changes []string, err error) {
+	return installerFor(name, o).remove()
 }
 
-// edit leaves exactly this hook in the host's settings or, given nil, none.
-func (c codingCLI) edit(name string, o Options, hook map[string]any, purpose string) (changes []string, err error) {
-	file, err := readSettings(c.settingsFile(o), c.comments)
-	if err == nil {
-		err = file.setHook(name, c.events, hook)
+// Edit installs or removes the hook, and with it the host's exec.sandbox.
+func Edit(name string, o Options, remove bool) (changes []string, err error) {
+	var more []string
+	if remove {
+		if changes, err = Remove(name, o); err == nil {
+			more, err = StopSandbox(name, o)
+		}
+	} else if changes, err = Install(name, o); err == nil {
+		more, err = StartSandbox(name, o, sandbox.Supported())
 	}
-	if err != nil || !file.changed {
-		return nil, err
-	}
-	return file.Replace(file.root.Pack(), config.Home(o.Home).BackupFile(name), purpose, o.DryRun)
+	return append(changes, more...), err
 }
 
 const auditMode = `# Calls that the policy or a skill would deny are recorded, and still run. The
@@ -99,10 +110,8 @@ func StartAudit(o Options) (changes []string, err error) {
 	} else if err == nil {
 		return nil, fmt.Errorf("%s was edited, so it is left alone; set `mode: audit` in it", path)
 	}
-	if !o.DryRun {
-		if err := durable.WriteFile(path, []byte(auditMode)); err != nil {
-			return nil, err
-		}
+	if err := writeFile(o, path, []byte(auditMode)); err != nil {
+		return nil, err
 	}
 	return []string{"write " + path + " to start in audit mode"}, nil
 }

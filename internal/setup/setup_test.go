@@ -64,7 +64,7 @@ func read(t *testing.T, path string) string {
 }
 
 func install(t *testing.T, name string, o setup.Options) []string {
-	changes, err := setup.Install(t.Context(), name, o)
+	changes, err := setup.Install(name, o)
 	require.NoError(t, err)
 	return changes
 }
@@ -105,7 +105,7 @@ func TestEachHostPassesTheCanaryWhichLeavesNothing(t *testing.T) {
 		installed, err := setup.Examine(t.Context(), h.Name, o)
 		assert.True(t, installed)
 		if h.Name == codex.Name {
-			assert.ErrorIs(t, err, setup.ErrUntrusted)
+			assert.ErrorIs(t, err, codex.ErrUntrusted)
 		} else {
 			assert.NoError(t, err, h.Name)
 		}
@@ -155,7 +155,7 @@ func TestRemoveRestoresEveryByte(t *testing.T) {
 		assert.Equal(t, text, read(t, backups[0]))
 
 		for _, want := range []int{2, 0} {
-			changes, err := setup.Remove(t.Context(), gemini.Name, o)
+			changes, err := setup.Remove(gemini.Name, o)
 			require.NoError(t, err)
 			assert.Len(t, changes, want)
 			assert.Equal(t, text, read(t, target))
@@ -194,7 +194,7 @@ func TestAFileThatCannotBeReadIsLeftAlone(t *testing.T) {
 	} {
 		o := user(t)
 		path := write(t, filepath.Join(o.UserHome, files[claudecode.Name]), text)
-		_, err := setup.Install(t.Context(), claudecode.Name, o)
+		_, err := setup.Install(claudecode.Name, o)
 		assert.ErrorContains(t, err, path)
 		assert.ErrorContains(t, err, cause)
 		assert.Equal(t, text, read(t, path))
@@ -210,7 +210,7 @@ func TestCodexIsUnguardedOnlyByWhatBearsOnOurHook(t *testing.T) {
 		_, err := setup.Examine(t.Context(), codex.Name, o)
 		return err
 	}
-	assert.ErrorIs(t, examine("0"), setup.ErrUntrusted)
+	assert.ErrorIs(t, examine("0"), codex.ErrUntrusted)
 	assert.ErrorContains(t, examine("1"), "hooks.state")
 	write(t, path, "\uFEFF"+read(t, path))
 	assert.ErrorContains(t, examine("0"), "byte order mark")
@@ -235,8 +235,8 @@ func TestCodexMustTrustEachHookAsItIsNow(t *testing.T) {
 	all := []string{"pre_tool_use", "post_tool_use", "user_prompt_submit"}
 	assert.NoError(t, examine(`"onFailure":"block","timeout":30`, all...))
 	assert.NoError(t, examine(`"timeout":30`, all...))
-	assert.ErrorIs(t, examine(`"timeout":5`, all...), setup.ErrUntrusted)
-	assert.ErrorIs(t, examine(`"timeout":30`, all[:2]...), setup.ErrUntrusted)
+	assert.ErrorIs(t, examine(`"timeout":5`, all...), codex.ErrUntrusted)
+	assert.ErrorIs(t, examine(`"timeout":30`, all[:2]...), codex.ErrUntrusted)
 }
 
 func TestExamineFindsWhatLeavesAHostUnguarded(t *testing.T) {
@@ -275,4 +275,20 @@ func TestExamineFindsWhatLeavesAHostUnguarded(t *testing.T) {
 	o.Home += "2"
 	_, err := setup.Examine(t.Context(), codex.Name, o)
 	assert.ErrorIs(t, err, setup.ErrOtherHome)
+}
+
+func TestRemoveKeepsCommentsAndOtherSpellings(t *testing.T) {
+	const old = `{"hooks": [{"command": "clawguard-hook gemini"}]}`
+	for before, after := range map[string]string{
+		`{"h\u006foks": {"BeforeTool": [` + old + `]}, "a": 1}`:              `{ "a": 1}`,
+		`{"hooks": {"BeforeTool": [/* a */` + old + `/* b */, 1]}}`:          `{"hooks": {"BeforeTool": [/* a *//* b */ 1]}}`,
+		`{"hooks": {"BeforeTool": [1, // a` + "\n" + old + `]}}`:             `{"hooks": {"BeforeTool": [1 // a` + "\n" + `]}}`,
+		`{"hooks": {"BeforeTool": [` + old + ` /* a */], "AfterTool": [ ]}}`: `{"hooks": {"BeforeTool": [ /* a */], "AfterTool": [ ]}}`,
+	} {
+		o := user(t)
+		path := write(t, filepath.Join(o.UserHome, files[gemini.Name]), before)
+		_, err := setup.Remove(gemini.Name, o)
+		require.NoError(t, err)
+		assert.Equal(t, after, read(t, path))
+	}
 }

@@ -44,6 +44,17 @@ func Gather[T any](list func(*hosts.Protected) []T) (joined []T) {
 // Names returns the hosts' names.
 func Names() []string { return each(func(h *hosts.Host) string { return h.Name }) }
 
+// WhereToInstall says in which of a project's folders each host looks for skills.
+func WhereToInstall() string {
+	return strings.Join(each(func(h *hosts.Host) string {
+		folder := h.SkillRoots[slices.IndexFunc(h.SkillRoots, func(root string) bool { return root[0] != '/' && root[0] != '~' })]
+		if folder == "skills" {
+			return "skills/ is where " + h.Title + " looks"
+		}
+		return h.Title + " needs --dir " + folder
+	}), "; ")
+}
+
 // Find returns the host of that name, or nil.
 func Find(name string) *hosts.Host {
 	if i := slices.IndexFunc(Hosts, func(h *hosts.Host) bool { return h.Name == name }); i >= 0 {

@@ -12,7 +12,7 @@ const Name = "claude-code"
 
 // Host is Claude Code.
 var Host = &hosts.Host{
-	Name: Name, Protected: protected,
+	Name: Name, Title: "Claude Code", Protected: protected, Setup: setup,
 	Protocol: withGuests{hosts.Dialect{ToolEvent: "PreToolUse", InputField: "updatedInput", DeniesInJSON: true}},
 	CanAsk:   true, SkillTool: "Skill", SkillParam: "skill",
 	Shells: []string{"Bash", "Monitor"}, OtherShells: []string{"PowerShell"}, KeepsFolder: true,

@@ -13,7 +13,7 @@ const Name = "codex"
 // Host is Codex. Older releases run the first command in place of a rewritten one, and
 // its own sandbox would stand round ours. So it has no shells.
 var Host = &hosts.Host{
-	Name: Name, Protected: protected,
+	Name: Name, Title: "Codex", Protected: protected, Setup: setup,
 	Protocol:     hosts.Dialect{ToolEvent: "PreToolUse", InputField: "updatedInput", ToolName: toolName},
 	ReadsByShell: true, FlattensNames: true,
 	SkillRoots: []string{".agents/skills", ".codex/skills", "~/.agents/skills", "~/.codex/skills", "~/.codex/plugins", "/etc/codex/skills"},

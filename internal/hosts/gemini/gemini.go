@@ -16,7 +16,7 @@ const Name = "gemini"
 
 // Host is Gemini CLI. Its source honours an ask, but its docs promise only a denial.
 var Host = &hosts.Host{
-	Name: Name, Protected: protected,
+	Name: Name, Title: "Gemini CLI", Protected: protected, Setup: setup,
 	Protocol:  hosts.Dialect{ToolEvent: "BeforeTool", InputField: "tool_input"},
 	SkillTool: "activate_skill", SkillParam: "name", Shells: []string{"run_shell_command"},
 	SkillRoots: []string{".agents/skills", ".gemini/skills", "~/.agents/skills", "~/.gemini/skills", "~/.gemini/extensions"},

@@ -14,7 +14,7 @@ const Name = "openclaw"
 
 // Host is OpenClaw.
 var Host = &hosts.Host{
-	Name: Name, Protected: protected, Protocol: protocol{},
+	Name: Name, Title: "OpenClaw", Protected: protected, Setup: setup, Protocol: protocol{},
 	CanAsk: true, TakesForcedParams: true, UsualWorkspace: ".openclaw/workspace",
 	Shells: []string{"exec"}, OtherShells: []string{"terminal", "gateway_exec", "node_exec"},
 	SkillRoots: []string{"skills", ".agents/skills", "~/.agents/skills", "~/.openclaw/skills",

@@ -103,3 +103,12 @@ func (protocol) Reply(_ *hosts.Event, answer hosts.Answer, stdout, _ io.Writer) 
 	}
 	return 0
 }
+
+func (protocol) Send(session, workspace string, call hosts.Call) any {
+	return Message{Event: "tool", Session: session, Workspace: workspace, Sender: "owner", Tool: call.Tool, Params: call.Params}
+}
+
+func (protocol) Receive(status int, stdout []byte, _ string) (answer hosts.Answer, ok bool) {
+	ok = status == 0 && json.Unmarshal(stdout, &answer, json.MatchCaseInsensitiveNames(true)) == nil
+	return answer, ok
+}

@@ -1,28 +1,41 @@
-package setup
+package codex
 
 import (
 	"bytes"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/BurntSushi/toml"
 	"github.com/go-json-experiment/json"
 
-	"github.com/clawguard/clawguard/internal/hosts/codex"
-	"github.com/clawguard/clawguard/internal/setup/hostfile"
+	"github.com/clawguard/clawguard/internal/hosts"
 )
 
-// ErrUntrusted means that Codex skips the hook, which is its user's to trust.
-var ErrUntrusted = errors.New("the hook works, but Codex skips it, and runs every call, until you trust it")
+var setup = hosts.Setup{
+	HookFile: &hosts.HookFile{
+		Folder: ".codex", File: "hooks.json", Events: []string{"PreToolUse", "PostToolUse", "UserPromptSubmit"},
+		TimeoutUnit: time.Second, More: map[string]any{"onFailure": "block"}, Skips: skips,
+	},
+	ShellTool: "Bash", FreeTool: "update_plan",
+	Gap: hosts.Gap{
+		What: "no hook sees web search or input to a running process; an ask is a denial; in older releases, a hook that is killed lets the call run",
+		Fix:  "keep Codex up to date, and its sandbox on",
+	},
+}
 
-// codexConfig is what Codex's TOML files say of hooks.
-type codexConfig struct {
+// ErrUntrusted means that Codex skips the hook, which is its user's to trust.
+var ErrUntrusted = &hosts.Gap{
+	What: "the hook works, but Codex skips it, and runs every call, until you trust it",
+	Fix:  "start Codex, trust ClawGuard's three hooks in /hooks, and run `clawguard doctor`",
+}
+
+// tomlConfig is what Codex's TOML files say of hooks.
+type tomlConfig struct {
 	ManagedOnly bool `toml:"allow_managed_hooks_only"`
 	Features    map[string]any
 	Profile     string
@@ -33,42 +46,41 @@ type codexConfig struct {
 	}
 }
 
-func readCodexConfig(path string) (config codexConfig) {
-	if file, err := hostfile.Read(path); err != nil || toml.Unmarshal(file.Text, &config) != nil {
-		return codexConfig{} // Codex cannot read it either
+func readConfig(hooks hosts.Installed, path string) (config tomlConfig) {
+	if hooks.ReadTOML(path, &config) != nil {
+		return tomlConfig{} // Codex cannot read it either
 	}
 	return config
 }
 
-// codexSkips says why Codex would not run the hook in its settings on each event.
-func codexSkips(hooks *settings, events []string, hook map[string]any) (err error) {
+// skips says why Codex would not run the hook in its settings on each event.
+func skips(hooks hosts.Installed) (err error) {
 	if !bytes.HasPrefix(bytes.TrimSpace(hooks.Text), []byte("{")) {
 		return fmt.Errorf("%s begins with a byte order mark, so Codex cannot read it; save it without one", hooks.Path)
 	}
 	own := filepath.Join(filepath.Dir(hooks.Path), "config.toml")
 	for _, path := range []string{own, ".codex/config.toml", "/etc/codex/config.toml", "/etc/codex/managed_config.toml", "/etc/codex/requirements.toml"} {
-		config := readCodexConfig(path)
+		config := readConfig(hooks, path)
 		if config.ManagedOnly {
-			return turnsOff("allow_managed_hooks_only", path)
+			return hosts.TurnsOff("allow_managed_hooks_only", path)
 		}
 		for _, feature := range []string{"hooks", "codex_hooks"} {
 			if config.Features[feature] == false || config.Profiles[config.Profile].Features[feature] == false {
-				return turnsOff("features."+feature, path)
+				return hosts.TurnsOff("features."+feature, path)
 			}
 		}
 	}
-	states := readCodexConfig(own).Hooks.State
+	states := readConfig(hooks, own).Hooks.State
 	resolved, _ := filepath.EvalSymlinks(filepath.Dir(hooks.Path)) // the file was just read from it
-	for _, event := range events {
+	for event, group := range hooks.Groups {
 		label := strings.ToLower(regexp.MustCompile(`\B[A-Z]`).ReplaceAllString(event, "_$0"))
-		group := slices.IndexFunc(items(hooks.root.Find("/hooks/"+event)), func(group item) bool { return hookCommand(codex.Name).Match(plain(*group.value)) })
 		trusted := false
 		for _, file := range []string{hooks.Path, filepath.Join(resolved, filepath.Base(hooks.Path))} {
 			state := states[fmt.Sprintf("%s:%s:%d:0", file, label, group)]
 			if state["enabled"] == false {
-				return turnsOff("hooks.state, which Codex's /hooks sets,", own)
+				return hosts.TurnsOff("hooks.state, which Codex's /hooks sets,", own)
 			}
-			trusted = trusted || slices.Contains(codexDigests(label, hook), fmt.Sprint(state["trusted_hash"]))
+			trusted = trusted || slices.Contains(trustedHashes(label, hooks.Hook), fmt.Sprint(state["trusted_hash"]))
 		}
 		if !trusted {
 			err = ErrUntrusted
@@ -77,9 +89,9 @@ func codexSkips(hooks *settings, events []string, hook map[string]any) (err erro
 	return err
 }
 
-// codexDigests returns what Codex saves when its user trusts a hook, and what a
+// trustedHashes returns what Codex saves when its user trusts a hook, and what a
 // release saves that does not know onFailure.
-func codexDigests(event string, hook map[string]any) (digests []string) {
+func trustedHashes(event string, hook map[string]any) (digests []string) {
 	hook = maps.Clone(hook)
 	hook["async"] = false
 	for range 2 {

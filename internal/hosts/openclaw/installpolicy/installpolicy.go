@@ -1,4 +1,5 @@
-package installer
+// Package installpolicy answers OpenClaw's install policy. It is apart from its host's package, as the hook links no code reader.
+package installpolicy
 
 import (
 	"encoding/json"
@@ -26,9 +27,9 @@ func reply(decision, format string, args ...any) Reply {
 	return Reply{1, decision, fmt.Sprintf("ClawGuard: %.900s", fmt.Sprintf(format, args...))}
 }
 
-// Vet reads OpenClaw's request to install a skill, and holds the skill's code
+// Answer reads OpenClaw's request to install a skill, and holds the skill's code
 // against its declaration and the operator's requirements.
-func Vet(input io.Reader, operator policy.Source) Reply {
+func Answer(input io.Reader, operator policy.Source) Reply {
 	var request struct {
 		ProtocolVersion int    `json:"protocolVersion"`
 		TargetType      string `json:"targetType"`

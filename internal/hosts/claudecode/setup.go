@@ -1,0 +1,35 @@
+package claudecode
+
+import (
+	"time"
+
+	"github.com/clawguard/clawguard/internal/hosts"
+)
+
+const (
+	// notFalse matches true, and the values of a wrong type, which Claude Code takes for true in some settings.
+	notFalse = `^(true|[-\d{]|"[^f])`
+	// variableIsSet matches the values that turn one of its variables on.
+	variableIsSet = `(?i)^"?\s*(1|true|yes|on)\s*"?$`
+)
+
+var setup = hosts.Setup{
+	HookFile: &hosts.HookFile{
+		Folder: ".claude", File: "settings.json", OnWindows: true,
+		Events:      []string{"PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "UserPromptExpansion"},
+		TimeoutUnit: time.Second, More: map[string]any{"onFailure": "block"},
+		Switches: []hosts.Setting{{Path: "disableAllHooks", Value: "true"}, {Path: "allowManagedHooksOnly", Value: notFalse},
+			{Path: "strictPluginOnlyCustomization", Value: notFalse + `|"hooks"`},
+			{Path: "env.CLAUDE_CODE_SAFE_MODE", Value: variableIsSet}, {Path: "env.CLAUDE_CODE_SIMPLE", Value: variableIsSet}},
+		Conflicts: []hosts.Setting{{Path: "permissions.deny", Value: `"Bash\(`}, {Path: "permissions.ask", Value: `"Bash\(`}, {Path: "sandbox.enabled", Value: "true"}},
+		Siblings:  []string{"remote-settings.json"},
+		Others: []string{".claude/settings.json", ".claude/settings.local.json",
+			"/etc/claude-code/managed-settings.json", "/etc/claude-code/managed-settings.d/*.json",
+			"/Library/Application Support/ClaudeCode/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.d/*.json"},
+	},
+	ShellTool: "Bash", FreeTool: "TodoWrite",
+	Gap: hosts.Gap{
+		What: "no hook sees a file that is named with @, or a command that a skill runs as it loads; --bare and --safe-mode run no hook; before 2.1.295, a hook that is killed lets the call run",
+		Fix:  "keep Claude Code up to date, and run `clawguard verify` on a skill before you install it",
+	},
+}

@@ -1,0 +1,29 @@
+package gemini
+
+import (
+	"time"
+
+	"github.com/clawguard/clawguard/internal/hosts"
+)
+
+// namesCommands matches a rule about some commands of the shell tool.
+const namesCommands = `(run_shell_command|ShellTool)\(`
+
+var setup = hosts.Setup{
+	HookFile: &hosts.HookFile{
+		Folder: ".gemini", File: "settings.json", OtherFolders: []string{".agents"}, Comments: true, ExpandsVariables: true,
+		Events:      []string{"BeforeTool", "AfterTool", "BeforeAgent"},
+		TimeoutUnit: time.Millisecond, More: map[string]any{"name": "clawguard"},
+		Switches: []hosts.Setting{{Path: "hooksConfig.enabled", Value: "false"}, {Path: "hooksConfig.disabled", Value: `"clawguard"`},
+			{Path: "hooks.enabled", Value: "false"}, {Path: "hooks.disabled", Value: `"clawguard"`}, {Path: "tools.enableHooks", Value: "false"}},
+		Conflicts: []hosts.Setting{{Path: "tools.exclude", Value: namesCommands}, {Path: "tools.core", Value: namesCommands}},
+		Others: []string{".gemini/settings.json", "$GEMINI_CLI_SYSTEM_SETTINGS_PATH", "$GEMINI_CLI_SYSTEM_DEFAULTS_PATH",
+			"/etc/gemini-cli/settings.json", "/etc/gemini-cli/system-defaults.json",
+			"/Library/Application Support/GeminiCli/settings.json", "/Library/Application Support/GeminiCli/system-defaults.json"},
+	},
+	ShellTool: "run_shell_command", FreeTool: "write_todos",
+	Gap: hosts.Gap{
+		What: "no hook runs in a folder that Gemini CLI does not trust; an ask is a denial; a hook that is killed lets the call run",
+		Fix:  "trust the folders that you work in, and keep Gemini CLI's own confirmations on",
+	},
+}

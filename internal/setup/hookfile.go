@@ -1,0 +1,188 @@
+package setup
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/hook"
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/policy"
+)
+
+// hostTimeout is when a host gives up on the hook, which by then has denied.
+const hostTimeout = 3 * hook.Deadline
+
+// hookFile sets up a host that runs the commands in a JSON file.
+type hookFile struct {
+	*hosts.HookFile
+	host *hosts.Host
+	Options
+}
+
+func (f hookFile) path() string {
+	for _, variable := range f.host.Protected.Variables {
+		if moved := os.Getenv(variable.Name); variable.Usual == f.Folder && moved != "" {
+			return filepath.Join(moved, variable.Within, f.File)
+		}
+	}
+	return filepath.Join(f.UserHome, f.Folder, f.File)
+}
+
+func (f hookFile) install() ([]string, error) {
+	entry, err := f.entry()
+	if err != nil {
+		return nil, err
+	}
+	file, err := f.edit(entry)
+	if err != nil {
+		return nil, err
+	}
+	return file.save(f.host.Name, f.Options, "run the hook on "+strings.Join(f.Events, ", "))
+}
+
+func (f hookFile) remove() ([]string, error) {
+	file, err := f.edit(nil)
+	if err != nil {
+		return nil, err
+	}
+	return file.save(f.host.Name, f.Options, "drop the hook")
+}
+
+// entry returns the entry that runs the hook. Its command is for a POSIX shell,
+// and turns every failure, a missing program included, into the status that denies.
+func (f hookFile) entry() (map[string]any, error) {
+	name := f.host.Name
+	if runtime.GOOS == "windows" && !f.OnWindows {
+		return nil, fmt.Errorf("on Windows, %s does not run hooks in a POSIX shell; set it up in WSL", name)
+	}
+	command := fmt.Sprintf("%s %s --home %s --user-home %s", quote(f.Hook), name, quote(f.Home), quote(f.UserHome))
+	for _, alias := range policy.AliasesInEnvironment() { // a project can alter the hook's own environment
+		if alias.Usual == f.Folder || slices.Contains(f.OtherFolders, alias.Usual) {
+			command += " --also " + quote(alias.Usual+"="+alias.Path)
+		}
+	}
+	if f.ExpandsVariables && strings.Contains(command, "$") {
+		return nil, fmt.Errorf("%s would take the $ in %s for a variable; use folders without one", name, command)
+	}
+	entry := map[string]any{"type": "command", "timeout": int64(hostTimeout / f.TimeoutUnit),
+		"command": command + " || { [ $? -eq 2 ] || echo 'ClawGuard: the hook failed; run clawguard doctor' >&2; exit 2; }"}
+	maps.Copy(entry, f.More)
+	return entry, nil
+}
+
+func quote(path string) string { return hook.Quote(filepath.ToSlash(path)) }
+
+// hookCommand matches a command that runs the hook for a host, whoever wrote it.
+func hookCommand(name string) *regexp.Regexp {
+	return regexp.MustCompile(`(^|[/\\'"\s])clawguard-hook(\.exe)?\\?['"]?\s+` + name + `\b`)
+}
+
+func groupOf(entry map[string]any) any { return map[string]any{"hooks": []any{entry}} }
+
+// edit returns the settings with exactly this entry of the guard's on each event or, given nil, none.
+func (f hookFile) edit(entry map[string]any) (*settings, error) {
+	syntax, ours := plainJSON, hookCommand(f.host.Name)
+	if f.Comments {
+		syntax = withComments
+	}
+	file, err := readSettings(f.path(), syntax)
+	if err != nil {
+		return nil, err
+	}
+	file.expect("hooks", "{", "an object")
+	for _, event := range f.Events {
+		path := "hooks." + event
+		file.expect(path, "[", "a list")
+		if entry != nil {
+			file.Add(path, groupOf(entry))
+		}
+		wanted := file.index(path, groupOf(entry))
+		for i, group := range slices.Backward(file.List(path)) {
+			entries, _ := hosts.Lookup(group, "hooks").([]any)
+			left := len(entries)
+			for j, other := range slices.Backward(entries) {
+				if command, _ := hosts.Lookup(other, "command").(string); i == wanted || !ours.MatchString(command) {
+					continue
+				} else if left--; left == 0 {
+					file.Remove(fmt.Sprintf("%s.%d", path, i))
+				} else {
+					file.Remove(fmt.Sprintf("%s.%d.hooks.%d", path, i, j))
+				}
+			}
+		}
+	}
+	return file, file.failure()
+}
+
+// check returns only ever the command that install writes, so that no settings file can have its own run.
+func (f hookFile) check() (argv []string, installed bool, err error) {
+	saved, _ := readFile(f.path()) // a file that cannot be read names no hook
+	if !hookCommand(f.host.Name).Match(saved) {
+		return nil, false, nil
+	}
+	entry, err := f.entry()
+	if err != nil {
+		return nil, true, err
+	}
+	file, err := f.edit(entry)
+	home := strings.Trim(compact("--home "+quote(f.Home)), `"`)
+	switch {
+	case err != nil:
+		return nil, true, err
+	case file.changed() && strings.Contains(file.before, "--home '") && !strings.Contains(file.before, home):
+		return nil, true, ErrOtherHome
+	case file.changed():
+		return nil, true, fmt.Errorf("%s does not run %s on each event as it should", file.path, f.Hook)
+	}
+	if setting, path := f.find(f.Switches); setting != "" {
+		err = hosts.TurnsOff(setting, path)
+	} else if f.Skips != nil {
+		groups := map[string]int{}
+		for _, event := range f.Events {
+			groups[event] = file.index("hooks."+event, groupOf(entry))
+		}
+		err = f.Skips(hosts.Installed{Path: file.path, Text: file.saved, Hook: entry, Groups: groups, ReadTOML: readTOML})
+	}
+	return []string{"sh", "-c", fmt.Sprint(entry["command"])}, true, err
+}
+
+func (f hookFile) conflict(map[string]any) error {
+	if setting, path := f.find(f.Conflicts); setting != "" {
+		return fmt.Errorf("%s in %s would apply to `clawguard %s`, and not to the command itself", setting, path, hook.RunCommand)
+	}
+	return nil
+}
+
+func (hookFile) gaps() []Gap { return nil }
+
+// find returns the first of some settings that the user's file, the project's or the system's holds.
+func (f hookFile) find(wanted []hosts.Setting) (setting, path string) {
+	paths := []string{f.path()}
+	for _, name := range f.Siblings {
+		paths = append(paths, filepath.Join(filepath.Dir(f.path()), name))
+	}
+	for _, other := range f.Others {
+		if variable, ok := strings.CutPrefix(other, "$"); ok {
+			paths = append(paths, os.Getenv(variable))
+		} else {
+			found, _ := filepath.Glob(other) // the patterns are sound
+			paths = append(paths, found...)
+		}
+	}
+	for _, path := range paths {
+		file, err := readSettings(path, withComments)
+		for _, s := range wanted {
+			// If it cannot be read, the host cannot read it either.
+			if err == nil && file.Get(s.Path) != nil && regexp.MustCompile(s.Value).MatchString(compact(file.Get(s.Path))) {
+				return s.Path, path
+			}
+		}
+	}
+	return "", ""
+}
