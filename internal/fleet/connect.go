@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
+
+	"github.com/clawguard/clawguard/config"
 )
 
 const (
@@ -41,6 +44,34 @@ type Redis struct {
 	logger *slog.Logger
 	// down says that the last operation got no answer.
 	down atomic.Bool
+}
+
+// NoRedis is the value of --redis that overrides the variable.
+const NoRedis = "none"
+
+// Options say which Redis to use, if any.
+type Options struct {
+	// URL is the value of --redis, or nil for the settings' own. An empty one is an error, so
+	// that an unset variable in a script never starts a replica with limits of its own.
+	URL *string
+	// Volatile accepts a server with no append-only file.
+	Volatile bool
+}
+
+// Open returns the fleet's store, or nil outside a fleet.
+func (o Options) Open(settings *config.Settings, logger *slog.Logger) (*Redis, error) {
+	source, address := "CLAWGUARD_REDIS_URL", cmp.Or(settings.Sidecar.Redis, NoRedis)
+	if o.URL != nil {
+		source, address = "--redis", *o.URL
+	}
+	if address == NoRedis {
+		return nil, nil
+	}
+	shared, err := NewRedis(address, o.Volatile, logger)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
+	return shared, nil
 }
 
 // NewRedis returns the store at a URL, and touches no network. Unless volatile is
@@ -105,26 +136,25 @@ func refuseLoss(ctx context.Context, conn *redis.Conn, volatile bool) error {
 // Probe returns an error only if waiting will not mend it: the server loses data, or
 // refuses the credentials. It logs a server that is down.
 func (r *Redis) Probe(ctx context.Context) error {
-	var answer error
-	err := r.do(ctx, func(ctx context.Context) error {
-		answer = r.client.Ping(ctx).Err()
-		return answer
+	ping, err := call(ctx, r, func(ctx context.Context) (*redis.StatusCmd, error) {
+		ping := r.client.Ping(ctx)
+		return ping, ping.Err()
 	})
-	if errors.Is(err, ErrEvicts) || errors.Is(err, ErrForgets) || redis.IsAuthError(answer) {
+	if errors.Is(err, ErrEvicts) || errors.Is(err, ErrForgets) || redis.IsAuthError(ping.Err()) {
 		return err
 	}
 	return nil
 }
 
-// do runs one operation within [Timeout], and logs when the server goes or comes back.
-func (r *Redis) do(ctx context.Context, operation func(context.Context) error) error {
+// call runs one operation within [Timeout], and logs when the server goes or comes back.
+func call[T any](ctx context.Context, r *Redis, operation func(context.Context) (T, error)) (T, error) {
 	limited, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
-	err := operation(limited)
+	result, err := operation(limited)
 	options := r.client.Options()
 	_, replied := errors.AsType[redis.Error](err)
 	switch down := err != nil && !replied; {
-	case ctx.Err() != nil, r.down.Load() == down, r.down.Swap(down) == down:
+	case ctx.Err() != nil, r.down.Swap(down) == down:
 	case down:
 		r.logger.Warn("Redis is unusable, and calls that need it are denied", "address", options.Addr, "error", err)
 	default:
@@ -132,13 +162,18 @@ func (r *Redis) do(ctx context.Context, operation func(context.Context) error) e
 	}
 	switch {
 	case err == nil:
-		return nil
+		return result, nil
 	case redis.IsOOMError(err):
 		err = fmt.Errorf("%w; raise its maxmemory", ErrFull)
 	case replied && options.Password != "": // a server quotes the arguments of a command that it does not know
 		err = errors.New(strings.ReplaceAll(err.Error(), options.Password, "xxxxx"))
 	}
-	return fmt.Errorf("the Redis at %s: %w", options.Addr, err)
+	return result, fmt.Errorf("the Redis at %s: %w", options.Addr, err)
+}
+
+// eval runs a script.
+func (r *Redis) eval(ctx context.Context, script *redis.Script, keys []string, args ...any) *redis.Cmd {
+	return redis.NewCmdResult(call(ctx, r, func(ctx context.Context) (any, error) { return script.Run(ctx, r.client, keys, args...).Result() }))
 }
 
 // Close implements [Store].

@@ -109,11 +109,7 @@ func (r *Redis) add(ctx context.Context, log anchor.Progress, e extract, expecte
 		text, _ := json.Marshal(record, jsontext.AllowInvalidUTF8(true))
 		args = append(args, text)
 	}
-	err = r.do(ctx, func(ctx context.Context) error {
-		next, err = copyScript.Run(ctx, r.client, []string{logsKey, headKey(key), recordsKey(key)}, args...).Int64()
-		return err
-	})
-	return next, err
+	return r.eval(ctx, copyScript, []string{logsKey, headKey(key), recordsKey(key)}, args...).Int64()
 }
 
 type copyLimits struct{ records, bytes int64 }
@@ -128,20 +124,16 @@ type Copy struct {
 
 // Copies returns the logs of the fleet's replicas, running or not.
 func (r *Redis) Copies(ctx context.Context) ([]Copy, error) {
-	var keys []string
-	var heads []*redis.MapStringStringCmd
-	if err := r.do(ctx, func(ctx context.Context) (err error) {
-		if keys, err = r.client.ZRange(ctx, logsKey, 0, -1).Result(); err != nil {
-			return err
-		}
-		slices.Sort(keys)
-		pipeline := r.client.Pipeline()
-		for _, key := range keys {
-			heads = append(heads, pipeline.HGetAll(ctx, headKey(key)))
-		}
-		_, err = pipeline.Exec(ctx)
-		return err
-	}); err != nil {
+	keys, err := call(ctx, r, func(ctx context.Context) ([]string, error) { return r.client.ZRange(ctx, logsKey, 0, -1).Result() })
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(keys)
+	pipeline, heads := r.client.Pipeline(), make([]*redis.MapStringStringCmd, len(keys))
+	for i, key := range keys {
+		heads[i] = pipeline.HGetAll(ctx, headKey(key))
+	}
+	if _, err := call(ctx, r, pipeline.Exec); err != nil {
 		return nil, err
 	}
 	var copies []Copy
@@ -173,14 +165,17 @@ func parseHead(key string, head *redis.MapStringStringCmd) (c Copy, err error) {
 	return c, errors.Join(err, json.Unmarshal([]byte(head.Val()["counting"]), &c.counting))
 }
 
+// entries returns up to most of a copy's records, from one sequence to another.
+func (r *Redis) entries(ctx context.Context, c Copy, first, last, most int64) ([]redis.XMessage, error) {
+	return call(ctx, r, func(ctx context.Context) ([]redis.XMessage, error) {
+		return r.client.XRangeN(ctx, recordsKey(c.Key.String()), fmt.Sprint(first), fmt.Sprint(last), most).Result()
+	})
+}
+
 // seek returns a sequence before which every record of a copy ended before a time.
 func (r *Redis) seek(ctx context.Context, c Copy, since time.Time) int64 {
 	recent := func(i int) bool { // what cannot be told is left to the listing
-		var entries []redis.XMessage
-		_ = r.do(ctx, func(ctx context.Context) (err error) {
-			entries, err = r.client.XRangeN(ctx, recordsKey(c.Key.String()), fmt.Sprint(c.First+int64(i)), "+", 1).Result()
-			return err
-		})
+		entries, _ := r.entries(ctx, c, c.First+int64(i), c.Next-1, 1)
 		if len(entries) == 0 {
 			return true
 		}
@@ -193,17 +188,13 @@ func (r *Redis) seek(ctx context.Context, c Copy, since time.Time) int64 {
 	return c.First + int64(sort.Search(int(c.Next-c.First), recent))
 }
 
-// records yields a copy's records from a sequence on, as they stood when it was
+// records yields a copy's records from a sequence on, as they were when it was
 // listed. Those still counting come last.
 func (r *Redis) records(ctx context.Context, c Copy, from int64) iter.Seq2[audit.Record, error] {
 	return func(yield func(audit.Record, error) bool) {
-		stream := recordsKey(c.Key.String())
 		for from = max(from, c.First); from < c.Next; from += page {
-			var entries []redis.XMessage
-			if err := r.do(ctx, func(ctx context.Context) (err error) {
-				entries, err = r.client.XRange(ctx, stream, fmt.Sprint(from), fmt.Sprint(min(from+page, c.Next)-1)).Result()
-				return err
-			}); err != nil {
+			entries, err := r.entries(ctx, c, from, min(from+page, c.Next)-1, page)
+			if err != nil {
 				yield(audit.Record{}, err)
 				return
 			}
@@ -211,7 +202,7 @@ func (r *Redis) records(ctx context.Context, c Copy, from int64) iter.Seq2[audit
 				var record audit.Record
 				text, _ := entry.Values["record"].(string)
 				if err := json.Unmarshal([]byte(text), &record); err != nil {
-					yield(audit.Record{}, fmt.Errorf("entry %s of %s in Redis cannot be read: %w", entry.ID, stream, err))
+					yield(audit.Record{}, fmt.Errorf("entry %s of %s in Redis cannot be read: %w", entry.ID, recordsKey(c.Key.String()), err))
 					return
 				}
 				if !yield(record, nil) {

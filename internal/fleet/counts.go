@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -15,7 +14,7 @@ import (
 )
 
 // The file of counts is a sparse hash table, which holds about two million live
-// sessions in no memory. The last two bytes of a key's SHA-256 pick its bucket.
+// sessions in no memory. The last two bytes of a count's digest pick its bucket.
 // A slot has the first 16, then the calls spent, then the minute of [head.Clock] in
 // which it falls free. Each sector of a bucket is all zeros, or ends in the sum of
 // its slots. A disk writes a sector whole, so a power cut spoils none.
@@ -47,8 +46,8 @@ func openCounts(path string) (*os.File, error) {
 
 // Take implements [Store]. What it spends outlives the process, as the
 // kernel has it, but it does not wait for the disk.
-func (l *Local) Take(_ context.Context, key string, n, limit int) (left bool, err error) {
-	order, hash := binary.LittleEndian, sha256.Sum256([]byte(key))
+func (l *Local) Take(_ context.Context, skill, sessionID string, n, limit int) (left bool, err error) {
+	order, hash := binary.LittleEndian, countDigest(skill, sessionID)
 	id, start := [16]byte(hash[:]), int64(order.Uint16(hash[30:])%buckets)*bucketSize
 	err = l.locked(func() error {
 		now, bucket := l.clock.Load(), l.bucket[:]

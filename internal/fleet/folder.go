@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -24,6 +25,7 @@ import (
 //	counts      see counts.go
 //	sessions-N  see journal.go
 //	lock        held by the process that is changing any of them
+//	queue       held by the process that is next to take lock, so that a busy one cannot starve it
 //
 // None is mapped into memory, so a file that is cut or a disk that is full is an ordinary error.
 const (
@@ -32,6 +34,8 @@ const (
 	headSize     = 28
 
 	lockPatience, lockPoll = 3 * time.Second, 200 * time.Microsecond
+	// lockTurn is how long a process keeps the lock. To take it for each call would cost more than counting the call.
+	lockTurn = time.Millisecond
 )
 
 type head struct {
@@ -50,57 +54,86 @@ type folder struct {
 	dir          string
 	head, counts *os.File
 	mu           sync.Mutex
-	lock         *flock.Flock
+	lock, queue  *flock.Flock
+	// turn is when this process took the lock, or nil while it does not hold it.
+	turn atomic.Pointer[time.Time]
 }
 
-func (f *folder) open(dir string) error {
-	f.dir, f.lock = dir, flock.New(filepath.Join(dir, "lock"))
+// openFolder opens the files in dir, and creates them if the folder is new.
+func openFolder(dir string) (*folder, error) {
+	f := &folder{dir: dir, lock: flock.New(filepath.Join(dir, "lock")), queue: flock.New(filepath.Join(dir, "queue"))}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return f.explain(err)
+		return nil, f.explain(err)
 	}
-	return f.locked(func() (err error) {
-		headPath, countsPath := filepath.Join(dir, headFile), filepath.Join(dir, countsFile)
-		_, noHead := os.Stat(headPath)
-		if _, noCounts := os.Stat(countsPath); errors.Is(noHead, fs.ErrNotExist) && errors.Is(noCounts, fs.ErrNotExist) {
-			if err := durable.WriteFile(headPath, head{Format: folderFormat}.encode()); err != nil {
-				return err
-			}
-		}
-		if f.head, err = os.OpenFile(headPath, os.O_RDWR, 0); err != nil {
+	if err := f.locked(f.openFiles); err != nil {
+		_ = f.close() // some were never opened
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *folder) openFiles() (err error) {
+	headPath, countsPath := filepath.Join(f.dir, headFile), filepath.Join(f.dir, countsFile)
+	_, noHead := os.Stat(headPath)
+	_, noCounts := os.Stat(countsPath)
+	if errors.Is(noHead, fs.ErrNotExist) && errors.Is(noCounts, fs.ErrNotExist) {
+		if err := durable.WriteFile(headPath, head{Format: folderFormat}.encode()); err != nil {
 			return err
 		}
-		h, err := f.readHead()
-		if err != nil {
-			return err
-		}
-		if h.Journal == 0 {
-			if f.counts, err = createCounts(countsPath); err != nil {
-				return err
-			}
-			h.Journal = 1
-			return f.writeHead(h)
-		}
+	}
+	if f.head, err = os.OpenFile(headPath, os.O_RDWR, 0); err != nil {
+		return err
+	}
+	h, err := f.readHead()
+	if err != nil {
+		return err
+	}
+	if h.Journal > 0 {
 		f.counts, err = openCounts(countsPath)
 		return err
-	})
+	}
+	if f.counts, err = createCounts(countsPath); err != nil {
+		return err
+	}
+	h.Journal = 1
+	return f.writeHead(h)
 }
 
 // locked runs work while no other goroutine or process changes the folder.
 func (f *folder) locked(work func() error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	held, err := f.lock.TryLock()
-	if !held && err == nil {
-		ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
-		defer cancel()
-		if _, err = f.lock.TryLockContext(ctx, lockPoll); errors.Is(err, context.DeadlineExceeded) {
+	if f.turn.Load() == nil {
+		if err := f.startTurn(); errors.Is(err, context.DeadlineExceeded) {
 			return fmt.Errorf("another sidecar has held %s for %s; resume or stop it", f.lock.Path(), lockPatience)
+		} else if err != nil {
+			return f.explain(err)
 		}
 	}
-	if err != nil {
-		return f.explain(err)
+	return f.explain(work())
+}
+
+// startTurn takes the lock for [lockTurn]. It needs f.mu.
+func (f *folder) startTurn() error {
+	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
+	defer cancel()
+	if _, err := f.queue.TryLockContext(ctx, lockPoll); err != nil {
+		return err
 	}
-	return f.explain(errors.Join(work(), f.lock.Unlock()))
+	defer f.queue.Close()
+	if _, err := f.lock.TryLockContext(ctx, lockPoll); err != nil {
+		return err
+	}
+	f.turn.Store(new(time.Now()))
+	time.AfterFunc(lockTurn, f.endTurn)
+	return nil
+}
+
+func (f *folder) endTurn() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.turn.Store(nil)
+	_ = f.lock.Unlock() // if it stays locked, the next turn ends it
 }
 
 // explain adds the way to recover.
@@ -157,11 +190,7 @@ func (f *folder) writeHead(h head) error {
 	return f.head.Sync()
 }
 
-func (f *folder) close() (err error) {
-	for _, file := range []*os.File{f.head, f.counts} {
-		if file != nil {
-			err = errors.Join(err, file.Close())
-		}
-	}
-	return err
+func (f *folder) close() error {
+	f.endTurn()
+	return errors.Join(f.head.Close(), f.counts.Close())
 }

@@ -36,7 +36,7 @@ func TestStoresOnOneFolderActAsOne(t *testing.T) {
 		store := openLocal(t, dir)
 		callers.Go(func() {
 			for range 20 {
-				left, err := store.Take(t.Context(), "s", 1, 25)
+				left, err := store.Take(t.Context(), "skill", "s", 1, 25)
 				if assert.NoError(t, err) && left {
 					granted.Add(1)
 				}
@@ -122,7 +122,7 @@ func TestADamagedFolderRefillsNothing(t *testing.T) {
 				put(t, running, "s", "stopped")
 				require.NoError(t, spoil(filepath.Join(dir, name)))
 
-				left, _ := running.Take(t.Context(), "s", 1, 1)
+				left, _ := running.Take(t.Context(), "skill", "s", 1, 1)
 				assert.False(t, left)
 				if values, err := running.Get(t.Context(), Sessions, "s"); err == nil {
 					assert.Equal(t, "stopped", string(values[0]))
@@ -130,7 +130,7 @@ func TestADamagedFolderRefillsNothing(t *testing.T) {
 				later, err := NewLocal(dir)
 				if err == nil {
 					defer later.Close()
-					_, err = later.Take(t.Context(), "s", 1, 1)
+					_, err = later.Take(t.Context(), "skill", "s", 1, 1)
 				}
 				assert.ErrorContains(t, err, filepath.Join(dir, name))
 				assert.ErrorContains(t, err, "restore the folder")
@@ -161,7 +161,7 @@ func TestWhatCannotBeWrittenIsNotGranted(t *testing.T) {
 		defer readOnly.Close()
 		*file = readOnly
 	}
-	left, err := local.Take(t.Context(), "s", 1, 1)
+	left, err := local.Take(t.Context(), "skill", "s", 1, 1)
 	require.ErrorContains(t, err, "on a disk with room")
 	swapped, err := local.Swap(t.Context(), Sessions, "s", nil, []byte("stopped"), time.Hour)
 	require.ErrorContains(t, err, "on a disk with room")

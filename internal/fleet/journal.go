@@ -14,7 +14,7 @@ import (
 	"github.com/clawguard/clawguard/internal/durable"
 )
 
-// change is one line of the file sessions-N, as JSON. The last one for a key stands,
+// change is one line of the file sessions-N, as JSON. The last one for a key counts,
 // and one with no value removes it. A change is on the disk before the head counts
 // it, so whatever lies past [head.Length] was never acknowledged, and is written over.
 type change struct {
@@ -117,7 +117,8 @@ func (l *Local) swapSession(key string, old, next []byte, life time.Duration) (s
 		if h.Journal != last {
 			_ = os.Remove(l.journalPath(last)) // nothing reads it any more
 		}
-		return nil
+		_, err = l.catchUp()
+		return err
 	})
 	return swapped && err == nil, err
 }
@@ -127,7 +128,7 @@ func (c change) appendTo(lines []byte) []byte {
 	return append(append(lines, line...), '\n')
 }
 
-// extend adds lines to a head's journal, and then to the head. The next reader applies them.
+// extend adds lines to a head's journal, and then to the head.
 func (l *Local) extend(h head, lines []byte) error {
 	file, err := os.OpenFile(l.journalPath(h.Journal), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {

@@ -15,7 +15,7 @@ const Sessions = "sessions"
 // Local is the store of sidecars that are in no fleet. Its counts and sessions are
 // in a folder, which outlives the process and which several may share.
 type Local struct {
-	folder
+	*folder
 	// bucket is [Local.Take]'s, under the folder's lock.
 	bucket [bucketSize]byte
 	// clock is [head.Clock], as of the last tick.
@@ -25,24 +25,23 @@ type Local struct {
 
 	memory sync.RWMutex
 	tables map[string]*table
-	// applied is the head as of which the table of sessions stands.
+	// applied is the head of the last change that the table of sessions has taken in.
 	applied head
+	// checked is the turn in which that was last found to be the head on disk.
+	checked atomic.Pointer[time.Time]
 }
 
 // NewLocal opens the store in a folder, or starts one there.
 func NewLocal(dir string) (*Local, error) {
-	l := &Local{started: time.Now(), tables: map[string]*table{}}
-	err := l.open(dir)
-	if err == nil {
-		err = l.locked(func() error {
-			h, err := l.catchUp()
-			l.clock.Store(h.Clock)
-			return err
-		})
-	}
+	files, err := openFolder(dir)
 	if err != nil {
+		return nil, err
+	}
+	l := &Local{folder: files, started: time.Now(), tables: map[string]*table{}}
+	if err := l.refresh(Sessions); err != nil {
 		return nil, errors.Join(err, l.close())
 	}
+	l.clock.Store(l.applied.Clock)
 	ctx, cancel := context.WithCancel(context.Background())
 	var ticking sync.WaitGroup
 	ticking.Go(func() { l.keepTime(ctx) })
@@ -91,7 +90,8 @@ func (l *Local) at(name string) (*table, time.Duration) {
 
 // refresh takes in the changes that any process has made to a table.
 func (l *Local) refresh(name string) error {
-	if name != Sessions {
+	turn := l.turn.Load()
+	if name != Sessions || turn != nil && turn == l.checked.Load() { // no other process can have written since
 		return nil
 	}
 	h, err := l.readHead() // without the lock, it may catch another's write halfway
@@ -99,6 +99,7 @@ func (l *Local) refresh(name string) error {
 	current := err == nil && l.inStep(h)
 	l.memory.RUnlock()
 	if current {
+		l.checked.Store(turn)
 		return nil
 	}
 	return l.locked(func() error {

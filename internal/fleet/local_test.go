@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"testing"
@@ -25,7 +24,7 @@ func openLocal(t *testing.T, dir string) *Local {
 }
 
 func take(t *testing.T, store Store, key string, n, limit int) bool {
-	left, err := store.Take(t.Context(), key, n, limit)
+	left, err := store.Take(t.Context(), "skill", key, n, limit)
 	require.NoError(t, err)
 	return left
 }
@@ -54,7 +53,7 @@ func TestAFullBucketEvictsNothing(t *testing.T) {
 		var keys []string
 		for i := uint64(0); len(keys) <= bucketSize/sectorSize*slotsSize/slotSize; i++ {
 			key := [4]byte{byte(i), byte(i >> 8), byte(i >> 16), byte(i >> 24)}
-			if hash := sha256.Sum256(key[:]); binary.LittleEndian.Uint16(hash[30:])%buckets == 0 {
+			if hash := countDigest("skill", string(key[:])); binary.LittleEndian.Uint16(hash[30:])%buckets == 0 {
 				keys = append(keys, string(key[:]))
 			}
 		}
@@ -62,7 +61,7 @@ func TestAFullBucketEvictsNothing(t *testing.T) {
 		for _, key := range keys {
 			require.True(t, take(t, local, key, 1, 1))
 		}
-		left, err := local.Take(t.Context(), extra, 1, 1)
+		left, err := local.Take(t.Context(), "skill", extra, 1, 1)
 		require.ErrorIs(t, err, ErrFull)
 		assert.False(t, left)
 

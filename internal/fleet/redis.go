@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/hex"
 	"time"
 
@@ -13,7 +12,7 @@ import (
 
 // prefix starts every key, and carries the version of this layout:
 //
-//	count:HASH       the calls spent, under the first 128 bits of the key's SHA-256
+//	count:HASH       the calls spent, under the first 128 bits of [countDigest]
 //	value:TABLE:KEY  a value
 //	index:TABLE      the names of a table's values, scored by the microsecond in which each expires
 //	logs, head:KEY, records:KEY  see [copyScript]
@@ -56,22 +55,18 @@ func valueKey(table, key string) string { return prefix + "value:" + table + ":"
 
 func indexKey(table string) string { return prefix + "index:" + table }
 
-func countKey(key string) string {
-	sum := sha256.Sum256([]byte(key))
+func countKey(skill, id string) string {
+	sum := countDigest(skill, id)
 	return prefix + "count:" + hex.EncodeToString(sum[:16])
 }
 
 // Take implements [Store]. After an error the call may have been counted.
-func (r *Redis) Take(ctx context.Context, key string, n, limit int) (left bool, err error) {
-	err = r.do(ctx, func(ctx context.Context) error {
-		left, err = takeScript.Run(ctx, r.client, []string{countKey(key)}, n, limit, session.Idle.Milliseconds()).Bool()
-		return err
-	})
-	return left, err
+func (r *Redis) Take(ctx context.Context, skill, id string, n, limit int) (bool, error) {
+	return r.eval(ctx, takeScript, []string{countKey(skill, id)}, n, limit, session.Idle.Milliseconds()).Bool()
 }
 
 // Get implements [Store].
-func (r *Redis) Get(ctx context.Context, table string, keys ...string) (values [][]byte, err error) {
+func (r *Redis) Get(ctx context.Context, table string, keys ...string) ([][]byte, error) {
 	if len(keys) == 0 {
 		return nil, nil
 	}
@@ -79,30 +74,18 @@ func (r *Redis) Get(ctx context.Context, table string, keys ...string) (values [
 	for i, key := range keys {
 		names[i] = valueKey(table, key)
 	}
-	err = r.do(ctx, func(ctx context.Context) error {
-		values, err = bytesOf(r.client.MGet(ctx, names...).Result())
-		return err
-	})
-	return values, err
+	return bytesOf(call(ctx, r, func(ctx context.Context) ([]any, error) { return r.client.MGet(ctx, names...).Result() }))
 }
 
 // Swap implements [Store]. After an error the value may have been set.
-func (r *Redis) Swap(ctx context.Context, table, key string, old, next []byte, life time.Duration) (swapped bool, err error) {
-	err = r.do(ctx, func(ctx context.Context) error {
-		keys, millis := []string{valueKey(table, key), indexKey(table)}, (life + time.Millisecond - 1).Milliseconds()
-		swapped, err = swapScript.Run(ctx, r.client, keys, old, next, millis).Bool()
-		return err
-	})
-	return swapped, err
+func (r *Redis) Swap(ctx context.Context, table, key string, old, next []byte, life time.Duration) (bool, error) {
+	millis := (life + time.Millisecond - 1).Milliseconds()
+	return r.eval(ctx, swapScript, []string{valueKey(table, key), indexKey(table)}, old, next, millis).Bool()
 }
 
 // List implements [Store].
-func (r *Redis) List(ctx context.Context, table string, most int) (values [][]byte, err error) {
-	err = r.do(ctx, func(ctx context.Context) error {
-		values, err = bytesOf(listScript.Run(ctx, r.client, []string{indexKey(table)}, most).Slice())
-		return err
-	})
-	return values, err
+func (r *Redis) List(ctx context.Context, table string, most int) ([][]byte, error) {
+	return bytesOf(r.eval(ctx, listScript, []string{indexKey(table)}, most).Slice())
 }
 
 func bytesOf(replies []any, err error) ([][]byte, error) {

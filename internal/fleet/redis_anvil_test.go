@@ -44,7 +44,7 @@ func TestAServerThatForgetsIsRefused(t *testing.T) {
 	server := redistest.Start(t, "--appendonly", "no")
 	store := connect(t, server.URL)
 	require.ErrorIs(t, store.Probe(t.Context()), ErrForgets)
-	_, err := store.Take(t.Context(), "s", 1, 1)
+	_, err := store.Take(t.Context(), "skill", "s", 1, 1)
 	require.ErrorIs(t, err, ErrForgets, "also if it was down at the start")
 
 	excused, err := NewRedis(server.URL, true, slog.New(slog.DiscardHandler))
@@ -73,9 +73,9 @@ func TestEveryKeyHasThePrefixAndExpires(t *testing.T) {
 		assert.True(t, strings.HasPrefix(key, "clawguard:v1:"), key)
 		assert.Positive(t, server.Client.TTL(ctx, key).Val(), key)
 	}
-	require.NoError(t, server.Client.Expire(ctx, countKey("s"), time.Minute).Err())
+	require.NoError(t, server.Client.Expire(ctx, countKey("skill", "s"), time.Minute).Err())
 	assert.False(t, take(t, store, "s", 1, 1))
-	assert.Greater(t, server.Client.TTL(ctx, countKey("s")).Val(), session.Idle-time.Hour, "a refused call keeps the count alive")
+	assert.Greater(t, server.Client.TTL(ctx, countKey("skill", "s")).Val(), session.Idle-time.Hour, "a refused call keeps the count alive")
 }
 
 func TestItStartsAndRecoversWithoutTheServer(t *testing.T) {
@@ -86,7 +86,7 @@ func TestItStartsAndRecoversWithoutTheServer(t *testing.T) {
 	require.NoError(t, store.Probe(t.Context()))
 	for spent := range 2 {
 		for range 2 * connections {
-			left, err := store.Take(t.Context(), "s", 1, 1)
+			left, err := store.Take(t.Context(), "skill", "s", 1, 1)
 			require.Error(t, err)
 			require.False(t, left)
 		}
@@ -102,7 +102,7 @@ func TestAServerThatHangsIsGivenUpOn(t *testing.T) {
 	server := redistest.Start(t)
 	store := connect(t, server.URL)
 	require.NoError(t, server.Client.Do(t.Context(), "CLIENT", "PAUSE", time.Hour.Milliseconds(), "WRITE").Err())
-	left, err := store.Take(t.Context(), "s", 1, 1)
+	left, err := store.Take(t.Context(), "skill", "s", 1, 1)
 	require.Error(t, err)
 	assert.False(t, left)
 	assert.True(t, store.down.Load())
@@ -144,9 +144,9 @@ func TestATakeWhoseAnswerIsLostIsNotRepeated(t *testing.T) {
 	store := connect(t, "valkey://"+listener.Addr().String())
 	require.True(t, take(t, store, "s", 1, 9))
 	drop.Store(true)
-	_, err = store.Take(t.Context(), "s", 1, 9)
+	_, err = store.Take(t.Context(), "skill", "s", 1, 9)
 	require.Error(t, err)
-	assert.Equal(t, "2", server.Client.Get(t.Context(), countKey("s")).Val())
+	assert.Equal(t, "2", server.Client.Get(t.Context(), countKey("skill", "s")).Val())
 }
 
 func TestAServerThatEvictsIsRefused(t *testing.T) {
@@ -154,7 +154,7 @@ func TestAServerThatEvictsIsRefused(t *testing.T) {
 		server := redistest.Start(t, "--maxmemory", "100mb", "--maxmemory-policy", policy)
 		store := connect(t, server.URL)
 		require.ErrorIs(t, store.Probe(t.Context()), ErrEvicts)
-		_, err := store.Take(t.Context(), "s", 1, 1)
+		_, err := store.Take(t.Context(), "skill", "s", 1, 1)
 		require.ErrorIs(t, err, ErrEvicts)
 
 		require.NoError(t, server.Client.ConfigSet(t.Context(), "maxmemory", "0").Err())
@@ -169,7 +169,7 @@ func TestAServerThatEvictsIsRefused(t *testing.T) {
 func TestAFullServerRefuses(t *testing.T) {
 	server := redistest.Start(t, "--maxmemory", "1")
 	store := connect(t, server.URL)
-	_, err := store.Take(t.Context(), "s", 1, 1)
+	_, err := store.Take(t.Context(), "skill", "s", 1, 1)
 	require.ErrorIs(t, err, ErrFull)
 	_, err = store.Swap(t.Context(), "t", "k", nil, []byte("v"), time.Hour)
 	require.ErrorIs(t, err, ErrFull)
@@ -185,7 +185,7 @@ func TestThePasswordIsNeverShown(t *testing.T) {
 		require.NoError(t, err)
 		probed := store.Probe(t.Context())
 		assert.Equal(t, name == "wrong", probed != nil, name)
-		_, err = store.Take(t.Context(), "s", 1, 1)
+		_, err = store.Take(t.Context(), "skill", "s", 1, 1)
 		require.Error(t, err, name)
 		require.NoError(t, store.Close())
 		assert.NotContains(t, fmt.Sprint(probed, err, &log), "hunter2", name)

@@ -5,8 +5,11 @@ package fleet
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"time"
+
+	"github.com/clawguard/clawguard/internal/session"
 )
 
 // ErrFull means that a store holds all it can. It never evicts, since forgetting
@@ -15,9 +18,8 @@ var ErrFull = errors.New("the store is full")
 
 // Store is shared state. Each operation is atomic.
 type Store interface {
-	// Take spends n calls, 0 or 1, if fewer than limit are spent, and reports whether that was so.
-	// It forgets a key after [session.Idle] without a Take.
-	Take(ctx context.Context, key string, n, limit int) (bool, error)
+	// Counter forgets a count after [session.Idle] without a Take.
+	session.Counter
 	// Get returns each key's value, or nil where there is none.
 	Get(ctx context.Context, table string, keys ...string) ([][]byte, error)
 	// Swap sets a key to next, for the given life, if its value is now old. A nil
@@ -28,12 +30,9 @@ type Store interface {
 	Close() error
 }
 
-// Counter counts sessions' calls in a store.
-type Counter struct{ Store Store }
-
-// Take implements [session.Counter].
-func (c Counter) Take(ctx context.Context, skill, session string, n, limit int) (bool, error) {
-	return c.Store.Take(ctx, skill+"\x00"+session, n, limit)
+// countDigest names a count in a store.
+func countDigest(skill, id string) [sha256.Size]byte {
+	return sha256.Sum256([]byte(skill + "\x00" + id))
 }
 
 // Update replaces a key's value with what change makes of it. change is called

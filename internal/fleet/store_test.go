@@ -40,7 +40,7 @@ func behavesAsAMap(t *testing.T, store Store) {
 		switch random.IntN(4) {
 		case 0:
 			n, limit := random.IntN(2), random.IntN(2+step/50)
-			left, err := store.Take(ctx, key, n, limit)
+			left, err := store.Take(ctx, "skill", key, n, limit)
 			require.NoError(t, err)
 			require.Equal(t, counts[key] < limit, left, "step %d", step)
 			if left {
@@ -83,7 +83,7 @@ func concurrentTakesAreExact(t *testing.T, store Store) {
 	for range 16 {
 		callers.Go(func() {
 			for i := range 100 {
-				left, err := store.Take(t.Context(), fmt.Sprint(i%10), 1, 10*(i%10))
+				left, err := store.Take(t.Context(), "skill", fmt.Sprint(i%10), 1, 10*(i%10))
 				if assert.NoError(t, err) && left {
 					granted[i%10].Add(1)
 				}

@@ -183,7 +183,7 @@ func (a *Authority) Read(ctx context.Context, token string) (*Claims, error) {
 
 // File lets [Authority.Filed] find a token, if there is room. The token itself serves regardless.
 func (a *Authority) File(ctx context.Context, c *Claims, token string) {
-	if room, _ := a.store.Take(ctx, fmt.Sprint(filedTable, time.Now().Unix()/60), 1, FiledPerMinute); room && len(token) <= maxFiled {
+	if room, _ := a.store.Take(ctx, filedTable, fmt.Sprint(time.Now().Unix()/60), 1, FiledPerMinute); room && len(token) <= maxFiled {
 		_, _ = a.store.Swap(ctx, filedTable, c.ID, nil, []byte(token), c.memory())
 	}
 }

@@ -232,7 +232,9 @@ type brokenStore struct{ fleet.Store }
 
 var errBroken = errors.New("it is down")
 
-func (brokenStore) Take(context.Context, string, int, int) (bool, error) { return true, errBroken }
+func (brokenStore) Take(context.Context, string, string, int, int) (bool, error) {
+	return true, errBroken
+}
 func (brokenStore) Get(context.Context, string, ...string) ([][]byte, error) {
 	return nil, errBroken
 }

@@ -11,7 +11,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"runtime"
 	"time"
 
 	"golang.org/x/net/netutil"
@@ -182,9 +181,6 @@ func drain(shutdown func(context.Context) error, logger *slog.Logger) {
 // wait for a person, and finishes the rest.
 func (s *Server) Serve(ctx context.Context) error {
 	defer s.unlock()
-	// The live heap is so small that it would be collected dozens of times a second,
-	// each a delay to some request. This is counted with it, and is never touched.
-	defer runtime.KeepAlive(make([]byte, 16<<20))
 	group, ctx := errgroup.WithContext(ctx)
 	for listener, serve := range s.listeners {
 		group.Go(func() error {

@@ -249,9 +249,9 @@ type editingStore struct {
 	edit func()
 }
 
-func (e *editingStore) Take(ctx context.Context, key string, n, limit int) (bool, error) {
+func (e *editingStore) Take(ctx context.Context, skill, id string, n, limit int) (bool, error) {
 	e.edit()
-	return e.Store.Take(ctx, key, n, limit)
+	return e.Store.Take(ctx, skill, id, n, limit)
 }
 
 func TestACallThatMeetsAnEditGetsTheNewPolicysChecks(t *testing.T) {

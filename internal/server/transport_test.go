@@ -98,7 +98,7 @@ type fickleStore struct {
 	full bool
 }
 
-func (*fickleStore) Take(context.Context, string, int, int) (bool, error) { panic("a bug") }
+func (*fickleStore) Take(context.Context, string, string, int, int) (bool, error) { panic("a bug") }
 
 func (f *fickleStore) Swap(ctx context.Context, table, key string, old, next []byte, life time.Duration) (bool, error) {
 	if f.full {

@@ -1,10 +1,10 @@
 package session
 
 import (
+	"container/list"
 	"context"
 	"errors"
 	"hash/maphash"
-	"maps"
 	"sync"
 	"time"
 )
@@ -14,8 +14,6 @@ const (
 	DefaultCapacity = 1 << 20
 	// Idle is how long a count is kept after its session's last call.
 	Idle = 24 * time.Hour
-
-	sweepInterval = time.Minute
 )
 
 // ErrFull means that a new session cannot be counted, as there are too many.
@@ -47,11 +45,13 @@ type Counts struct {
 
 	mu sync.Mutex
 	// byKey is keyed by a 128-bit hash, so that a session with a long id takes no more memory than another.
-	byKey map[[2]uint64]*count
-	swept time.Duration
+	byKey map[[2]uint64]*list.Element
+	// byUse holds each *count, the longest idle first.
+	byUse list.List
 }
 
 type count struct {
+	key   [2]uint64
 	spent int
 	used  time.Duration
 }
@@ -60,34 +60,43 @@ type count struct {
 func NewCounts(capacity int) *Counts {
 	start := time.Now()
 	return &Counts{capacity: capacity, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()},
-		now: func() time.Duration { return time.Since(start) }, byKey: map[[2]uint64]*count{}}
+		now: func() time.Duration { return time.Since(start) }, byKey: map[[2]uint64]*list.Element{}}
 }
 
 // Take implements [Counter].
 func (c *Counts) Take(_ context.Context, skill, session string, n, limit int) (bool, error) {
 	both := [2]string{skill, session}
-	key, now := [2]uint64{maphash.Comparable(c.seeds[0], both), maphash.Comparable(c.seeds[1], both)}, c.now()
+	key := [2]uint64{maphash.Comparable(c.seeds[0], both), maphash.Comparable(c.seeds[1], both)}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if now-c.swept > sweepInterval {
-		c.swept = now
-		maps.DeleteFunc(c.byKey, func(_ [2]uint64, old *count) bool { return now-old.used >= Idle })
-	}
-	found := c.byKey[key]
+	now := c.now()
+	// A call adds at most one count, so dropping two keeps up, and no call waits for a sweep of all.
+	c.dropIfIdle(c.byUse.Front(), now)
+	c.dropIfIdle(c.byUse.Front(), now)
+	c.dropIfIdle(c.byKey[key], now)
+	element := c.byKey[key]
 	switch {
-	case found != nil:
+	case element != nil:
+		c.byUse.MoveToBack(element)
 	case n == 0 || limit == 0:
 		return limit > 0, nil
 	case len(c.byKey) >= c.capacity:
 		return false, ErrFull
 	default:
-		found = &count{}
-		c.byKey[key] = found
+		element = c.byUse.PushBack(&count{key: key})
+		c.byKey[key] = element
 	}
+	found := element.Value.(*count)
 	found.used = now
 	if found.spent >= limit {
 		return false, nil
 	}
 	found.spent += n
 	return true, nil
+}
+
+func (c *Counts) dropIfIdle(element *list.Element, now time.Duration) {
+	if element != nil && now-element.Value.(*count).used >= Idle {
+		delete(c.byKey, c.byUse.Remove(element).(*count).key)
+	}
 }

@@ -30,6 +30,26 @@ func TestASessionExpiresOnlyWhenIdle(t *testing.T) {
 	}
 }
 
+func TestIdleSessionsAreDroppedAFewAtATime(t *testing.T) {
+	const sessions = 100
+	counts := NewCounts(sessions)
+	take := func(i int) {
+		left, err := counts.Take(t.Context(), "skill", strconv.Itoa(i), 1, 1)
+		require.NoError(t, err)
+		require.True(t, left)
+	}
+	counts.now = func() time.Duration { return 0 }
+	for i := range sessions {
+		take(i)
+	}
+	counts.now = func() time.Duration { return Idle }
+	take(sessions - 1) // it has expired, though its turn to be dropped has not come
+	require.Len(t, counts.byKey, sessions-2)
+	for i := range sessions - 1 {
+		take(sessions + i)
+	}
+}
+
 func TestCountsAgreeWithAPlainMap(t *testing.T) {
 	const capacity, limit = 20, 3
 	random := rand.New(rand.NewPCG(1, 2))

@@ -57,7 +57,7 @@ var stores = map[string]func(*testing.T) (open func() session.Counter){
 func counterOn(t *testing.T, store fleet.Store, err error) session.Counter {
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, store.Close()) })
-	return fleet.Counter{Store: store}
+	return store
 }
 
 func TestEachStoreCountsExactly(t *testing.T) {

@@ -153,7 +153,7 @@ func (s *Sidecar) collect(ctx context.Context, key string) (ask *Ask, err error)
 // enqueue asks a question whose caller has this much patience. If the same call was quicker, it returns that one's.
 func (s *Sidecar) enqueue(ctx context.Context, key string, ask Ask, patience, life time.Duration) (*Ask, error) {
 	now := time.Now()
-	minute := fmt.Sprint(askTable, now.Unix()/60)
+	minute := fmt.Sprint(now.Unix()/60)
 	if err := s.countQuestion(ctx, minute+" "+ask.Call.Principal, "this principal", questionsPerMinute); err != nil {
 		return nil, err
 	}
@@ -178,7 +178,7 @@ func (s *Sidecar) enqueue(ctx context.Context, key string, ask Ask, patience, li
 }
 
 func (s *Sidecar) countQuestion(ctx context.Context, key, asker string, limit int) error {
-	room, err := s.Store.Take(ctx, key, 1, limit)
+	room, err := s.Store.Take(ctx, askTable, key, 1, limit)
 	if err == nil && !room {
 		return fmt.Errorf("%s asked more than %d questions in this minute", asker, limit)
 	}

@@ -62,7 +62,7 @@ func Start(ctx context.Context, cfg Config) (s *Sidecar, err error) {
 	s = &Sidecar{Config: cfg, Authority: mandate.NewAuthority(cfg.Store), recent: newRecent()}
 	guard := engine.Config{
 		Settings: cfg.Settings, Skills: cfg.Skills, AnySkill: len(cfg.Skills) == 0, Policy: cfg.Policy, Workspace: cfg.Workspace,
-		AgentID: cfg.AgentID, Mode: cfg.Mode, Private: cfg.Private, Counter: fleet.Counter{Store: cfg.Store}, Session: s.sessionOf, Verifies: true, Logger: cfg.Logger,
+		AgentID: cfg.AgentID, Mode: cfg.Mode, Private: cfg.Private, Counter: cfg.Store, Session: s.sessionOf, Verifies: true, Logger: cfg.Logger,
 	}
 	if len(cfg.Skills) == 1 {
 		guard.Default = cfg.Skills[0]
@@ -93,7 +93,7 @@ func (s *Sidecar) Ready(ctx context.Context) error {
 	_, unloaded := s.Engine.Policy()
 	_, unreachable := s.Store.Get(ctx, fleet.Sessions, "")
 	if unreachable == nil {
-		_, unreachable = s.Store.Take(ctx, "", 0, 0)
+		_, unreachable = s.Store.Take(ctx, "", "", 0, 0)
 	}
 	return errors.Join(unloaded, unreachable)
 }
