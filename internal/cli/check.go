@@ -92,18 +92,11 @@ func (a *app) dryGuard(ctx context.Context, s connection, cfg engine.Config) (*e
 	if unconfirmed != nil {
 		a.notef("note: this answer is from a recent snapshot, as a guard's would be: %s", unconfirmed)
 	}
-	if isBadFolder(cfg.Default, refused) && !errors.Is(refused, manifest.ErrUndeclared) && !errors.Is(refused, engine.ErrPolicy) {
+	if snapshot.IsBadFolder(cfg.Default, refused) && !errors.Is(refused, manifest.ErrUndeclared) && !errors.Is(refused, engine.ErrPolicy) {
 		guard.Close()
 		return nil, refused
 	}
 	return guard, nil
-}
-
-// isBadFolder reports whether a skill is refused because it is a folder that cannot be used at
-// all. One that holds a pinned skill is like that skill's name: its calls are denied, with the reason.
-func isBadFolder(skill string, refused error) bool {
-	_, byNetwork := errors.AsType[*snapshot.Refusal](refused)
-	return refused != nil && snapshot.IsFolder(skill) && !byNetwork && !errors.Is(refused, snapshot.ErrUnreachable)
 }
 
 // checker prints a guard's answers.

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clawguard/clawguard/internal/devnet"
 	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/internal/fleet/redistest"
 )
@@ -158,6 +159,55 @@ func TestReplicasBehaveAsOne(t *testing.T) {
 	assert.Len(t, a.must("/api/violations", nil)["records"], len(b.list()), "the console reads across the replicas")
 
 	auditsAsOne(t, replicas)
+}
+
+func TestAQuestionEndsWithItsReplicaOrWithRedis(t *testing.T) {
+	for name, failure := range map[string]func(*replica, *redistest.Server){
+		"the replica is killed": func(r *replica, _ *redistest.Server) { assert.NoError(t, r.cmd.Process.Kill()) },
+		"Redis restarts":        func(_ *replica, server *redistest.Server) { server.Kill() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			server, skill := redistest.Start(t), devnet.Skill(t, "careful", "## Allowed Tools\n- pay.send\n## Constraints\n- require_user_confirmation: true\n")
+			waiting, other := startReplica(t, t.TempDir(), "CLAWGUARD_REDIS_URL="+server.URL), startReplica(t, t.TempDir(), "CLAWGUARD_REDIS_URL="+server.URL)
+			pay := func(wait int) object { return object{"skill": skill, "tool": "pay.send", "session": "s", "wait": wait} }
+			var shown struct{ Questions []struct{ ID string } }
+			awaitQuestions := func(n int) {
+				require.Eventually(t, func() bool { return other.send("/api/asks", nil, &shown) == nil && len(shown.Questions) == n }, time.Minute, 50*time.Millisecond)
+			}
+			// The same call has asked before, so its question was kept where a later one would look.
+			first := waiting.check(pay(0)).Approval
+			effects := make(chan string)
+			go func() {
+				var reply answer
+				_ = waiting.send("/v1/check", pay(300), &reply) // a killed replica gives no answer
+				effects <- reply.Effect
+			}()
+			for awaitQuestions(1); shown.Questions[0].ID == first; {
+				awaitQuestions(1)
+			}
+			approval := object{"id": shown.Questions[0].ID, "approved": true}
+
+			failure(waiting, server)
+			assert.Contains(t, []string{"", "deny"}, <-effects)
+			if name == "Redis restarts" {
+				server.Restart()
+			}
+			awaitQuestions(0)
+			require.ErrorContains(t, other.send("/api/asks/answer", approval, new(object)), "410")
+			assert.Equal(t, "ask", other.check(pay(0)).Effect)
+		})
+	}
+}
+
+func TestAStopDuringAnOutageSaysThatItHolds(t *testing.T) {
+	server := redistest.Start(t)
+	r := startReplica(t, t.TempDir(), "CLAWGUARD_REDIS_URL="+server.URL)
+	server.Kill()
+	require.ErrorContains(t, r.send("/api/sessions/stop", object{"session": "s"}, new(object)), "It holds on this sidecar")
+	server.Restart()
+	require.Eventually(t, func() bool { return r.send("/health", nil, new(object)) == nil }, time.Minute, 50*time.Millisecond)
+	assert.Equal(t, "SESSION_STOPPED", r.check(object{"tool": "a", "session": "s"}).Reason)
 }
 
 func auditsAsOne(t *testing.T, replicas []*replica) {

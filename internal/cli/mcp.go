@@ -73,7 +73,7 @@ is the server's.`,
 				}
 			}()
 			// A skill that is only out of reach, or revoked, may yet come right.
-			if refused, _ := guard.Confirm(cmd.Context()); isBadFolder(cfg.Default, refused) || errors.Is(refused, snapshot.ErrNotFound) {
+			if refused, _ := guard.Confirm(cmd.Context()); snapshot.IsBadFolder(cfg.Default, refused) || errors.Is(refused, snapshot.ErrNotFound) {
 				return fmt.Errorf("--skill %s: %w", cfg.Default, refused)
 			} else if refused != nil {
 				a.notef("warning: every call is denied until this is mended: %s", refused)

@@ -101,8 +101,6 @@ type survey struct {
 	after place
 	rows  []row
 	more  bool
-	// room is the array along which a full list of rows slides.
-	room []row
 }
 
 type row struct {
@@ -144,7 +142,8 @@ func newSurvey(ctx context.Context, records iter.Seq2[fleet.Violation, error], p
 		}
 		at := min(max(v.Timestamp, since), s.Time) / s.Step
 		b := bars[at]
-		if s.Total += count; v.Outcome == audit.Ran {
+		s.Total += count
+		if v.Outcome == audit.Ran {
 			s.Ran, b.Ran = s.Ran+count, b.Ran+count
 		} else {
 			b.Blocked += count
@@ -153,31 +152,25 @@ func newSurvey(ctx context.Context, records iter.Seq2[fleet.Violation, error], p
 			bars[at] = b
 		}
 		if p := placeOf(&v); after.compare(p) < 0 {
-			s.keep(row{p, v})
+			s.rows = append(s.rows, row{p, v})
+		}
+		if len(s.rows) == 8*maxRows {
+			s.keepNewest()
 		}
 	}
-	s.rows, s.room = slices.Clone(s.rows), nil
+	s.keepNewest()
+	s.rows = slices.Clone(s.rows)
 	slices.Reverse(s.rows)
 	s.Skills, s.Agents, s.Reasons = skills.largest(), agents.largest(), reasons.largest()
 	s.chart(bars, now.Add(-cmp.Or(pick.length, day)).UnixMilli())
 	return s
 }
 
-// keep adds a row, and drops the oldest if there are too many. While the logs are read,
-// rows have the newest last, which is where nearly every record belongs.
-func (s *survey) keep(r row) {
-	at := len(s.rows)
-	if at == maxRows && at == cap(s.rows) {
-		s.room = append(slices.Grow(s.room[:0], 2*maxRows), s.rows...)
-		s.rows = s.room
-	}
-	if at > 0 && s.rows[at-1].compare(r.place) < 0 {
-		at, _ = slices.BinarySearchFunc(s.rows, r.place, func(kept row, p place) int { return p.compare(kept.place) })
-	}
-	if at == 0 && len(s.rows) == maxRows {
-		s.more = true
-	} else if s.rows = slices.Insert(s.rows, at, r); len(s.rows) > maxRows {
-		s.rows, s.more = s.rows[1:], true
+// keepNewest drops all but maxRows rows. It leaves the newest last, as the logs nearly have them.
+func (s *survey) keepNewest() {
+	slices.SortFunc(s.rows, func(a, b row) int { return b.compare(a.place) })
+	if extra := len(s.rows) - maxRows; extra > 0 {
+		s.rows, s.more = slices.Delete(s.rows, 0, extra), true
 	}
 }
 

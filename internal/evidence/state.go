@@ -208,7 +208,8 @@ func transcript(raw string) string {
 			kept.WriteString(strings.Repeat("\n", breaks) + e.blanks.ReplaceAllLiteralString(line, " "))
 			breaks = 0
 		}
-		if breaks++; kept.Len() > 3*maxTranscript { // a unit takes at most three bytes
+		breaks++
+		if kept.Len() > 3*maxTranscript { // a unit takes at most three bytes
 			break
 		}
 	}

@@ -98,7 +98,8 @@ func parseURL(address string) (*redis.Options, error) {
 		return nil, errURL
 	}
 	query, err := url.ParseQuery(u.RawQuery)
-	if query.Del("db"); err != nil || len(query) > 0 {
+	query.Del("db")
+	if err != nil || len(query) > 0 {
 		return nil, errURL
 	}
 	if _, has := u.User.Password(); !has && u.User != nil { // as redis-cli reads it

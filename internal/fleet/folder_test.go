@@ -54,6 +54,30 @@ func TestStoresOnOneFolderActAsOne(t *testing.T) {
 	assert.Equal(t, "60", sessionOf(t, later, "sum"))
 }
 
+func TestABusyStoreStarvesNoOther(t *testing.T) {
+	dir := t.TempDir()
+	busy, other := openLocal(t, dir), openLocal(t, dir)
+	var done atomic.Bool
+	var callers sync.WaitGroup
+	defer callers.Wait()
+	defer done.Store(true)
+	for range 2 {
+		callers.Go(func() {
+			for !done.Load() {
+				_, err := busy.Take(t.Context(), "skill", "busy", 1, 1)
+				assert.NoError(t, err)
+			}
+		})
+	}
+	for i := range 20 {
+		value := strconv.Itoa(i)
+		put(t, other, "s", value)
+		require.Equal(t, value, sessionOf(t, busy, "s"))
+		put(t, busy, "s", "its own")
+		require.Equal(t, "its own", sessionOf(t, busy, "s"))
+	}
+}
+
 func TestOnlyRunningTimeAgesAFolder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := t.TempDir()

@@ -1,15 +1,17 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
+	"log/slog"
 	"slices"
-	"sort"
 	"time"
 
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/audit/anchor"
+	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -43,6 +45,18 @@ type Logs struct {
 	Home anchor.Local
 	// Redis is nil for a home that is in no fleet.
 	Redis *Redis
+}
+
+// ReadLogs calls read with a home's log and, in a fleet, the others'.
+func (o Options) ReadLogs(settings *config.Settings, home anchor.Local, read func(Logs) error) error {
+	o.Volatile = true                                              // a reader spends no quota
+	shared, err := o.Open(settings, slog.New(slog.DiscardHandler)) // each failure is returned too
+	if err != nil {
+		return err
+	} else if shared != nil {
+		defer shared.Close()
+	}
+	return read(Logs{Home: home, Redis: shared})
 }
 
 // progressOf calls nothing anchored while the chain cannot be read.
@@ -171,11 +185,10 @@ func merge(sources []*source, visit func(*source) bool) (failed error) {
 	var queue []*source // the newest first
 	advance := func(s *source) {
 		record, err, found := s.pull()
-		if failed == nil {
-			failed = err
-		}
-		if s.record = record; found && err == nil {
-			place := sort.Search(len(queue), func(i int) bool { return queue[i].record.Timestamp <= record.Timestamp })
+		failed = cmp.Or(failed, err)
+		if found && err == nil {
+			s.record = record
+			place, _ := slices.BinarySearchFunc(queue, record.Timestamp, func(other *source, at int64) int { return cmp.Compare(at, other.record.Timestamp) })
 			queue = slices.Insert(queue, place, s)
 		}
 	}
@@ -187,7 +200,8 @@ func merge(sources []*source, visit func(*source) bool) (failed error) {
 	}
 	for len(queue) > 0 {
 		oldest := queue[len(queue)-1]
-		if queue = queue[:len(queue)-1]; !visit(oldest) {
+		queue = queue[:len(queue)-1]
+		if !visit(oldest) {
 			break
 		}
 		advance(oldest)

@@ -128,7 +128,8 @@ func (m *Mirror) copy(ctx context.Context) error {
 				return err
 			}
 		}
-		if m.copied.Key, m.copied.Next = key, next; !more && next == e.end() {
+		m.copied.Key, m.copied.Next = key, next
+		if !more && next == e.end() {
 			return nil
 		}
 		size, err := m.log.Size()

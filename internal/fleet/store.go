@@ -35,19 +35,28 @@ func countDigest(skill, id string) [sha256.Size]byte {
 	return sha256.Sum256([]byte(skill + "\x00" + id))
 }
 
+// Value returns one key's value, or nil.
+func Value(ctx context.Context, store Store, table, key string) ([]byte, error) {
+	values, err := store.Get(ctx, table, key)
+	if err != nil {
+		return nil, err
+	}
+	return values[0], nil
+}
+
 // Update replaces a key's value with what change makes of it. change is called
 // again if another caller was quicker.
 func Update(ctx context.Context, store Store, table, key string, life time.Duration, change func(old []byte) ([]byte, error)) error {
 	for ctx.Err() == nil {
-		old, err := store.Get(ctx, table, key)
+		old, err := Value(ctx, store, table, key)
 		if err != nil {
 			return err
 		}
-		next, err := change(old[0])
+		next, err := change(old)
 		if err != nil {
 			return err
 		}
-		if swapped, err := store.Swap(ctx, table, key, old[0], next, life); swapped || err != nil {
+		if swapped, err := store.Swap(ctx, table, key, old, next, life); swapped || err != nil {
 			return err
 		}
 	}

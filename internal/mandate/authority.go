@@ -67,7 +67,7 @@ func NewAuthority(store fleet.Store) *Authority { return &Authority{store: store
 
 func (a *Authority) key(ctx context.Context) (*key, error) {
 	if k := a.current.Load(); k != nil && !k.retired() {
-		if published, err := a.store.Get(ctx, keyTable, k.id); err != nil || published[0] != nil {
+		if published, err := fleet.Value(ctx, a.store, keyTable, k.id); err != nil || published != nil {
 			return k, err
 		}
 	}
@@ -110,7 +110,7 @@ func (a *Authority) lease(ctx context.Context, k *key, life time.Duration) (stri
 	age := time.Since(k.made)
 	end := (age + life).Truncate(time.Minute) + time.Minute
 	if id, found := k.leases.Load(end); found {
-		if held, err := a.store.Get(ctx, leaseTable, id.(string)); err != nil || held[0] != nil {
+		if held, err := fleet.Value(ctx, a.store, leaseTable, id.(string)); err != nil || held != nil {
 			return id.(string), err
 		}
 	}
@@ -126,7 +126,7 @@ func (a *Authority) Sign(ctx context.Context, c *Claims) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	lease, err := a.lease(ctx, k, c.life()+time.Second) // it stands through its last second
+	lease, err := a.lease(ctx, k, c.life()+time.Second) // it is valid through its last second
 	if err != nil {
 		return "", err
 	}
@@ -158,12 +158,12 @@ func (a *Authority) Read(ctx context.Context, token string) (*Claims, error) {
 		return nil, unknown
 	}
 	c := &Claims{key: signed.Signatures[0].Protected.KeyID}
-	published, err := a.store.Get(ctx, keyTable, c.key)
+	published, err := fleet.Value(ctx, a.store, keyTable, c.key)
 	if err != nil {
 		return nil, err
 	}
 	var public jose.JSONWebKey
-	if public.UnmarshalJSON(published[0]) != nil {
+	if public.UnmarshalJSON(published) != nil {
 		return nil, unknown
 	}
 	payload, err := signed.Verify(public)
@@ -184,59 +184,48 @@ func (a *Authority) Read(ctx context.Context, token string) (*Claims, error) {
 // File lets [Authority.Filed] find a token, if there is room. The token itself serves regardless.
 func (a *Authority) File(ctx context.Context, c *Claims, token string) {
 	if room, _ := a.store.Take(ctx, filedTable, fmt.Sprint(time.Now().Unix()/60), 1, FiledPerMinute); room && len(token) <= maxFiled {
-		_, _ = a.store.Swap(ctx, filedTable, c.ID, nil, []byte(token), c.memory())
+		_, _ = a.store.Swap(ctx, filedTable, c.ID, nil, []byte(token), c.retention())
 	}
 }
 
 // Filed returns the token of a mandate, or "" if it was not filed.
 func (a *Authority) Filed(ctx context.Context, id string) (string, error) {
-	tokens, err := a.store.Get(ctx, filedTable, id)
-	if err != nil {
-		return "", err
-	}
-	return string(tokens[0]), nil
+	token, err := fleet.Value(ctx, a.store, filedTable, id)
+	return string(token), err
 }
 
 func (c *Claims) life() time.Duration { return time.Duration(max(c.Expires-c.Issued, 0)) * time.Second }
 
-// memory is how long the store must remember something of a mandate, whatever the date is said to be.
-func (c *Claims) memory() time.Duration { return c.life() + skew }
+// retention is how long the store must remember something of a mandate, whatever the date is said to be.
+func (c *Claims) retention() time.Duration { return c.life() + skew }
 
 // Revoke ends a mandate, and all that descend from it.
 func (a *Authority) Revoke(ctx context.Context, c *Claims) error {
-	_, err := a.store.Swap(ctx, revokedTable, c.ID, nil, []byte(mark), c.memory())
+	_, err := a.store.Swap(ctx, revokedTable, c.ID, nil, []byte(mark), c.retention())
 	return err
 }
 
-var errUsed = fmt.Errorf("%w: it has been verified already", ErrUsed)
-
 // Use uses a mandate up. Of all callers on all replicas, at most one gets nil.
 func (a *Authority) Use(ctx context.Context, c *Claims) error {
-	first, err := a.store.Swap(ctx, usedTable, c.ID, nil, []byte(mark), c.memory())
-	if err == nil {
-		err = a.stands(ctx, c)
+	first, err := a.store.Swap(ctx, usedTable, c.ID, nil, []byte(mark), c.retention())
+	if err != nil {
+		return err
 	}
-	if err == nil && !first {
-		return errUsed
-	}
-	return err
+	return a.check(ctx, c, !first)
 }
 
 // Usable returns what [Authority.Use] would, and uses nothing.
 func (a *Authority) Usable(ctx context.Context, c *Claims) error {
-	used, err := a.store.Get(ctx, usedTable, c.ID)
-	if err == nil {
-		err = a.stands(ctx, c)
+	used, err := fleet.Value(ctx, a.store, usedTable, c.ID)
+	if err != nil {
+		return err
 	}
-	if err == nil && used[0] != nil {
-		return errUsed
-	}
-	return err
+	return a.check(ctx, c, used != nil)
 }
 
-// stands looks for a revocation, and then for the key and the leases: while those are
+// check looks for a revocation, and then for the key and the leases: while those are
 // there, the store had lost and forgotten nothing when it gave its earlier answers.
-func (a *Authority) stands(ctx context.Context, c *Claims) error {
+func (a *Authority) check(ctx context.Context, c *Claims, used bool) error {
 	ids := []string{c.ID}
 	for _, ancestor := range c.Ancestors {
 		ids = append(ids, ancestor.ID)
@@ -248,15 +237,20 @@ func (a *Authority) stands(ctx context.Context, c *Claims) error {
 	if i := slices.IndexFunc(revoked, func(value []byte) bool { return value != nil }); i >= 0 {
 		return fmt.Errorf("%w: the mandate %s was revoked", ErrRevoked, ids[i])
 	}
-	published, err := a.store.Get(ctx, keyTable, c.key)
+	published, err := fleet.Value(ctx, a.store, keyTable, c.key)
 	if err != nil {
 		return err
-	} else if published[0] == nil {
+	} else if published == nil {
 		return fmt.Errorf("%w: the store has lost its key", ErrUnknown)
 	}
 	leases, err := a.store.Get(ctx, leaseTable, c.Leases...)
-	if err == nil && slices.ContainsFunc(leases, func(value []byte) bool { return value == nil }) {
+	switch {
+	case err != nil:
+		return err
+	case slices.ContainsFunc(leases, func(value []byte) bool { return value == nil }):
 		return fmt.Errorf("%w: its life has run out, whatever this machine's date says", ErrExpired)
+	case used:
+		return fmt.Errorf("%w: it has been verified already", ErrUsed)
 	}
-	return err
+	return nil
 }

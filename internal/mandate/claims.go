@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// DefaultLife is how long a mandate stands, unless its request says.
+	// DefaultLife is how long a mandate is valid, unless its request says.
 	DefaultLife = 5 * time.Minute
 	// MaxLife is the most that a request may say.
 	MaxLife = time.Hour
@@ -29,7 +29,7 @@ const (
 	issuer = "clawguard"
 )
 
-// Each of these says why a mandate does not serve. Its text is the reason on the wire.
+// Each of these says why a mandate cannot be used. Its text is the reason on the wire.
 var (
 	ErrUnknown = errors.New("mandate_not_found")
 	ErrExpired = errors.New("mandate_expired")

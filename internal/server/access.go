@@ -72,8 +72,8 @@ func (t *Tokens) find(token string) (principal string, known bool) {
 	return principal, known
 }
 
-// door is what one listener asks of a request.
-type door struct {
+// access is what one listener asks of a request.
+type access struct {
 	// listen is the name or address that the operator gave.
 	listen      string
 	certificate *x509.Certificate
@@ -88,11 +88,11 @@ var (
 )
 
 // bearer returns the principal to which an Authorization header's token is tied, or "" for any.
-func (d door) bearer(authorization string) (principal string, err error) {
+func (a access) bearer(authorization string) (principal string, err error) {
 	scheme, token, _ := strings.Cut(authorization, " ")
-	principal, known := d.tokens.find(strings.TrimSpace(token))
+	principal, known := a.tokens.find(strings.TrimSpace(token))
 	switch {
-	case known && strings.EqualFold(scheme, "Bearer"), d.socket:
+	case known && strings.EqualFold(scheme, "Bearer"), a.socket:
 		return principal, nil
 	case scheme == "":
 		return "", errNoToken
@@ -100,39 +100,39 @@ func (d door) bearer(authorization string) (principal string, err error) {
 	return "", errWrongToken
 }
 
-// addressed keeps out a web page, even one whose own name leads here. Clients of a
+// checkHost keeps out a web page, even one whose own name leads here. Clients of a
 // Unix socket make a name up, so there any without a dot will do.
-func (d door) addressed(host string, origins []string) error {
+func (a access) checkHost(host string, origins []string) error {
 	name := (&url.URL{Host: host}).Hostname()
-	known := name != "" && strings.EqualFold(name, d.listen) || d.socket && !strings.Contains(name, ".") || hosts.IsLoopback(name) ||
-		d.certificate != nil && d.certificate.VerifyHostname(name) == nil
+	known := name != "" && strings.EqualFold(name, a.listen) || a.socket && !strings.Contains(name, ".") || hosts.IsLoopback(name) ||
+		a.certificate != nil && a.certificate.VerifyHostname(name) == nil
 	switch {
 	case !known:
 		return errors.New("the Host header is not loopback, the address listened on, or a name in the certificate")
-	case slices.ContainsFunc(origins, func(origin string) bool { return origin != d.scheme()+host }):
+	case slices.ContainsFunc(origins, func(origin string) bool { return origin != a.scheme()+host }):
 		return errors.New("requests from another origin are refused")
 	}
 	return nil
 }
 
-func (d door) scheme() string {
-	if d.certificate != nil {
+func (a access) scheme() string {
+	if a.certificate != nil {
 		return "https://"
 	}
 	return "http://"
 }
 
 // console lets anyone load the page, and only the operator call its routes.
-func (d door) console(next http.Handler) http.Handler {
+func (a access) console(next http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	refuse := func(w http.ResponseWriter, status int, err error) {
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)
-		_ = json.NewEncoder(w).Encode(denial(status, err)) // only the client is the worse for it
+		_ = json.NewEncoder(w).Encode(denial(withStatus(status, err))) // only the client is the worse for it
 	}
 	mux.Handle("/", next)
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
-		if _, err := d.bearer(r.Header.Get("Authorization")); err != nil {
+		if _, err := a.bearer(r.Header.Get("Authorization")); err != nil {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			refuse(w, http.StatusUnauthorized, err)
 			return
@@ -140,7 +140,7 @@ func (d door) console(next http.Handler) http.Handler {
 		next.ServeHTTP(w, r)
 	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if err := d.addressed(r.Host, r.Header["Origin"]); err != nil {
+		if err := a.checkHost(r.Host, r.Header["Origin"]); err != nil {
 			refuse(w, http.StatusForbidden, err)
 			return
 		}
@@ -148,15 +148,17 @@ func (d door) console(next http.Handler) http.Handler {
 	})
 }
 
-// bind holds a call to the principal of its token. That one's sessions are its
-// own, so it cannot spend or stop another's.
-func bind(call *policy.Call, principal string) error {
-	if principal == "" {
+// admit refuses a call that is invalid, and holds any other to the principal of its token.
+// That one's sessions are its own, so it cannot spend or stop another's.
+func (r request) admit(call *policy.Call, invalid error) error {
+	switch {
+	case invalid != nil:
+		return withStatus(http.StatusBadRequest, invalid)
+	case r.principal == "":
 		return nil
+	case call.Principal != "" && call.Principal != r.principal:
+		return withStatus(http.StatusForbidden, fmt.Errorf("this token is tied to the principal %q, and cannot speak for %.200q", r.principal, call.Principal))
 	}
-	if call.Principal != "" && call.Principal != principal {
-		return fmt.Errorf("this token is tied to the principal %q, and cannot speak for %.200q", principal, call.Principal)
-	}
-	call.Principal, call.Session = principal, principal+" "+call.Session
+	call.Principal, call.Session = r.principal, r.principal+" "+call.Session
 	return nil
 }

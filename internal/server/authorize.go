@@ -2,13 +2,11 @@ package server
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/valyala/fasthttp"
 
 	"github.com/clawguard/clawguard/internal/evidence"
 	"github.com/clawguard/clawguard/internal/mandate"
@@ -56,24 +54,22 @@ type predicateScope struct {
 	Rule string `json:"matched_rule"`
 }
 
-func (a *api) authorize(ctx context.Context, r *fasthttp.RequestCtx, principal string) {
-	invalid := func(status int, err error) {
-		respond(r, status, predicateReply{Reason: "INVALID_REQUEST: " + err.Error()})
-	}
+// authorize refuses a request that it cannot read in Predicate's words, too.
+func (a *api) authorize(r request) (any, error) {
 	var body predicateRequest
-	if status, err := a.read(r, &body); err != nil {
-		invalid(status, err)
-	} else if request, err := body.authorization(principal); err != nil {
-		invalid(http.StatusBadRequest, err)
-	} else if err := bind(&request.Call, principal); err != nil {
-		invalid(http.StatusForbidden, err)
-	} else {
-		result := a.Authorize(ctx, request)
-		request.Tool = result.Tool
-		a.note(ctx, &request.Call, result.Answer, r.Time())
-		status, reply := predicateReplyTo(request, &result)
-		respond(r, status, reply)
+	err := a.read(r.RequestCtx, &body)
+	asked, invalid := body.authorization(r.principal)
+	if err := cmp.Or(err, r.admit(&asked.Call, invalid)); err != nil {
+		r.SetStatusCode(statusOf(err))
+		return predicateReply{Reason: "INVALID_REQUEST: " + err.Error()}, nil
 	}
+	result := a.Authorize(r.ctx, asked)
+	asked.Tool = result.Tool
+	a.note(r, &asked.Call, result.Answer)
+	if result.Mandate == nil {
+		r.SetStatusCode(http.StatusForbidden)
+	}
+	return predicateReplyTo(asked, &result), nil
 }
 
 func (p *predicateRequest) authorization(tied string) (*sidecar.Authorization, error) {
@@ -95,19 +91,19 @@ func (p *predicateRequest) authorization(tied string) (*sidecar.Authorization, e
 		Session: cmp.Or(p.Session, text("session_id")), Skill: cmp.Or(p.Skill, text("skill")), Cwd: text("cwd"),
 	}
 	if p.Principal == "" && tied == "" {
-		return nil, errors.New("it needs a principal")
+		return a, errors.New("it needs a principal")
 	}
 	return a, a.Validate()
 }
 
-func predicateReplyTo(request *sidecar.Authorization, result *sidecar.Authorized) (int, *predicateReply) {
+func predicateReplyTo(request *sidecar.Authorization, result *sidecar.Authorized) *predicateReply {
 	reply := &predicateReply{Message: result.Message, Approval: result.Approval, StateHash: result.StateHash, MissingLabels: result.Missing}
 	if m := result.Mandate; m != nil {
 		reply.Allowed, reply.Reason, reply.MandateID, reply.MandateToken, reply.Needs = true, "allowed", &m.ID, m.Token, m.Needs
 		for i, scope := range request.Scopes {
 			reply.Scopes = append(reply.Scopes, predicateScope{scope, result.Rules[i]})
 		}
-		return http.StatusOK, reply
+		return reply
 	}
 	reply.Reason, reply.ViolatedRule = "explicit_deny", &result.Rule
 	switch {
@@ -121,5 +117,5 @@ func predicateReplyTo(request *sidecar.Authorization, result *sidecar.Authorized
 	if len(request.Scopes) > 1 {
 		reply.Reason += fmt.Sprintf(" (action: %.200s, resource: %.300s)", result.Refused.Action, result.Refused.Resource)
 	}
-	return http.StatusForbidden, reply
+	return reply
 }

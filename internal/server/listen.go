@@ -16,6 +16,7 @@ import (
 	"golang.org/x/net/netutil"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/clawguard/clawguard/internal/console"
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
 	"github.com/clawguard/clawguard/internal/sidecar"
@@ -39,10 +40,9 @@ type Config struct {
 	// Listen, if set, is a TCP address for the bearers of Tokens.
 	Listen string
 	Tokens Tokens
-	// Console, if set, is the TCP address of ConsoleHandler, whose routes under
+	// Console, if set, is the TCP address of the console, whose routes under
 	// /api/ are for the bearer of ConsoleToken.
 	Console, ConsoleToken string
-	ConsoleHandler        http.Handler
 	// Certificate turns on TLS for both TCP addresses. Off loopback they need it.
 	Certificate *tls.Certificate
 }
@@ -73,8 +73,8 @@ func Listen(ctx context.Context, side *sidecar.Sidecar, cfg Config) (*Server, er
 
 func (s *Server) open(ctx context.Context, cfg Config) (err error) {
 	api, logger := newAPI(s.sidecar), s.sidecar.Logger
-	forAgents := func(listener net.Listener, d door) error {
-		return serveAPI(listener, api.handler(context.WithoutCancel(ctx), d), logger)
+	forAgents := func(listener net.Listener, rules access) error {
+		return serveAPI(listener, api.handler(context.WithoutCancel(ctx), rules), logger)
 	}
 	if cfg.Listen != "" {
 		if s.URL, err = s.openTCP(cfg.Listen, &cfg.Tokens, cfg.Certificate, forAgents); err != nil {
@@ -88,8 +88,8 @@ func (s *Server) open(ctx context.Context, cfg Config) (err error) {
 		} else if err := operator.Add(cfg.ConsoleToken, ""); err != nil {
 			return fmt.Errorf("the console's token: %w", err)
 		}
-		s.ConsoleURL, err = s.openTCP(cfg.Console, &operator, cfg.Certificate, func(listener net.Listener, d door) error {
-			return serveConsole(listener, d.console(cfg.ConsoleHandler), logger)
+		s.ConsoleURL, err = s.openTCP(cfg.Console, &operator, cfg.Certificate, func(listener net.Listener, rules access) error {
+			return serveConsole(listener, rules.console(console.New(s.sidecar)), logger)
 		})
 		if err != nil {
 			return fmt.Errorf("--console %s: %w", cfg.Console, err)
@@ -99,11 +99,11 @@ func (s *Server) open(ctx context.Context, cfg Config) (err error) {
 	if err != nil {
 		return err
 	}
-	s.listeners[listener] = func() error { return forAgents(listener, door{tokens: &cfg.Tokens, socket: true}) }
+	s.listeners[listener] = func() error { return forAgents(listener, access{tokens: &cfg.Tokens, socket: true}) }
 	return os.Chmod(cfg.Socket, 0o600)
 }
 
-func (s *Server) openTCP(address string, tokens *Tokens, certificate *tls.Certificate, serve func(net.Listener, door) error) (url string, err error) {
+func (s *Server) openTCP(address string, tokens *Tokens, certificate *tls.Certificate, serve func(net.Listener, access) error) (url string, err error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return "", errors.New("want a host and a port, such as 127.0.0.1:8787")
@@ -124,13 +124,14 @@ func (s *Server) openTCP(address string, tokens *Tokens, certificate *tls.Certif
 	if err != nil {
 		return "", err
 	}
-	d := door{listen: host, tokens: tokens}
-	if listener = netutil.LimitListener(listener, maxConnections); certificate != nil {
-		d.certificate = certificate.Leaf
+	rules := access{listen: host, tokens: tokens}
+	listener = netutil.LimitListener(listener, maxConnections)
+	if certificate != nil {
+		rules.certificate = certificate.Leaf
 		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{*certificate}, MinVersion: tls.VersionTLS12})
 	}
-	s.listeners[listener] = func() error { return serve(listener, d) }
-	return d.scheme() + listener.Addr().String(), nil
+	s.listeners[listener] = func() error { return serve(listener, rules) }
+	return rules.scheme() + listener.Addr().String(), nil
 }
 
 func (s *Server) openSocket(ctx context.Context, path string) (net.Listener, error) {

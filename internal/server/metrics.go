@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -34,9 +33,12 @@ func newMetrics() *metrics {
 	return m
 }
 
-func (m *metrics) count(answer policy.Answer, took time.Duration) {
+func (m *metrics) count(answer policy.Answer, started time.Time) {
 	m.decisions.WithLabelValues(answer.Effect.String(), string(answer.Reason)).Inc()
-	m.duration.Observe(took.Seconds())
+	m.duration.Observe(time.Since(started).Seconds())
 }
 
-func (m *metrics) expose(_ context.Context, r *fasthttp.RequestCtx, _ string) { m.exposition(r) }
+func (m *metrics) expose(r request) (any, error) {
+	m.exposition(r.RequestCtx)
+	return nil, nil
+}

@@ -71,17 +71,32 @@ func TestAQuestionEndsWithItsReplica(t *testing.T) {
 	assert.Equal(t, policy.Ask, other.judge(fields{"tool": "quote.get"}).Effect, "a later call does not spend the approval")
 }
 
-func TestOnePrincipalsQuestionsLeaveRoomForOthers(t *testing.T) {
+func TestARequestThatWaitsTakesOverItsCallsQuestion(t *testing.T) {
 	s := serveOn(t, sidecar.Config{Skills: []string{devnet.Skill(t, "one", asking)}, Attended: true}, server.Config{})
-	ask := func(principal string, n int) sidecar.Reply {
-		return s.judge(fields{"tool": "quote.get", "principal": principal, "params": fields{"n": n}})
+	first, replies := s.judge(fields{"tool": "quote.get"}), make(chan sidecar.Reply)
+	go func() { replies <- s.judge(fields{"tool": "quote.get", "wait": 60}) }()
+	require.Eventually(t, func() bool { return s.nextAsk().ID != first.Approval }, 20*time.Second, 5*time.Millisecond)
+	ask := s.nextAsk()
+	assert.Equal(t, time.Minute, ask.Expires.Sub(ask.Asked))
+	require.ErrorIs(t, s.Answer(t.Context(), first.Approval, true), sidecar.ErrNoQuestion)
+	require.NoError(t, s.Answer(t.Context(), ask.ID, true))
+	assert.Equal(t, policy.Allow, (<-replies).Effect)
+	assert.Equal(t, policy.Ask, s.judge(fields{"tool": "quote.get"}).Effect)
+}
+
+func TestOnePrincipalsQuestionsLeaveRoomForOthers(t *testing.T) {
+	for _, who := range []string{"principal", "session"} {
+		s := serveOn(t, sidecar.Config{Skills: []string{devnet.Skill(t, "one", asking)}, Attended: true}, server.Config{})
+		ask := func(name string, n int) sidecar.Reply {
+			return s.judge(fields{"tool": "quote.get", who: name, "params": fields{"n": n}})
+		}
+		n := 0
+		for ask("eager", n).Effect == policy.Ask {
+			n++
+			require.Less(t, n, 1000)
+		}
+		assert.Equal(t, policy.Ask, ask("calm", 0).Effect, who)
 	}
-	n := 0
-	for ask("eager", n).Effect == policy.Ask {
-		n++
-		require.Less(t, n, 1000)
-	}
-	assert.Equal(t, policy.Ask, ask("calm", 0).Effect)
 }
 
 func TestATrialDoesNotFixAFolder(t *testing.T) {

@@ -21,7 +21,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy"
 )
 
-// The agents' API is on fasthttp, as net/http would take a third of each call's time. This
+// The agents' API is on fasthttp, as net/http would serve two fifths fewer calls. This
 // file adds what that leaves to its user: surviving a panic, bounding the memory of
 // bodies, noticing a client that has gone, and refusing one that is still sending.
 
@@ -36,7 +36,7 @@ const (
 	lingerTimeout = time.Second
 )
 
-var errTooLarge = fmt.Errorf("the body is longer than %d bytes", policy.MaxCallSize)
+var errTooLarge = withStatus(http.StatusRequestEntityTooLarge, fmt.Errorf("the body is longer than %d bytes", policy.MaxCallSize))
 
 // serveAPI answers on a listener until that is closed, and then for as long as drain allows.
 func serveAPI(listener net.Listener, handler fasthttp.RequestHandler, logger *slog.Logger) error {
@@ -47,7 +47,7 @@ func serveAPI(listener net.Listener, handler fasthttp.RequestHandler, logger *sl
 					logger.Error("a request caused a panic", "panic", cause, "stack", string(debug.Stack()))
 					r.Response.Reset()
 					r.SetConnectionClose()
-					refuse(r, http.StatusInternalServerError, errors.New("the sidecar failed; its log says why"))
+					refuse(r, withStatus(http.StatusInternalServerError, errors.New("the sidecar failed; its log says why")))
 				}
 			}()
 			handler(r)
@@ -73,7 +73,7 @@ func refuseUnparsed(r *fasthttp.RequestCtx, err error) {
 		status, why = http.StatusRequestTimeout, errors.New("the request was not sent in time")
 	}
 	linger(r)
-	refuse(r, status, why)
+	refuse(r, withStatus(status, why))
 }
 
 // lingering is a listener whose connections can be told to [linger].
@@ -120,17 +120,18 @@ func untilHangUp(ctx context.Context, r *fasthttp.RequestCtx) (_ context.Context
 	}()
 	return ctx, func() {
 		defer cancel()
-		if _ = conn.SetReadDeadline(time.Unix(1, 0)); !<-intact { // it has gone, or a byte of its next request was taken
+		_ = conn.SetReadDeadline(time.Unix(1, 0)) // this ends the read
+		if !<-intact {                            // it has gone, or a byte of its next request was taken
 			linger(r)
 		}
 	}
 }
 
-// read decodes a body as `check --calls` does a line, or returns the status that refuses it.
-func (a *api) read(r *fasthttp.RequestCtx, into any) (status int, err error) {
+// read decodes a body as `check --calls` does a line.
+func (a *api) read(r *fasthttp.RequestCtx, into any) (err error) {
 	length, body := r.Request.Header.ContentLength(), r.RequestBodyStream()
 	if length > policy.MaxCallSize {
-		return http.StatusRequestEntityTooLarge, errTooLarge
+		return errTooLarge
 	} else if body == nil {
 		body = http.NoBody
 	}
@@ -149,33 +150,24 @@ func (a *api) read(r *fasthttp.RequestCtx, into any) (status int, err error) {
 	}
 	switch {
 	case buffer.Len() > policy.MaxCallSize:
-		return http.StatusRequestEntityTooLarge, errTooLarge
+		return errTooLarge
 	case err == nil && buffer.Len() < length:
 		err = io.ErrUnexpectedEOF
 	case err == nil:
 		err = policy.DecodeJSON(buffer.Bytes(), into)
 	}
 	if err != nil {
-		return http.StatusBadRequest, fmt.Errorf("the body cannot be read: %w", err)
+		return withStatus(http.StatusBadRequest, fmt.Errorf("the body cannot be read: %w", err))
 	}
-	return http.StatusOK, nil
+	return nil
 }
 
-// denial is the body of a request that was not judged, so that a client which ignores the status still denies.
-func denial(status int, err error) policy.Answer {
-	reason := policy.UnreadableCall
-	if status == http.StatusUnauthorized || status == http.StatusForbidden {
-		reason = policy.PolicyDenied
-	} else if status >= http.StatusInternalServerError {
-		reason = policy.FetchError
-	}
-	return policy.Answer{Reason: reason, Rule: "S-01", Message: err.Error()}
+func refuse(r *fasthttp.RequestCtx, err error) {
+	r.SetStatusCode(statusOf(err))
+	respond(r, denial(err))
 }
 
-func refuse(r *fasthttp.RequestCtx, status int, err error) { respond(r, status, denial(status, err)) }
-
-func respond(r *fasthttp.RequestCtx, status int, body any) {
-	r.SetStatusCode(status)
+func respond(r *fasthttp.RequestCtx, body any) {
 	r.SetContentType("application/json")
 	// A message may name a file whose name is not UTF-8. A body that is cut short denies.
 	_ = json.MarshalWrite(r, body, jsontext.AllowInvalidUTF8(true))

@@ -1,6 +1,7 @@
 package sidecar
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -21,7 +22,8 @@ const (
 	MaxWait = 5 * time.Minute
 	// MaxQuestionSize is the size of the largest call that is put to a person, in bytes.
 	MaxQuestionSize = 1 << 20
-	// One principal may ask questionsPerMinute, and all together four times as many. That bounds the queue at maxQueued.
+	// One principal, or one session that has none, may ask questionsPerMinute, and all together
+	// four times as many. That bounds the queue at maxQueued.
 	questionsPerMinute, allQuestionsPerMinute = 83, 4 * questionsPerMinute
 	maxQueued                                 = allQuestionsPerMinute * int(MaxWait/time.Minute+1)
 
@@ -55,23 +57,14 @@ type Ask struct {
 	Approved *bool `json:"approved,omitempty"`
 }
 
-// question carries a request's patience through the engine, and brings back the
-// answer, or the id of a question that still waits.
-type question struct {
-	wait     float64
-	pending  string
-	approved bool
-}
-
-type questionKey struct{}
-
 // approve takes the answer to a call. If there is none, it asks.
 //
 // A question for which no request waits is kept under the digest of its call, where the same call
-// finds it again. One for which a request waits has a random key, so no other call can spend its answer.
+// finds it again. A request that waits puts a question of its own in that one's place, under a
+// random key: it shows that request's deadline, ends with it, and answers no other call.
 func (s *Sidecar) approve(ctx context.Context, approval engine.Approval) (approved bool, err error) {
-	q, _ := ctx.Value(questionKey{}).(*question)
-	if q == nil {
+	c := callerOf(ctx)
+	if !c.mayAsk {
 		return false, engine.ErrPending
 	}
 	ask := Ask{Call: approval.Call, SkillID: approval.SkillID, Rule: approval.Rule, Message: approval.Message}
@@ -80,18 +73,13 @@ func (s *Sidecar) approve(ctx context.Context, approval engine.Approval) (approv
 		return false, fmt.Errorf("a call of more than %d bytes cannot be put to a person", MaxQuestionSize)
 	}
 	sum := sha256.Sum256(text)
-	key, wait := hex.EncodeToString(sum[:keySize/2]), time.Duration(q.wait*float64(time.Second))
+	key := hex.EncodeToString(sum[:keySize/2])
 
-	queued, err := s.collect(ctx, key)
+	queued, err := s.collect(ctx, key, c.wait > 0)
 	switch {
 	case err != nil, queued != nil && queued.Approved != nil:
-	case queued != nil && wait > 0:
-		queued, err = s.await(ctx, key, wait, false)
-	case wait > 0:
-		key = randomKey()
-		if _, err = s.enqueue(ctx, key, ask, wait, askLease); err == nil {
-			queued, err = s.await(ctx, key, wait, true)
-		}
+	case c.wait > 0:
+		queued, err = s.await(ctx, ask, c.wait)
 	case queued == nil:
 		queued, err = s.enqueue(ctx, key, ask, MaxWait, MaxWait)
 	}
@@ -99,23 +87,25 @@ func (s *Sidecar) approve(ctx context.Context, approval engine.Approval) (approv
 	case err != nil:
 		return false, err
 	case queued.Approved == nil:
-		q.pending = queued.ID
+		c.pending = queued.ID
 		return false, engine.ErrPending
 	}
-	q.approved = *queued.Approved
-	return q.approved, nil
+	c.approved = *queued.Approved
+	return c.approved, nil
 }
 
-// await returns a question once it is answered, and otherwise withdraws it. leased says that it must be renewed.
-func (s *Sidecar) await(ctx context.Context, key string, wait time.Duration, leased bool) (ask *Ask, err error) {
-	giveUp, polls, renewals := time.After(wait), time.Tick(pollInterval), time.Tick(askLease/5)
-	if !leased {
-		renewals = nil
+// await asks a question, and returns it once it is answered. Otherwise it withdraws it.
+func (s *Sidecar) await(ctx context.Context, question Ask, wait time.Duration) (*Ask, error) {
+	key := randomKey()
+	ask, err := s.enqueue(ctx, key, question, wait, askLease)
+	if err != nil {
+		return nil, err
 	}
+	giveUp, polls, renewals := time.After(wait), time.Tick(pollInterval), time.Tick(askLease/5)
 	for err == nil {
 		select {
 		case <-polls:
-			ask, err = s.collect(ctx, key)
+			ask, err = s.collect(ctx, key, false)
 			if err == nil && ask == nil {
 				err = ErrNoQuestion
 			} else if err == nil && ask.Approved != nil {
@@ -131,20 +121,20 @@ func (s *Sidecar) await(ctx context.Context, key string, wait time.Duration, lea
 			err = ctx.Err()
 		}
 	}
-	withdraw := func([]byte) ([]byte, error) { return nil, nil }
-	return nil, errors.Join(err, fleet.Update(context.WithoutCancel(ctx), s.Store, askTable, key, 0, withdraw))
+	_, kept := s.collect(context.WithoutCancel(ctx), key, true)
+	return nil, errors.Join(err, kept)
 }
 
-// collect returns the question under a key, or nil. One that has an answer is used up.
-func (s *Sidecar) collect(ctx context.Context, key string) (ask *Ask, err error) {
-	values, err := s.Store.Get(ctx, askTable, key)
-	if err != nil || values[0] == nil {
+// collect returns the question under a key, or nil. It removes one that has an answer and, with withdraw, any.
+func (s *Sidecar) collect(ctx context.Context, key string, withdraw bool) (ask *Ask, err error) {
+	text, err := fleet.Value(ctx, s.Store, askTable, key)
+	if err != nil || text == nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(values[0], &ask); err != nil || ask.Approved == nil {
+	if err := json.Unmarshal(text, &ask); err != nil || ask.Approved == nil && !withdraw {
 		return ask, err
 	}
-	if taken, err := s.Store.Swap(ctx, askTable, key, values[0], nil, 0); !taken {
+	if taken, err := s.Store.Swap(ctx, askTable, key, text, nil, 0); !taken {
 		return nil, err
 	}
 	return ask, nil
@@ -153,11 +143,11 @@ func (s *Sidecar) collect(ctx context.Context, key string) (ask *Ask, err error)
 // enqueue asks a question whose caller has this much patience. If the same call was quicker, it returns that one's.
 func (s *Sidecar) enqueue(ctx context.Context, key string, ask Ask, patience, life time.Duration) (*Ask, error) {
 	now := time.Now()
-	minute := fmt.Sprint(now.Unix()/60)
-	if err := s.countQuestion(ctx, minute+" "+ask.Call.Principal, "this principal", questionsPerMinute); err != nil {
+	minute := fmt.Sprint(now.Unix() / 60)
+	if err := s.countQuestion(ctx, minute+" "+cmp.Or(ask.Call.Principal, " "+ask.Call.Session), "this caller", questionsPerMinute); err != nil {
 		return nil, err
 	}
-	if err := s.countQuestion(ctx, minute, "all principals together", allQuestionsPerMinute); err != nil {
+	if err := s.countQuestion(ctx, minute, "all callers together", allQuestionsPerMinute); err != nil {
 		return nil, err
 	}
 	ask.ID, ask.Asked, ask.Expires = key+randomKey(), now, now.Add(patience)
@@ -170,7 +160,7 @@ func (s *Sidecar) enqueue(ctx context.Context, key string, ask Ask, patience, li
 		if stored, err = s.Store.Swap(ctx, askTable, key, nil, text, life); stored || err != nil {
 			break
 		}
-		if queued, err := s.collect(ctx, key); queued != nil || err != nil {
+		if queued, err := s.collect(ctx, key, false); queued != nil || err != nil {
 			return queued, err
 		}
 	}

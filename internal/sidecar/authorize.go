@@ -54,7 +54,7 @@ func (a *Authorization) Validate() error {
 // refused request spends nothing.
 func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Authorized) {
 	p, err := s.Engine.Policy()
-	if err != nil { // the guard words and records this refusal
+	if err != nil { // the engine words and records this refusal
 		a.Tool = a.Scopes[0].Action
 		return s.refusal(ctx, &a.Call, a.Scopes[0], s.Engine.Refuse(ctx, &a.Call, s.Engine.Try(ctx, &a.Call).Ruling))
 	}
@@ -63,7 +63,8 @@ func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Autho
 	for i, scope := range a.Scopes {
 		call := &calls[i]
 		*call, order[i] = a.Call, i
-		if s.setAction(ctx, p, call, scope); call.Resource != "" {
+		s.setAction(ctx, p, call, scope)
+		if call.Resource != "" {
 			call.Params = maps.Clone(a.Params)
 		}
 		if len(calls) == 1 {
@@ -73,7 +74,7 @@ func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Autho
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(effects[i], effects[j]) })
 	if len(calls) > 1 && p.Mode() == policy.Strict && effects[order[0]] != policy.Deny {
-		if i, lack := s.Engine.Lacks(ctx, calls); lack != nil {
+		if i, lack := s.Engine.Lacks(withCaller(ctx, &a.Call, &caller{}), calls); lack != nil {
 			return s.refusal(ctx, &calls[i], a.Scopes[i], s.Engine.Refuse(ctx, &calls[i], lack))
 		}
 	}
@@ -84,12 +85,13 @@ func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Autho
 		if waiting && effects[i] != policy.Ask { // the other questions are queued too, so that a person sees all
 			break
 		}
-		j, approval := s.check(ctx, &calls[i], 0)
+		j := s.judge(ctx, &calls[i], caller{mayAsk: true})
 		s.recent.note(&calls[i], j.Allowed())
 		switch {
 		case !j.Allowed() && !waiting:
 			result, waiting = s.refusal(ctx, &calls[i], a.Scopes[i], j.Decision), true
-			if result.Approval = approval; approval == "" {
+			result.Approval = j.pending
+			if j.pending == "" {
 				return result
 			}
 		case !waiting && (result.Tool == "" || j.Waived):
@@ -119,7 +121,8 @@ func (s *Sidecar) refusal(ctx context.Context, call *policy.Call, scope mandate.
 		trial := *call
 		trial.Labels, trial.Source = slices.Concat(call.Labels, gate.Labels), cmp.Or(gate.Source, call.Source)
 		if with := s.Engine.Try(ctx, &trial); with.Effect == policy.Allow && (with.Rule == gate.Rule || with.Entry) {
-			if result.Rule, result.Default, result.Missing = gate.Rule, false, gate.Labels; gate.Source != "" {
+			result.Rule, result.Default, result.Missing = gate.Rule, false, gate.Labels
+			if gate.Source != "" {
 				result.Missing = append(result.Missing, sourceLabel+gate.Source)
 			}
 			break

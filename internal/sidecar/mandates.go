@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/evidence"
@@ -20,9 +19,6 @@ var (
 	ErrForeign = errors.New("the mandate is another principal's")
 	// ErrNotDelegable means that the parent or the policy does not allow what a child asks for.
 	ErrNotDelegable = errors.New("scope_exceeded")
-
-	policyChanged = &policy.Ruling{Reason: policy.PolicyDenied, Rule: "S-01", Firm: true,
-		Why: "the policy changed while it was judged, so what must be verified is not known; send it again"}
 )
 
 // Mandate is a mandate as its holder gets it.
@@ -35,57 +31,12 @@ type Mandate struct {
 	Needs     *evidence.Needs `json:"needs,omitzero"`
 }
 
-// judged is a decision, with what a mandate for it needs.
-type judged struct {
-	policy.Decision
-	// asked holds the parameters before the policy rewrote any.
-	asked  map[string]any
-	checks policy.Checks
-	policy *policy.Policy
-	// approved says that a person allowed it.
-	approved bool
-}
-
-// judge is decide, which also finds what the rules require of an allowed call afterwards.
-func (s *Sidecar) judge(ctx context.Context, call *policy.Call) (j judged) {
-	before, _ := s.Engine.Policy()
-	j.asked = call.Params
-	j.Decision, _ = s.Engine.Decide(ctx, call) // its message names the cause
-	if q, asked := ctx.Value(questionKey{}).(*question); asked {
-		j.approved = q.approved
-	}
-	if j.policy, _ = s.Engine.Policy(); !j.Allowed() || !before.Verifies() && !j.policy.Verifies() {
-		return j
-	}
-	steps := s.Engine.Explain(ctx, j.original(call))
-	// If the policy was edited meanwhile, the checks are the new one's, which must let the call run too.
-	for after, _ := s.Engine.Policy(); steps != nil && after != before; after, _ = s.Engine.Policy() {
-		now := s.Engine.Try(ctx, j.original(call))
-		approved := now.Effect == policy.Ask && now.Rule == j.Rule && j.approved
-		if before, steps = after, nil; now.Effect == policy.Allow || approved || j.Waived && !now.Firm {
-			steps = s.Engine.Explain(ctx, j.original(call))
-		}
-	}
-	if steps == nil {
-		j.Decision = s.Engine.Refuse(ctx, call, policyChanged)
-	}
-	j.checks = policy.ChecksOf(steps)
-	return j
-}
-
 // hashState puts the hash of a valid request's state in its call.
 func (s *Sidecar) hashState(request *Request) {
 	if request.State != nil {
 		place, _ := policy.PlaceAt(s.Workspace, "") // the guard started there
 		request.StateHash = request.State.Hash(place)
 	}
-}
-
-// original returns the call as it was asked.
-func (j *judged) original(call *policy.Call) *policy.Call {
-	original := *call
-	original.Params = j.asked
-	return &original
 }
 
 // bind holds a mandate to one call, as it was asked or as it is to run.
@@ -177,20 +128,15 @@ func (s *Sidecar) Delegate(ctx context.Context, d *Delegation, principal string)
 	if err = cmp.Or(s.Authority.Usable(ctx, parent), err); err != nil {
 		return nil, err
 	}
-	return s.delegate(ctx, p, parent, d, life)
-}
-
-func (s *Sidecar) delegate(ctx context.Context, p *policy.Policy, parent *mandate.Claims, d *Delegation, life time.Duration) (*Mandate, error) {
 	child, err := parent.Child(d.Target, life)
 	if err != nil {
 		return nil, err
 	}
 	child.Scope = mandate.Scope{Action: d.Action, Resource: d.Resource}
 	call := parent.Call()
-	within := s.childCall(ctx, p, parent, d, call)
 	var j judged
-	if within {
-		j = s.judge(ctx, call)
+	if s.childCall(ctx, p, parent, d, call) {
+		j = s.judge(ctx, call, caller{})
 	} else {
 		j.Decision = s.Engine.Refuse(ctx, call, &policy.Ruling{Reason: policy.OutOfScope, Rule: "mandate", Firm: true,
 			Why: fmt.Sprintf("a child must lie within its parent, which is for %.200q on %.300q", parent.Action, parent.Resource)})
@@ -215,10 +161,8 @@ func (s *Sidecar) delegate(ctx context.Context, p *policy.Policy, parent *mandat
 func (s *Sidecar) childCall(ctx context.Context, p *policy.Policy, parent *mandate.Claims, d *Delegation, call *policy.Call) bool {
 	scope := mandate.Scope{Action: d.Action, Resource: d.Resource}
 	if parent.Calls != nil && scope == parent.Scope {
-		if setScope(p, call, d.Action, d.Resource); d.Params == nil {
-			return true
-		}
-		return setParams(p, parent, call, d.Params)
+		setScope(p, call, d.Action, d.Resource)
+		return d.Params == nil || setParams(p, parent, call, d.Params)
 	}
 	s.setAction(ctx, p, call, scope)
 	// A mandate for one call can be narrowed only if its resource is all there is to that call.
@@ -238,7 +182,8 @@ func setScope(p *policy.Policy, call *policy.Call, tool, resource string) {
 // setParams gives a call other parameters, and reports whether it is then the one
 // that a mandate is bound to. Its resource may repeat what they say.
 func setParams(p *policy.Policy, claims *mandate.Claims, call *policy.Call, params map[string]any) bool {
-	if call.Params = params; slices.Contains(claims.Calls, mandate.CallHash(call)) {
+	call.Params = params
+	if slices.Contains(claims.Calls, mandate.CallHash(call)) {
 		return true
 	}
 	repeated := call.Resource
@@ -262,7 +207,8 @@ func coversAction(p *policy.Policy, wide, narrow string) bool {
 // kind, unless a rule about that very name decides it and the kind's are no stricter.
 func (s *Sidecar) setAction(ctx context.Context, p *policy.Policy, call *policy.Call, scope mandate.Scope) {
 	kind := kindFor(p, scope.Action)
-	if setScope(p, call, kind, scope.Resource); kind == scope.Action || !p.Names(scope.Action) {
+	setScope(p, call, kind, scope.Resource)
+	if kind == scope.Action || !p.Names(scope.Action) {
 		return
 	}
 	named := *call

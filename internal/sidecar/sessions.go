@@ -1,11 +1,13 @@
 package sidecar
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/clawguard/clawguard/internal/fleet"
@@ -32,33 +34,52 @@ type Session struct {
 	Written time.Time `json:"written"`
 }
 
-// SessionOf returns the id of a call's session. A principal's calls that name none share one.
+// SessionOf returns the id under which a call is counted, listed and stopped. Each principal
+// has sessions of its own, "PRINCIPAL SESSION". A tied token's calls are spelled so already.
 func SessionOf(call *policy.Call) string {
-	if call.Session == "" && call.Principal != "" {
-		return call.Principal + " "
+	if call.Principal == "" || strings.HasPrefix(call.Session, call.Principal+" ") {
+		return call.Session
 	}
-	return call.Session
+	return call.Principal + " " + call.Session
 }
 
-// Session returns a session's state, and keeps it from expiring.
-func (s *Sidecar) Session(ctx context.Context, id string) (Session, error) {
-	if id == "" {
-		return Session{}, nil
+// counter counts a call in the session that [SessionOf] names.
+type counter struct{ store fleet.Store }
+
+func (c counter) Take(ctx context.Context, skill, _ string, n, limit int) (bool, error) {
+	return c.store.Take(ctx, skill, callerOf(ctx).session, n, limit)
+}
+
+// stateOf is [engine.Config.Session]. What holds for a session with no principal, such as
+// an activated skill, holds for each principal that names it. Reading keeps a state from expiring.
+func (s *Sidecar) stateOf(ctx context.Context, call *policy.Call) (active []string, stopped string, err error) {
+	ids := []string{SessionOf(call)}
+	if ids[0] == "" {
+		return nil, "", nil
 	}
-	if because, owed := s.owedStops.Load(id); owed {
-		if err := s.Stop(ctx, id, because.(string)); err != nil {
-			return Session{}, err
+	if call.Session != "" && call.Session != ids[0] {
+		ids = append(ids, call.Session)
+	}
+	for _, id := range ids {
+		if because, unsaved := s.unsavedStops.Load(id); unsaved {
+			if err := s.Stop(ctx, id, because.(string)); err != nil {
+				return nil, "", err
+			}
 		}
 	}
-	values, err := s.Store.Get(ctx, fleet.Sessions, id)
-	if err != nil || values[0] == nil {
-		return Session{}, err
+	values, err := s.Store.Get(ctx, fleet.Sessions, ids...)
+	for i := 0; err == nil && i < len(values); i++ {
+		if values[i] == nil {
+			continue
+		}
+		var session Session
+		err = json.Unmarshal(values[i], &session)
+		if err == nil && time.Since(session.Written).Abs() > time.Hour { // the date may have been set back
+			err = s.changeSession(ctx, ids[i], func(*Session) error { return nil })
+		}
+		active, stopped = append(active, session.Skills...), cmp.Or(stopped, session.Stopped)
 	}
-	var session Session
-	if err = json.Unmarshal(values[0], &session); err == nil && time.Since(session.Written).Abs() > time.Hour { // the date may have been set back
-		err = s.changeSession(ctx, id, func(*Session) error { return nil })
-	}
-	return session, err
+	return active, stopped, err
 }
 
 func (s *Sidecar) changeSession(ctx context.Context, id string, change func(*Session) error) error {
@@ -113,9 +134,9 @@ func (s *Sidecar) Stop(ctx context.Context, id, because string) error {
 		return nil
 	})
 	if err == nil {
-		s.owedStops.Delete(id)
+		s.unsavedStops.Delete(id)
 	} else if because != "" && id != "" {
-		s.owedStops.Store(id, because)
+		s.unsavedStops.Store(id, because)
 		return fmt.Errorf("the stop could not be stored: %w. It holds on this sidecar, which stores it at the session's next call; other replicas do not know of it until then", err)
 	}
 	return err

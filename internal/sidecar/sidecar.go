@@ -1,5 +1,5 @@
-// Package sidecar answers the calls of agents in other processes. It adds to a
-// guard what only a long-lived service can keep: questions that wait for a person,
+// Package sidecar answers the calls of agents in other processes. It adds to an
+// engine what only a long-lived service can keep: questions that wait for a person,
 // sessions that can be stopped, and mandates. All of that is in a [fleet.Store],
 // so replicas that share one behave as one.
 package sidecar
@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/engine"
@@ -45,8 +46,8 @@ type Sidecar struct {
 	Engine    *live.Engine
 	Authority *mandate.Authority
 	recent    *recent
-	// owedStops holds the reason of each stop that the store has not taken yet, by session.
-	owedStops sync.Map
+	// unsavedStops holds the reason of each stop that the store has not taken yet, by session.
+	unsavedStops sync.Map
 
 	// draining ends when the sidecar is to stop waiting for people.
 	draining context.Context
@@ -60,18 +61,18 @@ type Sidecar struct {
 // Start starts a sidecar, which runs until [Sidecar.Close].
 func Start(ctx context.Context, cfg Config) (s *Sidecar, err error) {
 	s = &Sidecar{Config: cfg, Authority: mandate.NewAuthority(cfg.Store), recent: newRecent()}
-	guard := engine.Config{
+	engineConfig := engine.Config{
 		Settings: cfg.Settings, Skills: cfg.Skills, AnySkill: len(cfg.Skills) == 0, Policy: cfg.Policy, Workspace: cfg.Workspace,
-		AgentID: cfg.AgentID, Mode: cfg.Mode, Private: cfg.Private, Counter: cfg.Store, Session: s.sessionOf, Verifies: true, Logger: cfg.Logger,
+		AgentID: cfg.AgentID, Mode: cfg.Mode, Private: cfg.Private, Counter: counter{cfg.Store}, Session: s.stateOf, Verifies: true, Logger: cfg.Logger,
 	}
 	if len(cfg.Skills) == 1 {
-		guard.Default = cfg.Skills[0]
+		engineConfig.Default = cfg.Skills[0]
 	}
 	if cfg.Attended {
-		guard.Approve = s.approve
+		engineConfig.Approve = s.approve
 	}
-	s.stopMirror = s.mirrorLog(ctx, &guard)
-	if s.Engine, err = live.Start(ctx, guard); err != nil {
+	s.stopMirror = s.mirrorLog(ctx, &engineConfig)
+	if s.Engine, err = live.Start(ctx, engineConfig); err != nil {
 		s.stopMirror()
 		return nil, err
 	}
@@ -103,7 +104,7 @@ type Request struct {
 	policy.Call
 	// Wait is for how many seconds a question may wait for its answer.
 	Wait float64 `json:"wait"`
-	// Mandate asks for one, which stands for TTL seconds.
+	// Mandate asks for one, which is valid for TTL seconds.
 	Mandate bool            `json:"mandate"`
 	TTL     int64           `json:"ttl_seconds"`
 	State   *evidence.State `json:"state"`
@@ -138,8 +139,8 @@ func (r *Request) Validate() error {
 func (s *Sidecar) Check(ctx context.Context, request *Request) Reply {
 	call, command := &request.Call, request.Params["command"]
 	s.hashState(request)
-	j, approval := s.check(ctx, call, request.Wait)
-	reply := Reply{Approval: approval, StateHash: call.StateHash}
+	j := s.judge(ctx, call, caller{mayAsk: true, wait: time.Duration(request.Wait * float64(time.Second))})
+	reply := Reply{Approval: j.pending, StateHash: call.StateHash}
 	if j.Allowed() && (request.Mandate || j.checks != nil) {
 		reply.Mandate = s.grant(ctx, request, &j)
 	}
@@ -150,17 +151,4 @@ func (s *Sidecar) Check(ctx context.Context, request *Request) Reply {
 		reply.Params = call.Params
 	}
 	return reply
-}
-
-// check judges a call about which a person may be asked. It names the question, if that still waits.
-func (s *Sidecar) check(ctx context.Context, call *policy.Call, wait float64) (j judged, approval string) {
-	question := &question{wait: wait}
-	j = s.judge(context.WithValue(ctx, questionKey{}, question), call)
-	return j, question.pending
-}
-
-// sessionOf is [engine.Config.Session].
-func (s *Sidecar) sessionOf(ctx context.Context, call *policy.Call) (active []string, stopped string, err error) {
-	session, err := s.Session(ctx, SessionOf(call))
-	return session.Skills, session.Stopped, err
 }

@@ -45,7 +45,7 @@ func (s *Sidecar) Verify(ctx context.Context, report *Report, principal string) 
 	}
 	claims, err := s.Held(ctx, report.Token, principal)
 	if err != nil {
-		return void(err)
+		return unusable(err)
 	}
 	call := claims.Call()
 	verdict, err := s.compare(ctx, p, claims, report, call)
@@ -53,25 +53,25 @@ func (s *Sidecar) Verify(ctx context.Context, report *Report, principal string) 
 		err = s.Authority.Use(ctx, claims)
 	}
 	if err != nil {
-		return void(err)
+		return unusable(err)
 	}
 	if verdict.Verified {
 		return verdict, nil
 	}
 
 	session := SessionOf(call)
-	call.Session, call.Principal = session, claims.Principal
+	call.Session, call.Principal = cmp.Or(call.Session, session), claims.Principal
 	decision := s.Engine.Refuse(ctx, call, &policy.Ruling{Reason: policy.VerificationFailed, Rule: verdict.Reason, Why: verdict.Message})
 	s.Logger.InfoContext(ctx, "violation", "reason", policy.VerificationFailed, "rule", verdict.Reason, "mandate", claims.ID,
-		"session", session, "principal", claims.Principal)
+		"session", call.Session, "principal", claims.Principal)
 	if verdict.Stopped = !decision.Waived && session != ""; verdict.Stopped {
 		err = s.Stop(ctx, session, fmt.Sprintf("the mandate %s failed its verification (%s)", claims.ID, verdict.Reason))
 	}
 	return verdict, err
 }
 
-// void returns the verdict on a mandate that does not serve, or else the error.
-func void(err error) (Verdict, error) {
+// unusable returns the verdict on a mandate that cannot be used, or else the error.
+func unusable(err error) (Verdict, error) {
 	for _, reason := range []error{mandate.ErrUnknown, mandate.ErrExpired, mandate.ErrRevoked, mandate.ErrUsed} {
 		if errors.Is(err, reason) {
 			return Verdict{Reason: reason.Error(), Message: err.Error()}, nil
@@ -142,7 +142,8 @@ func (s *Sidecar) mismatchOfScopes(ctx context.Context, p *policy.Policy, claims
 	reason := "action_mismatch"
 	for _, scope := range claims.Scopes() {
 		if coversAction(p, scope.Action, tool) {
-			if reason = "resource_mismatch"; cmp.Or(inParams, resource) == resource && p.Within(call, scope.Resource) {
+			reason = "resource_mismatch"
+			if cmp.Or(inParams, resource) == resource && p.Within(call, scope.Resource) {
 				return ""
 			}
 		}

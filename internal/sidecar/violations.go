@@ -20,9 +20,9 @@ func (s *Sidecar) Violations(ctx context.Context, filter audit.Filter) iter.Seq2
 	return fleet.Logs{Home: home, Redis: shared}.List(ctx, filter)
 }
 
-// mirrorLog makes a guard in a fleet copy each violation to Redis before it
-// answers. stop is for after the guard has closed, and so shipped its log.
-func (s *Sidecar) mirrorLog(ctx context.Context, guard *engine.Config) (stop func()) {
+// mirrorLog makes an engine in a fleet copy each violation to Redis before it
+// answers. stop is for after the engine has closed, and so shipped its log.
+func (s *Sidecar) mirrorLog(ctx context.Context, cfg *engine.Config) (stop func()) {
 	shared, inFleet := s.Store.(*fleet.Redis)
 	if !inFleet {
 		return func() {}
@@ -30,7 +30,7 @@ func (s *Sidecar) mirrorLog(ctx context.Context, guard *engine.Config) (stop fun
 	ctx, client := context.WithoutCancel(ctx), network.New(s.Settings)
 	home := anchor.Local{Log: audit.Open(s.Settings.Home.AuditDir()), Network: client, Home: s.Settings.Home}
 	mirror := shared.Mirror(home.Log)
-	guard.Handlers = append(guard.Handlers, func(engine.Violation) { mirror.Await() })
+	cfg.Handlers = append(cfg.Handlers, func(engine.Violation) { mirror.Await() })
 
 	running, cancel := context.WithCancel(ctx)
 	var work sync.WaitGroup

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -23,6 +24,13 @@ type Ref struct {
 // IsFolder reports whether a SKILL argument means a folder, not a name.
 func IsFolder(skill string) bool {
 	return skill == "." || skill == ".." || strings.ContainsAny(skill, "/"+string(os.PathSeparator))
+}
+
+// IsBadFolder reports whether a skill is refused because it is a folder that cannot be used at
+// all. One that holds a pinned skill is like that skill's name: its calls are denied, with the reason.
+func IsBadFolder(skill string, refused error) bool {
+	_, byNetwork := errors.AsType[*Refusal](refused)
+	return refused != nil && IsFolder(skill) && !byNetwork && !errors.Is(refused, ErrUnreachable)
 }
 
 // ParseRef reads NAME, NAME@VERSION or NAME@0xHASH. A name with no dot is an id

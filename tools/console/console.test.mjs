@@ -144,6 +144,44 @@ test("a person answers by keyboard, and no question moves meanwhile", async (t) 
   assert.notEqual((await answers[2]).effect, "allow");
 });
 
+test("a call whose session is stopped while it waits is denied, though it is approved", async (t) => {
+  const [approvals, sessions] = [await visit(t, "Approvals"), await visit(t, "Sessions")];
+  const caller = { principal: "buyer", session: "strays" };
+  await sidecar.check({ ...caller, tool: "notes.search" });
+  await sidecar.check({ ...caller, principal: "bystander", tool: "notes.search" });
+  const answer = sidecar.check({ ...caller, tool: "shop.buy", wait: 60 });
+  const card = approvals.getByRole("article").filter({ hasText: "strays" });
+  await see(card, /(1:00|0:\d\d) left/);
+  const row = rows(sessions).filter({ hasText: "buyer strays" });
+  await press(row, "Stop");
+  await see(row, "as the operator asked");
+  await press(card, "Approve once");
+  assert.equal((await answer).reason, "SESSION_STOPPED");
+  await see(rows(sessions).filter({ hasText: "bystander strays" }), "open");
+});
+
+test("the same call, sent twice, is a new question in every tab", async (t) => {
+  const [first, second] = [await visit(t, "Approvals"), await visit(t, "Approvals")];
+  const cards = (page) => page.getByRole("article").filter({ hasText: "twice" });
+  const call = { tool: "shop.buy", session: "twice" };
+  await sidecar.check(call);
+  await cards(second).waitFor();
+  const listing = /\/api\/asks(\?|$)/;
+  await second.route(listing, (route) => route.abort()); // so its card is still open when the call comes again
+  await press(cards(first), "Approve once");
+  await see(cards(first), "Approved");
+  assert.equal((await sidecar.check(call)).effect, "allow");
+  assert.equal((await sidecar.check(call)).effect, "ask");
+
+  await press(cards(second), "Approve once");
+  await see(second, "Your answer was not taken");
+  assert.equal((await sidecar.check(call)).effect, "ask", "the old card answered nothing");
+  await second.unroute(listing);
+  await press(cards(second).nth(1), "Refuse");
+  await see(cards(second).nth(1), "Refused");
+  assert.equal((await sidecar.check(call)).effect, "deny");
+});
+
 test("sessions are stopped, resumed and released", async (t) => {
   const call = { tool: "notes.search", session: "research" };
   await sidecar.post("/v1/activate", { session: "research", skill: "defi-reader" });
