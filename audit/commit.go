@@ -19,7 +19,7 @@ type writer struct {
 	meter   *meter
 }
 
-// write calls use with a writer whose repeats are tidy, or all moved.
+// write calls use with a writer whose repeats are moved to the journal if they are due, or if moveAll is set.
 func (l *Log) write(moveAll bool, use func(*writer) error) error {
 	unlock, err := durable.LockPromptly(l.path(journalLock))
 	if err != nil {
@@ -51,7 +51,7 @@ func (l *Log) write(moveAll bool, use func(*writer) error) error {
 		w.meter.set(meterSpent, 0)
 	}
 	w.meter.set(meterDay, day)
-	if err := w.tidy(moveAll); err != nil {
+	if err := w.flushRepeats(moveAll); err != nil {
 		return err
 	}
 	if err := use(w); err != nil {
@@ -70,7 +70,7 @@ func (l *Log) commit(drafts []draft) error {
 			switch {
 			case w.meter.get(meterSpent) >= l.dailyBytes:
 				folded = append(folded, append(d, coarseKey...))
-			case w.meter.floods(d.likeness(), w.now):
+			case w.meter.floods(d.fingerprint(), w.now):
 				folded = append(folded, d)
 			default:
 				separate = append(separate, d)

@@ -48,8 +48,8 @@ func (e entry) draft() draft {
 	return d
 }
 
-// likeness is the same for drafts that differ only in their time.
-func (d draft) likeness() uint64 {
+// fingerprint is the same for drafts that differ only in their time.
+func (d draft) fingerprint() uint64 {
 	sum := sha256.Sum256(d[1+bytes.IndexByte(d[1:], ','):])
 	return binary.LittleEndian.Uint64(sum[:])
 }

@@ -68,12 +68,3 @@ func (h *hashes) flush() error {
 }
 
 func (h *hashes) root() (tlog.Hash, error) { return tlog.TreeHash(h.size, h) }
-
-// leafHashes returns the stored hashes of the leaves from first up to end.
-func (h *hashes) leafHashes(first, end int64) ([]tlog.Hash, error) {
-	indexes := make([]int64, end-first)
-	for i := range indexes {
-		indexes[i] = tlog.StoredHashIndex(0, first+int64(i))
-	}
-	return h.ReadHashes(indexes)
-}

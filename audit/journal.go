@@ -10,10 +10,10 @@ import (
 
 // tail describes the end of the journal.
 type tail struct {
-	end        int64 // the length, less any torn line
-	next       int64 // the sequence after the last line's
-	unbroken   bool  // the last line is whole but for its line break
-	fold, part int64 // those of the last sound line
+	end          int64 // the length, less any torn line
+	next         int64 // the sequence after the last line's
+	unterminated bool  // the last line is whole but for its line break
+	fold, part   int64 // those of the last sound line
 }
 
 // readTail looks back from size to the last sound line. A damaged line after it
@@ -44,7 +44,7 @@ func findTail(data []byte, offset int64) (t tail, found bool, err error) {
 		line := trim(data[lineBreak+1:])
 		switch e, err := parseEntry(line); {
 		case err == nil:
-			return tail{end: t.end, next: t.next + e.Sequence + 1, unbroken: final, fold: e.Fold, part: e.Part}, true, nil
+			return tail{end: t.end, next: t.next + e.Sequence + 1, unterminated: final, fold: e.Fold, part: e.Part}, true, nil
 		case !errors.Is(err, errBadCheck):
 			return tail{}, false, err
 		case final:
@@ -95,7 +95,7 @@ func (j *journal) append(drafts []draft, next int64) error {
 		}
 	}
 	lines := make([]byte, 0, 512*len(drafts))
-	if j.unbroken {
+	if j.unterminated {
 		lines = append(lines, '\n')
 	}
 	for i, d := range drafts {
@@ -109,7 +109,7 @@ func (j *journal) append(drafts []draft, next int64) error {
 		return errors.Join(err, j.file.Truncate(j.end))
 	}
 	j.end += int64(len(lines))
-	j.size, j.next, j.unbroken = j.end, next+int64(len(drafts)), false
+	j.size, j.next, j.unterminated = j.end, next+int64(len(drafts)), false
 	return nil
 }
 

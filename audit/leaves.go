@@ -37,17 +37,17 @@ func (l *Log) afterLastLeaf() (next int64) {
 	return next
 }
 
-// exact reports whether tree.jsonl ends just where the head says.
-func (t *tree) exact() bool {
+// endsAtHead reports whether tree.jsonl ends just where the head says.
+func (t *tree) endsAtHead() bool {
 	var end [2]byte
 	n, _ := t.leaves.ReadAt(end[:], max(0, t.Offset-1))
 	return t.Offset == 0 && n == 0 || t.Offset > 0 && string(end[:n]) == "\n"
 }
 
-// mend undoes what an editor does to line breaks and to the start of tree.jsonl,
+// normalize undoes what an editor does to line breaks and to the start of tree.jsonl,
 // so that offsets hold again. It changes nothing unless the leaves have the
 // signed root.
-func (t *tree) mend(ctx context.Context) error {
+func (t *tree) normalize(ctx context.Context) error {
 	path := t.leaves.Name()
 	scratch, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
@@ -76,7 +76,7 @@ func (t *tree) mend(ctx context.Context) error {
 	case signed.Size() < t.Size:
 		return damaged(path, "was cut short")
 	case t.Size > 0 && signed.Root() != t.Root:
-		return t.unsigned()
+		return t.wrongRoot()
 	}
 	if err := errors.Join(out.Flush(), scratch.Sync(), scratch.Close()); err != nil {
 		return err
@@ -90,19 +90,20 @@ func (t *tree) mend(ctx context.Context) error {
 	return err
 }
 
-// keep moves the head, in memory, over the leaves that follow it. They are from
+// adoptUnsigned moves the head, in memory, over the leaves that follow it. They are from
 // a seal that crashed, or the head is an old one and they may be anchored. So
 // each must be what the journal gives or, if that lacks it, have its stored hash.
-func (t *tree) keep(ctx context.Context, j journal, from int64) error {
+func (t *tree) adoptUnsigned(ctx context.Context, j journal, from int64) error {
 	var unread error
 	next, stop := iter.Pull(func(yield func(entry) bool) { unread = j.each(from, t.Size, Filter{}, yield) })
 	defer stop()
 	e, more := next()
 	redactor, lines := newRedactor(t.keys), newLines(t.leaves, t.Offset, math.MaxInt64)
 	stored := newHashes(t.hashes.file, 1<<50) // reads all from the file
-	for unbroken := true; ctx.Err() == nil && lines.scan(); {
+	for contiguous := true; ctx.Err() == nil && lines.scan(); {
 		sequence := sequenceOf(lines.raw)
-		if unbroken = unbroken && sequence == t.Size; sequence < 0 {
+		contiguous = contiguous && sequence == t.Size
+		if sequence < 0 {
 			continue
 		}
 		for more && e.Sequence < sequence {
@@ -113,14 +114,14 @@ func (t *tree) keep(ctx context.Context, j journal, from int64) error {
 			record = redactor.redact(e)
 		}
 		sound := bytes.Equal(record.appendLeaf(nil), lines.leaf())
-		if !sound && !written && unbroken {
-			hash, err := stored.leafHashes(sequence, sequence+1)
+		if !sound && !written && contiguous {
+			hash, err := stored.ReadHashes([]int64{tlog.StoredHashIndex(0, sequence)})
 			sound = err == nil && hash[0] == tlog.RecordHash(lines.leaf())
 		}
 		if !sound {
 			return cmp.Or(unread, damaged(t.leaves.Name(), fmt.Sprintf("holds a record %d that neither %s nor %s vouches for", sequence, headFile, journalFile)))
 		}
-		if unbroken {
+		if contiguous {
 			if err := t.hashes.store(lines.leaf()); err != nil {
 				return err
 			}
@@ -130,9 +131,9 @@ func (t *tree) keep(ctx context.Context, j journal, from int64) error {
 	return cmp.Or(unread, lines.err, ctx.Err())
 }
 
-// agrees checks that no line of the journal differs from its sealed leaf.
-func (t *tree) agrees(ctx context.Context, j journal) error {
-	sequence := firstUnlike(ctx, j, t.keys, newLines(t.leaves, 0, t.Offset))
+// checkJournal checks that no line of the journal differs from its sealed leaf.
+func (t *tree) checkJournal(ctx context.Context, j journal) error {
+	sequence := firstJournalMismatch(ctx, j, t.keys, newLines(t.leaves, 0, t.Offset))
 	if sequence < 0 {
 		return ctx.Err()
 	}
@@ -140,8 +141,18 @@ func (t *tree) agrees(ctx context.Context, j journal) error {
 		ErrDamaged, sequence, j.file.Name()))
 }
 
-// Recheck holds every leaf against the signed root and against the journal,
-// where [Log.Seal] looks only at what is new. It mends the stored hashes.
+// repairHashes is [tree.rehash], whose error names the first damaged record.
+func (l *Log) repairHashes(ctx context.Context, t *tree) error {
+	err := t.rehash(ctx)
+	if err == nil {
+		return nil
+	}
+	_, named := l.Verify(ctx)
+	return cmp.Or(named, err)
+}
+
+// Recheck compares every leaf with the signed root and with the journal,
+// where [Log.Seal] looks only at what is new. It repairs the stored hashes.
 func (l *Log) Recheck(ctx context.Context) error {
 	t, err := l.openTree(ctx)
 	if err != nil {
@@ -151,14 +162,13 @@ func (l *Log) Recheck(ctx context.Context) error {
 	if t.Size == 0 {
 		return nil
 	}
-	if err := t.rehash(ctx); err != nil {
-		_, named := l.Verify(ctx)
-		return cmp.Or(named, err)
+	if err := l.repairHashes(ctx, t); err != nil {
+		return err
 	}
 	j, err := l.openJournal(journalFile, os.O_RDONLY)
 	if err != nil {
 		return err
 	}
 	defer j.file.Close()
-	return t.agrees(ctx, j)
+	return t.checkJournal(ctx, j)
 }

@@ -5,22 +5,20 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"math/bits"
 	"os"
 
 	"github.com/clawguard/clawguard/audit/internal/merkle"
-	"github.com/clawguard/clawguard/internal/durable"
 	"golang.org/x/mod/sumdb/tlog"
 )
 
 // locate names the first wrong leaf of a tree that lacks the signed root. It
-// returns vague if neither the stored hashes nor the journal can tell.
-func (v *verifier) locate(ctx context.Context, vague *Damage) error {
-	suspect := v.unlikeHashes(ctx)
-	if suspect < 0 {
-		suspect = v.unlikeJournal(ctx)
+// returns fallback if neither the stored hashes nor the journal can tell.
+func (v *verifier) locate(ctx context.Context, fallback *Damage) error {
+	suspect := v.firstHashMismatch(ctx)
+	if k, err := v.log.readKeys(v.sealed); suspect < 0 && err == nil {
+		suspect = firstJournalMismatch(ctx, v.journal, k, newLines(v.leaves, 0, v.length))
 	}
 	lines := newLines(v.leaves, 0, v.length)
 	for sequence := range v.sealed.Size {
@@ -36,12 +34,12 @@ func (v *verifier) locate(ctx context.Context, vague *Damage) error {
 			return v.inTree(sequence, altered, "")
 		}
 	}
-	return vague
+	return fallback
 }
 
-// unlikeHashes returns the first leaf whose hash is not the stored one, or -1 if
+// firstHashMismatch returns the first leaf whose hash is not the stored one, or -1 if
 // the stored ones do not have the signed root either.
-func (v *verifier) unlikeHashes(ctx context.Context) int64 {
+func (v *verifier) firstHashMismatch(ctx context.Context) int64 {
 	file, err := os.Open(v.log.path(hashesFile))
 	if err != nil {
 		return -1
@@ -68,17 +66,8 @@ func (v *verifier) unlikeHashes(ctx context.Context) int64 {
 	return suspect
 }
 
-// unlikeJournal returns the first leaf that the journal contradicts, or -1.
-func (v *verifier) unlikeJournal(ctx context.Context) int64 {
-	k, err := v.log.readKeys(v.sealed)
-	if err != nil {
-		return -1
-	}
-	return firstUnlike(ctx, v.journal, k, newLines(v.leaves, 0, v.length))
-}
-
-// firstUnlike returns the first of the leaves that the journal contradicts, or -1.
-func firstUnlike(ctx context.Context, j journal, k keys, lines *lines) int64 {
+// firstJournalMismatch returns the first of the leaves that the journal contradicts, or -1.
+func firstJournalMismatch(ctx context.Context, j journal, k keys, lines *lines) int64 {
 	redactor := newRedactor(k)
 	read, suspect := int64(0), int64(-1)
 	_ = j.each(0, 0, Filter{}, func(e entry) bool { // an unreadable journal names no suspect
@@ -122,12 +111,4 @@ func misplaced(lines *lines, want int64) string {
 
 func (l *Log) damagedHead(detail string) *Damage {
 	return &Damage{File: l.path(headFile), Line: 1, What: altered, Detail: detail}
-}
-
-// asDamage turns a head that cannot be read into a [*Damage].
-func (l *Log) asDamage(err error) error {
-	if errors.Is(err, durable.ErrDamaged) {
-		return l.damagedHead("it cannot be read")
-	}
-	return err
 }

@@ -106,7 +106,8 @@ func (l *Log) Append(event Event) error {
 	for joined, open := 1, true; open; {
 		runtime.Gosched()
 		l.joining.Lock()
-		if open, joined = len(g.drafts) > joined, len(g.drafts); !open {
+		open, joined = len(g.drafts) > joined, len(g.drafts)
+		if !open {
 			l.next = nil
 		}
 		l.joining.Unlock()

@@ -23,7 +23,7 @@ const (
 // that only delays folding, and forgets where an unsealed journal ended.
 //
 // The file is the CRC-32 of the rest, then the 64-bit words that the constants
-// below index, all little-endian. A slot is two words: a likeness; then the
+// below index, all little-endian. A slot is two words: a fingerprint; then the
 // second at which its minute began << 16, its count in that minute << 1, and 1
 // if the minute before was a flood.
 type meter [4 + 8*(meterSlots+2*slotCount)]byte
@@ -76,16 +76,16 @@ func (m *meter) write(file *os.File) {
 	_, _ = file.WriteAt(m[:], 0) // the violations are safe without it
 }
 
-// floods counts one violation, and reports whether its like come too fast. A new
-// likeness takes the place of the rarest near it.
-func (m *meter) floods(likeness uint64, now time.Time) bool {
+// floods counts one violation, and reports whether those with its fingerprint come too fast. A new
+// fingerprint takes the place of the rarest near it.
+func (m *meter) floods(fingerprint uint64, now time.Time) bool {
 	var slot int
 	var began, count, flooded int64
 	rarest := int64(2 * maxTally)
 	for probe := range uint64(slotProbes) {
-		word := meterSlots + 2*int((likeness+probe)%slotCount)
+		word := meterSlots + 2*int((fingerprint+probe)%slotCount)
 		b, c, f := tally(m.get(word+1), now.Unix())
-		if m.get(word) == int64(likeness) {
+		if m.get(word) == int64(fingerprint) {
 			slot, began, count, flooded = word, b, c, f
 			break
 		}
@@ -94,12 +94,12 @@ func (m *meter) floods(likeness uint64, now time.Time) bool {
 		}
 	}
 	count = min(count+1, maxTally)
-	m.set(slot, int64(likeness))
+	m.set(slot, int64(fingerprint))
 	m.set(slot+1, began<<16|count<<1|flooded)
 	return count > floodRate || flooded == 1
 }
 
-// tally unpacks a slot's second word as it stands at the given second.
+// tally unpacks a slot's second word as it is at the given second.
 func tally(word, now int64) (began, count, flooded int64) {
 	began, count, flooded = word>>16, word>>1&maxTally, word&1
 	switch age := now - began; {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/storage"
@@ -73,22 +74,11 @@ func noSuchRecord(sequence, size int64) error {
 func (l *Log) Prove(ctx context.Context, sequence, size int64) (Proof, error) {
 	end, err := l.Seal(ctx)
 	if durable.Forbidden(err) {
-		if all, unread := l.Size(); unread == nil && sequence >= all {
-			return Proof{}, noSuchRecord(sequence, all)
-		}
-		if t, unread := l.readTree(); unread == nil {
-			defer t.close()
-			if size = cmp.Or(size, t.Size); 0 <= sequence && sequence < size && size <= t.Size {
-				return t.prove(sequence, size)
-			}
-		}
-	}
-	if err != nil {
+		return l.proveReadOnly(sequence, size, err)
+	} else if err != nil {
 		return Proof{}, err
 	}
-	if size == 0 {
-		size = end.Size
-	}
+	size = cmp.Or(size, end.Size)
 	if size < 0 || size > end.Size {
 		return Proof{}, fmt.Errorf("there is no tree of %d records: %s has sealed %d", size, l.dir, end.Size)
 	}
@@ -105,6 +95,22 @@ func (l *Log) Prove(ctx context.Context, sequence, size int64) (Proof, error) {
 		return t.prove(sequence, size)
 	}
 	return proof, err
+}
+
+// proveReadOnly is Prove for a log that cannot be written. It returns forbidden
+// for a record that would first have to be sealed.
+func (l *Log) proveReadOnly(sequence, size int64, forbidden error) (Proof, error) {
+	if all, err := l.Size(); err == nil && sequence >= all {
+		return Proof{}, noSuchRecord(sequence, all)
+	}
+	t := &tree{unlock: func() {}}
+	defer t.close()
+	err := t.open(l, os.O_RDONLY, l.readKeys)
+	size = cmp.Or(size, t.Size)
+	if err != nil || sequence < 0 || sequence >= size || size > t.Size {
+		return Proof{}, forbidden
+	}
+	return t.prove(sequence, size)
 }
 
 // prove signs a smaller tree only once it is shown to start the signed one.

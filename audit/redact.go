@@ -5,12 +5,23 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"hash"
+	"slices"
 	"strings"
 )
 
 const (
 	digestPrefix = "hmac:"
 	reasonLost   = "RECORD_LOST"
+)
+
+// These are ClawGuard's own words, so they may be uploaded in clear.
+var (
+	publicModes   = []string{"strict", "enforce", "permissive", "audit", "debug"}
+	publicReasons = []string{
+		"NOT_IN_ALLOWED_TOOLS", "IN_BLOCKED_TOOLS", "OUT_OF_SCOPE", "POLICY_DENIED", "UNREADABLE_CALL",
+		"CONFIRMATION_REQUIRED", "SESSION_LIMIT_EXCEEDED", "FETCH_ERROR", "VERIFICATION_FAILED", "SESSION_STOPPED", "MANIFEST_NOT_FOUND",
+		"MANIFEST_TAMPERED", "SKILL_REVOKED", reasonLost,
+	}
 )
 
 // redactor turns the journal's entries into what may be uploaded.
@@ -33,10 +44,10 @@ func (r redactor) redact(e entry) Record {
 		BlockedTool:   r.field("blockedTool", e.BlockedTool, e.Public&PublicTool != 0),
 		AgentID:       r.field("agentId", e.AgentID, e.Public&PublicAgent != 0),
 		SessionID:     r.field("sessionId", e.SessionID, false),
-		Reason:        r.field("reason", e.Reason, knownReason(e.Reason)),
+		Reason:        r.field("reason", e.Reason, slices.Contains(publicReasons, e.Reason)),
 		Resource:      r.field("resource", e.Resource, false),
 		Rule:          r.field("rule", e.Rule, e.Public&PublicRule != 0),
-		Mode:          r.field("mode", e.Mode, knownMode(e.Mode)),
+		Mode:          r.field("mode", e.Mode, slices.Contains(publicModes, e.Mode)),
 		Outcome:       e.Outcome,
 		ManifestHash:  e.ManifestHash,
 		StateHash:     r.field("stateHash", e.StateHash, false),
@@ -54,22 +65,4 @@ func (r redactor) field(key, value string, public bool) string {
 	r.mac.Reset()
 	r.mac.Write([]byte(key + "\x00" + value))
 	return digestPrefix + hex.EncodeToString(r.mac.Sum(nil)[:16])
-}
-
-func knownReason(reason string) bool {
-	switch reason {
-	case "NOT_IN_ALLOWED_TOOLS", "IN_BLOCKED_TOOLS", "OUT_OF_SCOPE", "POLICY_DENIED", "UNREADABLE_CALL",
-		"CONFIRMATION_REQUIRED", "SESSION_LIMIT_EXCEEDED", "FETCH_ERROR", "VERIFICATION_FAILED", "SESSION_STOPPED", "MANIFEST_NOT_FOUND",
-		"MANIFEST_TAMPERED", "SKILL_REVOKED", reasonLost:
-		return true
-	}
-	return false
-}
-
-func knownMode(mode string) bool {
-	switch mode {
-	case "strict", "enforce", "permissive", "audit", "debug":
-		return true
-	}
-	return false
 }

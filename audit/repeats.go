@@ -59,7 +59,8 @@ func (r repeats) counted(m *meter) (records []entry, err error) {
 		if e.Coarse {
 			kind = entry{Record: Record{Coarse: true, Outcome: e.Outcome, SkillID: e.SkillID, AgentID: e.AgentID, Reason: e.Reason}}
 			if _, known := places[kind]; !known {
-				if coarse++; coarse > coarseKinds {
+				coarse++
+				if coarse > coarseKinds {
 					kind.SkillID, kind.AgentID, kind.Reason = "", "", ""
 				}
 			}
@@ -121,9 +122,9 @@ func (r repeats) unmoved(j journal, m *meter) ([]entry, error) {
 	return records, err
 }
 
-// tidy moves the repeats to the journal if all is set or their time has come,
+// flushRepeats moves the repeats to the journal if all is set or their time has come,
 // and otherwise keeps their file short.
-func (w *writer) tidy(all bool) error {
+func (w *writer) flushRepeats(all bool) error {
 	r := w.repeats
 	if r.next == 0 {
 		// Had they been moved since the meter was written, the journal would be longer.
@@ -165,15 +166,15 @@ func (w *writer) tidy(all bool) error {
 	return errors.Join(os.Remove(r.file.Name()), durable.SyncDir(w.log.dir))
 }
 
-// tidyEarly moves the repeats before their time, unless that would defeat the
+// flushEarly moves the repeats before their time, unless that would defeat the
 // folding: it was done too often in this minute, or the day's bytes are spent.
-func (w *writer) tidyEarly() error {
+func (w *writer) flushEarly() error {
 	w.meter.start(meterMinute, w.now.Unix()/60, meterEarly)
 	if w.repeats.next == 0 || w.meter.get(meterEarly) >= earlyMoves || w.meter.get(meterSpent) >= w.log.dailyBytes {
 		return nil
 	}
 	w.meter.add(meterEarly, 1)
-	return w.tidy(true)
+	return w.flushRepeats(true)
 }
 
 // repeat makes the drafts durable among the repeats.

@@ -23,7 +23,7 @@ type Position struct {
 }
 
 // head is the content of tree.json. Writing it commits a seal: the next one
-// takes up any leaves beyond it (see [tree.keep]).
+// takes up any leaves beyond it (see [tree.adoptUnsigned]).
 type head struct {
 	Position
 	ID   storage.Hash `json:"id"`
@@ -62,12 +62,12 @@ func (l *Log) seal(ctx context.Context, all bool) (Position, error) {
 		return Position{}, err
 	}
 	defer t.close()
-	j, err := l.settledJournal(all)
+	j, err := l.syncedJournal(all)
 	if err != nil {
 		return Position{}, durable.Explain(err)
 	}
 	defer j.file.Close()
-	if j.next <= t.Size && j.end == t.Journal && t.exact() {
+	if j.next <= t.Size && j.end == t.Journal && t.endsAtHead() {
 		return t.Position, nil
 	}
 	if err := t.grow(ctx, j); err != nil {
@@ -76,12 +76,12 @@ func (l *Log) seal(ctx context.Context, all bool) (Position, error) {
 	return t.Position, durable.WriteJSON(l.path(headFile), format, t.head)
 }
 
-// settledJournal moves the repeats, opens the journal between two commits, so
+// syncedJournal moves the repeats, opens the journal between two commits, so
 // that no line up to its end can be taken back, and syncs the lines of a writer
 // that was killed. Its next counts any lines that are missing from its end.
-func (l *Log) settledJournal(all bool) (j journal, err error) {
+func (l *Log) syncedJournal(all bool) (j journal, err error) {
 	err = l.write(all, func(w *writer) error {
-		if err := w.tidyEarly(); err != nil {
+		if err := w.flushEarly(); err != nil {
 			return err
 		}
 		next := w.next()
@@ -108,45 +108,29 @@ type tree struct {
 	unlock func()
 }
 
-func (l *Log) openTree(ctx context.Context) (_ *tree, err error) {
-	t := &tree{}
-	if t.unlock, err = durable.Lock(ctx, l.path(treeLock)); err != nil {
+func (l *Log) openTree(ctx context.Context) (*tree, error) {
+	unlock, err := durable.Lock(ctx, l.path(treeLock))
+	if err != nil {
 		return nil, err
 	}
-	defer func() {
-		if err = durable.Explain(err); err != nil {
-			t.close()
-		}
-	}()
-	if t.head, err = l.readHead(); err != nil {
-		return nil, err
+	t := &tree{unlock: unlock}
+	if err = t.open(l, os.O_RDWR|os.O_CREATE, l.ensureKeys); err == nil {
+		err = t.check(ctx)
 	}
-	if t.keys, err = l.ensureKeys(t.head); err != nil {
-		return nil, err
-	}
-	if err := t.open(l, os.O_RDWR|os.O_CREATE); err != nil {
-		return nil, err
-	}
-	return t, t.check(ctx)
-}
-
-// readTree opens the tree of a log that cannot be written, as it was last sealed.
-func (l *Log) readTree() (_ *tree, err error) {
-	t := &tree{unlock: func() {}}
-	if t.head, err = l.readHead(); err != nil {
-		return nil, err
-	}
-	if t.keys, err = l.readKeys(t.head); err != nil {
-		return nil, err
-	}
-	if err := t.open(l, os.O_RDONLY); err != nil {
+	if err != nil {
 		t.close()
-		return nil, err
+		return nil, durable.Explain(err)
 	}
 	return t, nil
 }
 
-func (t *tree) open(l *Log, flag int) (err error) {
+func (t *tree) open(l *Log, flag int, readKeys func(head) (keys, error)) (err error) {
+	if t.head, err = l.readHead(); err != nil {
+		return err
+	}
+	if t.keys, err = readKeys(t.head); err != nil {
+		return err
+	}
 	if t.leaves, err = os.OpenFile(l.path(treeFile), flag, 0o600); err != nil {
 		return err
 	}
@@ -167,8 +151,8 @@ func (t *tree) close() {
 
 // check makes sure that growing the tree extends the root that was signed.
 func (t *tree) check(ctx context.Context) error {
-	if !t.exact() {
-		if err := t.mend(ctx); err != nil {
+	if !t.endsAtHead() {
+		if err := t.normalize(ctx); err != nil {
 			return err
 		}
 	}
@@ -202,13 +186,13 @@ func (t *tree) rehash(ctx context.Context) error {
 		return err
 	}
 	if root != tlog.Hash(t.Root) {
-		return t.unsigned()
+		return t.wrongRoot()
 	}
 	_, err = io.Copy(io.NewOffsetWriter(t.hashes.file, 0), scratch)
 	return err
 }
 
-func (t *tree) unsigned() error {
+func (t *tree) wrongRoot() error {
 	return damaged(t.leaves.Name(), "does not have the root that was signed")
 }
 
@@ -216,11 +200,11 @@ func (t *tree) unsigned() error {
 func (t *tree) grow(ctx context.Context, j journal) error {
 	from := t.resumeAt(j)
 	if from == 0 {
-		if err := t.agrees(ctx, j); err != nil {
+		if err := t.checkJournal(ctx, j); err != nil {
 			return err
 		}
 	}
-	if err := t.keep(ctx, j, from); err != nil {
+	if err := t.adoptUnsigned(ctx, j, from); err != nil {
 		return err
 	}
 	if err := t.leaves.Truncate(t.Offset); err != nil {

@@ -36,10 +36,13 @@ func (l *Log) Span(ctx context.Context, from Position, limit int64) (Span, error
 		return Span{}, fmt.Errorf("%w: record %d is wanted, but %s has sealed only %d", ErrDamaged, from.Size, l.dir, t.Size)
 	}
 	span, err := t.span(from, limit)
-	if errors.Is(err, ErrDamaged) && t.rehash(ctx) == nil { // only the hashes were damaged
-		return t.span(from, limit)
+	if !errors.Is(err, ErrDamaged) {
+		return span, err
 	}
-	return span, err
+	if err := l.repairHashes(ctx, t); err != nil {
+		return Span{}, err
+	}
+	return t.span(from, limit)
 }
 
 func (t *tree) span(from Position, limit int64) (Span, error) {
@@ -72,7 +75,7 @@ func (t *tree) span(from Position, limit int64) (Span, error) {
 		return Span{}, err
 	}
 	if tlog.CheckTree(proof, t.Size, tlog.Hash(t.Root), grown.size, root) != nil {
-		return Span{}, t.locate(grown, from.Size)
+		return Span{}, fmt.Errorf("%w: %s does not fit the signed root", ErrDamaged, t.hashes.file.Name())
 	}
 	span := Span{
 		Leaves:     leaves.Bytes(),
@@ -82,19 +85,4 @@ func (t *tree) span(from Position, limit int64) (Span, error) {
 	}
 	span.Signed, err = t.keys.sign(span.Checkpoint)
 	return span, err
-}
-
-// locate names the first leaf from first on whose hash is not the stored one.
-func (t *tree) locate(grown *hashes, first int64) error {
-	got, gotErr := grown.leafHashes(first, grown.size)
-	want, wantErr := t.hashes.leafHashes(first, grown.size)
-	if err := errors.Join(gotErr, wantErr); err != nil {
-		return err
-	}
-	for i := range got {
-		if got[i] != want[i] {
-			return damagedAt(t.leaves.Name(), first+int64(i))
-		}
-	}
-	return fmt.Errorf("%w: %s does not fit the signed root", ErrDamaged, t.hashes.file.Name())
 }

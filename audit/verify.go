@@ -44,8 +44,10 @@ func (l *Log) Verify(ctx context.Context, trusted ...Checkpoint) (Verified, erro
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return Verified{}, durable.Explain(err)
 	}
-	if v.view, err = l.openView(); err != nil {
-		return Verified{}, l.asDamage(err)
+	if v.view, err = l.openView(); errors.Is(err, durable.ErrDamaged) {
+		return Verified{}, l.damagedHead("it cannot be read")
+	} else if err != nil {
+		return Verified{}, err
 	}
 	defer v.close()
 	if v.leaves == nil { // the first seal may have ended meanwhile
@@ -167,7 +169,7 @@ func walk(ctx context.Context, j journal, visit func(entry) error) (Damage, erro
 			at.What = misplaced(lines, at.Sequence)
 			return at, &at
 		}
-		if err := visit(e); errors.Is(err, errUnlikeLeaf) {
+		if err := visit(e); errors.Is(err, errLeafMismatch) {
 			at.Detail = err.Error()
 			return at, &at
 		} else if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -178,7 +180,7 @@ func walk(ctx context.Context, j journal, visit func(entry) error) (Damage, erro
 	return at, lines.err
 }
 
-var errUnlikeLeaf = errors.New("it is not the record in the tree")
+var errLeafMismatch = errors.New("it is not the record in the tree")
 
 func (v *verifier) checkJournal(ctx context.Context, k keys) error {
 	j := v.journal
@@ -210,7 +212,7 @@ func (v *verifier) checkJournal(ctx context.Context, k keys) error {
 		case e.Sequence >= v.sealed.Size:
 			return v.inTree(e.Sequence, altered, "it is not the record in the journal")
 		}
-		return errUnlikeLeaf
+		return errLeafMismatch
 	})
 	if err == nil && j.next < v.numbered() {
 		end.What = cutShort

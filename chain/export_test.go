@@ -2,7 +2,7 @@ package chain
 
 import "time"
 
-// SetPatience shortens a sender's waits.
-func (s *Sender) SetPatience(lag, stuck, mining time.Duration) {
-	s.patience = patience{lag: lag, stuck: stuck, receipt: mining / 10, mining: mining}
+// SetTimeouts shortens a sender's waits.
+func (s *Sender) SetTimeouts(lag, stuck, mining time.Duration) {
+	s.timeouts = timeouts{lag: lag, stuck: stuck, receipt: mining / 10, mining: mining}
 }

@@ -24,7 +24,7 @@ const maxFeeFactor = 4
 // ErrLowBalance means that the account cannot pay for a transaction.
 var ErrLowBalance = errors.New("the balance is too low")
 
-var fundsWords = regexp.MustCompile(`(?i)insufficient (funds|balance)|OutOfFunds`)
+var fundsMessage = regexp.MustCompile(`(?i)insufficient (funds|balance)|OutOfFunds`)
 
 // minimumTips holds, by chain id, the tip below which nodes refuse a
 // transaction, whatever they suggest.
@@ -91,7 +91,7 @@ func (c *Client) GasPrice(ctx context.Context) (*big.Int, error) {
 func (c *Client) EstimateGas(ctx context.Context, from common.Address, tx Tx) (uint64, error) {
 	var gas hexutil.Uint64
 	err := c.read(ctx, request(&gas, "eth_estimateGas", tx.from(from)))
-	if !says(err, fundsWords) {
+	if !errorMatches(err, fundsMessage) {
 		return uint64(gas), err
 	}
 	plenty := map[common.Address]any{from: map[string]string{"balance": hexutil.EncodeBig(new(big.Int).Lsh(common.Big1, 128))}}
@@ -171,16 +171,16 @@ func (c *Client) prepare(ctx context.Context, from common.Address, tx Tx) (draft
 
 func (o offer) ceiling() *big.Int { return new(big.Int).Mul(o.most, big.NewInt(maxFeeFactor)) }
 
-// outbid returns an offer that can replace o: half as much again, or the going
+// bump returns an offer that can replace o: half as much again, or the going
 // rate if that is more, but no more than ceiling. Nodes want both fees a tenth
 // higher, so there is none once the ceiling is near.
-func (o offer) outbid(going offer, ceiling *big.Int) (_ offer, ok bool) {
+func (o offer) bump(market offer, ceiling *big.Int) (_ offer, ok bool) {
 	raise := func(fee *big.Int, part int64) *big.Int {
 		step := new(big.Int).Div(fee, big.NewInt(part))
 		return step.Add(step, fee).Add(step, common.Big1)
 	}
-	most := smaller(larger(raise(o.most, 2), going.most), ceiling)
-	tip := smaller(larger(raise(o.tip, 2), going.tip), most)
+	most := smaller(larger(raise(o.most, 2), market.most), ceiling)
+	tip := smaller(larger(raise(o.tip, 2), market.tip), most)
 	return offer{tip: tip, most: most, legacy: o.legacy}, most.Cmp(raise(o.most, 10)) >= 0
 }
 
@@ -195,7 +195,7 @@ func lowBalance(account common.Address, balance, needed *big.Int) error {
 // underfunded makes a node's complaint about funds an [ErrLowBalance], and
 // leaves any other error as it is.
 func underfunded(account common.Address, err error) error {
-	if !says(err, fundsWords) {
+	if !errorMatches(err, fundsMessage) {
 		return err
 	}
 	return fmt.Errorf("%w: fund %s and try again (%s)", ErrLowBalance, account, err.Error())

@@ -64,7 +64,7 @@ func (c *Client) read(ctx context.Context, requests ...*rpc.BatchElem) error {
 }
 
 // tryRead exchanges the requests, and fails unless the answers are from the
-// right chain and of the present. It asks a node again that has not yet seen
+// right chain and up to date. It asks a node again that has not yet seen
 // this client's last transaction.
 func (c *Client) tryRead(ctx context.Context, requests ...*rpc.BatchElem) error {
 	if len(requests) == 0 {

@@ -35,7 +35,7 @@ func (s *Sender) forget(chainID uint64) { _ = os.Remove(s.journal(chainID)) }
 
 // resume takes over the recorded transaction, if it is the next to be mined and
 // the pool still has it. One that was dropped is left to be forgotten.
-func (s *Sender) resume(ctx context.Context, chainID uint64, count nonces) (*flight, error) {
+func (s *Sender) resume(ctx context.Context, chainID uint64, count nonces) (*pendingTx, error) {
 	tx := new(types.Transaction)
 	switch err := durable.ReadJSON(s.journal(chainID), journalFormat, tx); {
 	case errors.Is(err, fs.ErrNotExist):
@@ -51,20 +51,20 @@ func (s *Sender) resume(ctx context.Context, chainID uint64, count nonces) (*fli
 	}
 	// Some nodes leave out of the pending count what bids less than the base fee.
 	var pooled *struct{}
-	going, err := s.client.quote(ctx, request(&pooled, "eth_getTransactionByHash", tx.Hash()))
+	market, err := s.client.quote(ctx, request(&pooled, "eth_getTransactionByHash", tx.Hash()))
 	if err != nil || pooled == nil && count.pending <= count.mined {
 		return nil, err
 	}
-	f := s.newFlight(draft{
+	p := s.newPendingTx(draft{
 		Tx:      Tx{To: tx.To(), Data: tx.Data(), Value: tx.Value()},
 		offer:   offer{tip: tx.GasTipCap(), most: tx.GasFeeCap(), legacy: tx.Type() == types.LegacyTxType},
 		chainID: chainID, nonce: tx.Nonce(), gas: tx.Gas(),
 	})
 	// The cap follows today's rate, or each new run would raise it fourfold.
-	f.ceiling, f.resumed = going.ceiling(), true
+	p.ceiling, p.resumed = market.ceiling(), true
 	if info, err := os.Stat(s.journal(chainID)); err == nil {
-		f.priced = info.ModTime() // or a run of short-lived processes would never find it stuck
+		p.priced = info.ModTime() // or a run of short-lived processes would never find it stuck
 	}
-	f.signed, f.holds = []*types.Transaction{tx}, []hold{{amount: tx.Cost()}}
-	return f, nil
+	p.signed, p.reserved = []*types.Transaction{tx}, []reservation{{amount: tx.Cost()}}
+	return p, nil
 }

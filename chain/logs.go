@@ -26,8 +26,8 @@ const (
 // or only in more pieces than are asked for.
 var ErrLogsRefused = errors.New("the endpoint refuses the search for logs")
 
-// crowdedWords tell a cap on the number of results from one on the range.
-var crowdedWords = regexp.MustCompile(`(?i)results|too many logs|more than \d+ logs|response (size|too large)`)
+// tooManyResultsMessage tells a cap on the number of results from one on the range.
+var tooManyResultsMessage = regexp.MustCompile(`(?i)results|too many logs|more than \d+ logs|response (size|too large)`)
 
 // Logs returns a contract's events in the blocks from first to last, oldest first, and
 // never just some of them. A last of [math.MaxUint64] is the newest block. topics holds
@@ -50,23 +50,25 @@ func (c *Client) Logs(ctx context.Context, contract common.Address, topics [][]c
 	for used := uint64(1); used < requests && width > 0; {
 		// A cap on results binds only where logs are dense. One on the range binds
 		// everywhere, so it is known at once whether the requests will suffice.
-		crowded := oversized(cause) || says(cause, crowdedWords)
-		if !crowded && (last-from)/width >= requests-used {
+		tooManyResults := oversized(cause) || errorMatches(cause, tooManyResultsMessage)
+		if !tooManyResults && (last-from)/width >= requests-used {
 			break
 		}
 		end := min(last, from+count*width-1)
 		more, err := c.pieces(ctx, contract, topics, from, end, width)
-		if used += count; refusesLogs(err) {
+		used += count
+		if refusesLogs(err) {
 			cause, width, count = err, min(width, end-from+1)/2, 1
 			continue
 		}
 		if err != nil {
 			return nil, err
 		}
-		if logs, from = append(logs, more...), end+1; end == last {
+		logs, from = append(logs, more...), end+1
+		if end == last {
 			return logs, nil
 		}
-		if crowded {
+		if tooManyResults {
 			width = min(2*width, last-end)
 		} else {
 			count = logsPerTrip

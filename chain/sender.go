@@ -58,12 +58,12 @@ type Sender struct {
 	key     *ecdsa.PrivateKey
 	address common.Address
 	lockDir string
-	patience
+	timeouts
 	next atomic.Uint64 // the nonce after the last that this sender saw mined
 }
 
-// patience holds how long a sender waits.
-type patience struct {
+// timeouts holds how long a sender waits.
+type timeouts struct {
 	lag     time.Duration // for a node to catch up, and between checks that a transaction is still known
 	stuck   time.Duration // before it raises the fees
 	receipt time.Duration // for a receipt, once the nonce is used
@@ -75,7 +75,7 @@ type patience struct {
 func NewSender(c *Client, key *ecdsa.PrivateKey, lockDir string) *Sender {
 	return &Sender{
 		client: c, key: key, address: crypto.PubkeyToAddress(key.PublicKey), lockDir: lockDir,
-		patience: patience{lag: lagTimeout, stuck: 30 * time.Second, receipt: 30 * time.Second, mining: 3 * time.Minute},
+		timeouts: timeouts{lag: lagTimeout, stuck: 30 * time.Second, receipt: 30 * time.Second, mining: 3 * time.Minute},
 	}
 }
 
@@ -107,7 +107,7 @@ func (s *Sender) Send(ctx context.Context, tx Tx) (*types.Receipt, error) {
 		if err != nil {
 			return nil, err
 		}
-		receipt, err := s.newFlight(d).run(ctx)
+		receipt, err := s.newPendingTx(d).run(ctx)
 		if errors.Is(err, errNonceTaken) && tries < maxNonces {
 			free = d.nonce + 1
 			continue
@@ -192,7 +192,7 @@ func (s *Sender) settle(ctx context.Context, chainID uint64) error {
 	}
 	// Later transactions, from another machine, are not waited for.
 	for start, goal := time.Now(), count.pending; count.mined < min(goal, count.pending); {
-		err := pace(ctx, start)
+		err := pollPause(ctx, start)
 		if err == nil {
 			err = s.client.read(ctx, count.of(s.address)...)
 		}
@@ -233,10 +233,10 @@ func (s *Sender) replay(ctx context.Context, d draft) *RevertError {
 	return &RevertError{}
 }
 
-// pace waits between two looks at the chain: hardly at first, for a chain that
+// pollPause waits between two looks at the chain: hardly at first, for a chain that
 // mines on demand; at most 75 ms while a quick chain makes its next blocks; and
 // half a second after that, to spare a slow chain's endpoint.
-func pace(ctx context.Context, start time.Time) error {
+func pollPause(ctx context.Context, start time.Time) error {
 	waited := time.Since(start)
 	if waited > 5*time.Second {
 		return sleep(ctx, 500*time.Millisecond)

@@ -22,13 +22,13 @@ func (e *transportError) Is(target error) bool {
 
 // Providers agree on no error codes, so their words have to be read.
 var (
-	throttleWords = regexp.MustCompile(`(?i)rate.?limit|too many requests|request (rate|limit|count)|per second|compute units`)
-	batchWords    = regexp.MustCompile(`(?i)batch|response too large`)
+	throttleMessage = regexp.MustCompile(`(?i)rate.?limit|too many requests|request (rate|limit|count)|per second|compute units`)
+	batchMessage    = regexp.MustCompile(`(?i)batch|response too large`)
 )
 
-// says reports whether the endpoint's own words match. A revert's reason is a
+// errorMatches reports whether the endpoint's own words match. A revert's reason is a
 // contract's words, and never does.
-func says(err error, words *regexp.Regexp) bool {
+func errorMatches(err error, words *regexp.Regexp) bool {
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		return words.MatchString(refused.body)
 	}
@@ -66,11 +66,11 @@ func outage(err error) bool {
 
 func throttled(err error) bool {
 	failure, ok := errors.AsType[rpc.Error](err)
-	return status(err) == http.StatusTooManyRequests || ok && failure.ErrorCode() == http.StatusTooManyRequests || says(err, throttleWords)
+	return status(err) == http.StatusTooManyRequests || ok && failure.ErrorCode() == http.StatusTooManyRequests || errorMatches(err, throttleMessage)
 }
 
 // refusesBatch reports whether a batch that failed so might pass in smaller parts.
 func refusesBatch(err error) bool {
 	suspect := []int{http.StatusOK, http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusRequestEntityTooLarge, http.StatusNotImplemented}
-	return says(err, batchWords) || oversized(err) || slices.Contains(suspect, status(err)) && !throttled(err)
+	return errorMatches(err, batchMessage) || oversized(err) || slices.Contains(suspect, status(err)) && !throttled(err)
 }

@@ -12,28 +12,28 @@ import (
 	"github.com/clawguard/clawguard/contracts"
 )
 
-// A holding is a name that has an owner.
-type holding struct {
+// An ownedName is a name that has an owner.
+type ownedName struct {
 	name  string
 	owner common.Address
-	// keeper is the contract that lists the owner and the owner's operators: a
+	// contract lists the owner and the owner's operators: a
 	// registry of either version, or the NameWrapper.
-	keeper common.Address
+	contract common.Address
 }
 
-// A site is where a name's records are to go.
-type site struct {
+// A destination is where a name's records are to go.
+type destination struct {
 	resolver common.Address
 	// setUp must be mined, in order, before readers ask that resolver.
 	setUp []transaction
 	// nearest is the name itself if it exists, and else its nearest ancestor that does.
-	nearest holding
+	nearest ownedName
 	// wildcard is set if the resolver is, and stays, that of a name above.
 	wildcard bool
 }
 
-// locate finds the site in whichever version of ENS readers find the name.
-func (c *Client) locate(ctx context.Context, name string, account common.Address) (*site, error) {
+// locate finds the destination in whichever version of ENS readers find the name.
+func (c *Client) locate(ctx context.Context, name string, account common.Address) (*destination, error) {
 	entries, err := c.entriesV1(ctx, name)
 	if err != nil {
 		return nil, fmt.Errorf("looking up the owner of %s: %w", name, err)
@@ -47,9 +47,9 @@ func (c *Client) locate(ctx context.Context, name string, account common.Address
 		return nil, fmt.Errorf("asking the Universal Resolver about %s: %w", name, err)
 	}
 	if root != (common.Address{}) {
-		return c.siteV2(ctx, root, name, account)
+		return c.destinationV2(ctx, root, name, account)
 	}
-	return c.siteV1(ctx, entries, account)
+	return c.destinationV1(ctx, entries, account)
 }
 
 // rootV2 returns ENSv2's root registry, or zero if readers of the name arrive at
@@ -86,16 +86,16 @@ func (c *Client) rootV2(ctx context.Context, name string, resolverV1 common.Addr
 	return root, nil
 }
 
-// checkHolder returns nil if the account owns the holding, which is the name or
+// checkOwner returns nil if the account owns nearest, which is the name or
 // its nearest ancestor, or is an operator for its owner.
-func (c *Client) checkHolder(ctx context.Context, name string, nearest holding, account common.Address) error {
+func (c *Client) checkOwner(ctx context.Context, name string, nearest ownedName, account common.Address) error {
 	switch nearest.owner {
 	case common.Address{}:
 		return fmt.Errorf("%w: nobody owns %s or any name above it; use a name under one that %s owns", ErrNotControlled, name, account)
 	case account:
 		return nil
 	}
-	answers, err := c.probe(ctx, chain.Call{To: nearest.keeper, Data: c.registry.PackIsApprovedForAll(nearest.owner, account)})
+	answers, err := c.probe(ctx, chain.Call{To: nearest.contract, Data: c.registry.PackIsApprovedForAll(nearest.owner, account)})
 	switch {
 	case err != nil:
 		return fmt.Errorf("looking up the operators of %s: %w", nearest.owner, err)

@@ -62,8 +62,8 @@ func dnsEncode(name string) []byte {
 	return append(encoded, 0)
 }
 
-// lineage returns the name and each name above it, down to the empty root.
-func lineage(name string) []string {
+// withAncestors returns the name and each name above it, down to the empty root.
+func withAncestors(name string) []string {
 	names := []string{name}
 	for name != "" {
 		_, name, _ = strings.Cut(name, ".")

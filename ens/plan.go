@@ -40,7 +40,7 @@ type transaction struct {
 	data []byte
 }
 
-func (s *site) add(what string, gas uint64, to common.Address, data []byte) {
+func (s *destination) add(what string, gas uint64, to common.Address, data []byte) {
 	s.setUp = append(s.setUp, transaction{Step: Step{What: what, Gas: gas}, to: to, data: data})
 }
 
@@ -139,7 +139,7 @@ func checkRecords(name string, keys []string, records map[string]string) error {
 
 // setter probes the resolver's interfaces, and returns what encodes the call
 // that gives a name these records.
-func (c *Client) setter(ctx context.Context, s *site, name string, keys []string, records map[string]string) (func(name string) []byte, error) {
+func (c *Client) setter(ctx context.Context, s *destination, name string, keys []string, records map[string]string) (func(name string) []byte, error) {
 	later := contracts.NewIResolver()
 	supports := func(method string) chain.Call { // an interface of one method has its selector as id
 		return chain.Call{To: s.resolver, Data: c.resolver.PackSupportsInterface([4]byte(later.GetABI().Methods[method].ID))}
@@ -167,7 +167,7 @@ func (c *Client) setter(ctx context.Context, s *site, name string, keys []string
 
 // checkSetUp simulates the first transaction. Any others are on names that the
 // account will own by then.
-func (c *Client) checkSetUp(ctx context.Context, s *site, account common.Address) error {
+func (c *Client) checkSetUp(ctx context.Context, s *destination, account common.Address) error {
 	if len(s.setUp) == 0 {
 		return nil
 	}
@@ -186,7 +186,7 @@ func (c *Client) checkSetUp(ctx context.Context, s *site, account common.Address
 // checkWrite simulates the write. A resolver that goes by ownership refuses it
 // for a name that does not exist yet. Such a one is known by letting the
 // ancestor's owner write the ancestor, but not this name.
-func (c *Client) checkWrite(ctx context.Context, s *site, name string, account common.Address, encode func(string) []byte) error {
+func (c *Client) checkWrite(ctx context.Context, s *destination, name string, account common.Address, encode func(string) []byte) error {
 	_, refusal := c.chain.Call(ctx, chain.Call{From: account, To: s.resolver, Data: encode(name)})
 	if refusal == nil {
 		return nil

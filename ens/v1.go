@@ -17,9 +17,9 @@ type entry struct {
 	owner, resolver common.Address
 }
 
-// entriesV1 returns the entries of the name's lineage.
+// entriesV1 returns the entries of the name and its ancestors.
 func (c *Client) entriesV1(ctx context.Context, name string) ([]entry, error) {
-	names := lineage(name)
+	names := withAncestors(name)
 	var calls []chain.Call
 	for _, name := range names {
 		node := Namehash(name)
@@ -41,7 +41,7 @@ func (c *Client) entriesV1(ctx context.Context, name string) ([]entry, error) {
 
 // nearestV1 returns the first of the entries that has an owner, and its index.
 // A wrapped name that has expired has none.
-func (c *Client) nearestV1(ctx context.Context, entries []entry) (holding, int, error) {
+func (c *Client) nearestV1(ctx context.Context, entries []entry) (ownedName, int, error) {
 	wrapper := contracts.NewINameWrapper()
 	for i, e := range entries {
 		if e.owner == (common.Address{}) {
@@ -51,48 +51,48 @@ func (c *Client) nearestV1(ctx context.Context, entries []entry) (holding, int, 
 			chain.Call{To: e.owner, Data: wrapper.PackEns()},
 			chain.Call{To: e.owner, Data: wrapper.PackOwnerOf(Namehash(e.name).Big())})
 		if err != nil {
-			return holding{}, 0, fmt.Errorf("asking whether %s is wrapped: %w", e.name, err)
+			return ownedName{}, 0, fmt.Errorf("asking whether %s is wrapped: %w", e.name, err)
 		}
 		// A registrar knows the registry too, but reverts for a token that it lacks.
 		if asAddress(answers[0]) != c.address || len(answers[1]) == 0 {
-			return holding{name: e.name, owner: e.owner, keeper: c.address}, i, nil
+			return ownedName{name: e.name, owner: e.owner, contract: c.address}, i, nil
 		}
 		if owner := asAddress(answers[1]); owner != (common.Address{}) {
-			return holding{name: e.name, owner: owner, keeper: e.owner}, i, nil
+			return ownedName{name: e.name, owner: owner, contract: e.owner}, i, nil
 		}
 	}
-	return holding{}, 0, nil
+	return ownedName{}, 0, nil
 }
 
-// siteV1 keeps an existing name's resolver, or gives it its parent's. Missing
+// destinationV1 keeps an existing name's resolver, or gives it its parent's. Missing
 // names go to the account, with their nearest ancestor's resolver, and are
 // wrapped if that ancestor is.
-func (c *Client) siteV1(ctx context.Context, entries []entry, account common.Address) (*site, error) {
+func (c *Client) destinationV1(ctx context.Context, entries []entry, account common.Address) (*destination, error) {
 	name := entries[0].name
 	nearest, missing, err := c.nearestV1(ctx, entries)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.checkHolder(ctx, name, nearest, account); err != nil {
+	if err := c.checkOwner(ctx, name, nearest, account); err != nil {
 		return nil, err
 	}
 	if missing == 0 && entries[0].resolver != (common.Address{}) {
-		return &site{resolver: entries[0].resolver, nearest: nearest}, nil
+		return &destination{resolver: entries[0].resolver, nearest: nearest}, nil
 	}
 	above := entries[max(missing, 1)]
 	if above.resolver == (common.Address{}) {
 		return nil, noResolverToShare(name, above.name)
 	}
-	s := &site{resolver: above.resolver, nearest: nearest}
+	s := &destination{resolver: above.resolver, nearest: nearest}
 	if missing == 0 {
-		s.add("set the resolver of "+name, gasPlain, nearest.keeper, c.registry.PackSetResolver(Namehash(name), s.resolver))
+		s.add("set the resolver of "+name, gasPlain, nearest.contract, c.registry.PackSetResolver(Namehash(name), s.resolver))
 	}
 	for i, e := range slices.Backward(entries[:missing]) {
 		parent, label := Namehash(entries[i+1].name), firstLabel(e.name)
-		if nearest.keeper == c.address {
+		if nearest.contract == c.address {
 			s.add("create "+e.name, gasPlain, c.address, c.registry.PackSetSubnodeRecord(parent, labelhash(label), account, s.resolver, 0))
 		} else {
-			s.add("create "+e.name, gasToken+gasToStore(e.name), nearest.keeper,
+			s.add("create "+e.name, gasToken+gasToStore(e.name), nearest.contract,
 				contracts.NewINameWrapper().PackSetSubnodeRecord(parent, label, account, s.resolver, 0, 0, 0))
 		}
 	}

@@ -31,16 +31,16 @@ func ownerRoles() *big.Int {
 	return roles
 }
 
-// siteV2 walks down from the root registry to the nearest registered name. If
+// destinationV2 walks down from the root registry to the nearest registered name. If
 // that has a registry of its own, the next label is registered there. A name
 // with no registry to be in needs none: the resolver above answers for it.
-func (c *Client) siteV2(ctx context.Context, registry common.Address, name string, account common.Address) (*site, error) {
+func (c *Client) destinationV2(ctx context.Context, registry common.Address, name string, account common.Address) (*destination, error) {
 	var (
 		none    common.Address
-		s       = &site{}
+		s       = &destination{}
 		free    string // the name that can be registered, if any
 		encoder = contracts.NewIRegistryV2()
-		names   = lineage(name)
+		names   = withAncestors(name)
 	)
 	for _, at := range slices.Backward(names[:len(names)-1]) {
 		if registry == none {
@@ -65,13 +65,13 @@ func (c *Client) siteV2(ctx context.Context, registry common.Address, name strin
 			free = at
 			break
 		}
-		s.nearest = holding{name: at, owner: state.LatestOwner, keeper: registry}
+		s.nearest = ownedName{name: at, owner: state.LatestOwner, contract: registry}
 		own := asAddress(answers[1])
 		s.resolver, s.wildcard = cmp.Or(own, s.resolver), at != name || own == none
 		registry = asAddress(answers[2])
 	}
 
-	if err := c.checkHolder(ctx, name, s.nearest, account); errors.Is(err, ErrNotControlled) {
+	if err := c.checkOwner(ctx, name, s.nearest, account); errors.Is(err, ErrNotControlled) {
 		return nil, fmt.Errorf("%w (readers find this name through ENSv2, so the version 1 registry does not count)", err)
 	} else if err != nil {
 		return nil, err

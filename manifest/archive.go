@@ -28,11 +28,7 @@ func tarHeader(f File) []byte {
 	if f.Executable {
 		mode = 0o755
 	}
-	plain := len(f.Path) <= 100
-	for _, c := range f.Path {
-		plain = plain && c <= '~'
-	}
-	if plain {
+	if len(f.Path) <= 100 && !strings.ContainsFunc(f.Path, func(c rune) bool { return c > '~' }) {
 		return ustar(f.Path, '0', mode, f.Size)
 	}
 	// A record starts with its own length, those digits included.
@@ -59,10 +55,8 @@ func ustar(name string, kind byte, mode int, size int64) []byte {
 
 // tarEntry is one entry of an archive.
 type tarEntry struct {
-	path       string
-	kind       byte
-	executable bool
-	data       []byte
+	Content
+	kind byte
 }
 
 // readTar lists the entries of an archive, whose memory they share.
@@ -76,10 +70,10 @@ func readTar(archive []byte) (entries []tarEntry, err error) {
 		if modeErr != nil || sizeErr != nil || size < 0 || padded(size) > int64(len(rest)) {
 			return nil, errors.New("a header is damaged, or a file is cut short")
 		}
-		entry := tarEntry{cmp.Or(longPath, field(0, 100)), block[156], mode&0o100 != 0, rest[:size]}
+		entry := tarEntry{Content{Path: cmp.Or(longPath, field(0, 100)), Data: rest[:size], Executable: mode&0o100 != 0}, block[156]}
 		archive, longPath = rest[padded(size):], ""
 		if entry.kind == 'x' {
-			_, record, _ := strings.Cut(string(entry.data), " path=")
+			_, record, _ := strings.Cut(string(entry.Data), " path=")
 			longPath, _, _ = strings.Cut(record, "\n")
 		} else {
 			entries = append(entries, entry)

@@ -142,12 +142,7 @@ func splitList(text, separators string) (items []string) {
 }
 
 func isRemark(text string) bool {
-	for _, mark := range [...]string{"- ", "-\t", "-- ", "—", "– ", "#", "// "} {
-		if strings.HasPrefix(text, mark) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc([]string{"- ", "-\t", "-- ", "—", "– ", "#", "// "}, func(mark string) bool { return strings.HasPrefix(text, mark) })
 }
 
 func meansNone(text string) bool {
@@ -169,9 +164,7 @@ func toolLike(entry string) bool {
 
 // namesTool reports whether a line is a list of tools, and not a sentence.
 func namesTool(text string) bool {
-	if len(text) > limits.MaxEntrySize {
-		text = text[:limits.MaxEntrySize]
-	}
+	text = text[:min(len(text), limits.MaxEntrySize)]
 	entries, remark, err := bulletEntries(text)
 	if err == nil {
 		return slices.ContainsFunc(entries, toolLike) || len(entries) > 0 && (text[0] == '`' || remark == "" && !strings.HasSuffix(text, "."))

@@ -21,7 +21,7 @@ func opensCapabilities(l *line) bool {
 
 // capabilities reads the block that lines[0] opens, and returns the lines after it.
 func (r *reader) capabilities(lines []line) []line {
-	r.saw(formCapabilities)
+	r.addForm(formCapabilities)
 	marker, lines := &lines[0], lines[1:]
 	end := 0
 	for end < len(lines) && !endsCapabilities(lines[end:]) {
@@ -47,13 +47,14 @@ func (r *reader) capabilities(lines []line) []line {
 		case apart && !comment && !l.indented() && l.kind != bulletLine && (name == "" || !unicode.IsLower(rune(name[0]))):
 			inProse = true
 		}
-		if apart = apart && comment; inProse {
+		apart = apart && comment
+		if inProse {
 			prose = append(prose, *l)
 		} else {
 			if comment && last != keyBlocked {
 				r.strayComment(l, nextContent(lines[i+1:end]))
 			}
-			r.certain(l)
+			r.requireUnambiguous(l)
 			source.WriteString(expandIndent(l.raw))
 		}
 		source.WriteByte('\n')

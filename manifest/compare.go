@@ -93,9 +93,9 @@ func (m *Manifest) CompareArchive(archive []byte) ([]Change, error) {
 	seen := make(map[string]bool, len(pinned))
 	found := make([]foundFile, len(entries))
 	for i, e := range entries {
-		want, ok := pinned[e.path]
-		same := ok && !seen[e.path] && e.kind == '0' && e.executable == want.Executable && want.matches(bytes.NewReader(e.data))
-		found[i], seen[e.path] = foundFile{e.path, same}, true
+		want, ok := pinned[e.Path]
+		same := ok && !seen[e.Path] && e.kind == '0' && e.Executable == want.Executable && want.matches(bytes.NewReader(e.Data))
+		found[i], seen[e.Path] = foundFile{e.Path, same}, true
 	}
 	list := changes(pinned, found)
 	if len(list) == 0 && (int64(len(archive)) != m.Archive.Size || sha256.Sum256(archive) != m.Archive.SHA256) {

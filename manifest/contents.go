@@ -35,7 +35,8 @@ func (s *Skill) WithIgnored(packed []Content) []Content {
 	}
 	all, err := s.contents(true)
 	if err != nil {
-		if all = slices.Clone(packed); i < 0 {
+		all = slices.Clone(packed)
+		if i < 0 {
 			all, i = slices.Insert(all, 0, Content{Path: ignoreFile}), 0
 		}
 		all[i].Data, all[i].Fault = nil, fmt.Errorf("what it leaves out is too much, or closed to this user; verify a copy without that (%w)", err)
@@ -68,7 +69,8 @@ func (s *Skill) contents(whole bool) ([]Content, error) {
 	}
 	contents := make([]Content, len(f.members))
 	err = f.each(func(i int, m member) error {
-		if contents[i] = (Content{Path: m.path, Executable: m.executable(), Fault: m.fault}); m.fault != nil {
+		contents[i] = Content{Path: m.path, Executable: m.executable(), Fault: m.fault}
+		if m.fault != nil {
 			return nil
 		}
 		contents[i].Data = make([]byte, m.info.Size())
@@ -93,7 +95,7 @@ func (m *Manifest) Unpack(archive []byte) ([]Content, error) {
 	entries, err := readTar(archive)
 	contents := make([]Content, len(entries))
 	for i, e := range entries {
-		contents[i] = Content{Path: e.path, Data: e.data, Executable: e.executable}
+		contents[i] = e.Content
 	}
 	return contents, err
 }

@@ -10,7 +10,7 @@ import (
 // findPrivateKey returns the line of a private key in a file, or 0. A marker
 // with no key after it, as in documentation, does not count.
 func findPrivateKey(p string, data []byte) int {
-	data = narrow(data)
+	data = stripWideEncoding(data)
 	at := max(findArmouredKey(data), findWalletKey(filename.Fold(path.Base(p)), data))
 	if at < 0 {
 		return 0
@@ -18,9 +18,9 @@ func findPrivateKey(p string, data []byte) int {
 	return 1 + bytes.Count(data[:at], []byte("\n"))
 }
 
-// narrow returns UTF-16 or UTF-32 text in a form where its ASCII can be searched. A
+// stripWideEncoding returns UTF-16 or UTF-32 text in a form where its ASCII can be searched. A
 // shell on Windows may append such text to a file of any encoding, with no mark.
-func narrow(data []byte) []byte {
+func stripWideEncoding(data []byte) []byte {
 	startsWide := bytes.IndexByte(data[:min(len(data), 4)], 0) >= 0
 	if startsWide || bytes.Contains(data, []byte("E\x00Y\x00")) || bytes.Contains(data, []byte("e\x00y\x00")) {
 		data = bytes.ReplaceAll(data, []byte{0}, nil)
@@ -34,7 +34,7 @@ func findArmouredKey(data []byte) int {
 		return followsPrivate(data[at+len("VATE"):]) && !bytes.Contains(data[max(0, at-24):at], []byte("-END "))
 	}
 	isAge := func(at int) bool {
-		return bytes.HasSuffix(data[:at], []byte("AGE-SECRET-")) && varied(leadingRun(data[at+len("KEY-1"):]), 58)
+		return bytes.HasSuffix(data[:at], []byte("AGE-SECRET-")) && looksRandom(leadingRun(data[at+len("KEY-1"):]), 58)
 	}
 	// A search is quickest from a rare letter, so these start in mid-word.
 	return max(indexWhere(data, "VATE", isPEM), indexWhere(data, "vate", isPEM), indexWhere(data, "KEY-1", isAge))
@@ -75,7 +75,7 @@ func isArmouredKey(rest []byte) bool {
 	}
 	for len(body) > 0 && needed > 0 {
 		run := leadingRun(body)
-		if varied(run, 40) {
+		if looksRandom(run, 40) {
 			needed -= len(run)
 		}
 		body = body[max(1, len(run)):]
@@ -92,9 +92,9 @@ func leadingRun(text []byte) []byte {
 	return text[:n]
 }
 
-// varied reports whether run has at least size characters and is no filler, such
+// looksRandom reports whether run has at least size characters and is no filler, such
 // as XXXX or 1234 over and over.
-func varied(run []byte, size int) bool {
+func looksRandom(run []byte, size int) bool {
 	if len(run) < size {
 		return false
 	}

@@ -38,9 +38,9 @@ type line struct {
 	underlined bool
 	// block is the number of the first line of its paragraph or comment.
 	block int
-	// doubt is the number of an earlier line that opens a comment or a fence
+	// unclosed is the number of an earlier line that opens a comment or a fence
 	// with no proper end, so that readers differ on whether this line is in it.
-	doubt int
+	unclosed int
 }
 
 // outline is the lines of a body.
@@ -72,8 +72,8 @@ func (r *reader) outline(body string, first int) []line {
 
 	blocks := []util.PrioritizedValue[parser.BlockParser]{}
 	for i, p := range []parser.BlockParser{
-		parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), metered{parser.NewListParser(), &o}, parser.NewListItemParser(),
-		parser.NewCodeBlockParser(), parser.NewATXHeadingParser(), parser.NewFencedCodeBlockParser(), metered{parser.NewBlockquoteParser(), &o},
+		parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), limitedParser{parser.NewListParser(), &o}, parser.NewListItemParser(),
+		parser.NewCodeBlockParser(), parser.NewATXHeadingParser(), parser.NewFencedCodeBlockParser(), limitedParser{parser.NewBlockquoteParser(), &o},
 		commentsOnly{parser.NewHTMLBlockParser()}, parser.NewParagraphParser(),
 	} {
 		blocks = append(blocks, util.Prioritized(p, i))
@@ -110,14 +110,14 @@ func countMarkers(raw string) (n int) {
 	return n
 }
 
-// metered stops a container parser at the limits, since every open container
+// limitedParser stops a container parser at the limits, since every open container
 // adds to the time and memory that every line costs.
-type metered struct {
+type limitedParser struct {
 	parser.BlockParser
 	outline *outline
 }
 
-func (m metered) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
+func (m limitedParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
 	o := m.outline
 	if o.work++; o.tooDeep == 0 && (o.work > limits.MaxNestedLines || len(pc.OpenedBlocks()) > 2*limits.MaxNesting) {
 		at, _ := reader.Position()
@@ -211,7 +211,7 @@ func (o *outline) markFence(first, last int) {
 	for i := first; i <= last; i++ {
 		o.lines[i].kind = codeLine
 		if unclosed && i > first {
-			o.lines[i].kind, o.lines[i].doubt = proseLine, o.lines[first].number
+			o.lines[i].kind, o.lines[i].unclosed = proseLine, o.lines[first].number
 		}
 	}
 }
@@ -227,7 +227,7 @@ func (o *outline) dropComments(body string) {
 	clean, done := []byte(nil), 0
 	for i := range o.lines {
 		l := &o.lines[i]
-		for end := l.start + len(l.raw); l.kind != codeLine && l.doubt == 0 && done < end; {
+		for end := l.start + len(l.raw); l.kind != codeLine && l.unclosed == 0 && done < end; {
 			from := max(done, l.start)
 			open := commentStart(body[from:end])
 			if open < 0 {
@@ -241,7 +241,7 @@ func (o *outline) dropComments(body string) {
 			last := o.index(done - 1)
 			if done == len(body) || o.lines[last].block != l.block {
 				for j := i + 1; j <= last; j++ {
-					o.lines[j].doubt = l.number
+					o.lines[j].unclosed = l.number
 				}
 				break
 			}

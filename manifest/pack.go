@@ -101,7 +101,7 @@ func (f *folder) pack(secretPaths []string) ([]File, []byte, error) {
 			return f.problem(m.path, err)
 		}
 		if line := findPrivateKey(m.path, data); line > 0 {
-			return f.refusal(m.path, line, errors.New("this is a private key"+forGood))
+			return f.refusal(m.path, line, errors.New("this is a private key"+foreverPublic))
 		}
 		files[i].SHA256 = sha256.Sum256(data)
 		return nil

@@ -103,15 +103,15 @@ func (r *reader) warn(line int, format string, args ...any) {
 	}
 }
 
-// passOver reports text that looks like a declaration and is not read as one.
-func (r *reader) passOver(restricts bool, line int, format string, args ...any) {
+// reportUnread reports text that looks like a declaration and is not read as one.
+func (r *reader) reportUnread(restricts bool, line int, format string, args ...any) {
 	r.warn(line, format, args...)
 	if restricts && r.unread == nil {
 		r.unread = r.problem(line, format, args...)
 	}
 }
 
-func (r *reader) saw(written form) {
+func (r *reader) addForm(written form) {
 	if !slices.Contains(r.skill.forms, written) {
 		r.skill.forms = append(r.skill.forms, written)
 	}
@@ -153,7 +153,7 @@ func (r *reader) set(key string, line int, value string) {
 		}
 		c.MaxExternalCallsPerSession = &n
 	} else {
-		on, ok := truth(value)
+		on, ok := parseBool(value)
 		if !ok {
 			r.fail(line, "%s must be true or false, not %.60q", key, value)
 		}
@@ -165,7 +165,7 @@ func (r *reader) set(key string, line int, value string) {
 	r.settings[key] = setting{value, line}
 }
 
-func truth(value string) (on, ok bool) {
+func parseBool(value string) (on, ok bool) {
 	switch strings.ToLower(value) {
 	case "true", "yes":
 		return true, true

@@ -13,7 +13,7 @@ import (
 	"github.com/clawguard/clawguard/internal/filename"
 )
 
-const forGood = ", and published files are public for good"
+const foreverPublic = ", and published files are public for good"
 
 // credentialNames are refused beside those that [Skill.Pack] is given.
 var credentialNames = []string{"settings.local.json", ".credentials.json", "_netrc"}
@@ -45,11 +45,11 @@ func checkSecretName(p string, protected []string) error {
 	copied := original != name && matchesAtAnyDepth(protected, append(slices.Clip(names[:len(names)-1]), original))
 	switch ext := path.Ext(original); {
 	case ext == ".p12" || ext == ".pfx":
-		return errors.New("a key store holds a private key" + forGood)
+		return errors.New("a key store holds a private key" + foreverPublic)
 	case dotenvName().MatchString(original) && !filename.IsTemplate(name):
-		return errors.New("a dotenv file holds secrets" + forGood + " (a template may be called .env.example)")
+		return errors.New("a dotenv file holds secrets" + foreverPublic + " (a template may be called .env.example)")
 	case copied || matchesAtAnyDepth(protected, names):
-		return errors.New("credentials are kept under this name" + forGood)
+		return errors.New("credentials are kept under this name" + foreverPublic)
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ func (r *reader) body(lines []line) {
 	for len(lines) > 0 && r.err == nil {
 		head := &lines[0]
 		if opensCapabilities(head) {
-			r.certain(head)
+			r.requireUnambiguous(head)
 			lines, above = r.capabilities(lines), noSection
 			continue
 		}
@@ -41,8 +41,8 @@ func (r *reader) body(lines []line) {
 		case s == constraintsSection:
 			constraints, above = append(constraints, part[1:]), noSection
 		default:
-			r.certain(head)
-			r.saw(formSections)
+			r.requireUnambiguous(head)
+			r.addForm(formSections)
 			r.tools(s, part)
 			above, aboveLevel = s, head.level
 		}
@@ -52,10 +52,10 @@ func (r *reader) body(lines []line) {
 	}
 }
 
-// certain refuses a declaration that some readers would not see.
-func (r *reader) certain(l *line) {
-	if l.doubt > 0 {
-		r.fail(l.number, "%s", doubtMessage(l))
+// requireUnambiguous refuses a declaration that some readers would not see.
+func (r *reader) requireUnambiguous(l *line) {
+	if l.unclosed > 0 {
+		r.fail(l.number, "%s", unclosedMessage(l))
 	}
 }
 
@@ -100,13 +100,13 @@ func (r *reader) tools(s section, part []line) {
 		case err != nil:
 			r.fail(l.number, "under %s: %v", s, err)
 		default:
-			r.certain(l)
+			r.requireUnambiguous(l)
 			r.add(key, l.number, entries)
 			listed = true
 		}
 	}
 	if !listed && mention != nil {
-		r.passOver(s == blockedSection, mention.number, "%s has no bullets, and code and sentences declare nothing: write each tool as \"- TOOL\"", s)
+		r.reportUnread(s == blockedSection, mention.number, "%s has no bullets, and code and sentences declare nothing: write each tool as \"- TOOL\"", s)
 	}
 }
 
@@ -149,14 +149,14 @@ func (r *reader) constraints(part []line) {
 		key, exact := matchKey(name)
 		switch {
 		case isConstraint(key) && exact && !l.quoted && !strings.ContainsAny(name, "[~"):
-			r.certain(l)
+			r.requireUnambiguous(l)
 			r.set(key, l.number, settingValue(value))
 		case isConstraint(key) && (strayKey(text) != "" || isSnakeCase(name)):
-			r.passOver(true, l.number, "cannot read the constraint %q: write \"- %s: VALUE\"", name, key)
+			r.reportUnread(true, l.number, "cannot read the constraint %q: write \"- %s: VALUE\"", name, key)
 		case ok && l.kind == bulletLine && isSnakeCase(name) && slices.Contains(r.skill.forms, formSections):
 			r.fail(l.number, "unknown constraint %q: there are %s and %s", name, keyMaxCalls, keyConfirm)
 		case l.kind == bulletLine && mentionsConstraint(text) != "":
-			r.passOver(true, l.number, "cannot read this constraint: write \"- %s: VALUE\"", mentionsConstraint(text))
+			r.reportUnread(true, l.number, "cannot read this constraint: write \"- %s: VALUE\"", mentionsConstraint(text))
 		default:
 			r.stray(l, nextContent(part[i+1:]))
 		}

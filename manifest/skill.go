@@ -120,7 +120,8 @@ func Read(dir, name string) (*Skill, error) {
 		return nil, err
 	}
 	skill.Dir, skill.digest = resolved, sha256.Sum256(data)
-	if skill.Name = skill.ID; name != "" {
+	skill.Name = skill.ID
+	if name != "" {
 		skill.ID = name
 	} else if !ValidLabel(skill.ID) {
 		skill.ID = filepath.Base(resolved)

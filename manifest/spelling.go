@@ -172,7 +172,7 @@ func strayKey(text string) string {
 	value = strings.TrimLeft(value, " *")
 	if isConstraint(key) {
 		value = settingValue(value)
-		if _, ok := truth(value); ok || value != "" && unicode.IsDigit(rune(value[0])) {
+		if _, ok := parseBool(value); ok || value != "" && unicode.IsDigit(rune(value[0])) {
 			return key
 		}
 		return ""

@@ -20,7 +20,7 @@ func (r *reader) prose(part []line, like section) {
 		}
 		r.stray(l, nextContent(part[i+1:]))
 		if like != noSection && l.kind != headingLine && listsTool(l) {
-			r.passOver(like == blockedSection, l.number, "%.60q is not read, since it is not directly under a \"## %s\" heading: put it there, or reword it", l.text, like)
+			r.reportUnread(like == blockedSection, l.number, "%.60q is not read, since it is not directly under a \"## %s\" heading: put it there, or reword it", l.text, like)
 			like = noSection
 		}
 		if strings.Contains(l.text, "ools") || strings.Contains(l.text, "OOLS") { // spares most lines the match
@@ -53,21 +53,21 @@ func (r *reader) stray(l, next *line) {
 
 	switch {
 	case key == "" && !label && !marker:
-	case l.doubt > 0:
-		r.passOver(restricts, l.number, "%s", doubtMessage(l))
+	case l.unclosed > 0:
+		r.reportUnread(restricts, l.number, "%s", unclosedMessage(l))
 	case marker:
-		r.passOver(restricts, l.number, "[CAPABILITIES] is not read here: give it a line of its own, outside any list or quote")
+		r.reportUnread(restricts, l.number, "[CAPABILITIES] is not read here: give it a line of its own, outside any list or quote")
 	case key == "":
-		r.passOver(restricts, l.number, "%.60q is not a heading, so the list after it is not read: write \"## %s\", outside any list or quote", l.text, s)
+		r.reportUnread(restricts, l.number, "%.60q is not a heading, so the list after it is not read: write \"## %s\", outside any list or quote", l.text, s)
 	case isConstraint(key):
-		r.passOver(restricts, l.number, "%s is not read here: put it under a \"## Constraints\" heading", key)
+		r.reportUnread(restricts, l.number, "%s is not read here: put it under a \"## Constraints\" heading", key)
 	case !r.hasFrontmatter && len(r.skill.forms) == 0 && strings.HasPrefix(l.raw, key+":"):
 		r.fail(l.number, "%s is outside the frontmatter, which must start the file and stand between two --- lines", key)
 	default:
-		r.passOver(restricts, l.number, "%s is not read here: put it in the frontmatter, or in a code fence if it is an example", key)
+		r.reportUnread(restricts, l.number, "%s is not read here: put it in the frontmatter, or in a code fence if it is an example", key)
 	}
 }
 
-func doubtMessage(l *line) string {
-	return fmt.Sprintf("this may be inside the comment or code fence that opens on line %d: close that, and start a comment of several lines on a line of its own", l.doubt)
+func unclosedMessage(l *line) string {
+	return fmt.Sprintf("this may be inside the comment or code fence that opens on line %d: close that, and start a comment of several lines on a line of its own", l.unclosed)
 }

@@ -53,7 +53,7 @@ func findWalletKey(name string, data []byte) int {
 	for start, end := nextLongWord(data, 0); start >= 0; start, end = nextLongWord(data, end) {
 		word := data[start:end]
 		labelled := slices.ContainsFunc(keyPrefixes[:], func(prefix string) bool { return bytes.HasPrefix(word, []byte(prefix)) })
-		if labelled && len(word) <= 112 && varied(word, 63) || (isHexKey(word) || isBase58Key(word)) && code.namesKey(start) {
+		if labelled && len(word) <= 112 && looksRandom(word, 63) || (isHexKey(word) || isBase58Key(word)) && code.namesKey(start) {
 			return start
 		}
 	}
@@ -71,8 +71,8 @@ func findWalletKey(name string, data []byte) int {
 // isKeyFile reports whether a file is nothing but a key, and is named like one.
 func isKeyFile(name string, text []byte) bool {
 	named := slices.ContainsFunc([]string{"key", "wallet", "secret", "deployer", "signer", ".pk", "id.json"}, func(word string) bool { return strings.Contains(name, word) })
-	honest := slices.ContainsFunc([]string{"pub", "sha", "hash", "sum", "addr"}, func(word string) bool { return strings.Contains(name, word) })
-	return named && !honest && (isHexKey(text) || isBase58Key(text) || isByteKey(text))
+	harmless := slices.ContainsFunc([]string{"pub", "sha", "hash", "sum", "addr"}, func(word string) bool { return strings.Contains(name, word) })
+	return named && !harmless && (isHexKey(text) || isBase58Key(text) || isByteKey(text))
 }
 
 // nextLongWord returns the next run of at least minKeySize letters and digits, or -1.
@@ -100,21 +100,21 @@ func isHexKey(text []byte) bool {
 		return false
 	}
 	text = bytes.TrimPrefix(bytes.ToLower(text), []byte("0x"))
-	return len(text) == 64 && len(bytes.Trim(text, "0123456789abcdef")) == 0 && varied(text, 64) &&
+	return len(text) == 64 && len(bytes.Trim(text, "0123456789abcdef")) == 0 && looksRandom(text, 64) &&
 		!slices.Contains(developmentKeys[:], string(text[:16]))
 }
 
 // isBase58Key knows Bitcoin's and Solana's by their lengths.
 func isBase58Key(text []byte) bool {
 	return slices.Contains([]int{51, 52, 87, 88}, len(text)) && len(leadingRun(text)) == len(text) &&
-		!bytes.ContainsAny(text, "0OIl+/") && varied(text, len(text))
+		!bytes.ContainsAny(text, "0OIl+/") && looksRandom(text, len(text))
 }
 
 // isByteKey reports whether text starts with a list of 64 bytes, as Solana writes a key.
 func isByteKey(text []byte) bool {
 	text = text[:min(len(text), 1024)]
 	end := bytes.IndexAny(text[min(len(text), 1):], "[]") + 2
-	return end > 2*64 && byteList().Match(text[:end]) && varied(text[:end], 100)
+	return end > 2*64 && byteList().Match(text[:end]) && looksRandom(text[:end], 100)
 }
 
 // walletCode is a file in which something has the shape of a key.

@@ -84,7 +84,7 @@ func (y *yamlReader) mapping(m *yaml.Node) {
 		case key != "" && (y.form == formCapabilities || key == keyAllowed):
 			y.fail(line, "unknown key %q: did you mean %s?", name, y.spelling(key))
 		case key != "":
-			y.passOver(limiting(key), line, "unknown key %q: did you mean %s?", name, key)
+			y.reportUnread(limiting(key), line, "unknown key %q: did you mean %s?", name, key)
 		case y.form == formCapabilities:
 			y.fail(line, "unknown key %.60q: a [CAPABILITIES] block has allowed_tools, blocked_tools, %s and %s", name, keyMaxCalls, keyConfirm)
 		default:
@@ -116,7 +116,7 @@ func (y *yamlReader) list(name, key string, line int, value *yaml.Node) {
 		y.fail(line, "%s is also on line %d: merge the two", name, earlier)
 	}
 	y.seen[name] = line
-	y.saw(y.form)
+	y.addForm(y.form)
 	if y.form == formFrontmatter && name != key {
 		y.warn(line, "%q is read as %s, but agent hosts may know only that spelling", name, key)
 	}
@@ -159,7 +159,7 @@ func (y *yamlReader) unrelated(parent string, n *yaml.Node, depth int) {
 	if n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 		for text := range strings.Lines(n.Value) {
 			if key := strayKey(strings.TrimSpace(text)); key != "" && yamlKey(text) != "" {
-				y.passOver(limiting(key), y.line(n), "%s is part of the text of %.60q, so it is not read: unindent it", key, parent)
+				y.reportUnread(limiting(key), y.line(n), "%s is part of the text of %.60q, so it is not read: unindent it", key, parent)
 			}
 		}
 	}
@@ -172,7 +172,7 @@ func (y *yamlReader) unrelated(parent string, n *yaml.Node, depth int) {
 				key, exact = keyBlocked, true
 			}
 			if exact {
-				y.passOver(limiting(key), y.line(n.Content[i]), "%q is not read under %.60q: write %s at the top level", name, parent, key)
+				y.reportUnread(limiting(key), y.line(n.Content[i]), "%q is not read under %.60q: write %s at the top level", name, parent, key)
 			}
 			i++
 		}

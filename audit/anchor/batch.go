@@ -47,23 +47,11 @@ func encodeBatch(span audit.Span, after shipment) []byte {
 
 // storedBatch is one uploaded run of a log.
 type storedBatch struct {
-	// First is the sequence of the first leaf.
-	First int64
-	// Previous names the batch before, and is zero if First is 0.
-	Previous storage.Ref
-	// Checkpoint is the tree up to and including the last leaf.
-	Checkpoint audit.Checkpoint
-	// Signed is its signed form.
-	Signed string
-	// Leaves are for [audit.ParseLeaf], and for hashing.
-	Leaves [][]byte
-}
-
-func (b storedBatch) leafBytes() (size int64) {
-	for _, leaf := range b.Leaves {
-		size += int64(len(leaf)) + 1
-	}
-	return size
+	header
+	// tree is what the header's checkpoint says: the tree up to and including the last leaf.
+	tree      audit.Checkpoint
+	leaves    [][]byte
+	leafBytes int64 // their length, with line breaks
 }
 
 // parseBatch reads a batch of the log with the given signing key, and checks its
@@ -92,5 +80,5 @@ func parseBatch(id storage.Hash, data []byte) (storedBatch, error) {
 	if !ended || int64(count) != checkpoint.Size-h.First || count*minLeafBytes > len(leaves) {
 		return storedBatch{}, fmt.Errorf("the batch does not hold the records from %d up to %d", h.First, checkpoint.Size)
 	}
-	return storedBatch{First: h.First, Previous: h.Previous, Checkpoint: checkpoint, Signed: h.Checkpoint, Leaves: bytes.Split(leaves, []byte("\n"))}, nil
+	return storedBatch{header: h, tree: checkpoint, leaves: bytes.Split(leaves, []byte("\n")), leafBytes: int64(len(leaves)) + 1}, nil
 }

@@ -57,9 +57,9 @@ func writeBundle(ctx context.Context, settings *config.Settings, to config.Home)
 			return 0, err
 		}
 	}
-	logs, err := remembered(from)
+	logs, err := anchoredLogs(from)
 	for _, log := range logs {
-		err = errors.Join(err, remember(to, log))
+		err = errors.Join(err, saveAnchoredLog(to, log))
 	}
 	if err == nil {
 		err = bundleBatches(settings, to)
@@ -72,18 +72,14 @@ func writeBundle(ctx context.Context, settings *config.Settings, to config.Home)
 
 // bundleBatches copies the list of batches, and those of them that a folder stores.
 func bundleBatches(settings *config.Settings, to config.Home) error {
-	var batches []shipment
-	for batch, err := range shipments(settings.Home.AuditDir()) {
-		if err == nil {
-			err = durable.CopyFile(storage.Folder(to.Path("storage")).Path(batch.Ref), storage.Folder(settings.Network.StorageDir).Path(batch.Ref), batch.Ref.Size)
-		}
-		if err != nil {
+	batches, err := shipments(settings.Home.AuditDir())
+	if err != nil || batches == nil {
+		return err
+	}
+	for _, batch := range batches {
+		if err := durable.CopyFile(storage.Folder(to.Path("storage")).Path(batch.Ref), storage.Folder(settings.Network.StorageDir).Path(batch.Ref), batch.Ref.Size); err != nil {
 			return err
 		}
-		batches = append(batches, batch)
-	}
-	if batches == nil {
-		return nil
 	}
 	return new(state).replace(to.AuditDir(), batches)
 }

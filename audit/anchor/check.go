@@ -19,8 +19,9 @@ func Check(ctx context.Context, settings *config.Settings) (faults []error, whol
 	if whole = size <= maxChecked; whole {
 		_, err = log.Verify(ctx)
 	}
-	_, unremembered := remembered(settings.Home)
+	_, unsaved := anchoredLogs(settings.Home)
 	_, uncounted := budget{settings: settings}.read()
-	faults = []error{err, eachShipment(log.Dir(), func(shipment) bool { return true }), unremembered, uncounted}
+	_, unlisted := shipments(log.Dir())
+	faults = []error{err, unlisted, unsaved, uncounted}
 	return slices.DeleteFunc(faults, func(err error) bool { return err == nil }), whole
 }

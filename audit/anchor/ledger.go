@@ -2,6 +2,7 @@ package anchor
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -80,8 +81,8 @@ func (s state) write(dir string) error {
 	return durable.WriteJSON(filepath.Join(dir, stateFile), format, s)
 }
 
-// settle records that the pending batch is in storage.
-func (s *state) settle(dir string) error {
+// commitPending records that the pending batch is in storage.
+func (s *state) commitPending(dir string) error {
 	ledger, err := os.OpenFile(filepath.Join(dir, ledgerFile), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return durable.Explain(err)
@@ -112,59 +113,46 @@ func (s *state) replace(dir string, list []shipment) error {
 	return s.write(dir)
 }
 
-// ledgerLines yields the lines of batches.jsonl that can be read, unchecked. A
+// readLedger returns the lines of batches.jsonl that can be read, unchecked. A
 // missing file has none.
-func ledgerLines(dir string) iter.Seq2[shipment, error] {
-	return func(yield func(shipment, error) bool) {
-		path := filepath.Join(dir, ledgerFile)
-		text, err := os.ReadFile(path)
-		if err != nil && !errors.Is(err, os.ErrNotExist) {
-			yield(shipment{}, durable.Explain(err))
-			return
-		}
-		for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
-			var batch shipment
-			err := json.Unmarshal(line, &batch)
-			if batch.Format > format {
-				yield(shipment{}, fmt.Errorf("%s has format %d: %w", path, batch.Format, durable.ErrNewerFormat))
-				return
-			}
-			if err == nil && !yield(batch, nil) {
-				return
-			}
+func readLedger(dir string) (batches []shipment, _ error) {
+	path := filepath.Join(dir, ledgerFile)
+	text, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, durable.Explain(err)
+	}
+	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
+		var batch shipment
+		err := json.Unmarshal(line, &batch)
+		if batch.Format > format {
+			return batches, fmt.Errorf("%s has format %d: %w", path, batch.Format, durable.ErrNewerFormat)
+		} else if err == nil {
+			batches = append(batches, batch)
 		}
 	}
+	return batches, nil
 }
 
-// shipments yields the uploaded batches, oldest first. An error ends them.
-func shipments(dir string) iter.Seq2[shipment, error] {
-	return func(yield func(shipment, error) bool) {
-		if err := eachShipment(dir, func(s shipment) bool { return yield(s, nil) }); err != nil {
-			yield(shipment{}, err)
-		}
-	}
-}
-
-func eachShipment(dir string, visit func(shipment) bool) error {
+// shipments returns the uploaded batches, oldest first. Beside an error, it returns those before the fault.
+func shipments(dir string) ([]shipment, error) {
 	s, err := readState(dir)
 	if s.Last == (shipment{}) {
-		return err
+		return nil, err
 	}
+	lines, err := readLedger(dir)
+	var sound []shipment
 	var previous shipment
-	for batch, err := range ledgerLines(dir) {
-		if err != nil {
-			return err
-		}
+	for _, batch := range lines {
 		if batch != batch.after(previous) {
 			break
 		}
-		if !visit(batch) || batch == s.Last {
-			return nil
+		sound, previous = append(sound, batch), batch
+		if batch == s.Last {
+			return sound, nil
 		}
-		previous = batch
 	}
-	return fmt.Errorf("%w: the batch from record %d is missing or altered in %s; run `clawguard audit sync` to list it again",
-		audit.ErrDamaged, previous.End.Size, filepath.Join(dir, ledgerFile))
+	return sound, cmp.Or(err, fmt.Errorf("%w: the batch from record %d is missing or altered in %s; run `clawguard audit sync` to list it again",
+		audit.ErrDamaged, previous.End.Size, filepath.Join(dir, ledgerFile)))
 }
 
 // List is [audit.Log.List] with the StorageRoot of each uploaded record, as
@@ -181,20 +169,15 @@ func Follow(ctx context.Context, log *audit.Log, filter audit.Filter) iter.Seq2[
 
 func withRoots(log *audit.Log, records iter.Seq2[audit.Record, error]) iter.Seq2[audit.Record, error] {
 	return func(yield func(audit.Record, error) bool) {
-		next, stop := iter.Pull2(shipments(log.Dir()))
-		defer stop()
-		var batch shipment
-		more := true
+		batches, _ := shipments(log.Dir()) // an error ends the batches, not the records
 		for record, err := range records {
-			for err == nil && more && record.Sequence >= batch.End.Size {
-				batch, _, more = next() // an error ends the batches, not the records
+			for len(batches) > 0 && record.Sequence >= batches[0].End.Size {
+				batches = batches[1:]
 			}
-			if err != nil {
-				yield(audit.Record{}, err)
-				return
+			if len(batches) > 0 && err == nil {
+				record.StorageRoot = batches[0].Ref.Root
 			}
-			record.StorageRoot = batch.Ref.Root
-			if !yield(record, nil) {
+			if !yield(record, err) {
 				return
 			}
 		}

@@ -19,21 +19,21 @@ import (
 	"github.com/clawguard/clawguard/storage"
 )
 
-// notePath is a file that holds a [onchain.AuditLog] which the home has anchored.
+// anchoredLogPath is a file that holds an [onchain.AuditLog] which the home has anchored.
 // It is outside the audit folder, so that losing that folder is noticed.
-func notePath(home config.Home, log onchain.AuditLog) string {
+func anchoredLogPath(home config.Home, log onchain.AuditLog) string {
 	return home.Path("anchors", log.ID().String()+".json")
 }
 
-func remember(home config.Home, log onchain.AuditLog) error {
+func saveAnchoredLog(home config.Home, log onchain.AuditLog) error {
 	var noted onchain.AuditLog
-	if err := durable.ReadJSON(notePath(home, log), format, &noted); err == nil && noted == log || errors.Is(err, durable.ErrNewerFormat) {
+	if err := durable.ReadJSON(anchoredLogPath(home, log), format, &noted); err == nil && noted == log || errors.Is(err, durable.ErrNewerFormat) {
 		return err
 	}
-	return durable.WriteJSON(notePath(home, log), format, log)
+	return durable.WriteJSON(anchoredLogPath(home, log), format, log)
 }
 
-func remembered(home config.Home) (logs []onchain.AuditLog, _ error) {
+func anchoredLogs(home config.Home) (logs []onchain.AuditLog, _ error) {
 	files, err := os.ReadDir(home.Path("anchors"))
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, err
@@ -51,7 +51,7 @@ func remembered(home config.Home) (logs []onchain.AuditLog, _ error) {
 	return logs, nil
 }
 
-// Local is a home's own log, held against the network. It needs no key.
+// Local is a home's own log, to be compared with the network. It needs no key.
 type Local struct {
 	Log     *audit.Log
 	Network Network
@@ -59,9 +59,9 @@ type Local struct {
 }
 
 // anchors returns what the chain holds of each log that the home has anchored, the
-// largest first. If it recalls none, it asks for the one that it would anchor now.
+// largest first. If it has saved none, it asks for the one that it would anchor now.
 func (l Local) anchors(ctx context.Context) (*onchain.Registry, []onchain.Anchor, error) {
-	logs, err := remembered(l.Home)
+	logs, err := anchoredLogs(l.Home)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -127,11 +127,12 @@ func (l Local) Verify(ctx context.Context) (Report, error) {
 		for _, anchor := range anchors {
 			if anchor.Size > 0 && l.Log.Replaces(anchor.Key) {
 				err = fmt.Errorf("%w\nthis home anchored %d records as the log %s; if you retired that log on purpose, delete %s",
-					err, anchor.Size, anchor.ID(), notePath(l.Home, anchor.AuditLog))
+					err, anchor.Size, anchor.ID(), anchoredLogPath(l.Home, anchor.AuditLog))
 			}
 		}
 	}
-	if err := cmp.Or(err, eachShipment(l.Log.Dir(), func(shipment) bool { return true }), unread); err != nil {
+	_, unlisted := shipments(l.Log.Dir())
+	if err := cmp.Or(err, unlisted, unread); err != nil {
 		return Report{}, err
 	}
 	report.Records, report.Lost = verified.Records, verified.Lost
@@ -162,7 +163,7 @@ func (l Local) Prove(ctx context.Context, sequence int64) (_ Proof, anchored boo
 		return Proof{}, false, err
 	}
 	anchor := withKey(anchors, proof.Log)
-	if err := holds(ctx, l.Log, anchor.Tree); err != nil {
+	if err := checkPrefix(ctx, l.Log, anchor.Tree); err != nil {
 		return Proof{}, false, err
 	}
 	if anchored = sequence < anchor.Size; anchored {

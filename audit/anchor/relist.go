@@ -21,16 +21,13 @@ func (r *round) relist(ctx context.Context) error {
 	if !r.thorough && length == r.progress.Ledger {
 		return nil
 	}
+	lines, err := readLedger(dir)
+	if err != nil {
+		return err
+	}
 	var list []shipment
 	var last shipment
-	add := func(batch shipment) error {
-		list, last = append(list, batch), batch
-		return nil
-	}
-	for line, err := range ledgerLines(dir) {
-		if err != nil {
-			return err
-		}
+	for _, line := range lines {
 		if line.End.Size <= last.End.Size {
 			continue
 		}
@@ -48,13 +45,15 @@ func (r *round) relist(ctx context.Context) error {
 	}
 	if last.End.Size < uploaded.End.Size {
 		tree := onchain.Tree{Size: uploaded.End.Size, Root: uploaded.Checkpoint.Root}
-		if err := holds(ctx, r.log, tree); err != nil {
+		if err := checkPrefix(ctx, r.log, tree); err != nil {
 			return err
 		}
 		newest := onchain.Anchor{AuditLog: onchain.AuditLog{Key: uploaded.Checkpoint.ID}, Tree: tree, Batch: uploaded.Ref}
-		if err := r.recut(ctx, last, newest, add); err != nil {
+		stored, err := r.recut(ctx, last, newest)
+		if err != nil {
 			return err
 		}
+		list = append(list, stored...)
 	}
 	return r.progress.replace(dir, list)
 }
@@ -62,28 +61,28 @@ func (r *round) relist(ctx context.Context) error {
 // adopt brings a list of batches that is behind the chain, as one from a backup
 // may be, up to date from storage. If storage cannot tell, they are cut afresh.
 func (r *round) adopt(ctx context.Context, anchored onchain.Anchor) error {
-	return r.recut(ctx, r.progress.Last, anchored, func(batch shipment) error {
+	stored, err := r.recut(ctx, r.progress.Last, anchored)
+	for _, batch := range stored {
 		r.progress.Pending = batch
-		return r.progress.settle(r.log.Dir())
-	})
+		if err := r.progress.commitPending(r.log.Dir()); err != nil {
+			return err
+		}
+	}
+	return err
 }
 
-// recut visits the stored batches after previous, up to newest, as far as the
+// recut returns the stored batches after previous, up to newest, as far as the
 // tree reproduces them.
-func (r *round) recut(ctx context.Context, previous shipment, newest onchain.Anchor, visit func(shipment) error) error {
+func (r *round) recut(ctx context.Context, previous shipment, newest onchain.Anchor) (stored []shipment, _ error) {
 	links, err := walkBack(ctx, r.store, newest, previous.End.Size)
 	if isLost(err) {
-		return nil
-	} else if err != nil {
-		return err
+		return nil, nil
 	}
 	for _, link := range slices.Backward(links) {
 		if previous, _, err = r.cut(ctx, previous, link.leafBytes); err != nil || previous.Ref != link.ref {
-			return err
+			break
 		}
-		if err := visit(previous); err != nil {
-			return err
-		}
+		stored = append(stored, previous)
 	}
-	return nil
+	return stored, err
 }

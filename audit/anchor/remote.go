@@ -151,7 +151,7 @@ func (r *reader) advance(ctx context.Context, visit func(leaf []byte, record aud
 		if err := r.hash(batch); err != nil {
 			return err
 		}
-		for i, leaf := range batch.Leaves[first-batch.First:] {
+		for i, leaf := range batch.leaves[first-batch.First:] {
 			record, err := parseAt(leaf, first+int64(i))
 			if err != nil {
 				return err
@@ -167,7 +167,7 @@ func (r *reader) advance(ctx context.Context, visit func(leaf []byte, record aud
 
 // hash adds a batch's new leaves, and checks each root that they reach.
 func (r *reader) hash(batch storedBatch) error {
-	for _, leaf := range batch.Leaves[r.hasher.Size()-batch.First:] {
+	for _, leaf := range batch.leaves[r.hasher.Size()-batch.First:] {
 		r.hasher.Add(leaf)
 		if len(r.earlier) == 0 || r.earlier[0].Size != r.hasher.Size() {
 			continue
@@ -177,10 +177,10 @@ func (r *reader) hash(batch storedBatch) error {
 		}
 		r.agreed, r.earlier = r.hasher.Size(), r.earlier[1:]
 	}
-	if r.hasher.Root() != batch.Checkpoint.Root {
+	if r.hasher.Root() != batch.tree.Root {
 		return fmt.Errorf("%w: records %d to %d are not those that were signed", audit.ErrDamaged, batch.First, r.hasher.Size()-1)
 	}
-	r.signed = batch.Signed
+	r.signed = batch.Checkpoint
 	return nil
 }
 
@@ -214,12 +214,12 @@ func walkBack(ctx context.Context, store storage.Store, anchored onchain.Anchor,
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("the batch that ends with record %d: %w", end-1, err)
-		case batch.Checkpoint.Size != end:
-			return nil, fmt.Errorf("%w: the batch %s should end with record %d, but ends with %d", audit.ErrDamaged, ref.Root, end-1, batch.Checkpoint.Size-1)
-		case len(links) == 0 && batch.Checkpoint.Root != anchored.Root:
+		case batch.tree.Size != end:
+			return nil, fmt.Errorf("%w: the batch %s should end with record %d, but ends with %d", audit.ErrDamaged, ref.Root, end-1, batch.tree.Size-1)
+		case len(links) == 0 && batch.tree.Root != anchored.Root:
 			return nil, fmt.Errorf("%w: the batch that ends with record %d does not have the anchored root", audit.ErrDamaged, end-1)
 		}
-		links = append(links, link{ref, batch.leafBytes()})
+		links = append(links, link{ref, batch.leafBytes})
 		ref, end = batch.Previous, batch.First
 	}
 	return links, nil
@@ -229,7 +229,7 @@ func fetchBatch(ctx context.Context, store storage.Store, key storage.Hash, ref 
 	if ref.Size > maxBatchBytes+maxHeaderBytes {
 		return storedBatch{}, fmt.Errorf("%w: %s is said to have %d bytes, more than any batch", audit.ErrDamaged, ref.Root, ref.Size)
 	}
-	ctx, cancel := context.WithTimeout(ctx, storePatience)
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	data, err := storage.Fetch(ctx, store, ref)
 	switch {

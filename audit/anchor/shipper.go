@@ -199,22 +199,22 @@ func (r *round) uploadAndAnchor(ctx context.Context, size int64) error {
 	if err != nil {
 		return err
 	}
-	if err := holds(ctx, r.log, anchored.Tree); err != nil {
+	if err := checkPrefix(ctx, r.log, anchored.Tree); err != nil {
 		return err
 	}
 	r.status.Anchored = anchored.Size
-	if err := errors.Join(remember(r.settings.Home, log), r.adopt(ctx, anchored)); err != nil {
+	if err := errors.Join(saveAnchoredLog(r.settings.Home, log), r.adopt(ctx, anchored)); err != nil {
 		return err
 	}
 	// What was uploaded before a cap was reached is still anchored.
 	capped := r.upload(ctx, size)
-	if capped != nil && (!errors.Is(capped, ErrCapped) || r.present(ctx, r.progress.Last) != nil) {
+	if capped != nil && (!errors.Is(capped, ErrCapped) || r.checkStored(ctx, r.progress.Last) != nil) {
 		return capped
 	}
 	if last := r.progress.Last; last.End.Size > anchored.Size {
 		err = r.extend(ctx, anchored.Size, onchain.Anchor{AuditLog: log, Tree: onchain.Tree{Size: last.End.Size, Root: last.Checkpoint.Root}, Batch: last.Ref})
 	} else if r.thorough {
-		return r.readable(ctx, anchored)
+		return r.checkReadable(ctx, anchored)
 	}
 	if err != nil {
 		return fmt.Errorf("anchoring the audit log: %w", err)
@@ -235,8 +235,8 @@ func (r *round) extend(ctx context.Context, previousSize int64, next onchain.Anc
 	return err
 }
 
-// holds checks that the local log starts with an anchored tree.
-func holds(ctx context.Context, log *audit.Log, anchored onchain.Tree) error {
+// checkPrefix checks that the local log starts with an anchored tree.
+func checkPrefix(ctx context.Context, log *audit.Log, anchored onchain.Tree) error {
 	size, err := log.Size()
 	if err != nil || anchored.Size == 0 {
 		return err

@@ -106,7 +106,7 @@ func audited(t *testing.T, store storage.Folder, status Status) (tools []string)
 		require.NoError(t, err)
 		batches = append(batches, batch)
 	}
-	require.Equal(t, status.Checkpoint, batches[0].Checkpoint)
+	require.Equal(t, status.Checkpoint, batches[0].tree)
 	files, err := filepath.Glob(filepath.Join(string(store), "0x*"))
 	require.NoError(t, err)
 	require.Len(t, files, len(batches))
@@ -120,7 +120,7 @@ func audited(t *testing.T, store storage.Folder, status Status) (tools []string)
 	})
 	for _, batch := range slices.Backward(batches) {
 		require.EqualValues(t, len(tools), batch.First)
-		for _, leaf := range batch.Leaves {
+		for _, leaf := range batch.leaves {
 			record, err := audit.ParseLeaf(leaf)
 			require.NoError(t, err)
 			require.EqualValues(t, len(tools), record.Sequence)
@@ -130,7 +130,7 @@ func audited(t *testing.T, store storage.Folder, status Status) (tools []string)
 		}
 		root, err := tlog.TreeHash(int64(len(tools)), hashes)
 		require.NoError(t, err)
-		require.EqualValues(t, root, batch.Checkpoint.Root)
+		require.EqualValues(t, root, batch.tree.Root)
 	}
 	return tools
 }

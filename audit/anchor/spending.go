@@ -68,17 +68,14 @@ func (b budget) reserveCoin(most *big.Int) (settle func(spent *big.Int) error, e
 	if err != nil {
 		return nil, err
 	}
-	return func(spent *big.Int) error { return b.release(day, inCoins(most)-inCoins(spent)) }, nil
-}
-
-// release gives back coin that was reserved on that day and not spent.
-func (b budget) release(day string, coin float64) error {
-	spent, err := b.read()
-	if err != nil || spent.Day != day || coin <= 0 {
-		return err
-	}
-	spent.Coin = max(0, spent.Coin-coin)
-	return durable.WriteJSON(b.path(), format, spent)
+	return func(cost *big.Int) error {
+		spent, err := b.read()
+		if err != nil || spent.Day != day || cost.Cmp(most) >= 0 {
+			return err
+		}
+		spent.Coin = max(0, spent.Coin-(inCoins(most)-inCoins(cost)))
+		return durable.WriteJSON(b.path(), format, spent)
+	}, nil
 }
 
 func (b budget) path() string { return b.settings.Home.Path("anchors", "spending.json") }

@@ -14,14 +14,14 @@ import (
 	"github.com/clawguard/clawguard/storage"
 )
 
-// storePatience bounds one request, so that a hung store frees the lock.
-const storePatience = 5 * time.Minute
+// storeTimeout bounds one request, so that a hung store frees the lock.
+const storeTimeout = 5 * time.Minute
 
 // upload sees to it that storage holds at least the first size records.
 func (r *round) upload(ctx context.Context, size int64) (err error) {
 	// After a change of network, a new batch would otherwise link to nothing.
 	if !r.thorough {
-		err = r.present(ctx, r.progress.Last)
+		err = r.checkStored(ctx, r.progress.Last)
 	}
 	if r.thorough || isLost(err) {
 		err = r.restore(ctx)
@@ -32,13 +32,13 @@ func (r *round) upload(ctx context.Context, size int64) (err error) {
 	return err
 }
 
-// present returns nil if storage holds the batch whole. This home made its root from
+// checkStored returns nil if storage holds the batch whole. This home made its root from
 // the bytes that have its SHA-256, so the root, which costs ten times as much, is not made again.
-func (r *round) present(ctx context.Context, batch shipment) error {
+func (r *round) checkStored(ctx context.Context, batch shipment) error {
 	if batch.End.Size == 0 {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, storePatience)
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	body, err := r.store.Open(ctx, batch.Ref)
 	if err != nil {
@@ -59,14 +59,14 @@ func isLost(err error) bool {
 func (r *round) uploadNext(ctx context.Context) error {
 	if pending := r.progress.Pending; pending != (shipment{}) {
 		// An upload whose answer was lost may have arrived.
-		err := r.present(ctx, pending)
+		err := r.checkStored(ctx, pending)
 		if isLost(err) {
 			err = r.putAgain(ctx, r.progress.Last, pending)
 		}
 		if err != nil {
 			return err
 		}
-		return r.progress.settle(r.log.Dir())
+		return r.progress.commitPending(r.log.Dir())
 	}
 	// A batch that no day's allowance covers would wait for ever.
 	limit := r.batchBytes
@@ -87,18 +87,17 @@ func (r *round) uploadNext(ctx context.Context) error {
 	if err := r.put(ctx, batch, data); err != nil {
 		return err
 	}
-	return r.progress.settle(r.log.Dir())
+	return r.progress.commitPending(r.log.Dir())
 }
 
 // restore puts back every uploaded batch that the store has lost or damaged,
 // oldest first, from the local tree.
 func (r *round) restore(ctx context.Context) error {
+	batches, unlisted := shipments(r.log.Dir())
 	var previous shipment
-	for batch, err := range shipments(r.log.Dir()) {
-		if err != nil {
-			return err
-		}
-		if err = r.present(ctx, batch); isLost(err) {
+	for _, batch := range batches {
+		err := r.checkStored(ctx, batch)
+		if isLost(err) {
 			if _, err = r.budget.reserve(spending{Batches: 1, Bytes: batch.Ref.Size}); err == nil {
 				err = r.putAgain(ctx, previous, batch)
 			}
@@ -111,12 +110,12 @@ func (r *round) restore(ctx context.Context) error {
 		}
 		previous = batch
 	}
-	return nil
+	return unlisted
 }
 
-// readable checks that storage holds every batch that an anchor leads to. Those
+// checkReadable checks that storage holds every batch that an anchor leads to. Those
 // in the list have been looked for already.
-func (r *round) readable(ctx context.Context, anchored onchain.Anchor) error {
+func (r *round) checkReadable(ctx context.Context, anchored onchain.Anchor) error {
 	if anchored.Batch == r.progress.Last.Ref {
 		return nil
 	}
@@ -156,7 +155,7 @@ func (r *round) putAgain(ctx context.Context, previous, batch shipment) error {
 }
 
 func (r *round) put(ctx context.Context, batch shipment, data []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, storePatience)
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	refs, err := r.store.Put(ctx, data)
 	if err == nil && (len(refs) != 1 || refs[0] != batch.Ref) {

@@ -42,7 +42,7 @@ type Anchor struct {
 
 // Anchor returns the newest anchor of the log with the given public id.
 func (r *Registry) Anchor(ctx context.Context, id storage.Hash) (Anchor, error) {
-	raw, err := read(ctx, r, r.abi.PackGetAuditLog(id), r.abi.UnpackGetAuditLog)
+	raw, err := read(ctx, r, r.abi.UnpackGetAuditLog, r.abi.PackGetAuditLog(id))
 	if err != nil || raw.Size == 0 {
 		return Anchor{}, err
 	}
@@ -75,7 +75,8 @@ func (r *Registry) History(ctx context.Context, newest Anchor) (trees []Tree, wh
 	trees = []Tree{newest.Tree}
 	size, block, width := uint64(newest.Size), newest.block, newest.block
 	for size > 0 {
-		events, err := r.anchorEvents(ctx, newest.ID(), block-min(block, width), block)
+		const mostRequests = 256 // past that, block by block is likely to be quicker
+		found, err := events(ctx, r, r.abi.UnpackAnchoredEvent, search{[][]common.Hash{{common.Hash(newest.ID())}}, block - min(block, width), block, mostRequests})
 		switch refused := errors.Is(err, chain.ErrLogsRefused); {
 		case refused && width > 0:
 			width = 0
@@ -84,7 +85,7 @@ func (r *Registry) History(ctx context.Context, newest Anchor) (trees []Tree, wh
 			return nil, false, err
 		}
 		wanted := size
-		for _, event := range slices.Backward(events) {
+		for _, event := range slices.Backward(found) {
 			if event.Size != size || event.PreviousSize >= size {
 				continue
 			}
@@ -99,19 +100,4 @@ func (r *Registry) History(ctx context.Context, newest Anchor) (trees []Tree, wh
 	}
 	slices.Reverse(trees)
 	return trees, size == 0, nil
-}
-
-func (r *Registry) anchorEvents(ctx context.Context, id storage.Hash, from, to uint64) ([]*contracts.SkillRegistryAnchored, error) {
-	const mostRequests = 256 // past that, block by block is likely to be quicker
-	logs, err := r.events(ctx, contracts.SkillRegistryAnchoredEventName, from, to, mostRequests, []common.Hash{common.Hash(id)})
-	if err != nil {
-		return nil, err
-	}
-	events := make([]*contracts.SkillRegistryAnchored, len(logs))
-	for i := range logs {
-		if events[i], err = r.abi.UnpackAnchoredEvent(&logs[i]); err != nil {
-			return nil, r.malformed()
-		}
-	}
-	return events, nil
 }

@@ -7,11 +7,10 @@ import (
 	"github.com/ethereum/go-ethereum/core/types"
 
 	"github.com/clawguard/clawguard/chain"
-	"github.com/clawguard/clawguard/contracts"
 	"github.com/clawguard/clawguard/storage"
 )
 
-// Witness is one account's place to speak about one manifest.
+// Witness is the key of an attestation: an account, and the manifest that it attests to.
 type Witness struct {
 	Manifest storage.Hash
 	Attester common.Address
@@ -29,24 +28,16 @@ func (r *Registry) Attest(ctx context.Context, s *chain.Sender, manifest storage
 }
 
 // Attestations returns what each witness says now, in one round trip.
-func (r *Registry) Attestations(ctx context.Context, witnesses []Witness) ([]Attestation, error) {
-	calls := make([]chain.Call, len(witnesses))
+func (r *Registry) Attestations(ctx context.Context, witnesses []Witness) (attestations []Attestation, _ error) {
+	calls := make([][]byte, len(witnesses))
 	for i, w := range witnesses {
-		calls[i] = chain.Call{To: r.address, Data: r.abi.PackGetAttestation(w.Manifest, w.Attester)}
+		calls[i] = r.abi.PackGetAttestation(w.Manifest, w.Attester)
 	}
-	answers, err := r.client.CallBatch(ctx, calls...)
-	if err != nil {
-		return nil, err
+	answers, err := readAll(ctx, r, r.abi.UnpackGetAttestation, calls...)
+	for _, raw := range answers {
+		attestations = append(attestations, Attestation{raw.Verdict, storage.Ref{Root: raw.ReportRoot, SHA256: raw.ReportHash, Size: int64(raw.ReportSize)}})
 	}
-	attestations := make([]Attestation, len(answers))
-	for i, answer := range answers {
-		raw, err := r.abi.UnpackGetAttestation(answer)
-		if err != nil {
-			return nil, r.malformed()
-		}
-		attestations[i] = Attestation{raw.Verdict, storage.Ref{Root: raw.ReportRoot, SHA256: raw.ReportHash, Size: int64(raw.ReportSize)}}
-	}
-	return attestations, nil
+	return attestations, err
 }
 
 // Witnesses lists who has ever attested to these manifests, oldest first. It may
@@ -57,23 +48,17 @@ func (r *Registry) Witnesses(ctx context.Context, manifests []storage.Hash) (wit
 	wanted, seen := map[storage.Hash]bool{}, map[Witness]bool{}
 	var alternatives []common.Hash
 	for _, manifest := range manifests {
-		if wanted[manifest] = true; len(manifests) <= mostAlternatives {
+		wanted[manifest] = true
+		if len(manifests) <= mostAlternatives {
 			alternatives = append(alternatives, common.Hash(manifest))
 		}
 	}
 	const mostRequests = 1_000 // badges are shown beside another answer, and must not hold it up for long
-	logs, err := r.allEvents(ctx, contracts.SkillRegistryAttestedEventName, mostRequests, alternatives)
-	if err != nil {
-		return nil, err
-	}
-	for _, log := range logs {
-		event, err := r.abi.UnpackAttestedEvent(&log)
-		if err != nil {
-			return nil, r.malformed()
-		}
+	found, err := events(ctx, r, r.abi.UnpackAttestedEvent, search{indexed: [][]common.Hash{alternatives}, requests: mostRequests})
+	for _, event := range found {
 		if w := (Witness{event.ManifestHash, event.Attester}); wanted[w.Manifest] && !seen[w] {
 			seen[w], witnesses = true, append(witnesses, w)
 		}
 	}
-	return witnesses, nil
+	return witnesses, err
 }

@@ -5,8 +5,6 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
-
-	"github.com/clawguard/clawguard/contracts"
 )
 
 // Entries lists every entry, oldest first. Anyone can create one under any name,
@@ -28,19 +26,11 @@ func (r *Registry) Publishers(ctx context.Context, name string) ([]common.Addres
 }
 
 // registered returns the entries whose events have these indexed fields.
-func (r *Registry) registered(ctx context.Context, indexed ...[]common.Hash) ([]Entry, error) {
+func (r *Registry) registered(ctx context.Context, indexed ...[]common.Hash) (entries []Entry, _ error) {
 	const mostRequests = 10_000 // the search is a command's whole job
-	logs, err := r.allEvents(ctx, contracts.SkillRegistryRegisteredEventName, mostRequests, indexed...)
-	if err != nil {
-		return nil, err
+	found, err := events(ctx, r, r.abi.UnpackRegisteredEvent, search{indexed: indexed, requests: mostRequests})
+	for _, event := range found {
+		entries = append(entries, Entry{Publisher: event.Publisher, Name: event.Name})
 	}
-	entries := make([]Entry, len(logs))
-	for i := range logs {
-		event, err := r.abi.UnpackRegisteredEvent(&logs[i])
-		if err != nil {
-			return nil, r.malformed()
-		}
-		entries[i] = Entry{Publisher: event.Publisher, Name: event.Name}
-	}
-	return entries, nil
+	return entries, err
 }

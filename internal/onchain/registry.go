@@ -78,26 +78,10 @@ func firstBlock(id storage.Hash) uint64 {
 	return 0
 }
 
-// events returns the events of one kind in a range of blocks, in at most so many
-// requests. indexed holds the alternatives for each indexed field; none admits any value.
-func (r *Registry) events(ctx context.Context, event string, from, to, requests uint64, indexed ...[]common.Hash) ([]types.Log, error) {
-	topics := append([][]common.Hash{{r.abi.GetABI().Events[event].ID}}, indexed...)
-	return r.client.Logs(ctx, r.address, topics, from, to, requests)
-}
-
-// allEvents returns all such events since the registry was deployed.
-func (r *Registry) allEvents(ctx context.Context, event string, requests uint64, indexed ...[]common.Hash) ([]types.Log, error) {
-	id, err := r.DeploymentID(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return r.events(ctx, event, firstBlock(id), math.MaxUint64, requests, indexed...)
-}
-
 // DeploymentID returns the value that tells this contract from another
 // at the same address, as on a restarted development chain.
 func (r *Registry) DeploymentID(ctx context.Context) (storage.Hash, error) {
-	return read(ctx, r, r.abi.PackDeploymentId(), r.abi.UnpackDeploymentId)
+	return read(ctx, r, r.abi.UnpackDeploymentId, r.abi.PackDeploymentId())
 }
 
 // Query asks for the latest version of an entry that has Hash or, if that is
@@ -109,28 +93,28 @@ type Query struct {
 }
 
 // Records answers the queries in order, in one round trip.
-func (r *Registry) Records(ctx context.Context, queries []Query) ([]Record, error) {
-	calls := make([]chain.Call, len(queries))
+func (r *Registry) Records(ctx context.Context, queries []Query) (records []Record, _ error) {
+	calls := make([][]byte, len(queries))
 	for i, q := range queries {
-		if q.Hash == (storage.Hash{}) {
-			calls[i] = chain.Call{To: r.address, Data: r.abi.PackGetSkillRecord(q.Publisher, q.Name, q.Version)}
+		if q.Hash.IsZero() {
+			calls[i] = r.abi.PackGetSkillRecord(q.Publisher, q.Name, q.Version)
 		} else {
-			calls[i] = chain.Call{To: r.address, Data: r.abi.PackGetSkillRecordByHash(q.Publisher, q.Name, q.Hash)}
+			calls[i] = r.abi.PackGetSkillRecordByHash(q.Publisher, q.Name, q.Hash)
 		}
 	}
-	answers, err := r.client.CallBatch(ctx, calls...)
-	if err != nil {
-		return nil, fmt.Errorf("reading the skill registry: %w", err)
+	answers, err := readAll(ctx, r, r.abi.UnpackGetSkillRecord, calls...) // both functions return this type
+	for _, raw := range answers {
+		records = append(records, Record{
+			Deployment:     raw.DeploymentId,
+			Owner:          raw.Owner,
+			Versions:       raw.Versions,
+			RevokedThrough: raw.RevokedThrough,
+			Version:        raw.Version,
+			Manifest:       storage.Ref{Root: raw.StorageRoot, SHA256: raw.ManifestHash, Size: int64(raw.Size)},
+			Revoked:        raw.Revoked,
+		})
 	}
-	records := make([]Record, len(answers))
-	for i, answer := range answers {
-		raw, err := r.abi.UnpackGetSkillRecord(answer) // both functions return this type
-		if err != nil {
-			return nil, r.malformed()
-		}
-		records[i] = recordOf(raw)
-	}
-	return records, nil
+	return records, err
 }
 
 // Publish appends the manifest as the given version, which must be the next.
@@ -157,31 +141,68 @@ func (r *Registry) RevokeAll(ctx context.Context, s *chain.Sender, e Entry) (*ty
 	return s.Send(ctx, chain.Tx{To: &r.address, Data: r.abi.PackRevokeAll(e.Publisher, e.Name)})
 }
 
-func read[T any](ctx context.Context, r *Registry, data []byte, unpack func([]byte) (T, error)) (none T, err error) {
-	answer, err := r.client.Call(ctx, chain.Call{To: r.address, Data: data})
-	if err != nil {
-		return none, fmt.Errorf("reading the skill registry: %w", err)
+// readAll makes the calls in one round trip, and decodes their answers.
+func readAll[T any](ctx context.Context, r *Registry, unpack func([]byte) (T, error), data ...[]byte) ([]T, error) {
+	calls := make([]chain.Call, len(data))
+	for i := range data {
+		calls[i] = chain.Call{To: r.address, Data: data[i]}
 	}
-	value, err := unpack(answer)
+	answers, err := r.client.CallBatch(ctx, calls...)
 	if err != nil {
-		return none, r.malformed()
+		return nil, fmt.Errorf("reading the skill registry: %w", err)
 	}
-	return value, nil
+	values := make([]T, len(answers))
+	for i, answer := range answers {
+		if values[i], err = unpack(answer); err != nil {
+			return nil, r.malformed()
+		}
+	}
+	return values, nil
+}
+
+func read[T any](ctx context.Context, r *Registry, unpack func([]byte) (T, error), data []byte) (none T, _ error) {
+	values, err := readAll(ctx, r, unpack, data)
+	if err != nil {
+		return none, err
+	}
+	return values[0], nil
+}
+
+// search asks for the registry's events of one kind.
+type search struct {
+	// indexed holds the alternatives for each indexed field. None admits any value.
+	indexed [][]common.Hash
+	// first and last are blocks. With no last, it is for all events since the registry was deployed.
+	first, last uint64
+	// requests is the most that it may take.
+	requests uint64
+}
+
+// events returns the events of the kind that unpack decodes, oldest first.
+func events[T interface{ ContractEventName() string }](ctx context.Context, r *Registry, unpack func(*types.Log) (*T, error), s search) ([]*T, error) {
+	if s.last == 0 {
+		id, err := r.DeploymentID(ctx)
+		if err != nil {
+			return nil, err
+		}
+		s.first, s.last = firstBlock(id), math.MaxUint64
+	}
+	var kind T
+	topics := append([][]common.Hash{{r.abi.GetABI().Events[kind.ContractEventName()].ID}}, s.indexed...)
+	logs, err := r.client.Logs(ctx, r.address, topics, s.first, s.last, s.requests)
+	if err != nil {
+		return nil, err
+	}
+	found := make([]*T, len(logs))
+	for i := range logs {
+		if found[i], err = unpack(&logs[i]); err != nil {
+			return nil, r.malformed()
+		}
+	}
+	return found, nil
 }
 
 // malformed leaves out the decoder's error, which would quote the whole answer.
 func (r *Registry) malformed() error {
 	return fmt.Errorf("%s does not answer as a skill registry does: check the address and the network", r.address)
-}
-
-func recordOf(raw contracts.SkillRegistrySkillRecord) Record {
-	return Record{
-		Deployment:     raw.DeploymentId,
-		Owner:          raw.Owner,
-		Versions:       raw.Versions,
-		RevokedThrough: raw.RevokedThrough,
-		Version:        raw.Version,
-		Manifest:       storage.Ref{Root: raw.StorageRoot, SHA256: raw.ManifestHash, Size: int64(raw.Size)},
-		Revoked:        raw.Revoked,
-	}
 }

@@ -35,10 +35,10 @@ func (s *Store) Open(ctx context.Context, ref storage.Ref) (io.ReadCloser, error
 	if ref.Size < 0 || ref.Size > limits.MaxStoredSize {
 		return nil, fmt.Errorf("%s is said to have %d bytes; at most %d are read", ref.Root, ref.Size, limits.MaxStoredSize)
 	}
-	ctx, cancel := context.WithTimeout(ctx, 3*s.waits.request+transferTime(int(ref.Size), leastRate))
+	ctx, cancel := context.WithTimeout(ctx, 3*s.waits.request+transferTime(int(ref.Size), minRate))
 	defer cancel()
 	type source func(context.Context, storage.Ref) ([]byte, error)
-	data, err := race(ctx, s.waits.hedge+transferTime(int(ref.Size), briskRate),
+	data, err := race(ctx, s.waits.hedge+transferTime(int(ref.Size), slowRate),
 		[]source{s.fromGateway, s.fromLocated, s.fromListed},
 		func(ctx context.Context, from source) ([]byte, error) { return from(ctx, ref) })
 	if err != nil {
@@ -55,9 +55,9 @@ func matches(ref storage.Ref, data []byte) bool {
 	return sha256.Sum256(data) == ref.SHA256
 }
 
-// alike reports whether a file of the size that a stranger claims can have the
+// sameSectors reports whether a file of the size that a stranger claims can have the
 // same root as one of a known size. They then differ only in final zeros.
-func alike(claimed, size int) bool {
+func sameSectors(claimed, size int) bool {
 	return claimed > 0 && claimed <= limits.MaxStoredSize && merkle.Sectors(claimed) == merkle.Sectors(size)
 }
 
@@ -80,7 +80,7 @@ func (s *Store) fromGateway(ctx context.Context, ref storage.Ref) ([]byte, error
 	data := answer
 	if size > 0 && len(answer) >= size {
 		data = answer[:size]
-	} else if size > 0 && alike(len(answer), size) {
+	} else if size > 0 && sameSectors(len(answer), size) {
 		data = append(answer, make([]byte, size-len(answer))...)
 	}
 	if matches(ref, data) { // tried first, for a stored file may look like an envelope
@@ -125,7 +125,7 @@ func (s *Store) fromListed(ctx context.Context, ref storage.Ref) ([]byte, error)
 type download struct {
 	*Store
 	ref   storage.Ref
-	nodes fleet
+	nodes nodeList
 
 	mu      sync.Mutex
 	answers map[*node]int            // how many good ones each has given
@@ -134,7 +134,7 @@ type download struct {
 
 // fromNodes tries each submission that a node names for the root.
 func (s *Store) fromNodes(ctx context.Context, ref storage.Ref, locations []wire.Location) ([]byte, error) {
-	d := &download{Store: s, ref: ref, nodes: fleetOf(locations), answers: map[*node]int{}, tried: map[wire.Submission]bool{}}
+	d := &download{Store: s, ref: ref, nodes: usableNodes(locations), answers: map[*node]int{}, tried: map[wire.Submission]bool{}}
 	if len(d.nodes) == 0 {
 		return nil, fmt.Errorf("the indexer at %s names no node for it", s.web.indexer)
 	}
@@ -152,7 +152,7 @@ func (s *Store) fromNodes(ctx context.Context, ref storage.Ref, locations []wire
 		return d.assemble(ctx, submission)
 	})
 	if err != nil {
-		return nil, silence{err}
+		return nil, partialOutage{err}
 	}
 	return data, nil
 }
@@ -168,7 +168,7 @@ func (d *download) claim(ctx context.Context, n *node) (none wire.Submission, _ 
 		return none, fmt.Errorf("%s answered about another root", n)
 	case !info.Finalized:
 		return none, fmt.Errorf("%w: its upload to %s has not finished", storage.ErrNotFound, n)
-	case d.ref.Size > 0 && !alike(info.Submission.Size, int(d.ref.Size)):
+	case d.ref.Size > 0 && !sameSectors(info.Submission.Size, int(d.ref.Size)):
 		return none, fmt.Errorf("%w: %s has no file of %d bytes under that root", storage.ErrNotFound, n, d.ref.Size)
 	case d.ref.Size == 0 && (info.Submission.Size <= 0 || info.Submission.Size > limits.MaxSizeByRoot):
 		return none, fmt.Errorf("%s says that it has %d bytes, outside 1 to %d", n, info.Submission.Size, limits.MaxSizeByRoot)
@@ -184,7 +184,7 @@ func (d *download) credit(n *node) {
 }
 
 // holders returns the nodes of a segment's shard, those that have done best first.
-func (d *download) holders(segment uint64) fleet {
+func (d *download) holders(segment uint64) nodeList {
 	holders := d.nodes.where(func(n *node) bool { return n.shard.Holds(segment) })
 	d.mu.Lock()
 	defer d.mu.Unlock()

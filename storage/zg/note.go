@@ -1,7 +1,6 @@
 package zg
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,9 +27,6 @@ func (s *Store) notePath(f *file) string {
 
 // readNote passes over a damaged note: the nodes can usually say as much.
 func (s *Store) readNote(f *file) (*wire.Submission, error) {
-	if s.config.Dir == "" {
-		return nil, nil
-	}
 	var note wire.Submission
 	switch err := durable.ReadJSON(s.notePath(f), noteFormat, &note); {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, durable.ErrDamaged):
@@ -43,28 +39,5 @@ func (s *Store) readNote(f *file) (*wire.Submission, error) {
 	return &note, nil
 }
 
-func (s *Store) writeNote(f *file) error {
-	if s.config.Dir == "" {
-		return nil
-	}
-	return durable.WriteJSON(s.notePath(f), noteFormat, f.paid)
-}
-
-func (s *Store) dropNote(f *file) {
-	if s.config.Dir != "" {
-		_ = os.Remove(s.notePath(f)) // one that stays is checked against the nodes before use
-	}
-}
-
-// lock waits until no other goroutine or process is deciding what to pay.
-func (s *Store) lock(ctx context.Context) (unlock func(), _ error) {
-	if s.config.Dir != "" {
-		return durable.Lock(ctx, s.path("lock"))
-	}
-	select {
-	case s.paying <- struct{}{}:
-		return func() { <-s.paying }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
+// dropNote removes the note. One that stays is checked against the nodes before use.
+func (s *Store) dropNote(f *file) { _ = os.Remove(s.notePath(f)) }

@@ -52,7 +52,8 @@ func (s *Store) prepare(contents [][]byte) (files []*file, refs []storage.Ref, _
 		}
 		tree := merkle.NewTree(data)
 		ref := storage.Ref{Root: tree.Root(), SHA256: sha256.Sum256(data), Size: int64(len(data))}
-		if refs = append(refs, ref); !roots[ref.Root] {
+		refs = append(refs, ref)
+		if !roots[ref.Root] {
 			files, roots[ref.Root] = append(files, &file{data: data, tree: tree, ref: ref}), true
 		}
 	}
@@ -61,7 +62,7 @@ func (s *Store) prepare(contents [][]byte) (files []*file, refs []storage.Ref, _
 
 // plan is what remains to be done for some files.
 type plan struct {
-	nodes  fleet
+	nodes  nodeList
 	unpaid []*file
 	tx     *chain.Tx // pays for unpaid
 }
@@ -71,7 +72,7 @@ type plan struct {
 // payment that they were slow to see is never repeated. If there is a sender,
 // its pending transactions are waited for before the submissions are counted.
 func (s *Store) plan(ctx context.Context, files []*file, sender *chain.Sender) (p plan, err error) {
-	if p, err = s.judge(ctx, files, 0); err != nil || len(p.unpaid) == 0 {
+	if p, err = s.classify(ctx, files, 0); err != nil || len(p.unpaid) == 0 {
 		return p, err
 	}
 	if sender != nil {
@@ -86,7 +87,7 @@ func (s *Store) plan(ctx context.Context, files []*file, sender *chain.Sender) (
 	if !p.nodes.caughtUp(q.submissions) {
 		s.config.Progress("waiting for the storage nodes to catch up with the chain")
 		err := s.poll(ctx, func() (err error) {
-			if p, err = s.judge(ctx, files, q.submissions); err != nil {
+			if p, err = s.classify(ctx, files, q.submissions); err != nil {
 				return backoff.Permanent(err)
 			}
 			if len(p.unpaid) > 0 && !p.nodes.caughtUp(q.submissions) {
@@ -104,9 +105,9 @@ func (s *Store) plan(ctx context.Context, files []*file, sender *chain.Sender) (
 	return p, err
 }
 
-// judge surveys the nodes, and sorts the files by what they say. The chain is
+// classify surveys the nodes, and sorts the files by what they say. The chain is
 // known to have so many submissions.
-func (s *Store) judge(ctx context.Context, files []*file, submissions uint64) (p plan, err error) {
+func (s *Store) classify(ctx context.Context, files []*file, submissions uint64) (p plan, err error) {
 	if p.nodes, err = s.survey(ctx, files, submissions); err != nil {
 		return plan{}, err
 	}
@@ -130,7 +131,7 @@ func (s *Store) judge(ctx context.Context, files []*file, submissions uint64) (p
 }
 
 // claims returns the submissions that nodes name for the file's root.
-func (f fleet) claims(wanted *file) (claims []wire.Submission) {
+func (f nodeList) claims(wanted *file) (claims []wire.Submission) {
 	for _, n := range f {
 		info := n.knows[wanted]
 		if info != nil && info.Submission.Root == wanted.ref.Root && !slices.Contains(claims, info.Submission) {
@@ -141,11 +142,11 @@ func (f fleet) claims(wanted *file) (claims []wire.Submission) {
 }
 
 // readBack marks the file stored if nodes of every shard say so, and serve it. It
-// returns the nodes without those whose word has proved false.
-func (s *Store) readBack(ctx context.Context, f *file, nodes fleet) (fleet, error) {
+// returns the nodes without those whose claim has proved false.
+func (s *Store) readBack(ctx context.Context, f *file, nodes nodeList) (nodeList, error) {
 	finalized := nodes.where(func(n *node) bool {
 		info := n.knows[f]
-		return info != nil && info.Finalized && alike(info.Submission.Size, len(f.data))
+		return info != nil && info.Finalized && sameSectors(info.Submission.Size, len(f.data))
 	})
 	if !finalized.covers() {
 		return nodes, nil
@@ -157,8 +158,8 @@ func (s *Store) readBack(ctx context.Context, f *file, nodes fleet) (fleet, erro
 	// A node finalizes at once a submission of which it has no share. So only nodes
 	// that name one and the same have claimed the whole file.
 	for _, claim := range finalized.claims(f) {
-		if liars := finalized.where(func(n *node) bool { return n.knows[f].Submission == claim }); liars.covers() {
-			nodes = nodes.where(func(n *node) bool { return !slices.Contains(liars, n) })
+		if refuted := finalized.where(func(n *node) bool { return n.knows[f].Submission == claim }); refuted.covers() {
+			nodes = nodes.where(func(n *node) bool { return !slices.Contains(refuted, n) })
 		}
 	}
 	if !nodes.covers() {
@@ -171,7 +172,7 @@ func (s *Store) readBack(ctx context.Context, f *file, nodes fleet) (fleet, erro
 // or nil. The note comes first, because nodes that are asked by root name only
 // one submission, which may be a stranger's. A note is believed, too, of nodes
 // that have yet to see it, if the chain has that many submissions.
-func (s *Store) findPaid(ctx context.Context, f *file, nodes fleet, submissions uint64) (*wire.Submission, error) {
+func (s *Store) findPaid(ctx context.Context, f *file, nodes nodeList, submissions uint64) (*wire.Submission, error) {
 	note, err := s.readNote(f)
 	if err != nil {
 		return nil, err
@@ -197,7 +198,7 @@ func (s *Store) findPaid(ctx context.Context, f *file, nodes fleet, submissions 
 		}
 		// Silence is no reason to pay again.
 		if !slices.Contains(failures, errRefuted) {
-			return nil, fmt.Errorf("looking up submission %d: %w", claim.Seq, silence{failures[0]})
+			return nil, fmt.Errorf("looking up submission %d: %w", claim.Seq, partialOutage{failures[0]})
 		}
 	}
 	return nil, nil

@@ -25,7 +25,7 @@ func race[S, T any](ctx context.Context, delay time.Duration, sources []S, try f
 	outcomes := make(chan outcome, len(sources))
 	var failures []error
 	for started := 0; len(failures) < len(sources); {
-		var rival <-chan time.Time
+		var hedge <-chan time.Time
 		if started < len(sources) {
 			source := sources[started]
 			started++
@@ -33,10 +33,10 @@ func race[S, T any](ctx context.Context, delay time.Duration, sources []S, try f
 				value, err := try(ctx, source)
 				outcomes <- outcome{value, err}
 			}()
-			rival = time.After(delay)
+			hedge = time.After(delay)
 		}
 		select {
-		case <-rival:
+		case <-hedge:
 		case o := <-outcomes:
 			if o.err == nil {
 				return o.value, nil
@@ -62,12 +62,12 @@ func weight(err error) int {
 	return 2
 }
 
-// silence is a failure in which some party gave no answer, though the indexer
+// partialOutage is a failure in which some party gave no answer, though the indexer
 // did. It hides [storage.ErrUnreachable], which is for when nobody answers.
-type silence struct{ cause error }
+type partialOutage struct{ cause error }
 
-func (s silence) Error() string { return s.cause.Error() }
-func (s silence) Is(target error) bool {
+func (s partialOutage) Error() string { return s.cause.Error() }
+func (s partialOutage) Is(target error) bool {
 	return target != storage.ErrUnreachable && errors.Is(s.cause, target)
 }
 

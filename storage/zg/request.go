@@ -20,7 +20,7 @@ const maxAnswerSize = 1 << 20
 
 // post returns the answer to body, cut one byte past its limit.
 func (s *Store) post(ctx context.Context, to peer, body []byte) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, s.waits.request+transferTime(len(body), leastRate))
+	ctx, cancel := context.WithTimeout(ctx, s.waits.request+transferTime(len(body), minRate))
 	defer cancel()
 	answer, err := s.begin(ctx, to, to.url, body)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/storage"
 	"github.com/clawguard/clawguard/storage/internal/merkle"
 	"github.com/clawguard/clawguard/storage/zg/internal/wire"
@@ -50,12 +51,12 @@ func (s *Store) Put(ctx context.Context, contents ...[]byte) ([]storage.Ref, err
 			break
 		}
 	}
-	return nil, fmt.Errorf("the storage is paid for, and trying again finishes the upload: %w", silence{err})
+	return nil, fmt.Errorf("the storage is paid for, and trying again finishes the upload: %w", partialOutage{err})
 }
 
 // pay gives a submission to each file that is not stored.
 func (s *Store) pay(ctx context.Context, files []*file, mayPay bool) (plan, error) {
-	unlock, err := s.lock(ctx)
+	unlock, err := durable.Lock(ctx, s.path("lock")) // one goroutine or process at a time decides what to pay
 	if err != nil {
 		return plan{}, err
 	}
@@ -87,14 +88,14 @@ func (s *Store) pay(ctx context.Context, files []*file, mayPay bool) (plan, erro
 	}
 	for i, f := range p.unpaid {
 		f.paid = &submissions[i]
-		if err := s.writeNote(f); err != nil {
+		if err := durable.WriteJSON(s.notePath(f), noteFormat, f.paid); err != nil {
 			return p, fmt.Errorf("noting what transaction %s paid for: %w", receipt.TxHash, err)
 		}
 	}
 	return p, nil
 }
 
-func (s *Store) upload(ctx context.Context, files []*file, nodes fleet) error {
+func (s *Store) upload(ctx context.Context, files []*file, nodes nodeList) error {
 	work, ctx := errgroup.WithContext(ctx)
 	work.SetLimit(parallelFiles)
 	for _, f := range files {
@@ -117,8 +118,8 @@ func (s *Store) upload(ctx context.Context, files []*file, nodes fleet) error {
 
 // spread fills one node of each shard, turning to the next where one fails or is
 // slow. The nodes pass the file on among themselves.
-func (s *Store) spread(ctx context.Context, f *file, paid wire.Submission, nodes fleet) error {
-	ctx, cancel := context.WithTimeout(ctx, 2*s.waits.sync+transferTime(len(f.data), leastRate))
+func (s *Store) spread(ctx context.Context, f *file, paid wire.Submission, nodes nodeList) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*s.waits.sync+transferTime(len(f.data), minRate))
 	defer cancel()
 	work, ctx := errgroup.WithContext(ctx)
 	filled := map[*node]func() error{}
@@ -127,7 +128,7 @@ func (s *Store) spread(ctx context.Context, f *file, paid wire.Submission, nodes
 	}
 	for _, holders := range nodes.byShard() {
 		work.Go(func() error {
-			_, err := race(ctx, s.waits.hedge+transferTime(len(f.data), briskRate), holders,
+			_, err := race(ctx, s.waits.hedge+transferTime(len(f.data), slowRate), holders,
 				func(_ context.Context, n *node) (struct{}, error) { return struct{}{}, filled[n]() })
 			return err
 		})

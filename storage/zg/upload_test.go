@@ -105,11 +105,12 @@ func (w *world) catchUpOn(step string) func(*zg.Config) {
 	}
 }
 
-func noDir(c *zg.Config) { c.Dir = "" }
+// noNotes gives a store a folder of its own, as in another home.
+func (w *world) noNotes(c *zg.Config) { c.Dir = w.t.TempDir() }
 
 func TestItIsAStore(t *testing.T) {
 	w := start(t)
-	storagetest.Run(t, w.store(noDir), func(ref storage.Ref) { w.Prune(ref.Root) })
+	storagetest.Run(t, w.store(w.noNotes), func(ref storage.Ref) { w.Prune(ref.Root) })
 	assert.Equal(t, 13, w.Submissions(), "one for each root, and one more for the lost file")
 }
 
@@ -150,7 +151,7 @@ func TestAPaymentIsNeverRepeated(t *testing.T) {
 	for name, run := range map[string]func(*testing.T, *world){
 		"killed before the receipt": func(_ *testing.T, w *world) {
 			w.payOnly(data)
-			w.put(w.store(noDir), 1, data)
+			w.put(w.store(w.noNotes), 1, data)
 		},
 		"killed while nodes lag": func(t *testing.T, w *world) {
 			w.setNodes(faults{Lagging: true})
@@ -209,7 +210,7 @@ func TestAPaymentIsNeverRepeated(t *testing.T) {
 			_, err := w.store().Put(t.Context(), data)
 			require.ErrorContains(t, err, "disk full")
 			w.Nodes[1].Set(faults{})
-			w.put(w.store(noDir), 1, data)
+			w.put(w.store(w.noNotes), 1, data)
 		},
 		"for a node that keeps saying reverted": func(t *testing.T, w *world) {
 			w.setNodes(faults{RefuseUpload: "Transaction reverted, please upload again"})
@@ -242,7 +243,7 @@ func TestAReorganisedSubmissionIsFoundAgain(t *testing.T) {
 	w.put(w.store(func(c *zg.Config) {
 		c.Mined = func(*types.Receipt) {
 			require.NoError(t, w.rpc.Call(nil, "evm_revert", before))
-			tx, err := w.store(noDir).Plan(t.Context(), noise(10, 8), data)
+			tx, err := w.store(w.noNotes).Plan(t.Context(), noise(10, 8), data)
 			require.NoError(t, err)
 			_, err = c.Sender.Send(t.Context(), *tx)
 			require.NoError(t, err)

@@ -38,7 +38,7 @@ type Config struct {
 	From common.Address
 	// Dir is a private folder for notes of submissions that are paid but not yet
 	// stored, and for the lock that keeps processes from paying for the same file
-	// at once. It may be empty where one Store does all the writing.
+	// at once.
 	Dir string
 	// Progress, if set, is told of each step of [Store.Put], on its goroutine.
 	Progress func(string)
@@ -48,16 +48,16 @@ type Config struct {
 
 // waits holds the limits on waiting.
 type waits struct {
-	hedge   time.Duration // until a slow source gets a rival
+	hedge   time.Duration // until a slow source has another tried beside it
 	request time.Duration // for one answer
 	sync    time.Duration // for nodes to see a submission, and to finalize it
 }
 
-// Transfers get longer by their size: a source is slow below briskRate, and is
-// given up below leastRate. Both are in bytes a second.
+// Transfers get longer by their size: a source is slow below slowRate, and is
+// given up below minRate. Both are in bytes a second.
 const (
-	briskRate = 2 << 20
-	leastRate = 64 << 10
+	slowRate = 2 << 20
+	minRate  = 64 << 10
 )
 
 func transferTime(size, rate int) time.Duration {
@@ -69,7 +69,6 @@ type Store struct {
 	config Config
 	web    *web
 	waits  waits
-	paying chan struct{} // held from deciding to pay until the payment is noted
 }
 
 // New returns a store, without contacting anyone.
@@ -88,7 +87,6 @@ func New(config Config) (*Store, error) {
 		config: config,
 		web:    web,
 		waits:  waits{hedge: 750 * time.Millisecond, request: 10 * time.Second, sync: 3 * time.Minute},
-		paying: make(chan struct{}, 1),
 	}, nil
 }
 
@@ -115,8 +113,8 @@ func (s *Store) Check(ctx context.Context) error {
 }
 
 func (c Config) complete() error {
-	if c.Flow == (common.Address{}) || c.ChainID == 0 || c.Chain == nil {
-		return fmt.Errorf("writing to 0G Storage needs a chain, its id and the address of its Flow contract (have id %d and Flow %s)", c.ChainID, c.Flow)
+	if c.Flow == (common.Address{}) || c.ChainID == 0 || c.Chain == nil || c.Dir == "" {
+		return fmt.Errorf("writing to 0G Storage needs a chain, its id, the address of its Flow contract and a folder for notes (have id %d and Flow %s)", c.ChainID, c.Flow)
 	}
 	return nil
 }

@@ -36,7 +36,7 @@ type observer struct {
 
 func observe(s *chain.Sender) *observer {
 	w := &observer{Sender: s}
-	s.SetPatience(20*time.Millisecond, 60*time.Millisecond, time.Minute)
+	s.SetTimeouts(20*time.Millisecond, 60*time.Millisecond, time.Minute)
 	s.Notify = func(step string, hash common.Hash) { w.events, w.last = append(w.events, step), hash }
 	s.Budget = func(most *big.Int) (func(*big.Int) error, error) {
 		w.asked, w.held = append(w.asked, most.Int64()), w.held+most.Int64()
@@ -130,7 +130,7 @@ func TestAStuckTransactionIsReplaced(t *testing.T) {
 func TestFeesStopAtTheCap(t *testing.T) {
 	n, p := startLocal(t), &pool{price: 100 * params.GWei}
 	w := n.behind(t, p.serve)
-	w.SetPatience(time.Millisecond, time.Millisecond, 2*time.Second)
+	w.SetTimeouts(time.Millisecond, time.Millisecond, 2*time.Second)
 	_, err := w.Send(t.Context(), payment())
 	require.ErrorContains(t, err, "may still be mined")
 	require.ErrorContains(t, err, "the cap is 4000000000")
@@ -161,7 +161,7 @@ func TestAnEarlierOfferMayWin(t *testing.T) {
 func TestTheBudgetCanRefuseAReplacement(t *testing.T) {
 	n, p := startLocal(t), &pool{price: 2 * params.GWei}
 	w := n.behind(t, p.serve)
-	w.SetPatience(time.Millisecond, time.Millisecond, time.Second)
+	w.SetTimeouts(time.Millisecond, time.Millisecond, time.Second)
 	spent := errors.New("today's allowance is spent")
 	w.Budget = func(*big.Int) (func(*big.Int) error, error) {
 		if len(p.transactions()) > 0 {
@@ -196,7 +196,7 @@ func TestSettleGetsPastAKilledProcess(t *testing.T) {
 	n, p := startLocal(t), &pool{price: 1.2 * params.GWei}
 	successor, stranger := orphan(t, n, dial(t, listen(t, n.proxy(t, p.serve))), func() {})
 
-	stranger.SetPatience(time.Millisecond, time.Millisecond, 500*time.Millisecond)
+	stranger.SetTimeouts(time.Millisecond, time.Millisecond, 500*time.Millisecond)
 	_, err := stranger.Send(t.Context(), payment())
 	require.ErrorContains(t, err, "with nonce 0, is not mined yet")
 	require.Len(t, p.transactions(), 1, "what was sent elsewhere is neither replaced nor queued behind")
@@ -219,7 +219,7 @@ func TestSettleAsksThePoolAboutAnUncountedTransaction(t *testing.T) {
 func TestADroppedTransactionIsSentAgain(t *testing.T) {
 	n, p := startLocal(t), &pool{drop: 1}
 	w := n.behind(t, p.serve)
-	w.SetPatience(20*time.Millisecond, time.Minute, time.Minute)
+	w.SetTimeouts(20*time.Millisecond, time.Minute, time.Minute)
 	receipt := requirePaidOnce(t, n, w)
 	require.Equal(t, []string{"sent", "sent again", "mined"}, w.events)
 	require.Equal(t, p.transactions()[0].Hash(), receipt.TxHash)
@@ -264,7 +264,7 @@ func TestASendWhoseAnswerIsLostPaysOnce(t *testing.T) {
 					w.WriteHeader(http.StatusGatewayTimeout)
 				}
 			}))))
-			w.SetPatience(time.Millisecond, time.Minute, time.Minute)
+			w.SetTimeouts(time.Millisecond, time.Minute, time.Minute)
 			requirePaidOnce(t, n, w)
 			require.Len(t, w.asked, 1)
 		})
@@ -274,7 +274,7 @@ func TestASendWhoseAnswerIsLostPaysOnce(t *testing.T) {
 func TestAUsedNonceWithNoReceiptIsExplained(t *testing.T) {
 	n := startLocal(t)
 	w := observe(n.account(t, n.through(t, map[string]interceptor{"eth_getTransactionReceipt": answer(nil)})))
-	w.SetPatience(time.Millisecond, time.Minute, 5*time.Second)
+	w.SetTimeouts(time.Millisecond, time.Minute, 5*time.Second)
 	_, err := w.Send(t.Context(), payment())
 	require.ErrorContains(t, err, "its nonce is used, but the endpoint has no receipt")
 	require.EqualValues(t, 1, minedCount(t, n, w.Address()))
@@ -297,7 +297,7 @@ func TestALaggingNonce(t *testing.T) {
 
 	stale.Store(4)
 	w.asked = nil
-	w.SetPatience(time.Minute, time.Minute, time.Minute)
+	w.SetTimeouts(time.Minute, time.Minute, time.Minute)
 	requirePaidOnce(t, n, w)
 	require.Len(t, w.asked, 1, "nothing is signed with the old nonce")
 }

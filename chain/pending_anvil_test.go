@@ -49,7 +49,7 @@ func TestPricedOutOnAnvil(t *testing.T) {
 func TestDroppedOnAnvil(t *testing.T) {
 	n := startAnvil(t)
 	w := observe(n.account(t, n.client))
-	w.SetPatience(20*time.Millisecond, time.Minute, time.Minute)
+	w.SetTimeouts(20*time.Millisecond, time.Minute, time.Minute)
 	n.control(t, "evm_setAutomine", false)
 	w.on("sent", func(step string, hash common.Hash) { n.control(t, "anvil_dropTransaction", hash) })
 	w.on("sent again", func(string, common.Hash) { n.control(t, "evm_mine") })
@@ -67,7 +67,7 @@ func TestReorganisedOnAnvil(t *testing.T) {
 		}
 		return result, err
 	})
-	w.SetPatience(200*time.Millisecond, time.Minute, time.Minute)
+	w.SetTimeouts(200*time.Millisecond, time.Minute, time.Minute)
 	receipt := requirePaidOnce(t, n, w)
 	require.Equal(t, []string{"sent", "sent again", "mined"}, w.events)
 	require.EqualValues(t, 3, receipt.BlockNumber.Int64(), "after the funding, and the empty block that took its place")

@@ -29,13 +29,13 @@ type node struct {
 	knows map[*file]*wire.FileInfo // by root; nil for a root that it has not seen
 }
 
-// fleet is a list of nodes, those with the largest shards first.
-type fleet []*node
+// nodeList is a list of nodes, those with the largest shards first.
+type nodeList []*node
 
-// fleetOf returns the well-formed nodes in a list. Of a long list it keeps one of
+// usableNodes returns the well-formed nodes in a list. Of a long list it keeps one of
 // each shard before any second one.
-func fleetOf(locations []wire.Location) fleet {
-	var nodes fleet
+func usableNodes(locations []wire.Location) nodeList {
+	var nodes nodeList
 	listed, replicas, rank := map[string]bool{}, map[wire.Shard]int{}, map[*node]int{}
 	for _, l := range locations {
 		p, ok := parsePeer(l.URL)
@@ -52,17 +52,17 @@ func fleetOf(locations []wire.Location) fleet {
 
 func largerShard(a, b *node) int { return cmp.Compare(a.shard.Count, b.shard.Count) }
 
-func (f fleet) where(keep func(*node) bool) fleet {
+func (f nodeList) where(keep func(*node) bool) nodeList {
 	return slices.DeleteFunc(slices.Clone(f), func(n *node) bool { return !keep(n) })
 }
 
-// byShard returns the holders of each shard, at the finest sharding in the fleet.
-func (f fleet) byShard() []fleet {
+// byShard returns the holders of each shard, at the finest sharding in the list.
+func (f nodeList) byShard() []nodeList {
 	count := uint64(1)
 	for _, n := range f {
 		count = max(count, n.shard.Count)
 	}
-	shards := make([]fleet, count)
+	shards := make([]nodeList, count)
 	for id := range count {
 		shards[id] = f.where(func(n *node) bool { return n.shard.Holds(id) })
 	}
@@ -70,12 +70,12 @@ func (f fleet) byShard() []fleet {
 }
 
 // covers reports whether every shard has a holder.
-func (f fleet) covers() bool {
-	return !slices.ContainsFunc(f.byShard(), func(holders fleet) bool { return len(holders) == 0 })
+func (f nodeList) covers() bool {
+	return !slices.ContainsFunc(f.byShard(), func(holders nodeList) bool { return len(holders) == 0 })
 }
 
 // caughtUp reports whether nodes that have seen so many submissions cover every shard.
-func (f fleet) caughtUp(submissions uint64) bool {
+func (f nodeList) caughtUp(submissions uint64) bool {
 	return f.where(func(n *node) bool { return n.seen >= submissions }).covers()
 }
 
@@ -86,29 +86,29 @@ func (s *Store) list(ctx context.Context) (wire.Locations, error) {
 // survey returns nodes of the configured network that cover every shard, with
 // what each knows of the files. Nodes that the indexer has only discovered are
 // asked if its trusted ones fall short, or have not seen so many submissions.
-func (s *Store) survey(ctx context.Context, files []*file, submissions uint64) (fleet, error) {
+func (s *Store) survey(ctx context.Context, files []*file, submissions uint64) (nodeList, error) {
 	listed, err := s.list(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var good fleet
+	var good nodeList
 	var failures []error
 	for _, locations := range [][]wire.Location{listed.Trusted, listed.Discovered} {
 		if !good.caughtUp(submissions) {
-			more, failed := s.askAll(ctx, fleetOf(locations), func(ctx context.Context, n *node) error { return s.probe(ctx, n, files) })
+			more, failed := s.askAll(ctx, usableNodes(locations), func(ctx context.Context, n *node) error { return s.probe(ctx, n, files) })
 			good, failures = append(good, more...), append(failures, failed...)
 		}
 	}
 	if !good.covers() {
 		short := fmt.Errorf("the usable nodes of the indexer at %s (%d) do not cover every shard; check that it serves this network, or try later", s.web.indexer, len(good))
-		return nil, silence{errors.Join(append([]error{short}, failures[:min(len(failures), maxReasons)]...)...)}
+		return nil, partialOutage{errors.Join(append([]error{short}, failures[:min(len(failures), maxReasons)]...)...)}
 	}
 	return good, nil
 }
 
 // askAll asks the nodes at once, and returns those that pass. When they cover
 // every shard, the others get only a little longer.
-func (s *Store) askAll(ctx context.Context, nodes fleet, ask func(context.Context, *node) error) (good fleet, failures []error) {
+func (s *Store) askAll(ctx context.Context, nodes nodeList, ask func(context.Context, *node) error) (good nodeList, failures []error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	type outcome struct {
@@ -126,7 +126,8 @@ func (s *Store) askAll(ctx context.Context, nodes fleet, ask func(context.Contex
 			failures = append(failures, o.err)
 			continue
 		}
-		if good = append(good, o.node); grace == nil && good.covers() {
+		good = append(good, o.node)
+		if grace == nil && good.covers() {
 			grace = time.AfterFunc(s.waits.hedge, cancel)
 			defer grace.Stop()
 		}
