@@ -3,26 +3,20 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/audit/anchor"
+	"github.com/clawguard/clawguard/internal/auditview"
 	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/storage"
 )
-
-// maxProofBytes is several times the largest proof.
-const maxProofBytes = 1 << 20
 
 func (a *app) audit() *cobra.Command {
 	return group("audit", "Read, ship and verify the record of violations",
@@ -245,51 +239,28 @@ func (a *app) auditProve() *cobra.Command {
 }
 
 func (a *app) checkProof(path string, want storage.Hash) error {
-	proof, err := readProof(path)
+	text, err := readWhole(path)
 	if err != nil {
 		return err
 	}
-	record, checkpoint, err := proof.Check()
-	switch {
-	case err != nil:
+	proven, err := auditview.CheckProof(path, text, want)
+	if err != nil {
 		return err
-	case want.IsZero():
+	}
+	if want.IsZero() {
 		a.notef("Anyone can start a log: add --log ID to hold the proof to the one that you expect.")
-	case want != proof.ID():
-		return fmt.Errorf("%w: it is not of the log %s", audit.ErrBadProof, want)
 	}
 	if a.json {
 		a.object(struct {
-			Integrity  string           `json:"integrity"`
-			Log        storage.Hash     `json:"log,omitzero"`
-			Checkpoint audit.Checkpoint `json:"checkpoint"`
-			Record     audit.Record     `json:"record"`
-		}{"OK", proof.ID(), checkpoint, record})
+			Integrity string `json:"integrity"`
+			auditview.Proven
+		}{"OK", proven})
 		return nil
 	}
-	a.verdictf("OK", 0, ": record %d is among the %d that the log signed", record.Sequence, checkpoint.Size)
-	a.field("log id", cmp.Or(hashText(proof.ID()), "none, as the log has no owner"))
-	a.field("signing key", checkpoint.ID)
-	a.field("root", checkpoint.Root)
-	a.printRecord(fleet.Violation{Record: record})
+	a.verdictf("OK", 0, ": record %d is among the %d that the log signed", proven.Record.Sequence, proven.Checkpoint.Size)
+	a.field("log id", cmp.Or(hashText(proven.Log), "none, as the log has no owner"))
+	a.field("signing key", proven.Checkpoint.ID)
+	a.field("root", proven.Checkpoint.Root)
+	a.printRecord(fleet.Violation{Record: proven.Record})
 	return nil
-}
-
-func readProof(path string) (proof anchor.Proof, err error) {
-	file := os.Stdin
-	if path != "-" {
-		if file, err = os.Open(path); err != nil {
-			return proof, err
-		}
-		defer file.Close()
-	}
-	// A shell on Windows redirects into UTF-16, or UTF-8 with a byte order mark.
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxProofBytes), unicode.BOMOverride(transform.Nop)))
-	if err == nil {
-		err = json.Unmarshal(text, &proof)
-	}
-	if err != nil {
-		return proof, fmt.Errorf("%s is not a proof from `clawguard audit prove`: %w", path, err)
-	}
-	return proof, nil
 }

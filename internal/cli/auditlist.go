@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,27 +14,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/audit"
-	"github.com/clawguard/clawguard/audit/anchor"
+	"github.com/clawguard/clawguard/internal/auditview"
 	"github.com/clawguard/clawguard/internal/fleet"
-	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/storage"
 )
 
-// reasons are those that a record can have.
-var reasons = []policy.Reason{
-	policy.NotInAllowedTools, policy.InBlockedTools, policy.OutOfScope, policy.PolicyDenied, policy.UnreadableCall,
-	policy.ConfirmationRequired, policy.SessionLimitExceeded, policy.FetchError, policy.ManifestNotFound,
-	policy.ManifestTampered, policy.SkillRevoked, policy.VerificationFailed, policy.SessionStopped, "RECORD_LOST",
-}
-
 // selection is the flags with which list and export pick records.
 type selection struct {
-	log             logFlag
-	redis           redisFlag
-	filter          audit.Filter
-	since, until    string
-	allowed, follow bool
-	last            uint32
+	auditview.Query
+	log   logFlag
+	redis redisFlag
 }
 
 func (s *selection) addTo(cmd *cobra.Command) {
@@ -43,13 +31,13 @@ func (s *selection) addTo(cmd *cobra.Command) {
 	s.redis.addTo(cmd, "a fleet's Redis")
 	cmd.Args = s.log.orArgument
 	flags := cmd.Flags()
-	flags.StringVar(&s.filter.SkillID, "skill", "", "only this skill `id`")
-	flags.StringVar(&s.filter.AgentID, "agent", "", "only this agent `id`")
-	flags.StringVar(&s.filter.Reason, "reason", "", "only this `reason`, such as IN_BLOCKED_TOOLS")
-	flags.StringVar(&s.since, "since", "", "only from this `time`: RFC 3339, a local date, or a duration ago such as 90m or 7d")
-	flags.StringVar(&s.until, "until", "", "only up to this `time`; a date includes that day")
-	flags.Uint32VarP(&s.last, "last", "n", 0, "only this `number` of the newest that match")
-	flags.BoolVar(&s.allowed, "allowed", false, "the allowed calls that this home noted, in place of violations")
+	flags.StringVar(&s.Filter.SkillID, "skill", "", "only this skill `id`")
+	flags.StringVar(&s.Filter.AgentID, "agent", "", "only this agent `id`")
+	flags.StringVar(&s.Filter.Reason, "reason", "", "only this `reason`, such as IN_BLOCKED_TOOLS")
+	flags.StringVar(&s.Since, "since", "", "only from this `time`: RFC 3339, a local date, or a duration ago such as 90m or 7d")
+	flags.StringVar(&s.Until, "until", "", "only up to this `time`; a date includes that day")
+	flags.Uint32VarP(&s.Last, "last", "n", 0, "only this `number` of the newest that match")
+	flags.BoolVar(&s.Allowed, "allowed", false, "the allowed calls that this home noted, in place of violations")
 }
 
 // listing is the records that were picked. Only a fleet's have a log and a proof state.
@@ -58,28 +46,30 @@ type listing = iter.Seq2[fleet.Violation, error]
 // pick makes a command's function from one that shows the records.
 func (a *app) pick(picked *selection, show func(ctx context.Context, records listing, inFleet bool) error) func(*cobra.Command, []string) error {
 	return a.online(func(ctx context.Context, s connection, _ []string) error {
-		filter, err := picked.checked()
+		picked.Log = picked.log.id
+		query, err := picked.Checked(time.Now())
 		if err := cmp.Or(err, a.checkHome(s, picked.log)); err != nil {
 			return err
 		}
-		a.noteSkillFilter(filter)
+		a.noteSkillFilter(query.Filter)
 		collectSeldom()
-		if !picked.follow {
+		if !picked.Follow {
 			a.ifSlow("reading the log")
 		}
-		return picked.redis.readLogs(s, picked.allowed || !picked.log.id.IsZero(), func(logs fleet.Logs) error {
+		return picked.redis.readLogs(s, picked.Allowed || !query.Log.IsZero(), func(logs fleet.Logs) error {
 			if logs.Redis != nil {
-				return show(ctx, picked.newest(a.fleetRecords(ctx, logs, filter, picked.follow)), true)
+				return show(ctx, auditview.Newest(query.Last, a.fleetRecords(ctx, logs, query.Filter, picked.Follow)), true)
 			}
 			redacted := false
-			err := show(ctx, picked.newest(func(yield func(fleet.Violation, error) bool) {
-				for r, err := range picked.records(ctx, s, filter) {
-					if redacted = redacted || r.Redacted; !yield(fleet.Violation{Record: r}, err) {
+			err := show(ctx, auditview.Newest(query.Last, func(yield func(fleet.Violation, error) bool) {
+				for r, err := range query.Records(ctx, logs.Home) {
+					redacted = redacted || r.Redacted
+					if !yield(fleet.Violation{Record: r}, err) {
 						return
 					}
 				}
 			}), false)
-			if redacted && picked.log.id.IsZero() {
+			if redacted && query.Log.IsZero() {
 				a.notef("warning: some records are shown redacted, as their clear lines were erased or altered; `clawguard audit verify` tells which")
 			}
 			return err
@@ -94,97 +84,11 @@ func (a *app) noteSkillFilter(filter audit.Filter) {
 	}
 }
 
-// checked returns the filter that the flags spell, if they make sense together.
-func (s *selection) checked() (filter audit.Filter, err error) {
-	filter, now := s.filter, time.Now()
-	filter.Reason = strings.ToUpper(filter.Reason)
-	if filter.Reason != "" && !slices.Contains(reasons, policy.Reason(filter.Reason)) {
-		return filter, fmt.Errorf("--reason: %.40q is not one of %s", s.filter.Reason, reasons)
-	}
-	if filter.Since, _, err = parseTime(s.since, now); err != nil {
-		return filter, fmt.Errorf("--since: %w", err)
-	}
-	if _, filter.Until, err = parseTime(s.until, now); err != nil {
-		return filter, fmt.Errorf("--until: %w", err)
-	}
-	switch {
-	case s.until != "" && filter.Until.Before(filter.Since):
-		return filter, errors.New("--since is later than --until")
-	case s.allowed && !s.log.id.IsZero():
-		return filter, errors.New("allowed calls are never uploaded, so --allowed works only on this home's log")
-	case s.last > 0 && s.follow:
-		return filter, errors.New("--follow never reaches the last record; use --since in place of --last")
-	case s.allowed && s.follow:
-		return filter, errors.New("--follow works only on violations; leave out --allowed")
-	}
-	return filter, nil
-}
-
-func (s *selection) records(ctx context.Context, from connection, filter audit.Filter) iter.Seq2[audit.Record, error] {
-	switch {
-	case s.allowed:
-		return from.auditLog().Observed(filter)
-	case !s.log.id.IsZero():
-		return anchor.Remote{Network: from, Log: s.log.id}.List(ctx, filter, s.follow)
-	case s.follow:
-		return anchor.Follow(ctx, from.auditLog(), filter)
-	case s.last > 0:
-		filter.From, _ = from.auditLog().Back(int64(s.last), filter) // the listing meets the same error
-	}
-	return anchor.List(from.auditLog(), filter)
-}
-
-// newest applies --last.
-func (s *selection) newest(records listing) listing {
-	if s.last == 0 {
-		return records
-	}
-	return func(yield func(fleet.Violation, error) bool) {
-		var kept []fleet.Violation
-		for record, err := range records {
-			if err != nil {
-				yield(record, err)
-				return
-			}
-			if kept = append(kept, record); int64(len(kept)) > int64(s.last) {
-				kept = kept[1:]
-			}
-		}
-		for _, record := range kept {
-			if !yield(record, nil) {
-				return
-			}
-		}
-	}
-}
-
 func (s *selection) noun() string {
-	if s.allowed {
+	if s.Allowed {
 		return "allowed calls"
 	}
 	return "violations"
-}
-
-// parseTime returns the first and last moments that the text stands for, which
-// differ only for a date. Both are zero for no text.
-func parseTime(text string, now time.Time) (first, last time.Time, err error) {
-	if text == "" {
-		return first, last, nil
-	}
-	if at, err := time.Parse(time.RFC3339, text); err == nil {
-		return at, at, nil
-	}
-	if day, err := time.ParseInLocation(time.DateOnly, text, now.Location()); err == nil {
-		return day, day.AddDate(0, 0, 1).Add(-time.Millisecond), nil
-	}
-	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
-		return now.Add(-ago), now.Add(-ago), nil
-	}
-	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
-		at := now.AddDate(0, 0, -int(days))
-		return at, at, nil
-	}
-	return first, last, fmt.Errorf("%.40q is not a time such as 2026-03-01T14:00:00Z, a date such as 2026-03-01, or a duration such as 90m or 7d", text)
 }
 
 // each shows the records until they end or the command is interrupted.
@@ -214,7 +118,7 @@ func (a *app) auditList() *cobra.Command {
 		RunE: a.pick(&picked, func(ctx context.Context, records listing, _ bool) error {
 			return a.each(ctx, picked.noun(), records, func(record fleet.Violation) error {
 				a.printRecord(record)
-				if picked.follow {
+				if picked.Follow {
 					return a.flush()
 				}
 				return nil
@@ -222,7 +126,7 @@ func (a *app) auditList() *cobra.Command {
 		}),
 	}
 	picked.addTo(cmd)
-	cmd.Flags().BoolVarP(&picked.follow, "follow", "f", false, "go on printing violations as they come")
+	cmd.Flags().BoolVarP(&picked.Follow, "follow", "f", false, "go on printing violations as they come")
 	return cmd
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/auditview"
 	"github.com/clawguard/clawguard/internal/drill/scenario"
 	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy"
@@ -51,7 +52,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 	byFlag := map[string]cobra.CompletionFunc{
 		"suggest --skill": ids, "audit list --skill": ids, "audit export --skill": ids, "drill --print": scenarios,
 		"--skill": skills, "--network": a.fromHome(func(s *config.Settings) []string { return s.Networks }),
-		"--session": a.fromHome(sessionIDs), "--source": oneOf(policy.Sources...), "--reason": oneOf(reasons...),
+		"--session": a.fromHome(sessionIDs), "--source": oneOf(policy.Sources...), "--reason": oneOf(auditview.Reasons...),
 		"--mode": oneOf(policy.Strict, policy.Permissive, policy.Audit, policy.Debug), "--as": oneOf(suggest.Policy, suggest.Declaration),
 		"--format": oneOf("jsonl", "csv"), "--native": oneOf("on", "off"), "--action": oneOf("shell.execute", "fs.read", "fs.write", "net.http"),
 		"folder": folders, "file": files, "path": files,

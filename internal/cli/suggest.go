@@ -9,6 +9,7 @@ import (
 
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/auditview"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/suggest"
 )
@@ -33,7 +34,7 @@ The exit status is 1 if there is nothing to suggest.`,
 			if form = cmp.Or(form, suggest.Policy); form != suggest.Policy && form != suggest.Declaration {
 				return fmt.Errorf("--as: %.40q is not policy or declaration", as)
 			}
-			if filter.Since, _, err = parseTime(since, time.Now()); err != nil {
+			if filter.Since, _, err = auditview.ParseTime(since, time.Now()); err != nil {
 				return fmt.Errorf("--since: %w", err)
 			}
 			settings, err := config.Load(a.options)
