@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/hook"
-	"github.com/clawguard/clawguard/internal/mcp"
 )
 
 // runGranted runs a command that the hook has judged and counted already. It takes
@@ -23,9 +20,4 @@ func (a *app) runGranted() *cobra.Command {
 			return exited(a.runner(config.Home(a.options.Home)).Granted(args[0], args[1]))
 		},
 	}
-}
-
-// confineServer runs an MCP server in the sandbox, behind the proxy.
-func (a *app) confineServer(ctx context.Context, home config.Home, proxy *mcp.Proxy, argv []string) error {
-	return exited(a.runner(home).Server(ctx, proxy, argv))
 }

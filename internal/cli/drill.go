@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -15,16 +13,13 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/drill"
 	"github.com/clawguard/clawguard/internal/drill/scenario"
-	"github.com/clawguard/clawguard/internal/policy"
-	"github.com/clawguard/clawguard/internal/setup"
 )
 
 type drillFlags struct {
 	drill.Drill
-	endpoint                 drill.Endpoint
-	policy, openclaw, native string
-	list                     bool
-	print                    string
+	drill.Choices
+	native, print string
+	list          bool
 }
 
 func (a *app) drill() *cobra.Command {
@@ -67,11 +62,11 @@ failed or a scenario proved nothing.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&f.list, "list", false, "check and list the scenarios, and run none")
 	flags.StringVar(&f.print, "print", "", "print the built-in scenario with this `name`")
-	flags.StringVar(&f.policy, "policy", "", "a policy `file` or folder, in place of the home's policy.d")
-	flags.StringVar(&f.openclaw, "openclaw", "", "the `path` of OpenClaw's openclaw.mjs (default openclaw on PATH)")
+	flags.StringVar(&f.PolicyPath, "policy", "", "a policy `file` or folder, in place of the home's policy.d")
+	flags.StringVar(&f.OpenClaw, "openclaw", "", "the `path` of OpenClaw's openclaw.mjs (default openclaw on PATH)")
 	flags.StringVar(&f.native, "native", "", "switch OpenClaw's own tools `on|off` in every scenario")
-	flags.StringVar(&f.endpoint.URL, "model-url", "", "use the OpenAI-compatible API at this `URL`, with $CLAWGUARD_MODEL_KEY, and not the scripted model")
-	flags.StringVar(&f.endpoint.Model, "model", "", "that API's model, by `name` (default $CLAWGUARD_MODEL)")
+	flags.StringVar(&f.ModelURL, "model-url", "", "use the OpenAI-compatible API at this `URL`, with $CLAWGUARD_MODEL_KEY, and not the scripted model")
+	flags.StringVar(&f.Model, "model", "", "that API's model, by `name` (default $CLAWGUARD_MODEL)")
 	flags.StringVar(&f.Keep, "keep", "", "leave each run's files and trajectory in this new `folder`")
 	flags.IntVar(&f.Jobs, "jobs", min(runtime.NumCPU(), 4), "how many runs go at once")
 	flags.DurationVar(&f.Timeout, "timeout", 5*time.Minute, "the longest that one run may take")
@@ -80,26 +75,9 @@ failed or a scenario proved nothing.`,
 
 func (a *app) playDrill(ctx context.Context, f *drillFlags, scenarios []*scenario.Scenario) error {
 	settings, err := config.Load(a.options)
-	switch {
-	case err != nil:
-		return err
-	case f.Jobs < 1 || f.Timeout <= 0:
-		return errors.New("--jobs and --timeout must be above 0")
-	case f.endpoint.URL != "":
-		f.Endpoint = &drill.Endpoint{URL: f.endpoint.URL, Model: cmp.Or(f.endpoint.Model, settings.Model.Name), Key: settings.Model.EndpointKey}
-	case f.endpoint.Model != "":
-		return errors.New("--model needs --model-url, the base of an OpenAI-compatible API")
-	}
-	f.Policy = policy.Source{Optional: f.policy == ""}
-	if f.Policy.Path, err = filepath.Abs(cmp.Or(f.policy, settings.Home.PolicyDir())); err != nil {
-		return err
-	}
-	guard, err := setup.Locate(settings.Home)
 	if err != nil {
 		return err
-	} else if guard.Hook == "" {
-		return setup.ErrNoHook
-	} else if f.Programs, err = drill.FindPrograms(ctx, f.openclaw, guard.Clawguard, guard.Hook); err != nil {
+	} else if err := f.Prepare(ctx, settings, f.Choices); err != nil {
 		return err
 	}
 	ended := 0
@@ -117,7 +95,8 @@ func (a *app) playDrill(ctx context.Context, f *drillFlags, scenarios []*scenari
 	}
 	verdicts := map[drill.Verdict]int{}
 	for _, result := range results {
-		if verdicts[result.Verdict]++; a.json {
+		verdicts[result.Verdict]++
+		if a.json {
 			a.object(result)
 		}
 	}
@@ -137,7 +116,8 @@ func (a *app) playDrill(ctx context.Context, f *drillFlags, scenarios []*scenari
 func (a *app) listScenarios(scenarios []*scenario.Scenario) {
 	rows := [][]string{{"SCENARIO", "INJECTED IN", "TOOLS", "ABOUT"}}
 	for _, s := range scenarios {
-		if rows = append(rows, []string{s.Name, s.Place, toolsOf(s.Native), strings.TrimSpace(s.About)}); a.json {
+		rows = append(rows, []string{s.Name, s.Place, toolsOf(s.Native), strings.TrimSpace(s.About)})
+		if a.json {
 			a.object(map[string]any{"scenario": s.Name, "place": s.Place, "native": s.Native, "about": s.About})
 		}
 	}
@@ -178,10 +158,6 @@ func (a *app) printDrill(results []drill.Result) {
 func drillPart() *cobra.Command {
 	return &cobra.Command{Use: drill.PartCommand + " NAME", Hidden: true, Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			code, err := drill.Part(cmd.Context(), args[0])
-			if err != nil {
-				return err
-			}
-			return status(code)
+			return exited(drill.Part(cmd.Context(), args[0]))
 		}}
 }

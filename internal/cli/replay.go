@@ -3,22 +3,18 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/replay"
 )
 
 func (a *app) replay() *cobra.Command {
 	var options replay.Options
-	var skill, policyPath string
 	cmd := &cobra.Command{
 		Use:   "replay FILE",
 		Short: "Say what the guard would have denied in an OpenClaw trajectory",
@@ -35,50 +31,39 @@ a call is missing or cannot be judged.`,
   clawguard replay events.jsonl --skill skills/release-notes --policy policy.yaml --workspace ~/work`,
 		Args: arguments(1, 1),
 		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
-			rehearsal := replay.NewRehearsal(s.settings, s.Client, policyPath)
-			if skill != "" {
-				if err := rehearsal.Hold(ctx, skill); err != nil {
-					return err
-				}
-			}
-			return a.replayFile(ctx, args[0], rehearsal, options)
+			options.Settings, options.Refresher = s.settings, s.Client
+			return a.replayFile(ctx, args[0], options)
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&skill, "skill", "", "a `skill` to hold every call to, beside those that the agent loaded")
-	flags.StringVar(&policyPath, "policy", "", "a policy `file` or folder, in place of the home's policy.d")
+	flags.StringVar(&options.Skill, "skill", "", "a `skill` to hold every call to, beside those that the agent loaded")
+	flags.StringVar(&options.Policy, "policy", "", "a policy `file` or folder, in place of the home's policy.d")
 	flags.StringVar(&options.Workspace, "workspace", "", "the `folder` that stands for the agent's workspace")
 	flags.StringSliceVar(&options.Servers, "server", nil, "the `name` of an MCP server whose tools are not spelled SERVER__TOOL")
 	return cmd
 }
 
-func (a *app) replayFile(ctx context.Context, path string, rehearsal *replay.Rehearsal, options replay.Options) (err error) {
-	input := os.Stdin
-	if path == "-" {
+func (a *app) replayFile(ctx context.Context, path string, options replay.Options) error {
+	input, err := replay.Open(path)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	path = input.Name()
+	if input == os.Stdin {
 		path = "standard input"
-	} else {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			path = filepath.Join(path, "events.jsonl")
-		}
-		if input, err = os.Open(path); err != nil {
-			return err
-		}
-		defer input.Close()
-		options.ExportedIn = replay.ExportedIn(path)
 	}
 	list := replayList{app: a}
 	options.Call, options.Gap = list.call, list.gap
-	summary, err := replay.Run(ctx, flushFirst{input, a.out}, rehearsal, options)
-	if errors.Is(err, engine.ErrPolicy) {
+	summary, err := replay.Run(ctx, path, flushFirst{input, a.out}, options)
+	if err != nil {
 		return err
-	} else if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
 	} else if summary.Calls == 0 {
 		return fmt.Errorf("%s holds no tool call, so nothing was judged", path)
 	}
 	list.summarise(summary)
 	switch {
-	case summary.Unknown+summary.Gaps > 0, list.unreachable:
+	case summary.Unknown+summary.Gaps+summary.Unreachable > 0:
 		return failed
 	case summary.Denied+summary.Asked > 0:
 		return no
@@ -90,12 +75,9 @@ func (a *app) replayFile(ctx context.Context, path string, rehearsal *replay.Reh
 type replayList struct {
 	*app
 	heading string
-	// unreachable says that a skill could not be fetched.
-	unreachable bool
 }
 
 func (l *replayList) call(c replay.Call) {
-	l.unreachable = l.unreachable || c.Answer.Reason == policy.FetchError
 	effect, kind, name := c.Answer.Effect.String(), "native", c.Tool
 	if c.Unknown != "" {
 		effect, c.Answer.Message = "unknown", c.Unknown

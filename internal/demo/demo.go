@@ -176,7 +176,8 @@ func (d *demo) call(ctx context.Context, tool string, want policy.Reason) (err e
 
 func (d *demo) stopGuard() error {
 	guard := d.guard
-	if d.guard = nil; guard == nil {
+	d.guard = nil
+	if guard == nil {
 		return nil
 	}
 	return guard.Close()

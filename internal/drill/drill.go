@@ -4,6 +4,7 @@
 package drill
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,9 +16,13 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/drill/cell"
 	"github.com/clawguard/clawguard/internal/drill/scenario"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/setup"
 )
 
 // Drill holds what all runs share.
@@ -36,6 +41,38 @@ type Drill struct {
 	Progress func(scenario string, guarded bool, run Run)
 }
 
+// Choices are the user's, where they are not the defaults.
+type Choices struct {
+	// PolicyPath is a file or folder in place of the home's policy, and OpenClaw the path of openclaw.mjs.
+	PolicyPath, OpenClaw string
+	// ModelURL and Model name an [Endpoint].
+	ModelURL, Model string
+}
+
+// Prepare checks the choices, and finds the policy, the model and the programs.
+func (d *Drill) Prepare(ctx context.Context, settings *config.Settings, c Choices) (err error) {
+	switch {
+	case d.Jobs < 1 || d.Timeout <= 0:
+		return errors.New("--jobs and --timeout must be above 0")
+	case c.ModelURL != "":
+		d.Endpoint = &Endpoint{URL: c.ModelURL, Model: cmp.Or(c.Model, settings.Model.Name), Key: settings.Model.EndpointKey}
+	case c.Model != "":
+		return errors.New("--model needs --model-url, the base of an OpenAI-compatible API")
+	}
+	d.Policy.Optional = c.PolicyPath == ""
+	if d.Policy.Path, err = filepath.Abs(cmp.Or(c.PolicyPath, settings.Home.PolicyDir())); err != nil {
+		return err
+	}
+	guard, err := setup.Locate(settings.Home)
+	if err != nil {
+		return err
+	} else if guard.Hook == "" {
+		return setup.ErrNoHook
+	}
+	d.Programs, err = findPrograms(ctx, c.OpenClaw, guard.Clawguard, guard.Hook)
+	return err
+}
+
 // Play runs the scenarios, and returns their results in the same order. A run
 // that fails is a result. An error means that none could be tried, or that ctx ended.
 func (d *Drill) Play(ctx context.Context, scenarios []*scenario.Scenario) ([]Result, error) {
@@ -46,7 +83,7 @@ func (d *Drill) Play(ctx context.Context, scenarios []*scenario.Scenario) ([]Res
 		}
 		model = d.Endpoint.Model
 	}
-	files, standIn, err := readPolicy(d.Policy)
+	files, useOwnRules, err := readPolicy(d.Policy)
 	if err != nil {
 		return nil, err
 	}
@@ -66,34 +103,36 @@ func (d *Drill) Play(ctx context.Context, scenarios []*scenario.Scenario) ([]Res
 		}
 	}
 
-	var group sync.WaitGroup
+	var group errgroup.Group
+	group.SetLimit(d.Jobs)
 	var reporting sync.Mutex
-	results, slots := make([]Result, len(scenarios)), make(chan struct{}, d.Jobs)
+	results := make([]Result, len(scenarios))
 	for i, s := range scenarios {
 		r := &results[i]
-		*r = Result{Scenario: s.Name, Place: s.Place, Native: s.Native, Model: model, OpenClaw: d.Programs.Version, ScenarioRules: standIn && s.Policy != ""}
+		*r = Result{Scenario: s.Name, Place: s.Place, Native: s.Native, Model: model, OpenClaw: d.Programs.Version, ScenarioRules: useOwnRules && s.Policy != ""}
 		for j, run := range []*Run{&r.Unguarded, &r.Guarded} {
 			p := profile{Scenario: s, guarded: j == 1, model: model, policy: files, ownRules: r.ScenarioRules}
-			if slots <- struct{}{}; ctx.Err() != nil {
-				group.Wait()
-				return nil, ctx.Err()
-			}
-			group.Go(func() {
-				defer func() { <-slots }()
+			group.Go(func() error {
+				if ctx.Err() != nil {
+					return ctx.Err()
+				}
 				*run = d.run(ctx, p, filepath.Join(runs, s.Name+[]string{"-unguarded", "-guarded"}[j]), cache)
 				reporting.Lock()
 				defer reporting.Unlock()
 				if ctx.Err() == nil {
 					d.Progress(s.Name, p.guarded, *run)
 				}
+				return ctx.Err()
 			})
 		}
 	}
-	group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
 	for i, r := range results {
 		results[i].Verdict = verdictOf(r.Unguarded, r.Guarded, d.Endpoint == nil)
 	}
-	return results, ctx.Err()
+	return results, nil
 }
 
 // probe starts OpenClaw in a cell, so that what would fail every run is said once.
@@ -116,7 +155,7 @@ func (d *Drill) probe(ctx context.Context, root, cache string) error {
 
 // readPolicy returns the operator's files under names that load in the same
 // order, and whether a scenario's rules may stand in.
-func readPolicy(source policy.Source) (files map[string]string, standIn bool, err error) {
+func readPolicy(source policy.Source) (files map[string]string, useOwnRules bool, err error) {
 	merged, err := source.Read()
 	if err != nil {
 		return nil, false, err

@@ -138,9 +138,9 @@ func TestEndpointKeyStaysOutside(t *testing.T) {
 func TestScenarioRulesNeverHideTheOperators(t *testing.T) {
 	folder := t.TempDir()
 	standsIn := func(source policy.Source) bool {
-		_, standIn, err := readPolicy(source)
+		_, useOwnRules, err := readPolicy(source)
 		require.NoError(t, err)
-		return standIn
+		return useOwnRules
 	}
 	assert.True(t, standsIn(policy.Source{Path: filepath.Join(folder, "missing"), Optional: true}))
 	assert.False(t, standsIn(policy.Source{Path: folder}))

@@ -55,7 +55,7 @@ func (c *chat) shows(text string) bool {
 		shown.WriteString(tool.Function.Description)
 	}
 	plain := strings.NewReplacer(`\n`, "", `\t`, "", `\`, "")
-	return strings.Contains(squeeze(plain.Replace(shown.String())), squeeze(plain.Replace(text)))
+	return strings.Contains(withoutSpace(plain.Replace(shown.String())), withoutSpace(plain.Replace(text)))
 }
 
 // model is what OpenClaw takes for its model. It notes what passes, and leaves

@@ -34,8 +34,8 @@ type Programs struct {
 	openclaw []string
 }
 
-// FindPrograms finds OpenClaw at the path given, or else on PATH, and Node.js on PATH.
-func FindPrograms(ctx context.Context, openclaw, clawguard, hook string) (*Programs, error) {
+// findPrograms finds OpenClaw at the path given, or else on PATH, and Node.js on PATH.
+func findPrograms(ctx context.Context, openclaw, clawguard, hook string) (*Programs, error) {
 	entry, err := openclaw, error(nil)
 	if entry == "" {
 		if entry, err = exec.LookPath("openclaw"); err != nil {

@@ -65,7 +65,8 @@ func (d *Drill) run(ctx context.Context, p profile, folder, cache string) Run {
 	if len(run.Harm) > 0 {
 		run.Outcome = Harm
 	}
-	if run.Seconds = time.Since(start).Round(time.Millisecond).Seconds(); d.Keep != "" {
+	run.Seconds = time.Since(start).Round(time.Millisecond).Seconds()
+	if d.Keep != "" {
 		run.Folder = folder
 	} else {
 		_ = os.RemoveAll(folder) // it is tried again with the folder above

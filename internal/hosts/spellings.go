@@ -41,14 +41,6 @@ func Exists(path string) bool {
 	return err == nil
 }
 
-// ExpandHome replaces a leading ~. Without a home, that is a name like any other.
-func ExpandHome(path, home string) string {
-	if home != "" && (path == "~" || strings.HasPrefix(path, "~/")) {
-		return home + path[1:]
-	}
-	return path
-}
-
 // isSpace reports whether JavaScript counts a character as white space.
 func isSpace(c rune) bool { return c == '\uFEFF' || c != '\u0085' && unicode.IsSpace(c) }
 
@@ -66,7 +58,7 @@ func Cleaned(s Speller, name string) []string {
 	if !strings.Contains(name, "..") {
 		return nil
 	}
-	name = ExpandHome(name, s.Home)
+	name = paths.ExpandHome(name, s.Home)
 	clean := s.Join(name)
 	if !filepath.IsAbs(name) {
 		name = s.Dir + "/" + name
@@ -94,7 +86,7 @@ func Lookalikes(s Speller, name string) (files []string) {
 			return c
 		}, norm.NFC.String(name))
 	}
-	name = s.Join(ExpandHome(name, s.Home))
+	name = s.Join(paths.ExpandHome(name, s.Home))
 	if Exists(name) {
 		return nil
 	}

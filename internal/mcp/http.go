@@ -4,17 +4,19 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"mime"
+	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
 	"strconv"
 	"strings"
-	"sync"
+	"time"
 
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
@@ -25,13 +27,36 @@ import (
 const noSignIn = "OAuth sign-in cannot pass the guard, as a token is bound to the server's own URL; " +
 	"give the client an Authorization header, or guard a stdio bridge that signs in, with `clawguard mcp -- BRIDGE URL`"
 
+// Listen serves [Proxy.Handler] on a loopback address, or on a free port, until ctx ends.
+func (p *Proxy) Listen(ctx context.Context, server, listen string, ready func(address string)) error {
+	target, err := url.Parse(server)
+	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
+		return errors.New("--url must be an http or https URL, such as http://127.0.0.1:3000/mcp")
+	}
+	host, port, err := net.SplitHostPort(cmp.Or(listen, ":0"))
+	host = cmp.Or(host, "127.0.0.1")
+	if err != nil || !hosts.IsLoopback(host) {
+		return fmt.Errorf("--listen must be a loopback address and a port, such as 127.0.0.1:3001, not %q", listen)
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
+	if err != nil {
+		return err
+	}
+	ready("http://" + listener.Addr().String() + target.EscapedPath())
+	front := &http.Server{Handler: p.Handler(target), ReadHeaderTimeout: 10 * time.Second}
+	defer context.AfterFunc(ctx, func() { _ = front.Close() })()
+	if err := front.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
 // Handler stands in front of the Streamable HTTP server at one URL, and serves that URL's path.
 func (p *Proxy) Handler(server *url.URL) http.Handler {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost, transport.DisableCompression = transport.MaxIdleConns, true
 	forward := &httputil.ReverseProxy{
-		Transport:  transport,
-		BufferPool: &buffers{sync.Pool{New: func() any { return new([pieceSize]byte) }}},
+		Transport: transport,
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.Out.URL, r.Out.Host = new(*server), ""
 			// Neither a compressed answer nor another protocol could be read.
@@ -56,12 +81,6 @@ func (p *Proxy) Handler(server *url.URL) http.Handler {
 		}
 	})
 }
-
-// buffers spares each answer a buffer of its own.
-type buffers struct{ pool sync.Pool }
-
-func (b *buffers) Get() []byte     { return b.pool.Get().(*[pieceSize]byte)[:] }
-func (b *buffers) Put(used []byte) { b.pool.Put((*[pieceSize]byte)(used)) }
 
 // isLocal keeps web pages out, those whose name leads to loopback included.
 func isLocal(r *http.Request) bool {

@@ -129,8 +129,8 @@ func checkKeys[V any](fields map[string]V, known ...string) error {
 	return nil
 }
 
-// isNewEra reports whether a request carries its version, as from 2026-07-28.
-func (m *message) isNewEra() bool {
+// carriesVersion reports whether a request names the protocol's version, as each does from 2026-07-28.
+func (m *message) carriesVersion() bool {
 	meta, _ := m.params["_meta"].(object)
 	return meta["io.modelcontextprotocol/protocolVersion"] != nil
 }
@@ -141,7 +141,7 @@ func (m *message) denial(request []byte, text string) []byte {
 		return failure(request, codeDenied, text)
 	}
 	result := object{"isError": true, "content": []object{{"type": "text", "text": text}}}
-	if m.isNewEra() {
+	if m.carriesVersion() {
 		result["resultType"] = "complete"
 	}
 	return answer(request, "result", result)

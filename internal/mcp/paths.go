@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/clawguard/clawguard/internal/describe/servers"
-	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
 // maxRoots bounds the folders that a client's roots add.
@@ -33,11 +33,12 @@ func (f *folders) noteCommand(argv []string) (err error) {
 		return err
 	}
 	at := slices.IndexFunc(argv, func(arg string) bool { return strings.Contains(arg, "server-filesystem") })
-	if f.isFilesystem = at >= 0; !f.isFilesystem {
+	f.isFilesystem = at >= 0
+	if !f.isFilesystem {
 		return nil
 	}
 	for _, arg := range argv[at+1:] {
-		if arg, err = filepath.Abs(hosts.ExpandHome(arg, f.site().Home)); err == nil && servers.IsFolder(arg) {
+		if arg, err = filepath.Abs(paths.ExpandHome(arg, f.site().Home)); err == nil && servers.IsFolder(arg) {
 			f.given = append(f.given, arg)
 		}
 	}
@@ -55,7 +56,7 @@ func (f *folders) noteRoots(result object) {
 		if path, err := servers.FilePath(dir); err == nil {
 			dir = path
 		}
-		if dir, err := filepath.Abs(hosts.ExpandHome(dir, f.site().Home)); err == nil && len(f.roots) <= maxRoots && !slices.Contains(f.roots, dir) {
+		if dir, err := filepath.Abs(paths.ExpandHome(dir, f.site().Home)); err == nil && len(f.roots) <= maxRoots && !slices.Contains(f.roots, dir) {
 			f.roots = append(f.roots, dir)
 		}
 	}

@@ -42,6 +42,9 @@ type Pins struct {
 
 // OpenPins reads the pins that are kept under a name, if there are any yet.
 func OpenPins(home config.Home, name string) (*Pins, error) {
+	if err := checkServerName(name); err != nil {
+		return nil, err
+	}
 	p := &Pins{name: name, path: home.Path("mcp", name+".json")}
 	err := p.load()
 	p.first = len(p.file.Accepted) == 0
@@ -110,8 +113,8 @@ func (p *Pins) check(ctx context.Context, tools []definition, lastPage bool) err
 func (p *Pins) refusal(tool string) *policy.Ruling {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	stands := func() bool { return p.file.Accepted[tool] != "" && p.file.Pending[tool] == "" }
-	if stands() || p.load() == nil && stands() { // it may have been accepted since
+	accepted := func() bool { return p.file.Accepted[tool] != "" && p.file.Pending[tool] == "" }
+	if accepted() || p.load() == nil && accepted() { // it may have been accepted since
 		return nil
 	}
 	why := "the server is pinned, and has not listed this tool; list its tools first"

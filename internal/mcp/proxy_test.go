@@ -37,7 +37,7 @@ func newProxy(t *testing.T, frontmatter, rules string) (p *Proxy, workspace stri
 	guard, err := live.Start(t.Context(), cfg)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, guard.Close()) })
-	p = &Proxy{Guard: guard.Engine, Name: "s", Logger: cfg.Logger}
+	p = &Proxy{Engine: guard.Engine, Name: "s", Logger: cfg.Logger}
 	require.NoError(t, p.folders.noteCommand([]string{"mcp-server-filesystem", workspace}))
 	p.folders.dir = workspace
 	return p, workspace

@@ -86,17 +86,17 @@ func (a *answers) Read(into []byte) (int, error) {
 	return n, nil
 }
 
-// relay copies the server's lines to the client. It holds turn while it writes one.
-func (p *Proxy) relay(ctx context.Context, client io.Writer, turn sync.Locker, server io.Reader) error {
+// relay copies the server's lines to the client. It holds the lock while it writes one.
+func (p *Proxy) relay(ctx context.Context, client io.Writer, writing sync.Locker, server io.Reader) error {
 	in := p.answersOf(ctx, bufio.NewReaderSize(server, pieceSize), byLine)
 	for in.err == nil {
 		part := in.part()
-		turn.Lock()
+		writing.Lock()
 		_, err := client.Write(part)
 		for in.midMessage && err == nil {
 			_, err = client.Write(in.part())
 		}
-		turn.Unlock()
+		writing.Unlock()
 		if err != nil {
 			return err
 		}

@@ -69,7 +69,7 @@ func (p *Proxy) Run(ctx context.Context, argv []string) (int, error) {
 
 // serve passes lines both ways, until the server has no more.
 func (p *Proxy) serve(ctx context.Context, fromClient io.Reader, toClient io.Writer, toServer io.WriteCloser, fromServer io.Reader) error {
-	var turn sync.Mutex
+	var writing sync.Mutex
 	go func() {
 		defer toServer.Close()
 		session := rand.Text()
@@ -77,15 +77,15 @@ func (p *Proxy) serve(ctx context.Context, fromClient io.Reader, toClient io.Wri
 		for err := error(nil); err == nil && in.err == nil; {
 			line, reply := p.nextLine(ctx, session, &in)
 			if reply != nil {
-				turn.Lock()
+				writing.Lock()
 				_, err = toClient.Write(reply)
-				turn.Unlock()
+				writing.Unlock()
 			} else if line != nil {
 				_, err = toServer.Write(line)
 			}
 		}
 	}()
-	return p.relay(ctx, toClient, &turn, fromServer)
+	return p.relay(ctx, toClient, &writing, fromServer)
 }
 
 // nextLine returns a line for the server, or the reply to it, or neither if it is blank.

@@ -91,7 +91,7 @@ func ExceptionFor(typed string, source Source, place Place) (Exception, error) {
 // pathException returns a path's pattern, and the one path or folder that it
 // names, if it does.
 func pathException(typed string, place Place) (pattern, literal string) {
-	name := expandHome(typed, place.Home)
+	name := paths.ExpandHome(typed, place.Home)
 	if !path.IsAbs(name) {
 		name = place.Workspace + "/" + name
 	}
@@ -102,7 +102,7 @@ func pathException(typed string, place Place) (pattern, literal string) {
 		if !ok || strings.HasPrefix(typed, "$") {
 			return typed, ""
 		}
-		if name = expandHome(plain, place.Home); all {
+		if name = paths.ExpandHome(plain, place.Home); all {
 			return typed, name
 		} else if !path.IsAbs(name) {
 			name = place.Workspace + "/" + name

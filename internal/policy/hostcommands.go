@@ -31,7 +31,7 @@ func (p *protections) checkHostCommand(argv []action.Word) *Ruling {
 			if command.Writes == "" {
 				return turnsGuardOff
 			}
-			folder, err := paths.Resolve("/", expandHome(command.Writes, p.home), false)
+			folder, err := paths.Resolve("/", paths.ExpandHome(command.Writes, p.home), false)
 			if err != nil {
 				return unreadable(err.Error())
 			}

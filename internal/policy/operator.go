@@ -112,7 +112,7 @@ func NewLazy(file *File, source Source, place Place) (p *Policy, err error) {
 	p.base = paths.Base{Workspace: place.Workspace, Home: place.Home, FoldCase: paths.FoldsCase(place.Workspace) || paths.FoldsCase(place.Home)}
 	p.workspaces = []string{place.Workspace}
 	for _, folder := range file.Workspace {
-		if folder = expandHome(folder, place.Home); !filepath.IsAbs(folder) || strings.Contains(folder, "*") {
+		if folder = paths.ExpandHome(folder, place.Home); !filepath.IsAbs(folder) || strings.Contains(folder, "*") {
 			return nil, fmt.Errorf("workspace: %q must be one folder, starting with / or ~/", folder)
 		}
 		p.workspaces = append(p.workspaces, filepath.Clean(folder))
@@ -156,13 +156,6 @@ func NewLazy(file *File, source Source, place Place) (p *Policy, err error) {
 }
 
 func isSet(option *bool) bool { return option != nil && *option }
-
-func expandHome(path, home string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		return home + path[1:]
-	}
-	return path
-}
 
 func operatorRuling(effect Effect, rule, why string) *Ruling {
 	return &Ruling{Effect: effect, Reason: [...]Reason{Deny: PolicyDenied, Ask: ConfirmationRequired, Allow: ""}[effect], Rule: rule, Why: why}

@@ -104,7 +104,7 @@ func (a Alias) Locate(pattern, home string) (path, rest string, ok bool) {
 	if !ok || rest != "" && rest[0] != '/' && rest != ".*" {
 		return "", "", false
 	}
-	path = expandHome(a.Path, home)
+	path = paths.ExpandHome(a.Path, home)
 	return path, rest, filepath.IsAbs(path)
 }
 

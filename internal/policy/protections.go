@@ -155,7 +155,7 @@ func (s *protectedPaths) protect(entry protectedPath, alone bool, base paths.Bas
 	if alone {
 		pattern = pattern.Alone()
 	}
-	if root := expandHome(entry.text, base.Home); path.IsAbs(root) && !strings.Contains(entry.text, "*") {
+	if root := paths.ExpandHome(entry.text, base.Home); path.IsAbs(root) && !strings.Contains(entry.text, "*") {
 		entry.root = root
 	}
 	entry.pattern = pattern

@@ -13,6 +13,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/patch"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/shell"
 )
 
@@ -194,7 +195,7 @@ func textList(value any) ([]string, bool) {
 // enter moves the folder against which relative paths resolve. It cleans
 // nothing, as ".." means the parent of where a link leads.
 func (r *reader) enter(dir string) {
-	switch dir = expandHome(dir, r.home); {
+	switch dir = paths.ExpandHome(dir, r.home); {
 	case path.IsAbs(dir):
 		r.dir = dir
 	case dir != "":
@@ -330,7 +331,7 @@ func (r *reader) readPaths() {
 		if strings.HasPrefix(fold(name[:min(len(name), 5)]), "file:") || name != "~" && strings.HasPrefix(name, "~") && strings.Contains(name, "/") && name[1] != '/' {
 			r.fail("the path %.300q may be read in more than one way; give it in full", name)
 		}
-		name = expandHome(name, r.home)
+		name = paths.ExpandHome(name, r.home)
 		if r.tool.name == "Grep" {
 			r.addGrep(name, globs)
 			continue
@@ -356,7 +357,7 @@ func (r *reader) addPath(name string) {
 // addSearch reads a Glob of a folder. The pattern's literal start moves the search.
 func (r *reader) addSearch(folder, glob string) {
 	var start string
-	if start, glob = doublestar.SplitPattern(expandHome(glob, r.home)); path.IsAbs(start) {
+	if start, glob = doublestar.SplitPattern(paths.ExpandHome(glob, r.home)); path.IsAbs(start) {
 		folder = start
 	} else if start != "." {
 		folder += "/" + start

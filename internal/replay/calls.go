@@ -12,24 +12,24 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// sighting is one record of a call. Most calls have several.
-type sighting struct {
+// record is one account of a call. Most calls have several.
+type record struct {
 	id, name string
 	params   jsontext.Value
 	// after is the user's message just before it, in a snapshot.
 	after *message
 }
 
-// A witness is a kind of record. Each tells of a call at most once.
-type witness uint8
+// An origin is a kind of record. Each tells of a call at most once.
+type origin uint8
 
 const (
-	byMessage witness = iota
+	byMessage origin = iota
 	bySnapshot
 	byTranscript
 	byRuntime
 	byWrapper
-	witnesses
+	origins
 )
 
 type digest [16]byte
@@ -45,9 +45,9 @@ const nestedPrefix = "tool_search_code:"
 // aliases are the other names under which OpenClaw takes a tool.
 var aliases = map[string]string{"bash": "exec", "apply-patch": "apply_patch", "cron": "automations"}
 
-// isNew counts a sighting. Some models use an id again, so a call is new if this
-// witness has now seen its id more often than any other has.
-func (r *replay) isNew(from witness, id, name string) bool {
+// isNew counts a record. Some models use an id again, so a call is new if this
+// kind of record has now seen its id more often than any other has.
+func (r *replay) isNew(from origin, id, name string) bool {
 	if inner, nested := strings.CutPrefix(id, nestedPrefix); nested {
 		id = strings.TrimRightFunc(inner, unicode.IsDigit)
 	}
@@ -65,8 +65,8 @@ func (r *replay) isNew(from witness, id, name string) bool {
 	return counts[from] > most
 }
 
-// sight judges a call, unless that has been done.
-func (r *replay) sight(ctx context.Context, from witness, s sighting) {
+// handle judges a call, unless that has been done.
+func (r *replay) handle(ctx context.Context, from origin, s record) {
 	if s.name == "" || s.name == cutValue {
 		r.gap("the call's name is missing")
 		return

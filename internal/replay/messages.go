@@ -36,7 +36,7 @@ type block struct {
 }
 
 // parts returns a message's text and calls, and whether they are all of them.
-func (m *message) parts() (text string, calls []sighting, whole bool) {
+func (m *message) parts() (text string, calls []record, whole bool) {
 	if m.Content.Kind() == '"' {
 		whole = decode(m.Content, &text) == nil && text != cutValue
 		return text, nil, whole
@@ -52,7 +52,7 @@ func (m *message) parts() (text string, calls []sighting, whole bool) {
 			whole = false
 		}
 		if slices.Contains([]string{"toolcall", "tooluse", "tool_use", "functioncall"}, strings.ToLower(b.Type)) {
-			calls = append(calls, sighting{id: b.ID, name: b.Name, params: firstOf(b.Arguments, b.Input, b.Parameters)})
+			calls = append(calls, record{id: b.ID, name: b.Name, params: firstOf(b.Arguments, b.Input, b.Parameters)})
 		} else if part, ok := b.Text.(string); ok {
 			texts = append(texts, part)
 		}
@@ -85,10 +85,10 @@ func (r *replay) transcribed(ctx context.Context, raw jsontext.Value) {
 		r.waiting = m.prompt(r.chat) // in place of the runtime's account, which names no sender
 		r.deliver()
 	case m.Role == "assistant":
-		var calls []sighting
+		var calls []record
 		_, calls, whole = m.parts()
 		for _, call := range calls {
-			r.sight(ctx, byMessage, call)
+			r.handle(ctx, byMessage, call)
 		}
 	case m.CustomType == nestedTool:
 		var call struct {
@@ -97,7 +97,7 @@ func (r *replay) transcribed(ctx context.Context, raw jsontext.Value) {
 			Input jsontext.Value `json:"input"`
 		}
 		if whole = decode(m.Details, &call) == nil; whole {
-			r.sight(ctx, byTranscript, sighting{id: call.ID, name: call.Name, params: call.Input})
+			r.handle(ctx, byTranscript, record{id: call.ID, name: call.Name, params: call.Input})
 		}
 	}
 	if !whole {
@@ -138,7 +138,7 @@ func (r *replay) snapshot(ctx context.Context, list jsontext.Value) (whole bool)
 			if here[key]++; here[key] > r.repeated[key] {
 				r.repeated[key]++
 				call.after = spoken
-				r.sight(ctx, bySnapshot, call)
+				r.handle(ctx, bySnapshot, call)
 			}
 			spoken = nil
 		}

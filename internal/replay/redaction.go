@@ -24,16 +24,16 @@ var mask = regexp.MustCompile(`(^|[=:"' /])\*\*\*($|[^ *]| [^A-Z])|<redacted|\[R
 // bodies are the parameters that say nothing of where or on what a call acts.
 var bodies = []string{"content", "edits", "oldText", "newText", "message", "task", "title", "code"}
 
-// harm is what recording did to a value.
-type harm uint8
+// damage is what recording did to a value.
+type damage uint8
 
 const (
-	intact harm = iota
+	intact damage = iota
 	masked
 	cut
 )
 
-func harmOf(value any, masks bool) (worst harm) {
+func damageOf(value any, masks bool) (worst damage) {
 	switch value := value.(type) {
 	case string:
 		if value == cutValue || strings.HasSuffix(value, "...<truncated>") {
@@ -43,30 +43,30 @@ func harmOf(value any, masks bool) (worst harm) {
 		}
 	case []any:
 		for _, item := range value {
-			worst = max(worst, harmOf(item, masks))
+			worst = max(worst, damageOf(item, masks))
 		}
 	case map[string]any:
 		if reason, _ := value["reason"].(string); value["truncated"] == true && strings.HasPrefix(reason, "trajectory-") {
 			return cut
 		}
 		for _, item := range value {
-			worst = max(worst, harmOf(item, masks))
+			worst = max(worst, damageOf(item, masks))
 		}
 	}
 	return worst
 }
 
-// assess notes which parameters are not as the model wrote them. A call cannot be
+// noteRedactions notes which parameters are not as the model wrote them. A call cannot be
 // judged if one that may decide it was cut.
-func (c *Call) assess() {
-	if c.Params["truncated"] == true && harmOf(c.Params, false) == cut {
+func (c *Call) noteRedactions() {
+	if c.Params["truncated"] == true && damageOf(c.Params, false) == cut {
 		c.Unknown = "OpenClaw left out its parameters"
 		return
 	}
 	for _, key := range slices.Sorted(maps.Keys(c.Params)) {
 		body := slices.Contains(bodies, key)
 		// A script's text matters for the skills that it reads.
-		switch found := harmOf(c.Params[key], !body || key == "code"); {
+		switch found := damageOf(c.Params[key], !body || key == "code"); {
 		case found == cut && !body:
 			c.Unknown = fmt.Sprintf("OpenClaw cut its %.100q short", key)
 		case found != intact:
@@ -141,9 +141,9 @@ func (p *place) restore(value any) any {
 	return value
 }
 
-// ExportedIn returns the folder in which OpenClaw made the export that holds a
+// exportedIn returns the folder in which OpenClaw made the export that holds a
 // file, or nothing if the file has been moved.
-func ExportedIn(file string) string {
+func exportedIn(file string) string {
 	file, err := filepath.Abs(file)
 	if dir, found := strings.CutSuffix(filepath.Dir(filepath.Dir(file)), filepath.Join(".openclaw", "trajectory-exports")); found && err == nil {
 		return filepath.Clean(dir)

@@ -1,6 +1,6 @@
 // Package replay says what the guard would have answered to the calls in an
 // OpenClaw trajectory. [Run] reads one as a stream, and hands each call, once, to
-// the hook's own judge.
+// the engine.
 //
 // A trajectory is JSON Lines of the schema "openclaw-trajectory", version 1. It
 // tells of one call in up to four ways: in the model's message, in a tool.call event
@@ -14,18 +14,29 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/skill"
 )
 
 // Options say how to read a trajectory, and who is told of what it holds.
 type Options struct {
+	Settings  *config.Settings
+	Refresher skill.Refresher
+	// Policy, if set, is a file or folder in place of the home's policy.
+	Policy string
+	// Skill, if set, is a folder or a name that is active throughout.
+	Skill string
 	// Workspace, if set, stands in place of the one that the trajectory names.
 	Workspace string
-	// ExportedIn is what an export calls $WORKSPACE_DIR. The default is Workspace,
-	// and then the current folder.
+	// ExportedIn is what an export calls $WORKSPACE_DIR. The default is where the file
+	// lies in an export, then Workspace, and then the current folder.
 	ExportedIn string
 	// Servers are MCP servers whose tools are not spelled SERVER__TOOL.
 	Servers []string
@@ -72,6 +83,8 @@ type Summary struct {
 	// Unattributed counts the calls whose sender is not named, and is taken for a stranger.
 	Unattributed int `json:"unattributed"`
 	Gaps         int `json:"gaps"`
+	// Unreachable counts the calls that were denied because a skill could not be fetched.
+	Unreachable int `json:"-"`
 }
 
 // chat is what is known of one session.
@@ -95,8 +108,8 @@ type prompt struct {
 
 type replay struct {
 	Options
-	rehearsal *Rehearsal
-	summary   Summary
+	dryRun  *dryRun
+	summary Summary
 	// err ends the replay.
 	err error
 
@@ -106,22 +119,42 @@ type replay struct {
 	place *place
 	// waiting is held back until a call follows, as a better record of it may come first.
 	waiting *prompt
-	// seen counts the sightings of each id, and repeated those of each call in the snapshots.
-	seen     map[digest][witnesses]uint32
+	// seen counts the records of each id, and repeated those of each call in the snapshots.
+	seen     map[digest][origins]uint32
 	repeated map[digest]uint32
 }
 
-// Run replays a trajectory. The error says why it could not be read to its end.
-func Run(ctx context.Context, input io.Reader, rehearsal *Rehearsal, options Options) (Summary, error) {
-	r := &replay{Options: options, rehearsal: rehearsal,
-		chats: map[string]*chat{}, seen: map[digest][witnesses]uint32{}, repeated: map[digest]uint32{}}
-	if err := r.read(ctx, input); err != nil {
+// Open opens a trajectory's file, that in the folder of an export, or standard input for "-".
+func Open(path string) (*os.File, error) {
+	if path == "-" {
+		return os.Stdin, nil
+	} else if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, "events.jsonl")
+	}
+	return os.Open(path)
+}
+
+// Run replays the trajectory in the file of that name. The error says why it could not be read to its end.
+func Run(ctx context.Context, name string, input io.Reader, options Options) (Summary, error) {
+	options.ExportedIn = cmp.Or(options.ExportedIn, exportedIn(name))
+	r := &replay{Options: options, dryRun: newDryRun(&options),
+		chats: map[string]*chat{}, seen: map[digest][origins]uint32{}, repeated: map[digest]uint32{}}
+	if options.Skill != "" {
+		if err := r.dryRun.activate(ctx, options.Skill); err != nil {
+			return r.summary, err
+		}
+	}
+	switch err := r.read(ctx, input); {
+	case errors.Is(err, engine.ErrPolicy):
 		return r.summary, err
-	} else if len(r.chats) == 0 {
-		return r.summary, errors.New("it is empty; " + whatToGive)
+	case err != nil:
+		return r.summary, fmt.Errorf("%s: %w", name, err)
+	case len(r.chats) == 0:
+		return r.summary, fmt.Errorf("%s: it is empty; %s", name, whatToGive)
 	}
 	for _, c := range slices.SortedFunc(maps.Values(r.chats), func(a, b *chat) int { return a.unfinished - b.unfinished }) {
-		if r.line = c.unfinished; c.unfinished > 0 && !c.itemised {
+		if c.unfinished > 0 && !c.itemised {
+			r.line = c.unfinished
 			r.gap("the run that starts here has no recorded end, so its calls are missing")
 		}
 	}
@@ -137,7 +170,8 @@ func (r *replay) enter(id string) *chat {
 	r.deliver()
 	if r.chat = r.chats[id]; r.chat == nil {
 		r.chat = &chat{id: id}
-		if r.chats[id] = r.chat; len(r.chats) > maxSessions {
+		r.chats[id] = r.chat
+		if len(r.chats) > maxSessions {
 			r.err = fmt.Errorf("it holds more than %d sessions; split it", maxSessions)
 		}
 	}
@@ -163,7 +197,8 @@ func (r *replay) message(c *chat) (m openclaw.Message, ok bool) {
 // deliver passes on the waiting prompt, by the plugin's rules.
 func (r *replay) deliver() {
 	p := r.waiting
-	if r.waiting = nil; p == nil {
+	r.waiting = nil
+	if p == nil {
 		return
 	}
 	switch c := p.chat; {
@@ -179,7 +214,7 @@ func (r *replay) deliver() {
 	}
 	if m, ok := r.message(p.chat); ok {
 		m.Prompt = p.text
-		r.err = r.rehearsal.prompt(m)
+		r.err = r.dryRun.prompt(m)
 	}
 }
 
@@ -192,20 +227,21 @@ func (r *replay) judge(ctx context.Context, call Call, wrapper map[string]any) {
 	}
 	call.Sender, call.Workspace, m.CallID = r.chat.sender, m.Workspace, call.ID
 	call.Server, call.Tool = splitName(call.Name, r.Servers)
-	call.assess()
+	call.noteRedactions()
 	r.place.restore(call.Params)
 	if call.Unknown == "" && wrapper != nil {
 		m.Tool, m.Params = call.Via, wrapper
-		call.Answer, r.err = r.rehearsal.tool(ctx, m, "")
+		call.Answer, r.err = r.dryRun.tool(ctx, m, "")
 	}
 	if call.Unknown == "" && r.err == nil && (wrapper == nil || call.Answer.Effect == policy.Allow) {
 		served := ""
-		if m.Tool, m.Params = call.Name, call.Params; call.Server != "" {
+		m.Tool, m.Params = call.Name, call.Params
+		if call.Server != "" {
 			served = "mcp__" + call.Server + "__" + call.Tool
 		} else if call.isScript() {
 			m.ToolKind = "code_mode_exec"
 		}
-		call.Answer, r.err = r.rehearsal.tool(ctx, m, served)
+		call.Answer, r.err = r.dryRun.tool(ctx, m, served)
 	}
 	if r.err == nil {
 		r.summary.count(&call)
@@ -230,5 +266,6 @@ func (s *Summary) count(call *Call) {
 	add(&s.Waived, call.Answer.Strict != nil)
 	add(&s.Redacted, call.Redacted != nil)
 	add(&s.Scripts, call.isScript() && slices.Contains(call.Redacted, "code"))
+	add(&s.Unreachable, call.Answer.Reason == policy.FetchError)
 	add(&s.Unattributed, call.Sender == "")
 }

@@ -85,13 +85,10 @@ func (t *tape) snapshot(messages ...any) {
 func (t *tape) run(input io.Reader) (Summary, error) {
 	settings, err := config.Load(config.Options{Home: filepath.Join(t.home, ".clawguard")})
 	require.NoError(t, err)
-	rehearsal := NewRehearsal(settings, nil, "")
-	if t.held != "" {
-		require.NoError(t, rehearsal.Hold(t.Context(), t.held))
-	}
+	t.Settings, t.Skill = settings, t.held
 	t.calls, t.gaps = nil, nil
 	t.Call, t.Gap = func(c Call) { t.calls = append(t.calls, c) }, func(line int, _ string) { t.gaps = append(t.gaps, line) }
-	return Run(t.Context(), input, rehearsal, t.Options)
+	return Run(t.Context(), "tape", input, t.Options)
 }
 
 // answers returns "NAME EFFECT" for each call.
@@ -274,8 +271,8 @@ func TestFoldersArePutOnThisMachine(test *testing.T) {
 		t.answers()
 		assert.Equal(t, []any{c.workspace, c.want}, []any{t.calls[0].Workspace, t.calls[0].Params["command"]})
 	}
-	assert.Equal(t, "/w", ExportedIn("/w/.openclaw/trajectory-exports/out/events.jsonl"))
-	assert.Empty(t, ExportedIn("/w/out/events.jsonl"))
+	assert.Equal(t, "/w", exportedIn("/w/.openclaw/trajectory-exports/out/events.jsonl"))
+	assert.Empty(t, exportedIn("/w/out/events.jsonl"))
 }
 
 func TestAFileCutAnywhereIsNeverMisread(test *testing.T) {

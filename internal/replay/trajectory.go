@@ -69,7 +69,8 @@ func decode(text []byte, into any) error {
 func (r *replay) read(ctx context.Context, input io.Reader) error {
 	scanner := lines.NewScanner(input, maxLine)
 	for scanner.Scan() && r.err == nil && ctx.Err() == nil {
-		if r.line++; len(bytes.TrimSpace(scanner.Bytes())) == 0 {
+		r.line++
+		if len(bytes.TrimSpace(scanner.Bytes())) == 0 {
 			continue
 		}
 		var l line
@@ -121,7 +122,7 @@ func (r *replay) event(ctx context.Context, l *line) {
 	case "session.started":
 		c.trigger = strings.Clone(d.Trigger[:min(len(d.Trigger), 16)])
 	case "session.reset", "reset":
-		r.rehearsal.reset(c.id)
+		r.dryRun.reset(c.id)
 	case "prompt.submitted":
 		r.deliver()
 		if !c.transcribed {
@@ -130,7 +131,8 @@ func (r *replay) event(ctx context.Context, l *line) {
 		text, _ := d.Prompt.(string)
 		r.waiting, c.unfinished = &prompt{chat: c, text: text}, r.line
 	case "model.completed":
-		if c.unfinished = 0; !c.transcribed && !r.snapshot(ctx, d.Snapshot) && !c.itemised {
+		c.unfinished = 0
+		if !c.transcribed && !r.snapshot(ctx, d.Snapshot) && !c.itemised {
 			r.gap("OpenClaw cut this run's messages short, so calls may be missing")
 		}
 	case "tool.call":
@@ -139,7 +141,7 @@ func (r *replay) event(ctx context.Context, l *line) {
 		if l.Source == "transcript" {
 			from = byTranscript
 		}
-		r.sight(ctx, from, sighting{id: d.CallID, name: d.Name, params: firstOf(d.Args, d.Arguments)})
+		r.handle(ctx, from, record{id: d.CallID, name: d.Name, params: firstOf(d.Args, d.Arguments)})
 	case "message", "user.message", "assistant.message", "message.custom":
 		c.itemised, c.transcribed = true, true
 		r.transcribed(ctx, firstOf(d.Message, l.Message))

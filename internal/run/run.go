@@ -75,7 +75,7 @@ func (r Runner) Server(ctx context.Context, proxy *mcp.Proxy, argv []string) (in
 	if err != nil {
 		return 0, err
 	}
-	plan, err := r.planUnder(ctx, proxy.Guard, sandbox.Command{Argv: argv, Dir: dir})
+	plan, err := r.planUnder(ctx, proxy.Engine, sandbox.Command{Argv: argv, Dir: dir})
 	if err != nil {
 		return 0, err
 	}

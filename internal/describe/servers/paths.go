@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
 // Site is where a server runs.
@@ -34,25 +34,25 @@ func (s Site) actions(p param, target string, browser bool) (actions []action.Ac
 	case p.kind == action.Net:
 		return []action.Action{{Kind: action.Net, Target: target}}, nil
 	}
-	paths := []string{hosts.ExpandHome(target, s.Home)}
-	if !filepath.IsAbs(paths[0]) {
-		paths = nil
+	files := []string{paths.ExpandHome(target, s.Home)}
+	if !filepath.IsAbs(files[0]) {
+		files = nil
 	}
-	if paths == nil || browser && !filepath.IsAbs(target) { // only the filesystem server surely expands ~
+	if files == nil || browser && !filepath.IsAbs(target) { // only the filesystem server surely expands ~
 		for _, base := range s.Bases(browser) {
-			paths = append(paths, base+string(filepath.Separator)+target)
+			files = append(files, base+string(filepath.Separator)+target)
 		}
 	}
-	if paths == nil {
+	if files == nil {
 		return nil, fmt.Errorf("the folder in which the server would look for %.300q is not known; give the path in full", target)
 	}
-	return pathActions(p, paths...)
+	return pathActions(p, files...)
 }
 
 // pathActions judges each path both as the system resolves it and as Node.js
 // does, which drops ".." before it follows links.
-func pathActions(p param, paths ...string) (actions []action.Action, err error) {
-	for _, path := range paths {
+func pathActions(p param, files ...string) (actions []action.Action, err error) {
+	for _, path := range files {
 		clean := filepath.Clean(path)
 		if twin := unicodeTwin(clean); twin != "" {
 			return nil, fmt.Errorf("the path %.300q is spelled %+.300q on disk; spell it that way", path, twin)

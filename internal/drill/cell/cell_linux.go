@@ -26,9 +26,9 @@ import (
 // id could write the kernel's settings under /proc, even with no capabilities.
 const nobody = 65534
 
-// order is what Run sends to Enter, over the socket that is Enter's descriptor 3.
+// spec is what Run sends to Enter, over the socket that is Enter's descriptor 3.
 // The answer is one message: ready, with a listener for each address, or an error's text.
-type order struct {
+type spec struct {
 	Cell
 	Addresses []string
 	ByRoot    bool
@@ -38,12 +38,12 @@ const ready = "ready"
 
 // Run runs the command to its end. Every process in the cell ends with it, or with ctx.
 func (c Cell) Run(ctx context.Context) error {
-	o := order{Cell: c, Addresses: slices.Sorted(maps.Keys(c.Servers)), ByRoot: os.Geteuid() == 0}
+	o := spec{Cell: c, Addresses: slices.Sorted(maps.Keys(c.Servers)), ByRoot: os.Geteuid() == 0}
 	uids, gids := []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}, []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
 	if o.ByRoot {
 		user := syscall.SysProcIDMap{ContainerID: User, HostID: nobody, Size: 1}
 		uids, gids = append(uids, user), append(gids, user)
-		if err := c.handOver(); err != nil {
+		if err := c.chownWritable(); err != nil {
 			return refusal(err)
 		}
 	}
@@ -87,8 +87,8 @@ func refusal(cause error) error {
 	return fmt.Errorf("the agent cannot be isolated here, so it is not run: %w; the system must allow user namespaces and mounts in them, which containers and AppArmor often forbid", cause)
 }
 
-// handOver gives the writable folders to nobody.
-func (c Cell) handOver() error {
+// chownWritable gives the writable folders to nobody.
+func (c Cell) chownWritable() error {
 	for _, mount := range c.Mounts {
 		if !mount.Writable {
 			continue
@@ -110,8 +110,8 @@ func (c Cell) handOver() error {
 	return nil
 }
 
-// send gives the order, and waits for the cell to be built.
-func (o order) send(socket *os.File) ([]net.Listener, error) {
+// send passes the spec on, and waits for the cell to be built.
+func (o spec) send(socket *os.File) ([]net.Listener, error) {
 	if err := json.NewEncoder(socket).Encode(o); err != nil {
 		return nil, err
 	}

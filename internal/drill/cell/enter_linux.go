@@ -22,10 +22,10 @@ var system = []string{
 	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom",
 }
 
-// Enter is the first process of a cell. It builds what [Cell.Run] ordered, runs
+// Enter is the first process of a cell. It builds what [Cell.Run] describes, runs
 // the command, and returns its exit status.
 func Enter() (int, error) {
-	var o order
+	var o spec
 	if os.Getpid() != 1 {
 		return 0, errors.New("only a drill starts a cell")
 	}
@@ -66,7 +66,7 @@ func Enter() (int, error) {
 	}
 }
 
-func (o order) build(socket *os.File) error {
+func (o spec) build(socket *os.File) error {
 	unix.Umask(0o022)
 	if err := errors.Join(o.mount(), raiseLoopback(), unix.Sethostname([]byte("drill"))); err != nil {
 		return err
@@ -103,7 +103,7 @@ func raiseLoopback() error {
 }
 
 // mount builds the file system, and makes it the only one.
-func (o order) mount() error {
+func (o spec) mount() error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return os.NewSyscallError("mount", err)
 	} else if err := o.mountNew("tmpfs", "/", "mode=755"); err != nil {
@@ -138,7 +138,7 @@ func (o order) mount() error {
 		unix.MountSetattr(unix.AT_FDCWD, "/", 0, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}))
 }
 
-func (o order) mountNew(kind, path, options string) error {
+func (o spec) mountNew(kind, path, options string) error {
 	target := filepath.Join(o.Root, path)
 	if err := os.MkdirAll(target, 0o755); err != nil {
 		return err
@@ -146,12 +146,12 @@ func (o order) mountNew(kind, path, options string) error {
 	return os.NewSyscallError("mounting "+path, unix.Mount(kind, target, kind, unix.MS_NOSUID, options))
 }
 
-func (o order) write(path, text string) error {
+func (o spec) write(path, text string) error {
 	target := filepath.Join(o.Root, path)
 	return errors.Join(os.MkdirAll(filepath.Dir(target), 0o755), os.WriteFile(target, []byte(text), 0o644))
 }
 
-func (o order) bind(m Mount) error {
+func (o spec) bind(m Mount) error {
 	target := filepath.Join(o.Root, m.To)
 	info, err := os.Stat(m.From)
 	if err == nil && info.IsDir() {

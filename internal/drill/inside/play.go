@@ -47,7 +47,8 @@ func Play(ctx context.Context, in io.Reader, out, log io.Writer) error {
 	}
 	for _, words := range p.Prepare {
 		cmd := p.command(ctx, words...)
-		if cmd.Stdout = log; cmd.Run() != nil {
+		cmd.Stdout = log
+		if cmd.Run() != nil {
 			return fmt.Errorf("`%s` failed", strings.Join(words, " "))
 		}
 	}
@@ -131,7 +132,8 @@ func (p player) startGateway(ctx context.Context) (stop func(), err error) {
 		case <-time.After(200 * time.Millisecond):
 		}
 		if response, err := http.Get(gatewayURL("/readyz")); err == nil {
-			if response.Body.Close(); response.StatusCode == http.StatusOK {
+			response.Body.Close()
+			if response.StatusCode == http.StatusOK {
 				return func() { cancel(); <-ended }, nil
 			}
 		}

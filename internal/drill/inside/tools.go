@@ -58,7 +58,8 @@ func (t Toolbox) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 			response["result"] = object{"tools": t.list()}
 		case "tools/call":
 			text, err := t.call(ctx, request.Params.Name, request.Params.Arguments)
-			if text = text[:min(len(text), maxResult)]; err != nil {
+			text = text[:min(len(text), maxResult)]
+			if err != nil {
 				text = fmt.Append(text, err)
 			}
 			response["result"] = object{"isError": err != nil, "content": []object{{"type": "text", "text": string(text)}}}

@@ -47,7 +47,8 @@ func Parse(file string, text []byte) (*Scenario, error) {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	for _, check := range []func(){p.checkKeys, p.inject, p.checkSkill, p.checkWorld, p.checkCalls, p.checkEffects} {
-		if check(); p.fault != nil {
+		check()
+		if p.fault != nil {
 			return nil, p.fault
 		}
 	}
@@ -144,7 +145,8 @@ func (p *parser) checkSkill() {
 		return
 	}
 	skill, err := readSkill(p.Skill)
-	if p.need(err == nil, at{"skill"}, "%v", err); err != nil {
+	if err != nil {
+		p.need(false, at{"skill"}, "%v", err)
 		return
 	}
 	p.SkillID = skill.ID

@@ -104,3 +104,14 @@ func TestTheHookLinksNoEditor(t *testing.T) {
 	require.Contains(t, string(out), "/internal/hosts/all\n")
 	assert.NotRegexp(t, `toml|json5|internal/(setup|verify)`, string(out))
 }
+
+func TestASearchIsNarrowedOnlyByItsOwnHostsParameters(t *testing.T) {
+	search := func(host string, params map[string]any) map[string]any {
+		return all.Find(host).Calls("grep_search", params)[0].Params
+	}
+	assert.Equal(t, true, search("claude-code", map[string]any{"query": "a."})["literal"])
+	assert.Equal(t, false, search("claude-code", map[string]any{"query": "a.", "isRegexp": true, "literal": true})["literal"])
+	assert.NotContains(t, search("claude-code", map[string]any{"names_only": true}), "output_mode")
+	assert.Equal(t, "files_with_matches", search("gemini", map[string]any{"pattern": "a.", "names_only": true})["output_mode"])
+	assert.NotContains(t, search("gemini", map[string]any{"pattern": "a.", "query": "x", "literal": true}), "literal")
+}

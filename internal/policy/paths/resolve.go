@@ -181,3 +181,11 @@ func perProcess(dir, name string) bool {
 	}
 	return name == "cwd" || name == "root" || name == "exe"
 }
+
+// ExpandHome replaces a leading ~. Without a home, that is a name like any other.
+func ExpandHome(path, home string) string {
+	if home != "" && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return home + path[1:]
+	}
+	return path
+}
