@@ -30,11 +30,11 @@ func TryLock(path string) (unlock func(), err error) {
 
 // Lock repeats [TryLock] until this caller holds the lock, or ctx ends.
 func Lock(ctx context.Context, path string) (unlock func(), err error) {
-	for ctx.Err() == nil {
+	for pause := 100 * time.Microsecond; ctx.Err() == nil; pause = min(pause+pause/4, 2*time.Millisecond) {
 		if unlock, err = TryLock(path); unlock != nil || err != nil {
 			return unlock, err
 		}
-		time.Sleep(2 * time.Millisecond)
+		time.Sleep(pause)
 	}
 	return nil, fmt.Errorf("waiting for the lock %s: %w", path, ctx.Err())
 }

@@ -14,8 +14,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/clawguard/clawguard/internal/durable"
 )
 
@@ -33,7 +31,7 @@ const (
 	headFile     = "head"
 	headSize     = 28
 
-	lockPatience, lockPoll = 3 * time.Second, 200 * time.Microsecond
+	lockPatience = 3 * time.Second
 	// lockTurn is how long a process keeps the lock. To take it for each call would cost more than counting the call.
 	lockTurn = time.Millisecond
 )
@@ -54,14 +52,14 @@ type folder struct {
 	dir          string
 	head, counts *os.File
 	mu           sync.Mutex
-	lock, queue  *flock.Flock
+	unlock       func() // of the current turn
 	// turn is when this process took the lock, or nil while it does not hold it.
 	turn atomic.Pointer[time.Time]
 }
 
 // openFolder opens the files in dir, and creates them if the folder is new.
 func openFolder(dir string) (*folder, error) {
-	f := &folder{dir: dir, lock: flock.New(filepath.Join(dir, "lock")), queue: flock.New(filepath.Join(dir, "queue"))}
+	f := &folder{dir: dir}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, f.explain(err)
 	}
@@ -105,7 +103,7 @@ func (f *folder) locked(work func() error) error {
 	defer f.mu.Unlock()
 	if f.turn.Load() == nil {
 		if err := f.startTurn(); errors.Is(err, context.DeadlineExceeded) {
-			return fmt.Errorf("another sidecar has held %s for %s; resume or stop it", f.lock.Path(), lockPatience)
+			return fmt.Errorf("another sidecar has held %s for %s; resume or stop it", filepath.Join(f.dir, "lock"), lockPatience)
 		} else if err != nil {
 			return f.explain(err)
 		}
@@ -117,11 +115,15 @@ func (f *folder) locked(work func() error) error {
 func (f *folder) startTurn() error {
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
 	defer cancel()
-	if _, err := f.queue.TryLockContext(ctx, lockPoll); err != nil {
+	if _, err := os.Stat(f.dir); err != nil { // locking would make a removed folder again
 		return err
 	}
-	defer f.queue.Close()
-	if _, err := f.lock.TryLockContext(ctx, lockPoll); err != nil {
+	leaveQueue, err := durable.Lock(ctx, filepath.Join(f.dir, "queue"))
+	if err != nil {
+		return err
+	}
+	defer leaveQueue()
+	if f.unlock, err = durable.Lock(ctx, filepath.Join(f.dir, "lock")); err != nil {
 		return err
 	}
 	f.turn.Store(new(time.Now()))
@@ -132,8 +134,9 @@ func (f *folder) startTurn() error {
 func (f *folder) endTurn() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.turn.Store(nil)
-	_ = f.lock.Unlock() // if it stays locked, the next turn ends it
+	if f.turn.Swap(nil) != nil {
+		f.unlock()
+	}
 }
 
 // explain adds the way to recover.
