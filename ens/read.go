@@ -77,7 +77,8 @@ func (c *Client) read(ctx context.Context, resolver common.Address, names, keys 
 	for g, group := range groups {
 		outcomes, err := outcomesOf(reader, results[g], len(group))
 		for j, i := range group {
-			if records[i].Err = err; err == nil {
+			records[i].Err = err
+			if err == nil {
 				records[i].Texts, records[i].Err = c.decode(normal[i], keys, outcomes[j])
 			}
 		}

@@ -14,20 +14,13 @@ import (
 )
 
 // generatedFolders names the folder that an installer fills beside each file.
-var generatedFolders = [...]struct{ marker, folder string }{
-	{"package.json", "node_modules"},
-	{"Pipfile", ".venv"},
-	{"pyproject.toml", ".venv"},
-	{"requirements.txt", ".venv"},
-}
+var generatedFolders = map[string]string{"package.json": "node_modules", "Pipfile": ".venv", "pyproject.toml": ".venv", "requirements.txt": ".venv"}
 
 // generatedBy returns the generated folder that a pinned file implies, or "".
 func generatedBy(file string) string {
 	dir, name := path.Split(file)
-	for _, g := range generatedFolders {
-		if name == g.marker {
-			return dir + g.folder
-		}
+	if folder, ok := generatedFolders[name]; ok {
+		return dir + folder
 	}
 	return ""
 }

@@ -101,14 +101,10 @@ func (r *repository) readSettings(top string) error {
 	r.foldCase = ignoreCase == "true"
 	home, _ := os.UserHomeDir() // without one there is no such file
 	excludes = cmp.Or(excludes, filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), home+"/.config"), "git", "ignore"))
-	return cmp.Or(r.readRules(pathFrom(top, excludes), ""), r.readRules(filepath.Join(gitDir, "info", "exclude"), ""))
-}
-
-func pathFrom(dir, name string) string {
-	if name = strings.TrimSpace(name); filepath.IsAbs(name) {
-		return name
+	if !filepath.IsAbs(excludes) {
+		excludes = filepath.Join(top, excludes)
 	}
-	return filepath.Join(dir, name)
+	return cmp.Or(r.readRules(excludes, ""), r.readRules(filepath.Join(gitDir, "info", "exclude"), ""))
 }
 
 // readRules adds a file's rules for dir, if there is such a file.

@@ -16,7 +16,8 @@ const maxChecked = 100_000
 func Check(ctx context.Context, settings *config.Settings) (faults []error, whole bool) {
 	log := audit.Open(settings.Home.AuditDir())
 	size, err := log.Size()
-	if whole = size <= maxChecked; whole {
+	whole = size <= maxChecked
+	if whole {
 		_, err = log.Verify(ctx)
 	}
 	_, unsaved := anchoredLogs(settings.Home)

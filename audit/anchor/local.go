@@ -166,7 +166,8 @@ func (l Local) Prove(ctx context.Context, sequence int64) (_ Proof, anchored boo
 	if err := checkPrefix(ctx, l.Log, anchor.Tree); err != nil {
 		return Proof{}, false, err
 	}
-	if anchored = sequence < anchor.Size; anchored {
+	anchored = sequence < anchor.Size
+	if anchored {
 		proof, err = l.Log.Prove(ctx, sequence, anchor.Size)
 	}
 	return Proof{Proof: proof, Owner: anchor.Owner}, anchored, err

@@ -152,7 +152,8 @@ func (s *Store) readBack(ctx context.Context, f *file, nodes nodeList) (nodeList
 		return nodes, nil
 	}
 	_, err := s.Open(ctx, f.ref)
-	if f.stored = err == nil; f.stored {
+	if err == nil {
+		f.stored = true
 		return nodes, nil
 	}
 	// A node finalizes at once a submission of which it has no share. So only nodes
