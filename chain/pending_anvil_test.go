@@ -51,7 +51,7 @@ func TestDroppedOnAnvil(t *testing.T) {
 	w := observe(n.account(t, n.client))
 	w.SetTimeouts(20*time.Millisecond, time.Minute, time.Minute)
 	n.control(t, "evm_setAutomine", false)
-	w.on("sent", func(step string, hash common.Hash) { n.control(t, "anvil_dropTransaction", hash) })
+	w.on("sent", func(_ string, hash common.Hash) { n.control(t, "anvil_dropTransaction", hash) })
 	w.on("sent again", func(string, common.Hash) { n.control(t, "evm_mine") })
 	requirePaidOnce(t, n, w)
 	require.Equal(t, []string{"sent", "sent again", "mined"}, w.events)

@@ -54,8 +54,9 @@ func LockPromptly(path string) (unlock func(), err error) {
 		return func() { _ = file.Close() }, Explain(err)
 	case <-time.After(timeout):
 		go func() {
-			<-taken
-			_ = file.Close()
+			if err := <-taken; err == nil {
+				_ = file.Close()
+			}
 		}()
 		return nil, fmt.Errorf("another process has held %s for %s; resume or end it", path, timeout)
 	}
