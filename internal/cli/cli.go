@@ -35,6 +35,14 @@ const (
 
 func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
+// noIf is the status of a job that was done.
+func noIf(refused bool) status {
+	if refused {
+		return no
+	}
+	return yes
+}
+
 // app is what every command shares.
 type app struct {
 	*printer

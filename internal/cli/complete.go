@@ -39,12 +39,8 @@ func (a *app) addCompletions(root *cobra.Command) {
 			}
 			return names(cmd, args, typed)
 		}, nothing),
-		"setup": first(func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-			return offer(typed, all.Names())
-		}, nothing),
-		"policy init": first(func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-			return offer(typed, namesOf(packs.All(), func(p packs.Pack) string { return p.Name }))
-		}, nothing),
+		"setup":           first(oneOf(all.Names()...), nothing),
+		"policy init":     first(oneOf(namesOf(packs.All(), func(p packs.Pack) string { return p.Name })...), nothing),
 		"session release": first(a.fromHome(activeIDs), nothing), "mcp accept": first(a.fromHome(pinnedServers), nothing), "drill": scenarios,
 		"policy test": files, "policy lint": files, "policy import": files, "policy allow": files, "key import": files, "replay": files, "mcp": files,
 	}
@@ -81,17 +77,11 @@ func (a *app) addCompletions(root *cobra.Command) {
 	walk(root)
 }
 
-func nothing(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return nil, cobra.ShellCompDirectiveNoFileComp
-}
-
-func files(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return nil, cobra.ShellCompDirectiveDefault
-}
-
-func folders(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return nil, cobra.ShellCompDirectiveFilterDirs
-}
+var (
+	nothing = cobra.NoFileCompletions
+	files   = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
+	folders = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+)
 
 // first completes the first argument in one way, and the rest in another.
 func first(complete, rest cobra.CompletionFunc) cobra.CompletionFunc {

@@ -37,10 +37,7 @@ The exit status is then 1.`,
 			} else {
 				a.printDifference(d)
 			}
-			if d.Wider {
-				return no
-			}
-			return nil
+			return noIf(d.Wider)
 		}),
 	}
 }

@@ -3,15 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/internal/engine"
+	"github.com/clawguard/clawguard/internal/dryrun"
 	"github.com/clawguard/clawguard/internal/policy"
-	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 )
@@ -48,7 +46,7 @@ and show it. A bare name shows the version in force in this home. It needs no ke
 		}
 		var checked *policy.Answer
 		if cmd.Flags().Changed("check-tool") {
-			if checked, err = checkTool(report, tool); err != nil {
+			if checked, err = dryrun.Tool(report, tool); err != nil {
 				return err
 			}
 		}
@@ -67,10 +65,7 @@ and show it. A bare name shows the version in force in this home. It needs no ke
 				a.printAnswer(*checked)
 			}
 		}
-		if report.Status != registry.StatusActive || checked != nil && checked.Effect != policy.Allow {
-			return no
-		}
-		return nil
+		return noIf(report.Status != registry.StatusActive || checked != nil && checked.Effect != policy.Allow)
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&tool, "check-tool", "", "also say whether the manifest grants the `tool`")
@@ -78,29 +73,6 @@ and show it. A bare name shows the version in force in this home. It needs no ke
 	flags.BoolVar(&raw, "raw", false, "print the manifest's stored bytes")
 	cmd.MarkFlagsMutuallyExclusive("raw", "check-tool")
 	return cmd
-}
-
-func errRevoked(report *registry.Report) error {
-	return snapshot.Refuse(snapshot.ErrRevoked, "version %d of %s is revoked", report.Version, report.Name)
-}
-
-func checkTool(report *registry.Report, tool string) (*policy.Answer, error) {
-	if tool == "" {
-		return nil, errors.New("--check-tool needs a tool's name")
-	}
-	if report.Status != registry.StatusActive {
-		return new(policy.AnswerOf(policy.Decision{Ruling: engine.Refusal(errRevoked(report)), Tool: tool}, nil)), nil
-	}
-	// The question is about the manifest, so no operator's policy or real folder has a say.
-	none, err := policy.New(&policy.File{}, policy.Source{}, policy.Place{Workspace: "/", Home: "/"})
-	if err != nil {
-		return nil, err
-	}
-	rules, err := none.Compile(policy.Skill{ID: report.Manifest.SkillID, Declaration: &report.Manifest.Declaration})
-	if err != nil {
-		return nil, err
-	}
-	return new(policy.AnswerOf(rules.Decide(&policy.Call{Tool: tool}), nil)), nil
 }
 
 func (a *app) printReport(report *registry.Report, network string) {

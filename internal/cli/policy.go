@@ -13,6 +13,7 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/limits"
+	"github.com/clawguard/clawguard/internal/lint"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/convert"
 	"github.com/clawguard/clawguard/internal/policy/packs"
@@ -57,6 +58,15 @@ func (a *app) document(text string) {
 	a.out.WriteString(text) //nolint:errcheck // flush reports it
 }
 
+// documentOr prints the value with --json, and else the document.
+func (a *app) documentOr(value any, text string) {
+	if a.json {
+		a.object(value)
+	} else {
+		a.document(text)
+	}
+}
+
 // readWhole reads a file, or standard input for "-", of at most the size of a policy file.
 func readWhole(path string) ([]byte, error) {
 	if path != "-" {
@@ -87,11 +97,8 @@ func (a *app) policyInit() *cobra.Command {
 				return err
 			case !show:
 				return a.installPack(pack, site.source, force)
-			case a.json:
-				a.object(map[string]any{"name": pack.Name, "file": pack.File, "policy": pack.Text})
-			default:
-				a.document(pack.Text)
 			}
+			a.documentOr(map[string]any{"name": pack.Name, "file": pack.File, "policy": pack.Text}, pack.Text)
 			return nil
 		}),
 	}
@@ -102,11 +109,7 @@ func (a *app) policyInit() *cobra.Command {
 
 func (a *app) listPacks() {
 	for _, pack := range packs.All() {
-		if a.json {
-			a.object(pack)
-		} else {
-			a.linef("%-21s %s", pack.Name, pack.Summary)
-		}
+		a.resultf(pack, "%-21s %s", pack.Name, pack.Summary)
 	}
 	a.notef("Read one with `clawguard policy init PACK --print`, and add it with `clawguard policy init PACK`.")
 }
@@ -138,7 +141,8 @@ path starts at the current folder, and a pattern is kept as it is typed.`,
 		RunE: a.onPolicy(func(ctx context.Context, site policySite, args []string) error {
 			exception, err := policy.ExceptionFor(args[0], site.source, site.place)
 			if errors.Is(err, policy.ErrGuardsOwn) {
-				if a.errorf(err); a.json {
+				a.errorf(err)
+				if a.json {
 					a.object(map[string]any{"target": exception.Target, "protected": true, "added": false, "message": err.Error()})
 				}
 				return no
@@ -191,11 +195,7 @@ standard input.`,
 			for _, warning := range result.Warnings {
 				a.notef("warning: %s", warning)
 			}
-			if a.json {
-				a.object(result)
-			} else {
-				a.document(result.Policy)
-			}
+			a.documentOr(result, result.Policy)
 			return nil
 		}),
 	}
@@ -207,12 +207,35 @@ func (a *app) policySchema() *cobra.Command {
 		Short:   "Print the JSON Schema of a policy file, for editors",
 		Example: "  clawguard policy schema > ~/.clawguard/policy.schema.json",
 		Args:    arguments(0, 0),
-		Run: func(*cobra.Command, []string) {
-			if a.json {
-				a.object(json.RawMessage(packs.Schema()))
-			} else {
-				a.document(packs.Schema())
+		Run:     func(*cobra.Command, []string) { a.documentOr(json.RawMessage(packs.Schema()), packs.Schema()) },
+	}
+}
+
+func (a *app) policyLint() *cobra.Command {
+	return &cobra.Command{
+		Use:   "lint [PATH]",
+		Short: "Find rules that do not do what they say",
+		Long: `Load a policy, and report rules that earlier rules shadow or a protection
+overrides, an id repeated within a file, a misspelled condition, and files in the
+folder that are not loaded. The exit status is 1 for findings, and 2 if the policy
+does not load.`,
+		Example: "  clawguard policy lint\n  clawguard policy lint policy.yaml",
+		Args:    arguments(0, 1),
+		RunE: a.onPolicy(func(_ context.Context, site policySite, args []string) (err error) {
+			if len(args) > 0 {
+				if site.source, err = engine.PolicySource(site.home, args[0]); err != nil {
+					return err
+				}
 			}
-		},
+			findings, files, err := lint.Policy(site.source, site.place)
+			if err != nil {
+				return err
+			}
+			for _, finding := range findings {
+				a.resultf(finding, "%s", finding)
+			}
+			a.notef("%s in %s: %s", count(len(policy.Merge(files...).Rules), "rule"), count(len(files), "file"), count(len(findings), "finding"))
+			return noIf(len(findings) > 0)
+		}),
 	}
 }

@@ -159,6 +159,15 @@ func (n notes) Handle(_ context.Context, record slog.Record) error {
 	return nil
 }
 
+// resultf prints the value with --json, and else a line.
+func (p *printer) resultf(value any, format string, args ...any) {
+	if p.json {
+		p.object(value)
+	} else {
+		p.linef(format, args...)
+	}
+}
+
 // object prints a value as one line of JSON.
 func (p *printer) object(value any) {
 	var line bytes.Buffer

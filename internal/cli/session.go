@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/refresh"
 	"github.com/clawguard/clawguard/internal/session"
+	"github.com/clawguard/clawguard/internal/snapshot"
 )
 
 func (a *app) sessionCommands() *cobra.Command {
@@ -39,11 +42,11 @@ func (a *app) sessions(id string) (session.Files, []*session.Session, error) {
 
 // activeSkill is a skill as `session list` shows it.
 type activeSkill struct {
-	ID       string `json:"skillId"`
-	Dir      string `json:"dir"`
-	Standing string `json:"standing"`
-	Name     string `json:"name,omitempty"`
-	Hash     string `json:"manifestHash,omitempty"`
+	ID    string `json:"skillId"`
+	Dir   string `json:"dir"`
+	State string `json:"standing"`
+	Name  string `json:"name,omitempty"`
+	Hash  string `json:"manifestHash,omitempty"`
 }
 
 func (a *app) sessionList() *cobra.Command {
@@ -81,7 +84,7 @@ func (a *app) printSession(s *session.Session) {
 	a.linef("%s session %s, last used %s", s.Host, s.ID, s.Used.Format(time.RFC3339))
 	a.field("workspace", s.Workspace)
 	for _, skill := range skills {
-		a.field("skill", fmt.Sprintf("%s (%s) in %s", skill.ID, skill.Standing, skill.Dir))
+		a.field("skill", fmt.Sprintf("%s (%s) in %s", skill.ID, skill.State, skill.Dir))
 	}
 	if len(skills) == 0 {
 		a.field("skill", "none is active, so the operator's policy decides")
@@ -121,11 +124,7 @@ The exit status is 1 if no such skill is active.`,
 				if err := store.Update(cmd.Context(), s.Host, s.ID, func(now *session.Session) { released = append(released, now.Release(skill)...) }); err != nil {
 					return err
 				}
-				if a.json {
-					a.object(map[string]any{"host": s.Host, "sessionId": s.ID, "released": released})
-				} else {
-					a.linef("Released %s in %s session %s", strings.Join(released, ", "), s.Host, s.ID)
-				}
+				a.resultf(map[string]any{"host": s.Host, "sessionId": s.ID, "released": released}, "Released %s in %s session %s", strings.Join(released, ", "), s.Host, s.ID)
 			}
 			return nil
 		},
@@ -133,4 +132,21 @@ The exit status is 1 if no such skill is active.`,
 	cmd.Flags().StringVar(&id, "session", "", "the session with this `id`")
 	cmd.Flags().BoolVar(&all, "all", false, "every session in which it is active")
 	return cmd
+}
+
+func (a *app) sessionRefresh() *cobra.Command {
+	return &cobra.Command{
+		Use:   "refresh",
+		Short: "Confirm the installed skills, ship the audit log, and put away old sessions",
+		Long: `Confirm the installed and active skills with the network, ship the audit log within
+its daily caps, and put away the sessions that have not been used for 30 days.
+The hook starts this in the background. Run it by hand to see why it fails.`,
+		Example: "  clawguard session refresh",
+		Args:    arguments(0, 0),
+		RunE: a.online(func(ctx context.Context, s connection, _ []string) error {
+			return refresh.Job{Client: s.Client, Notef: a.notef, Confirmed: func(ref snapshot.Ref) {
+				a.resultf(map[string]any{"name": ref.Name, "manifestHash": ref.Hash}, "Confirmed %s", ref.Name)
+			}}.Run(ctx)
+		}),
+	}
 }

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -101,37 +99,4 @@ func (a *app) updateOne(ctx context.Context, s connection, name string, opts ins
 		}
 	}
 	return nil
-}
-
-// beforeQuestion returns where to print what a person is asked about: with the
-// results, unless those are JSON. The caller flushes it.
-func (a *app) beforeQuestion() *app {
-	if a.endWait(); a.json {
-		view := newPrinter(a.err, a.err)
-		view.colour = false
-		return &app{printer: view}
-	}
-	return a
-}
-
-// confirm asks in the terminal. Without one, the answer is no.
-func (a *app) confirm(ctx context.Context, question string) bool {
-	if !isTerminal(os.Stdin) {
-		a.notef("%s There is no terminal to ask in, so the answer is no.", question)
-		return false
-	}
-	a.endWait()
-	fmt.Fprintf(a.err, "%s [y/N] ", visible(question))
-	answers := make(chan string, 1)
-	go func() {
-		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
-		answers <- strings.ToLower(strings.TrimSpace(answer))
-	}()
-	select {
-	case answer := <-answers:
-		return answer == "y" || answer == "yes"
-	case <-ctx.Done():
-		fmt.Fprintln(a.err)
-		return false
-	}
 }

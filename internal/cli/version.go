@@ -23,11 +23,7 @@ func (a *app) version() *cobra.Command {
 		Args:    arguments(0, 0),
 		Run: func(cmd *cobra.Command, _ []string) {
 			version, system := cmd.Root().Version, runtime.GOOS+"/"+runtime.GOARCH
-			if a.json {
-				a.object(map[string]string{"version": version, "go": runtime.Version(), "system": system})
-			} else {
-				a.linef("clawguard %s, built with %s for %s", version, runtime.Version(), system)
-			}
+			a.resultf(map[string]string{"version": version, "go": runtime.Version(), "system": system}, "clawguard %s, built with %s for %s", version, runtime.Version(), system)
 		},
 	}
 }

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"golang.org/x/term"
 
@@ -61,17 +64,37 @@ func (a *app) readHidden(ctx context.Context, question string) ([]byte, error) {
 	fmt.Fprint(a.err, question)
 	defer fmt.Fprintln(a.err)
 
-	var answer []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		answer, err = term.ReadPassword(fd)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return answer, err
-	case <-ctx.Done():
-		return nil, errors.Join(ctx.Err(), term.Restore(fd, state))
+	answer, err := untilCancelled(ctx, func() ([]byte, error) { return term.ReadPassword(fd) })
+	if ctx.Err() != nil {
+		err = errors.Join(err, term.Restore(fd, state))
 	}
+	return answer, err
+}
+
+// beforeQuestion returns where to print what a person is asked about: with the
+// results, unless those are JSON. The caller flushes it.
+func (a *app) beforeQuestion() *app {
+	a.endWait()
+	if a.json {
+		view := newPrinter(a.err, a.err)
+		view.colour = false
+		return &app{printer: view}
+	}
+	return a
+}
+
+// confirm asks in the terminal. Without one, the answer is no.
+func (a *app) confirm(ctx context.Context, question string) bool {
+	if !isTerminal(os.Stdin) {
+		a.notef("%s There is no terminal to ask in, so the answer is no.", question)
+		return false
+	}
+	a.endWait()
+	fmt.Fprintf(a.err, "%s [y/N] ", visible(question))
+	answer, _ := untilCancelled(ctx, func() (string, error) { return bufio.NewReader(os.Stdin).ReadString('\n') }) // no answer is no
+	if ctx.Err() != nil {
+		fmt.Fprintln(a.err)
+		return false
+	}
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }

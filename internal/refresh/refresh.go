@@ -1,0 +1,120 @@
+// Package refresh does the network's work for the hook, which links no network
+// code and starts `clawguard session refresh` in the background.
+package refresh
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/clawguard/clawguard/audit"
+	"github.com/clawguard/clawguard/audit/anchor"
+	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/hook"
+	"github.com/clawguard/clawguard/internal/network"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/session"
+	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/registry"
+)
+
+// These bound the two jobs of a refresh, so that one that hangs frees its lock.
+const (
+	confirmTimeout = 45 * time.Second
+	shipTimeout    = 5 * time.Minute
+)
+
+// Job is one refresh of a home.
+type Job struct {
+	Client *registry.Client
+	// Confirmed is told of each version that the network confirms.
+	Confirmed func(snapshot.Ref)
+	// Notef is told what a person should know, but is no failure.
+	Notef func(format string, args ...any)
+}
+
+// Run confirms the installed and active skills, ships the audit log, and puts away old sessions.
+func (j Job) Run(ctx context.Context) error {
+	confirmed := j.alone(ctx, "refresh", confirmTimeout, j.confirmPins)
+	// Under another lock, so that a slow upload holds up no confirmation.
+	return errors.Join(confirmed, j.alone(ctx, "ship", shipTimeout, j.shipAndClean))
+}
+
+// alone runs a job, unless another process is at it.
+func (j Job) alone(ctx context.Context, name string, timeout time.Duration, job func(context.Context) error) error {
+	unlock, err := durable.TryLock(j.Client.Conn.Settings.Home.Path("locks", "session-"+name+".lock"))
+	if err != nil {
+		return err
+	} else if unlock == nil {
+		j.Notef("Another process has the job to %s; try again in a moment.", name)
+		return nil
+	}
+	defer unlock()
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return job(ctx)
+}
+
+// confirmPins refreshes all that it can, whatever else cannot be read.
+func (j Job) confirmPins(ctx context.Context) error {
+	refs, unlisted := pins(j.Client.Conn)
+	home := j.Client.Conn.Settings.Home
+	var verifiers []string
+	place, unloaded := policy.PlaceAt(".", string(home))
+	if unloaded == nil {
+		var operator *policy.Policy
+		if operator, unloaded = policy.Load(policy.Source{Path: home.PolicyDir(), Optional: true}, place); unloaded == nil {
+			verifiers = operator.Verifiers()
+		}
+	}
+	failures := make([]error, len(refs))
+	j.Client.RefreshAll(ctx, refs, func(i int, err error) { failures[i] = err }, verifiers...)
+	for i, ref := range refs {
+		if failures[i] != nil {
+			failures[i] = fmt.Errorf("%s: %w", ref.Name, failures[i])
+		} else {
+			j.Confirmed(ref)
+		}
+	}
+	if len(refs) == 0 {
+		j.Notef("No published skill is installed or active.")
+	}
+	return errors.Join(unlisted, unloaded, errors.Join(failures...))
+}
+
+// pins lists, once each, those of the installed skills, the active ones, and those that a hook waits for.
+func pins(conn *network.Conn) (refs []snapshot.Ref, _ error) {
+	seen := map[snapshot.Ref]bool{}
+	add := func(ref snapshot.Ref) {
+		if !ref.Hash.IsZero() && !seen[ref] {
+			seen[ref], refs = true, append(refs, ref)
+		}
+	}
+	sessions, unread := session.Files{Home: conn.Settings.Home}.List()
+	for _, each := range sessions {
+		for _, skill := range each.Skills {
+			add(snapshot.Ref{Name: skill.Name, Hash: skill.Hash})
+		}
+	}
+	for _, ref := range conn.Snapshots.TakeWanted() {
+		add(ref)
+	}
+	installs, err := conn.Snapshots.Installs()
+	for _, install := range snapshot.OnDisk(installs) {
+		add(snapshot.Ref{Name: install.Name, Hash: install.Hash})
+	}
+	return refs, errors.Join(unread, err)
+}
+
+func (j Job) shipAndClean(ctx context.Context) error {
+	settings := j.Client.Conn.Settings
+	cleaned := errors.Join(session.Files{Home: settings.Home}.Clean(), hook.CleanTickets(settings.Home))
+	err := anchor.NewShipper(audit.Open(settings.Home.AuditDir()), j.Client.Conn, settings).Flush(ctx)
+	if errors.Is(err, anchor.ErrNoKey) || errors.Is(err, anchor.ErrCapped) {
+		j.Notef("warning: %s", err)
+	} else if err != nil {
+		return errors.Join(cleaned, fmt.Errorf("shipping the audit log: %w", err))
+	}
+	return cleaned
+}
