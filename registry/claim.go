@@ -72,7 +72,8 @@ func (n *view) readClaim(ctx context.Context, name string) (claim, error) {
 	if texts[keyManifestHash]+texts[keyStorageKey]+texts[keyRegistry]+texts[keyStatus] == "" {
 		return c, errNoClaim
 	}
-	if c.original = texts[keyChainID]+texts[keyPublisher]+texts[keyVersion] == ""; c.original {
+	c.original = texts[keyChainID]+texts[keyPublisher]+texts[keyVersion] == ""
+	if c.original {
 		texts = maps.Clone(texts)
 		texts[keyChainID], texts[keyPublisher], texts[keyVersion] = strconv.FormatUint(n.ChainID, 10), texts[keyRegistry], "1"
 	}
@@ -81,7 +82,8 @@ func (n *view) readClaim(ctx context.Context, name string) (claim, error) {
 		parse func(string) error
 	}{
 		{keyStatus, func(text string) error {
-			if c.revoked = text == StatusRevoked; !c.revoked && text != StatusActive {
+			c.revoked = text == StatusRevoked
+			if !c.revoked && text != StatusActive {
 				return errors.ErrUnsupported
 			}
 			return nil
@@ -91,7 +93,8 @@ func (n *view) readClaim(ctx context.Context, name string) (claim, error) {
 		{keyPublisher, func(text string) error { return c.entry.Publisher.UnmarshalText([]byte(text)) }},
 		{keyVersion, func(text string) error {
 			version, err := strconv.ParseUint(text, 10, 32)
-			if c.version = uint32(version); version == 0 {
+			c.version = uint32(version)
+			if version == 0 {
 				return strconv.ErrRange
 			}
 			return err

@@ -49,9 +49,9 @@ func revoke(t *testing.T, home *devnet.Home, ref string) *registry.Revocation {
 func update(t *testing.T, home *devnet.Home, opts install.UpdateOptions) registry.Listing {
 	t.Helper()
 	opts.Confirm = func(registry.Listing) bool { return true }
-	skill, _, err := install.Update(t.Context(), home.Client, name, opts)
+	updated, err := install.Update(t.Context(), home.Client, name, opts)
 	require.NoError(t, err)
-	return skill.Listing()
+	return updated.Listing
 }
 
 func TestFlow(t *testing.T) { testFlow(t, devnet.Start(t)) }
@@ -79,7 +79,7 @@ func testFlow(t *testing.T, net *devnet.Net) {
 	held := resolve(t, reader, "reader")
 	assert.EqualValues(t, 2, held.Version)
 	assert.Equal(t, &registry.PendingUpdate{Version: 3, ManifestHash: v3.ManifestHash, Widening: []string{"grants mail.send"}}, held.Waiting)
-	_, _, err = install.Update(t.Context(), reader.Client, name, install.UpdateOptions{Confirm: func(registry.Listing) bool { return false }})
+	_, err = install.Update(t.Context(), reader.Client, name, install.UpdateOptions{Confirm: func(registry.Listing) bool { return false }})
 	require.ErrorIs(t, err, install.ErrDeclined)
 	assert.EqualValues(t, 2, resolve(t, reader, "reader").Version)
 	assert.EqualValues(t, 3, update(t, reader, install.UpdateOptions{}).Version)
@@ -163,7 +163,7 @@ func TestConsentIsToTheVersionShown(t *testing.T) {
 	resolve(t, reader, "reader")
 	author.MustPublish(t, "reader", wide)
 
-	_, _, err := install.Update(t.Context(), reader.Client, name, install.UpdateOptions{Confirm: func(registry.Listing) bool {
+	_, err := install.Update(t.Context(), reader.Client, name, install.UpdateOptions{Confirm: func(registry.Listing) bool {
 		author.MustPublish(t, "reader", "## Allowed Tools\n- *\n")
 		return true
 	}})

@@ -25,7 +25,8 @@ func (c *Client) addRevocations(entry onchain.Entry, record onchain.Record) (onc
 	}
 	known := record.Version != 0 && (record.Version <= seen.Through || slices.Contains(seen.Hashes, record.Manifest.SHA256))
 	if record.RevokedThrough > seen.Through || record.Revoked && !known {
-		if seen.Through = max(seen.Through, record.RevokedThrough); record.Revoked && record.Version > seen.Through {
+		seen.Through = max(seen.Through, record.RevokedThrough)
+		if record.Revoked && record.Version > seen.Through {
 			seen.Hashes = append(seen.Hashes, record.Manifest.SHA256)
 		}
 		return record, c.snapshots.WriteRevoked(record.Deployment, entry.ID(), seen)

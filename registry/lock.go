@@ -41,7 +41,8 @@ func (l *nameLock) load(ctx context.Context, listing Listing) (*manifest.Manifes
 	l.downloads <- struct{}{}
 	m, stored, err := c.fetchManifest(ctx, listing)
 	<-l.downloads
-	if l.lost = l.relock(ctx, mark); l.lost != nil && (err == nil || ctx.Err() == nil) {
+	l.lost = l.relock(ctx, mark)
+	if l.lost != nil && (err == nil || ctx.Err() == nil) {
 		return nil, nil, l.lost
 	}
 	return m, stored, err
@@ -53,7 +54,8 @@ func (l *nameLock) relock(ctx context.Context, mark string) error {
 		l.unlock = func() {}
 		return network.Unreachable(err)
 	}
-	if l.unlock = unlock; found != mark {
+	l.unlock = unlock
+	if found != mark {
 		return errOvertaken
 	}
 	return nil

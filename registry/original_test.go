@@ -139,7 +139,7 @@ func TestANameThatMovesBetweenRegistriesNeedsConsent(t *testing.T) {
 	reader := net.reader(t, dir, true)
 	accept := func() registry.Listing {
 		assert.Contains(t, refused(t, reader, "defi-reader", snapshot.ErrTampered), "--accept-publisher")
-		_, _, err := install.Update(t.Context(), reader.Client, originalName, install.UpdateOptions{AcceptPublisher: true, Confirm: func(registry.Listing) bool { return true }})
+		_, err := install.Update(t.Context(), reader.Client, originalName, install.UpdateOptions{AcceptPublisher: true, Confirm: func(registry.Listing) bool { return true }})
 		require.NoError(t, err)
 		return resolve(t, reader, "defi-reader")
 	}

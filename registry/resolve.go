@@ -186,7 +186,8 @@ func (c *Client) checkPin(n *view, claimed claim, deployment storage.Hash, agree
 		return pin, snapshot.Refuse(ErrTampered, "ENS has gone back from version %d of %s to version %d; its publisher can mend that by publishing again",
 			pin.Seen, name, claimed.version)
 	}
-	if pin.Seen = claimed.version; pin == known {
+	pin.Seen = claimed.version
+	if pin == known {
 		return pin, nil
 	}
 	return pin, c.snapshots.WritePin(deployment, name, pin)

@@ -133,7 +133,8 @@ func (c *Client) denyHere(ctx context.Context, ref snapshot.Ref, entry onchain.E
 		return err
 	}
 	defer unlock()
-	if record.Revoked = inRegistry; inRegistry && ref.IsBare() {
+	record.Revoked = inRegistry
+	if inRegistry && ref.IsBare() {
 		record.RevokedThrough = record.Versions
 	}
 	if _, err := c.addRevocations(entry, record); err != nil {

@@ -57,7 +57,8 @@ func list(entry onchain.Entry, record onchain.Record) Listing {
 	if record.Revoked {
 		listing.Status = StatusRevoked
 	}
-	if listing.Original = record.Version != 0 && record.Manifest.Size == 0; listing.Original { // our registry takes no version without a size
+	listing.Original = record.Version != 0 && record.Manifest.Size == 0
+	if listing.Original { // our registry takes no version without a size
 		listing.Publisher = record.Owner
 	}
 	return listing

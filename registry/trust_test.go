@@ -282,11 +282,11 @@ func TestAnotherEntryNeedsConsentButANewOwnerDoesNot(t *testing.T) {
 	send(t, heir, net.ENSRegistry, names.PackSetOwner(ens.Namehash(name), buyer.Address()))
 	net.NewHome(t, net.Keys[2]).MustPublish(t, "reader", wide)
 	require.Contains(t, refused(t, reader, "reader", snapshot.ErrTampered), "--accept-publisher")
-	_, _, err := install.Update(t.Context(), reader.Client, name, install.UpdateOptions{})
+	_, err := install.Update(t.Context(), reader.Client, name, install.UpdateOptions{})
 	require.ErrorIs(t, err, snapshot.ErrTampered)
-	_, offer, err := install.Update(t.Context(), reader.Client, name, install.UpdateOptions{AcceptPublisher: true, Confirm: func(registry.Listing) bool { return false }})
+	updated, err := install.Update(t.Context(), reader.Client, name, install.UpdateOptions{AcceptPublisher: true, Confirm: func(registry.Listing) bool { return false }})
 	require.ErrorIs(t, err, install.ErrDeclined)
-	assert.Equal(t, []string{"comes from the publisher " + strings.ToLower(buyer.Address().Hex()), "grants mail.send"}, offer.Widening)
+	assert.Equal(t, []string{"comes from the publisher " + strings.ToLower(buyer.Address().Hex()), "grants mail.send"}, updated.Accepted.Widening)
 	refused(t, reader, "reader", snapshot.ErrTampered)
 	assert.Equal(t, buyer.Address(), update(t, reader, install.UpdateOptions{AcceptPublisher: true}).Publisher)
 	resolve(t, reader, "reader")
@@ -300,7 +300,7 @@ func TestADamagedPinDeniesUntilItIsAcceptedAfresh(t *testing.T) {
 	require.Len(t, pins, 1)
 
 	require.NoError(t, os.WriteFile(pins[0], []byte(`{"format":2}`), 0o600))
-	_, _, err = install.Update(t.Context(), home.Client, name, install.UpdateOptions{AcceptPublisher: true})
+	_, err = install.Update(t.Context(), home.Client, name, install.UpdateOptions{AcceptPublisher: true})
 	require.ErrorContains(t, err, "newer ClawGuard")
 
 	require.NoError(t, os.Truncate(pins[0], 5))

@@ -53,7 +53,12 @@ that file. Without a terminal, nothing is installed unless you give --yes.`,
 			}
 			return agreed || a.confirm(ctx, "Install "+count(len(additions), "skill")+"?")
 		}
-		additions, err := s.addOrRestore(ctx, args, opts)
+		var additions []*install.Addition
+		if len(args) == 0 {
+			additions, err = install.Restore(ctx, s.Client, opts)
+		} else {
+			additions, err = install.Add(ctx, s.Client, args[0], opts)
+		}
 		if err == nil && len(additions) == 0 {
 			a.notef("%s lists no skill.", skill.LockFile)
 		}
@@ -67,21 +72,6 @@ that file. Without a terminal, nothing is installed unless you give --yes.`,
 	flags.BoolVar(&link, "link", false, "link a folder under development, and pin nothing")
 	flags.BoolVarP(&agreed, "yes", "y", false, "do not ask")
 	return cmd
-}
-
-func (s connection) addOrRestore(ctx context.Context, names []string, opts install.AddOptions) ([]*install.Addition, error) {
-	if len(names) == 0 {
-		return install.Restore(ctx, s.Client, opts)
-	}
-	ref, err := s.ParseRef(names[0])
-	if err != nil {
-		return nil, err
-	}
-	addition, err := install.Add(ctx, s.Client, ref, opts)
-	if err != nil {
-		return nil, err
-	}
-	return []*install.Addition{addition}, nil
 }
 
 // showAdditions prints what a person is asked to agree to, and keeps each verdict.

@@ -153,6 +153,9 @@ func (a *app) online(run func(ctx context.Context, s connection, args []string) 
 	}
 }
 
+// onNetwork is the field that ends a result in JSON.
+func (s connection) onNetwork() any { return map[string]string{"network": s.network} }
+
 // refOf reads a SKILL argument. A folder stands for the name that it is published under.
 func (s connection) refOf(skill string) (snapshot.Ref, error) {
 	if !snapshot.IsFolder(skill) {

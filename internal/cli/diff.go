@@ -30,10 +30,7 @@ The exit status is then 1.`,
 				return err
 			}
 			if a.json {
-				a.object(struct {
-					*compare.Difference
-					Network string `json:"network"`
-				}{d, s.network})
+				a.object(d, s.onNetwork())
 			} else {
 				a.printDifference(d)
 			}

@@ -38,7 +38,7 @@ A name is listed only with the entry that its ENS records point at.`,
 				}
 			}
 			a.noteNoBadges(install.AddBadges(ctx, s.Client, items))
-			a.printItems(title, items, s.network)
+			a.printItems(title, items, s)
 			return err
 		}),
 	}
@@ -53,17 +53,14 @@ func (a *app) noteNoBadges(err error) {
 	}
 }
 
-func (a *app) printItems(title string, items []*install.Item, network string) {
+func (a *app) printItems(title string, items []*install.Item, s connection) {
 	if a.json || len(items) == 0 {
 		for _, item := range items {
-			a.object(struct {
-				*install.Item
-				Network string `json:"network"`
-			}{item, network})
+			a.object(item, s.onNetwork())
 		}
 		return
 	}
-	a.linef("%s skills, on network %s", title, network)
+	a.linef("%s skills, on network %s", title, s.network)
 	rows := [][]string{{"NAME", "VERSION", "STATUS", "DETAILS"}}
 	for _, item := range items {
 		version, installed, waiting := "-", "", ""

@@ -30,7 +30,8 @@ func (a *app) inOrder(ctx context.Context, items []string, job func(item string)
 	worst, done, told := yes, 0, time.Now()
 	for result := range results {
 		worst = max(worst, (<-result)())
-		if done++; time.Since(told) > progressEvery && done < len(items) {
+		done++
+		if time.Since(told) > progressEvery && done < len(items) {
 			a.notef("%d of %d done", done, len(items))
 			told = time.Now()
 		}

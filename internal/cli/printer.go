@@ -168,16 +168,20 @@ func (p *printer) resultf(value any, format string, args ...any) {
 	}
 }
 
-// object prints a value as one line of JSON.
-func (p *printer) object(value any) {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
+// object prints a value as one line of JSON. Several values, each an object with fields, become one.
+func (p *printer) object(values ...any) {
+	var lines bytes.Buffer
+	encoder := json.NewEncoder(&lines)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		p.failure = errors.Join(p.failure, err)
-		return
+	for _, value := range values {
+		if err := encoder.Encode(value); err != nil {
+			p.failure = errors.Join(p.failure, err)
+			return
+		}
 	}
-	p.line(escape(strings.TrimSuffix(line.String(), "\n"), func(r rune) (text string) {
+	// The encoder writes a line break only after a value.
+	line := strings.ReplaceAll(strings.TrimSuffix(lines.String(), "\n"), "}\n{", ",")
+	p.line(escape(line, func(r rune) (text string) {
 		for _, unit := range utf16.AppendRune(nil, r) {
 			text += fmt.Sprintf(`\u%04x`, unit)
 		}

@@ -30,6 +30,14 @@ func TestTextStaysText(t *testing.T) {
 	assert.Equal(t, text, decoded)
 }
 
+func TestSeveralObjectsArePrintedAsOne(t *testing.T) {
+	var out strings.Builder
+	p := newPrinter(&out, io.Discard)
+	p.object(map[string]any{"a": "}\n{", "b": struct{}{}}, map[string]int{"c": 1})
+	require.NoError(t, p.flush())
+	assert.Equal(t, `{"a":"}\n{","b":{},"c":1}`+"\n", out.String())
+}
+
 func TestTheLoggerSaysFailuresWithTheirCauses(t *testing.T) {
 	var errs strings.Builder
 	logger := newPrinter(io.Discard, &errs).logger()

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
@@ -46,7 +45,8 @@ On any network but local, in a terminal, it then asks, unless you give --yes.`,
 			}
 			worst, taken := yes, map[string]string{}
 			for i, dir := range args {
-				if p.Dir = dir; len(args) > 1 {
+				p.Dir = dir
+				if len(args) > 1 {
 					a.notef("[%d/%d] %s", i+1, len(args), dir)
 				}
 				// The second would silently become a new version of the first.
@@ -56,7 +56,8 @@ On any network but local, in a terminal, it then asks, unless you give --yes.`,
 				} else if err == nil {
 					taken[name] = dir
 				}
-				if worst = max(worst, a.report(publish(ctx, s, p))); ctx.Err() != nil {
+				worst = max(worst, a.report(publish(ctx, s, p)))
+				if ctx.Err() != nil {
 					return failed
 				}
 			}
@@ -100,10 +101,7 @@ func (a *app) publishOne(ctx context.Context, s connection, p registry.Publicati
 		a.notef("warning: %s", &warning)
 	}
 	if a.json {
-		a.object(struct {
-			*registry.Published
-			Network string `json:"network"`
-		}{published, s.network})
+		a.object(published, s.onNetwork())
 		return nil
 	}
 	if len(published.Transactions) == 0 {
@@ -134,11 +132,7 @@ func (a *app) planPublish(ctx context.Context, s connection, p registry.Publicat
 		a.notef("warning: %s", &warning)
 	}
 	if a.json {
-		a.object(struct {
-			*registry.Plan
-			Network string `json:"network"`
-			DryRun  bool   `json:"dryRun"`
-		}{plan, s.network, true})
+		a.object(plan, s.onNetwork(), map[string]bool{"dryRun": true})
 	} else {
 		a.printPlan(plan, s.network)
 	}
@@ -171,7 +165,7 @@ func (a *app) revoke() *cobra.Command {
 		Use:   "revoke NAME[@VERSION]",
 		Short: "Withdraw a skill, or one version of it, for good",
 		Long: `Withdraw all versions so far, or the one named. A revocation is permanent for
-that content. Guards in this home obey at once, and others at their next look.
+that content. Guards in this home obey at once, and others at their next refresh.
 In a terminal it asks first, unless you give --yes.`,
 		Example: "  clawguard revoke defi-reader\n  clawguard revoke defi-reader@2",
 		Args:    arguments(1, 1),
@@ -193,10 +187,7 @@ In a terminal it asks first, unless you give --yes.`,
 			case err != nil:
 				return err
 			case a.json:
-				a.object(struct {
-					*registry.Revocation
-					Network string `json:"network"`
-				}{revoked, s.network})
+				a.object(revoked, s.onNetwork())
 			case len(revoked.Transactions) == 0:
 				a.linef("%s was already revoked on network %s", ref, s.network)
 			case revoked.All:
@@ -229,10 +220,7 @@ The local network needs none of this.`,
 				return err
 			}
 			if a.json {
-				a.object(struct {
-					*network.Deployment
-					Network string `json:"network"`
-				}{deployed, s.network})
+				a.object(deployed, s.onNetwork())
 				return nil
 			}
 			verb := "Deployed"

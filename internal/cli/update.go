@@ -42,6 +42,11 @@ With no name it goes through every skill that this home has used.`,
 			opts.Confirm = func(listing registry.Listing) bool {
 				return agreed || a.confirm(ctx, fmt.Sprintf("Accept version %d of %s?", listing.Waiting.Version, listing.Name))
 			}
+			opts.Show = func(d *compare.Difference) {
+				view := a.beforeQuestion()
+				defer view.out.Flush()
+				view.printDifference(d)
+			}
 			worst := yes
 			for _, name := range names {
 				worst = max(worst, a.report(a.updateOne(ctx, s, name, opts)))
@@ -63,40 +68,26 @@ func (a *app) updateOne(ctx context.Context, s connection, name string, opts ins
 	if !ref.IsBare() {
 		return fmt.Errorf("%s never moves; give the name alone, or install that version with `clawguard add %[1]s`", ref)
 	}
-	differences, folders := []*compare.Difference{}, []string{}
-	opts.Show = func(d *compare.Difference) {
-		view := a.beforeQuestion()
-		defer view.out.Flush()
-		view.printDifference(d)
-		differences = append(differences, d)
-	}
-	opts.Moved = func(dir string, dropped []string) {
-		if folders = append(folders, dir); len(dropped) > 0 {
+	u, err := install.Update(ctx, s.Client, ref.Name, opts)
+	for _, dir := range u.Folders {
+		if dropped := u.Dropped[dir]; len(dropped) > 0 {
 			a.notef("note: %s in %s went with the old version; install the skill's dependencies again", strings.Join(dropped, ", "), dir)
 		}
 	}
-	skill, offer, err := install.Update(ctx, s.Client, ref.Name, opts)
 	if err != nil {
 		return err
 	}
-	listing := skill.Listing()
 	if a.json {
-		a.object(struct {
-			registry.Listing
-			Accepted    *registry.PendingUpdate `json:"accepted,omitempty"`
-			Differences []*compare.Difference   `json:"differences"`
-			Folders     []string                `json:"folders"`
-			Network     string                  `json:"network"`
-		}{listing, offer, differences, folders, s.network})
-	} else {
-		still := ", and nothing is newer"
-		if offer != nil || len(differences)+len(folders) > 0 {
-			still = ""
-		}
-		a.linef("Version %d of %s is in force on network %s%s", listing.Version, listing.Name, s.network, still)
-		for _, dir := range folders {
-			a.field("replaced", dir)
-		}
+		a.object(u, s.onNetwork())
+		return nil
+	}
+	still := ", and nothing is newer"
+	if len(u.Differences)+len(u.Folders) > 0 {
+		still = ""
+	}
+	a.linef("Version %d of %s is in force on network %s%s", u.Version, u.Name, s.network, still)
+	for _, dir := range u.Folders {
+		a.field("replaced", dir)
 	}
 	return nil
 }

@@ -55,7 +55,8 @@ type Verification struct {
 func Verify(ctx context.Context, c *registry.Client, dir, name string) (*Verification, error) {
 	result := &Verification{Integrity: Intact}
 	ref, unreadable := readToVerify(c, result, dir, name)
-	if result.Name = ref.Name; ref.Name == "" && unreadable != nil {
+	result.Name = ref.Name
+	if ref.Name == "" && unreadable != nil {
 		return nil, unreadable
 	}
 	var report *registry.Report
@@ -113,7 +114,8 @@ func readToVerify(c *registry.Client, result *Verification, dir, name string) (r
 	id := filepath.Base(abs)
 	skill, err := manifest.Read(dir, "")
 	if err == nil {
-		if id, result.folder = skill.ID, skill; skill.Declared {
+		id, result.folder = skill.ID, skill
+		if skill.Declared {
 			result.Declaration = &skill.Declaration
 		}
 		result.Files, err = skill.Contents()
@@ -136,7 +138,8 @@ func compareFiles(ctx context.Context, c *registry.Client, result *Verification,
 		return snapshot.Refuse(snapshot.ErrNotFound, "the files of %s are not pinned: the original ClawGuard published only its list of tools", report.Name)
 	}
 	declared := result.Declaration
-	if result.Declaration = &report.Manifest.Declaration; dir == "" {
+	result.Declaration = &report.Manifest.Declaration
+	if dir == "" {
 		return compareArchive(ctx, c, result)
 	}
 	// Ignore rules are the author's own, and must hide nothing in another's copy.

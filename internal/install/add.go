@@ -49,11 +49,15 @@ type Addition struct {
 	placement *placement
 }
 
-// Add installs a version in opts.Dir/ID, pins it, and lists it in the lock file.
+// Add installs NAME or NAME@VERSION in opts.Dir/ID, pins it, and lists it in the lock file.
 // A bare name is the version that the folder, the lock file or this home has
 // pinned, in that order, or else the newest.
-func Add(ctx context.Context, c *registry.Client, ref snapshot.Ref, opts AddOptions) (*Addition, error) {
-	additions, err := installAll(ctx, c, opts, func(lock *skills.Lock) ([]*Addition, error) {
+func Add(ctx context.Context, c *registry.Client, name string, opts AddOptions) ([]*Addition, error) {
+	ref, err := c.ParseRef(name)
+	if err != nil {
+		return nil, err
+	}
+	return installAll(ctx, c, opts, func(lock *skills.Lock) ([]*Addition, error) {
 		parent, err := skills.RealPath(opts.Dir)
 		if err != nil {
 			return nil, err
@@ -77,10 +81,6 @@ func Add(ctx context.Context, c *registry.Client, ref snapshot.Ref, opts AddOpti
 		}
 		return []*Addition{addition}, nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return additions[0], nil
 }
 
 func versionFor(c *registry.Client, dir string, lock *skills.Lock, newest registry.Listing) (snapshot.Ref, error) {

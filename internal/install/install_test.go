@@ -44,9 +44,9 @@ func revoke(t *testing.T, home *devnet.Home, ref string) *registry.Revocation {
 func update(t *testing.T, home *devnet.Home, opts install.UpdateOptions) registry.Listing {
 	t.Helper()
 	opts.Confirm = func(registry.Listing) bool { return true }
-	skill, _, err := install.Update(t.Context(), home.Client, name, opts)
+	updated, err := install.Update(t.Context(), home.Client, name, opts)
 	require.NoError(t, err)
-	return skill.Listing()
+	return updated.Listing
 }
 
 func read(t *testing.T, path string) []byte {
@@ -62,9 +62,10 @@ func agreeing(checkout string) install.AddOptions {
 
 func add(t *testing.T, home *devnet.Home, checkout string) *install.Addition {
 	t.Helper()
-	addition, err := install.Add(t.Context(), home.Client, devnet.Ref(t, "reader"), agreeing(checkout))
+	additions, err := install.Add(t.Context(), home.Client, "reader", agreeing(checkout))
 	require.NoError(t, err)
-	return addition
+	require.Len(t, additions, 1)
+	return additions[0]
 }
 
 func TestALockFileIsNotTrusted(t *testing.T) {
@@ -153,7 +154,7 @@ func TestAFileSavedWhileTheQuestionIsOpenSurvives(t *testing.T) {
 	author.MustPublish(t, "reader", narrow)
 	notes := filepath.Join(add(t, reader, t.TempDir()).Folder, "notes.md")
 	author.MustPublish(t, "reader", wide)
-	_, _, err := install.Update(t.Context(), reader.Client, name, install.UpdateOptions{Confirm: func(registry.Listing) bool {
+	_, err := install.Update(t.Context(), reader.Client, name, install.UpdateOptions{Confirm: func(registry.Listing) bool {
 		return os.WriteFile(notes, nil, 0o600) == nil
 	}})
 	require.ErrorIs(t, err, install.ErrOccupied)
@@ -176,7 +177,7 @@ func TestAManifestMustDeclareWhatItsSkillFileDoes(t *testing.T) {
 	require.NoError(t, err)
 	account.SetTexts(t, name, map[string]string{"clawguard.version": "2", "clawguard.manifestHash": refs[0].SHA256.String(), "clawguard.storageKey": refs[0].Root.String()})
 
-	_, err = install.Add(t.Context(), net.NewHome(t, "").Client, devnet.Ref(t, "reader"), agreeing(t.TempDir()))
+	_, err = install.Add(t.Context(), net.NewHome(t, "").Client, "reader", agreeing(t.TempDir()))
 	require.ErrorIs(t, err, snapshot.ErrTampered)
 	assert.ErrorContains(t, err, "its own SKILL.md")
 }
@@ -203,9 +204,9 @@ func TestAnUpdateWithNothingToDoNeedsNoFiles(t *testing.T) {
 	home := net.NewHome(t, "")
 	addition := add(t, home, t.TempDir())
 	require.NoError(t, os.RemoveAll(net.StorageDir))
-	_, offer, err := install.Update(t.Context(), home.Client, addition.Name, install.UpdateOptions{})
+	updated, err := install.Update(t.Context(), home.Client, addition.Name, install.UpdateOptions{})
 	require.NoError(t, err)
-	assert.Nil(t, offer)
+	assert.Nil(t, updated.Accepted)
 	assert.Equal(t, first, string(read(t, filepath.Join(addition.Folder, "SKILL.md"))))
 }
 
@@ -229,7 +230,7 @@ func TestARevokedEntryLeavesTheRestOfALockFile(t *testing.T) {
 	author, source, checkout := net.NewHome(t, net.Keys[0]), t.TempDir(), t.TempDir()
 	for _, id := range []string{"reader", "writer"} {
 		author.MustPublish(t, id, narrow)
-		_, err := install.Add(t.Context(), author.Client, devnet.Ref(t, id), agreeing(source))
+		_, err := install.Add(t.Context(), author.Client, id, agreeing(source))
 		require.NoError(t, err)
 	}
 	revoke(t, author, "reader")

@@ -111,7 +111,8 @@ func publishedItem(c *registry.Client, listing registry.Listing) *Item {
 	case !pin.Entry.IsZero() && pin.Entry != listing.Entry:
 		item.Status, item.Problem = StatusUnconfirmed, "this home first saw it from another publisher, "+pin.Publisher
 	case pin.Held:
-		if item.Installed = pin.Version; pin.Version < listing.Version && listing.Status == registry.StatusActive {
+		item.Installed = pin.Version
+		if pin.Version < listing.Version && listing.Status == registry.StatusActive {
 			item.Waiting = &registry.PendingUpdate{Version: listing.Version, ManifestHash: listing.ManifestHash}
 		}
 	}
@@ -168,4 +169,20 @@ func AddBadges(ctx context.Context, c *registry.Client, items []*Item) error {
 		}
 	}
 	return c.Badges(ctx, listings...)
+}
+
+// Known returns the names that this home has pinned on the network.
+func Known(ctx context.Context, c *registry.Client) ([]string, error) {
+	if ready, err := c.Conn.Exists(); !ready {
+		return nil, err
+	}
+	n, err := c.Conn.Locate(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	deployment, err := n.DeploymentID(ctx)
+	if err != nil {
+		return nil, network.Unreachable(err)
+	}
+	return c.Conn.Snapshots.Pinned(deployment)
 }

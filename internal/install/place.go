@@ -44,7 +44,8 @@ func checkFolder(c *registry.Client, p *placement) (err error) {
 		return fmt.Errorf("%s %s, so %w; move it away, then run the command again", p.dir, fmt.Sprintf(format, args...), ErrOccupied)
 	}
 	info, err := os.Lstat(p.dir)
-	if p.whole = false; errors.Is(err, fs.ErrNotExist) {
+	p.whole = false
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
@@ -74,7 +75,8 @@ func checkFolder(c *registry.Client, p *placement) (err error) {
 	}
 	for _, m := range known {
 		changes, err := m.CompareCopy(p.dir)
-		if p.whole = err == nil && len(changes) == 0 && m == p.Manifest; err != nil || p.whole {
+		p.whole = err == nil && len(changes) == 0 && m == p.Manifest
+		if err != nil || p.whole {
 			return err
 		}
 		edits := withoutClutter(changes)
@@ -137,7 +139,8 @@ func (p *placement) stage() error {
 		}
 		writes.Go(func() error { return writeContent(root, file, !atOnce) })
 	}
-	if err = cmp.Or(err, writes.Wait()); atOnce {
+	err = cmp.Or(err, writes.Wait())
+	if atOnce {
 		return cmp.Or(err, syncDisk(top))
 	}
 	for dir := range folders {

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/compare"
-	"github.com/clawguard/clawguard/internal/network"
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/registry"
@@ -28,72 +27,83 @@ type UpdateOptions struct {
 	Show func(*compare.Difference)
 	// Confirm is asked about the version in force and the wider one that waits.
 	Confirm func(registry.Listing) bool
-	// Moved, if set, is told of each folder that was replaced, and of the
-	// generated folders that went with the old version.
-	Moved func(dir string, dropped []string)
+}
+
+// Updated is the result of [Update]. Its listing is of the version now in force.
+type Updated struct {
+	registry.Listing
+	// Accepted is set if any version had to give way. If consent was refused, it is what was declined.
+	Accepted    *registry.PendingUpdate `json:"accepted,omitempty"`
+	Differences []*compare.Difference   `json:"differences"`
+	// Folders were replaced. Dropped holds, for each, the generated folders that went with the old version.
+	Folders []string            `json:"folders"`
+	Dropped map[string][]string `json:"-"`
 }
 
 // Update brings the version that ENS points at into force, and into every folder
-// that the skill is installed in. It returns the update, if anything had to move.
-func Update(ctx context.Context, c *registry.Client, name string, opts UpdateOptions) (*registry.Skill, *registry.PendingUpdate, error) {
+// that the skill is installed in. With an error, the result says how far it got.
+func Update(ctx context.Context, c *registry.Client, name string, opts UpdateOptions) (Updated, error) {
+	u := Updated{Differences: []*compare.Difference{}, Folders: []string{}, Dropped: map[string][]string{}}
 	unlock, err := lockInstalls(ctx, c)
 	if err != nil {
-		return nil, nil, err
+		return u, err
 	}
 	defer unlock()
 	lock := &skills.Lock{}
 	if opts.Checkout != "" {
 		if lock, err = skills.ReadLock(opts.Checkout); err != nil {
-			return nil, nil, err
+			return u, err
 		}
 	}
 	m, err := planMove(ctx, c, name, opts.AcceptPublisher)
 	if err != nil {
-		return nil, nil, err
+		return u, err
 	}
-	pending := showMove(ctx, c, m, opts.Show)
-	if pending != nil && len(pending.Widening) > 0 && !opts.Confirm(registry.Listing{Name: name, Version: m.replaced[0].Version, Waiting: pending}) {
-		return nil, pending, fmt.Errorf("%s stays at version %d: %w", name, m.replaced[0].Version, ErrDeclined)
+	if len(m.replaced) > 0 {
+		u.Accepted = &registry.PendingUpdate{Version: m.to.Version, ManifestHash: m.to.ManifestHash, Widening: []string{}}
+	}
+	for _, was := range m.replaced {
+		d := m.difference(ctx, c, was)
+		if opts.Show != nil {
+			opts.Show(d)
+		}
+		u.Differences = append(u.Differences, d)
+		for _, how := range d.Widening {
+			if len(m.replaced) == 1 || !slices.Contains(u.Accepted.Widening, how) {
+				u.Accepted.Widening = append(u.Accepted.Widening, how)
+			}
+		}
+	}
+	if u.Accepted != nil && len(u.Accepted.Widening) > 0 && !opts.Confirm(registry.Listing{Name: name, Version: m.replaced[0].Version, Waiting: u.Accepted}) {
+		return u, fmt.Errorf("%s stays at version %d: %w", name, m.replaced[0].Version, ErrDeclined)
 	}
 
-	var skill *registry.Skill
-	dropped := generatedIn(c, m.placements)
-	err = place(c, m.placements, func() (err error) {
-		skill, err = c.Accept(ctx, m.to.Listing, m.newPublisher)
+	for _, p := range m.placements {
+		u.Dropped[p.dir] = p.generated(c)
+	}
+	err = place(c, m.placements, func() error {
+		skill, err := c.Accept(ctx, m.to.Listing, m.newPublisher)
+		if err == nil {
+			u.Listing = skill.Listing()
+		}
 		return err
 	})
 	if err != nil {
-		return nil, pending, err
+		return u, err
 	}
 	n, err := c.Conn.Locate(ctx, name)
 	if err != nil {
-		return nil, pending, err
+		return u, err
 	}
-	for i, p := range m.placements {
+	for _, p := range m.placements {
 		if lock.Find(p.dir) >= 0 {
 			lock.Set(p.record(), n.ChainID, lowerHex(n.Address))
 		}
-		if opts.Moved != nil && !p.whole {
-			opts.Moved(p.dir, dropped[i])
+		if !p.whole {
+			u.Folders = append(u.Folders, p.dir)
 		}
 	}
-	return skill, pending, lock.Write()
-}
-
-// Known returns the names that this home has pinned on the network.
-func Known(ctx context.Context, c *registry.Client) ([]string, error) {
-	if ready, err := c.Conn.Exists(); !ready {
-		return nil, err
-	}
-	n, err := c.Conn.Locate(ctx, "")
-	if err != nil {
-		return nil, err
-	}
-	deployment, err := n.DeploymentID(ctx)
-	if err != nil {
-		return nil, network.Unreachable(err)
-	}
-	return c.Conn.Snapshots.Pinned(deployment)
+	return u, lock.Write()
 }
 
 // move is what an update would do.
@@ -144,49 +154,34 @@ func planMove(ctx context.Context, c *registry.Client, name string, acceptPublis
 	return m, err
 }
 
-// showMove shows the difference from each version that gives way, and returns
-// all the ways in which the move widens any of them.
-func showMove(ctx context.Context, c *registry.Client, m *move, show func(*compare.Difference)) *registry.PendingUpdate {
-	if len(m.replaced) == 0 {
-		return nil
+// difference compares a version that gives way with the new one. What is lost of
+// an old version must not keep anyone from leaving it, so that only counts as wider.
+func (m *move) difference(ctx context.Context, c *registry.Client, was snapshot.Install) *compare.Difference {
+	var unsure []string
+	if m.newPublisher {
+		unsure = append(unsure, "comes from the publisher "+lowerHex(m.to.Publisher))
 	}
-	pending := &registry.PendingUpdate{Version: m.to.Version, ManifestHash: m.to.ManifestHash, Widening: []string{}}
-	for _, was := range m.replaced {
-		// What is lost of an old version must not keep anyone from leaving it.
-		old, unsure := &registry.Report{Listing: registry.Listing{Name: m.to.Name, Version: was.Version}}, []string(nil)
-		if m.newPublisher {
-			unsure = append(unsure, "comes from the publisher "+lowerHex(m.to.Publisher))
-		}
-		if known, err := c.Conn.Snapshots.Manifest(was.Hash); err == nil {
-			old.Manifest = known
-			_ = c.Download(ctx, old) // the difference notes the files that are lost
-		} else if !m.newPublisher {
-			unsure = append(unsure, fmt.Sprintf("cannot be compared with %s@%d, whose manifest is lost", old.Name, old.Version))
-		}
-		d := compare.Versions(old, m.to)
-		d.Widening = slices.Insert(d.Widening, 0, unsure...)
-		if d.Wider = len(d.Widening) > 0; show != nil {
-			show(d)
-		}
-		for _, how := range d.Widening {
-			if len(m.replaced) == 1 || !slices.Contains(pending.Widening, how) {
-				pending.Widening = append(pending.Widening, how)
-			}
-		}
+	old := &registry.Report{Listing: registry.Listing{Name: m.to.Name, Version: was.Version}}
+	if known, err := c.Conn.Snapshots.Manifest(was.Hash); err == nil {
+		old.Manifest = known
+		_ = c.Download(ctx, old) // the difference notes the files that are lost
+	} else if !m.newPublisher {
+		unsure = append(unsure, fmt.Sprintf("cannot be compared with %s@%d, whose manifest is lost", old.Name, old.Version))
 	}
-	return pending
+	d := compare.Versions(old, m.to)
+	d.Widening = slices.Insert(d.Widening, 0, unsure...)
+	d.Wider = len(d.Widening) > 0
+	return d
 }
 
-// generatedIn returns, for each placement, the generated folders that it holds now.
-func generatedIn(c *registry.Client, placements []*placement) [][]string {
-	found := make([][]string, len(placements))
-	for i, p := range placements {
-		if old, err := c.Conn.Snapshots.Manifest(p.was.Hash); err == nil {
-			found[i] = slices.DeleteFunc(old.Generated, func(folder string) bool {
-				_, err := os.Lstat(filepath.Join(p.dir, folder))
-				return err != nil
-			})
-		}
+// generated returns the generated folders that the installed version holds now.
+func (p *placement) generated(c *registry.Client) []string {
+	old, err := c.Conn.Snapshots.Manifest(p.was.Hash)
+	if err != nil {
+		return nil
 	}
-	return found
+	return slices.DeleteFunc(old.Generated, func(folder string) bool {
+		_, err := os.Lstat(filepath.Join(p.dir, folder))
+		return err != nil
+	})
 }

@@ -99,7 +99,8 @@ func checkStored(path string, hashed *int64) error {
 		return durable.Explain(err)
 	}
 	sound := strings.HasSuffix(path, fmt.Sprint(".", info.Size()))
-	if *hashed += info.Size(); sound && *hashed <= maxHashed {
+	*hashed += info.Size()
+	if sound && *hashed <= maxHashed {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return durable.Explain(err)
@@ -120,7 +121,8 @@ func checkWritable(home config.Home) error {
 		names, _ := fs.Glob(files, pattern) // the patterns are sound
 		for _, name := range names {
 			file, err := os.OpenFile(home.Path(filepath.FromSlash(name)), os.O_WRONLY, 0)
-			if file.Close(); durable.Forbidden(err) {
+			file.Close()
+			if durable.Forbidden(err) {
 				return durable.Explain(err)
 			}
 		}

@@ -73,7 +73,8 @@ func (e *Epoch) Value() (value uint64) {
 	// Reading a file that was just cut short, as cp does, would end the process.
 	before, read := debug.SetPanicOnFault(true), false
 	defer func() {
-		if debug.SetPanicOnFault(before); !read && recover() != nil {
+		debug.SetPanicOnFault(before)
+		if !read && recover() != nil {
 			value = rand.Uint64()
 		}
 	}()
