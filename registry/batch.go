@@ -91,3 +91,27 @@ func (c *Client) resolveAll(ctx context.Context, refs []snapshot.Ref, agreed con
 	}
 	checks.Wait()
 }
+
+func (c *Client) resolve(ctx context.Context, ref snapshot.Ref, agreed consent) (skill *Skill, err error) {
+	c.resolveAll(ctx, []snapshot.Ref{ref}, agreed, func(_ int, resolved *Skill, failure error) { skill, err = resolved, failure })
+	return skill, err
+}
+
+// saveSnapshot writes a check's outcome, if it is definite, for the home's guards.
+func (c *Client) saveSnapshot(ref snapshot.Ref, asked snapshot.Moment, skill *Skill, err error) error {
+	if err == nil {
+		listing := skill.listing
+		return c.snapshots.Write(ref, snapshot.Snapshot{Deployment: listing.Deployment, Version: listing.Version, Hash: listing.ManifestHash, Badges: skill.badges, Asked: asked})
+	}
+	var refusal *snapshot.Refusal
+	if errors.As(err, &refusal) {
+		snap, unseen := c.snapshots.Read(ref)
+		if unseen == nil || !errors.Is(err, ErrNotFound) { // a mistyped name leaves no file
+			snap.Refusal, snap.Asked = &snapshot.Refusal{Kind: refusal.Kind, Message: err.Error()}, asked
+			if failed := c.snapshots.Write(ref, snap); failed != nil {
+				err = errors.Join(err, failed)
+			}
+		}
+	}
+	return err
+}

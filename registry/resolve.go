@@ -28,31 +28,8 @@ func (c *Client) Resolve(ctx context.Context, ref snapshot.Ref) (*Skill, error) 
 	return c.resolve(ctx, ref, consent{})
 }
 
-func (c *Client) resolve(ctx context.Context, ref snapshot.Ref, agreed consent) (skill *Skill, err error) {
-	c.resolveAll(ctx, []snapshot.Ref{ref}, agreed, func(_ int, resolved *Skill, failure error) { skill, err = resolved, failure })
-	return skill, err
-}
-
-// saveSnapshot writes a check's outcome, if it is definite, for the home's guards.
-func (c *Client) saveSnapshot(ref snapshot.Ref, asked snapshot.Moment, skill *Skill, err error) error {
-	if err == nil {
-		listing := skill.listing
-		return c.snapshots.Write(ref, snapshot.Snapshot{Deployment: listing.Deployment, Version: listing.Version, Hash: listing.ManifestHash, Badges: skill.badges, Asked: asked})
-	}
-	var refusal *snapshot.Refusal
-	if errors.As(err, &refusal) {
-		snap, unseen := c.snapshots.Read(ref)
-		if unseen == nil || !errors.Is(err, ErrNotFound) { // a mistyped name leaves no file
-			snap.Refusal, snap.Asked = &snapshot.Refusal{Kind: refusal.Kind, Message: err.Error()}, asked
-			if failed := c.snapshots.Write(ref, snap); failed != nil {
-				err = errors.Join(err, failed)
-			}
-		}
-	}
-	return err
-}
-
 // check makes every trust check. No failed or empty look-up is read as consent.
+// Every resolve comes here, through batch.go, which only locks, reads ahead and saves.
 func (c *Client) check(ctx context.Context, n *view, load loader, ref snapshot.Ref, agreed consent) (*Skill, error) {
 	// ENS and the registry agree on a version.
 	claimed, current, err := c.pointedAt(ctx, n, ref.Name)
