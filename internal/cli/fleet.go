@@ -14,18 +14,15 @@ import (
 	"github.com/clawguard/clawguard/internal/fleet"
 )
 
-// addRedisFlag adds --redis. Its value is checked only when it is used, since a flag's error quotes it.
-func addRedisFlag(cmd *cobra.Command, into *fleet.Options, purpose string) {
+// redisFlag is --redis. Its value is checked only when it is used, since a flag's error quotes it.
+type redisFlag struct{ fleet.Options }
+
+func (f *redisFlag) addTo(cmd *cobra.Command, purpose string) {
 	cmd.Flags().Func("redis", "the `URL` of "+purpose+", or none (default CLAWGUARD_REDIS_URL)", func(text string) error {
-		into.URL = new(strings.TrimSpace(text))
+		f.URL = new(strings.TrimSpace(text))
 		return nil
 	})
 }
-
-// redisFlag is the --redis of a command that reads logs.
-type redisFlag struct{ fleet.Options }
-
-func (f *redisFlag) addTo(cmd *cobra.Command, purpose string) { addRedisFlag(cmd, &f.Options, purpose) }
 
 // readLogs calls read with this home's log and, in a fleet, the others'. other
 // says that the command is about something else, such as one log on the network.

@@ -13,6 +13,7 @@ import (
 
 func (a *app) serve() *cobra.Command {
 	var s server.Options
+	var redis redisFlag
 	var child bool
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -32,7 +33,7 @@ standard error.`,
 			if err := cmp.Or(err, checkWorkspace(s.Sidecar.Workspace)); err != nil {
 				return err
 			}
-			s.Sidecar.Settings, s.Sidecar.Logger = settings, slog.New(slog.NewJSONHandler(a.err, nil))
+			s.Redis, s.Sidecar.Settings, s.Sidecar.Logger = redis.Options, settings, slog.New(slog.NewJSONHandler(a.err, nil))
 			if child {
 				s.Parent = os.Stdin
 			}
@@ -56,8 +57,8 @@ standard error.`,
 	flags.StringVar(&s.Sidecar.AgentID, "agent", "", "the public `id` in this sidecar's records (default each call's principal, kept private)")
 	flags.BoolVar(&child, "child", false, "stop when standard input closes, as a parent's private sidecar should")
 	flags.StringVar(&s.State, "state", "", "the `folder` of sessions' counts and stops, outside a fleet (default sidecar in the home)")
-	addRedisFlag(cmd, &s.Redis, "the Redis or Valkey server that replicas share")
-	flags.BoolVar(&s.Redis.Volatile, "redis-volatile-unsafe", false, "accept a Redis with no append-only file, whose restart refills every session")
+	redis.addTo(cmd, "the Redis or Valkey server that replicas share")
+	flags.BoolVar(&redis.Volatile, "redis-volatile-unsafe", false, "accept a Redis with no append-only file, whose restart refills every session")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }
