@@ -2,7 +2,7 @@
 // under /api/ that they call. The routes are private to the page, and may change.
 //
 // It checks no credential. Package server gives it a listener of its own, and
-// demands the operator's token there.
+// requires the operator's token there.
 package console
 
 import (

@@ -124,7 +124,8 @@ func (f Files) List() (sessions []*Session, err error) {
 	files, _ := fs.Glob(os.DirFS(f.Home.Path("sessions")), "*.json") // the pattern is sound
 	for _, file := range files {
 		session, text, failed := readSession(f.Home.Path("sessions", file))
-		if err = errors.Join(err, failed); text != nil {
+		err = errors.Join(err, failed)
+		if text != nil {
 			sessions = append(sessions, session)
 		}
 	}

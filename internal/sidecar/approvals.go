@@ -95,10 +95,9 @@ func (s *Sidecar) approve(ctx context.Context, approval engine.Approval) (approv
 }
 
 // await asks a question, and returns it once it is answered. Otherwise it withdraws it.
-func (s *Sidecar) await(ctx context.Context, question Ask, wait time.Duration) (*Ask, error) {
+func (s *Sidecar) await(ctx context.Context, question Ask, wait time.Duration) (ask *Ask, err error) {
 	key := randomKey()
-	ask, err := s.enqueue(ctx, key, question, wait, askLease)
-	if err != nil {
+	if _, err := s.enqueue(ctx, key, question, wait, askLease); err != nil {
 		return nil, err
 	}
 	giveUp, polls, renewals := time.After(wait), time.Tick(pollInterval), time.Tick(askLease/5)

@@ -35,12 +35,12 @@ func (s *Sidecar) mirrorLog(ctx context.Context, cfg *engine.Config) (stop func(
 	running, cancel := context.WithCancel(ctx)
 	var work sync.WaitGroup
 	work.Go(func() { mirror.Run(running, home) })
-	return sync.OnceFunc(func() {
+	return func() {
 		defer client.Close()
 		cancel()
 		work.Wait()
 		if err := mirror.Finish(ctx, home); err != nil {
 			s.Logger.Warn("the fleet's listing may lack this replica's last violations until it runs again", "error", err)
 		}
-	})
+	}
 }
