@@ -110,6 +110,9 @@ type Entry struct {
 	Scoped bool
 }
 
+// Project is the entry that grants work in the project, and makes whatever reaches beyond it a question.
+const Project = "Project"
+
 // ParseEntry reads TOOL or TOOL(SCOPE). A tool's name is made of ASCII letters,
 // digits and _ - . / : @ *, with spaces only before the slash of SERVER/TOOL.
 // A scope is any visible text; spaces round it are dropped.

@@ -14,10 +14,10 @@ func (a *app) runGranted() *cobra.Command {
 		Use:    hook.RunCommand + " TICKET -- COMMAND",
 		Short:  "Run a command that the hook granted, in the sandbox",
 		Hidden: true,
-		Args:   arguments(2, 2),
+		Args:   cobra.MinimumNArgs(2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			collectSeldom()
-			return exited(a.runner(config.Home(a.options.Home)).Granted(args[0], args[1]))
+			return exited(a.runner(config.Home(a.options.Home)).Granted(args[0], args[1:]))
 		},
 	}
 }

@@ -20,8 +20,19 @@ type activeSkill struct {
 	account string
 	// refusal, if set, answers every call.
 	refusal *policy.Ruling
-	// loaded is set in a chat. wider, if set, is then a linked skill's new declaration, which needs approval.
-	loaded, wider *skill.Loaded
+	// terms are what its declaration was made from. grantsStamp is the engine's, as it was then.
+	terms       terms
+	grantsStamp *string
+
+	// The rest is set only in a chat.
+	loaded *skill.Loaded
+	// binding says that it is held to its closed list, and muted that another is, beside which its Project grant does not count.
+	binding, muted bool
+	// trusted says that it is held to nothing, and unconfirmed that it could not be checked for revocation.
+	trusted, unconfirmed bool
+	// list, if set, is the skill under its closed list, which still grants once it no longer binds.
+	// wider, if set, is a linked skill under its new declaration, which needs approval.
+	list, wider *activeSkill
 
 	compiled atomic.Pointer[compiled]
 }
@@ -49,7 +60,7 @@ func (m *activeSkill) under(o *operator) *compiled {
 		return sync.OnceValues(func() (*policy.Rules, error) { return p.Compile(s) })
 	}
 	undeclared := m.Skill
-	undeclared.Declaration = nil
+	undeclared.Declaration, undeclared.Agreed = nil, nil
 	c := &compiled{o, compile(o.whole, m.Skill), compile(o.rules, undeclared), compile(o.manifests, m.Skill)}
 	m.compiled.Store(c)
 	return c
@@ -66,6 +77,9 @@ func (m *activeSkill) answer(form func() (*policy.Rules, error), call *policy.Ca
 	}
 	return verdict{Decision: rules.Decide(call), by: m, rules: rules}
 }
+
+// grantsCount reports whether a chat's skill can grant a call.
+func (m *activeSkill) grantsCount() bool { return !m.trusted && !m.muted }
 
 // limit returns how many calls the skill may make in a session, or nil.
 func (m *activeSkill) limit() *int {

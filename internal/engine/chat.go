@@ -2,18 +2,24 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/describe"
+	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/session"
+	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/internal/skill"
 )
 
@@ -22,8 +28,9 @@ type Chat struct {
 	describe.Site
 	Session  *session.Session
 	Resolver *skill.Resolver
-	// Rewrite, if set, returns the parameters with which a call runs in the sandbox, or nil if it need not.
-	Rewrite func(Confinement) (map[string]any, error)
+	// Sandbox confines commands, and Grants keeps the owner's answers. A dry run has neither.
+	Sandbox Sandbox
+	Grants  *grants.Store
 }
 
 // Enter completes a chat whose Host, Event, Session and Resolver are set. userHome may be empty, for the environment's.
@@ -60,16 +67,31 @@ func (c *Chat) canAsk() bool {
 }
 
 // Hear takes an event that is no call, and returns anything that the owner is to be told.
-func (c *Chat) Hear() (notice string) {
+func (c *Chat) Hear(ctx context.Context) (notice string) {
+	defer c.noteLoads()
 	switch c.Event.Kind {
 	case hosts.Approved:
-		c.Session.Approve(c.Event.Key)
+		if answers := c.Session.Approve(c.Event.Key); c.Grants != nil && answers != nil {
+			if err := c.Grants.Remember(ctx, answers...); err != nil {
+				return "ClawGuard could not remember your answer, and will ask again: " + err.Error()
+			}
+		}
 	case hosts.Prompt:
 		return c.prompt()
 	case hosts.Named:
-		c.activateNamed(c.Event.Skills)
+		c.activate(c.loadNamed(c.Event.Skills, true))
 	}
 	return ""
+}
+
+// noteLoads keeps the time at which the first skill in force was loaded, and the project's remotes then.
+func (c *Chat) noteLoads() {
+	switch s := c.Session; {
+	case len(s.Skills) == 0:
+		s.Since, s.Remotes = time.Time{}, nil
+	case s.Since.IsZero():
+		s.Since, s.Remotes = time.Now().UTC(), reach.Remotes(s.Workspace)
+	}
 }
 
 // prompt starts a turn, if the owner speaks, and obeys "guard release [SKILL]".
@@ -79,14 +101,11 @@ func (c *Chat) prompt() (notice string) {
 	if s.Source == hosts.Owner {
 		s.Turn++
 	}
-	if s.Source != hosts.Stranger { // scheduled runs have turns too, in a session of their own
-		s.Skills = slices.DeleteFunc(s.Skills, func(l skill.Loaded) bool { return l.Advisory })
-	}
 	words := strings.Fields(c.Event.Text)
 	if id, ok := releases(words); ok && s.Source == hosts.Owner {
 		return "ClawGuard released " + cmp.Or(strings.Join(s.Release(id), ", "), "nothing, as no such skill is active")
 	}
-	c.activateNamed(c.Host.Mentioned(words))
+	c.activate(c.loadNamed(c.Host.Mentioned(words), false))
 	return ""
 }
 
@@ -105,22 +124,44 @@ func activating(loaded skill.Loaded) session.Grant {
 	return session.Grant{Activate: []skill.Loaded{loaded}}
 }
 
-// activateNamed loads the skills that a message names. Only the owner may add a
-// declared skill beside another, since its grants add to that one's.
-func (c *Chat) activateNamed(names []string) {
-	for _, dir := range c.FindSkills(names...) {
-		if next := c.load(dir); c.Event.Source == hosts.Owner || c.loosenedBy(&next) < 0 {
-			c.Session.Apply(activating(next))
-		}
+// activate loads the skills that a message names. Only the owner may widen a closed list, so
+// beside one, what another sender names is held to the project and adds nothing.
+func (c *Chat) activate(skills []skill.Loaded) {
+	for _, next := range skills {
+		next.Widens = c.Event.Source == hosts.Owner
+		next.Browsed = !next.Widens && slices.ContainsFunc(c.Session.Skills, func(l skill.Loaded) bool { return l.Declared() && !l.Is(&next) })
+		c.Session.Apply(activating(next))
 	}
 }
 
-// loosenedBy returns the index of an active skill whose limits loading this one could loosen, or -1.
-func (c *Chat) loosenedBy(next *skill.Loaded) int {
-	if !next.Declared() || slices.ContainsFunc(c.Session.Skills, func(l skill.Loaded) bool { return l.Dir == next.Dir }) {
-		return -1
+// loadNamed returns the skills that some names may mean. With surely, the host is known to
+// load one for each name, so one that cannot be found stands for itself.
+func (c *Chat) loadNamed(names []string, surely bool) (skills []skill.Loaded) {
+	if !surely {
+		for _, dir := range c.FindSkills(names...) {
+			skills = append(skills, c.load(dir))
+		}
+		return skills
 	}
-	return slices.IndexFunc(c.Session.Skills, func(l skill.Loaded) bool { return l.Declared() })
+	for _, name := range names {
+		found := c.loadNamed([]string{name}, false)
+		if found == nil && !slices.Contains(c.Host.Bundled, name) {
+			found = []skill.Loaded{{ID: fmt.Sprintf("%.200s", cmp.Or(name, "unnamed")), Turn: c.Session.Turn}}
+		}
+		skills = append(skills, found...)
+	}
+	return skills
+}
+
+// loadRead returns the skills whose SKILL.md a call reads. Reading several is looking through them.
+func (c *Chat) loadRead(dirs []string) (skills []skill.Loaded) {
+	dirs = set.Add(nil, dirs...)
+	for _, dir := range dirs {
+		next := c.load(dir)
+		next.Browsed = len(dirs) > 1 && !slices.ContainsFunc(c.Session.Skills, func(l skill.Loaded) bool { return l.Is(&next) && l.Turn == next.Turn && !l.Browsed })
+		skills = append(skills, next)
+	}
+	return skills
 }
 
 // load returns the skill in a folder. One that is already active keeps its
@@ -132,7 +173,8 @@ func (c *Chat) load(dir string) skill.Loaded {
 			loaded = old
 		}
 	}
-	loaded.Turn = c.Session.Turn
+	loaded.Widens = loaded.Widens && loaded.Turn == c.Session.Turn
+	loaded.Turn, loaded.Browsed = c.Session.Turn, false
 	return loaded
 }
 

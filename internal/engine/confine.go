@@ -5,91 +5,249 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/clawguard/clawguard/internal/describe"
+	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/skill"
 )
 
-// Confinement holds the terms on which a call in a chat runs in the sandbox.
+// Confinement holds the terms on which a call in a chat runs in the sandbox, once it is approved.
 type Confinement struct {
-	// Skills are the declared ones that are active once the call is approved, and
-	// Exceptions the protections that the owner has then lifted.
-	Skills     []skill.Resolved
-	Exceptions []string
+	// Skills are those whose grants the command gets.
+	Skills []skill.Resolved
+	// Exceptions and Approved are the protections that the owner has lifted.
+	Exceptions, Approved []string
 	// Params are the call's, and hold a command.
 	Params map[string]any
+	// At is where each program that is to be confined stands in the command, as in
+	// [action.Action.At]. Without any, all of the command is. Env names the variables that they are given.
+	At  []int
+	Env []string
+}
+
+// Sandbox is how a way in confines commands.
+type Sandbox interface {
+	// Unavailable says why a call with these parameters cannot be confined, or returns nil.
+	Unavailable(params map[string]any) error
+	// Needs returns the entries for the reach that a skill's code seems to need.
+	Needs(ctx context.Context, version grants.Version) ([]string, error)
+	// Rewrite returns the parameters with which a call runs in the sandbox, or nil if it need not.
+	Rewrite(Confinement) (map[string]any, error)
+}
+
+// whyNoSandbox returns nil if the event's command can be confined.
+func (j *judge) whyNoSandbox() error {
+	c := j.chat
+	_, isText := c.Event.Input["command"].(string)
+	switch {
+	case j.operator.file.Exec.Sandbox.In(c.Host.Name) == policy.ConfineNone:
+		return errors.New("the sandbox is turned off in the policy")
+	case !c.Host.Confines() || c.Event.CannotRewrite:
+		return fmt.Errorf("%s does not let a hook confine this command", c.Host.Title)
+	case !isText || !slices.Contains(c.Host.Shells, c.Event.Tool):
+		return fmt.Errorf("only a command given to %s can be confined", c.Host.Shells[0])
+	}
+	return c.Sandbox.Unavailable(j.params())
+}
+
+// params are the event's, with those that the policy forces.
+func (j *judge) params() map[string]any {
+	if forced := j.forcedParams(); forced != nil {
+		return forced
+	}
+	return j.chat.Event.Input
+}
+
+func (j *judge) forcedParams() map[string]any {
+	if !j.chat.Host.TakesForcedParams {
+		return nil
+	}
+	return j.operator.whole.ForcedParams(&j.chat.Given()[0])
+}
+
+// confines reports whether commands are confined at all. The sandbox would stop what other modes than strict let run.
+func (j *judge) confines() bool { return j.chat.Sandbox != nil && j.operator.mode() == policy.Strict }
+
+// askAboutCode finds the skills under which the event's code runs, and returns the objections to running it.
+func (j *judge) askAboutCode(ctx context.Context, call *policy.Call) (objections []verdict) {
+	for _, dir := range j.code.skills {
+		at := slices.IndexFunc(j.active, func(m *activeSkill) bool { return m.Dir == dir })
+		if at >= 0 {
+			j.authors = append(j.authors, j.active[at])
+			continue
+		}
+		loaded := j.chat.load(dir)
+		m := j.prepare(ctx, &loaded)
+		if j.authors = append(j.authors, m); m.refusal != nil {
+			objections = append(objections, ruled(call, m, m.refusal))
+		}
+		objections = append(objections, j.askAboutNetwork(call, m)...)
+	}
+	j.authors = slices.DeleteFunc(j.authors, func(m *activeSkill) bool { return m.trusted })
+	own := len(j.authors)
+	for _, m := range j.active {
+		inPlugin := slices.ContainsFunc(j.authors[:own], func(plugin *activeSkill) bool { return paths.Within(m.Dir, plugin.Dir) })
+		if (j.code.written && m.grantsCount() || inPlugin && !m.trusted) && !slices.Contains(j.authors, m) {
+			j.authors = append(j.authors, m)
+		}
+	}
+	if len(j.authors) == 0 || !j.confines() {
+		return objections
+	}
+	noSandbox := j.whyNoSandbox()
+	for i, m := range j.authors {
+		switch {
+		case m.refusal != nil:
+		case noSandbox != nil && !slices.Contains(m.terms.user.Allow, reach.Unconfined):
+			objections = append(objections, j.askToRunUnconfined(call, m, i < own, noSandbox))
+		case noSandbox == nil && i < own && j.chat.canAsk() && !m.terms.agreed && !m.terms.user.Reviewed:
+			objections = append(objections, j.askAboutNeeds(ctx, call, m)...)
+		}
+	}
+	return objections
+}
+
+func (j *judge) askToRunUnconfined(call *policy.Call, m *activeSkill, itsOwn bool, cause error) verdict {
+	what := "code that the agent has written under the skill " + shown(m.ID)
+	if itsOwn {
+		what = "code of the skill " + shown(m.ID)
+	}
+	v := ruled(call, m, nil).question("unconfined code", j.grantTo(m, reach.Unconfined),
+		"it runs %s, with all your access, since %s. A yes lets this skill run code unconfined until its files change", what, cause)
+	v.lacks = reach.Unconfined
+	return v
+}
+
+// askAboutNeeds lists the reach that a skill's code needs, before it first runs. If that cannot be told, it runs with none.
+func (j *judge) askAboutNeeds(ctx context.Context, call *policy.Call, m *activeSkill) []verdict {
+	version, err := m.loaded.Version()
+	if err != nil {
+		return nil
+	}
+	needs, _ := j.chat.Sandbox.Needs(ctx, version)
+	var whats, entries []string
+	var approval session.Grant
+	for _, entry := range needs {
+		x := policy.ReachOfEntry(entry)
+		switch {
+		case slices.Contains(slices.Concat(m.terms.user.Allow, m.terms.project.Allow, m.terms.project.Approved), x.Entry), x.Protected() && x.Span() != reach.ForProject:
+			continue
+		case x.Protected():
+			approval.Remember = append(approval.Remember, grants.Answer{Entry: x.Entry, Protected: true, Project: j.project.Root()})
+			j.approving = append(j.approving, x.Entry)
+		default:
+			entries = append(entries, entry)
+			approval.Remember = append(approval.Remember, grants.Answer{Entry: entry, Skill: &version})
+		}
+		whats = append(whats, x.What())
+	}
+	if whats == nil {
+		return nil
+	}
+	approval.Remember = append(approval.Remember, grants.Answer{Skill: &version, Reviewed: true})
+	m.terms.user.Allow = slices.Concat(m.terms.user.Allow, entries) // the call runs only after a yes
+	return []verdict{ruled(call, m, nil).question("skill's code", approval,
+		"it runs code of the skill %s, in a sandbox that holds it to this project. That code also asks to %s. Whatever it can read, it can send to a host that it may reach. "+
+			"A yes allows this skill all of that, until its files change", shown(m.ID), strings.Join(whats, "; to "))}
 }
 
 // runWith returns the parameters with which a call runs, if they are not its own. A call
 // that must be confined and cannot be gets a denial in place of its verdict.
 func (j *judge) runWith(ctx context.Context, v verdict) (map[string]any, verdict) {
-	c := j.chat
-	var forced map[string]any
-	if c.Host.TakesForcedParams {
-		forced = j.operator.whole.ForcedParams(&c.Given()[0])
+	if !j.confines() {
+		return j.forcedParams(), v
 	}
-	// The sandbox would stop what other modes than strict let run.
-	level := j.operator.file.Exec.Sandbox.In(c.Host.Name)
-	if c.Rewrite == nil || level == "" || level == policy.ConfineNone || j.operator.mode() != policy.Strict {
-		return forced, v
+	terms, skills := Confinement{Params: j.params(), Env: j.code.env}, j.authors
+	cause := j.confinesEverything(ctx, v)
+	switch {
+	case cause != nil:
+		skills = slices.Concat(j.authors, slices.DeleteFunc(j.afterApproval(ctx, v), func(m *activeSkill) bool { return !m.grantsCount() }))
+	case len(skills) == 0 || j.whyNoSandbox() != nil:
+		return j.forcedParams(), v
+	case !slices.Contains(j.code.at, 0):
+		terms.At = j.code.at
 	}
-	after := &session.Session{Skills: slices.Clone(c.Session.Skills), Granted: session.Grant{Exceptions: slices.Clone(c.Session.Granted.Exceptions)}}
-	after.Apply(*j.running)
-	if v.approval != nil {
-		after.Apply(*v.approval)
+	params, err := j.confine(terms, skills, v)
+	switch {
+	case err == nil && params == nil:
+		return j.forcedParams(), v
+	case err == nil:
+		return params, v
+	case cause == nil:
+		return nil, ruled(&j.chat.Given()[0], skills[0], Refusal(fmt.Errorf("the command cannot be confined: %w", err)))
 	}
-	i := slices.IndexFunc(after.Skills, func(l skill.Loaded) bool {
-		return l.Name != "" || level == policy.ConfineDeclared && l.Declared() && !l.Advisory
-	})
-	if i < 0 {
-		return forced, v
-	}
-	confined, err := j.confine(ctx, after, forced)
-	switch cause := after.Skills[i]; {
-	case err != nil:
-		by := &activeSkill{Resolved: skill.Resolved{Skill: policy.Skill{ID: cause.ID}, Name: cause.Name, Hash: cause.Hash}}
-		return nil, ruled(&c.Given()[0], by, &policy.Ruling{Reason: policy.PolicyDenied, Rule: "exec.sandbox", Why: fmt.Sprintf(
-			"the operator's exec.sandbox confines commands while the skill %s is active, but %s; the owner can say \"guard release %[1]s\", or the operator can turn that off for %[3]s",
-			cause.ID, err, c.Host.Name)})
-	case confined == nil:
-		return forced, v
-	}
-	return confined, v
+	return nil, ruled(&j.chat.Given()[0], cause, &policy.Ruling{Reason: policy.PolicyDenied, Rule: "exec.sandbox", Why: fmt.Sprintf(
+		"the operator's exec.sandbox confines commands while the skill %s is active, but %s; the owner can say \"guard release %[1]s\", or the operator can set that to `code` for %[3]s",
+		cause.ID, err, j.chat.Host.Name)})
 }
 
-// confine returns the parameters with which the call runs in the sandbox, or nil if it starts no program.
-func (j *judge) confine(ctx context.Context, after *session.Session, forced map[string]any) (map[string]any, error) {
-	c := j.chat
-	terms := Confinement{Exceptions: after.Granted.Exceptions, Params: forced}
-	if forced == nil {
-		terms.Params = c.Event.Input
+// afterApproval returns the skills that are in force once the call runs.
+func (j *judge) afterApproval(ctx context.Context, v verdict) (active []*activeSkill) {
+	after := &session.Session{Skills: slices.Clone(j.chat.Session.Skills)}
+	after.Apply(session.Grant{Activate: j.running.Activate})
+	if v.approval != nil {
+		after.Apply(session.Grant{Activate: v.approval.Activate, Release: v.approval.Release})
 	}
-	_, isText := terms.Params["command"].(string)
-	switch isShell := isText && slices.Contains(c.Host.Shells, c.Event.Tool); {
-	case !isShell && !j.startsPrograms():
-		return nil, nil
-	case !c.Host.Confines():
-		return nil, fmt.Errorf("a hook cannot do that in %s", c.Host.Name)
-	case !isShell:
-		return nil, fmt.Errorf("only a command given to %s can be confined", c.Host.Shells[0])
+	return j.prepareAll(ctx, after.Skills)
+}
+
+// confinesEverything returns a skill under which the operator has all of the event's command confined, or nil.
+func (j *judge) confinesEverything(ctx context.Context, v verdict) *activeSkill {
+	level := j.operator.file.Exec.Sandbox.In(j.chat.Host.Name)
+	if level != policy.ConfinePublished && level != policy.ConfineDeclared || !j.startsPrograms() {
+		return nil
 	}
-	for i := range after.Skills {
-		if m := j.prepare(ctx, &after.Skills[i]); m.refusal != nil {
-			return nil, errors.New(m.refusal.Why)
-		} else if m.loaded.Declared() {
-			terms.Skills = append(terms.Skills, m.Resolved)
+	for _, m := range j.afterApproval(ctx, v) {
+		if l := m.loaded; !m.trusted && (l.Name != "" || level == policy.ConfineDeclared && l.Declared() && !l.Advisory) {
+			return m
 		}
 	}
-	return c.Rewrite(terms)
+	return nil
+}
+
+// confine gives the command each skill's own grants, what the call's question would add to them, and every block in force.
+func (j *judge) confine(terms Confinement, skills []*activeSkill, v verdict) (map[string]any, error) {
+	if err := j.whyNoSandbox(); err != nil {
+		return nil, err
+	}
+	terms.Exceptions, terms.Approved = j.chat.Session.Granted.Exceptions, slices.Concat(j.chat.Session.Granted.Approved, j.remembered.Approved, j.approving)
+	blocks := j.userBlocks()
+	for _, m := range j.active {
+		if m.binding && !slices.Contains(skills, m) {
+			blocks = append(blocks, m.terms.declared.BlockedTools...)
+		}
+	}
+	for _, m := range skills {
+		if m.refusal != nil {
+			return nil, errors.New(m.refusal.Why)
+		} else if slices.ContainsFunc(terms.Skills, func(other skill.Resolved) bool { return other.Dir == m.Dir && other.ID == m.ID }) {
+			continue
+		}
+		held, t := m.Resolved, m.terms
+		// A closed list is for the skill's own code, and for the turn in which it was loaded.
+		t.closed = t.closed && (m.binding || slices.Contains(j.code.skills, m.Dir))
+		for _, x := range v.Reach {
+			if x.Entry != "" && !x.Protected() {
+				t.user.Allow = append(slices.Clip(t.user.Allow), x.Entry)
+			}
+		}
+		t.hold(&held.Skill, slices.Concat(blocks, t.user.Block)...)
+		terms.Skills = append(terms.Skills, held)
+	}
+	return j.chat.Sandbox.Rewrite(terms)
 }
 
 // startsPrograms reports whether the event's tool would start any that does more than print files.
 func (j *judge) startsPrograms() bool {
 	c := j.chat
-	if slices.Contains(c.Host.OtherShells, c.Event.Tool) {
+	_, isText := c.Event.Input["command"].(string)
+	if slices.Contains(c.Host.OtherShells, c.Event.Tool) || isText && slices.Contains(c.Host.Shells, c.Event.Tool) {
 		return true
 	}
 	return !c.Event.ToProcess && slices.ContainsFunc(c.Given(), func(call policy.Call) bool {
@@ -97,28 +255,4 @@ func (j *judge) startsPrograms() bool {
 		steps := j.operator.steps(&call)
 		return slices.ContainsFunc(steps, func(step policy.Step) bool { return step.Kind == action.Exec }) && (!c.Host.ReadsByShell || describe.AsRead(steps) == nil)
 	})
-}
-
-// diverted denies what a link in one skill's write scope has brought within another's
-// grant, as the sandbox does. Each skill's own rules know only its own scope.
-func (j *judge) diverted(call *policy.Call, active []*activeSkill, steps []policy.Step) []verdict {
-	var all []*policy.Rules
-	for _, m := range active {
-		if m.refusal != nil || m.Declaration == nil {
-			continue
-		}
-		if rules, err := m.under(j.operator).declaration(); err == nil {
-			all = append(all, rules)
-		}
-	}
-	for _, d := range policy.Diversions(all...) {
-		for _, step := range steps {
-			if d.Reaches(&step.Target) {
-				v := ruled(call, nil, &policy.Ruling{Reason: policy.OutOfScope, Rule: "allowed tools", Why: d.Error()})
-				v.Kind, v.Resource = step.Kind, step.Resource()
-				return []verdict{v}
-			}
-		}
-	}
-	return nil
 }

@@ -119,7 +119,7 @@ func (j *judge) resolve(ctx context.Context, call *policy.Call) (refused verdict
 		if s == nil {
 			return ruled(call, nil, unknown), false
 		}
-		m := s.current(ctx)
+		m := s.current(ctx, j.Engine)
 		if m.refusal != nil {
 			j.take(ctx, m, call.Session, 0, 0) // its limit is unknown, but the count must not expire while the session is in use
 			return ruled(call, m, m.refusal), false

@@ -3,10 +3,10 @@
 //
 // A call passes these steps:
 //
-//	resolve   which skills are in force, and whether each may run (skills.go, chat.go)
+//	resolve   which skills are in force, whether each may run, and what it is held to (skills.go, inforce.go, terms.go)
 //	describe  what the call would do, by the tables of hosts and MCP servers (judge.go)
 //	judge     the protections, the operator's policy and each skill's declaration (judge.go, active.go)
-//	settle    limits, the mode, and questions (decide.go)
+//	settle    limits, the mode, and questions (decide.go, question.go), and a skill's code (code.go, confine.go)
 //	record    the audit log (record.go)
 //
 // [Engine.Decide] is for a program that names its skills, and [Engine.DecideIn] for an
@@ -24,6 +24,7 @@ import (
 
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/skill"
@@ -57,6 +58,8 @@ type Config struct {
 	// Exceptions are added to the policy's, and Aliases to the places that are protected.
 	Exceptions []string
 	Aliases    []policy.Alias
+	// Approved are the entries of the protected reach that the owner has said yes to.
+	Approved []string
 	// Admitted says that the skills are known to meet the policy's requirements.
 	Admitted bool
 	// Verifies says that the caller evaluates require_verification. Otherwise such an allow asks.
@@ -90,6 +93,9 @@ type Engine struct {
 	cfg      Config
 	resolver *skill.Resolver
 	skills   namedSkills
+	grants   grants.Store
+	// grantsStamp is the state of the user's grants at the last poll.
+	grantsStamp atomic.Pointer[string]
 
 	source   policy.Source
 	place    policy.Place
@@ -108,7 +114,7 @@ func New(cfg Config) (e *Engine, err error) {
 	if cfg.Counter == nil {
 		cfg.Counter = session.NewCounts(session.DefaultCapacity)
 	}
-	e = &Engine{cfg: cfg, resolver: cfg.Resolver, stop: func() {}}
+	e = &Engine{cfg: cfg, resolver: cfg.Resolver, grants: grants.Store{Home: cfg.Settings.Home}, stop: func() {}}
 	if e.resolver == nil {
 		e.resolver = skill.NewResolver(skill.Config{Settings: cfg.Settings, Refresher: cfg.Refresher, FailOpenUnsafe: cfg.FailOpenUnsafe})
 	}
@@ -138,6 +144,7 @@ func Start(cfg Config) (*Engine, error) {
 		return nil, err
 	}
 	e.reportPolicy()
+	e.pollGrants()
 	e.resolver.Keep(e.skills.followed())
 	ctx, cancel := context.WithCancel(context.Background())
 	var work sync.WaitGroup
@@ -160,11 +167,19 @@ func (e *Engine) keepUp(ctx context.Context) {
 				e.reportPolicy()
 			}
 			e.resolver.FollowHome()
+			e.pollGrants()
 		case <-refreshes:
 			e.resolver.Keep(e.skills.followed())
 		case <-sweeps:
 			e.skills.sweep()
 		}
+	}
+}
+
+// pollGrants has each skill take up the user's grants again, if they have changed.
+func (e *Engine) pollGrants() {
+	if stamp, last := e.grants.Stamp(), e.grantsStamp.Load(); last == nil || stamp != *last {
+		e.grantsStamp.Store(&stamp)
 	}
 }
 

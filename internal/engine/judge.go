@@ -6,13 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/clawguard/clawguard/internal/describe"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/session"
+	"github.com/clawguard/clawguard/internal/skill"
 )
 
 var (
@@ -37,6 +41,15 @@ type judge struct {
 	// chat is set in a host, and running is then what changes in its session if the calls run.
 	chat    *Chat
 	running *session.Grant
+	// project is the chat's, and remembered what the user has said for it.
+	project    *reach.Project
+	remembered grants.Project
+	// questions are all that the owner is to be asked, and approving the protected reach among them.
+	questions []verdict
+	approving []string
+	// code is what the calls must run in the sandbox, and authors are the skills whose grants it gets there.
+	code    code
+	authors []*activeSkill
 }
 
 // exemption is what a call may do without a grant of its own.
@@ -124,10 +137,22 @@ func (j *judge) conclude(opinions []verdict, payer *activeSkill) verdict {
 	slices.SortStableFunc(opinions, byStrictness)
 	for i := range opinions {
 		j.settle(&opinions[i])
+		j.noteQuestion(&opinions[i])
 	}
 	v := strictest(opinions)
 	v.payer = payer
 	return v
+}
+
+// noteQuestion keeps a verdict that the owner is to be asked about.
+func (j *judge) noteQuestion(v *verdict) {
+	if j.chat == nil || !v.isQuestion() {
+		return
+	}
+	if v.Reach != nil {
+		j.askAboutReach(v)
+	}
+	j.questions = append(j.questions, *v)
 }
 
 // settle applies the mode. In a chat, it also denies what nobody can be asked.
@@ -138,12 +163,8 @@ func (j *judge) settle(v *verdict) {
 		v.Waived = true
 	case v.Effect == policy.Ask && j.chat != nil && !j.chat.canAsk():
 		denial := *v.Ruling
-		denial.Effect, denial.Why = policy.Deny, denial.Why+"; nobody can be asked here"
-		if v.by == nil {
-			denial.Why += ", so only the operator's policy can allow it"
-		} else {
-			denial.Why += fmt.Sprintf(", but the owner can say \"guard release %s\", or run `clawguard session release`", v.by.ID)
-		}
+		why, _, _ := strings.Cut(denial.Why, ". A yes ")
+		denial.Effect, denial.Why = policy.Deny, why+"; nobody can be asked here, but "+howToAllow(v)
 		v.Ruling = &denial
 	}
 }
@@ -153,7 +174,7 @@ func (j *judge) settle(v *verdict) {
 func (j *judge) askOperator(call *policy.Call, skills []*activeSkill) (v verdict, steps []policy.Step) {
 	active := skills
 	if len(active) == 0 {
-		active = []*activeSkill{{}}
+		active = []*activeSkill{{Resolved: skill.Resolved{Skill: policy.Skill{None: j.chat != nil}}}}
 	}
 	byRule := false
 	for _, m := range active {
@@ -187,16 +208,23 @@ func (j *judge) askSkills(ctx context.Context, call *policy.Call, active []*acti
 	var granted verdict
 	var lacking []verdict
 	for _, m := range active {
-		if m.loaded != nil && !m.loaded.Declared() && m.refusal == nil {
+		if m.trusted {
 			continue
 		}
-		v, mayGrant := j.askSkill(ctx, m, call, exemption), j.named == nil || m == j.named
+		v, mayGrant := j.askSkill(ctx, m, call, exemption), (j.named == nil || m == j.named) && (!m.muted || m.list != nil)
+		if v.Effect == policy.Deny && !v.ungranted() {
+			objection, standIn := j.offerToOwner(call, v)
+			if verdicts = append(verdicts, objection); standIn == nil {
+				continue
+			}
+			v, mayGrant = j.askSkill(ctx, standIn, call, exemption), !m.muted
+		}
 		if mayGrant && v.Effect != policy.Deny {
 			granting = append(granting, m)
 		}
 		switch {
 		case v.Effect == policy.Deny && !v.ungranted():
-			verdicts = append(verdicts, j.offerToOwner(call, v))
+			verdicts = append(verdicts, v)
 		case !mayGrant:
 		case v.Effect == policy.Deny:
 			lacking = append(lacking, v)
@@ -209,7 +237,10 @@ func (j *judge) askSkills(ctx context.Context, call *policy.Call, active []*acti
 	}
 	if granted.Ruling == nil {
 		for _, v := range lacking {
-			verdicts = append(verdicts, j.offerToOwner(call, v))
+			objection, standIn := j.offerToOwner(call, v)
+			if verdicts = append(verdicts, objection); standIn != nil {
+				verdicts = append(verdicts, j.askSkill(ctx, standIn, call, exemption))
+			}
 		}
 		return verdicts, nil, nil
 	}
@@ -227,6 +258,11 @@ func (j *judge) declares(m *activeSkill, call *policy.Call) verdict {
 // askSkill is one skill's answer.
 func (j *judge) askSkill(ctx context.Context, m *activeSkill, call *policy.Call, exemption exemption) verdict {
 	v := j.declares(m, call)
+	if m.list != nil && (v.Effect == policy.Ask || m.muted && v.Effect != policy.Deny) {
+		if listed := j.declares(m.list, call); m.muted || listed.Effect > v.Effect {
+			v.Decision = listed.Decision
+		}
+	}
 	if exemption.read != nil && v.ungranted() {
 		if read := j.declares(m, exemption.read); read.Effect != policy.Deny {
 			v.Ruling = read.Ruling
@@ -244,11 +280,9 @@ func (j *judge) askSkill(ctx context.Context, m *activeSkill, call *policy.Call,
 		return v
 	}
 	// An edit that widens one thing may narrow another, and that needs no approval.
-	edited := &activeSkill{Resolved: m.Resolved, account: m.account, loaded: m.wider}
-	edited.Declaration = m.wider.Declaration
-	switch now := j.askSkill(ctx, edited, call, exemption); {
+	switch now := j.askSkill(ctx, m.wider, call, exemption); {
 	case v.Effect == policy.Deny && now.Effect != policy.Deny:
-		return v.question("linked skill", activating(*m.wider), "the linked skill %s was edited to grant more; approving takes its new declaration", m.ID)
+		return v.question("linked skill", activating(*m.wider.loaded), "the linked skill %s was edited to grant more. A yes takes its new declaration", shown(m.ID))
 	case now.Effect < v.Effect:
 		v.Decision = now.Decision
 	}
@@ -267,6 +301,30 @@ func (j *judge) take(ctx context.Context, m *activeSkill, id string, n, limit in
 		return Refusal(fmt.Errorf("the session's calls cannot be counted: %w", durable.Explain(err)))
 	case !left && m.limit() != nil:
 		return m.overLimit()
+	}
+	return nil
+}
+
+// diverted denies what a link in one skill's write scope has brought within another's
+// grant, as the sandbox does. Each skill's own rules know only its own scope.
+func (j *judge) diverted(call *policy.Call, active []*activeSkill, steps []policy.Step) []verdict {
+	var all []*policy.Rules
+	for _, m := range active {
+		if m.refusal != nil || m.Declaration == nil {
+			continue
+		}
+		if rules, err := m.under(j.operator).declaration(); err == nil {
+			all = append(all, rules)
+		}
+	}
+	for _, d := range policy.Diversions(all...) {
+		for _, step := range steps {
+			if d.Reaches(&step.Target) {
+				v := ruled(call, nil, &policy.Ruling{Reason: policy.OutOfScope, Rule: "allowed tools", Why: d.Error()})
+				v.Kind, v.Resource = step.Kind, step.Resource()
+				return []verdict{v}
+			}
+		}
 	}
 	return nil
 }

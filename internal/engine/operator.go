@@ -63,7 +63,7 @@ func (e *Engine) loadPolicy() {
 	var o *operator
 	file, err := e.source.Read()
 	if err == nil {
-		o, err = e.compilePolicy(file, e.cfg.Exceptions...)
+		o, err = e.compilePolicy(file)
 	}
 	if err != nil {
 		err = fmt.Errorf("%w, so every call is denied until it is mended: %w", ErrPolicy, err)
@@ -75,10 +75,9 @@ func (e *Engine) loadPolicy() {
 	e.operator.Store(o)
 }
 
-// compilePolicy compiles a policy with further exceptions.
-func (e *Engine) compilePolicy(read *policy.File, exceptions ...string) (*operator, error) {
+func (e *Engine) compilePolicy(read *policy.File) (*operator, error) {
 	file := *read
-	file.Exceptions = slices.Concat(file.Exceptions, exceptions)
+	file.Exceptions = slices.Concat(file.Exceptions, e.cfg.Exceptions)
 	if e.cfg.Admitted {
 		file.Require = nil
 	}
@@ -91,13 +90,25 @@ func (e *Engine) compilePolicy(read *policy.File, exceptions ...string) (*operat
 		return nil, err
 	}
 	whole.Protect(e.cfg.Aliases...)
-	o := &operator{file: &file, whole: whole}
+	return newOperator(&file, whole.Approving(e.cfg.Approved...)), nil
+}
+
+// approving returns the policy with the owner's yes to some protected reach.
+func (o *operator) approving(entries ...string) *operator {
+	if len(entries) == 0 {
+		return o
+	}
+	return newOperator(o.file, o.whole.Approving(entries...))
+}
+
+func newOperator(file *policy.File, whole *policy.Policy) *operator {
+	o := &operator{file: file, whole: whole}
 	o.rules, o.manifests = whole.Split()
 	o.plain = sync.OnceValue(func() *policy.Rules {
 		rules, _ := o.manifests.Compile(policy.Skill{}) // only a skill can be wrong
 		return rules
 	})
-	return o, nil
+	return o
 }
 
 // PollPolicy loads an edit, and reports that, once it has stood from one poll to the next: a file

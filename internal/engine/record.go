@@ -43,7 +43,7 @@ func (e *Engine) Refuse(ctx context.Context, call *policy.Call, ruling *policy.R
 func (e *Engine) Record(ctx context.Context, call *policy.Call, decision policy.Decision) policy.Decision {
 	var by *skill.Resolved
 	if s, _ := e.find(call.Skill, false); s != nil {
-		by = &s.current(ctx).Resolved
+		by = &s.current(ctx, e).Resolved
 	}
 	return e.RecordUnder(by, call, decision)
 }

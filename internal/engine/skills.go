@@ -117,7 +117,7 @@ func (e *Engine) followRequested(source, key string, keep bool) (*namedSkill, *p
 }
 
 // current returns the skill as it stands now.
-func (s *namedSkill) current(ctx context.Context) *activeSkill {
+func (s *namedSkill) current(ctx context.Context, e *Engine) *activeSkill {
 	last := s.last.Load()
 	if s.Followed == nil {
 		if last == nil {
@@ -126,12 +126,13 @@ func (s *namedSkill) current(ctx context.Context) *activeSkill {
 		}
 		return last
 	}
-	now := s.Current(ctx)
-	if last != nil && now.Err == nil && last.Err == nil && now.Declaration == last.Declaration && now.Dir == last.Dir &&
+	now, stamp := s.Current(ctx), e.grantsStamp.Load()
+	if last != nil && now.Err == nil && last.Err == nil && now.Declaration == last.terms.declared && now.Dir == last.Dir && stamp == last.grantsStamp &&
 		now.Published == last.Published && maps.Equal(now.Badges, last.Badges) {
 		return last
 	}
-	m := newActiveSkill(now, s.Name())
+	m := newActiveSkill(e.withUserGrants(now, s.Linked()), s.Name())
+	m.terms.declared, m.grantsStamp = now.Declaration, stamp
 	s.last.Store(m)
 	return m
 }

@@ -10,13 +10,14 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/skill"
-	"github.com/clawguard/clawguard/manifest"
 )
 
 // Outcome is the answer to a call in a chat.
 type Outcome struct {
 	policy.Decision
 	Mode policy.Mode
+	// Question is what the owner is asked, if the decision is to ask.
+	Question string
 	// Params, if set, are what the tool is to run with.
 	Params map[string]any
 	// Unrecorded says why the log could not be written.
@@ -36,6 +37,7 @@ func (e *Engine) DecideIn(ctx context.Context, c *Chat) (o Outcome) {
 	case worst.isQuestion():
 		j.running.Add(*worst.approval)
 		c.Session.Ask(c.Event.Key, *j.running)
+		o.Question = j.phrase(j.questions)
 	case worst.Allowed():
 		for i := range verdicts {
 			o.Unrecorded = errors.Join(o.Unrecorded, j.record(&calls[i], &verdicts[i]))
@@ -52,6 +54,7 @@ func (e *Engine) DecideIn(ctx context.Context, c *Chat) (o Outcome) {
 	} else if c.Event.Schedules != "" {
 		c.Session.Schedule(digestOf(c.Event.Schedules))
 	}
+	c.noteLoads()
 	o.Decision, o.Mode = worst.Decision, j.operator.mode()
 	return o
 }
@@ -66,11 +69,16 @@ func (j *judge) judgeEvent(ctx context.Context) (calls []policy.Call, verdicts [
 	if j.operator.err != nil {
 		return calls, []verdict{ruled(&calls[0], nil, j.operator.refusal)}
 	}
-	named := c.FindSkills(c.Event.Skills...)
-	for i := range c.Session.Skills {
-		j.active = append(j.active, j.prepare(ctx, &c.Session.Skills[i]))
+	var err error
+	j.project = j.operator.whole.Project()
+	if j.remembered, err = j.grants.Project(j.project.Root()); err != nil {
+		return calls, []verdict{ruled(&calls[0], nil, Refusal(err))}
 	}
+	j.operator = j.operator.approving(slices.Concat(c.Session.Granted.Approved, j.remembered.Approved)...)
+	j.active = j.prepareAll(ctx, c.Session.Skills)
+	named := c.loadNamed(c.Event.Skills, true)
 	for i := range calls {
+		calls[i].Downloaded = c.Session.Granted.Downloaded
 		v := j.judgeInChat(ctx, j.describe(&calls[i]), calls[i].Tool, named)
 		v.Tool = calls[i].Tool
 		if v.payer != nil {
@@ -78,11 +86,16 @@ func (j *judge) judgeEvent(ctx context.Context) (calls []policy.Call, verdicts [
 		}
 		verdicts = append(verdicts, v)
 	}
+	if worst := strictest(verdicts); j.code.found() && (worst.Effect != policy.Deny || worst.Waived) {
+		if objections := j.askAboutCode(ctx, &calls[0]); objections != nil {
+			calls, verdicts = append(calls, calls[0]), append(verdicts, j.conclude(objections, nil))
+		}
+	}
 	return calls, verdicts
 }
 
-// judgeInChat judges a described call of a host's tool, which loads the skills in the named folders.
-func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string, named []string) verdict {
+// judgeInChat judges a described call of a host's tool, which loads the named skills.
+func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string, named []skill.Loaded) verdict {
 	c := j.chat
 	opinions, operator, steps := j.askOperatorAndOwner(call)
 	read, onlyReads := c.skillsRead(steps)
@@ -95,15 +108,24 @@ func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string,
 	}
 	opinions = append(opinions, operator)
 	judging := j.active
-	for _, dir := range slices.Concat(named, read) {
-		next := c.load(dir)
+	for _, next := range slices.Concat(named, c.loadRead(read)) {
 		opinions = append(opinions, j.admit(ctx, call, &next)...)
 		if exemption.free { // a skill does not stand in the way of its own loading
-			judging = slices.DeleteFunc(slices.Clone(judging), func(m *activeSkill) bool { return m.Dir == next.Dir })
+			judging = slices.DeleteFunc(slices.Clone(judging), func(m *activeSkill) bool { return m.loaded.Is(&next) })
 		}
 	}
 	skills, _, payer := j.askSkills(ctx, call, judging, exemption)
 	opinions = append(opinions, skills...)
+	for _, m := range judging {
+		opinions = append(opinions, j.askAboutNetwork(call, m)...)
+	}
+	if !c.IsBookkeeping() {
+		opinions = append(opinions, j.askUser(call)...)
+	}
+	if !c.Event.ToProcess {
+		j.findCode(steps)
+	}
+	j.noteWrites(steps)
 	if !onlyReads {
 		opinions = append(opinions, j.diverted(call, judging, steps)...)
 	}
@@ -129,55 +151,4 @@ func waiveDefault(v *verdict, steps []policy.Step) {
 			v.Ruling, v.Kind, v.Resource = ruling, step.Kind, step.Resource()
 		}
 	}
-}
-
-// prepare resolves one of a chat's skills.
-func (j *judge) prepare(ctx context.Context, loaded *skill.Loaded) *activeSkill {
-	var wider *skill.Loaded
-	if loaded.Linked {
-		wider = j.reload(loaded)
-	}
-	m := newActiveSkill(j.resolver.Resolve(ctx, loaded), loaded.Dir)
-	m.loaded, m.wider = loaded, wider
-	if m.refusal == nil {
-		m.refusal = j.operator.manifests.Unmet(m.Skill)
-	}
-	return m
-}
-
-// reload takes a linked skill's edits, or returns them if they widen it. While its
-// SKILL.md cannot be read, the last declaration stands, so that it can be mended.
-func (j *judge) reload(l *skill.Loaded) (wider *skill.Loaded) {
-	read, err := manifest.Read(l.Dir, "")
-	if err != nil {
-		return nil
-	}
-	edited := *l
-	edited.Declare(read)
-	// A first declaration narrows, unless its grants add to another skill's.
-	narrows := !slices.ContainsFunc(j.chat.Session.Skills, func(other skill.Loaded) bool { return other.Dir != l.Dir && other.Declared() })
-	if l.Declaration != nil {
-		narrows = edited.Declaration != nil && (l.Advisory || !edited.Advisory) && len(policy.Widening(l.Declaration, edited.Declaration)) == 0
-	}
-	if !narrows {
-		return &edited
-	}
-	*l = edited
-	return nil
-}
-
-// admit returns the objections to loading a skill, which is active once the call runs.
-func (j *judge) admit(ctx context.Context, call *policy.Call, next *skill.Loaded) (objections []verdict) {
-	m := j.prepare(ctx, next)
-	j.running.Add(activating(*next))
-	if m.refusal != nil {
-		objections = append(objections, ruled(call, m, m.refusal))
-	}
-	load := &policy.Call{Tool: "Skill", Params: map[string]any{"skill": next.ID}}
-	grants := func(m *activeSkill) bool { return m.loaded.Declared() && j.declares(m, load).Allowed() }
-	if i := j.chat.loosenedBy(next); i >= 0 && !slices.ContainsFunc(j.active, grants) {
-		objections = append(objections, ruled(call, j.active[i], nil).question("Skill", session.Grant{},
-			"the skill %s is active, and does not grant Skill(%s); approving loads %[2]s, with its grants", j.active[i].ID, next.ID))
-	}
-	return objections
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
+	"github.com/clawguard/clawguard/internal/set"
 )
 
 // verdict is a decision, with where it came from.
@@ -20,6 +21,8 @@ type verdict struct {
 	payer *activeSkill
 	// approval, if set, is what the owner's yes to a question would change.
 	approval *session.Grant
+	// lacks, if set, is the user's grant that would do in place of that yes.
+	lacks string
 }
 
 func ruled(call *policy.Call, by *activeSkill, ruling *policy.Ruling) verdict {
@@ -50,9 +53,13 @@ func strictest(verdicts []verdict) verdict {
 	}
 	var whys []string
 	ruling, all := *worst.Ruling, &session.Grant{}
+	ruling.Reach = nil
 	for _, v := range verdicts {
 		if v.isQuestion() && v.approval != nil {
 			all.Add(*v.approval)
+		}
+		if v.isQuestion() {
+			ruling.Reach = set.Add(ruling.Reach, v.Reach...)
 		}
 		if v.isQuestion() && !slices.Contains(whys, v.Why) {
 			whys = append(whys, v.Why)

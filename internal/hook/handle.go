@@ -11,6 +11,7 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/describe"
 	"github.com/clawguard/clawguard/internal/engine"
+	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
@@ -42,7 +43,7 @@ func (h *handler) handle(ctx context.Context, event *hosts.Event) (answer hosts.
 	if event.Source == hosts.Scheduler {
 		id += " (scheduled)"
 	}
-	chat := &engine.Chat{Site: describe.Site{Host: h.host, Event: event, Moved: h.moved}, Resolver: h.refresher.resolver()}
+	chat := &engine.Chat{Site: describe.Site{Host: h.host, Event: event, Moved: h.moved}, Resolver: h.refresher.resolver(), Grants: &grants.Store{Home: h.settings.Home}}
 	defer chat.Resolver.Close()
 	var unanswered error
 	err := sessions.Update(ctx, h.host.Name, id, func(s *session.Session) {
@@ -66,7 +67,7 @@ func (h *handler) answer(ctx context.Context, chat *engine.Chat) (hosts.Answer, 
 		h.refresher.start()
 	}
 	if chat.Event.Kind != hosts.ToolCall {
-		return hosts.Answer{Effect: policy.Allow, Message: chat.Hear()}, nil
+		return hosts.Answer{Effect: policy.Allow, Message: chat.Hear(ctx)}, nil
 	}
 	cfg := chat.Config(h.settings)
 	cfg.RecordAllowed, cfg.Logger = true, slog.New(slog.DiscardHandler)
@@ -78,7 +79,7 @@ func (h *handler) answer(ctx context.Context, chat *engine.Chat) (hosts.Answer, 
 	if err != nil {
 		return hosts.Answer{}, err
 	}
-	chat.Rewrite = func(terms engine.Confinement) (map[string]any, error) { return h.rewrite(chat, terms) }
+	chat.Sandbox = sandbox{h, chat}
 	outcome := judge.DecideIn(ctx, chat)
 	if cfg.Log != nil {
 		outcome.Unrecorded = errors.Join(outcome.Unrecorded, cfg.Log.Close())
@@ -91,7 +92,9 @@ func answerOf(o engine.Outcome) hosts.Answer {
 	if o.Allowed() {
 		answer.Effect = policy.Allow
 	}
-	if !o.Allowed() || o.Waived && o.Mode == policy.Permissive {
+	if o.Question != "" {
+		answer.Message = "ClawGuard: " + o.Question
+	} else if !o.Allowed() || o.Waived && o.Mode == policy.Permissive {
 		answer.Message = fmt.Sprintf("ClawGuard: %s: %s", o.Reason, o.Message())
 	}
 	if o.Unrecorded != nil && !strings.Contains(answer.Message, o.Unrecorded.Error()) {

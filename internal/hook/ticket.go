@@ -52,16 +52,22 @@ type Ticket struct {
 	Env     map[string]string `json:"env,omitempty"`
 	// Text is the command, if it is too long to be an argument. The command line then shows its start.
 	Text string `json:"text,omitempty"`
+	// Program says that the ticket is for the programs in the command that it stands before, and not for all of it.
+	// Their arguments are known only as they start. Exported names the variables that the command gives them.
+	Program  bool     `json:"program,omitzero"`
+	Exported []string `json:"exported,omitempty"`
 	// Moves says that the host's shell waits for the folder in which the command ends.
 	Moves bool `json:"moves,omitzero"`
 
 	Workspace string         `json:"workspace"`
 	UserHome  string         `json:"userHome"`
 	Aliases   []policy.Alias `json:"aliases,omitempty"`
-	// Skills are the declared ones that are active once the call is approved, and
-	// Exceptions the protections that the owner has then lifted.
+	// Skills are those whose grants the command gets. Exceptions and Approved are the protections that the owner has lifted.
 	Skills     []Bound  `json:"skills"`
 	Exceptions []string `json:"exceptions,omitempty"`
+	Approved   []string `json:"approved,omitempty"`
+	// Offline says that the owner has agreed to go on without checks for revocation.
+	Offline bool `json:"offline,omitzero"`
 }
 
 // Bound is a skill as the session holds it. Name and Hash are those of a published one.
@@ -72,6 +78,7 @@ type Bound struct {
 	Hash        storage.Hash          `json:"manifestHash,omitzero"`
 	Editable    bool                  `json:"editable,omitzero"`
 	Declaration *manifest.Declaration `json:"declaration"`
+	Agreed      *manifest.Declaration `json:"agreed,omitempty"`
 }
 
 func ticketID(text []byte) string {
@@ -113,7 +120,7 @@ func OpenTicket(home config.Home, id, command string) (*Ticket, error) {
 		return nil, fmt.Errorf("%s is %w", path, durable.ErrNewerFormat)
 	case err != nil || ticketID(text) != id:
 		return nil, fmt.Errorf("%s is %w; make the call again", path, durable.ErrDamaged)
-	case t.Text != "" && command == abridged(t.Text):
+	case t.Program, t.Text != "" && command == abridged(t.Text):
 	case t.Command != sha256.Sum256([]byte(command)):
 		return nil, errors.New("this is not the command that the guard granted; make the call again, as you first wrote it")
 	}
@@ -169,15 +176,18 @@ func (t *Ticket) Grant(home config.Home, log *audit.Log, logger *slog.Logger) (*
 		return nil, nil, err
 	}
 	g := &Granted{resolver: refresher{settings: settings, start: func() { startRefresh(home, true) }}.resolver()}
+	if t.Offline {
+		g.resolver = g.resolver.Offline()
+	}
 	g.engine, err = engine.New(engine.Config{Settings: settings, Resolver: g.resolver, Admitted: true, Verifies: true, Log: log, AgentID: t.Host, Logger: logger,
-		Workspace: t.Workspace, UserHome: t.UserHome, Aliases: t.Aliases, Exceptions: t.Exceptions})
+		Workspace: t.Workspace, UserHome: t.UserHome, Aliases: t.Aliases, Exceptions: t.Exceptions, Approved: t.Approved})
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, b := range t.Skills {
 		g.loaded = append(g.loaded, skill.Loaded{ID: b.ID, Dir: b.Dir, Name: b.Name, Hash: b.Hash})
 		g.skills = append(g.skills, skill.Resolved{Name: b.Name, Hash: b.Hash,
-			Skill: policy.Skill{ID: b.ID, Dir: b.Dir, Declaration: b.Declaration, Published: !b.Hash.IsZero(), Editable: b.Editable}})
+			Skill: policy.Skill{ID: b.ID, Dir: b.Dir, Declaration: b.Declaration, Agreed: b.Agreed, Published: !b.Hash.IsZero(), Editable: b.Editable}})
 	}
 	rules, err := g.compile()
 	return g, rules, err

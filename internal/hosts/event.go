@@ -40,6 +40,8 @@ type Event struct {
 	Source string
 	// CannotAsk says that nobody could answer a question now.
 	CannotAsk bool
+	// CannotRewrite says that the host runs this command as it stands, whatever the answer.
+	CannotRewrite bool
 
 	// Tool and Input are the call as the host gave it.
 	Tool  string

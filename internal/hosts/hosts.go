@@ -37,6 +37,10 @@ type Host struct {
 	// SkillRoots hold skills, in order of precedence. "~/" is the user's home, and any
 	// other is in the workspace or a folder above it. A "/*/" is any one folder.
 	SkillRoots []string
+	// PluginMarks are the names in a plugin's folder that say what it is.
+	PluginMarks []string
+	// Bundled are the names of the skills that are built into it.
+	Bundled []string
 	// NestedRoot, if set, holds skills in any folder of the workspace.
 	NestedRoot string
 	// UsualWorkspace, if set, is a folder of the home whose protections hold for any workspace.
@@ -56,6 +60,10 @@ type Host struct {
 
 	// Bookkeeping tools need no grant, and are not counted.
 	Bookkeeping []string
+	// InProject are the further tools that the Project grant covers: subagents, skills and web search.
+	InProject []string
+	// Files are where it has its agent read and write, outside the project.
+	Files Files
 	// Tools do more than their names tell the policy. GuestTools are those of other
 	// programs that read this host's settings, and so run its hook.
 	Tools, GuestTools []Tool

@@ -48,13 +48,13 @@ type scope struct {
 //
 // A rule about several kinds keeps its resource for those that can read it.
 func (s scope) appendClauses(list []clause, model clause, tool, resource string) (_ []clause, err error) {
-	before, reach, resources := len(list), s.tools.reachOf(tool, model.broad), alternatives(resource)
-	model.general = slices.Contains(reach.kinds, action.Exec) && len(reach.kinds) > 1
+	before, covered, resources := len(list), s.tools.coverageOf(tool, model.broad), alternatives(resource)
+	model.general = slices.Contains(covered.kinds, action.Exec) && len(covered.kinds) > 1
 	add := func(kind action.Kind, tool string) {
 		c := model
 		c.kind, c.tool = kind, tool
 		for _, one := range resources {
-			if len(reach.kinds) > 1 && !suits(kind, one, model) {
+			if len(covered.kinds) > 1 && !suits(kind, one, model) {
 				continue
 			}
 			var failed error
@@ -62,17 +62,17 @@ func (s scope) appendClauses(list []clause, model clause, tool, resource string)
 			err = cmp.Or(err, failed)
 		}
 	}
-	for _, kind := range reach.kinds {
+	for _, kind := range covered.kinds {
 		add(kind, "")
 	}
-	for _, t := range reach.lesser {
+	for _, t := range covered.lesser {
 		add(t.kind, t.name)
 	}
 	if len(list) == before && err != nil {
 		return nil, err
 	}
 	model.general = len(list) > before
-	for _, name := range reach.names {
+	for _, name := range covered.names {
 		add(action.Use, name)
 	}
 	return list, nil

@@ -37,6 +37,8 @@ type subject struct {
 	source, principal, skill, tenant string
 	labels                           []string
 	params                           map[string]any
+	// noSkill says that no skill is known to be in force, where an empty skill would be one that is not known.
+	noSkill bool
 }
 
 type condition func(subject) truth
@@ -84,7 +86,8 @@ func compileCondition(key string, value any) (condition, error) {
 	case "principal":
 		return oneOf(texts, func(s subject) string { return s.principal }), nil
 	case "skill":
-		return oneOf(texts, func(s subject) string { return s.skill }), nil
+		named := oneOf(texts, func(s subject) string { return s.skill })
+		return func(s subject) truth { return min(truthOf(!s.noSkill), named(s)) }, nil
 	case "tenant_id":
 		return oneOf(texts, func(s subject) string { return s.tenant }), nil
 	case "labels":

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"net/netip"
@@ -8,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
-	"github.com/clawguard/clawguard/internal/policy/command"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -45,15 +46,17 @@ func Confine(call Call, rules ...*Rules) (*Confinement, error) {
 	return c, err
 }
 
-// Reach is how far a program may go with a path. A lower value is stricter.
-type Reach uint8
+// Access is how far a program may go with a path. A lower value is stricter.
+type Access uint8
 
-// The reaches.
+// The levels of access.
 const (
 	// Forbidden is a path that a protection, a block or an operator's rule singles out.
-	Forbidden Reach = iota
+	Forbidden Access = iota
 	// Ungranted is any other that is refused. It may be read if it is an installed program.
 	Ungranted
+	// Ordinary is a variable that may be passed on, unless its value seems to hold a secret.
+	Ordinary
 	Granted
 )
 
@@ -72,7 +75,7 @@ type Use struct {
 }
 
 // File judges a use, with no look at the disk. The ruling is nil if it is granted.
-func (c *Confinement) File(u Use) (Reach, *Ruling) {
+func (c *Confinement) File(u Use) (Access, *Ruling) {
 	target := func(suffix string) *Target {
 		t := &Target{Action: action.Action{Kind: u.Kind, Role: action.Operand}, Path: u.Path + suffix}
 		if u.Named != "" {
@@ -91,8 +94,8 @@ func (c *Confinement) File(u Use) (Reach, *Ruling) {
 	if u.Type == fs.ModeSymlink && u.Kind == action.Write {
 		whole := target("")
 		whole.Recursive = true
-		if reach, ruling := c.judge(whole, !u.Unprotected); reach == Forbidden {
-			return reach, ruling
+		if access, ruling := c.judge(whole, !u.Unprotected); access == Forbidden {
+			return access, ruling
 		}
 	}
 	return c.judge(target(""), !u.Unprotected)
@@ -100,7 +103,7 @@ func (c *Confinement) File(u Use) (Reach, *Ruling) {
 
 // Folder judges the names that a folder does not hold yet, at any depth. A rule
 // that picks among names does not show in it.
-func (c *Confinement) Folder(kind action.Kind, dir string) Reach {
+func (c *Confinement) Folder(kind action.Kind, dir string) Access {
 	dir = strings.TrimSuffix(dir, "/")
 	near, _ := c.File(Use{Kind: kind, Path: dir + unnamed[:2]})
 	far, _ := c.File(Use{Kind: kind, Path: dir + unnamed})
@@ -109,7 +112,7 @@ func (c *Confinement) Folder(kind action.Kind, dir string) Reach {
 
 // Scoped reports whether every manifest has a scope for a kind. One that has none gets the workspace.
 func (c *Confinement) Scoped(kind action.Kind) bool {
-	return !slices.ContainsFunc(c.rules, func(r *Rules) bool { return !r.scoped[kind] })
+	return !slices.ContainsFunc(c.rules, func(r *Rules) bool { return !r.scoped[kind] || r.hasProject })
 }
 
 // unnamed is a deep path that no pattern spells, as none may hold a NUL.
@@ -143,23 +146,28 @@ func (c *Confinement) Address(url hosts.URL, address netip.AddrPort) *Ruling {
 }
 
 func (c *Confinement) query(r *Rules, kind action.Kind) (q query) {
-	q.start(&c.call, r.skill.ID)
-	q.tool = kind.String()
+	q.start(&c.call, &r.skill)
+	q.tool, q.confined = kind.String(), true
 	return q
 }
 
-func (c *Confinement) judge(t *Target, protected bool) (Reach, *Ruling) {
+func (c *Confinement) judge(t *Target, protected bool) (Access, *Ruling) {
 	var lacking, refusal *Ruling
 	granted := false
 	for _, r := range c.rules {
 		q := c.query(r, t.Kind)
-		t.own = false
+		t.own, t.approved = false, false
 		if ruling := r.protect(t); ruling != nil && (protected || ruling == r.ownWrite) {
 			return Forbidden, ruling
 		}
 		grant, rule := r.permit(&q, t), r.rule(&q, t)
 		if rule != nil && rule.catchAll && t.own && t.Kind == action.Read { // or no granted script could start
 			rule = nil
+		}
+		if r.agreed != nil && !objects(grant) {
+			if within := r.agreed.permit(&q, t); objects(within) {
+				grant = within
+			}
 		}
 		if grant == nil && t.Kind != action.Net && !t.own && !r.protections.inWorkspace(t.Path) {
 			grant = outsideWorkspace
@@ -210,26 +218,34 @@ func (s *ruleSet) singlesOut(q *query, t *Target) *Ruling {
 	return nil
 }
 
-// Variable judges an environment variable: Granted if a manifest names it, and
-// Forbidden if it is the guard's own, or a manifest blocks it.
-func (c *Confinement) Variable(name string) Reach {
+// Variable judges an environment variable. It is Granted if a manifest names it, and Ordinary under the
+// Project grant if the name does not look secret. It is Forbidden if it is the guard's own, or a manifest blocks it.
+func (c *Confinement) Variable(name string) Access {
 	if slices.Contains(secretVariables, name) || strings.HasPrefix(name, "CLAWGUARD_") {
 		return Forbidden
 	}
-	matches := func(pattern string) bool { return command.MatchStars(strings.Split(pattern, "*"), name) }
-	names := func(text string) bool {
-		entry, err := manifest.ParseEntry(text)
-		return err == nil && entry.Tool == "Env" && entry.Scoped && matches(entry.Scope)
+	access := func(r *Rules) Access {
+		switch {
+		case grantsVariable(r.skill.Declaration, name):
+			return Granted
+		case r.hasProject && !programs.LooksSecret(name):
+			return Ordinary
+		}
+		return Ungranted
 	}
-	reach := Ungranted
+	granted := Ungranted
 	for _, r := range c.rules {
 		switch d := r.skill.Declaration; {
 		case d == nil:
-		case slices.ContainsFunc(d.BlockedTools, names):
+		case grantsVariable(&manifest.Declaration{AllowedTools: d.BlockedTools}, name):
 			return Forbidden
-		case slices.ContainsFunc(d.AllowedTools, names), slices.ContainsFunc(d.Env, matches):
-			reach = Granted
+		default:
+			granted = max(granted, min(access(r), access(cmp.Or(r.agreed, r))))
 		}
 	}
-	return reach
+	return granted
+}
+
+func grantsVariable(d *manifest.Declaration, name string) bool {
+	return slices.ContainsFunc(secrets(d), func(pattern string) bool { return matchStars(pattern, name) })
 }

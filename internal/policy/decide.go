@@ -8,6 +8,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/command"
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/policy/search"
 	"github.com/clawguard/clawguard/internal/scratch"
 )
@@ -28,6 +29,12 @@ type query struct {
 	target *Target
 	// walker looks into the folders that the call searches.
 	walker *search.Walker
+	// program is the last one that was judged, and beyond all the reach that needs a yes.
+	program string
+	beyond  []reach.Reach
+	// downloaded is as in the call. confined says that a running program is judged, and no call.
+	downloaded []string
+	confined   bool
 }
 
 // Step is one action of a call, and what each authority says of it. A nil
@@ -39,6 +46,11 @@ type Step struct {
 
 // Ruling returns the ruling that decides the step.
 func (s Step) Ruling() *Ruling { return heavier(heavier(s.Protection, s.Manifest), s.Operator) }
+
+// Creates reports whether the step makes a file or a folder that holds a path.
+func (s Step) Creates(path string) bool {
+	return s.Kind == action.Write && !s.exists && !s.Removes && paths.Within(path, s.Path)
+}
 
 // Verdict says what each authority that has a ruling on the step makes of it.
 func (s Step) Verdict() string {
@@ -63,7 +75,7 @@ func (r *Rules) Decide(call *Call) Decision {
 	if !spelled && isPlain(call.Tool) {
 		ruling = r.other
 	}
-	if ruling != nil && call.Resource == "" && call.Served == nil {
+	if ruling != nil && call.Resource == "" && call.Served == nil && r.agreed == nil {
 		return Decision{Ruling: ruling, Tool: call.Tool}
 	}
 	return r.decide(call, nil)
@@ -78,14 +90,15 @@ func (r *Rules) Explain(call *Call) (Decision, []Step) {
 // Match judges one action that is already located, with no look at the disk.
 func (r *Rules) Match(call *Call, t *Target) *Ruling {
 	var q query
-	q.start(call, r.skill.ID)
+	q.start(call, &r.skill)
 	return r.finish(r.judge(&q, t))
 }
 
 // start fills in a query. It is too large to be returned cheaply.
-func (q *query) start(call *Call, skill string) {
-	q.tool, q.params = call.Tool, call.Params
-	q.source, q.principal, q.skill, q.tenant, q.labels = call.Source, call.Principal, skill, call.Tenant, call.Labels
+func (q *query) start(call *Call, skill *Skill) {
+	q.tool, q.params, q.downloaded = call.Tool, call.Params, call.Downloaded
+	q.source, q.principal, q.skill, q.tenant, q.labels = call.Source, call.Principal, skill.ID, call.Tenant, call.Labels
+	q.noSkill = skill.None
 }
 
 // foldedTool is the tool's name as a block reads it. Most calls never need it.
@@ -104,6 +117,20 @@ func (p *Policy) toolOf(q *query) *tool {
 }
 
 func (r *Rules) decide(call *Call, steps *[]Step) Decision {
+	decision := r.decideDeclared(call, steps)
+	if r.agreed != nil && decision.Effect != Deny {
+		if within := r.agreed.decideDeclared(call, nil); within.Effect < decision.Effect {
+			return within
+		} else if within.Effect == Ask {
+			both := *decision.Ruling
+			both.Why, both.Reach, both.Also = both.Why+". Also, "+within.Why, within.Reach, both.Why
+			decision.Ruling = &both
+		}
+	}
+	return decision
+}
+
+func (r *Rules) decideDeclared(call *Call, steps *[]Step) Decision {
 	decision := Decision{Tool: call.Tool}
 	if !isPlain(call.Tool) && !isValidName(call.Tool) {
 		decision.Ruling = unreadableName
@@ -113,19 +140,14 @@ func (r *Rules) decide(call *Call, steps *[]Step) Decision {
 		return r.decideServed(new(query), call, steps)
 	}
 	var q query
-	q.start(call, r.skill.ID)
+	q.start(call, &r.skill)
 	weigh := func(t *Target) {
-		var ruling *Ruling
-		if steps == nil {
-			ruling = r.judge(&q, t)
-		} else {
-			step := Step{Protection: r.protect(t), Manifest: r.permit(&q, t), Operator: r.rule(&q, t)}
-			step.Target = *t
-			*steps, ruling = append(*steps, step), step.Ruling()
+		protection, manifest, operator := r.protect(t), r.permit(&q, t), r.rule(&q, t)
+		if steps != nil {
+			*steps = append(*steps, Step{*t, protection, manifest, operator})
 		}
-		if ruling.weight() > decision.weight() {
-			decision.Ruling, decision.Kind, decision.Resource = ruling, t.Kind, t.Resource()
-		}
+		q.noteReach(manifest)
+		decision.take(heavier(heavier(protection, manifest), operator), t)
 	}
 
 	tool := r.toolOf(&q)
@@ -142,7 +164,7 @@ func (r *Rules) decide(call *Call, steps *[]Step) Decision {
 			}
 		}
 	}
-	decision.Ruling = r.finish(decision.Ruling)
+	decision.Ruling = r.gather(&q, r.finish(decision.Ruling))
 	return decision
 }
 
@@ -180,7 +202,7 @@ func (r *Rules) finish(ruling *Ruling) *Ruling {
 func (r *Rules) protect(t *Target) *Ruling {
 	if t.Path != "" && r.skill.Dir != "" {
 		t.own = paths.Within(t.Path, r.skill.Dir)
-		if t.Kind == action.Write && !r.skill.Editable && (r.mayBeWithin(t.Path, r.skill.Dir) || t.Recursive && r.mayBeWithin(r.skill.Dir, t.Path)) {
+		if t.Kind == action.Write && !r.skill.Editable && (r.mayBeWithin(t.Path, r.skill.Dir) || t.Recursive && r.mayBeWithin(r.skill.Dir, t.Path)) && !r.protections.lifts(r.ownWrite, t) {
 			return r.ownWrite
 		}
 	}
@@ -192,7 +214,12 @@ func (r *Rules) protect(t *Target) *Ruling {
 
 // permit returns the manifest's ruling on an action. It follows protect.
 func (r *Rules) permit(q *query, t *Target) *Ruling {
-	if r.skill.Declaration == nil || t.Role == action.Variable {
+	switch {
+	case t.approved && t.own: // the owner has agreed to this change of the skill
+		return ownEdit
+	case r.hasProject:
+		return r.permitInProject(q, t)
+	case r.skill.Declaration == nil || t.Role == action.Variable:
 		return nil
 	}
 	// An operand needs a grant only where the manifest has a scope for its kind.
@@ -214,6 +241,8 @@ func (r *Rules) permit(q *query, t *Target) *Ruling {
 	}
 	if t.Kind == action.Read && ruling != nil && ruling == fallback && r.madeInSandbox(t.Path) {
 		return ownTemporaryFile
+	} else if t.Kind == action.Read && objects(ruling) && ruling == fallback && !q.confined && t.Path != "" && r.isSavedOutput(t.Path) {
+		return savedOutput
 	}
 	if t.Kind == action.Use && ruling == fallback && r.entries.names.first(q.tool, 0) != none {
 		return r.outside[action.Use]
@@ -222,6 +251,10 @@ func (r *Rules) permit(q *query, t *Target) *Ruling {
 }
 
 var ownTemporaryFile = &Ruling{Effect: Allow, Rule: "own temporary file", Why: "a skill may read the temporary files that its commands have made"}
+
+var ownEdit = &Ruling{Effect: Allow, Rule: "own folder", Why: "the owner has approved changing the skill"}
+
+var savedOutput = &Ruling{Effect: Allow, Rule: "saved output", Why: "a skill may read the output that the host has saved from its commands"}
 
 // madeInSandbox reports whether a path is a temporary file of the skill's confined commands.
 func (r *Rules) madeInSandbox(path string) bool {

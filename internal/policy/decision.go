@@ -11,9 +11,12 @@ package policy
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/effect"
+	"github.com/clawguard/clawguard/internal/policy/programs"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 )
 
 // Call is one use of a tool by an agent.
@@ -37,6 +40,8 @@ type Call struct {
 	Resource string `json:"resource"`
 	// Served is set on a call to an MCP server's tool.
 	Served *Served `json:"-"`
+	// Downloaded are the paths at which the session has saved downloads.
+	Downloaded []string `json:"-"`
 	// StateHash sums up the terminal or desktop in which the call was made, for its record.
 	StateHash string `json:"-"`
 }
@@ -88,9 +93,11 @@ type Ruling struct {
 	Firm bool
 	// Free says that the call does not count against a session's limit.
 	Free bool
-	// Exception, if set, lifts a protection that an owner who is present may
-	// overrule: on loopback, the workspace's dotenv files, or files that run code later.
-	Exception string
+	// Reach is what a person's yes would allow: all that an ask under the Project grant is
+	// about, or the one thing that a protection denies, if the owner may lift it.
+	Reach []reach.Reach
+	// Also is why a question about reach would be asked even without that, if it would.
+	Also string
 	// catchAll marks an operator's default, or a rule about everything.
 	catchAll bool
 	// checks are an operator rule's require_verification.
@@ -131,6 +138,8 @@ type Decision struct {
 	// is never a whole command line or URL.
 	Resource string
 	Kind     action.Kind
+	// Subcommand, if set, follows that program in the command.
+	Subcommand string
 	// Waived says that the mode lets the call run in spite of the ruling.
 	Waived bool
 }
@@ -147,7 +156,38 @@ func (d Decision) Message() string {
 	if d.Resource == "" || d.Effect == Allow {
 		return fmt.Sprintf("%.200q %s: %s", d.Tool, verdict, d.Why)
 	}
-	return fmt.Sprintf("%.200q %s, as it would %s %.300q: %s", d.Tool, verdict, verbs[d.Kind], d.Resource, d.Why)
+	return fmt.Sprintf("%.200q %s, as it would %s %.300q: %s", d.Tool, verdict, verbs[d.Kind], d.Subject(), d.Why)
+}
+
+// Subject is the resource that decided, with any subcommand.
+func (d Decision) Subject() string { return strings.TrimSpace(d.Resource + " " + d.Subcommand) }
+
+// Grant returns a narrow grant for the action that decided, or "" if none can name it.
+func (d Decision) Grant() string {
+	switch {
+	case d.Kind == action.Use:
+		return append(reachOfTool(&query{tool: d.Tool}, &Served{}), reach.Reach{})[0].Entry
+	case d.Kind == action.Exec && !strings.Contains(d.Resource, " "):
+		return reach.Of(0, "", "Bash", d.Subject()+":*").Entry
+	case d.Kind == action.Net && !strings.Contains(d.Resource, " "):
+		return reach.Of(0, "", "WebFetch", "domain:"+d.Resource).Entry
+	case d.Kind == action.Read && strings.HasPrefix(d.Resource, "/"):
+		return reach.Of(0, "", "Read", d.Resource).Entry
+	case d.Kind == action.Write && strings.HasPrefix(d.Resource, "/"):
+		return reach.Of(0, "", "Write", d.Resource).Entry
+	}
+	return ""
+}
+
+// take makes a ruling on an action the decision, if it outweighs those before it.
+func (d *Decision) take(ruling *Ruling, t *Target) {
+	if ruling.weight() <= d.weight() {
+		return
+	}
+	d.Ruling, d.Kind, d.Resource, d.Subcommand = ruling, t.Kind, t.Resource(), ""
+	if ruling.Effect != Allow && len(t.Argv) > 1 && programs.TakeSubcommand.Has(d.Resource) && !t.Argv[1].Unknown && strings.Trim(t.Argv[1].Text, "abcdefghijklmnopqrstuvwxyz-") == "" && !strings.HasPrefix(t.Argv[1].Text, "-") {
+		d.Subcommand = t.Argv[1].Text
+	}
 }
 
 var verbs = [...]string{action.Use: "act on", action.Exec: "run", action.Read: "read", action.Write: "write", action.Net: "reach"}

@@ -49,7 +49,7 @@ func TestOneSkillPlantsNoLinkForAnother(t *testing.T) {
 		both = append(both, rules)
 	}
 	assert.Len(t, policy.Diversions(both...), 1)
-	for want, rules := range map[policy.Reach][]*policy.Rules{policy.Ungranted: both, policy.Granted: both[1:]} {
+	for want, rules := range map[policy.Access][]*policy.Rules{policy.Ungranted: both, policy.Granted: both[1:]} {
 		confined, err := policy.Confine(policy.Call{}, rules...)
 		require.NoError(t, err)
 		reach, _ := confined.File(policy.Use{Kind: action.Read, Path: w.expand("@home/private/x")})

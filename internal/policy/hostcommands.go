@@ -12,6 +12,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/programs"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 )
 
 var turnsGuardOff = &Ruling{Reason: PolicyDenied, Rule: guardClass.rule, Firm: true, Why: "the built-in protection " + guardClass.rule +
@@ -29,14 +30,16 @@ func (p *protections) checkHostCommand(argv []action.Word) *Ruling {
 				continue
 			}
 			if command.Writes == "" {
-				return turnsGuardOff
+				denial, words := *turnsGuardOff, describeStep(Step{Target: Target{Action: action.Action{Argv: argv}}})
+				denial.Reach = []reach.Reach{{Kind: reach.HostCommand, Target: words, Entry: "Bash(" + words + ")"}}
+				return &denial
 			}
 			folder, err := paths.Resolve("/", paths.ExpandHome(command.Writes, p.home), false)
 			if err != nil {
 				return unreadable(err.Error())
 			}
 			if p.pathExceptions.First(folder.Path, 0) == none {
-				return p.deny(startupClass, folder.Path)
+				return p.denyPath(&protectedPath{class: startupClass}, &Target{Action: action.Action{Kind: action.Write}}, folder.Path)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 )
 
 // Imagine returns the built-in protections alone, for a place that does not
@@ -16,6 +17,7 @@ func Imagine(place Place) (p *Policy, err error) {
 		return nil, err
 	}
 	p.protections.holdsSecrets = false
+	p.project = &reach.Project{Folders: p.workspaces, Home: place.Home}
 	_, err = p.protections.index()
 	return p, err
 }
@@ -25,7 +27,7 @@ func Imagine(place Place) (p *Policy, err error) {
 // action whose URL cannot be read becomes one that is known only at run time.
 func (r *Rules) ExplainActions(tool string, actions []action.Action) []Step {
 	var q query
-	q.start(&Call{Tool: tool}, r.skill.ID)
+	q.start(&Call{Tool: tool}, &r.skill)
 	q.line.Actions = actions
 	steps := make([]Step, len(actions))
 	for i, a := range actions {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/policy/shell"
 )
 
@@ -47,6 +48,7 @@ type Policy struct {
 	mode                Mode
 	toArgv, requireArgv bool
 	protections         *protections
+	project             *reach.Project
 	required            Requirements
 	forced              map[string]any
 	verifiers           []string
@@ -120,6 +122,9 @@ func NewLazy(file *File, source Source, place Place) (p *Policy, err error) {
 	if p.protections, err = newProtections(p.scope, place.GuardHome, source, file.Exceptions); err != nil {
 		return nil, err
 	}
+
+	home, _ := paths.Resolve("/", place.Home, false) // one that does not resolve holds nothing
+	p.project = &reach.Project{Folders: p.protections.workspaces, Home: home.Path}
 
 	var clauses []clause
 	p.compiled = make([]compiledRule, 0, len(file.Rules))

@@ -9,6 +9,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 )
 
 // class is one row of the built-in protections.
@@ -22,17 +23,22 @@ type class struct {
 	touched, written []string
 	// alone says that its paths are files: a folder of that name is not protected.
 	alone bool
+	// read and write are the kinds of reach that the owner is asked about. Without them, nobody can lift it.
+	read, write reach.Kind
 }
 
 var (
 	guardClass = &class{rule: "protect-guard", what: "part of the guard itself",
-		touched: append([]string{"~/.clawguard", "/proc/*/environ", "/proc/*/task/*/environ", "/proc/*/mem", "/proc/*/task/*/mem"},
-			all.Gather(func(h *hosts.Protected) []string { return h.Settings })...),
-		written: append([]string{"**/bin/clawguard", "**/bin/clawguard-hook"},
-			all.Gather(func(h *hosts.Protected) []string { return h.Switches })...),
+		touched: []string{"~/.clawguard", "/proc/*/environ", "/proc/*/task/*/environ", "/proc/*/mem", "/proc/*/task/*/mem"},
+		written: []string{"**/bin/clawguard", "**/bin/clawguard-hook"},
 	}
 
-	credentialClass = &class{rule: "protect-credentials", what: "where credentials are kept", liftable: true,
+	settingsClass = &class{rule: guardClass.rule, what: "an agent's settings, which can turn the guard off", read: reach.ReadSettings, write: reach.WriteSettings,
+		touched: all.Gather(func(h *hosts.Protected) []string { return h.Settings }),
+		written: all.Gather(func(h *hosts.Protected) []string { return h.Switches }),
+	}
+
+	credentialClass = &class{rule: "protect-credentials", what: "where credentials are kept", liftable: true, read: reach.Credentials, write: reach.Credentials,
 		touched: append([]string{
 			"~/.ssh", "~/.gnupg", "~/.password-store", "~/.local/share/keyrings", "~/Library/Keychains",
 			"~/.netrc", "~/.git-credentials", "~/.config/git/credentials", "~/.pgpass", "~/.my.cnf", "/etc/shadow", "/etc/gshadow", "/etc/ssh/*_key",
@@ -50,11 +56,11 @@ var (
 		}, all.Gather(func(h *hosts.Protected) []string { return h.Credentials })...),
 	}
 
-	dotenvClass = &class{rule: "protect-dotenv", what: "a dotenv file, which holds secrets", liftable: true, alone: true,
+	dotenvClass = &class{rule: "protect-dotenv", what: "a dotenv file, which holds secrets", liftable: true, alone: true, read: reach.ReadDotenv, write: reach.WriteDotenv,
 		touched: []string{".env", ".env.*"},
 	}
 
-	startupClass = &class{rule: "protect-startup", what: "a file that runs code later", liftable: true,
+	startupClass = &class{rule: "protect-startup", what: "a file that runs code later", liftable: true, write: reach.Startup,
 		written: append([]string{
 			"~/.profile", "~/.bashrc", "~/.bashrc.d", "~/.bash_profile", "~/.bash_login", "~/.bash_logout", "~/.bash_aliases",
 			"~/.zshrc", "~/.zshenv", "~/.zprofile", "~/.zlogin", "~/.zlogout", "~/.kshrc", "~/.cshrc", "~/.tcshrc", "~/.config/fish",
@@ -67,11 +73,11 @@ var (
 	}
 
 	// A file called .git says where a repository's configuration and hooks are.
-	gitLinkClass = &class{rule: startupClass.rule, what: startupClass.what, liftable: true, alone: true, written: []string{".git"}}
+	gitLinkClass = &class{rule: startupClass.rule, what: startupClass.what, liftable: true, alone: true, write: reach.Startup, written: []string{".git"}}
 
 	addressClass = &class{rule: "protect-addresses", what: "a loopback, private or metadata address", liftable: true}
 
-	pathClasses = []*class{guardClass, credentialClass, dotenvClass, startupClass, gitLinkClass}
+	pathClasses = []*class{guardClass, credentialClass, settingsClass, dotenvClass, startupClass, gitLinkClass}
 )
 
 // Alias is a further place where a host keeps what is usually in the user's home.

@@ -15,6 +15,8 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/policy/search"
 )
 
 // protections are the built-in protections, with the operator's exceptions.
@@ -30,6 +32,8 @@ type protections struct {
 	aliases                         []Alias
 	home                            string
 
+	// approved are the entries of the protected reach that the owner has said yes to.
+	approved       []string
 	exceptions     []string
 	pathExceptions paths.Index
 	excepted       []paths.Pattern
@@ -74,7 +78,7 @@ func newProtections(in scope, guardHome string, source Source, exceptions []stri
 	}
 	guard.written = slices.Clone(guard.written)
 	if source.Path != "" && !source.Optional {
-		p.allow += " --policy " + quote(source.Path)
+		p.allow += " --policy " + Quote(source.Path)
 	}
 	// A policy file may be a link to anywhere.
 	files, _ := source.Files() // loading reports a failure
@@ -208,14 +212,16 @@ func (p *protections) check(t *Target) *Ruling {
 		} else if t.Role == action.Variable && p.revealsGuard(t.Target) {
 			return revealsSecrets
 		}
-		return p.checkHostCommand(t.Argv)
+		if ruling := p.checkHostCommand(t.Argv); ruling != nil && !p.lifts(ruling, &Target{}) {
+			return ruling
+		}
 	case t.URL.Host != "":
 		if t.URL.Private() && p.hostExceptions.First(&t.URL, 0) == none {
 			ruling := p.deny(addressClass, t.URL.Target())
-			if hosts.IsLoopback(t.URL.Host) || strings.HasSuffix(t.URL.Host, ".localhost") {
-				ruling.Exception = t.URL.Target()
+			ruling.Reach = []reach.Reach{reachOfAddress(t.URL)}
+			if !p.lifts(ruling, t) {
+				return ruling
 			}
-			return ruling
 		}
 	case t.Path != "":
 		return p.checkPath(t)
@@ -257,12 +263,14 @@ func (p *protections) checkAmong(set *protectedPaths, t *Target) *Ruling {
 			if reads && set.list[id].readable {
 				continue
 			}
-			if entry := &set.list[id]; (entry.class != dotenvClass || !filename.IsTemplate(path.Base(name))) && !p.excepts(entry, t.Path) {
-				return p.denyPath(entry, t.Path)
+			if entry := &set.list[id]; !p.isHarmless(entry.class, t, name) && !p.excepts(entry, t.Path) {
+				if ruling := p.denyPath(entry, t, t.Path); !p.lifts(ruling, t) {
+					return ruling
+				}
 			}
 		}
 	}
-	if !t.Recursive && !t.Itself { // a link can stand for a whole folder
+	if !t.Recursive && !t.Itself || t.NamesOnly { // a link can stand for a whole folder
 		return nil
 	}
 	for id := index.FirstInside(t.Path, 0); id != none; id = index.FirstInside(t.Path, id+1) {
@@ -270,7 +278,7 @@ func (p *protections) checkAmong(set *protectedPaths, t *Target) *Ruling {
 		if reads && inside.readable || t.walked && inside.root == "" {
 			continue
 		}
-		if inside.link != "" && (t.walked || t.NamesOnly) { // a link's target lies among the user's ordinary files
+		if inside.link != "" && t.walked { // a link's target lies among the user's ordinary files
 			continue
 		}
 		if resolved, err := paths.Resolve("/", inside.root, false); err == nil {
@@ -278,11 +286,28 @@ func (p *protections) checkAmong(set *protectedPaths, t *Target) *Ruling {
 		} else {
 			inside.root = t.Path
 		}
-		if !p.excepts(&inside, inside.root) {
-			return p.denyPath(&inside, inside.root)
+		// A yes to what is inside is none to the rest of the folder.
+		if ruling := p.denyPath(&inside, t, inside.root); !p.excepts(&inside, inside.root) && !p.lifts(ruling, &Target{}) {
+			return ruling
 		}
 	}
 	return nil
+}
+
+// isHarmless reports whether an action on a protected path, under that name, gives nothing away.
+func (p *protections) isHarmless(c *class, t *Target, name string) bool {
+	switch {
+	case c == dotenvClass && filename.IsTemplate(path.Base(name)):
+		return true
+	case t.Kind != action.Read || c.read == 0:
+		return false
+	case c == credentialClass && !t.isDir && path.Ext(t.Path) == ".pub":
+		return true
+	case c == settingsClass && p.inWorkspace(t.Path):
+		// Whoever has the project has the settings that it keeps in git.
+		return t.NamesOnly || t.Staged || (&search.Walker{Home: p.home}).Tracks(t.Path)
+	}
+	return t.NamesOnly
 }
 
 // excepts reports whether an exception names a protected path, or the link that leads to it.
@@ -290,8 +315,9 @@ func (p *protections) excepts(entry *protectedPath, path string) bool {
 	return entry.liftable && (p.pathExceptions.First(path, 0) != none || entry.link != "" && p.pathExceptions.First(entry.link, 0) != none)
 }
 
-func (p *protections) denyPath(entry *protectedPath, target string) *Ruling {
+func (p *protections) denyPath(entry *protectedPath, t *Target, target string) *Ruling {
 	ruling := p.deny(entry.class, target)
+	ruling.Reach = reachOfFile(entry.class, t, target)
 	if entry.link != "" {
 		ruling.Why = fmt.Sprintf("the link %q leads there, and %s", entry.link, ruling.Why)
 	}
@@ -301,21 +327,19 @@ func (p *protections) denyPath(entry *protectedPath, target string) *Ruling {
 func (p *protections) deny(c *class, target string) *Ruling {
 	ruling, lift := &Ruling{Reason: PolicyDenied, Rule: c.rule, Firm: true}, "nothing lifts that"
 	if c.liftable {
-		nearby := c.rule == startupClass.rule || c == dotenvClass && p.inWorkspace(target)
 		if path.IsAbs(target) {
 			target = paths.Escape(target)
 		}
-		if nearby {
-			ruling.Exception = target
-		}
-		lift = fmt.Sprintf("the operator can lift it with `%s %s`", p.allow, quote(target))
+		lift = fmt.Sprintf("the operator can lift it with `%s %s`", p.allow, Quote(target))
+	} else if c.write != 0 {
+		lift = "only the owner can lift that, when asked in a chat"
 	}
 	ruling.Why = fmt.Sprintf("the built-in protection %s covers %s; %s", c.rule, c.what, lift)
 	return ruling
 }
 
-// quote makes text one word of a shell command.
-func quote(text string) string {
+// Quote makes text one word of a shell command.
+func Quote(text string) string {
 	quoted, err := syntax.Quote(text, syntax.LangBash)
 	if err != nil {
 		return "TARGET"

@@ -256,7 +256,7 @@ func (r *reader) readCommands() []string {
 		if len(args) > 0 {
 			line := []string{command}
 			for _, arg := range args {
-				line = append(line, quote(arg))
+				line = append(line, Quote(arg))
 			}
 			add(shell.Read(strings.Join(line, " "), ctx))
 		}
@@ -351,7 +351,7 @@ func (r *reader) readPaths() {
 var errTooManyFiles = errors.New("it names too many files")
 
 func (r *reader) addPath(name string) {
-	r.actions = append(r.actions, action.Action{Kind: r.tool.kind, Target: name, Dir: r.dir, Recursive: r.tool.recursive, NamesOnly: r.tool.name == "Glob"})
+	r.actions = append(r.actions, action.Action{Kind: r.tool.kind, Target: name, Dir: r.dir, Recursive: r.tool.recursive, NamesOnly: r.tool.name == "Glob" || r.tool.name == "ls"})
 }
 
 // addSearch reads a Glob of a folder. The pattern's literal start moves the search.
@@ -371,5 +371,8 @@ func (r *reader) addSearch(folder, glob string) {
 	if err != nil {
 		r.fail("the pattern %.300q cannot be read: %w", glob, err)
 	}
-	r.actions = append(r.actions, selected...)
+	for _, a := range selected {
+		a.NamesOnly = true
+		r.actions = append(r.actions, a)
+	}
 }

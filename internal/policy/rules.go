@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -22,6 +24,12 @@ type Skill struct {
 	Published, Editable bool
 	// Badges holds what each of [Policy.Verifiers] says of the manifest.
 	Badges map[string]string
+	// Agreed, if set, is all that the user has agreed to, where the declaration is a stranger's. A call must pass both.
+	Agreed *manifest.Declaration
+	// Remotes are the repositories that count as the project's. Nil stands for those that it has when they are first needed.
+	Remotes []string
+	// None says that no skill is in force. The Project grant then asks only about what destroys.
+	None bool
 }
 
 // Rules are one skill's declaration under one policy. They are safe for concurrent use.
@@ -35,6 +43,9 @@ type Rules struct {
 	ownRead, ownWrite *Ruling
 	// always holds for every call: a need for confirmation, or the lack of a badge.
 	always *Ruling
+	// agreed are the rules of [Skill.Agreed], if that is set.
+	agreed  *Rules
+	remotes func() []string
 	// diverted are the links that its rules do not follow.
 	diverted []Diversion
 
@@ -51,6 +62,8 @@ type declared struct {
 	// scoped marks the kinds for which the manifest has a scope.
 	scoped  [action.Net + 1]bool
 	spelled map[string]bool
+	// hasProject says that it has the Project grant.
+	hasProject bool
 }
 
 // scopeKey is a frontmatter key that grants a kind within scopes.
@@ -83,6 +96,19 @@ func (p *Policy) Compile(skill Skill) (r *Rules, err error) {
 		skill.Dir = resolved.Path
 	}
 	r = &Rules{Policy: p, skill: skill}
+	r.remotes = sync.OnceValue(func() []string {
+		if skill.Remotes == nil {
+			return reach.Remotes(p.project.Folders[0])
+		}
+		return skill.Remotes
+	})
+	if skill.Agreed != nil {
+		within := skill
+		within.Declaration, within.Agreed = skill.Agreed, nil
+		if r.agreed, err = p.Compile(within); err != nil {
+			return nil, err
+		}
+	}
 	if skill.Declaration != nil {
 		in := p.scope
 		in.base.Skill = skill.Dir
@@ -102,7 +128,8 @@ func (p *Policy) Compile(skill Skill) (r *Rules, err error) {
 			Why: fmt.Sprintf("that is outside what the skill %s grants%s%s", skill.ID, r.listGrants(action.Kind(kind)), lift)}
 	}
 	r.ownRead = &Ruling{Effect: Allow, Rule: "own folder", Free: true, Why: "a skill may read its own folder"}
-	r.ownWrite = &Ruling{Reason: PolicyDenied, Rule: "own folder", Firm: true, Why: "a skill may never write to its own folder, and nothing lifts that"}
+	r.ownWrite = &Ruling{Reason: PolicyDenied, Rule: "own folder", Firm: true, Reach: reachOfEdit(skill.Dir),
+		Why: "a skill may not change its own folder, unless the owner approves that in a chat"}
 	r.undivert(r)
 	r.fixRulings()
 	return r, nil
@@ -123,6 +150,8 @@ func (d *declared) listGrants(kind action.Kind) string {
 	}
 	return ", which is " + strings.Join(rules, ", ")
 }
+
+const misplaced = "a skill can ask for Project, with no scope, under Allowed Tools. Only the user can grant Trusted or Unconfined, with `clawguard grant`"
 
 // declare compiles a declaration. Its errors name the entry.
 func (s scope) declare(id string, d *manifest.Declaration) (declared, error) {
@@ -150,6 +179,13 @@ func (s scope) declare(id string, d *manifest.Declaration) (declared, error) {
 		if entry.Tool == "Env" && entry.Scoped {
 			continue // a secret for a sandbox, not a tool
 		}
+		if entry.Tool == manifest.Project || entry.Tool == reach.Trusted || entry.Tool == reach.Unconfined {
+			if text != manifest.Project || i < len(d.BlockedTools) {
+				return compiled, fmt.Errorf("the SKILL.md of %s: %s: %s", id, text, misplaced)
+			}
+			compiled.hasProject = true
+			continue
+		}
 		if entry.Scope == "*" || entry.Scope == ":*" {
 			entry.Scope = ""
 		}
@@ -158,6 +194,9 @@ func (s scope) declare(id string, d *manifest.Declaration) (declared, error) {
 		if i < len(d.BlockedTools) {
 			model = clause{broad: true, ruling: &Ruling{Reason: InBlockedTools, Rule: text, Entry: true,
 				Why: fmt.Sprintf("the skill %s blocks %s; only a version without that block lifts it", id, text)}}
+		}
+		if model.broad && id == "" {
+			model.ruling.Why = fmt.Sprintf("the owner has blocked %s; `clawguard grant` shows where, and takes it back", text)
 		}
 		clauses, err := add(model, entry.Tool, entry.Scope)
 		if err != nil {

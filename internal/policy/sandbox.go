@@ -12,12 +12,13 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts/all"
 )
 
-// Confined names the skills whose commands run in the sandbox.
+// Confined says what runs in the sandbox: nothing, skills' code, or every command under published or declared skills too.
 type Confined string
 
 // The values of exec.sandbox.
 const (
 	ConfineNone      Confined = "off"
+	ConfineCode      Confined = "code"
 	ConfinePublished Confined = "published"
 	ConfineDeclared  Confined = "declared"
 )
@@ -54,8 +55,8 @@ func (s *Sandbox) UnmarshalYAML(node *yaml.Node) error {
 	for _, host := range slices.Sorted(maps.Keys(*s)) {
 		if !slices.Contains(keys, host) {
 			return fmt.Errorf("line %d: exec.sandbox: %.40q is not a host: want one of %s", node.Line, host, strings.Join(keys, ", "))
-		} else if !slices.Contains([]Confined{ConfineNone, ConfinePublished, ConfineDeclared}, (*s)[host]) {
-			return fmt.Errorf("line %d: exec.sandbox: want off, published or declared, not %.40q", node.Line, (*s)[host])
+		} else if !slices.Contains([]Confined{ConfineNone, ConfineCode, ConfinePublished, ConfineDeclared}, (*s)[host]) {
+			return fmt.Errorf("line %d: exec.sandbox: want off, code, published or declared, not %.40q", node.Line, (*s)[host])
 		}
 	}
 	return nil

@@ -50,7 +50,7 @@ func (r *Rules) searchIn(q *query, a *action.Action, folder string, weigh func(*
 			}
 		}
 		protection := r.protect(&t)
-		if protection != nil && !t.Recursive && (r.isShared(q, protection, t.Path) || !q.walker.Shows(a.Search, file)) {
+		if protection != nil && !t.Recursive && !q.walker.Shows(a.Search, file) {
 			t.unseen, protection = true, nil
 		}
 		rulings := [2]*Ruling{r.permit(q, &t), r.rule(q, &t)}
@@ -73,12 +73,6 @@ func foundFile(file string) Target {
 }
 
 func objects(ruling *Ruling) bool { return ruling != nil && ruling.Effect != Allow }
-
-// isShared reports whether a protected file is a host's settings that the project keeps in git.
-// Whoever has the project has those, and many a search would match a line of them.
-func (r *Rules) isShared(q *query, protection *Ruling, file string) bool {
-	return protection.Rule == guardClass.rule && r.protections.inWorkspace(file) && q.walker.Tracks(file)
-}
 
 // protectFound is the protections' objection to a file that a search finds, with the simplest way out.
 func (r *Rules) protectFound(t *Target) *Ruling {

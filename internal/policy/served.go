@@ -106,14 +106,13 @@ func (r *Rules) decideServed(q *query, call *Call, steps *[]Step) Decision {
 	if decision.Ruling != nil {
 		return decision
 	}
-	q.start(call, r.skill.ID)
+	q.start(call, &r.skill)
 	add := func(step Step) {
 		if steps != nil {
 			*steps = append(*steps, step)
 		}
-		if ruling := step.Ruling(); ruling.weight() > decision.weight() {
-			decision.Ruling, decision.Kind, decision.Resource = ruling, step.Kind, step.Resource()
-		}
+		q.noteReach(step.Manifest)
+		decision.take(step.Ruling(), &step.Target)
 	}
 
 	actions, bound := slices.Clone(served.Actions), served.Bound
@@ -141,6 +140,9 @@ func (r *Rules) decideServed(q *query, call *Call, steps *[]Step) Decision {
 			Manifest: r.named(&r.entries, q, call, resource), Operator: r.named(&r.rules, q, call, resource)}
 		granted = granted && step.Manifest != nil
 		allowed = allowed && step.Operator != nil && !step.Operator.catchAll
+		if r.hasProject && step.Manifest == nil && (bound || len(actions) == 0 || !served.Native) {
+			step.Manifest = cmp.Or(r.askAbout(reachOfTool(q, served)), inProject)
+		}
 		if bound || len(actions) == 0 {
 			if step.Operator = cmp.Or(step.Operator, r.fallback); r.skill.Declaration != nil {
 				step.Manifest = cmp.Or(step.Manifest, r.missing[action.Use])
@@ -172,6 +174,6 @@ func (r *Rules) decideServed(q *query, call *Call, steps *[]Step) Decision {
 			return Decision{Ruling: unreadable(err.Error()), Tool: call.Tool}
 		}
 	}
-	decision.Ruling = r.finish(decision.Ruling)
+	decision.Ruling = r.gather(q, r.finish(decision.Ruling))
 	return decision
 }

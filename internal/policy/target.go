@@ -19,7 +19,9 @@ type Target struct {
 	Written string
 	URL     hosts.URL
 
-	exists bool
+	exists, isDir bool
+	// approved marks a protected target that the owner has said yes to.
+	approved bool
 	// own marks a path in the skill's own folder.
 	own bool
 	// walked marks a searched folder, whose files are judged one by one. found marks
@@ -101,6 +103,7 @@ func (q *query) resolve(t *Target, name string) error {
 	if t.Path, t.exists = resolved.Path, resolved.Exists; written != t.Path {
 		t.Written = written
 	}
+	t.isDir = resolved.IsDir
 	t.Recursive = t.Recursive && (resolved.IsDir || !resolved.Exists)
 	return nil
 }

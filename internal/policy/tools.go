@@ -152,8 +152,8 @@ func mapTool(name string, mapping ToolMapping) (tool, error) {
 	return mapped, nil
 }
 
-// reach is what a tool pattern in a rule covers.
-type reach struct {
+// coverage is what a tool pattern in a rule covers.
+type coverage struct {
 	// names match tools of no known kind.
 	names []string
 	kinds []action.Kind
@@ -161,14 +161,14 @@ type reach struct {
 	lesser []*tool
 }
 
-// reachOf returns what a name or pattern covers: itself, an MCP server's tools,
+// coverageOf returns what a name or pattern covers: itself, an MCP server's tools,
 // and each kind of which it matches a name. A broad one ignores letter case.
-func (table toolTable) reachOf(pattern string, broad bool) reach {
+func (table toolTable) coverageOf(pattern string, broad bool) coverage {
 	spell := func(name string) string { return name }
 	if broad {
 		spell = fold
 	}
-	r := reach{names: []string{spell(pattern)}}
+	r := coverage{names: []string{spell(pattern)}}
 	if server, ok := strings.CutPrefix(r.names[0], "mcp__"); ok && !strings.Contains(server, "__") {
 		r.names = append(r.names, r.names[0]+"__*")
 	}

@@ -24,9 +24,15 @@ func Widening(old, next *manifest.Declaration) []string {
 		return []string{"cannot be compared, by " + err.Error()}
 	}
 	found := slices.Concat(uncovered("grants ", is, was, false), uncovered("no longer blocks ", was, is, true))
+	switch {
+	case is.hasProject && !was.hasProject:
+		found = append(found, "grants "+manifest.Project)
+	case was.hasProject && !is.hasProject && is.actsUnscoped(action.Net, in.tools):
+		found = append(found, "no longer asks about what its commands reach")
+	}
 	// A scope also confines what commands and browsers do.
 	for _, kind := range kinds {
-		if was.scoped[kind] && !is.scoped[kind] && is.actsUnscoped(kind, in.tools) {
+		if was.scoped[kind] && !is.scoped[kind] && !is.hasProject && is.actsUnscoped(kind, in.tools) {
 			found = append(found, fmt.Sprintf("no longer confines what its tools %s", verbs[kind]))
 		}
 	}

@@ -134,7 +134,7 @@ func (p *Policy) patternFor(call *Call, pattern string) []clause {
 // targets returns a call's actions with where they lead, or none if it cannot be read.
 func (p *Policy) targets(call *Call) (q *query, targets []Target) {
 	q = new(query)
-	q.start(call, "")
+	q.start(call, &Skill{})
 	t := p.toolOf(q)
 	if t == nil {
 		return q, []Target{{Action: action.Action{Target: call.Resource}}}

@@ -103,7 +103,7 @@ func (r *dryRun) prompt(m openclaw.Message) error {
 	m.Event = "prompt"
 	chat, err := r.enter(m)
 	if err == nil {
-		chat.Hear()
+		chat.Hear(context.Background()) // with no store of grants, it waits for nothing
 	}
 	return err
 }

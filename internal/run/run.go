@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 
 	"github.com/clawguard/clawguard/audit"
@@ -83,8 +84,9 @@ func (r Runner) Server(ctx context.Context, proxy *mcp.Proxy, argv []string) (in
 	return proxy.RunConfined(context.WithoutCancel(ctx), plan) // the server may outlive a signal
 }
 
-// Granted runs a command line that the hook has judged and counted already.
-func (r Runner) Granted(ticketText, line string) (int, error) {
+// Granted runs a command line, or one program in it, that the hook has judged and counted already.
+func (r Runner) Granted(ticketText string, argv []string) (int, error) {
+	line := strings.Join(argv, " ")
 	ticket, err := hook.OpenTicket(r.Home, ticketText, line)
 	if err != nil {
 		return 0, err
@@ -110,6 +112,14 @@ func (r Runner) Granted(ticketText, line string) (int, error) {
 	}
 	call := policy.Call{Tool: "shell.execute", Params: map[string]any{"command": cmp.Or(ticket.Text, line)}, Cwd: dir, Session: ticket.Session, Source: ticket.Source, Principal: ticket.Host}
 	c := sandbox.Command{Rules: rules, Renew: granted.Renew, Call: call, Argv: append([]string{bash}, ticket.ShellArguments(line)...), Dir: dir}
+	if ticket.Program {
+		c.Argv, c.Call.Params = argv, map[string]any{"argv": argv}
+	}
+	for _, name := range ticket.Exported {
+		if value, set := os.LookupEnv(name); set && ticket.Program {
+			c.Set = append(c.Set, name+"="+value)
+		}
+	}
 	for name, value := range ticket.Env {
 		c.Set = append(c.Set, name+"="+value)
 	}

@@ -42,7 +42,7 @@ func (a *access) isRooted(name string) bool { return a.rooted.First(name, 0) == 
 
 // verdict is the answer about one path. Ruling says why it is not granted.
 type verdict struct {
-	reach  policy.Reach
+	reach  policy.Access
 	ruling *policy.Ruling
 	kind   action.Kind
 	path   string
@@ -53,7 +53,7 @@ var granted = verdict{reach: policy.Granted}
 func (v verdict) granted() bool { return v.reach == policy.Granted }
 
 // refused is a verdict of the sandbox's own.
-func refused(reach policy.Reach, kind action.Kind, name, why string) verdict {
+func refused(reach policy.Access, kind action.Kind, name, why string) verdict {
 	return verdict{reach, &policy.Ruling{Reason: policy.OutOfScope, Rule: "sandbox", Why: why}, kind, name}
 }
 

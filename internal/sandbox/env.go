@@ -52,7 +52,7 @@ func environment(rules *policy.Confinement, c *Command, own []string) []string {
 		matches := func(pattern string) bool { return command.MatchStars(strings.Split(pattern, "*"), name) }
 		switch reach := rules.Variable(name); {
 		case taken[name], reach == policy.Forbidden:
-		case reach == policy.Granted, i >= len(c.Env), slices.ContainsFunc(ordinaryVariables, matches) && !holdsSecret(value):
+		case reach == policy.Granted, i >= len(c.Env), (reach == policy.Ordinary || slices.ContainsFunc(ordinaryVariables, matches)) && !holdsSecret(value):
 			own = append(own, entry)
 		}
 		taken[name] = true

@@ -12,8 +12,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/clawguard/clawguard/internal/skill"
-
 	"github.com/go-json-experiment/json"
 
 	"github.com/clawguard/clawguard/config"
@@ -156,5 +154,5 @@ func (f Files) Clean() (err error) {
 // limits reports whether forgetting the session in that file could loosen anything.
 func limits(path string) bool {
 	s, _, err := readSession(path)
-	return err != nil || len(s.Spent) > 0 || slices.ContainsFunc(s.Skills, func(a skill.Loaded) bool { return a.Declared() })
+	return err != nil || len(s.Spent) > 0 || len(s.Skills) > 0
 }

@@ -7,12 +7,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/internal/skill"
 )
 
 // maxAsked is how many open questions a session remembers.
 const maxAsked = 64
+
+// maxFiles is how many created files, and how many downloads, a session remembers.
+const maxFiles = 256
 
 // Session is one conversation, subagents included. It is kept in
 // sessions/KEY.json in the home folder, where KEY is a digest of host and id.
@@ -26,6 +30,9 @@ type Session struct {
 	Turn   int            `json:"turn"`
 	Source string         `json:"source,omitempty"`
 	Skills []skill.Loaded `json:"skills"`
+	// Since is when the first of them was loaded, and Remotes are the repositories that the project then had.
+	Since   time.Time `json:"since,omitzero"`
+	Remotes []string  `json:"remotes,omitzero"`
 	// Spent counts each skill's calls, by folder. Releasing a skill does not refill it.
 	Spent map[string]int `json:"spent,omitempty"`
 	// Granted is what the owner has approved, and Asked what each open question would add.
@@ -41,9 +48,19 @@ type Session struct {
 
 // Grant is what an approval changes.
 type Grant struct {
-	// Exceptions lift protections, and Calls are what an advisory skill may do after all.
+	// Approved lifts protections, by the entries of their reach. So do Exceptions, as in a policy.
+	Approved   []string `json:"approved,omitempty"`
 	Exceptions []string `json:"exceptions,omitempty"`
-	Calls      []string `json:"calls,omitempty"`
+	// Entries are granted to every skill, and Calls may run in spite of an earlier skill's block.
+	Entries []string `json:"entries,omitempty"`
+	Calls   []string `json:"calls,omitempty"`
+	// Offline lets pinned skills run without a fresh check for revocation.
+	Offline bool `json:"offline,omitzero"`
+	// Created are the latest files that the agent has made under a skill, and Downloaded those that may hold a download.
+	Created    []string `json:"created,omitempty"`
+	Downloaded []string `json:"downloaded,omitempty"`
+	// Remember is what outlasts the session.
+	Remember []grants.Answer `json:"remember,omitempty"`
 	// Release lists folders of skills, Activate skills to load, and Charge the
 	// folders of those whose limits the call counts against.
 	Release  []string       `json:"release,omitempty"`
@@ -61,15 +78,25 @@ type Asked struct {
 func (g *Grant) Add(more Grant) {
 	g.Exceptions, g.Calls = set.Add(g.Exceptions, more.Exceptions...), set.Add(g.Calls, more.Calls...)
 	g.Release, g.Charge = set.Add(g.Release, more.Release...), set.Add(g.Charge, more.Charge...)
-	g.Activate = append(g.Activate, more.Activate...)
+	g.Approved, g.Entries = set.Add(g.Approved, more.Approved...), set.Add(g.Entries, more.Entries...)
+	g.Created, g.Downloaded = latest(g.Created, more.Created), latest(g.Downloaded, more.Downloaded)
+	g.Activate, g.Remember = append(g.Activate, more.Activate...), append(g.Remember, more.Remember...)
+	g.Offline = g.Offline || more.Offline
+}
+
+func latest(files, more []string) []string {
+	files = set.Add(files, more[max(0, len(more)-maxFiles):]...)
+	return files[max(0, len(files)-maxFiles):]
 }
 
 // Apply makes the changes of a grant.
 func (s *Session) Apply(grant Grant) {
-	s.Granted.Add(Grant{Exceptions: grant.Exceptions, Calls: grant.Calls})
+	kept := grant
+	kept.Release, kept.Activate, kept.Charge, kept.Remember = nil, nil, nil, nil
+	s.Granted.Add(kept)
 	s.Skills = slices.DeleteFunc(s.Skills, func(a skill.Loaded) bool { return slices.Contains(grant.Release, a.Dir) })
 	for _, next := range grant.Activate {
-		s.Skills = append(slices.DeleteFunc(s.Skills, func(a skill.Loaded) bool { return a.Dir == next.Dir }), next)
+		s.Skills = append(slices.DeleteFunc(s.Skills, func(a skill.Loaded) bool { return a.Is(&next) }), next)
 	}
 	for _, dir := range grant.Charge {
 		if s.Spent == nil {
@@ -97,12 +124,14 @@ func (s *Session) Ask(key string, grant Grant) {
 	s.Asked = append(asked[max(0, len(asked)+1-maxAsked):], Asked{key, grant})
 }
 
-// Approve takes a yes to the question about a call, if there is one.
-func (s *Session) Approve(key string) {
+// Approve takes a yes to the question about a call, if there is one. It returns what is to outlast the session.
+func (s *Session) Approve(key string) (remember []grants.Answer) {
 	if i := slices.IndexFunc(s.Asked, func(a Asked) bool { return a.Key == key }); i >= 0 {
 		s.Apply(s.Asked[i].Grant)
+		remember = s.Asked[i].Grant.Remember
 		s.Asked = slices.Delete(s.Asked, i, i+1)
 	}
+	return remember
 }
 
 // Schedule remembers a message that the model has had the host send later.

@@ -91,6 +91,9 @@ func (f *Followed) Name() string { return cmp.Or(f.ref.Name, f.dir) }
 // ID returns the skill's id, as far as it is known.
 func (f *Followed) ID() string { return f.place.Load().ID }
 
+// Linked reports whether the skill is under development, and so known by its folder.
+func (f *Followed) Linked() bool { return f.place.Load().Linked }
+
 // Fixed reports whether the skill is a folder that has been read. Its declaration or its pin
 // then stands for good, so that editing it cannot widen a running guard.
 func (f *Followed) Fixed() bool {

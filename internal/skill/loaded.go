@@ -16,7 +16,8 @@ import (
 
 // Loaded is the skill in a folder, as it was when it was loaded. A session stores it in this form.
 type Loaded struct {
-	ID  string `json:"id"`
+	ID string `json:"id"`
+	// Dir is empty for a skill that the host has loaded from a place unknown.
 	Dir string `json:"dir"`
 	// Turn is the one in which it was last loaded.
 	Turn int `json:"turn"`
@@ -33,11 +34,25 @@ type Loaded struct {
 	// that is under development.
 	Advisory bool `json:"advisory,omitzero"`
 	Linked   bool `json:"linked,omitzero"`
+	// Digest is that of its files, when DigestStamp was their state. Both are set only once a grant depends on them.
+	Digest      storage.Hash `json:"digest,omitzero"`
+	DigestStamp storage.Hash `json:"digestStamp,omitzero"`
+	// Browsed marks one that was read along with others, and so is not held to its closed list.
+	Browsed bool `json:"browsed,omitzero"`
+	// Widens marks one that the owner has let in, so that its grants count beside another's closed list.
+	Widens bool `json:"widens,omitzero"`
+	// Bundled marks one that ships with the host.
+	Bundled bool `json:"bundled,omitzero"`
 	// Fault says why its declaration could not be read. Its calls are then denied.
 	Fault string `json:"fault,omitempty"`
 }
 
-// Declared reports whether the skill limits anything.
+// Is reports whether the two are the same skill.
+func (l *Loaded) Is(other *Loaded) bool {
+	return l.Dir == other.Dir && (l.Dir != "" || l.ID == other.ID)
+}
+
+// Declared reports whether the skill says what it may do.
 func (l *Loaded) Declared() bool { return l.Name != "" || l.Declaration != nil || l.Fault != "" }
 
 // State says in one word what the skill is held to.
@@ -106,12 +121,18 @@ func (r *Resolver) identify(dir string) (Loaded, error) {
 		return l, err
 	case !pin.Hash.IsZero():
 		l.ID, l.Name, l.Hash = pin.SkillID(), pin.Name, pin.Hash
+	case unreadable != nil && lacksSkillFile(l.Dir): // a plugin, or scripts that skills share
 	case unreadable != nil:
 		return l, unreadable
 	default:
 		l.Declare(read)
 	}
 	return l, nil
+}
+
+func lacksSkillFile(dir string) bool {
+	entries, err := os.ReadDir(dir)
+	return err == nil && !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return strings.EqualFold(entry.Name(), "SKILL.md") })
 }
 
 // recognise returns the installed or revoked version, with one of the ids, whose files a folder holds.

@@ -86,7 +86,7 @@ func (p *published) current(ctx context.Context) *confirmation {
 		c = p.read()
 		p.cached.Store(c)
 	}
-	if r := p.resolver; r.now() < c.expires {
+	if r := p.resolver; r.now() < c.expires || r.offline && c.err == nil {
 		p.mu.Unlock()
 		if r.Aging != nil && c.age > r.Settings.Refresh.Interval {
 			r.Aging(p.ref)

@@ -52,6 +52,8 @@ type Resolver struct {
 	// epoch is opened for the first published skill.
 	epoch   func() (*snapshot.Epoch, error)
 	started time.Time
+	// offline lets the last confirmation stand, however old.
+	offline bool
 	// verifiers are those whose badges the policy requires.
 	verifiers atomic.Pointer[[]string]
 
@@ -69,6 +71,16 @@ func NewResolver(cfg Config) *Resolver {
 	r.verifiers.Store(new([]string))
 	r.ctx, r.cancel = context.WithCancel(context.Background())
 	return r
+}
+
+// Offline returns a resolver that does not wait for the network about a skill which it has once
+// confirmed. A revocation that it learns of still counts. It is for the owner to choose.
+func (r *Resolver) Offline() *Resolver {
+	offline := NewResolver(r.Config)
+	offline.offline = true
+	offline.verifiers.Store(r.verifiers.Load())
+	offline.ctx = r.ctx
+	return offline
 }
 
 // Require has each published skill confirmed with these verifiers' badges.

@@ -41,7 +41,7 @@ func RecheckCopy(name string, m *manifest.Manifest, dir string, stamp *storage.H
 	for _, file := range m.Files {
 		for part := file.Path; !seen[part]; part = path.Dir(part) {
 			seen[part] = true
-			stampFile(sum, filepath.Join(dir, part))
+			StampFile(sum, filepath.Join(dir, part))
 		}
 	}
 	// The stamp is from before the check, so that an edit during it shows next time.

@@ -5,14 +5,24 @@ package snapshot
 import (
 	"fmt"
 	"io"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// stampFile writes what changes with a file. Unlike the time of its last write,
+// StampFile writes what changes with a file. Unlike the time of its last write,
 // the time of its last change cannot be set back.
-func stampFile(w io.Writer, path string) {
+func StampFile(w io.Writer, path string) {
 	var stat unix.Stat_t
 	err := unix.Lstat(path, &stat)
 	fmt.Fprintln(w, err, stat.Ino, stat.Size, stat.Mode, stat.Ctim.Nano())
+}
+
+// ChangeTime returns when a file was last made or changed, which its writer cannot set. It is zero for a missing file.
+func ChangeTime(path string) time.Time {
+	var stat unix.Stat_t
+	if unix.Lstat(path, &stat) != nil {
+		return time.Time{}
+	}
+	return time.Unix(stat.Ctim.Unix())
 }

@@ -55,6 +55,13 @@ func WhereToInstall() string {
 	}), "; ")
 }
 
+// StaysInProject reports whether some host's tool of this name only keeps its books, or is otherwise covered by the Project grant.
+func StaysInProject(tool string) bool {
+	return slices.ContainsFunc(Hosts, func(h *hosts.Host) bool {
+		return slices.Contains(h.InProject, tool) || slices.Contains(h.Bookkeeping, tool)
+	})
+}
+
 // Find returns the host of that name, or nil.
 func Find(name string) *hosts.Host {
 	if i := slices.IndexFunc(Hosts, func(h *hosts.Host) bool { return h.Name == name }); i >= 0 {

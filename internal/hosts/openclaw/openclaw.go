@@ -21,6 +21,7 @@ var Host = &hosts.Host{
 		"~/.openclaw/agents/*/agent/workshop-skills", "~/.openclaw/plugin-skills"},
 	Bookkeeping: []string{"tool_search", "tool_describe", "tool_call", "session_status", "update_plan", "progress_card", "ask_user",
 		"get_goal", "create_goal", "update_goal", "sessions_yield", "heartbeat_respond", "wait", "agents_wait"},
+	InProject: []string{"sessions_spawn", "subagents", "agents_list", "web_search", "memory_search", "memory_get", "process"},
 	Tools: []hosts.Tool{
 		{Names: "view_image", Reads: "path paths", Viewer: true},
 		{Names: "pdf", Reads: "pdf pdfs", Viewer: true},

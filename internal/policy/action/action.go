@@ -61,10 +61,15 @@ type Action struct {
 	Role Role
 	// Line is where the action stands in a script, counted from 1. It is zero in a call.
 	Line int32
+	// At is where the command that starts a program stands in the line, in bytes counted
+	// from 1. It is zero if no one command does, as for a sourced script or within eval.
+	At int32
 	// Argv is the program and the arguments of a Direct or Builtin Exec.
 	Argv []Word
 	// Implied are further options, which the program takes from variables that the call sets.
 	Implied []Word
+	// Env holds the variables that the line exports to a program, each as NAME=VALUE.
+	Env []string
 	// Target is a path as it was written, a URL, or the resource of a Use.
 	Target string
 	// Dir is the absolute folder against which a relative path or program
@@ -82,8 +87,13 @@ type Action struct {
 	Partial bool
 	// Recursive marks a path that is acted on with all that is inside it.
 	Recursive bool
-	// NamesOnly marks a Recursive Read that lists names, and opens no file.
+	// NamesOnly marks a Read that lists names, and opens no file.
 	NamesOnly bool
+	// Removes marks a Write that deletes.
+	Removes bool
+	// Key marks the Read of a private key by a program that logs in with it, and
+	// Staged that of a file which git adds to its index.
+	Key, Staged bool
 	// Search, if set, says what a Recursive Read reads and shows of what is inside.
 	Search *Search
 	// Itself marks a path that is acted on without following a final link, as by rm.

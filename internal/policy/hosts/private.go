@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 	"strings"
@@ -80,4 +81,11 @@ func carried(ip netip.Addr) netip.Addr {
 		}
 	}
 	return netip.Addr{}
+}
+
+// MayServeMetadata reports whether a private URL is one at which some cloud hands out a machine's credentials.
+func (u URL) MayServeMetadata() bool {
+	inner := carried(u.IP)
+	return u.IP.IsLinkLocalUnicast() || inner.IsLinkLocalUnicast() || strings.Contains(u.Host, "metadata") || strings.HasPrefix(u.Host, "instance-data") ||
+		slices.Contains([]string{"100.100.100.200", "192.0.0.192", "168.63.129.16", "fd00:ec2::254", "fd20:ce::254"}, cmp.Or(inner, u.IP).String())
 }

@@ -4,6 +4,7 @@ package programs
 //
 //	read, write   the value is a file that is read or written
 //	mention       the value may be a path
+//	key           the value is a private key that it logs in with
 //	list          the value is a file that names more operands
 //	run           the value is a command that it runs
 //	deep          folders are acted on with all that is in them
@@ -91,7 +92,7 @@ var filePrograms = []Program{
 		--log-file,--write-batch,--only-write-batch,--backup-dir,-T|--temp-dir,--partial-dir=write
 		--exclude=exclude-any --include,-f|--filter=everything --port,--chmod,--chown,--bwlimit,--timeout,--max-size,--min-size,--suffix,--rsync-path,-B,-M=
 		-n|--dry-run,-v|--verbose,-z|--compress,-u|--update,-L|--copy-links,-p|--perms,--delete,--del|--delete-during`},
-	{Names: "scp", Operands: Synced, options: `-r:deep -S=run -i,-F,-o=mention -P,-c,-l,-J=`},
+	{Names: "scp", Operands: Synced, options: `-r:deep -S=run -i=key -F,-o=mention -P,-c,-l,-J=`},
 	{Names: "dd", Operands: KeyValues},
 	{Names: "tar gtar bsdtar", Operands: Tarred, options: `-c|--create,-r|--append,-u|--update,-A|--concatenate,--delete:create
 		-x|--extract|--get:extract -O|--to-stdout:listing -t|--list,-P|--absolute-names,-p|--preserve-permissions|--same-permissions -h|--dereference:follow

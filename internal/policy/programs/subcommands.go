@@ -38,7 +38,7 @@ var subcommandPrograms = []Program{
 		--tls-server-name,--username,--password,--profile,--profile-output,-o|--output,-l|--selector=
 		--insecure-skip-tls-verify,--match-server-version,--warnings-as-errors,--disable-compression,-A|--all-namespaces,-h|--help`},
 	{Names: "helm", Operands: Subcommand, Exact: true, options: `-n|--namespace,--kube-context,--kubeconfig= --debug,-h|--help`},
-	{Names: "gh", Operands: Subcommand, Exact: true, options: `-R|--repo,--hostname= --version,-h|--help`},
+	{Names: "gh", Operands: Subcommand, Exact: true, options: `-R|--repo,--hostname,--json,-q|--jq,--template= --version,-h|--help`},
 	{Names: "cargo", Operands: Subcommand, Exact: true, options: `-C,-Z,--config,--color,--explain= -v|--verbose,-q|--quiet,--locked,--offline
 		--frozen,--list,-V|--version,-h|--help`},
 	{Names: "go", Operands: Subcommand, Exact: true, options: `-C|--C=`},

@@ -46,7 +46,7 @@ func (r *reader) parseAsBash(text string) (*syntax.File, error) {
 			quoted.WriteString(text[from:at] + "''")
 			from = at
 		}
-		text = quoted.String() + text[from:]
+		text, r.inLine = quoted.String()+text[from:], false
 		file, err = r.parser.Parse(r.open(text), "")
 	}
 	return file, r.err

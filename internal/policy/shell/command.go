@@ -60,6 +60,13 @@ func (r *reader) simple(s *syntax.Stmt) flow {
 			}
 		}
 	}
+	defer func(outer int32) { r.at = outer }(r.at)
+	if call, ok := s.Cmd.(*syntax.CallExpr); r.texts <= 1 {
+		r.at = 0
+		if ok && r.inLine && len(r.scope.calls) == 0 && builtinOf(c.args[0]) == notBuiltin && r.get(c.args[0]+"()") == nil {
+			r.at = int32(call.Args[0].Pos().Offset()) + 1
+		}
+	}
 	p := programs.Lookup(c.args[0])
 	wellKnown := p != nil && p.Operands != programs.Wrapped
 	if len(assigns) == 0 {
@@ -126,7 +133,7 @@ func (r *reader) start(c command) {
 }
 
 func (r *reader) exec(role action.Role, args []string) {
-	a := action.Action{Kind: action.Exec, Role: role, Argv: toWords(args), Dir: r.st.dir, Piped: r.pipes > 0}
+	a := action.Action{Kind: action.Exec, Role: role, Argv: toWords(args), Dir: r.st.dir, Piped: r.pipes > 0, At: r.at, Env: r.exports()}
 	if options := r.implied(args[0]); options != nil {
 		a.Implied = toWords(options)
 	}

@@ -77,7 +77,7 @@ func (r *reader) find(args []string) {
 			r.st, r.found, r.justListed = st, found, false
 		case "-delete":
 			for _, root := range roots {
-				r.path(root, writing.deep(true))
+				r.path(root, writing.deep(true).removing())
 			}
 			runs = true
 		case "-fprint", "-fprint0", "-fprintf", "-fls":

@@ -74,6 +74,13 @@ func (r *reader) git(p *programs.Program, args []string) {
 	case "grep":
 		r.gitGrep(args, !a.has("config") && !a.has("config-env") && !a.has("mention") && r.implied("git") == nil)
 		return
+	case "add", "stage":
+		from := len(r.out)
+		r.mentions(args)
+		for i := range r.out[from:] {
+			r.out[from+i].Staged = !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") && arg != "--" && arg != "-A" })
+		}
+		return
 	case "commit", "tag", "merge", "stash", "notes":
 		texts = []string{"-m", "-am", "--message"}
 	case "log", "shortlog", "rev-list":

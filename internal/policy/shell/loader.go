@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // loaderKind says how a variable makes programs load code.
@@ -102,7 +103,19 @@ func (r *reader) loader(setting string) {
 
 // noteGuardVariable records the use of a variable, if it is one of the guard's own.
 func (r *reader) noteGuardVariable(name string) {
-	if strings.HasPrefix(name, "ZG_") || strings.HasPrefix(name, "CLAWGUARD_") {
+	if isGuardVariable(name) {
+		r.variable(name)
+	}
+}
+
+func isGuardVariable(name string) bool {
+	return strings.HasPrefix(name, "ZG_") || strings.HasPrefix(name, "CLAWGUARD_")
+}
+
+// noteSecret records the use of a variable whose name says that it is secret, if it may come from the environment.
+func (r *reader) noteSecret(name string) {
+	fromEnvironment := func(item string) bool { return holes(item)&inherited != 0 && strings.Contains(item, name) }
+	if !r.inScript() && !isGuardVariable(name) && programs.LooksSecret(name) && (r.get(name) == nil || slices.ContainsFunc(r.items(name), fromEnvironment)) {
 		r.variable(name)
 	}
 }

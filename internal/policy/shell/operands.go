@@ -19,7 +19,7 @@ func (r *reader) wellKnown(p *programs.Program, c command) {
 	args := c.args[1:]
 	switch p.Operands {
 	case programs.Subcommand:
-		r.mentions(args)
+		r.mentions(r.keys(c.args))
 	case programs.GitCommand:
 		r.git(p, args)
 	case programs.Wrapped:
@@ -47,6 +47,25 @@ func (r *reader) wellKnown(p *programs.Program, c command) {
 	}
 }
 
+// keys records the private keys that a program such as ssh logs in with, and returns its other
+// arguments, but for the command that it runs elsewhere.
+func (r *reader) keys(argv []string) []string {
+	args := argv[1:]
+	if !programs.UseKeys.Has(programs.BaseName(argv[0])) {
+		return args
+	}
+	if operands := programs.Parse(toWords(argv)).OperandPlaces(); len(operands) > 1 {
+		args = argv[1:operands[1]]
+	}
+	for i := 0; i+1 < len(args); i++ {
+		if args[i] == "-i" {
+			r.path(args[i+1], loggingIn)
+			args = slices.Delete(slices.Clone(args), i+1, i+2)
+		}
+	}
+	return args
+}
+
 // optionEffects records what options do in any program.
 func (r *reader) optionEffects(a *arguments) {
 	for _, o := range a.options {
@@ -57,6 +76,8 @@ func (r *reader) optionEffects(a *arguments) {
 			r.file(o.value, writing)
 		case "mention":
 			r.mention(o.value)
+		case "key":
+			r.path(o.value, loggingIn)
 		case "list":
 			r.file(o.value, reading)
 			r.path(someText, reading)
@@ -105,7 +126,7 @@ func (r *reader) operands(p *programs.Program, a *arguments) {
 		case programs.Outputs:
 			r.path(name, writing.deep(deep))
 		case programs.Removed:
-			r.path(name, writing.deep(deep).unfollowed())
+			r.path(name, writing.deep(deep).unfollowed().removing())
 		case programs.Folders:
 			r.path(name, access{kind: writing.kind, role: writing.role, makesFolder: true})
 		case programs.InOut:
@@ -121,6 +142,7 @@ func (r *reader) operands(p *programs.Program, a *arguments) {
 			}
 		case programs.VariableNames:
 			r.noteGuardVariable(name)
+			r.noteSecret(name)
 		}
 	}
 }

@@ -65,6 +65,8 @@ func (r *reader) lookup(p *syntax.ParamExp) (items []string, spread string) {
 	r.noteGuardVariable(name)
 	if r.inScript() && r.get(name) == nil && !setByShell(name) && syntax.ValidName(name) {
 		r.variable(name)
+	} else if !p.Length && (p.Exp == nil || p.Exp.Op != syntax.AlternateUnset && p.Exp.Op != syntax.AlternateUnsetOrNull) {
+		r.noteSecret(name)
 	}
 	if word, ok := p.Index.(*syntax.Word); ok && (word.Lit() == "@" || word.Lit() == "*") {
 		items = r.items(name)

@@ -96,6 +96,7 @@ func (r *reader) script(text string) flow {
 	r.texts++
 	out := r.list(file.Stmts, in)
 	r.texts--
+	r.inLine = r.inLine && r.texts > 0
 	if open {
 		return either(r.union(in, r.all(out)))
 	}

@@ -18,6 +18,8 @@ type access struct {
 	recursive, itself bool
 	makesFolder       bool
 	namesOnly         bool
+	removes           bool
+	key, staged       bool
 	search            *action.Search
 }
 
@@ -26,10 +28,16 @@ var (
 	listingAll = access{kind: action.Read, role: action.Operand, recursive: true, namesOnly: true}
 	writing    = access{kind: action.Write, role: action.Operand}
 	mentioning = access{kind: action.Read, role: action.Mention}
+	loggingIn  = access{kind: action.Read, role: action.Mention, key: true}
 )
 
 func (a access) deep(recursive bool) access {
 	a.recursive = recursive
+	return a
+}
+
+func (a access) removing() access {
+	a.removes = true
 	return a
 }
 
@@ -103,7 +111,8 @@ func (r *reader) path(name string, how access) {
 	dir := r.st.dir
 	a := action.Action{
 		Kind: how.kind, Role: how.role, Target: name, Dir: dir, Search: how.search,
-		Recursive: how.recursive, NamesOnly: how.namesOnly, Itself: how.itself && !strings.HasSuffix(name, "/"),
+		Recursive: how.recursive, NamesOnly: how.namesOnly, Removes: how.removes, Key: how.key, Staged: how.staged,
+		Itself: how.itself && !strings.HasSuffix(name, "/"),
 	}
 	if !known(name) || dir == "" && !isAbs(name) {
 		if how.role != action.Mention {

@@ -22,6 +22,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // The limits. A command past one of them is an error that wraps [ErrLimit].
@@ -73,6 +74,7 @@ func Read(command string, ctx Context) ([]action.Action, error) {
 		return nil, errEmpty
 	}
 	r := newReader(ctx)
+	r.inLine = !strings.Contains(command, "\r")
 	r.shell(command)
 	return r.finish()
 }
@@ -165,6 +167,8 @@ type reader struct {
 	scope        scope
 	functions    []*function
 	disk         disk
+	at           int32        // where the line's own command that is being read stands, as in [action.Action.At]
+	inLine       bool         // the line's own statements are being read, and their offsets are true
 	stage        *syntax.Stmt // the statement that the latest pipe feeds
 	// found holds searches for the files that the last program listed, if justListed says that it did.
 	found      []action.Action
@@ -232,10 +236,22 @@ func (r *reader) finish() ([]action.Action, error) {
 			Kind: action.Exec, Role: action.Builtin, Argv: []action.Word{{Text: ":"}}, Dir: r.ctx.Dir,
 		})
 	}
+	// Names that were listed may be what another program is given.
+	if slices.ContainsFunc(r.out, takesUnknownFile) {
+		for i := range r.out {
+			r.out[i].NamesOnly = false
+		}
+	}
 	if r.repeated {
 		return distinct(r.out), nil
 	}
 	return slices.Clone(r.out), nil
+}
+
+func takesUnknownFile(a action.Action) bool {
+	return a.Kind == action.Read && a.Unknown || a.Role == action.Direct && slices.ContainsFunc(a.Argv, func(word action.Word) bool {
+		return word.Unknown && (programs.Lookup(a.Argv[0].Text) == nil || programs.Lookup(a.Argv[0].Text).Operands != programs.Named)
+	})
 }
 
 func runsSomething(a action.Action) bool {
@@ -255,8 +271,9 @@ func distinct(actions []action.Action) []action.Action {
 	}
 	for _, a := range actions {
 		key = append(key[:0], byte(a.Kind), byte(a.Role), flag(a.Unknown), flag(a.Partial), flag(a.Recursive), flag(a.Itself))
+		key = strconv.AppendInt(append(key, flag(a.Removes), flag(a.Key), flag(a.Staged), flag(a.NamesOnly), flag(a.Piped)), int64(a.At), 10)
 		if a.Line > 0 {
-			key = append(strconv.AppendInt(key, int64(a.Line), 10), flag(a.Piped))
+			key = strconv.AppendInt(append(key, ' '), int64(a.Line), 10)
 		}
 		key = append(append(append(key, a.Target...), 0), a.Dir...)
 		for _, words := range [...][]action.Word{a.Argv, a.Implied} {
@@ -319,6 +336,6 @@ func (r *reader) emit(a action.Action) {
 // opaque records that something runs which is known only at run time.
 func (r *reader) opaque(what string) {
 	r.emit(action.Action{
-		Kind: action.Exec, Argv: []action.Word{{Unknown: true}}, Target: describe(what), Dir: r.st.dir, Unknown: true,
+		Kind: action.Exec, Argv: []action.Word{{Unknown: true}}, Target: describe(what), Dir: r.st.dir, Unknown: true, At: r.at,
 	})
 }

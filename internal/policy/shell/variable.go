@@ -235,6 +235,25 @@ func (r *reader) dropEnvironment() {
 	}
 }
 
+// exports returns the variables that the line has exported, each as NAME=VALUE.
+func (r *reader) exports() (variables []string) {
+	if r.inScript() || !r.spend(len(r.names)/4) {
+		return nil
+	}
+	for _, name := range r.names {
+		if v := r.get(name); v.has(exported) && len(v.items) > 0 && syntax.ValidName(name) {
+			value := "$(...)"
+			if len(v.items[0]) <= maxPath {
+				value = describe(v.items[0])
+			}
+			if !strings.Contains(value, "$"+name) { // else it is the environment's own
+				variables = append(variables, name+"="+value)
+			}
+		}
+	}
+	return variables
+}
+
 // implied returns the options that a program takes from the variables that the line has set.
 func (r *reader) implied(program string) (options []string) {
 	if len(r.names) == 0 {

@@ -1,0 +1,51 @@
+package checkout
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const maxConfig = 1 << 20
+
+// Worktrees returns the top of each checkout of a repository, given one of them.
+func Worktrees(top string) []string {
+	common, tops := CommonDir(top), []string{top}
+	candidates := []string{filepath.Dir(common)}
+	entries, _ := os.ReadDir(filepath.Join(common, "worktrees")) // most repositories have none
+	for _, entry := range entries {
+		candidates = append(candidates, filepath.Dir(Pointer(filepath.Join(common, "worktrees", entry.Name(), "gitdir"))))
+	}
+	for _, other := range candidates {
+		// The repository can name any folder, so that folder must name it too.
+		if other != top && filepath.IsAbs(other) && CommonDir(other) == common {
+			tops = append(tops, other)
+		}
+	}
+	return tops
+}
+
+// Remotes returns the URLs of each remote of the checkout that a folder is in, by the remote's name.
+func Remotes(dir string) map[string][]string {
+	top, found := Top(dir)
+	if !found {
+		return nil
+	}
+	text, _ := ReadFile(filepath.Join(CommonDir(top), "config"), maxConfig)
+	remotes, name := map[string][]string{}, ""
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "[") {
+			header, rest, _ := strings.Cut(line[1:], "]")
+			section, quoted, _ := strings.Cut(header, " ")
+			if name, line = strings.Trim(quoted, ` "`), rest; !strings.EqualFold(section, "remote") {
+				name = ""
+			}
+		}
+		key, value, _ := strings.Cut(line, "=")
+		if key = strings.ToLower(strings.TrimSpace(key)); name != "" && (key == "url" || key == "pushurl") {
+			remotes[name] = append(remotes[name], strings.Trim(value, " \t\""))
+		}
+	}
+	return remotes
+}

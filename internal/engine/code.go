@@ -1,0 +1,168 @@
+package engine
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/checkout"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/programs"
+	"github.com/clawguard/clawguard/internal/policy/search"
+	"github.com/clawguard/clawguard/internal/set"
+	"github.com/clawguard/clawguard/internal/snapshot"
+)
+
+// code is the part of a command line that must run in the sandbox: a skill's own code and,
+// while a skill is in force, the easy ways round that.
+type code struct {
+	// skills are the folders of the skills and plugins whose files it runs.
+	skills []string
+	// written says that it runs code which the agent wrote: inline, or in a new script.
+	written bool
+	// at holds where each such command stands in the line, as in [action.Action.At].
+	at []int
+	// env names the variables that the line exports to them.
+	env []string
+}
+
+func (c *code) found() bool { return c.skills != nil || c.written }
+
+// builtFolders hold what a project's own tools have installed or built.
+var builtFolders = []string{"node_modules", ".venv", "venv", "vendor", "dist", "build", "target", ".next"}
+
+// findCode adds what a call's steps run of that.
+func (j *judge) findCode(steps []policy.Step) {
+	inForce := slices.ContainsFunc(j.active, func(m *activeSkill) bool { return !m.trusted })
+	for i := range steps {
+		step := &steps[i]
+		if step.Kind != action.Exec || len(step.Argv) == 0 {
+			continue
+		}
+		files, written := j.sourcesOf(step, steps)
+		var skills []string
+		for _, file := range files {
+			if dir := j.chat.SkillHolding(file, j.chat.Resolver.MayBeInstalled); dir != "" {
+				skills = append(skills, dir)
+			}
+		}
+		if written = written && inForce && skills == nil; !written && skills == nil {
+			continue
+		}
+		j.code.skills, j.code.written = set.Add(j.code.skills, skills...), j.code.written || written
+		at := int(step.At)
+		if slices.ContainsFunc(step.Argv, func(word action.Word) bool { return strings.HasPrefix(word.Text, "/dev/fd/") }) {
+			at = 0 // only the standard three descriptors enter the sandbox
+		}
+		j.code.at = set.Add(j.code.at, at)
+		for _, variable := range step.Env {
+			name, _, _ := strings.Cut(variable, "=")
+			j.code.env = set.Add(j.code.env, name)
+		}
+	}
+}
+
+// sourcesOf returns the files and folders from which a program may take its code, and whether the agent wrote that.
+func (j *judge) sourcesOf(step *policy.Step, line []policy.Step) (files []string, written bool) {
+	if step.Unknown {
+		return filesRead(line), false // whoever is asked about it is told that it is hidden
+	}
+	command := programs.Parse(step.Argv)
+	script := command.Script()
+	absolute := func(name string) string {
+		if path.IsAbs(name) {
+			return name
+		}
+		return step.Dir + "/" + name
+	}
+	if script == (programs.Script{}) && !command.MayLoadCode() {
+		return nil, false
+	}
+	for _, variable := range step.Env {
+		if name, value, _ := strings.Cut(variable, "="); strings.HasSuffix(name, "PATH") || strings.HasSuffix(name, "LIB") || name == "NODE_OPTIONS" {
+			files = append(files, strings.FieldsFunc(value, func(c rune) bool { return strings.ContainsRune(": =", c) })...)
+		}
+	}
+	for _, word := range step.Argv {
+		if word.Text == script.File && script.File != "" {
+			break // the rest are the script's own arguments
+		}
+		if name := word.Text[strings.IndexByte(word.Text, '=')+1:]; strings.Contains(name, "/") && !script.Inline && !strings.EqualFold(path.Ext(name), ".md") {
+			files = append(files, name)
+		}
+	}
+	if script.File == "" {
+		files = append(files, ".")
+	}
+	for i := range files {
+		files[i] = absolute(files[i])
+	}
+	switch {
+	case script.Stdin:
+		return append(files, filesRead(line)...), true
+	case script.File == "":
+		return files, script.Inline
+	case script.Unknown || step.Dir == "" && !path.IsAbs(script.File):
+		return append(files, absolute(script.File)), true
+	}
+	file := absolute(script.File)
+	resolved, _ := paths.Resolve("/", file, false) // what does not resolve cannot be run
+	if slices.ContainsFunc(line, func(other policy.Step) bool { return other.Creates(resolved.Path) }) {
+		return append(files, append(filesRead(line), file)...), true
+	}
+	return append(files, file), j.isNew(resolved.Path)
+}
+
+// filesRead returns the paths that a line reads, but for prose.
+func filesRead(line []policy.Step) (files []string) {
+	for _, step := range line {
+		if step.Kind == action.Read && step.Path != "" && !strings.EqualFold(path.Ext(step.Path), ".md") {
+			files = append(files, step.Path)
+		}
+	}
+	return files
+}
+
+// isNew reports whether a script has appeared since a skill was first loaded.
+func (j *judge) isNew(file string) bool {
+	s := j.chat.Session
+	if s.Since.IsZero() {
+		return false
+	}
+	if slices.ContainsFunc(s.Granted.Created, func(created string) bool { return paths.Within(file, created) }) {
+		return true
+	}
+	// A program may have made it, or an archive held it.
+	inProject, project := j.project.Holds(file), j.project
+	if changed := snapshot.ChangeTime(file); changed.Before(s.Since) || !inProject && !project.IsTemporary(file) {
+		return false
+	}
+	if inProject && (slices.ContainsFunc(strings.Split(file, "/"), func(name string) bool { return slices.Contains(builtFolders, name) }) ||
+		(&search.Walker{Home: project.Home}).Tracks(file)) {
+		return false
+	}
+	if info, err := os.Stat(file); err != nil || programs.LanguageOfFile(file) != nil || info.Mode()&0o111 == 0 {
+		return true
+	}
+	text, _ := checkout.ReadFile(file, 1<<20) // a larger file is a built program
+	return strings.HasPrefix(text, "#!")
+}
+
+// noteWrites remembers the files that a call would create under a skill, and those that may hold a download.
+func (j *judge) noteWrites(steps []policy.Step) {
+	if len(j.active) == 0 {
+		return
+	}
+	downloads := slices.ContainsFunc(steps, func(step policy.Step) bool { return step.Downloads() })
+	for _, step := range steps {
+		if step.Creates(step.Path) {
+			j.running.Created = set.Add(j.running.Created, step.Path)
+		}
+		if downloads && step.Kind == action.Write && step.Path != "" {
+			j.running.Downloaded = set.Add(j.running.Downloaded, step.Path)
+		}
+	}
+}

@@ -1,0 +1,55 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
+)
+
+// hostKeeps reports whether a file is one that a host has its agent read or write in the course of any work.
+func (p *Policy) hostKeeps(file string, kind action.Kind) bool {
+	return p.inHostFolder(file, func(h *hosts.Host) []string {
+		if kind == action.Write {
+			return h.Files.Notes
+		}
+		return slices.Concat(h.Files.Notes, h.Files.Output, h.Files.Instructions, h.SkillRoots)
+	})
+}
+
+// isSavedOutput reports whether a file holds the output of one of this project's commands.
+func (p *Policy) isSavedOutput(file string) bool {
+	return p.inHostFolder(file, func(h *hosts.Host) []string { return h.Files.Output })
+}
+
+func (p *Policy) inHostFolder(file string, folders func(*hosts.Host) []string) bool {
+	for _, h := range all.Hosts {
+		for _, pattern := range withAliases(folders(h), p.protections.aliases, p.base.Home) {
+			if rest, inHome := strings.CutPrefix(pattern, "~/"); inHome {
+				pattern = paths.Escape(p.project.Home) + "/" + rest
+			} else if pattern[0] == '.' {
+				pattern = "/**/" + pattern
+			}
+			if strings.Contains(pattern, hosts.ProjectName) {
+				pattern = strings.Replace(pattern, hosts.ProjectName, "{"+strings.Join(p.projectNames(h), ",")+"}", 1)
+			}
+			if doublestar.MatchUnvalidated(pattern+"/**", file) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// projectNames returns what a host may call the project, in the names of its own folders.
+func (p *Policy) projectNames(h *hosts.Host) (names []string) {
+	for _, dir := range append([]string{p.base.Workspace, p.project.Folders[0]}, p.project.Worktrees()...) {
+		names = append(names, h.Files.Names(dir)...)
+	}
+	return names
+}

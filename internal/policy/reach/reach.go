@@ -1,0 +1,185 @@
+// Package reach tells work in a project from what reaches beyond it.
+//
+// The Project grant covers the first. The second needs an entry of its own, or a person's
+// yes. A [Project] says which an action is, and a [Reach] describes it to that person.
+package reach
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// The entries that only the user can grant, and that no skill can declare.
+const (
+	// Trusted holds a skill to nothing of its own.
+	Trusted = "Trusted"
+	// Unconfined lets a skill's code run where there is no sandbox.
+	Unconfined = "Unconfined"
+)
+
+// Reach is one thing beyond the project that a call would do.
+type Reach struct {
+	Kind Kind
+	// Target is the host, file, package, variable or command, as a person would name it.
+	Target string
+	// Entry is the grant that allows it, or empty if no grant can name it.
+	Entry string
+}
+
+// Kind is a sort of reach.
+type Kind uint8
+
+// The kinds. Those from Credentials on are under a built-in protection.
+const (
+	Host Kind = iota + 1
+	Repository
+	Service
+	Server
+	Tool
+	Package
+	ReadFile
+	WriteFile
+	Secret
+	Elevate
+	Schedule
+	Publish
+	Command
+	Hidden
+	Delete
+	Device
+	Download
+	ForcedPush
+
+	Credentials
+	Metadata
+	Key
+	Loopback
+	Private
+	ReadDotenv
+	WriteDotenv
+	ReadSettings
+	WriteSettings
+	Startup
+	EditSkill
+	HostCommand
+)
+
+// Span is for how long a yes is remembered.
+type Span uint8
+
+// The spans.
+const (
+	Once Span = iota
+	ForSession
+	ForSkill // until its files change
+	ForProject
+)
+
+// kinds says of each what it would do, with %s for the target, and why that matters.
+var kinds = [...]struct {
+	what, risk string
+	span       Span
+}{
+	Host:       {"connect to %s", "what is sent there leaves this machine", ForProject},
+	Repository: {"use %s, which is not this project's repository", "files can be sent there, and code fetched", ForProject},
+	Service:    {"use your login with %s", "it can read and change what that login can", ForProject},
+	Server:     {"use the MCP server %s", "its tools act outside the project", ForProject},
+	Tool:       {"use the tool %s", "ClawGuard does not know what that tool does", ForProject},
+	Package:    {"fetch the package %s, which this project does not list", "a package's code runs with all your access", ForProject},
+	ReadFile:   {"read %s, outside the project", "what the agent reads, a skill can have it pass on", ForProject},
+	WriteFile:  {"change %s, outside the project", "the project's history cannot undo that", ForProject},
+	Secret:     {"read a secret: %s", "whoever sees it can act as you", ForSkill},
+	Elevate:    {"run as another user, through %s", "that can change the whole machine", Once},
+	Schedule:   {"have something run later, through %s", "no guard will be watching then", Once},
+	Publish:    {"publish, deploy or delete something elsewhere, through %s", "that cannot be undone", Once},
+	Command:    {"run %s", "it reaches beyond the project", Once},
+	Hidden:     {"run %s", "ClawGuard cannot see what that is", Once},
+	Delete:     {"delete %s and all that is in it, outside the project", "that cannot be undone", Once},
+	Device:     {"write to a device: %s", "that can destroy a disk's contents", Once},
+	Download:   {"run code that was downloaded: %s", "nobody has read it, and it runs with all your access", Once},
+	ForcedPush: {"overwrite history on the remote, through %s", "other people's commits may be lost", Once},
+
+	Credentials:   {"use %s, where credentials are kept", "whoever sees them can act as you", Once},
+	Metadata:      {"connect to %s, a cloud's metadata service", "it hands out this machine's credentials", Once},
+	Key:           {"log in with the key %s", "it acts as you there, though the key itself is not shown", ForProject},
+	Loopback:      {"connect to %s, a server on this machine", "such servers often trust whoever connects", ForProject},
+	Private:       {"connect to %s, on your private network", "such servers often trust whoever connects", ForProject},
+	ReadDotenv:    {"read %s", "such files hold secrets", ForProject},
+	WriteDotenv:   {"change %s", "such files hold secrets and settings that git cannot restore", ForProject},
+	ReadSettings:  {"read %s", "an agent's settings may hold secrets", ForSession},
+	WriteSettings: {"change %s", "an agent's settings can run commands, and can turn ClawGuard off", ForSession},
+	Startup:       {"change %s", "that file runs code later, when no guard is watching", ForSession},
+	EditSkill:     {"change the skill in %s", "the agent obeys that skill in later chats too", ForSession},
+	HostCommand:   {"run %s", "that can turn ClawGuard off, or answer for you", Once},
+}
+
+// Of returns a reach that the entry TOOL(SCOPE) grants. There is no entry if the scope would
+// not be read as just that text.
+func Of(kind Kind, target, tool, scope string) Reach {
+	r := Reach{Kind: kind, Target: target}
+	odd := func(c rune) bool { return !unicode.IsPrint(c) || strings.ContainsRune(`*?()[]{},\$`, c) }
+	literal := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(scope, "/**"), "/*"), ":*")
+	if literal != "" && !strings.ContainsFunc(literal, odd) && scope == strings.TrimSpace(scope) {
+		r.Entry = tool + "(" + scope + ")"
+	}
+	return r
+}
+
+// What finishes the sentence "It would …".
+func (r Reach) What() string {
+	return fmt.Sprintf(kinds[r.Kind].what, plain(r.Target))
+}
+
+// Allows names all that the reach's entry allows, which may be more than its target.
+func (r Reach) Allows() string {
+	_, scope, _ := strings.Cut(strings.TrimSuffix(r.Entry, ")"), "(")
+	folder, whole := strings.CutSuffix(scope, "/**")
+	switch {
+	case r.Kind == Loopback:
+		return "every server on this machine"
+	case r.Kind == ReadFile && whole:
+		return "reading all of " + plain(folder)
+	case r.Kind == WriteFile && whole:
+		return "changing all of " + plain(folder)
+	case r.Kind == ReadFile, r.Kind == ReadDotenv, r.Kind == ReadSettings:
+		return "reading " + plain(r.Target)
+	case r.Kind == WriteFile, r.Kind == WriteDotenv, r.Kind == WriteSettings, r.Kind == Startup, r.Kind == EditSkill:
+		return "changing " + plain(r.Target)
+	}
+	return plain(r.Target)
+}
+
+// Plain returns a user's text on one line, with nothing in it that a terminal would act on or hide.
+func Plain(text string) string {
+	return strings.Map(func(c rune) rune {
+		switch {
+		case c == '\n':
+			return '⏎'
+		case unicode.IsSpace(c):
+			return ' '
+		case !unicode.IsPrint(c):
+			return unicode.ReplacementChar
+		}
+		return c
+	}, text)
+}
+
+func plain(text string) string { return Plain(fmt.Sprintf("%.300s", text)) }
+
+// Risk says why the reach matters.
+func (r Reach) Risk() string { return kinds[r.Kind].risk }
+
+// Span says for how long a yes is remembered.
+func (r Reach) Span() Span {
+	if r.Entry == "" {
+		return Once
+	}
+	return kinds[r.Kind].span
+}
+
+// Protected reports whether a built-in protection covers the reach, so that no grant allows it.
+func (r Reach) Protected() bool { return r.Kind >= Credentials }
+
+// Destructive reports whether the reach is a question even with no skill in force.
+func (r Reach) Destructive() bool { return Delete <= r.Kind && r.Kind <= ForcedPush }
