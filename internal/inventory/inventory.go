@@ -18,6 +18,7 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/fleet"
+	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/mcp"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/snapshot"
@@ -37,6 +38,8 @@ func Check(ctx context.Context, settings *config.Settings) (faults []error, whol
 	faults = append(faults, snapshot.NewStore(settings).Check()...)
 	faults = append(faults, checkWritable(home))
 	_, unread := session.Files{Home: home}.List()
+	faults = append(faults, parts(unread)...)
+	_, _, unread = grants.Store{Home: home}.All()
 	faults = append(faults, parts(unread)...)
 	for _, keys := range []wallet.Wallet{wallet.Publisher(settings), wallet.Audit(settings)} {
 		if _, err := keys.Address(ctx); err != nil && strings.Contains(err.Error(), keys.File) {
@@ -127,7 +130,7 @@ func checkWritable(home config.Home) error {
 			}
 		}
 	}
-	for _, dir := range []string{".", "anchors", "audit", "installs/folders", "local", "locks", "manifests", "mcp", "pins", "sessions", "snapshots", "storage", "tickets"} {
+	for _, dir := range []string{".", "anchors", "audit", "grants", "installs/folders", "local", "locks", "manifests", "mcp", "pins", "sessions", "snapshots", "storage", "tickets"} {
 		file, err := os.CreateTemp(home.Path(filepath.FromSlash(dir)), ".probe")
 		if err == nil {
 			_, err = file.WriteString("\n")

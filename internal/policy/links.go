@@ -31,7 +31,7 @@ var (
 	// bulkFolders hold many files that programs made, and no links that people did.
 	bulkFolders = []string{"node_modules", ".git", "objects", "cache", "logs", "marketplaces", "venv", ".venv", "virtenv"}
 	// guardStores are the like in the guard's home.
-	guardStores = []string{"sessions", "tickets", "storage", "snapshots", "manifests", "pins", "installs", "locks", "audit", "caches"}
+	guardStores = []string{"sessions", "tickets", "needs", "storage", "snapshots", "manifests", "pins", "installs", "locks", "audit", "caches"}
 	// systemFolders hold programs and devices, which a link to them does not make private.
 	systemFolders = []string{"/dev", "/proc", "/bin", "/lib", "/usr/bin", "/usr/lib", "/usr/share"}
 )

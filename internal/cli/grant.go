@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/grants/edit"
+	"github.com/clawguard/clawguard/internal/policy"
+)
+
+func (a *app) grant() *cobra.Command {
+	var block, remove bool
+	var workspace string
+	cmd := &cobra.Command{
+		Use:   "grant [SKILL] [ENTRY...]",
+		Short: "Show and change what you allow a skill, or any skill in this project",
+		Long: `Show and change your own grants and blocks, and the answers that ClawGuard remembers.
+
+With SKILL, an id or a folder, the entries are that skill's until its files change. Without
+it, they hold for any skill in this project and its worktrees. With no entry, they are listed.
+
+An entry is written as in a SKILL.md. A skill can also be granted Trusted, which holds it
+to nothing, or Unconfined, which lets its code run where there is no sandbox.
+No grant lifts a built-in protection; ` + "`clawguard policy allow`" + ` does that.`,
+		Example: `  clawguard grant
+  clawguard grant weather 'WebFetch(domain:api.example.com)' 'Env(WEATHER_TOKEN)'
+  clawguard grant mcp__linear 'Read(~/notes/**)'
+  clawguard grant --block 'Bash(git push:*)'
+  clawguard grant --remove mcp__linear`,
+		SuggestFor: []string{"allow", "trust", "grants"},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			settings, err := config.Load(a.options)
+			if err = errors.Join(err, checkWorkspace(workspace)); err != nil {
+				return err
+			}
+			request, err := edit.Parse(settings, workspace, args)
+			var missing []string
+			switch {
+			case err != nil:
+			case remove:
+				missing, err = request.Remove(cmd.Context())
+			case len(request.Entries) > 0:
+				err = request.Add(cmd.Context(), block)
+			case block:
+				err = misuse(cmd, "--block needs an entry")
+			case request.Skill == nil:
+				return a.printAllGrants(request)
+			}
+			if err != nil {
+				return err
+			}
+			current, err := request.Current()
+			if err != nil {
+				return err
+			}
+			a.printGrants(current)
+			if len(missing) > 0 {
+				a.notef("Found no %s there; `clawguard grant` lists every entry, under its skill or project.", strings.Join(missing, " and no "))
+				return no
+			}
+			if !block && !remove {
+				for _, target := range request.Protected() {
+					a.notef("note: a built-in protection still covers %s. Say yes when you are asked, or run `clawguard policy allow %s`.", target, policy.Quote(target))
+				}
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&block, "block", false, "forbid the entries")
+	cmd.Flags().BoolVar(&remove, "remove", false, "take the entries back or, with none, all of the skill's")
+	cmd.Flags().StringVar(&workspace, "workspace", "", "the project's `folder` (default the current one)")
+	return cmd
+}
+
+func (a *app) printAllGrants(request *edit.Request) error {
+	all, err := request.All()
+	if len(all) == 0 && err == nil {
+		a.notef("You have granted and blocked nothing. A skill may work in the project, and you are asked about anything beyond it.")
+	}
+	for _, one := range all {
+		a.printGrants(one)
+	}
+	return err
+}
+
+func (a *app) printGrants(g edit.Listed) {
+	switch {
+	case a.json:
+		a.object(g)
+		return
+	case g.Project != "":
+		a.linef("Any skill in the project %s", g.Project)
+	case g.Changed:
+		a.linef("An earlier version of the skill %s, which was in %s", g.SkillID, g.Folder)
+	default:
+		a.linef("The skill %s, in %s", g.SkillID, g.Folder)
+	}
+	for i, entries := range [][]string{g.Grants, g.Blocks, g.Approved} {
+		for _, entry := range entries {
+			a.field([]string{"granted", "blocked", "unprotected"}[i], entry)
+		}
+	}
+	if len(g.Grants)+len(g.Blocks)+len(g.Approved) == 0 {
+		a.linef("  has no grants or blocks of yours")
+	}
+}
