@@ -37,6 +37,7 @@ standard error.`,
 			if child {
 				s.Parent = os.Stdin
 			}
+			collectSeldom()
 			return server.Run(cmd.Context(), s, a.announce)
 		},
 	}

@@ -24,6 +24,7 @@ const (
 	bucketSize = 4096
 	sectorSize = 512
 	slotSize   = 24
+	readSize   = 1024
 	// slotsSize is how much of a sector holds slots.
 	slotsSize = sectorSize / slotSize * slotSize
 )
@@ -73,22 +74,29 @@ func (l *Local) Take(_ context.Context, skill, sessionID string, n, limit int) (
 	return left && err == nil, err
 }
 
-// findSlot reads a bucket, and returns the place in it of a key's slot, or else of a free one, or else -1.
+// findSlot returns the place in a bucket of a key's slot, or else of a free one, or else -1.
+// Slots are taken in order, so it reads no further than the first that was never used.
 func (l *Local) findSlot(start int64, id [16]byte, now uint32) (place, spent int, err error) {
-	if err := readAt(l.counts, l.bucket[:], start); err != nil {
-		return -1, 0, err
-	}
 	order, place := binary.LittleEndian, -1
 	for at := 0; at < bucketSize; at += sectorSize {
+		if at%readSize == 0 {
+			if err := readAt(l.counts, l.bucket[at:at+readSize], start+int64(at)); err != nil {
+				return -1, 0, err
+			}
+		}
 		sector := l.bucket[at : at+sectorSize]
 		if [sectorSize]byte(sector) != [sectorSize]byte{} && order.Uint64(sector[slotsSize:]) != uint64(crc32.ChecksumIEEE(sector[:slotsSize])) {
 			return -1, 0, damaged(l.counts, fmt.Sprintf("byte %d starts a sector that fails its check", start+int64(at)))
 		}
 		for i := 0; i < slotsSize; i += slotSize {
-			if live := order.Uint32(sector[i+20:]) > now; live && [16]byte(sector[i:]) == id {
+			expires := order.Uint32(sector[i+20:])
+			if expires > now && [16]byte(sector[i:]) == id {
 				return at + i, int(order.Uint32(sector[i+16:])), nil
-			} else if !live && place < 0 {
+			} else if expires <= now && place < 0 {
 				place = at + i
+			}
+			if expires == 0 {
+				return place, 0, nil
 			}
 		}
 	}

@@ -33,7 +33,7 @@ const (
 
 	lockPatience = 3 * time.Second
 	// lockTurn is how long a process keeps the lock. To take it for each call would cost more than counting the call.
-	lockTurn = time.Millisecond
+	lockTurn = 2 * time.Millisecond
 )
 
 type head struct {

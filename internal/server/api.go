@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 
 	"github.com/valyala/fasthttp"
@@ -98,15 +97,14 @@ func (a *api) handler(ctx context.Context, rules access) fasthttp.RequestHandler
 
 // dispatch hands a request to its route, if its caller may use that.
 func dispatch(ctx context.Context, r *fasthttp.RequestCtx, routes map[string]route, rules access) (any, error) {
-	path := string(r.Path())
-	if strings.HasPrefix(path, mandatesPath) {
-		path = mandatesPath
+	route, found := routes[string(r.Path())]
+	if bytes.HasPrefix(r.Path(), []byte(mandatesPath)) {
+		route, found = routes[mandatesPath], true
 	}
 	var origins []string
 	for _, origin := range r.Request.Header.PeekAll("Origin") {
 		origins = append(origins, string(origin))
 	}
-	route, found := routes[path]
 	principal, unknown := rules.bearer(string(r.Request.Header.Peek("Authorization")))
 	switch foreign := rules.checkHost(string(r.Host()), origins); {
 	case foreign != nil:

@@ -80,7 +80,7 @@ func TestAModeInPlaceOfThePolicys(t *testing.T) {
 }
 
 func TestALimitHoldsUnderConcurrentCalls(t *testing.T) {
-	s := serveOn(t, sidecar.Config{Skills: []string{devnet.Skill(t, "one", tenOnly)}}, server.Config{})
+	s := serveOn(t, sidecar.Config{Attended: true, Skills: []string{devnet.Skill(t, "one", tenOnly)}}, server.Config{})
 	var allowed [2]atomic.Int64
 	var calls sync.WaitGroup
 	for i := range 60 {

@@ -18,7 +18,7 @@ import (
 
 func TestEachPrincipalHasItsOwnQuotaRowAndStop(t *testing.T) {
 	for _, session := range []string{"s", ""} {
-		s := serveOn(t, sidecar.Config{Skills: []string{devnet.Skill(t, "one", tenOnly)}}, server.Config{})
+		s := serveOn(t, sidecar.Config{Attended: true, Skills: []string{devnet.Skill(t, "one", tenOnly)}}, server.Config{})
 		reason := func(principal string) policy.Reason {
 			return s.judge(fields{"tool": "quote.get", "principal": principal, "session": session}).Reason
 		}

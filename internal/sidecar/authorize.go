@@ -86,7 +86,7 @@ func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Autho
 			break
 		}
 		j := s.judge(ctx, &calls[i], caller{mayAsk: true})
-		s.recent.note(&calls[i], j.Allowed())
+		s.note(&calls[i], j.Allowed())
 		switch {
 		case !j.Allowed() && !waiting:
 			result, waiting = s.refusal(ctx, &calls[i], a.Scopes[i], j.Decision), true

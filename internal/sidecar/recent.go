@@ -47,8 +47,12 @@ func newRecent() *recent {
 	return &recent{replica: rand.Text(), sessions: lru.NewBasicLRU[string, *Activity](MaxListed)}
 }
 
-func (r *recent) note(call *policy.Call, allowed bool) {
-	id := SessionOf(call)
+// note adds a call to the activity, if there is a console to show it.
+func (s *Sidecar) note(call *policy.Call, allowed bool) {
+	if !s.Attended {
+		return
+	}
+	r, id := s.recent, SessionOf(call)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	seen, found := r.sessions.Get(id)

@@ -144,7 +144,7 @@ func (s *Sidecar) Check(ctx context.Context, request *Request) Reply {
 	if j.Allowed() && (request.Mandate || j.checks != nil) {
 		reply.Mandate = s.grant(ctx, request, &j)
 	}
-	s.recent.note(call, j.Allowed())
+	s.note(call, j.Allowed())
 
 	reply.Answer = policy.AnswerOf(j.Decision, nil)
 	if command != nil && call.Params["command"] == nil {
