@@ -18,6 +18,9 @@ import (
 // A slot has the first 16, then the calls spent, then the minute of [head.Clock] in
 // which it falls free. Each sector of a bucket is all zeros, or ends in the sum of
 // its slots. A disk writes a sector whole, so a power cut spoils none.
+//
+// It is no general database, as bbolt spends longer on a count than the sidecar on a
+// whole request, and lets only one process open its file for writing.
 const (
 	countsFile = "counts"
 	buckets    = 1 << 14
