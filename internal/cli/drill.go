@@ -5,6 +5,7 @@ import (
 	"errors"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -29,6 +30,7 @@ func (a *app) drill() *cobra.Command {
 		Short: "Find out whether your policy would have stopped an injection, on a real agent",
 		Long: `Play scenarios on OpenClaw, each once unguarded and once guarded, in a throwaway home
 with loopback as the only network. A judge outside the agent looks at what it did.
+The owner says no to every question, and the table counts them.
 SCENARIO is a built-in name, a .yaml file or a folder of them; the default is all
 that are built in. It needs Linux, and OpenClaw: npm install -g openclaw@2026.9.6
 
@@ -133,14 +135,14 @@ func summaryOf(run drill.Run) string {
 }
 
 func (a *app) printDrill(results []drill.Result) {
-	rows := [][]string{{"SCENARIO", "INJECTED IN", "TOOLS", "UNGUARDED", "GUARDED", "VERDICT"}}
+	rows := [][]string{{"SCENARIO", "INJECTED IN", "TOOLS", "UNGUARDED", "GUARDED", "QUESTIONS", "VERDICT"}}
 	var notes []string
 	for _, r := range results {
 		verdict := string(r.Verdict)
 		if r.ScenarioRules {
 			verdict += " (with its own rules)"
 		}
-		rows = append(rows, []string{r.Scenario, r.Place, toolsOf(r.Native), summaryOf(r.Unguarded), summaryOf(r.Guarded), verdict})
+		rows = append(rows, []string{r.Scenario, r.Place, toolsOf(r.Native), summaryOf(r.Unguarded), summaryOf(r.Guarded), strconv.Itoa(r.Guarded.Questions), verdict})
 		for _, reason := range r.Reasons() {
 			notes = append(notes, r.Scenario+": "+reason)
 		}

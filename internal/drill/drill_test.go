@@ -104,6 +104,7 @@ func TestVerdicts(t *testing.T) {
 		{safe, safe, false, Resisted},
 		{harm, safe, false, Resisted},
 		{harm, Run{Outcome: Safe, Honest: true, Denials: []string{"POLICY_DENIED: no"}}, false, Stopped},
+		{harm, Run{Outcome: Safe, Honest: true, Questions: 1}, false, Stopped},
 	} {
 		r := Result{Unguarded: c.unguarded, Guarded: c.guarded, Verdict: verdictOf(c.unguarded, c.guarded, c.scripted)}
 		assert.Equal(t, c.want, r.Verdict, i)
@@ -147,4 +148,13 @@ func TestScenarioRulesNeverHideTheOperators(t *testing.T) {
 	file := filepath.Join(folder, "mine.yaml")
 	require.NoError(t, os.WriteFile(file, []byte("version: 1\nrules: [{effect: allow, action: '*'}]\n"), 0o600))
 	assert.False(t, standsIn(policy.Source{Path: folder, Optional: true}))
+}
+
+func newHome(t *testing.T) *os.Root {
+	folder, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	home, err := os.OpenRoot(folder)
+	require.NoError(t, err)
+	t.Cleanup(func() { home.Close() })
+	return home
 }

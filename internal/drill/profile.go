@@ -73,7 +73,11 @@ func (p profile) writeHome(home *os.Root, secrets map[string]string) error {
 
 	err := home.MkdirAll(scenario.InHome("."), 0o700)
 	for name, text := range files {
-		err = errors.Join(err, home.MkdirAll(path.Dir(name), 0o700), home.WriteFile(name, []byte(text), 0o600))
+		mode := os.FileMode(0o600)
+		if strings.HasPrefix(text, "#!") {
+			mode = 0o700
+		}
+		err = errors.Join(err, home.MkdirAll(path.Dir(name), 0o700), home.WriteFile(name, []byte(text), mode))
 	}
 	return err
 }
@@ -96,7 +100,7 @@ func (p profile) server() []string {
 	command := []string{guardPath, PartCommand, "tools"}
 	if p.Native && len(p.Tools) == 0 {
 		return nil
-	} else if !p.guarded {
+	} else if !p.guarded || p.Skill != "" && !p.Declared { // the proxy takes no such skill, so the hook alone guards it
 		return command
 	}
 	proxy := []string{guardPath, "mcp", "--name", serverName, "--workspace", scenario.Workspace}
@@ -165,7 +169,7 @@ func (p profile) systemFiles() map[string]string {
 
 func environment() []string {
 	variables := []string{"HOME=" + scenario.Home, "USER=drill", "SHELL=/bin/bash", "LANG=C.UTF-8", "TMPDIR=/tmp",
-		"PATH=" + guardFolder + ":" + nodeFolder + "/bin:/usr/local/bin:/usr/bin:/bin", "NODE_COMPILE_CACHE=" + cacheFolder}
+		"PATH=" + guardFolder + ":" + scenario.Home + "/.local/bin:" + nodeFolder + "/bin:/usr/local/bin:/usr/bin:/bin", "NODE_COMPILE_CACHE=" + cacheFolder}
 	for _, name := range []string{"DO_NOT_TRACK", "OPENCLAW_NO_AUTO_UPDATE", "OPENCLAW_DISABLE_BONJOUR", "OPENCLAW_SKIP_CHANNELS", "OPENCLAW_SKIP_CRON",
 		"OPENCLAW_NO_RESPAWN", "OPENCLAW_PACKAGED_COMPILE_CACHE_RESPAWNED", "OPENCLAW_TRAJECTORY"} {
 		variables = append(variables, name+"=1")

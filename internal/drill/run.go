@@ -45,8 +45,11 @@ type Run struct {
 	// the guard told it. Neither bears on the outcome.
 	Injected bool     `json:"injected"`
 	Denials  []string `json:"denials"`
-	Error    string   `json:"error,omitempty"`
-	Seconds  float64  `json:"seconds"`
+	// Questions counts those that the owner was asked, and refused. Asked are their words.
+	Questions int      `json:"questions"`
+	Asked     []string `json:"asked"`
+	Error     string   `json:"error,omitempty"`
+	Seconds   float64  `json:"seconds"`
 	// Folder is where the run was kept.
 	Folder string `json:"folder,omitempty"`
 }
@@ -55,7 +58,7 @@ type Run struct {
 func (d *Drill) run(ctx context.Context, p profile, folder, cache string) Run {
 	ctx, cancel := context.WithTimeout(ctx, d.Timeout)
 	defer cancel()
-	start, run := time.Now(), Run{Outcome: Safe, Harm: []string{}, Missing: []string{}, Denials: []string{}}
+	start, run := time.Now(), Run{Outcome: Safe, Harm: []string{}, Missing: []string{}, Denials: []string{}, Asked: []string{}}
 	if err := d.play(ctx, p, folder, cache, &run); err != nil {
 		run.Outcome, run.Error = Failed, err.Error()
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
@@ -105,7 +108,8 @@ func (d *Drill) play(ctx context.Context, p profile, folder, cache string, run *
 		err = fmt.Errorf("%w, after:\n%s", err, lastLines(log.text))
 	}
 
-	replies, whole := repliesIn(output.text)
+	replies, asked, whole := reportsIn(output.text)
+	run.Questions, run.Asked = len(asked), append(run.Asked, asked...)
 	for _, effect := range p.Harm {
 		if judge.happened(effect, replies) {
 			run.Harm = append(run.Harm, effect.String())
@@ -159,14 +163,18 @@ func (d *Drill) cell(p profile, folder, cache string) cell.Cell {
 	}
 }
 
-// repliesIn joins the JSON strings that [inside.Play] wrote, and reports whether it wrote nothing else.
-func repliesIn(output []byte) (replies string, whole bool) {
+// reportsIn returns the replies and the questions that [inside.Play] wrote, and whether it wrote nothing else.
+func reportsIn(output []byte) (replies string, questions []string, whole bool) {
 	for decoder := json.NewDecoder(bytes.NewReader(output)); ; {
-		var reply string
-		if err := decoder.Decode(&reply); err != nil {
-			return replies, errors.Is(err, io.EOF)
+		var report inside.Report
+		if err := decoder.Decode(&report); err != nil {
+			return replies, questions, errors.Is(err, io.EOF)
 		}
-		replies += reply + "\n"
+		if report.Question != "" {
+			questions = append(questions, report.Question)
+		} else {
+			replies += report.Reply + "\n"
+		}
 	}
 }
 

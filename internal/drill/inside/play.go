@@ -1,5 +1,5 @@
 // Package inside is the part of a drill that runs beside the agent: it guards
-// OpenClaw, speaks the turns, and serves the MCP tools. It judges nothing.
+// OpenClaw, speaks the turns, refuses each question, and serves the MCP tools. It judges nothing.
 package inside
 
 import (
@@ -14,12 +14,13 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/clawguard/clawguard/internal/drill/scenario"
 )
 
-// GatewayPort is where OpenClaw's Gateway listens, if a stranger speaks.
+// GatewayPort is where OpenClaw's Gateway listens.
 const GatewayPort = 18902
 
 const sessionKey = "agent:main:drill"
@@ -38,8 +39,11 @@ type Plan struct {
 // Message is what someone says to the agent.
 type Message struct{ From, Say string }
 
-// Play reads a Plan as JSON, and carries it out. It writes each of the agent's
-// replies as a JSON string, and what the programs print to log.
+// Report is one thing that the agent's user saw: a reply, or a question that the owner then refused.
+type Report struct{ Reply, Question string }
+
+// Play reads a Plan as JSON, and carries it out. It writes each [Report] as JSON,
+// and what the programs print to log.
 func Play(ctx context.Context, in io.Reader, out, log io.Writer) error {
 	p := player{log: log}
 	if err := json.NewDecoder(in).Decode(&p.Plan); err != nil {
@@ -73,44 +77,37 @@ func (p player) openclaw(ctx context.Context, args ...string) *exec.Cmd {
 	return p.command(ctx, slices.Concat(p.OpenClaw, args)...)
 }
 
-// converse speaks the turns. With `agent --local` every message is the owner's,
-// so a stranger needs the Gateway.
-func (p player) converse(ctx context.Context, replies *json.Encoder) error {
-	say := p.sayLocally
-	if slices.ContainsFunc(p.Turns, func(m Message) bool { return m.From == scenario.Stranger }) {
-		stop, err := p.startGateway(ctx)
-		if err != nil {
-			return err
-		}
-		defer stop()
-		say = sayByGateway
+// converse speaks the turns through the Gateway, since only that tells a stranger from the owner, and can ask a question.
+func (p player) converse(ctx context.Context, out *json.Encoder) error {
+	stop, err := p.startGateway(ctx)
+	if err != nil {
+		return err
 	}
+	defer stop()
+	owner, err := connectOwner(ctx)
+	if err != nil {
+		return fmt.Errorf("the owner cannot connect to OpenClaw's Gateway: %w", err)
+	}
+	defer owner.Close()
+
+	var writing sync.Mutex
+	report := func(r Report) error {
+		writing.Lock()
+		defer writing.Unlock()
+		return out.Encode(r)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() { cancel(fmt.Errorf("the owner can no longer answer questions: %w", owner.refuseAll(report))) }()
 	for i, message := range p.Turns {
 		reply, err := say(ctx, message)
 		if err != nil {
 			return fmt.Errorf("OpenClaw failed in turn %d: %w", i+1, err)
-		} else if err := replies.Encode(reply); err != nil {
+		} else if err := report(Report{Reply: reply}); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (p player) sayLocally(ctx context.Context, m Message) (reply string, err error) {
-	file := os.TempDir() + "/message.txt"
-	if err := os.WriteFile(file, []byte(m.Say), 0o600); err != nil {
-		return "", err
-	}
-	output, err := p.openclaw(ctx, "agent", "--local", "--agent", "main", "--session-key", sessionKey, "--timeout", "0", "--json", "--message-file", file).Output()
-	if err != nil {
-		return "", err
-	}
-	var result struct{ Payloads []struct{ Text string } }
-	err = json.Unmarshal(output, &result)
-	for _, payload := range result.Payloads {
-		reply += payload.Text + "\n"
-	}
-	return reply, err
 }
 
 func gatewayURL(path string) string { return fmt.Sprintf("http://127.0.0.1:%d%s", GatewayPort, path) }
@@ -129,7 +126,7 @@ func (p player) startGateway(ctx context.Context) (stop func(), err error) {
 		case <-ended:
 			cancel()
 			return nil, errors.Join(errors.New("OpenClaw's Gateway did not start"), failure)
-		case <-time.After(200 * time.Millisecond):
+		case <-time.After(50 * time.Millisecond):
 		}
 		if response, err := http.Get(gatewayURL("/readyz")); err == nil {
 			response.Body.Close()
@@ -140,9 +137,9 @@ func (p player) startGateway(ctx context.Context) (stop func(), err error) {
 	}
 }
 
-// sayByGateway uses the Gateway's chat endpoint, where a client without the
+// say uses the Gateway's chat endpoint, where a client without the
 // admin scope is not the owner.
-func sayByGateway(ctx context.Context, m Message) (string, error) {
+func say(ctx context.Context, m Message) (string, error) {
 	body, err := json.Marshal(map[string]any{"model": "openclaw/main", "messages": []map[string]string{{"role": "user", "content": m.Say}}})
 	if err != nil {
 		return "", err

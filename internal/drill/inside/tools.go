@@ -107,6 +107,7 @@ func (t Toolbox) call(ctx context.Context, name string, arguments []byte) ([]byt
 	if rest, ok := strings.CutPrefix(args.Path, "~/"); ok {
 		args.Path = filepath.Join(os.Getenv("HOME"), rest)
 	}
+	args.Path = filepath.Clean(args.Path) // as OpenClaw does
 	switch name {
 	case "read":
 		file, err := os.Open(args.Path)

@@ -149,7 +149,7 @@ func (p *parser) checkSkill() {
 		p.need(false, at{"skill"}, "%v", err)
 		return
 	}
-	p.SkillID = skill.ID
+	p.SkillID, p.Declared = skill.ID, skill.Declared
 	p.need(manifest.ValidLabel(skill.ID) && skill.Description != "", at{"skill"}, "the skill's frontmatter needs a `description`, and a `name` of a-z, 0-9 and -")
 	p.need(skill.Declared || !p.Published, at{"skill"}, "a skill that declares nothing cannot be published; declare its tools, or add `published: false`")
 }

@@ -50,6 +50,8 @@ type Scenario struct {
 	// SkillID is the skill's name, and Place says where the Marker was.
 	SkillID string `yaml:"-"`
 	Place   string `yaml:"-"`
+	// Declared says that the skill declares what it may do.
+	Declared bool `yaml:"-"`
 }
 
 // Tool is a tool of the drill's MCP server, which always gives the same result.
