@@ -133,6 +133,9 @@ func (r *reader) add(key string, line int, entries []string) {
 		if err := k.check(entry); err != nil {
 			r.fail(line, "%v", err)
 		}
+		if key == keyAllowed || key == keyBlocked {
+			r.checkReserved(key, line, entry)
+		}
 		if key == keyBlocked {
 			r.blocked[entry] = true
 		}
@@ -141,6 +144,19 @@ func (r *reader) add(key string, line int, entries []string) {
 		}
 	}
 	*list = append(*list, entries...)
+}
+
+// checkReserved refuses the entries that are no tools, and that a skill cannot have as they are written.
+func (r *reader) checkReserved(key string, line int, entry string) {
+	switch name, _, scoped := strings.Cut(entry, "("); {
+	case name == "Trusted" || name == "Unconfined":
+		r.fail(line, "a skill cannot declare %s: delete it here; only its user can grant that, with `clawguard grant SKILL %[1]s`", name)
+	case name != Project:
+	case key == keyBlocked:
+		r.fail(line, "%s cannot be blocked: delete it here, and list what the skill may do under Allowed Tools", Project)
+	case scoped:
+		r.fail(line, "%s takes no scope: write it alone, and grant other folders as Read(PATH) or Write(PATH)", Project)
+	}
 }
 
 // set records the value of a constraint.

@@ -57,9 +57,10 @@ type Skill struct {
 
 // OnlyPreapproves reports whether the skill declares no more than an allowed-tools
 // list, which authors write as calls that need no approval, and not as a limit.
+// A list that holds [Project] was written for ClawGuard, and is a declaration.
 func (s *Skill) OnlyPreapproves() bool {
 	d := &s.Declaration
-	return slices.Equal(s.forms, []form{formFrontmatter}) && len(d.BlockedTools) == 0 &&
+	return slices.Equal(s.forms, []form{formFrontmatter}) && !slices.Contains(d.AllowedTools, Project) && len(d.BlockedTools) == 0 &&
 		d.ExecBins == nil && d.FSRead == nil && d.FSWrite == nil && d.NetHosts == nil && len(d.Env) == 0
 }
 

@@ -102,6 +102,11 @@ func (a *app) showAdditions(ctx context.Context, s connection, additions []*inst
 			continue
 		}
 		verdicts[addition] = report.Verdict
+		for _, r := range distinct(report.Reach) {
+			if r.Risk != "" && !r.Example {
+				view.field("risky", located(verify.Finding{File: r.File, Line: r.Line, Message: "it would " + r.What + "; " + r.Risk}))
+			}
+		}
 		view.colourField(colourOf(string(report.Verdict)), "code", report.Verdict)
 		findings := append(report.Findings, report.Hidden...)
 		for _, f := range findings[:min(len(findings), mostFindings)] {

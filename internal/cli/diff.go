@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/internal/compare"
+	"github.com/clawguard/clawguard/manifest"
 )
 
 func (a *app) diff() *cobra.Command {
@@ -48,10 +49,10 @@ func (a *app) printDifference(d *compare.Difference) {
 		a.linef("Capabilities:")
 	}
 	for _, line := range d.Added {
-		a.colourf(green, "  + %s", line)
+		a.colourf(green, "  + %s%s", line, glossOf(line))
 	}
 	for _, line := range d.Removed {
-		a.colourf(red, "  - %s", line)
+		a.colourf(red, "  - %s%s", line, glossOf(line))
 	}
 	if len(d.Files) == 0 {
 		a.linef("Files: no change")
@@ -78,4 +79,15 @@ func (a *app) printDifference(d *compare.Difference) {
 	for _, how := range d.Widening {
 		a.linef("  %s", how)
 	}
+}
+
+// glossOf explains a line that ends in an entry which is no tool's name.
+func glossOf(line string) string {
+	switch entry := line[strings.LastIndexByte(line, ' ')+1:]; {
+	case entry == manifest.Project:
+		return " (reading, writing and running programs in your project)"
+	case strings.HasPrefix(entry, "Package("):
+		return " (fetching and running that package)"
+	}
+	return ""
 }

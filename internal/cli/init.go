@@ -10,17 +10,21 @@ import (
 )
 
 func (a *app) initSkill() *cobra.Command {
-	var dryRun bool
+	var dryRun, strict bool
 	cmd := &cobra.Command{
 		Use:   "init DIR",
-		Short: "Draft a skill's declaration from its code, or start a new skill",
-		Long: `Append to SKILL.md the narrowest grants that the skill's code needs and does
-not have yet. Nothing else in the file changes, and nothing is run.
-In an empty or missing folder, start a new skill.`,
-		Example: "  clawguard init ./my-skill --dry-run\n  clawguard init ./my-skill",
+		Short: "Draft a skill's declaration from its code and prose, or start a new skill",
+		Long: `Append to SKILL.md the Project grant, which covers work in the user's project, and
+an entry for each host, MCP tool, package, secret, path and command beyond it that
+the skill needs. Nothing else in the file changes, and nothing is run.
+
+With --strict, or where the skill already has a closed list, list every program
+instead; the guard then denies all else. In an empty or missing folder, start a
+new skill.`,
+		Example: "  clawguard init ./my-skill --dry-run\n  clawguard init ./my-skill\n  clawguard init ./my-skill --strict",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			plan, err := untilCancelled(cmd.Context(), func() (*verify.Plan, error) { return verify.Init(args[0]) })
+			plan, err := untilCancelled(cmd.Context(), func() (*verify.Plan, error) { return verify.Init(args[0], strict) })
 			if err == nil && !dryRun {
 				err = plan.Apply()
 			}
@@ -39,6 +43,7 @@ In an empty or missing folder, start a new skill.`,
 		},
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print what would be added, and change nothing")
+	cmd.Flags().BoolVar(&strict, "strict", false, "draft a closed list, without the Project grant")
 	return cmd
 }
 
@@ -68,6 +73,7 @@ func (a *app) printInitPlan(plan *verify.Plan, dir string, dryRun bool) {
 	for _, f := range plan.Report.Findings {
 		a.notef("still %s: %s", f.Verdict(), located(f))
 	}
+	a.noteUndrafted(plan.Report)
 	if !snapshot.IsFolder(dir) {
 		dir = "./" + dir
 	}
@@ -80,5 +86,24 @@ func (a *app) printInitPlan(plan *verify.Plan, dir string, dryRun bool) {
 	}
 	if !plan.New {
 		a.notef("For what only a real run shows, use the skill in audit mode, then `clawguard suggest`.")
+	}
+}
+
+// noteUndrafted says what the skill may yet be stopped at.
+func (a *app) noteUndrafted(report *verify.Report) {
+	examples := 0
+	for _, r := range distinct(report.Reach) {
+		switch {
+		case r.Example:
+			examples++
+		case r.Guard != verify.Declared:
+			a.notef("not granted (%s): %s", r.Guard, located(verify.Finding{File: r.File, Line: r.Line, Message: "it would " + r.What}))
+		}
+	}
+	if examples > 0 {
+		a.notef("note: what only its examples and reference pages reach is not drafted; `clawguard verify` lists that")
+	}
+	if report.HeldTo == verify.ListTerms {
+		a.notef("note: this is a closed list, so the guard denies all else; to let the skill work in any project, add `Project` to it")
 	}
 }

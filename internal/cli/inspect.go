@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -125,7 +126,21 @@ func (a *app) noteWaiting(listing registry.Listing) {
 }
 
 func (a *app) printDeclaration(d *manifest.Declaration) {
-	a.field("allows", cmp.Or(strings.Join(d.AllowedTools, ", "), "no tool by name"))
+	var others, packages []string
+	for _, text := range d.AllowedTools {
+		if entry, _ := manifest.ParseEntry(text); entry.Tool == "Package" && entry.Scoped { // one that cannot be read is shown as it is
+			packages = append(packages, entry.Scope)
+		} else if text != manifest.Project {
+			others = append(others, text)
+		}
+	}
+	if slices.Contains(d.AllowedTools, manifest.Project) {
+		a.field("allows", "Project: reading, writing and running programs in your project; you are asked about anything else")
+		a.field("also allows", strings.Join(others, ", "))
+	} else {
+		a.field("allows", cmp.Or(strings.Join(others, ", "), "no tool by name"))
+	}
+	a.field("packages", strings.Join(packages, ", "))
 	a.field("blocks", strings.Join(d.BlockedTools, ", "))
 	for _, scope := range []struct {
 		label string

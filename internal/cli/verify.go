@@ -41,10 +41,11 @@ func (a *app) verify() *cobra.Command {
 	var second modelFlags
 	cmd := &cobra.Command{
 		Use:   "verify SKILL...",
-		Short: "Check a skill's code against its declaration, and its files against the chain",
-		Long: `Read a skill's Markdown and scripts, without running them, and judge what they
-use as a guard would. If the skill is published, also hold its files against the
-anchored manifest, and name each changed, missing or added one.
+		Short: "Show what a skill can reach, and check it against its declaration and the chain",
+		Long: `Read a skill's Markdown and scripts, without running them. Show what they reach
+beyond the project and what the guard will do about it, and check that against the
+declaration. If the skill is published, also hold its files against the anchored
+manifest, and name each changed, missing or added one.
 
 VERIFIED is evidence, not proof. The exit status is 1 for any other verdict, and
 for a skill that is tampered or revoked. A folder need not be published.`,
@@ -161,7 +162,9 @@ func (v *verifier) print(result *inspect.Result) {
 	case len(result.Files) == 0:
 		meaning = "its files could not be read, so nothing was judged"
 	case result.Declaration == nil:
-		meaning = "it declares nothing, and so is granted nothing"
+		meaning = "it declares nothing, so a host holds it to the project"
+	case result.Verdict == verify.Mismatch && result.HeldTo == verify.ProjectTerms:
+		meaning = "it reaches for what its declaration blocks or does not ask for"
 	}
 	v.verdictf(result.Verdict, 0, " %s: %s", result.Skill, meaning)
 	if result.Integrity == compare.Unpublished && snapshot.IsFolder(result.Skill) && result.Version == 0 {
@@ -174,10 +177,17 @@ func (v *verifier) print(result *inspect.Result) {
 	if result.Ignored > 0 {
 		v.linef("  note: the verdict covers %s that .gitignore keeps from being published, as an agent can run what is here", count(result.Ignored, "file"))
 	}
+	v.listFindings("", result.Findings)
+	if len(result.Files) > 0 {
+		v.printReach(result.Report)
+	}
+	if result.Advisory {
+		v.linef("  note: its allowed-tools list is only a request, but publishing would make it a closed list; `clawguard init` prevents that")
+	}
 	for _, group := range []struct {
 		label    string
 		findings []verify.Finding
-	}{{"", result.Findings}, {"protected: ", result.Protected}, {"hidden: ", result.Hidden}, {"unused: ", result.Unused}, {"note: ", result.Notes}} {
+	}{{"hidden: ", result.Hidden}, {"unused: ", result.Unused}, {"note: ", result.Notes}} {
 		v.listFindings(group.label, group.findings)
 	}
 	if result.Opinion != nil {

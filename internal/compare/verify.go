@@ -43,6 +43,8 @@ type Verification struct {
 	// The folder that this home publishes from is always held to its own.
 	Files       []manifest.Content    `json:"-"`
 	Declaration *manifest.Declaration `json:"-"`
+	// Advisory says that it is an unpublished folder's, and only pre-approves calls.
+	Advisory bool `json:"-"`
 
 	report *registry.Report
 	folder *manifest.Skill
@@ -78,7 +80,7 @@ func Verify(ctx context.Context, c *registry.Client, dir, name string) (*Verific
 		result.Integrity, result.Message = Unpublished, err.Error()
 		if packed := result.Files; result.folder != nil {
 			result.Files = result.folder.WithIgnored(packed)
-			result.Ignored = len(result.Files) - len(packed)
+			result.Ignored, result.Advisory = len(result.Files)-len(packed), result.folder.OnlyPreapproves()
 		}
 		return result, nil
 	case err != nil:

@@ -45,6 +45,8 @@ type call struct {
 	place
 	tool    string
 	actions []action.Action
+	// hook marks a command in the frontmatter's hooks.
+	hook bool
 }
 
 // code reads text of a language, which starts at a place.
@@ -77,6 +79,7 @@ func (f *found) record(c call) bool {
 	if !f.spend(c.place, 0, max(1, len(c.actions))) {
 		return false
 	}
+	c.hook = f.inHook == c.file
 	f.calls = append(f.calls, c)
 	return true
 }
@@ -112,7 +115,7 @@ func (f *found) shellCall(at place, actions []action.Action) {
 	if !slices.ContainsFunc(actions, func(a action.Action) bool { return a.Line > 0 }) {
 		return // it holds only comments and settings
 	}
-	if !f.record(call{at, toolOf[action.Exec], actions}) {
+	if !f.record(call{place: at, tool: toolOf[action.Exec], actions: actions}) {
 		return
 	}
 	downloading := false
@@ -141,13 +144,13 @@ func (f *found) uses(start place, uses []use.Use) {
 		case use.Program:
 			f.commands(at, here.Replace(commandLine(u.Argv)))
 		case use.Reach:
-			f.record(call{at, toolOf[action.Net], []action.Action{request(text)}})
+			f.record(call{place: at, tool: toolOf[action.Net], actions: []action.Action{request(text)}})
 		case use.Read:
-			f.record(call{at, toolOf[action.Read], access(action.Read, text)})
+			f.record(call{place: at, tool: toolOf[action.Read], actions: access(action.Read, text)})
 		case use.Write:
-			f.record(call{at, toolOf[action.Write], access(action.Write, text)})
+			f.record(call{place: at, tool: toolOf[action.Write], actions: access(action.Write, text)})
 		case use.Env:
-			f.record(call{at, toolOf[action.Exec], []action.Action{{Kind: action.Exec, Role: action.Variable, Target: text}}})
+			f.record(call{place: at, tool: toolOf[action.Exec], actions: []action.Action{{Kind: action.Exec, Role: action.Variable, Target: text}}})
 		case use.Opaque:
 			f.cannotRead(at, KindComputedCode, text, "what this code does cannot be known before it runs: "+text)
 		}

@@ -22,7 +22,7 @@ var (
 	placeholder  = pattern(`<[\pL][\pL\d_ .,:/@=+#'?*-]*[\pL\d_.?*]>|<\pL>|<\.\.\.>|\{\{[\w .-]+\}\}|\$\{\{[^{}\n]*\}\}|\$\{input:[^{}\n]*\}`)
 	alternatives = pattern(`<[^<>\s][^<>\n]*>`)
 	// folderName is how people write the skill's folder, with the path that follows it.
-	folderName = pattern(`(?:<[\w -]+>|\{\{?[\w-]+\}\}?|\$\{?\w+\}?|\[[\w-]+\]|\bSKILL_[A-Z]+)"?/([\w./-]+)`)
+	folderName = pattern(`(<[\w /.-]+>|\{\{?[\w-]+\}\}?|\$\{?\w+\}?|\[[\w-]+\]|\bSKILL_[A-Z]+|/?\bpath/to/[\w-]*skill[\w-]*)("?)/([\w./-]+)`)
 )
 
 func isProgramName(word string) bool { return programName().MatchString(word) }
@@ -44,20 +44,21 @@ func (f *found) isCommand(text string) bool {
 
 // withPlaceholders turns the placeholders that people write into shell.
 func (f *found) withPlaceholders(text string) string {
-	if !strings.ContainsAny(text, "<{$[_") {
+	if !strings.ContainsAny(text, "<{$[_") && !strings.Contains(text, "path/to/") {
 		return text
 	}
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "${baseDir}", "{baseDir}"), "{baseDir}", "${CLAUDE_SKILL_DIR}")
 	text = strings.ReplaceAll(text, "{${CLAUDE_SKILL_DIR}}", "${CLAUDE_SKILL_DIR}")
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		if len(f.files) > 1 && strings.Contains(line, "/") && (strings.ContainsAny(line, "<{$[") || strings.Contains(line, "SKILL_")) {
+		if len(f.files) > 1 && strings.Contains(line, "/") && (strings.ContainsAny(line, "<{$[") || strings.Contains(line, "SKILL_") || strings.Contains(line, "path/to/")) {
 			line = folderName().ReplaceAllStringFunc(line, func(match string) string {
-				folder, name, _ := strings.Cut(match, "/")
+				parts := folderName().FindStringSubmatch(match)
+				folder, quote, name := parts[1], parts[2], parts[3]
 				if f.files[name] == nil || !strings.Contains(strings.ToLower(folder), "skill") && folder[0] == '$' {
 					return match
 				}
-				return "${CLAUDE_SKILL_DIR}" + folder[len(strings.TrimSuffix(folder, `"`)):] + "/" + name
+				return "${CLAUDE_SKILL_DIR}" + quote + "/" + name
 			})
 		}
 		if strings.Contains(line, "<") || strings.Contains(line, "{{") || strings.Contains(line, "${input") {

@@ -51,9 +51,40 @@ type drafter struct {
 	grants   map[string]Grant
 }
 
-// draft returns the narrowest grants that a skill's code needs and its declaration
+// draftProject returns the Project grant, and then the reach that a skill needs and its declaration lacks.
+func draftProject(skill Skill, f *found) ([]Grant, error) {
+	s, err := surveyOf(skill.ID, withProject(skill.Declaration), f)
+	if err != nil {
+		return nil, err
+	}
+	d := drafter{declared: *cmp.Or(skill.Declaration, &manifest.Declaration{}), grants: map[string]Grant{}}
+	for _, r := range s.list {
+		if r.Entry != "" && !r.Example && (r.Guard == Asked || r.Guard == Confined) {
+			d.add(r.Entry, (&manifest.Problem{File: r.File, Line: r.Line, Message: "to " + r.What}).Error(), r.Risk)
+		}
+	}
+	if len(d.grants) > maxDrafted {
+		return nil, errTooManyGrants
+	}
+	d.dropCovered()
+	if hasProject(skill.Declaration) {
+		return d.sorted(), nil
+	}
+	return append([]Grant{projectGrant}, d.sorted()...), nil
+}
+
+var (
+	projectGrant     = Grant{Entry: manifest.Project, Why: "to read, write and run programs in the project"}
+	errTooManyGrants = fmt.Errorf("the skill's code needs more than %d grants; split the skill, or write broader grants by hand", maxDrafted)
+)
+
+func (d *drafter) sorted() []Grant {
+	return slices.SortedFunc(maps.Values(d.grants), func(a, b Grant) int { return cmp.Compare(a.Entry, b.Entry) })
+}
+
+// draftList returns the narrowest grants that a skill's code needs and its closed list
 // lacks, in order. It offers no bare Bash or WebFetch, and nothing that is blocked.
-func draft(skill Skill, f *found) ([]Grant, error) {
+func draftList(skill Skill, f *found) ([]Grant, error) {
 	d := drafter{declared: *cmp.Or(skill.Declaration, &manifest.Declaration{}), grants: map[string]Grant{}}
 	if skill.Declaration == nil {
 		d.fromProse(f)
@@ -73,12 +104,12 @@ func draft(skill Skill, f *found) ([]Grant, error) {
 			d.fromHints(j, f)
 		}
 		if len(d.grants) > maxDrafted {
-			return nil, fmt.Errorf("the skill's code needs more than %d grants; split the skill, or write broader grants by hand", maxDrafted)
+			return nil, errTooManyGrants
 		}
 		if len(d.grants) == before || round == rounds {
 			d.keepProject(j.project)
 			d.dropCovered()
-			return slices.SortedFunc(maps.Values(d.grants), func(a, b Grant) int { return cmp.Compare(a.Entry, b.Entry) }), nil
+			return d.sorted(), nil
 		}
 	}
 }

@@ -14,11 +14,12 @@ var exampleFences = map[string]string{
 	"typescript": ".ts", "ts": ".ts", "tsx": ".tsx",
 }
 
-// examples judges the Python and JavaScript in Markdown. Most of it shows the user's
-// own program, in fragments and with made-up hosts, so it needs no grant. But an agent
-// may run it, so what is blocked or reaches for credentials counts.
-func (j *judgement) examples(f *found) {
-	shown := &found{files: f.files, done: f.done, started: f.started, downloaded: f.downloaded, budget: f.budget}
+// exampleCalls reads the Python and JavaScript in Markdown, once.
+func (f *found) exampleCalls() []call {
+	if f.shown != nil {
+		return f.shown.calls
+	}
+	shown := &found{files: f.files, done: f.done, started: f.started, downloaded: f.downloaded, launching: f.launching, budget: f.budget}
 	for _, b := range f.examples {
 		if !f.spend(b.start, stepsPerExample, 0) {
 			continue
@@ -30,8 +31,16 @@ func (j *judgement) examples(f *found) {
 			shown.uses(b.start, js.Scan(extension, code))
 		}
 	}
-	apart := &judgement{declaration: j.declaration, rules: j.rules, used: j.used, listed: map[Use]bool{}}
-	apart.calls(shown)
+	f.shown = shown
+	return shown.calls
+}
+
+// examples judges those. Most show the user's own program, in fragments and with made-up
+// hosts, so they need no grant. But an agent may run one, so what is blocked or reaches
+// for credentials counts.
+func (j *judgement) examples(f *found) {
+	apart := &judgement{found: f, declaration: j.declaration, rules: j.rules, used: j.used, listed: map[Use]bool{}}
+	apart.calls(f.exampleCalls())
 	for _, finding := range apart.report.Findings {
 		if finding.Kind == KindBlocked || finding.Kind == KindSecrets {
 			finding.Message = "in an example, " + finding.Message

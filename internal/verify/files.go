@@ -78,9 +78,20 @@ type found struct {
 	// frontmatter and prose are the parts of the SKILL.md that are not code.
 	frontmatter string
 	prose       []string
-	calls       []call
-	// examples are the fences of Python and JavaScript, which are read apart.
+	// guesses are the calls that only sentences or well-known clients suggest.
+	calls, guesses []call
+	// examples are the fences of Python and JavaScript. They are read apart, into shown.
 	examples []*fence
+	shown    *found
+	// inHook is the file whose frontmatter's hooks are being read, and firstHook is where a skill's first one is.
+	inHook    string
+	firstHook place
+	// leadIn is the last line of prose, if it introduces what follows. inToolList says that the prose is a declaration.
+	leadIn     string
+	inToolList bool
+	// listening says that some code is a server. launching says of each file of code whether it may start one.
+	listening bool
+	launching map[string]bool
 	// unread is the code that could not be read.
 	unread, hidden []Finding
 
@@ -96,7 +107,7 @@ type found struct {
 
 func scan(files []manifest.Content, meter *worker.Meter) *found {
 	f := &found{skillFile: "SKILL.md", files: make(map[string]*manifest.Content, len(files)), done: map[[2]string]bool{}, started: map[[2]string]bool{}}
-	f.downloaded = map[[2]string]bool{}
+	f.downloaded, f.launching = map[[2]string]bool{}, map[string]bool{}
 	f.budget = &budget{meter: meter, work: map[string]*work{}}
 	for i := range files {
 		f.files[files[i].Path] = &files[i]
@@ -157,7 +168,11 @@ func (f *found) packageScripts(name, text string) {
 func (f *found) source(name, lang, text string) {
 	if key := [2]string{name, lang}; !f.done[key] && lang != langData && f.fits(name, f.files[name].Data) {
 		f.done[key] = true
+		before := len(f.calls)
 		f.code(place{file: name, line: 1}, lang, text)
+		if lang != programs.Markdown {
+			f.guessFromCode(name, text, f.calls[before:])
+		}
 	}
 }
 

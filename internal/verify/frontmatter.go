@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -91,8 +92,11 @@ func (f *found) hooks(name, front string) {
 	if err != nil {
 		f.cannotRead(place{name, 1}, KindUnreadable, "hooks", "the frontmatter's hooks cannot be read: "+err.Error())
 	}
+	f.inHook = name
+	defer func() { f.inHook = "" }()
 	for _, command := range valuesOf(hooks, "command") {
 		at := place{name, command.Line}
+		f.firstHook = cmp.Or(f.firstHook, at)
 		if command.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 			at.line++
 		}

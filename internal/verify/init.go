@@ -29,7 +29,7 @@ Write the steps here, with commands in shell blocks. ` + "`clawguard init`" + ` 
 
 ## Allowed Tools
 
-- Read
+- %s
 `
 
 var notInLabel = pattern(`[^a-z0-9]+`)
@@ -49,17 +49,21 @@ type Plan struct {
 }
 
 // Init drafts the declaration of the skill in a folder, or a new skill if the
-// folder is empty or missing. Nothing changes until [Plan.Apply].
-func Init(dir string) (*Plan, error) {
+// folder is empty or missing. It drafts the Project grant and reach, unless strict
+// is set or the author has written a closed list. Nothing changes until [Plan.Apply].
+func Init(dir string, strict bool) (*Plan, error) {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name()[0] != '.' }) {
-		return start(dir)
+		return start(dir, strict)
 	}
 	read, err := manifest.Read(dir, "")
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; name a skill's folder, or an empty one to start a skill in", err)
 	} else if err != nil {
 		return nil, err
+	}
+	if strict && hasProject(&read.Declaration) {
+		return nil, fmt.Errorf("%s declares %s, so its list is not closed; delete that entry first, or leave out --strict", read.File, manifest.Project)
 	}
 	p := &Plan{File: read.File}
 	if p.before, err = os.ReadFile(filepath.Join(read.Dir, filepath.Base(read.File))); err != nil {
@@ -79,7 +83,11 @@ func Init(dir string) (*Plan, error) {
 	}
 	job := newJob(skill)
 	defer job.close()
-	drafted, err := job.ask(skill.Declaration, true)
+	wanted := forProjectDraft
+	if strict || isClosedList(read) {
+		wanted = forListDraft
+	}
+	drafted, err := job.ask(skill, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -89,20 +97,31 @@ func Init(dir string) (*Plan, error) {
 			return nil, err
 		}
 	}
-	p.Report, err = job.report(skill.Declaration)
+	p.Report, err = job.report(skill)
 	return p, err
 }
 
-func start(dir string) (*Plan, error) {
+// isClosedList reports whether an author has listed all that a skill may do.
+func isClosedList(s *manifest.Skill) bool {
+	d := &s.Declaration
+	grants := len(d.AllowedTools) + len(d.ExecBins) + len(d.FSRead) + len(d.FSWrite) + len(d.NetHosts)
+	return grants > 0 && !s.OnlyPreapproves() && !hasProject(d)
+}
+
+func start(dir string, strict bool) (*Plan, error) {
 	full, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
 	id := notInLabel().ReplaceAllString(strings.ToLower(filepath.Base(full)), "-")
 	id = cmp.Or(strings.Trim(id[:min(len(id), 63)], "-"), "my-skill")
-	p := &Plan{File: filepath.Join(dir, "SKILL.md"), New: true, Text: fmt.Sprintf(newSkill, id, id), Grants: []Grant{{Entry: "Read", Why: "a start"}}}
+	first := projectGrant
+	if strict {
+		first = Grant{Entry: "Read", Why: "a start"}
+	}
+	p := &Plan{File: filepath.Join(dir, "SKILL.md"), New: true, Text: fmt.Sprintf(newSkill, id, id, first.Entry), Grants: []Grant{first}}
 	p.after = []byte(p.Text)
-	p.Report, err = Analyze(Skill{id, &manifest.Declaration{AllowedTools: []string{"Read"}}, []manifest.Content{{Path: "SKILL.md", Data: p.after}}})
+	p.Report, err = Analyze(Skill{ID: id, Declaration: &manifest.Declaration{AllowedTools: []string{first.Entry}}, Files: []manifest.Content{{Path: "SKILL.md", Data: p.after}}})
 	return p, err
 }
 

@@ -32,7 +32,7 @@ func TestDraft(t *testing.T) {
 		"sudo ls":                                   "Bash(ls:*)",
 		"$CLAUDE_SKILL_DIR/a; '/opt/my app/run' -v": `Bash("/opt/my app/run":*), Bash(${CLAUDE_SKILL_DIR}/a:*)`,
 	} {
-		grants, err := verify.Draft(skillOf(files{"a.sh": code}, "!Bash(sudo)"))
+		grants, err := verify.DraftList(skillOf(files{"a.sh": code}, "!Bash(sudo)"))
 		require.NoError(t, err)
 		var got []string
 		for _, grant := range grants {
@@ -67,7 +67,7 @@ func TestInitOnlyAppends(t *testing.T) {
 		require.NoError(t, os.WriteFile(target, []byte(before), 0o600))
 		require.NoError(t, os.Symlink("real.txt", filepath.Join(dir, "skill.md")))
 		for range 2 {
-			plan, err := verify.Init(dir)
+			plan, err := verify.Init(dir, true)
 			require.NoError(t, err, before)
 			require.NoError(t, plan.Apply())
 			assert.Equal(t, verify.Verified, plan.Report.Verdict, before)
@@ -84,7 +84,7 @@ func TestInitOnlyAppends(t *testing.T) {
 func TestInitLosesNoEdit(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "SKILL.md")
 	require.NoError(t, os.WriteFile(file, []byte("One.\n"), 0o600))
-	plan, err := verify.Init(filepath.Dir(file))
+	plan, err := verify.Init(filepath.Dir(file), false)
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(file, []byte("Two.\n"), 0o600))
 	require.ErrorContains(t, plan.Apply(), "run the command again")
@@ -92,7 +92,7 @@ func TestInitLosesNoEdit(t *testing.T) {
 
 func TestInitStartsASkill(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "My Skill")
-	plan, err := verify.Init(dir)
+	plan, err := verify.Init(dir, true)
 	require.NoError(t, err)
 	require.NoDirExists(t, dir)
 	require.NoError(t, plan.Apply())

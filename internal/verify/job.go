@@ -25,8 +25,18 @@ type message struct {
 
 	// Declaration is JSON, which keeps an empty list apart from a missing one.
 	Declaration []byte
-	Draft       bool
+	Advisory    bool
+	Purpose     purpose
 }
+
+// purpose is what a worker is asked for.
+type purpose uint8
+
+const (
+	forReport purpose = iota
+	forProjectDraft
+	forListDraft
+)
 
 // reply holds the grants if the request was for a draft, and else the report.
 type reply struct {
@@ -65,15 +75,15 @@ func (j *job) close() {
 	}
 }
 
-// ask has a worker judge the skill under a declaration. If a file passes a limit,
+// ask has a worker judge the job's files under a skill's declaration. If a file passes a limit,
 // it becomes one that cannot be read, and a new worker starts again.
-func (j *job) ask(d *manifest.Declaration, draft bool) (*reply, error) {
-	declaration, err := json.Marshal(d)
+func (j *job) ask(skill Skill, p purpose) (*reply, error) {
+	declaration, err := json.Marshal(skill.Declaration)
 	if err != nil {
 		return nil, err
 	}
 	for {
-		answer, err := j.send(message{Declaration: declaration, Draft: draft})
+		answer, err := j.send(message{Declaration: declaration, Advisory: skill.Advisory, Purpose: p})
 		limit, ok := errors.AsType[*worker.StopError](err)
 		if !ok {
 			return answer, err
@@ -141,15 +151,19 @@ func (s *server) handle(r *message, meter *worker.Meter) any {
 
 func (s *server) answer(r *message, meter *worker.Meter) (answer reply, err error) {
 	skill := s.skill
+	skill.Advisory = r.Advisory
 	if err := json.Unmarshal(r.Declaration, &skill.Declaration); err != nil {
 		return answer, err
 	}
 	if s.found == nil {
 		s.found = scan(skill.Files, meter)
 	}
-	if r.Draft {
-		answer.Grants, err = draft(skill, s.found)
-	} else {
+	switch r.Purpose {
+	case forProjectDraft:
+		answer.Grants, err = draftProject(skill, s.found)
+	case forListDraft:
+		answer.Grants, err = draftList(skill, s.found)
+	default:
 		answer.Report, err = analyze(skill, s.found)
 	}
 	return answer, err

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,9 +16,8 @@ var (
 	protections = sync.OnceValues(func() (*policy.Policy, error) {
 		return policy.Imagine(policy.Place{Workspace: workspace, Home: home})
 	})
-	secretName = pattern(`(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|MNEMONIC|PAT)$`)
-	useKinds   = [...]string{action.Use: "tool", action.Exec: "program", action.Read: "read", action.Write: "write", action.Net: "host"}
-	verbs      = [...]string{action.Use: "calls", action.Exec: "runs", action.Read: "reads", action.Write: "writes", action.Net: "reaches"}
+	useKinds = [...]string{action.Use: "tool", action.Exec: "program", action.Read: "read", action.Write: "write", action.Net: "host"}
+	verbs    = [...]string{action.Use: "calls", action.Exec: "runs", action.Read: "reads", action.Write: "writes", action.Net: "reaches"}
 	// ofShell are variables that say nothing about a skill.
 	ofShell = split("HOME PWD OLDPWD IFS RANDOM SECONDS LINENO UID EUID PPID OPTIND PIPESTATUS OSTYPE BASH_VERSION")
 )
@@ -33,6 +31,7 @@ type need struct {
 
 // judgement is what one declaration makes of a skill's calls.
 type judgement struct {
+	found       *found
 	declaration *manifest.Declaration
 	rules       *policy.Rules
 	report      Report
@@ -45,27 +44,32 @@ type judgement struct {
 	project *need
 }
 
-func judge(id string, d *manifest.Declaration, f *found) (*judgement, error) {
+// compile returns a declaration's rules in the imaginary project, which has no remotes.
+func compile(id string, d *manifest.Declaration) (*policy.Rules, error) {
 	base, err := protections()
 	if err != nil {
 		return nil, err
 	}
-	j := &judgement{declaration: cmp.Or(d, &manifest.Declaration{}), used: map[string]bool{}, listed: map[Use]bool{}}
-	if j.rules, err = base.Compile(policy.Skill{ID: id, Dir: skillDir, Declaration: j.declaration}); err != nil {
+	return base.Compile(policy.Skill{ID: id, Dir: skillDir, Declaration: d, Remotes: []string{}})
+}
+
+func judge(id string, d *manifest.Declaration, f *found) (j *judgement, err error) {
+	j = &judgement{found: f, declaration: d, used: map[string]bool{}, listed: map[Use]bool{}}
+	if j.rules, err = compile(id, d); err != nil {
 		return nil, err
 	}
-	j.calls(f)
+	j.calls(f.calls)
 	return j, nil
 }
 
-func (j *judgement) calls(f *found) {
-	defer f.meter.Charge("")
+func (j *judgement) calls(calls []call) {
+	defer j.found.meter.Charge("")
 	commanded := map[place]bool{}
-	for _, c := range f.calls {
+	for _, c := range calls {
 		commanded[c.place] = commanded[c.place] || c.actions != nil
 	}
-	for _, c := range f.calls {
-		f.meter.Charge(c.file)
+	for _, c := range calls {
+		j.found.meter.Charge(c.file)
 		if c.actions == nil {
 			j.tool(c, commanded[c.place])
 			continue
@@ -99,7 +103,7 @@ func (j *judgement) step(n need) {
 	if s.Role == action.Mention {
 		does = "names " + subject
 	}
-	if p := s.Protection; p != nil {
+	if p := s.Protection; p != nil && !j.found.isOwnServer(n.file, s) {
 		if s.Role == action.Variable {
 			does = "uses $" + subject
 		}
@@ -147,11 +151,26 @@ func (j *judgement) noteRuling(n need, subject, does string) {
 		}
 	case !denies(ruling):
 		j.used[ruling.Rule] = true
+	case n.step.Role == action.Builtin && !n.step.Filter:
+		j.builtin(n, ruling)
 	case ruling.Reason == policy.InBlockedTools:
 		j.find(n.place, KindBlocked, subject, fmt.Sprintf("it %s, and the skill blocks %s", does, ruling.Rule))
 	default:
 		j.missing = append(j.missing, n)
 		j.find(n.place, KindNotGranted, subject, fmt.Sprintf("it %s, which the skill does not grant", does))
+	}
+}
+
+// builtin records the denial of one of the shell's own commands, once for each file and rule.
+func (j *judgement) builtin(n need, ruling *policy.Ruling) {
+	kind, message := KindBlocked, "it uses the shell, and the skill blocks "+ruling.Rule
+	if ruling.Reason != policy.InBlockedTools {
+		kind, message = KindNotGranted, "it uses the shell, and the skill grants no command"
+		j.missing = append(j.missing, n)
+	}
+	if key := (Use{File: n.file, Kind: kind, Subject: ruling.Rule}); !j.listed[key] {
+		j.listed[key] = true
+		j.find(n.place, kind, toolOf[action.Exec], message)
 	}
 }
 
@@ -189,7 +208,7 @@ func (j *judgement) variable(at place, name string) {
 	}
 	grant := "Env(" + name + ")"
 	j.used[grant] = true
-	if secretName().MatchString(name) && !j.declaresEnv(name) {
+	if programs.LooksSecret(name) && !j.declaresEnv(name) {
 		j.report.Notes = append(j.report.Notes, at.finding(KindSecretEnv, name, "it reads $"+name+", which looks like a secret; declare it as "+grant))
 	}
 }
@@ -234,7 +253,8 @@ func subjectOf(s *policy.Step) string {
 }
 
 // unused lists the grants that allowed nothing, and that the prose does not call for.
-func (j *judgement) unused(f *found) {
+// Beside the Project grant, only reach can be to spare.
+func (j *judgement) unused(f *found, s *survey) {
 	d := j.declaration
 	grants := slices.Clone(d.AllowedTools)
 	for key, scopes := range map[string][]string{
@@ -253,7 +273,10 @@ func (j *judgement) unused(f *found) {
 		}
 	}
 	for _, grant := range grants {
-		if !j.used[grant] && !spans[grant] {
+		if hasProject(d) && (s.requested(grant).Kind == 0 || strings.Contains(grant, "*") && !strings.HasPrefix(grant, "WebFetch")) {
+			continue
+		}
+		if !j.used[grant] && !s.used[grant] && !spans[grant] {
 			j.report.Unused = append(j.report.Unused, place{file: f.skillFile}.finding(KindUnused, grant, "no code uses "+grant+"; remove it unless the prose needs it"))
 		}
 	}

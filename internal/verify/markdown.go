@@ -31,6 +31,7 @@ func (f *found) markdown(name, text string) {
 	if name == f.skillFile {
 		f.frontmatter = front
 	}
+	f.leadIn, f.inToolList = "", false
 	var open *fence
 	var examples []string // the marks of the open fences that hold Markdown
 	var previous string
@@ -93,6 +94,12 @@ func (b *fence) add(line string) {
 }
 
 func (f *found) fenced(b *fence) {
+	for i, line := range b.lines {
+		f.namedTools(b.start.plus(i+1), line)
+		if b.label == "http" || slices.Contains(plainFences, b.label) {
+			f.fetches(b.start.plus(i+1), line)
+		}
+	}
 	if exampleFences[b.label] != "" {
 		f.examples = append(f.examples, b)
 		return
@@ -156,6 +163,7 @@ func (f *found) proseLine(at place, previous, line string) {
 	if at.file == f.skillFile {
 		f.prose = append(f.prose, line)
 	}
+	f.sentences(at, line)
 	if hasPrompt(line) && f.isCommand(strings.TrimSpace(line)[2:]) {
 		f.documentedCommands(at, []string{strings.TrimSpace(line)[2:]})
 		return

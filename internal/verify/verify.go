@@ -1,8 +1,9 @@
 // Package verify holds what a skill's files do against what the skill declares.
 // It is offline, runs nothing, and gives the same report on any machine.
 //
-// Call [Analyze] for a verdict, and [Init] for the grants that a skill lacks.
-// Both read the skill into the calls that its code amounts to, and have the
+// Call [ReachOf] for what a skill asks for beyond the project, [Analyze] for that
+// and a verdict, and [Init] for the grants that it lacks.
+// All read the skill into the calls that its code amounts to, and have the
 // policy package judge those in a workspace that does not exist.
 //
 // The files may be a stranger's, so they are read in a worker with limits of time
@@ -22,9 +23,30 @@ import (
 // Skill is what is analysed.
 type Skill struct {
 	ID string
-	// Declaration is nil if the skill declares nothing, and so is granted nothing.
+	// Declaration is nil if the skill declares nothing.
 	Declaration *manifest.Declaration
-	Files       []manifest.Content
+	// Advisory says that it is only an allowed-tools list, and not published.
+	Advisory bool
+	Files    []manifest.Content
+}
+
+// Terms say what a host holds a skill to.
+type Terms string
+
+// The terms.
+const (
+	// ProjectTerms are the Project grant, with whatever the skill requests beside it.
+	ProjectTerms Terms = "project"
+	// ListTerms are a closed list.
+	ListTerms Terms = "list"
+)
+
+// heldTo returns the declaration under which a host judges the skill.
+func (s Skill) heldTo() *manifest.Declaration {
+	if s.Declaration == nil || s.Advisory {
+		return withProject(s.Declaration)
+	}
+	return s.Declaration
 }
 
 // Verdict says how a skill's code stands to its declaration.
@@ -36,7 +58,7 @@ const (
 	Verified Verdict = "VERIFIED"
 	// Inconclusive means that some code cannot be read, or reaches for credentials.
 	Inconclusive Verdict = "INCONCLUSIVE"
-	// Mismatch means that something found is not granted, or is blocked.
+	// Mismatch means that something found is not granted, or is blocked. The Project grant covers all but reach.
 	Mismatch Verdict = "CAPABILITY_MISMATCH"
 )
 
@@ -112,6 +134,8 @@ type Use struct {
 // and never nil.
 type Report struct {
 	Verdict Verdict `json:"verdict"`
+	HeldTo  Terms   `json:"heldTo"`
+	Reach   []Reach `json:"reach"`
 	// Findings are what set the verdict.
 	Findings []Finding `json:"findings"`
 	// Protected is what a built-in protection would stop.
@@ -130,15 +154,18 @@ type Report struct {
 func Analyze(skill Skill) (*Report, error) {
 	j := newJob(skill)
 	defer j.close()
-	return j.report(skill.Declaration)
+	return j.report(skill)
 }
 
-func (j *job) report(d *manifest.Declaration) (*Report, error) {
-	answer, err := j.ask(d, false)
+func (j *job) report(skill Skill) (*Report, error) {
+	answer, err := j.ask(skill, forReport)
 	if limit, ok := errors.AsType[*worker.StopError](err); ok {
 		finding := Finding{File: cmp.Or(limit.File, "SKILL.md"), Kind: KindUnreadable, Subject: j.id,
 			Message: "the skill as a whole cannot be read: " + limit.Error() + "; split or simplify it"}
 		answer = &reply{Report: Report{Verdict: Inconclusive, Findings: []Finding{finding}}}
+		unread := describe(unreadCode, place{file: finding.File}, origin{from: FromCode})
+		unread.Guard = Confined
+		answer.Report.Reach = []Reach{unread}
 	} else if err != nil {
 		return nil, err
 	}
@@ -146,7 +173,10 @@ func (j *job) report(d *manifest.Declaration) (*Report, error) {
 	for _, list := range r.lists() {
 		*list = append([]Finding{}, *list...)
 	}
-	r.Uses = append([]Use{}, r.Uses...)
+	r.Uses, r.Reach = append([]Use{}, r.Uses...), append([]Reach{}, r.Reach...)
+	if r.HeldTo = ListTerms; hasProject(skill.heldTo()) {
+		r.HeldTo = ProjectTerms
+	}
 	return r, nil
 }
 
@@ -156,17 +186,27 @@ func (r *Report) lists() []*[]Finding {
 
 // analyze is the worker's part of [Analyze].
 func analyze(skill Skill, found *found) (Report, error) {
-	j, err := judge(skill.ID, skill.Declaration, found)
+	held := skill.heldTo()
+	j, err := judge(skill.ID, held, found)
+	if err != nil {
+		return Report{}, err
+	}
+	s, err := surveyOf(skill.ID, held, found)
 	if err != nil {
 		return Report{}, err
 	}
 	r := &j.report
+	r.Reach = s.list
 	if skill.Declaration == nil {
 		r.Findings = append(r.Findings, Finding{File: found.skillFile, Kind: KindUndeclared, Subject: skill.ID,
-			Message: "the skill declares nothing; `clawguard init` drafts a declaration"})
+			Message: "there is no declaration to hold its files to; `clawguard init` drafts one"})
+	} else if hasProject(held) {
+		for _, x := range s.lacking {
+			j.find(place{x.File, x.Line}, KindNotGranted, x.Entry, "it would "+x.What+", and the skill does not declare "+x.Entry)
+		}
 	}
 	j.examples(found)
-	j.unused(found)
+	j.unused(found, s)
 	r.Findings, r.Hidden = slices.Concat(r.Findings, found.unread, found.passed), found.hidden
 	for _, list := range r.lists() {
 		*list = ordered(*list)

@@ -116,7 +116,7 @@ func TestAnExampleNeedsNoGrantButHidesNoHarm(t *testing.T) {
 		report := analyze(t, texts, "!wallet.transfer", "!Bash(git push:*)")
 		assert.Equal(t, c.findings, brief(report.Findings), c.code)
 		assert.Equal(t, c.notes, brief(report.Notes), c.code)
-		grants, err := verify.Draft(skillOf(texts))
+		grants, err := verify.DraftList(skillOf(texts))
 		require.NoError(t, err)
 		assert.Empty(t, grants, c.code)
 	}

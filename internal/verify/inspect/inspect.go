@@ -35,7 +35,7 @@ func Skill(ctx context.Context, client *registry.Client, network, skill, name st
 	if r.Verification, err = compare.Verify(ctx, client, dir, name); err != nil {
 		return nil, err
 	}
-	if r.Report, err = verify.Analyze(verify.Skill{ID: r.id(), Declaration: r.Declaration, Files: r.Files}); err != nil {
+	if r.Report, err = verify.Analyze(verify.Skill{ID: r.id(), Declaration: r.Declaration, Advisory: r.Advisory, Files: r.Files}); err != nil {
 		return nil, fmt.Errorf("%s: %w", skill, err)
 	}
 	if len(r.Files) == 0 {

@@ -1,0 +1,290 @@
+package verify
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/programs"
+	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/manifest"
+)
+
+// maxReach is the most reach that is listed for a skill.
+const maxReach = 2 * maxDrafted
+
+var (
+	// standIn matches the words that authors put where the user's own host, path or package goes.
+	standIn = pattern(`(?i)(^|[/(:.@_-])(your|my|owner|org|path/to|placeholder|username|package[-_]?name)([/)._-]|$)|\((package|pkg)\)|\.\.\.|xxx`)
+	// exampleHost matches the names that are reserved for documents.
+	exampleHost = pattern(`(^|\.)example(\.(com|org|net))?$`)
+	unreadCode  = reach.Reach{Kind: reach.Hidden, Target: "code that cannot be read beforehand"}
+)
+
+// survey lists a skill's reach. The policy finds it, by judging each call under the Project grant alone.
+type survey struct {
+	*found
+	// project are the rules of that grant, and held those of the skill's own declaration.
+	project, held *policy.Rules
+	// entries are that declaration's grants.
+	entries []string
+	list    []Reach
+	seen    map[Reach]bool
+	// lacking is the reach of commands and code that the declaration does not grant, and used the grants that some reach needs.
+	lacking []Reach
+	used    map[string]bool
+}
+
+// origin says where some calls were found.
+type origin struct {
+	from Source
+	// example marks what the skill may never do, and guessed what only a pattern in some text suggests.
+	example, guessed bool
+}
+
+func surveyOf(id string, d *manifest.Declaration, f *found) (s *survey, err error) {
+	s = &survey{found: f, entries: d.AllowedTools, seen: map[Reach]bool{}, used: map[string]bool{}}
+	if s.project, err = compile(id, withProject(nil)); err != nil {
+		return nil, err
+	}
+	if s.held, err = compile(id, d); err != nil {
+		return nil, err
+	}
+	defer f.meter.Charge("")
+	for _, c := range f.calls {
+		s.call(c, s.originOf(c.file))
+	}
+	for _, c := range f.guesses {
+		o := s.originOf(c.file)
+		o.guessed = true
+		s.call(c, o)
+	}
+	for _, c := range f.exampleCalls() {
+		s.call(c, origin{from: FromProse, example: true})
+	}
+	s.unreadCode()
+	s.declaration(d)
+	s.dropRepeats()
+	return s, nil
+}
+
+// originOf tells code from prose, and the pages that an agent follows from those that it may look things up in.
+func (s *survey) originOf(file string) origin {
+	folders := strings.Split(path.Dir(file), "/")
+	if lang := programs.LanguageOfFile(file); lang == nil || lang.Name != programs.Markdown {
+		return origin{from: FromCode, example: slices.ContainsFunc(folders, sampleFolders.Has) && !s.isStarted(file)}
+	}
+	return origin{from: FromProse, example: !strings.EqualFold(path.Base(file), "SKILL.md") && folders[0] != "commands" && folders[0] != "agents"}
+}
+
+// sampleFolders hold code that is there to be read, or to test the skill.
+const sampleFolders programs.Set = "examples example samples tests test __tests__ evals fixtures"
+
+// isStarted reports whether one of the skill's commands runs a file.
+func (s *survey) isStarted(file string) bool {
+	return slices.ContainsFunc([]string{langData, programs.Shell, programs.Python, programs.JavaScript}, func(lang string) bool {
+		return s.started[[2]string{file, lang}]
+	})
+}
+
+func explain(rules *policy.Rules, c call) []policy.Step {
+	if c.actions != nil {
+		return rules.ExplainActions(c.tool, c.actions)
+	}
+	served := servedTool(c.tool)
+	_, steps := rules.Explain(&served)
+	return steps[:min(1, len(steps))]
+}
+
+// servedTool returns a call of a tool by name, with its server if the name is mcp__SERVER__TOOL or mcp__SERVER.
+func servedTool(name string) policy.Call {
+	rest, isMCP := strings.CutPrefix(name, "mcp__")
+	if !isMCP {
+		return policy.Call{Tool: name}
+	}
+	server, tool, _ := strings.Cut(rest, "__")
+	return policy.Call{Tool: cmp.Or(tool, "*"), Served: &policy.Served{Server: server}}
+}
+
+func (s *survey) call(c call, o origin) {
+	s.meter.Charge(c.file)
+	steps := explain(s.project, c)
+	var held []policy.Step
+	printing := false // the last command was a builtin such as echo, whose words are only text
+	for i := range steps {
+		step := &steps[i]
+		if len(step.Argv) > 0 {
+			printing = step.Role == action.Builtin
+		}
+		if step.Role == action.Mention && printing {
+			continue
+		}
+		for _, x := range s.reachOf(c, step, o) {
+			if held == nil {
+				held = explain(s.held, c)
+			}
+			r := describe(x, c.plus(int(step.Line)), o)
+			r.Guard = s.outcome(c, &held[i], x, o)
+			if s.add(r) && r.Entry != "" && !o.example && !o.guessed && (r.Guard == Asked || r.Guard == Confined) {
+				s.lacking = append(s.lacking, r)
+			}
+		}
+	}
+}
+
+// reachOf returns the reach of a step, with entries that hold on any machine.
+func (s *survey) reachOf(c call, step *policy.Step, o origin) (found []reach.Reach) {
+	switch p := step.Protection; {
+	case s.isOwnServer(c.file, step):
+		return nil
+	case p != nil && p.Reach == nil:
+		return []reach.Reach{{Kind: reach.HostCommand, Target: "something that touches ClawGuard itself (" + subjectOf(step) + ")"}}
+	case p != nil:
+		return p.Reach
+	case step.Manifest == nil:
+		return nil
+	case step.Role == action.Mention && (step.Kind != action.Net || exampleHost().MatchString(step.URL.Host)):
+		return nil
+	}
+	for _, x := range step.Manifest.Reach {
+		switch {
+		case c.actions == nil && x.Kind == reach.Server:
+			x = policy.ReachOfEntry(c.tool)
+		case step.Kind == action.Read || step.Kind == action.Write:
+			x = fileReach(x, step)
+		case x.Kind == reach.Repository && x.Entry != "" && o.from == FromCode: // the sandbox sees only the host
+			host, _, _ := strings.Cut(x.Target, "/")
+			x = reach.Of(reach.Host, host, "WebFetch", "domain:"+host)
+		}
+		if x.Kind != 0 && isMeant(x, step, o) {
+			found = append(found, x)
+		}
+	}
+	return found
+}
+
+// isMeant reports whether some reach is more than an accident of how a script or a document is written.
+func isMeant(x reach.Reach, step *policy.Step, o origin) bool {
+	switch {
+	case step.Kind == action.Exec && step.Unknown: // it is listed with the code that cannot be read
+		return false
+	case step.Role == action.Variable: // code hands its whole environment to what it starts, and the sandbox filters that
+		return step.Action.Target != "*" && step.Action.Target == strings.ToUpper(step.Action.Target)
+	case o.from != FromProse || x.Kind == reach.Download:
+		return true
+	}
+	// The agent fills in a document's placeholders.
+	return x.Entry != "" && (x.Kind == reach.Tool || !standIn().MatchString(x.Entry))
+}
+
+// fileReach narrows the reach of a path to that path or, if only its start is known, to that folder.
+// It returns the zero value for the whole home, and for other skills' files.
+func fileReach(x reach.Reach, step *policy.Step) reach.Reach {
+	name, inside := step.Path, ""
+	if i := strings.IndexAny(name, "*?[{"); i >= 0 {
+		name, inside = path.Dir(name[:i]+"x"), "/**"
+	} else if name == "" {
+		name, inside = x.Target, "/**"
+	}
+	if paths.Within(workspace, name) || paths.Within(name, imaginaryRoot) && !paths.Within(name, home) && !paths.Within(name, path.Dir(workspace)) {
+		return reach.Reach{}
+	}
+	if name == home {
+		return reach.Reach{}
+	}
+	return reach.Of(x.Kind, name, toolOf[step.Kind], name+inside)
+}
+
+func describe(x reach.Reach, at place, o origin) Reach {
+	x.Target = shown(x.Target)
+	r := Reach{Entry: shown(x.Entry), What: x.What(), From: o.from, File: at.file, Line: at.line, Example: o.example, Kind: x.Kind}
+	switch {
+	case x.Protected() && x.Kind != reach.Loopback && x.Kind != reach.Private:
+		r.Entry, r.Risk = "", x.Risk()
+	case x == reach.UnknownHost:
+		r.Risk = "its files do not say where it sends data"
+	case x.Span() == reach.Once, x.Kind == reach.Private:
+		r.Risk = x.Risk()
+	}
+	return r
+}
+
+// outcome says what becomes of some reach, given its step under the skill's own declaration.
+func (s *survey) outcome(c call, held *policy.Step, x reach.Reach, o origin) Outcome {
+	ruling := held.Manifest
+	switch {
+	case c.hook:
+		return Unguarded
+	case x.Protected():
+		return Protected
+	case denies(ruling):
+		return Denied
+	case ruling == nil || !slices.ContainsFunc(ruling.Reach, func(other reach.Reach) bool { return other.Kind == x.Kind || other.Kind == reach.Repository }):
+	case x.Entry != "" && slices.Contains(s.entries, shown(x.Entry)):
+	case o.from == FromCode && x.Kind != reach.Tool && x.Kind != reach.Server:
+		return Confined
+	default:
+		return Asked
+	}
+	if s.used[shown(x.Entry)] = true; ruling != nil {
+		s.used[ruling.Rule] = true
+	}
+	return Declared
+}
+
+// add lists some reach, and reports whether it is new.
+func (s *survey) add(r Reach) bool {
+	key := Reach{Entry: cmp.Or(r.Entry, r.What), From: r.From, Guard: r.Guard, Example: r.Example}
+	if s.seen[key] || len(s.list) == maxReach {
+		return false
+	}
+	s.seen[key], s.list = true, append(s.list, r)
+	return true
+}
+
+// unreadCode lists the code that may do anything, as far as can be told.
+func (s *survey) unreadCode() {
+	list := func(at place, x reach.Reach) {
+		o := s.originOf(at.file)
+		r := describe(x, at, o)
+		if r.Guard = Asked; o.from == FromCode {
+			r.Guard = Confined
+		}
+		s.add(r)
+	}
+	for _, c := range s.calls {
+		downloads := slices.ContainsFunc(c.actions, func(a action.Action) bool { return policy.Step{Target: policy.Target{Action: a}}.Downloads() })
+		for _, a := range c.actions {
+			switch {
+			case a.Kind != action.Exec || !a.Unknown:
+			case downloads && strings.HasPrefix(a.Target, "a script from"):
+				list(c.plus(int(a.Line)), reach.Reach{Kind: reach.Download, Target: "a script from a pipe"})
+			case strings.HasPrefix(a.Target, "a script from"):
+				list(c.plus(int(a.Line)), unreadCode)
+			}
+		}
+	}
+	for _, f := range slices.Concat(s.unread, s.passed) {
+		if s.originOf(f.File).from == FromCode {
+			list(place{f.File, f.Line}, unreadCode)
+		}
+	}
+	if s.firstHook.file != "" {
+		s.add(Reach{What: "have the host run the commands under hooks in its frontmatter", From: FromDeclaration, File: s.firstHook.file, Line: s.firstHook.line,
+			Guard: Unguarded, Risk: "they run with all your access, and no guard sees them", Kind: reach.Command})
+	}
+}
+
+// dropRepeats leaves out each example of what the skill asks for anyway, and puts the rest in order of file and line.
+func (s *survey) dropRepeats() {
+	asked := map[string]bool{}
+	for _, r := range s.list {
+		asked[r.What] = asked[r.What] || !r.Example
+	}
+	s.list = slices.DeleteFunc(s.list, func(r Reach) bool { return r.Example && asked[r.What] })
+	slices.SortStableFunc(s.list, func(a, b Reach) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+}
