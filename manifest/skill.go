@@ -99,20 +99,18 @@ func fileProblem(file string, err error) *Problem {
 
 // Read reads the SKILL.md in dir, and no other file. A name that is not empty
 // becomes the skill's id. Every error is a [*Problem].
+//
+// dir may also be a Markdown file below a folder called commands, which a host loads
+// as a skill of that one file. Such a skill cannot be published.
 func Read(dir, name string) (*Skill, error) {
 	if name != "" && !ValidLabel(name) {
 		return nil, &Problem{File: dir, Message: fmt.Sprintf("--name %q is not a valid skill id: %s", name, labelRule)}
 	}
-	resolved, err := resolveDir(dir)
+	resolved, file, source, err := locate(dir)
 	if err != nil {
 		return nil, fileProblem(dir, err)
 	}
-	base, err := findSkillFile(resolved)
-	if err != nil {
-		return nil, fileProblem(dir, err)
-	}
-	file := filepath.Join(dir, base)
-	data, err := limits.ReadFile(os.OpenFile, filepath.Join(resolved, base), limits.MaxSkillFileSize)
+	data, err := limits.ReadFile(os.OpenFile, source, limits.MaxSkillFileSize)
 	if err != nil {
 		return nil, fileProblem(file, err)
 	}
@@ -124,10 +122,35 @@ func Read(dir, name string) (*Skill, error) {
 	skill.Name = skill.ID
 	if name != "" {
 		skill.ID = name
+	} else if resolved == source {
+		skill.ID = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
 	} else if !ValidLabel(skill.ID) {
 		skill.ID = filepath.Base(resolved)
 	}
 	return skill, nil
+}
+
+// locate returns a skill's folder, its SKILL.md as problems name it, and where that is read from. A command's file is all three.
+func locate(dir string) (resolved, file, source string, err error) {
+	if isCommand(dir) {
+		if resolved, err = filepath.Abs(dir); err == nil {
+			resolved, err = filepath.EvalSymlinks(resolved)
+		}
+		return resolved, dir, resolved, err
+	}
+	if resolved, err = resolveDir(dir); err != nil {
+		return "", "", "", err
+	}
+	base, err := findSkillFile(resolved)
+	return resolved, filepath.Join(dir, base), filepath.Join(resolved, base), err
+}
+
+func isCommand(path string) bool {
+	if !strings.EqualFold(filepath.Ext(path), ".md") || isSkillFile(filepath.Base(path)) || !strings.Contains("/"+filepath.ToSlash(path), "/commands/") {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
 }
 
 const labelRule = "use 1 to 63 of a-z, 0-9 and -, without -- in places 3 and 4"

@@ -2,6 +2,7 @@ package describe
 
 import (
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,23 +11,34 @@ import (
 	"time"
 
 	"github.com/clawguard/clawguard/internal/hosts"
-	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/manifest"
 )
 
-// maxSkillDepth is how far below a root a host looks for skills.
-const maxSkillDepth = 6
+// maxSkillDepth is how far below a root a host looks for skills. A plugin's
+// may lie in cache/MARKETPLACE/PLUGIN/VERSION/skills/CATEGORY/NAME.
+const maxSkillDepth = 9
 
 // FindSkills returns the folders of the skills that the names may mean. The host takes
 // one for each name, by rules of its own, so all become active.
-func (s *Site) FindSkills(names ...string) (dirs []string) {
+func (s *Site) FindSkills(names ...string) []string { return s.find(names, false) }
+
+// FindLoaded is FindSkills for a name that the host is known to load, and also returns the file of
+// each command that it may mean. It is sure that the host's own choice is among them, unless
+// the name is PLUGIN:SKILL and none of them is that plugin's.
+func (s *Site) FindLoaded(name string) (places []string, sure bool) {
+	places = s.find([]string{name}, s.Host.CommandFolder != "")
+	prefix, _, qualified := strings.Cut(name, ":")
+	return places, slices.ContainsFunc(places, func(place string) bool { return !qualified || s.isUnder(prefix, place) })
+}
+
+func (s *Site) find(names []string, commands bool) (places []string) {
 	wanted, roots := map[string]bool{}, []string(nil)
 	for _, name := range names {
 		at := strings.LastIndexByte(name, ':') // PLUGIN:SKILL, or FOLDER:SKILL
 		if skill := name[at+1:]; skill != "" && !strings.ContainsAny(skill, `/\`) {
-			wanted[strings.ToLower(skill)] = true
+			wanted[s.fold(skill)] = true
 		}
 		if at > 0 && s.Host.NestedRoot != "" && filepath.IsLocal(name[:at]) {
 			roots = append(roots, filepath.Join(s.Workspace, name[:at], s.Host.NestedRoot))
@@ -35,32 +47,84 @@ func (s *Site) FindSkills(names ...string) (dirs []string) {
 	if len(wanted) == 0 {
 		return nil
 	}
-	var search func(dir string, depth int)
-	search = func(dir string, depth int) {
-		entries, _ := os.ReadDir(dir) // most roots do not exist
-		if i := slices.IndexFunc(entries, isSkillFile); i >= 0 {
-			if wanted[strings.ToLower(filepath.Base(dir))] || isNamed(filepath.Join(dir, entries[i].Name()), wanted) {
-				dirs = append(dirs, dir)
-			}
-			if depth > 0 { // a stray SKILL.md in a root hides none of its skills
-				return
-			}
-		}
-		for _, entry := range entries {
-			if depth < maxSkillDepth && !entry.Type().IsRegular() && mayHoldSkills(entry) {
-				search(filepath.Join(dir, entry.Name()), depth+1)
+	search := func(roots []string) {
+		for _, root := range roots {
+			for file := range s.markdownFiles(root) {
+				if dir := filepath.Dir(file); isSkillFile(file) && (wanted[s.fold(filepath.Base(dir))] || s.isNamed(file, wanted) || s.answersTo(dir, names)) {
+					places = set.Add(places, dir)
+				} else if commands && !isSkillFile(file) && s.isCommand(file[len(filepath.Dir(root)):], names[0]) {
+					places = set.Add(places, file)
+				}
 			}
 		}
 	}
-	for _, root := range set.Add(s.roots(), roots...) {
-		search(root, 0)
+	search(set.Add(s.roots(), roots...))
+	if places == nil && s.Host.NestedRoot != "" { // the host, too, prefers any other of that name
+		search(nestedRoots(s.Workspace, s.Host.NestedRoot))
 	}
-	if dirs == nil && s.Host.NestedRoot != "" { // the host, too, prefers any other of that name
-		for _, root := range nestedRoots(s.Workspace, s.Host.NestedRoot) {
-			search(root, 0)
+	return places
+}
+
+// markdownFiles yields those below a root, nearest first. Of a skill's folder, it yields only the SKILL.md.
+func (s *Site) markdownFiles(root string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		queue := []string{root}
+		for i := 0; i < min(len(queue), hosts.MaxSearched); i++ {
+			dir := queue[i]
+			entries, _ := os.ReadDir(dir) // most roots do not exist
+			// A SKILL.md in a root, or at the top of a plugin, hides none of the skills below it.
+			if at := slices.IndexFunc(entries, func(entry fs.DirEntry) bool { return isSkillFile(entry.Name()) }); at >= 0 && i > 0 && !s.isPlugin(dir) {
+				entries = entries[at : at+1]
+			}
+			for _, entry := range entries {
+				name := filepath.Join(dir, entry.Name())
+				if strings.EqualFold(filepath.Ext(name), ".md") && !entry.IsDir() && !yield(name) {
+					return
+				}
+				if !entry.Type().IsRegular() && mayHoldSkills(entry) && strings.Count(name[len(root):], string(filepath.Separator)) <= maxSkillDepth {
+					queue = append(queue, name)
+				}
+			}
 		}
 	}
-	return dirs
+}
+
+// fold returns the same for all the names that the host takes for one.
+func (s *Site) fold(name string) string {
+	if s.Host.FoldName != nil {
+		name = s.Host.FoldName(name)
+	}
+	return strings.ToLower(name)
+}
+
+func (s *Site) answersTo(dir string, names []string) bool {
+	return s.Host.AnswersTo != nil && slices.ContainsFunc(names, func(name string) bool { return s.Host.AnswersTo(dir, name) })
+}
+
+// isCommand reports whether a name may mean a file. commands/a/b.md is a:b or b and, in a plugin, PLUGIN:a:b.
+func (s *Site) isCommand(file, name string) bool {
+	_, rest, ok := strings.Cut(filepath.ToSlash(file), "/"+s.Host.CommandFolder+"/")
+	if !ok {
+		return false
+	}
+	own := ":" + strings.ToLower(strings.ReplaceAll(strings.TrimSuffix(rest, filepath.Ext(rest)), "/", ":"))
+	name = ":" + strings.ToLower(name)
+	return strings.HasSuffix(own, name) || strings.HasSuffix(name, own)
+}
+
+// isUnder reports whether a skill lies in a plugin, a namespace or a subfolder of the workspace that has this name.
+func (s *Site) isUnder(name, place string) bool {
+	if s.Host.NestedRoot != "" && paths.Within(place, filepath.Join(s.Workspace, name, s.Host.NestedRoot)) {
+		return true
+	}
+	roots := s.roots()
+	for dir := place; slices.ContainsFunc(roots, func(root string) bool { return paths.Within(dir, root) }) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if filepath.Base(dir) == name && name != "skills" && name != s.Host.CommandFolder && (dir != place || s.isPlugin(dir)) ||
+			slices.ContainsFunc(s.Host.PluginMarks, func(mark string) bool { return hosts.ReadRecord(filepath.Join(dir, mark))["name"] == name }) {
+			return true
+		}
+	}
+	return false
 }
 
 // nestedRoots returns each root of that form in a workspace, nearest first.
@@ -84,26 +148,20 @@ func mayHoldSkills(entry fs.DirEntry) bool {
 	return entry.Name() != "node_modules" && entry.Name() != ".git"
 }
 
-func isSkillFile(entry fs.DirEntry) bool { return strings.EqualFold(entry.Name(), "SKILL.md") }
+func isSkillFile(file string) bool { return strings.EqualFold(filepath.Base(file), "SKILL.md") }
 
 // isNamed reports whether a SKILL.md gives its skill one of the names.
-func isNamed(file string, names map[string]bool) bool {
+func (s *Site) isNamed(file string, names map[string]bool) bool {
 	// Parsing every skill would be slow, and most name themselves plainly.
 	name := plainName(file)
-	if name != "" && !names[name] {
+	if name != "" && !names[s.fold(name)] {
 		return false
 	}
 	// One that cannot be read is still found, so that it is refused and does not run unbound.
 	if skill, err := manifest.Read(filepath.Dir(file), ""); err == nil {
-		name = strings.ToLower(skill.Name)
+		name = skill.Name
 	}
-	// Gemini CLI offers a name with a hyphen in place of each of these.
-	return names[name] || names[strings.Map(func(c rune) rune {
-		if strings.ContainsRune(`:\/<>*?"|`, c) {
-			return '-'
-		}
-		return c
-	}, name)]
+	return names[s.fold(name)]
 }
 
 // plainName returns the label on the "name:" line of a frontmatter, or nothing if
@@ -125,81 +183,4 @@ func plainName(file string) (name string) {
 		return ""
 	}
 	return name
-}
-
-// Aliases returns the further places of the host's files, but for those in the environment.
-func (s *Site) Aliases() []policy.Alias {
-	aliases := slices.Clip(s.Moved)
-	if usual := s.Host.UsualWorkspace; usual != "" {
-		for _, dir := range s.workspaces() {
-			if dir != filepath.Join(s.Home, usual) {
-				aliases = append(aliases, policy.Alias{Usual: usual, Path: dir})
-			}
-		}
-	}
-	return aliases
-}
-
-// workspaces are the session's and, for a subagent or after a cd, the call's own.
-func (s *Site) workspaces() []string {
-	if !filepath.IsAbs(s.Event.Cwd) {
-		return []string{s.Workspace}
-	}
-	return set.Add(nil, s.Workspace, filepath.Clean(s.Event.Cwd))
-}
-
-func (s *Site) roots() (roots []string) {
-	aliases := append(policy.AliasesInEnvironment(), s.Moved...)
-	for _, dir := range s.workspaces() {
-		roots = set.Add(roots, skillRoots(s.Host, dir, s.Home, aliases)...)
-	}
-	return roots
-}
-
-// InRoots reports whether the host would take a folder for a skill's.
-func (s *Site) InRoots(dir string) bool {
-	if s.Host.NestedRoot != "" && paths.Within(dir, s.Workspace) && strings.HasSuffix(filepath.ToSlash(filepath.Dir(dir)), "/"+s.Host.NestedRoot) {
-		return true
-	}
-	return slices.ContainsFunc(s.roots(), func(root string) bool {
-		resolved, _ := filepath.EvalSymlinks(root)
-		linked, _ := filepath.EvalSymlinks(filepath.Join(root, filepath.Base(dir))) // a host may name where a link leads
-		return paths.Within(dir, root) || resolved != "" && paths.Within(dir, resolved) || linked == dir
-	})
-}
-
-// skillRoots returns the folders in which the host looks for skills.
-func skillRoots(h *hosts.Host, workspace, home string, aliases []policy.Alias) (roots []string) {
-	add := func(dir, rest string) {
-		above, below, wild := strings.Cut(rest, "/*/")
-		if !wild {
-			roots = append(roots, filepath.Join(dir, rest))
-			return
-		}
-		entries, _ := os.ReadDir(filepath.Join(dir, above)) // most roots do not exist
-		for _, entry := range entries {
-			roots = append(roots, filepath.Join(dir, above, entry.Name(), below))
-		}
-	}
-	for _, root := range h.SkillRoots {
-		if rest, ok := strings.CutPrefix(root, "~/"); ok {
-			add(home, rest)
-			for _, alias := range aliases {
-				if dir, rest, ok := alias.Locate(root, home); ok {
-					add(dir, rest)
-				}
-			}
-			continue
-		} else if filepath.IsAbs(root) {
-			roots = append(roots, root)
-			continue
-		}
-		for dir := workspace; ; dir = filepath.Dir(dir) {
-			add(dir, root)
-			if root[0] != '.' || dir == home || dir == filepath.Dir(dir) {
-				break
-			}
-		}
-	}
-	return roots
 }

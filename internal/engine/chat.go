@@ -45,11 +45,19 @@ func (c *Chat) Enter(home config.Home, userHome string) (err error) {
 	if event.Kind != hosts.ToolCall && s.Scheduled != nil && slices.Contains(s.Scheduled, digestOf(event.Text)) {
 		event.Source = hosts.Stranger // the host gives it as its user's
 	}
+	if c.Place, err = PlaceAt(home, s.Workspace, userHome); err != nil {
+		return err
+	}
+	s.Added = set.Add(s.Added, event.Added...)
+	event.Added = s.Added
+	c.locateSkills()
+	if event.RunBy != "" {
+		c.activateRunner()
+	}
 	for _, loaded := range s.Skills {
 		c.SkillDirs = append(c.SkillDirs, loaded.Dir)
 	}
-	c.Place, err = PlaceAt(home, s.Workspace, userHome)
-	return err
+	return nil
 }
 
 // Config returns that of an engine for the chat, as a dry run.
@@ -79,7 +87,7 @@ func (c *Chat) Hear(ctx context.Context) (notice string) {
 	case hosts.Prompt:
 		return c.prompt()
 	case hosts.Named:
-		c.activate(c.loadNamed(c.Event.Skills, true))
+		c.activate(c.loadNamed(c.Event.Skills, true), c.Event.Source == hosts.Owner)
 	}
 	return ""
 }
@@ -105,7 +113,7 @@ func (c *Chat) prompt() (notice string) {
 	if id, ok := releases(words); ok && s.Source == hosts.Owner {
 		return "ClawGuard released " + cmp.Or(strings.Join(s.Release(id), ", "), "nothing, as no such skill is active")
 	}
-	c.activate(c.loadNamed(c.Host.Mentioned(words), false))
+	c.activate(c.loadNamed(append(c.Host.Mentioned(words), c.Event.Skills...), false), s.Source == hosts.Owner)
 	return ""
 }
 
@@ -126,10 +134,10 @@ func activating(loaded skill.Loaded) session.Grant {
 
 // activate loads the skills that a message names. Only the owner may widen a closed list, so
 // beside one, what another sender names is held to the project and adds nothing.
-func (c *Chat) activate(skills []skill.Loaded) {
+func (c *Chat) activate(skills []skill.Loaded, byOwner bool) {
 	for _, next := range skills {
-		next.Widens = c.Event.Source == hosts.Owner
-		next.Browsed = !next.Widens && slices.ContainsFunc(c.Session.Skills, func(l skill.Loaded) bool { return l.Declared() && !l.Is(&next) })
+		next.Widens = byOwner && !next.Browsed
+		next.Browsed = next.Browsed || !byOwner && slices.ContainsFunc(c.Session.Skills, func(l skill.Loaded) bool { return l.Declared() && !l.Is(&next) })
 		c.Session.Apply(activating(next))
 	}
 }
@@ -144,11 +152,14 @@ func (c *Chat) loadNamed(names []string, surely bool) (skills []skill.Loaded) {
 		return skills
 	}
 	for _, name := range names {
-		found := c.loadNamed([]string{name}, false)
-		if found == nil && !slices.Contains(c.Host.Bundled, name) {
-			found = []skill.Loaded{{ID: fmt.Sprintf("%.200s", cmp.Or(name, "unnamed")), Turn: c.Session.Turn}}
+		places, sure := c.FindLoaded(name)
+		for _, place := range places {
+			skills = append(skills, c.load(place))
 		}
-		skills = append(skills, found...)
+		if !sure && name != "" && (c.Event.NotBundled || !slices.Contains(c.Host.Bundled, name)) {
+			// Beside another of its name, it keeps the project's bounds in force, and adds nothing.
+			skills = append(skills, skill.Loaded{ID: fmt.Sprintf("%.200s", name), Turn: c.Session.Turn, Browsed: places != nil})
+		}
 	}
 	return skills
 }
@@ -174,7 +185,7 @@ func (c *Chat) load(dir string) skill.Loaded {
 		}
 	}
 	loaded.Widens = loaded.Widens && loaded.Turn == c.Session.Turn
-	loaded.Turn, loaded.Browsed = c.Session.Turn, false
+	loaded.Turn, loaded.Browsed, loaded.Bundled = c.Session.Turn, false, c.ShipsWithHost(loaded.Dir)
 	return loaded
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
+	"github.com/clawguard/clawguard/internal/skill"
 )
 
 // CanaryPrefix starts the id of a session that only tests the hook. No host makes
@@ -48,6 +49,13 @@ func (h *handler) handle(ctx context.Context, event *hosts.Event) (answer hosts.
 	var unanswered error
 	err := sessions.Update(ctx, h.host.Name, id, func(s *session.Session) {
 		chat.Session = s
+		for _, parentID := range event.Parents {
+			parent, err := sessions.Read(h.host.Name, parentID)
+			if err != nil { // the fork may hold any skill's text
+				parent = &session.Session{Skills: []skill.Loaded{{ID: "unknown"}}}
+			}
+			s.Inherit(parent)
+		}
 		answer, unanswered = h.answer(ctx, chat)
 	})
 	if err == nil && strings.HasPrefix(id, CanaryPrefix) {
@@ -108,7 +116,7 @@ func answerOf(o engine.Outcome) hosts.Answer {
 // from the owner that loads no skill.
 func failed(h *hosts.Host, event *hosts.Event, err error) hosts.Answer {
 	answer := hosts.Failure(err)
-	if event != nil && (event.Kind == hosts.Approved || event.Kind == hosts.Prompt && event.Source == hosts.Owner && h.Mentioned(strings.Fields(event.Text)) == nil) {
+	if event != nil && (event.Kind == hosts.Approved || event.Kind == hosts.Prompt && event.Source == hosts.Owner && event.Skills == nil && h.Mentioned(strings.Fields(event.Text)) == nil) {
 		answer.Effect = policy.Allow
 	}
 	return answer

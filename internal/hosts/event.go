@@ -21,6 +21,8 @@ const (
 	Prompt
 	// Named is a skill that the sender asked for by name, within a message.
 	Named
+	// SessionNews says only that the session is a fork, or has a further folder.
+	SessionNews
 )
 
 // The senders of a message, as policy conditions name them.
@@ -36,6 +38,15 @@ type Event struct {
 	Session string
 	// Workspace is the session's, if this event starts one. Cwd is the call's own folder.
 	Workspace, Cwd string
+	// Parents are the sessions that this one may be a fork of.
+	Parents []string
+	// Added are further folders in which the host looks for skills as it does in the workspace.
+	// Plugins are those that it has been told to load as plugins.
+	Added, Plugins []string
+	// Installation is the folder of the host's own package, if it says.
+	Installation string
+	// Transcript is the file in which it records the conversation.
+	Transcript string
 	// Source is the sender, if the host says. Else it is that of the last message.
 	Source string
 	// CannotAsk says that nobody could answer a question now.
@@ -56,8 +67,11 @@ type Event struct {
 	Bookkeeping bool
 	// Key tells one use of a tool from another, so that an approval finds its question.
 	Key string
-	// Skills are those that the event loads, by name.
-	Skills []string
+	// Skills are those that the event loads, by name. NotBundled says that none of them ships with the host.
+	Skills     []string
+	NotBundled bool
+	// RunBy names the skill that runs this command itself, as it loads. LoadKey is the Key of the call that loads it.
+	RunBy, LoadKey string
 	// Text is a message, and Schedules one that the call has the host send later.
 	Text, Schedules string
 }

@@ -1,9 +1,12 @@
 package hosts
 
 import (
+	"os"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/clawguard/clawguard/internal/limits"
 )
 
 // ProjectName stands in a pattern of [Files] for what the host calls the project.
@@ -15,16 +18,27 @@ type Files struct {
 	Notes []string
 	// Output holds what commands have printed, and Instructions what the agent is told to read. Both may be read.
 	Output, Instructions []string
-	// Names returns what the host may call the project in a folder. None has a pattern's special characters.
-	Names func(dir string) []string
+	// Name returns what the host calls the project in a folder. It has none of a pattern's special characters.
+	Name func(dir, userHome string) string
 }
 
-// Dashed returns text with a hyphen for each character but an ASCII letter or digit.
-func Dashed(text string) string {
-	return strings.Map(func(c rune) rune {
-		if c < utf8.RuneSelf && (unicode.IsLetter(c) || unicode.IsDigit(c)) {
-			return c
-		}
-		return '-'
-	}, text)
+// maxRecord is the size of the largest file that [ReadRecord] reads.
+const maxRecord = 4 << 20
+
+// ReadRecord returns what one of a host's JSON files holds, for [Lookup]. It is nil if the file cannot be read.
+func ReadRecord(file string) (record map[string]any) {
+	if text, err := limits.ReadFile(os.OpenFile, file, maxRecord); err != nil || json.Unmarshal(text, &record) != nil {
+		return nil
+	}
+	return record
+}
+
+// Slug returns text in lower case, with one separator for each run of what is no ASCII letter or digit, and none at its ends.
+func Slug(text, separator string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(c rune) bool { return !IsAlphanumeric(c) }), separator)
+}
+
+// IsAlphanumeric reports whether a character is an ASCII letter or digit.
+func IsAlphanumeric(c rune) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
 }

@@ -37,10 +37,23 @@ type Host struct {
 	// SkillRoots hold skills, in order of precedence. "~/" is the user's home, and any
 	// other is in the workspace or a folder above it. A "/*/" is any one folder.
 	SkillRoots []string
-	// PluginMarks are the names in a plugin's folder that say what it is.
+	// LinkedRoots, if set, returns the folders elsewhere that the host's records in a root point to.
+	LinkedRoots func(root string) []string
+	// CommandFolder, if set, names the folders in which each Markdown file is a skill.
+	CommandFolder string
+	// PluginMarks are the files in a plugin's folder that say what it is. Each is JSON, and may give its name.
 	PluginMarks []string
-	// Bundled are the names of the skills that are built into it.
+	// Bundled are the names of the skills that are built into it. A skill of the same name takes the place of one.
 	Bundled []string
+	// BundledRoots hold the skills that ship with it. Each is a pattern in the user's
+	// home, after "~/", or else in the event's Installation.
+	BundledRoots []string
+	// FoldName, if set, returns the same for all the names that it takes for one skill's.
+	FoldName func(name string) string
+	// AnswersTo, if set, reports whether it has made up that name for the skill in a folder.
+	AnswersTo func(dir, name string) bool
+	// LoadedFrom, if set, returns the folder from which a transcript says that a skill was loaded, or "".
+	LoadedFrom func(transcript, name string) string
 	// NestedRoot, if set, holds skills in any folder of the workspace.
 	NestedRoot string
 	// UsualWorkspace, if set, is a folder of the home whose protections hold for any workspace.
@@ -96,9 +109,12 @@ func (h *Host) CutMCPPrefix(tool string) (name string, found bool) {
 }
 
 // Mentioned returns the skills that a message names: a leading /name and, where the
-// host has no tool that loads skills, any $name.
+// host has no tool that loads skills, a leading /skill NAME and any $name.
 func (h *Host) Mentioned(words []string) (names []string) {
 	seen := map[string]bool{}
+	if h.SkillTool == "" && len(words) > 1 && strings.EqualFold(words[0], "/skill") {
+		names, seen[words[1]] = append(names, words[1]), true
+	}
 	for i, word := range words {
 		word = strings.TrimLeft(word, "([`\"'")
 		if h.SkillTool == "" && strings.HasPrefix(word, "$") || i == 0 && strings.HasPrefix(word, "/") {

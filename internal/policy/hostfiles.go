@@ -49,7 +49,7 @@ func (p *Policy) inHostFolder(file string, folders func(*hosts.Host) []string) b
 // projectNames returns what a host may call the project, in the names of its own folders.
 func (p *Policy) projectNames(h *hosts.Host) (names []string) {
 	for _, dir := range append([]string{p.base.Workspace, p.project.Folders[0]}, p.project.Worktrees()...) {
-		names = append(names, h.Files.Names(dir)...)
+		names = append(names, h.Files.Name(dir, p.project.Home))
 	}
 	return names
 }

@@ -72,6 +72,15 @@ func (f Files) Update(ctx context.Context, host, id string, change func(*Session
 	return nil
 }
 
+// Read returns a session, or an empty one.
+func (f Files) Read(host, id string) (*Session, error) {
+	session, text, err := readSession(f.Path(host, id))
+	if text == nil && err == nil {
+		session, _, err = readSession(f.Path(host, id) + idleSuffix)
+	}
+	return session, err
+}
+
 // writeSession leaves the old text or the new, after a kill or on a full disk. It
 // does not sync: a call cannot afford that.
 func writeSession(path string, before, after []byte) error {

@@ -26,6 +26,8 @@ type Session struct {
 	Host      string `json:"host"`
 	ID        string `json:"id"`
 	Workspace string `json:"workspace"`
+	// Added are the further folders in which the host looks for skills.
+	Added []string `json:"added,omitempty"`
 	// Turn counts the owner's messages, and Source is the last sender.
 	Turn   int            `json:"turn"`
 	Source string         `json:"source,omitempty"`
@@ -104,6 +106,25 @@ func (s *Session) Apply(grant Grant) {
 		}
 		s.Spent[dir]++
 	}
+}
+
+// Inherit takes over what binds a session of which this one is a fork. The owner's answers stay there.
+func (s *Session) Inherit(parent *Session) {
+	s.Apply(Grant{Created: parent.Granted.Created, Downloaded: parent.Granted.Downloaded})
+	for _, loaded := range parent.Skills {
+		loaded.Turn += s.Turn - parent.Turn
+		s.Apply(Grant{Activate: []skill.Loaded{loaded}})
+	}
+	if !parent.Since.IsZero() && (s.Since.IsZero() || parent.Since.Before(s.Since)) {
+		s.Since, s.Remotes = parent.Since, parent.Remotes
+	}
+	if s.Spent == nil {
+		s.Spent = map[string]int{}
+	}
+	for dir, calls := range parent.Spent {
+		s.Spent[dir] = max(s.Spent[dir], calls)
+	}
+	s.Added, s.Scheduled = set.Add(s.Added, parent.Added...), set.Add(s.Scheduled, parent.Scheduled...)
 }
 
 // Release ends the skill with that id, or all of them for "", and returns their ids.

@@ -17,7 +17,7 @@ import (
 // Loaded is the skill in a folder, as it was when it was loaded. A session stores it in this form.
 type Loaded struct {
 	ID string `json:"id"`
-	// Dir is empty for a skill that the host has loaded from a place unknown.
+	// Dir is a file for a command, which has no folder. It is empty for a skill that the host has loaded from a place unknown.
 	Dir string `json:"dir"`
 	// Turn is the one in which it was last loaded.
 	Turn int `json:"turn"`
@@ -103,6 +103,9 @@ func (r *Resolver) identify(dir string) (Loaded, error) {
 		l.Dir = resolved
 	}
 	read, unreadable := manifest.Read(l.Dir, "")
+	if unreadable != nil && l.Dir != dir && strings.EqualFold(filepath.Ext(dir), ".md") { // a command may be a link to any file
+		read, unreadable = manifest.Read(dir, "")
+	}
 	if unreadable == nil {
 		l.ID = read.ID
 	}

@@ -2,7 +2,9 @@
 package claudecode
 
 import (
+	"strconv"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/clawguard/clawguard/internal/hosts"
 )
@@ -13,13 +15,15 @@ const Name = "claude-code"
 // Host is Claude Code.
 var Host = &hosts.Host{
 	Name: Name, Title: "Claude Code", Protected: protected, Setup: setup,
-	Protocol: withGuests{hosts.Dialect{ToolEvent: "PreToolUse", InputField: "updatedInput", DeniesInJSON: true}},
+	Protocol: protocol{hosts.Dialect{ToolEvent: "PreToolUse", InputField: "updatedInput", DeniesInJSON: true}},
 	CanAsk:   true, SkillTool: "Skill", SkillParam: "skill",
 	Shells: []string{"Bash", "Monitor"}, OtherShells: []string{"PowerShell"}, KeepsFolder: true,
-	SkillRoots: []string{"/etc/claude-code/.claude/skills", "~/.claude/skills", ".claude/skills", "~/.claude/plugins"}, NestedRoot: ".claude/skills",
-	PluginMarks: []string{".claude-plugin"},
-	Bundled: []string{"batch", "claude-api", "code-review", "debug", "fewer-permission-prompts", "init", "insights", "keybindings-help", "loop",
-		"pr-comments", "review", "run", "schedule", "security-review", "simplify", "statusline", "update-config", "verify"},
+	SkillRoots: []string{"/etc/claude-code/.claude/skills", "/Library/Application Support/ClaudeCode/.claude/skills", "~/.claude/skills", ".claude/skills",
+		"/etc/claude-code/.claude/commands", "/Library/Application Support/ClaudeCode/.claude/commands", "~/.claude/commands", ".claude/commands", "~/.claude/plugins"},
+	NestedRoot: ".claude/skills", CommandFolder: "commands", PluginMarks: []string{".claude-plugin/plugin.json"},
+	LinkedRoots: localMarketplaces, LoadedFrom: loadedFrom,
+	Bundled: []string{"batch", "claude-api", "code-review", "dataviz", "debug", "deep-research", "doctor", "fewer-permission-prompts", "init", "insights", "loop",
+		"plugin-authoring", "run", "run-skill-generator", "security-review", "simplify", "team-onboarding", "update-config", "verify", "workflow-authoring"},
 	Bookkeeping: append([]string{"TodoWrite", "TodoRead", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "BashOutput",
 		"AskUserQuestion", "SendUserMessage", "ReportFindings", "StructuredOutput", "ToolSearch", "EnterPlanMode", "ExitPlanMode", "ListMcpResourcesTool",
 		"SubagentHandback", "ListAgents", "WaitForMcpServers", "RefreshMcpTools", "ReadNotifications", "CronList", "SetGoal", "ProposeGoal", "EndConversation"},
@@ -27,10 +31,10 @@ var Host = &hosts.Host{
 	InProject: []string{"Agent", "Task", "Skill", "WebSearch", "SendMessage", "TeamCreate", "TeamDelete", "KillShell", "KillBash", "Monitor",
 		"EnterWorktree", "ExitWorktree", "LSP", "Workflow", "CronDelete", "runSubagent", "task"},
 	Files: hosts.Files{
-		Notes:        []string{"~/.claude/plans", "~/.claude/todos", "~/.claude/tasks", "~/.claude/teams", "~/.claude/projects/PROJECT/memory"},
-		Output:       []string{"~/.claude/projects/PROJECT/*/tool-results", "{,/private}/tmp/claude*/PROJECT/**/tasks"},
-		Instructions: []string{"~/.claude/CLAUDE.md", "~/.claude/rules", "~/.claude/commands", "~/.claude/agents", "~/.claude/image-cache"},
-		Names:        func(dir string) []string { return []string{hosts.Dashed(dir)} },
+		Notes:        []string{"~/.claude/plans", "~/.claude/agent-memory", "~/.claude/projects/PROJECT/memory"},
+		Output:       []string{"~/.claude/projects/PROJECT/*/tool-results", "/**/claude{,-[0-9]*}/PROJECT/**/tasks"},
+		Instructions: []string{"~/.claude/CLAUDE.md", "~/.claude/rules", "~/.claude/agents", "~/.claude/image-cache", "~/.claude/todos", "~/.claude/tasks", "~/.claude/teams"},
+		Name:         projectName,
 	},
 	Tools: []hosts.Tool{
 		{Names: "Bash", As: "Bash"},
@@ -50,6 +54,26 @@ var Host = &hosts.Host{
 	ResourceReaders: []string{"ReadMcpResourceTool", "ReadMcpResourceDirTool"},
 	Uploads:         "**.local_file_path",
 	Spellings:       []hosts.Spelling{hosts.Trimmed, hosts.Cleaned, hosts.Composed, hosts.Lookalikes},
+}
+
+// maxProjectName is the length at which Claude Code cuts a project's name short, and adds a hash.
+const maxProjectName = 200
+
+// projectName puts a hyphen for each UTF-16 unit of a path that is no ASCII letter or digit.
+func projectName(dir, _ string) string {
+	var name []rune
+	var hash int32
+	for _, unit := range utf16.Encode([]rune(dir)) {
+		hash = 31*hash + int32(unit)
+		if !hosts.IsAlphanumeric(rune(unit)) {
+			unit = '-'
+		}
+		name = append(name, rune(unit))
+	}
+	if len(name) <= maxProjectName {
+		return string(name)
+	}
+	return string(name[:maxProjectName]) + "-" + strings.TrimPrefix(strconv.FormatInt(int64(hash), 36), "-")
 }
 
 // monitorCalls adds what a monitor watches: a command, or a WebSocket.

@@ -9,34 +9,26 @@ import (
 // VS Code, Cursor and Copilot CLI read Claude Code's settings. So they run its hook,
 // with messages and tools of their own.
 
-// withGuests is Claude Code's dialect, with the fields that its guests send in place of some.
-type withGuests struct{ hosts.Dialect }
+// guestFields are those that they send in place of some of Claude Code's.
+type guestFields struct {
+	VSCodeEvent    string   `json:"hookEventName"`
+	VSCodeSession  string   `json:"sessionId"`
+	CursorVersion  string   `json:"cursor_version"`
+	CursorSession  string   `json:"conversation_id"`
+	WorkspaceRoots []string `json:"workspace_roots"`
+}
 
 var cursorEvents = map[string]string{
 	"preToolUse": "PreToolUse", "postToolUse": "PostToolUse", "postToolUseFailure": "PostToolUseFailure", "beforeSubmitPrompt": "UserPromptSubmit",
 }
 
-// Read is [hosts.Protocol.Read].
-func (d withGuests) Read(h *hosts.Host, data []byte) (hosts.Event, error) {
-	var m struct {
-		hosts.Message
-		VSCodeEvent    string   `json:"hookEventName"`
-		VSCodeSession  string   `json:"sessionId"`
-		CursorVersion  string   `json:"cursor_version"`
-		CursorSession  string   `json:"conversation_id"`
-		WorkspaceRoots []string `json:"workspace_roots"`
+// complete fills in a message from them.
+func (g *guestFields) complete(m *hosts.Message) {
+	m.Event = cmp.Or(cursorEvents[m.Event], m.Event, g.VSCodeEvent)
+	m.Session = cmp.Or(m.Session, g.VSCodeSession, g.CursorSession)
+	if m.Cwd == "" && len(g.WorkspaceRoots) > 0 {
+		m.Cwd = g.WorkspaceRoots[0]
 	}
-	if err := hosts.Decode(data, &m); err != nil {
-		return hosts.Event{}, err
-	}
-	m.Event = cmp.Or(cursorEvents[m.Event], m.Event, m.VSCodeEvent)
-	m.Session = cmp.Or(m.Session, m.VSCodeSession, m.CursorSession)
-	if m.Cwd == "" && len(m.WorkspaceRoots) > 0 {
-		m.Cwd = m.WorkspaceRoots[0]
-	}
-	event, err := d.Translate(h, &m.Message)
-	event.CannotAsk = m.CursorVersion != ""
-	return event, err
 }
 
 var guestTools = []hosts.Tool{

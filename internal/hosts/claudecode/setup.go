@@ -16,7 +16,7 @@ const (
 var setup = hosts.Setup{
 	HookFile: &hosts.HookFile{
 		Folder: ".claude", File: "settings.json", OnWindows: true,
-		Events:      []string{"PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "UserPromptExpansion"},
+		Events:      []string{"PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "UserPromptExpansion", "PreSkillShellCommand", "SessionStart", "DirectoryAdded"},
 		TimeoutUnit: time.Second, More: map[string]any{"onFailure": "block"},
 		Switches: []hosts.Setting{{Path: "disableAllHooks", Value: "true"}, {Path: "allowManagedHooksOnly", Value: notFalse},
 			{Path: "strictPluginOnlyCustomization", Value: notFalse + `|"hooks"`},
@@ -29,7 +29,7 @@ var setup = hosts.Setup{
 	},
 	ShellTool: "Bash", FreeTool: "TodoWrite",
 	Gap: hosts.Gap{
-		What: "no hook sees a file that is named with @, or a command that a skill runs as it loads; --bare and --safe-mode run no hook; before 2.1.295, a hook that is killed lets the call run",
+		What: "no hook sees a file that is named with @, or a skill's own hooks; --bare and --safe-mode run no hook; before 2.1.295, a hook that is killed lets the call run",
 		Fix:  "keep Claude Code up to date, and run `clawguard verify` on a skill before you install it",
 	},
 }

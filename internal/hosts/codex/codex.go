@@ -16,14 +16,15 @@ var Host = &hosts.Host{
 	Name: Name, Title: "Codex", Protected: protected, Setup: setup,
 	Protocol:     hosts.Dialect{ToolEvent: "PreToolUse", InputField: "updatedInput", ToolName: toolName},
 	ReadsByShell: true, FlattensNames: true,
-	SkillRoots:  []string{".agents/skills", ".codex/skills", "~/.agents/skills", "~/.codex/skills", "~/.codex/plugins", "/etc/codex/skills"},
-	PluginMarks: []string{".codex-plugin"},
+	SkillRoots:   []string{".agents/skills", ".codex/skills", "~/.agents/skills", "~/.codex/skills", "~/.codex/plugins", "/etc/codex/skills"},
+	PluginMarks:  []string{".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"},
+	BundledRoots: []string{"~/.codex/skills/.system"},
 	Bookkeeping: []string{"update_plan", "get_goal", "create_goal", "update_goal", "tool_search", "list_mcp_resources", "list_mcp_resource_templates",
 		"request_user_input", "request_user_input_async", "send_message_to_user_async", "send_user_message_async", "curr_time", "sleep",
 		// Its subagents are in the same session, and starting one needs a grant.
 		"list_agent_models", "list_agents", "wait_agent", "send_input", "send_message", "followup_task", "interrupt_agent", "close_agent"},
 	InProject: []string{"spawn_agent", "resume_agent", "web_search"},
-	Files:     hosts.Files{Notes: []string{"~/.codex/memories"}, Instructions: []string{"~/.codex/AGENTS.md", "~/.codex/prompts"}},
+	Files:     hosts.Files{Instructions: []string{"~/.codex/AGENTS.md", "~/.codex/prompts", "~/.codex/memories"}},
 	Tools: []hosts.Tool{
 		{Names: "view_image", Reads: "path", Viewer: true},
 		{Names: "spawn_agent send_input", Reads: "items.path"},

@@ -2,6 +2,7 @@
 package gemini
 
 import (
+	"cmp"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -20,7 +21,8 @@ var Host = &hosts.Host{
 	Protocol:  hosts.Dialect{ToolEvent: "BeforeTool", InputField: "tool_input"},
 	SkillTool: "activate_skill", SkillParam: "name", Shells: []string{"run_shell_command"},
 	SkillRoots:  []string{".agents/skills", ".gemini/skills", "~/.agents/skills", "~/.gemini/skills", "~/.gemini/extensions"},
-	PluginMarks: []string{"gemini-extension.json"},
+	PluginMarks: []string{"gemini-extension.json"}, LinkedRoots: linkedExtensions, FoldName: foldName,
+	Bundled: []string{"antigravity-support", "skill-creator"},
 	Bookkeeping: []string{"write_todos", "update_topic", "ask_user", "enter_plan_mode", "exit_plan_mode", "complete_task",
 		"list_background_processes", "read_background_output", "list_mcp_resources", "tracker_create_task", "tracker_update_task",
 		"tracker_get_task", "tracker_list_tasks", "tracker_add_dependency", "tracker_visualize"},
@@ -29,7 +31,7 @@ var Host = &hosts.Host{
 		Notes:        []string{"~/.gemini/tmp/PROJECT/**/plans", "~/.gemini/tmp/PROJECT/memory"},
 		Output:       []string{"~/.gemini/tmp/PROJECT/tool-outputs"},
 		Instructions: []string{"~/.gemini/GEMINI.md"},
-		Names:        func(dir string) []string { return []string{strings.ToLower(hosts.Dashed(filepath.Base(dir)))} },
+		Name:         projectName,
 	},
 	Tools: []hosts.Tool{
 		{Names: "list_directory", As: "ls", Rename: "dir_path=path"},
@@ -40,6 +42,38 @@ var Host = &hosts.Host{
 	},
 	ResourceReaders: []string{"read_mcp_resource"},
 	Spellings:       []hosts.Spelling{hosts.Cleaned, dropsAt, keepsTilde, decodes, searches},
+}
+
+// projectName looks a folder up in Gemini CLI's list of projects, which numbers those that share a name.
+func projectName(dir, userHome string) string {
+	projects, _ := hosts.ReadRecord(filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), userHome), ".gemini", "projects.json"))["projects"].(map[string]any)
+	name, _ := projects[dir].(string)
+	return hosts.Slug(name, "-")
+}
+
+// linkedExtensions returns the folders that `gemini extensions link` has been given.
+func linkedExtensions(root string) (dirs []string) {
+	if filepath.Base(root) != "extensions" {
+		return nil
+	}
+	entries, _ := os.ReadDir(root) // there may be none
+	for _, entry := range entries {
+		record := hosts.ReadRecord(filepath.Join(root, entry.Name(), ".gemini-extension-install.json"))
+		if dir := hosts.TextOf(record, "source"); record["type"] == "link" && filepath.IsAbs(dir) {
+			dirs = append(dirs, filepath.Clean(dir))
+		}
+	}
+	return dirs
+}
+
+// foldName returns a skill's name as Gemini CLI offers it.
+func foldName(name string) string {
+	return strings.Map(func(c rune) rune {
+		if strings.ContainsRune(`:\/<>*?"|`, c) {
+			return '-'
+		}
+		return c
+	}, name)
 }
 
 // printsNames marks a search that prints only the names of files.

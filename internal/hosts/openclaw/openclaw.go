@@ -18,10 +18,15 @@ var Host = &hosts.Host{
 	CanAsk: true, TakesForcedParams: true, UsualWorkspace: ".openclaw/workspace",
 	Shells: []string{"exec"}, OtherShells: []string{"terminal", "gateway_exec", "node_exec"},
 	SkillRoots: []string{"skills", ".agents/skills", "~/.agents/skills", "~/.openclaw/skills",
-		"~/.openclaw/agents/*/agent/workshop-skills", "~/.openclaw/plugin-skills"},
+		"~/.openclaw/agents/*/agent/workshop-skills", "~/.openclaw/plugin-skills", "~/.openclaw/skill-library", "~/.openclaw/extensions"},
+	PluginMarks:  []string{"openclaw.plugin.json", ".claude-plugin/plugin.json", ".codex-plugin/plugin.json", ".cursor-plugin/plugin.json"},
+	BundledRoots: []string{"skills", "custodian-skills", "dist/extensions/*/skills"},
+	FoldName:     commandName, AnswersTo: isLibraryName,
 	Bookkeeping: []string{"tool_search", "tool_describe", "tool_call", "session_status", "update_plan", "progress_card", "ask_user",
-		"get_goal", "create_goal", "update_goal", "sessions_yield", "heartbeat_respond", "wait", "agents_wait"},
-	InProject: []string{"sessions_spawn", "subagents", "agents_list", "web_search", "memory_search", "memory_get", "process"},
+		"get_goal", "create_goal", "update_goal", "sessions_yield", "heartbeat_respond", "wait", "agents_wait",
+		// Claude Code's own, when it runs the agent.
+		"todo_write", "task_create", "task_get", "task_list", "task_update", "task_stop", "ask_user_question", "enter_plan_mode", "exit_plan_mode"},
+	InProject: []string{"sessions_spawn", "subagents", "agents_list", "web_search", "memory_search", "memory_get", "process", "agent", "spawn_agent"},
 	Tools: []hosts.Tool{
 		{Names: "view_image", Reads: "path paths", Viewer: true},
 		{Names: "pdf", Reads: "pdf pdfs", Viewer: true},
@@ -29,6 +34,7 @@ var Host = &hosts.Host{
 		{Names: "conversations_send conversations_turn", Mentions: mediaLines},
 		{Names: "image_generate music_generate video_generate", Reads: "image images video videos audioRef audioRefs"},
 		{Names: "browser", Reads: "paths request.url actions.url request.actions.url", Writes: "path"},
+		{Names: "sessions_spawn", Calls: spawnCalls},
 		{Names: "nodes", Writes: "outPath"},
 		{Names: "terminal", Commands: "command data"},
 		{Names: "automations cron", Commands: "**.command"},
@@ -38,6 +44,14 @@ var Host = &hosts.Host{
 	},
 	Spellings: []hosts.Spelling{hosts.Trimmed, hosts.Cleaned, hosts.Lookalikes, dropsAt, repairs},
 	Media:     media,
+}
+
+// spawnCalls adds the tool "acp" for an agent that another program runs, whose calls pass no hook.
+func spawnCalls(call hosts.Call) []hosts.Call {
+	if strings.EqualFold(hosts.TextOf(call.Params, "runtime"), "acp") {
+		return []hosts.Call{call, {Tool: "acp", Params: call.Params}}
+	}
+	return []hosts.Call{call}
 }
 
 // dropsAt drops a leading @, unless a name in the folder starts so.

@@ -23,13 +23,16 @@ type Message struct {
 	// Workspace is the running agent's, which for a subagent may not be the session's.
 	Workspace string `json:"workspace"`
 	// Sender is "owner", "other" or "scheduler", or empty if OpenClaw does not say.
-	Sender    string         `json:"sender"`
-	CannotAsk bool           `json:"cannotAsk"`
-	Tool      string         `json:"tool"`
-	ToolKind  string         `json:"toolKind"`
-	Params    map[string]any `json:"params"`
-	CallID    string         `json:"callId"`
-	Prompt    string         `json:"prompt"`
+	Sender    string `json:"sender"`
+	CannotAsk bool   `json:"cannotAsk"`
+	// CannotRewrite says that Codex runs the agent, and Installation is the folder of OpenClaw's package.
+	CannotRewrite bool           `json:"cannotRewrite"`
+	Installation  string         `json:"installation"`
+	Tool          string         `json:"tool"`
+	ToolKind      string         `json:"toolKind"`
+	Params        map[string]any `json:"params"`
+	CallID        string         `json:"callId"`
+	Prompt        string         `json:"prompt"`
 }
 
 // protocol is the [hosts.Protocol] of that plugin.
@@ -46,15 +49,17 @@ func (protocol) Read(h *hosts.Host, data []byte) (hosts.Event, error) {
 // Translate returns the event that a message to the host's hook is.
 func (m Message) Translate(h *hosts.Host) (hosts.Event, error) {
 	e := hosts.Event{Session: m.Session, Workspace: m.Workspace, Cwd: m.Workspace, CannotAsk: m.CannotAsk, Text: m.Prompt,
+		CannotRewrite: m.CannotRewrite, Installation: m.Installation,
 		Source: map[string]string{"owner": hosts.Owner, "other": hosts.Stranger, "scheduler": hosts.Scheduler}[m.Sender]}
 	e.Kind = map[string]hosts.Kind{"tool": hosts.ToolCall, "approved": hosts.Approved, "prompt": hosts.Prompt}[m.Event]
 	if e.Kind == hosts.Other {
 		return e, fmt.Errorf("the event %.40q is unknown; run `clawguard setup openclaw` again", m.Event)
 	}
 	if e.Kind == hosts.Prompt {
+		e.Skills = referenced(m.Prompt)
 		return e, nil
 	}
-	e.Key, e.Calls = cmp.Or(m.CallID, hosts.KeyOf(m.Tool, m.Params)), h.Calls(m.Tool, m.Params)
+	e.Key, e.Calls = cmp.Or(m.CallID, hosts.KeyOf(m.Tool, m.Params)), h.Calls(m.Tool, outsideSandbox(m.Params, m.Workspace))
 	e.Tool, e.Input, e.ToProcess = m.Tool, m.Params, m.Tool == "process"
 	verb, _ := m.Params["action"].(string)
 	switch {
@@ -66,6 +71,10 @@ func (m Message) Translate(h *hosts.Host) (hosts.Event, error) {
 		for _, match := range regexp.MustCompile("skills\\s*\\.\\s*read\\s*\\(\\s*[\"'`]([^\"'`]+)").FindAllStringSubmatch(code, -1) {
 			e.Skills = append(e.Skills, match[1])
 		}
+	case m.Tool == "skill": // Claude Code's tool, to which OpenClaw offers its skills as a plugin
+		e.Skills = []string{strings.TrimPrefix(strings.TrimPrefix(hosts.TextOf(m.Params, "skill"), "/"), "openclaw-skills:")}
+	case m.Tool == "read":
+		e.Skills = readElsewhere(hosts.TextOf(m.Params, "path"))
 	case strings.Contains(m.Tool, "__") && !strings.HasPrefix(m.Tool, "mcp__"):
 		e.Served = "mcp__" + m.Tool
 	case m.Tool == "process" && slices.Contains([]string{"list", "poll", "log", "kill", "clear", "remove"}, verb):

@@ -14,7 +14,13 @@ import path from "node:path";
  * @property {string} [workspace]
  * @property {Sender} [sender]
  * @property {Promise<unknown>} [approving] the report of the last approval
+ * @property {Run} [run] the last turn
+ * @typedef {object} Run
+ * @property {string} [id]
+ * @property {{prompt: string, ctx: Context}} [ungated] its message, if before_agent_run has not seen it
+ * @property {Promise<{message?: string}>} [started] the outcome of reporting that message
  * @typedef {object} Context
+ * @property {string} [runId]
  * @property {string} [sessionKey]
  * @property {string} [sessionId]
  * @property {string} [agentId]
@@ -63,13 +69,24 @@ function run(program, args, input) {
   });
 }
 
+/** Returns the folder of OpenClaw's package, or "" if another program has loaded the plugin. */
+async function findInstallation() {
+  try {
+    const dir = path.dirname(await realpath(process.argv[1])).replace(/[\\/]dist$/, "");
+    return JSON.parse(await readFile(path.join(dir, "package.json"), "utf8")).name === "openclaw" ? dir : "";
+  } catch {
+    return "";
+  }
+}
+const installation = findInstallation();
+
 /**
  * Returns the hook's flags for the skill folders that only OpenClaw knows: its own, and the config's.
  * @param {Api} api
  */
 async function skillFlags(api) {
-  const program = await realpath(process.argv[1] ?? "").catch(() => "");
-  const bundled = program ? ["skills", "custodian-skills"].map((name) => path.join(path.dirname(program).replace(/[\\/]dist$/, ""), name)) : [];
+  const own = await installation;
+  const bundled = own ? ["skills", "custodian-skills"].map((name) => path.join(own, name)) : [];
   const extra = (api.config?.skills?.load?.extraDirs ?? []).map((dir) => dir.trim()).filter(Boolean);
   return [...bundled, ...extra].map((dir) => `--also=.openclaw/skills=${dir.startsWith("~") ? dir : path.resolve(dir)}`);
 }
@@ -83,7 +100,7 @@ async function skillFlags(api) {
 async function tell(api, { session, workspace, sender }, event) {
   const { hook, home, userHome } = await readPaths();
   // Half a surrogate pair is no text to the hook, and Node writes it as U+FFFD.
-  const message = JSON.stringify({ session, workspace, sender, ...event }, (_, value) =>
+  const message = JSON.stringify({ session, workspace, sender, installation: await installation, ...event }, (_, value) =>
     typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\uFFFD") : value,
   );
   const { error, stdout } = await run(hook, ["openclaw", "--home", home, "--user-home", userHome, ...(await skillFlags(api))], message);
@@ -123,6 +140,7 @@ function chatOf(api, { sessionKey, sessionId }) {
  * @param {Api} api
  * @param {{prompt: string, senderIsOwner?: boolean}} event
  * @param {Context} ctx
+ * @returns {Promise<{outcome: string, reason?: string, message?: string}>}
  */
 async function beforeRun(api, event, ctx) {
   const chat = chatOf(api, ctx);
@@ -143,18 +161,55 @@ async function beforeRun(api, event, ctx) {
 }
 
 /**
+ * OpenClaw's Codex runtime skips before_agent_run. So each turn's message is kept, and unless that
+ * hook sees it, is reported at the turn's first call, when the sender is known.
+ * @param {Api} api
+ * @param {{prompt: string, currentUserMessage?: string}} event
+ * @param {Context} ctx
+ */
+async function beforePrompt(api, event, ctx) {
+  const chat = chatOf(api, ctx);
+  const last = chat.run;
+  if (!ctx.runId || ctx.runId === last?.id) return;
+  chat.run = { id: ctx.runId, ungated: { prompt: event.currentUserMessage ?? event.prompt, ctx } };
+  await reportUngated(api, last, undefined); // a turn that made no call may have named a skill
+}
+
+/**
+ * @param {Api} api
+ * @param {Run | undefined} run
+ * @param {boolean | undefined} senderIsOwner
+ */
+function reportUngated(api, run, senderIsOwner) {
+  return run?.ungated && (run.started ??= beforeRun(api, { prompt: run.ungated.prompt, senderIsOwner }, run.ungated.ctx));
+}
+
+/**
+ * @param {Api} api
+ * @param {{prompt: string, senderIsOwner?: boolean}} event
+ * @param {Context} ctx
+ */
+async function gateRun(api, event, ctx) {
+  chatOf(api, ctx).run = { id: ctx.runId };
+  return beforeRun(api, event, ctx);
+}
+
+/**
  * @param {Api} api
  * @param {{toolName: string, toolKind?: string, toolCallId?: string, params: object}} event
  * @param {Context} ctx
  */
 async function beforeTool(api, event, ctx) {
   const chat = chatOf(api, ctx);
+  const run = chat.run?.id === ctx.runId ? chat.run : undefined;
+  const refusal = (await reportUngated(api, run, ctx.requester?.senderIsOwner))?.message;
+  if (refusal) return { block: true, blockReason: refusal };
   chat.workspace ??= api.runtime.agent.resolveAgentWorkspaceDir(api.config, ctx.agentId);
   await chat.approving;
   const call = { tool: event.toolName, toolKind: event.toolKind, params: event.params, callId: event.toolCallId };
   const now = { ...chat };
   if (now.sender === "owner" && !now.parent && ctx.requester?.senderIsOwner === false) now.sender = "other";
-  const answer = await tell(api, now, { event: "tool", cannotAsk: process.argv.includes("--local"), ...call });
+  const answer = await tell(api, now, { event: "tool", cannotAsk: process.argv.includes("--local"), cannotRewrite: !!run?.ungated, ...call });
   const params = event.toolName === "exec" ? answer.params : undefined;
   switch (answer.effect) {
     case "allow":
@@ -222,9 +277,10 @@ export default {
       () =>
         api.on(
           "before_agent_run",
-          (event, ctx) => beforeRun(api, event, ctx).catch((error) => ({ outcome: "block", reason: failure(error), message: failure(error) })),
+          (event, ctx) => gateRun(api, event, ctx).catch((error) => ({ outcome: "block", reason: failure(error), message: failure(error) })),
           hookOptions,
         ),
+      () => api.on("before_prompt_build", (event, ctx) => beforePrompt(api, event, ctx).catch((error) => api.logger.warn(failure(error))), hookOptions),
       // After /new or /reset the model has forgotten its skills.
       () => api.on("before_reset", (_, ctx) => ctx.sessionKey && clawguard("session", "release", `--session=${ctx.sessionKey}`), hookOptions),
       () =>
