@@ -81,6 +81,7 @@ func compareLoads(r *report, names []string, loads []*load) error {
 	r.table([]string{"Server", "Requests a second", "Over OPA", "Median at half load", "p99 at half load"}, rows)
 	r.target("`/v1/check` serves at least twice OPA's requests on the same decision", times(rates[1]/rates[0]), rates[1] >= 2*rates[0])
 	r.target("Its p99 at half load is under 1 ms", duration(float64(p99s[1])), p99s[1] < time.Millisecond)
+	r.target("It also serves twice OPA's requests while it counts each call", times(rates[2]/rates[0]), rates[2] >= 2*rates[0])
 	return nil
 }
 
