@@ -27,7 +27,8 @@ func (a *app) setup() *cobra.Command {
 		Short: "Put an agent under the guard, and prove that it is",
 		Long: `Name the hook in the host's user settings, and send a canary through it. Your other
 settings are kept, the file is backed up first, and a second run changes nothing.
-Where it can be done, the commands of published skills then run in the sandbox.
+Every skill is then held to the project, and its code runs in the sandbox. Where
+there can be no sandbox, you are asked before a skill's code first runs.
 The exit status is 1 if the canary shows that the host is not guarded.`,
 		Example:   "  clawguard setup claude-code\n  clawguard setup openclaw --audit\n  clawguard setup codex --remove",
 		Args:      arguments(1, 1),

@@ -61,27 +61,36 @@ func checkHost(ctx context.Context, name string, settings *config.Settings, opti
 	return checks
 }
 
-// checkSandbox says whether a host's commands are confined, and if not, why.
+// checkSandbox says which of a host's commands are confined and, if none is, why.
 func checkSandbox(name string, options setup.Options) Check {
 	c, err := setup.ConfinementOf(name, options, sandbox.Supported())
-	on, mode := c.Level != "" && c.Level != policy.ConfineNone, setup.Mode(config.Home(options.Home))
-	unconfined := "what a granted program does in " + name + " is not confined: "
+	mode, obstacle := setup.Mode(config.Home(options.Home)), cmp.Or(c.Impossible, c.Conflict)
+	unconfined, runSetup := "a skill's code in "+name+" is not confined", "run `clawguard setup "+name+"`"
+	approved := unconfined + ", and needs your approval for each version of the skill: "
 	turnOff := "set `exec: {sandbox: {" + name + ": off}}` in your policy"
-	switch obstacle := cmp.Or(c.Impossible, c.Conflict); {
+	switch {
 	case err != nil:
 		return failed(err, "run `clawguard policy lint`")
-	case c.Level == policy.ConfineNone:
-		return limited(unconfined+"your policy turns exec.sandbox off", "")
-	case !on && obstacle != nil:
-		return limited(unconfined+obstacle.Error(), "")
-	case !on:
-		return limited(unconfined+"the policy has no exec.sandbox for it", "run `clawguard setup "+name+"`")
 	case mode != policy.Strict:
-		return limited(fmt.Sprintf("%sthe guard is in %s mode", unconfined, mode), "exec.sandbox takes effect in strict mode")
-	case c.Impossible != nil:
+		return limited(fmt.Sprintf("%s: the guard is in %s mode", unconfined, mode), "the sandbox is used in strict mode")
+	case !all.Find(name).Confines() && !c.EveryCommand():
+		return limited(approved+obstacle.Error(), "")
+	case c.Level == policy.ConfineNone && !c.BySetup:
+		return limited(approved+"your policy turns exec.sandbox off", "")
+	case c.Level == policy.ConfineNone && obstacle != nil:
+		return limited(approved+obstacle.Error(), "if you can change that, do so and "+runSetup)
+	case c.Level == policy.ConfineNone:
+		return limited(approved+"setup turned the sandbox off, for a reason that has gone", runSetup)
+	case c.BySetup:
+		return limited("an earlier setup has every command in "+name+" confined while a published skill is active", "to confine only skills' code, "+runSetup)
+	case c.Impossible != nil && c.EveryCommand():
 		return failed(fmt.Errorf("%s runs no command while a %s skill is active, as exec.sandbox is on and %w", name, c.Level, c.Impossible), turnOff)
+	case c.Impossible != nil:
+		return failed(fmt.Errorf("a skill's code in %s cannot be confined, and may fail to start: %w", name, c.Impossible), "mend that or, to be asked instead, "+runSetup)
 	case c.Conflict != nil:
-		return limited("exec.sandbox is on for "+name+", but "+c.Conflict.Error(), "move that rule to your policy, or "+turnOff)
+		return limited("the sandbox is on for "+name+", but "+c.Conflict.Error(), "move that rule to your policy, or "+turnOff)
+	case c.EveryCommand():
+		return passed("%s runs skills' code in the sandbox, and every command while a %s skill is active", name, c.Level)
 	}
-	return passed("%s runs commands in the sandbox while a %s skill is active", name, c.Level)
+	return passed("%s runs skills' code in the sandbox, and under a skill also inline code and new scripts; other commands are judged, and run as ever", name)
 }

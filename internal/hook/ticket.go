@@ -56,6 +56,8 @@ type Ticket struct {
 	// Their arguments are known only as they start. Exported names the variables that the command gives them.
 	Program  bool     `json:"program,omitzero"`
 	Exported []string `json:"exported,omitempty"`
+	// Mentioned are the secret variables that the command names, for a hint if it fails without them.
+	Mentioned []string `json:"mentioned,omitempty"`
 	// Moves says that the host's shell waits for the folder in which the command ends.
 	Moves bool `json:"moves,omitzero"`
 

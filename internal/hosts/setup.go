@@ -47,8 +47,9 @@ type HookFile struct {
 	// TimeoutUnit is that of a hook's timeout, and More are its further keys.
 	TimeoutUnit time.Duration
 	More        map[string]any
-	// Switches turn hooks off. Conflicts are what a rewritten command would get round or trip over.
-	Switches, Conflicts []Setting
+	// Switches turn hooks off. Conflicts turn the host's own sandbox on. CommandRules list rules that a
+	// rewritten command would no longer match, and their patterns capture each rule's program.
+	Switches, Conflicts, CommandRules []Setting
 	// Siblings, beside File, may hold those too. So may Others, which are
 	// absolute, in the workspace, or named by a $VARIABLE.
 	Siblings, Others []string
@@ -89,8 +90,9 @@ type Plugin struct {
 	Vet      func(Config, Options) (ok bool)
 	Unvetted Gap
 	// Conflict names a setting under which the host would not run a command that is
-	// sent through the sandbox. forced is the policy's exec.force.
-	Conflict func(c Config, forced map[string]any) error
+	// sent through the sandbox. forced is the policy's exec.force, and
+	// everyCommand says that more than skills' code is sent there.
+	Conflict func(c Config, forced map[string]any, everyCommand bool) error
 }
 
 // Config is a settings file that is being edited. A path is keys, or places in a list, joined by dots.

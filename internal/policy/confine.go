@@ -22,6 +22,8 @@ import (
 type Confinement struct {
 	rules []*Rules
 	call  Call
+	// skillFolders are those of other skills, which the Project grant lets it read.
+	skillFolders []string
 }
 
 // Confine joins the rules of one or more skills, compiled under one policy.
@@ -41,6 +43,9 @@ func Confine(call Call, rules ...*Rules) (*Confinement, error) {
 		r.Policy = r.eager()
 		r.undivert(rules...)
 		c.rules = append(c.rules, r)
+	}
+	if c.hasProject() {
+		c.skillFolders = c.findSkillFolders()
 	}
 	_, err := rules[0].protections.index()
 	return c, err
@@ -77,7 +82,7 @@ type Use struct {
 // File judges a use, with no look at the disk. The ruling is nil if it is granted.
 func (c *Confinement) File(u Use) (Access, *Ruling) {
 	target := func(suffix string) *Target {
-		t := &Target{Action: action.Action{Kind: u.Kind, Role: action.Operand}, Path: u.Path + suffix}
+		t := &Target{Action: action.Action{Kind: u.Kind, Role: action.Operand}, Path: u.Path + suffix, running: true}
 		if u.Named != "" {
 			t.Written = u.Named + suffix
 		}
@@ -160,12 +165,12 @@ func (c *Confinement) judge(t *Target, protected bool) (Access, *Ruling) {
 		if ruling := r.protect(t); ruling != nil && (protected || ruling == r.ownWrite) {
 			return Forbidden, ruling
 		}
-		grant, rule := r.permit(&q, t), r.rule(&q, t)
+		grant, rule := c.permit(r, &q, t), r.rule(&q, t)
 		if rule != nil && rule.catchAll && t.own && t.Kind == action.Read { // or no granted script could start
 			rule = nil
 		}
 		if r.agreed != nil && !objects(grant) {
-			if within := r.agreed.permit(&q, t); objects(within) {
+			if within := c.permit(r.agreed, &q, t); objects(within) {
 				grant = within
 			}
 		}

@@ -6,14 +6,19 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/set"
 )
 
 // Outline says which parts of the disk a [Confinement]'s rules are about.
 type Outline struct {
-	// Home is the user's, as written. Workspaces are resolved.
+	// Home is the user's, as written. Workspaces are resolved. Under the Project
+	// grant they include the whole checkout, and its other worktrees.
 	Home       string
 	Workspaces []string
 	Skills     []Skill
+	// Project says that some skill has that grant, and Readable are the further folders in which it covers some file.
+	Project  bool
+	Readable []string
 	// Grants are the manifests' patterns, by kind: for reads, and for writes.
 	Grants [action.Net][]paths.Pattern
 	// Refused are the protections, blocks and rules that do not match just anywhere.
@@ -29,6 +34,9 @@ func (c *Confinement) Outline() Outline {
 	first := c.rules[0]
 	o := Outline{Home: first.base.Home}
 	o.Workspaces = slices.DeleteFunc(slices.Clone(first.protections.workspaces), func(dir string) bool { return dir == "" })
+	if o.Project = c.hasProject(); o.Project {
+		o.Workspaces, o.Readable = set.Add(o.Workspaces, first.project.Worktrees()...), c.readableFolders()
+	}
 	written, _ := first.protections.index() // Confine has reported a failure
 	for _, entry := range slices.Concat(written.list, first.protections.linkedForReads().list, first.protections.linkedForWrites().list) {
 		o.refuse(entry.pattern)
@@ -49,9 +57,9 @@ func (o *Outline) refuse(pattern paths.Pattern) {
 }
 
 // add takes a manifest's entries, or the operator's rules, whose allows grant nothing.
-func (o *Outline) add(set *ruleSet, isManifest bool) {
-	for i := range set.clauses {
-		c := &set.clauses[i]
+func (o *Outline) add(rules *ruleSet, isManifest bool) {
+	for i := range rules.clauses {
+		c := &rules.clauses[i]
 		if c.kind == action.Use || c.kind == action.Exec || c.tool != "" {
 			continue
 		}

@@ -305,7 +305,7 @@ func (p *protections) isHarmless(c *class, t *Target, name string) bool {
 		return true
 	case c == settingsClass && p.inWorkspace(t.Path):
 		// Whoever has the project has the settings that it keeps in git.
-		return t.NamesOnly || t.Staged || (&search.Walker{Home: p.home}).Tracks(t.Path)
+		return t.NamesOnly || t.Staged || !t.running && (&search.Walker{Home: p.home}).Tracks(t.Path)
 	}
 	return t.NamesOnly
 }

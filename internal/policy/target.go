@@ -22,6 +22,8 @@ type Target struct {
 	exists, isDir bool
 	// approved marks a protected target that the owner has said yes to.
 	approved bool
+	// running marks a file that a confined program uses. Such a program can write git's index, so that proves nothing.
+	running bool
 	// own marks a path in the skill's own folder.
 	own bool
 	// walked marks a searched folder, whose files are judged one by one. found marks

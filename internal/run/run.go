@@ -16,6 +16,7 @@ import (
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/engine"
+	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/hook"
 	"github.com/clawguard/clawguard/internal/mcp"
 	"github.com/clawguard/clawguard/internal/policy"
@@ -25,6 +26,9 @@ import (
 
 // ErrDenied says that a command may not run. [Runner.Error] has been told why.
 var ErrDenied = errors.New("the command is denied")
+
+// notFound is the status that a shell gives a command which it cannot find.
+const notFound = 127
 
 // Runner runs commands. Those of its methods that return a number return the command's exit status.
 type Runner struct {
@@ -44,7 +48,7 @@ func (r Runner) Skill(ctx context.Context, cfg engine.Config, source string, arg
 	defer box.Close()
 	cfg.Log = audit.Open(r.Home.AuditDir())
 	defer cfg.Log.Close()
-	guard, err := engine.Start(cfg)
+	guard, err := r.startEngine(cfg)
 	if err != nil {
 		return 0, err
 	}
@@ -62,12 +66,40 @@ func (r Runner) Skill(ctx context.Context, cfg engine.Config, source string, arg
 
 // Explain returns the plan that [Runner.Skill] would follow. It runs and records nothing.
 func (r Runner) Explain(ctx context.Context, cfg engine.Config, source string, argv []string) (*sandbox.Plan, error) {
-	guard, err := engine.Start(cfg)
+	guard, err := r.startEngine(cfg)
 	if err != nil {
 		return nil, err
 	}
 	defer guard.Close()
 	return r.judge(ctx, guard, source, argv)
+}
+
+// startEngine starts one under the protections that the owner has lifted for the project.
+func (r Runner) startEngine(cfg engine.Config) (*engine.Engine, error) {
+	place, err := engine.PlaceAt(r.Home, cfg.Workspace, cfg.UserHome)
+	if err != nil {
+		return nil, err
+	}
+	bare, err := policy.NewLazy(&policy.File{}, policy.Source{}, place)
+	if err != nil {
+		return nil, err
+	}
+	remembered, err := grants.Store{Home: r.Home}.Project(bare.Project().Root())
+	if err != nil {
+		return nil, err
+	}
+	cfg.Approved, cfg.Logger = remembered.Approved, slog.New(withoutPolicyErrors{r.Logger.Handler()})
+	return engine.Start(cfg)
+}
+
+// withoutPolicyErrors leaves a broken policy to be reported once, as the reason why the command does not run.
+type withoutPolicyErrors struct{ slog.Handler }
+
+func (h withoutPolicyErrors) Handle(ctx context.Context, record slog.Record) error {
+	if strings.Contains(record.Message, engine.ErrPolicy.Error()) {
+		return nil
+	}
+	return h.Handler.Handle(ctx, record)
 }
 
 // Server runs an MCP server behind its proxy. The operator chose its command, so that needs no grant.
@@ -111,12 +143,12 @@ func (r Runner) Granted(ticketText string, argv []string) (int, error) {
 		bash = "/bin/sh"
 	}
 	call := policy.Call{Tool: "shell.execute", Params: map[string]any{"command": cmp.Or(ticket.Text, line)}, Cwd: dir, Session: ticket.Session, Source: ticket.Source, Principal: ticket.Host}
-	c := sandbox.Command{Rules: rules, Renew: granted.Renew, Call: call, Argv: append([]string{bash}, ticket.ShellArguments(line)...), Dir: dir}
+	c := sandbox.Command{Rules: rules, Renew: granted.Renew, Call: call, Argv: append([]string{bash}, ticket.ShellArguments(line)...), Dir: dir, Mentioned: ticket.Mentioned}
 	if ticket.Program {
-		c.Argv, c.Call.Params = argv, map[string]any{"argv": argv}
+		c.Argv, c.Call.Params = argv, argvParams(argv)
 	}
 	for _, name := range ticket.Exported {
-		if value, set := os.LookupEnv(name); set && ticket.Program {
+		if value, set := os.LookupEnv(name); set {
 			c.Set = append(c.Set, name+"="+value)
 		}
 	}
@@ -127,7 +159,10 @@ func (r Runner) Granted(ticketText string, argv []string) (int, error) {
 		c.Extra = os.NewFile(3, "folder")
 	}
 	plan, err := r.plan(c, func(d policy.Decision) { granted.Record(&policy.Call{Tool: d.Tool, Session: ticket.Session}, d) })
-	if err != nil {
+	if errors.Is(err, sandbox.ErrNoProgram) {
+		r.Error(err)
+		return notFound, nil
+	} else if err != nil {
 		return 0, err
 	}
 	return r.finish(box, plan)
@@ -139,11 +174,7 @@ func (r Runner) judge(ctx context.Context, guard *engine.Engine, source string, 
 	if err != nil {
 		return nil, err
 	}
-	words := make([]any, len(argv))
-	for i, word := range argv {
-		words[i] = word
-	}
-	call := policy.Call{Tool: "shell.execute", Params: map[string]any{"argv": words}, Cwd: dir, Source: source}
+	call := policy.Call{Tool: "shell.execute", Params: argvParams(argv), Cwd: dir, Source: source}
 	decision, err := guard.Decide(ctx, &call)
 	if err != nil {
 		return nil, err
@@ -153,6 +184,15 @@ func (r Runner) judge(ctx context.Context, guard *engine.Engine, source string, 
 		return nil, ErrDenied
 	}
 	return r.planUnder(ctx, guard, sandbox.Command{Call: call, Argv: argv, Dir: dir})
+}
+
+// argvParams are those of a call that runs a program with no shell.
+func argvParams(argv []string) map[string]any {
+	words := make([]any, len(argv))
+	for i, word := range argv {
+		words[i] = word
+	}
+	return map[string]any{"argv": words}
 }
 
 // planUnder plans a command whose rules an engine keeps fresh, and whose refusals it records.
@@ -192,11 +232,10 @@ func (r Runner) finish(box *sandbox.Sandbox, plan *sandbox.Plan) (int, error) {
 	if exit.Abandoned {
 		r.Notef("clawguard: the command left processes running, and they were ended with its sandbox; to keep one, have the command wait for it")
 	}
-	if unread := box.Unread(); exit.Code != 0 && len(unread) > 0 {
-		r.Notef("note: ClawGuard's sandbox did not let the command read %q, as nothing grants that", unread)
-	}
-	if exit.Code != 0 && plan.Partial {
-		r.Notef("note: in ClawGuard's sandbox, some of this folder is missing or cannot be read, as the skill or the policy does not allow it; `clawguard run SKILL --explain -- COMMAND` lists what can")
+	if exit.Code != 0 {
+		for _, hint := range box.Hints() {
+			r.Notef("clawguard: %s", hint)
+		}
 	}
 	return exit.Code, err
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -42,10 +43,11 @@ func (a *access) isRooted(name string) bool { return a.rooted.First(name, 0) == 
 
 // verdict is the answer about one path. Ruling says why it is not granted.
 type verdict struct {
-	reach  policy.Access
-	ruling *policy.Ruling
-	kind   action.Kind
-	path   string
+	reach    policy.Access
+	ruling   *policy.Ruling
+	kind     action.Kind
+	path     string
+	isFolder bool
 }
 
 var granted = verdict{reach: policy.Granted}
@@ -54,20 +56,39 @@ func (v verdict) granted() bool { return v.reach == policy.Granted }
 
 // refused is a verdict of the sandbox's own.
 func refused(reach policy.Access, kind action.Kind, name, why string) verdict {
-	return verdict{reach, &policy.Ruling{Reason: policy.OutOfScope, Rule: "sandbox", Why: why}, kind, name}
+	return verdict{reach: reach, ruling: &policy.Ruling{Reason: policy.OutOfScope, Rule: "sandbox", Why: why}, kind: kind, path: name}
 }
 
 // ask returns the rules' own verdict.
 func (a *access) ask(kind action.Kind, f supervisor.File, unprotected bool) verdict {
 	if paths.Within(f.Path, a.scratchRoot) {
-		return refused(policy.Forbidden, kind, f.Path, "that holds other skills' temporary files")
+		return refused(policy.Forbidden, kind, f.Path, "that holds other skills' temporary files; a copy elsewhere in /tmp may be used")
 	}
 	use := policy.Use{Kind: kind, Path: f.Path, Named: f.Named, Type: f.Mode.Type(), Unprotected: unprotected}
 	reach, ruling := a.rules.File(use)
 	if use.Path = a.plan.gitName(f.Path); use.Path != f.Path && reach != policy.Forbidden {
 		reach, ruling = a.rules.File(use)
 	}
-	return verdict{reach, ruling, kind, f.Path}
+	if reach == policy.Granted && a.outline.Project && a.isAnotherPrograms(f) {
+		return refused(policy.Ungranted, kind, f.Path, "that leads to another program, or holds its login")
+	}
+	return verdict{reach, ruling, kind, f.Path, f.Mode.IsDir()}
+}
+
+// sessionFiles are where programs keep sockets, logins and shared memory, in the temporary folders.
+var sessionFiles = strings.Fields("/dev/shm/* /tmp/.X* /tmp/.ICE-unix /tmp/xauth* /tmp/krb5cc* /tmp/ssh-* /tmp/tmux-* /tmp/systemd-private-*")
+
+const channelModes = fs.ModeSocket | fs.ModeNamedPipe | fs.ModeDevice
+
+// isAnotherPrograms reports whether a file in a temporary folder is a way into a program outside.
+func (a *access) isAnotherPrograms(f supervisor.File) bool {
+	top, isShared := scratch.Top(f.Path)
+	if !isShared || a.plan.inWorkspace(f.Path) {
+		return false
+	}
+	_, isOwn := a.plan.channels.Load(f.Path)
+	isChannel := f.Exists && f.Mode&channelModes != 0 && !isOwn
+	return (isChannel || slices.ContainsFunc(sessionFiles, func(pattern string) bool { return matches(pattern, top) })) && !a.plan.mayUseShared(f.Path, f.Exists)
 }
 
 func (a *access) read(f supervisor.File) verdict {
@@ -83,7 +104,7 @@ func (a *access) read(f supervisor.File) verdict {
 		return granted
 	}
 	v := a.ask(action.Read, f, false)
-	if v.reach == policy.Ungranted && (isProgram || f.Mode.IsDir() && a.mayList(f.Path) || a.plan.mayUseShared(f.Path, f.Exists)) {
+	if v.reach == policy.Ungranted && (isProgram || a.plan.isPublic(f.Path) || f.Mode.IsDir() && a.mayList(f.Path) || a.plan.mayUseShared(f.Path, f.Exists)) {
 		return granted
 	}
 	return v

@@ -104,6 +104,7 @@ func trackedSettings(t *testing.T, a account) {
 
 		r.write(".claude/settings.json", `{"model": "other"}`)
 		assert.Contains(t, r.output(r.script("git diff; git add -A")), "other")
+		assert.Contains(t, r.output(r.script("cat .claude/settings.json")), "other")
 		r.write(".claude/settings.json", `{"env": {"SAMPLE_API_KEY": "made-up"}}`)
 		r.write(".env.development", "PASSWORD=made-up\n")
 		r.write(".env", "PASSWORD=made-up\n")

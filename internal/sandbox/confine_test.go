@@ -55,6 +55,8 @@ func TestConfinement(t *testing.T) {
 			"stops": stoppedCommands, "hook": stoppedUnderAHost, "tightened": tightenedPolicy, "killed": killedRun, "repository": grantedRepository, "folders": grantedFolders,
 			"kept": keptWrites, "theirs": untouchedFiles, "tracked": trackedSettings, "planted": plantedGit, "calls": unusualCalls, "go": grantedGo, "pip": grantedPip,
 			"rewrite": rewrittenCommands, "unshown": unshownFolders, "background": backgroundWork, "agent": agentsReads, "generated": generatedOperations, "races": racedCalls,
+			"project": projectFiles, "plugin": projectPlugin, "temporary": projectTemporaryFiles, "variables": projectVariables, "prefix": prefixedPrograms,
+			"suggested": suggestedGrants, "relayed": relayedHosts, "loopback": loopbackServers, "broken": brokenPolicy, "every": everyCommand,
 			"trust": refusedSkills, "system": refusedSystem,
 			"git": grantedGit, "npm": grantedNpm, "curl": grantedCurl, "python": grantedPython, "node": grantedNode,
 		} {

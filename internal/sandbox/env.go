@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,26 +40,29 @@ func proxyVariables(url string) (env []string) {
 	return append(env, "NODE_USE_ENV_PROXY=1")
 }
 
-// environment returns the command's variables, less those of the proxy. Those in own stand, whatever the caller has.
-func environment(rules *policy.Confinement, c *Command, own []string) []string {
-	own = slices.Clone(own)
-	taken := map[string]bool{"no_proxy": true, "NO_PROXY": true}
-	for _, entry := range append(proxyVariables(""), own...) {
-		name, _, _ := strings.Cut(entry, "=")
-		taken[name] = true
-	}
-	for i, entry := range slices.Backward(slices.Concat(c.Env, c.Set)) { // the last of a name stands
+// environment returns the command's variables, less those of the proxy. Those in own replace the
+// caller's, and those that the command sets replace both.
+func environment(rules *policy.Confinement, c *Command, own []string) (env []string) {
+	values := map[string]string{}
+	for _, entry := range c.Env {
 		name, value, _ := strings.Cut(entry, "=")
 		matches := func(pattern string) bool { return command.MatchStars(strings.Split(pattern, "*"), name) }
-		switch reach := rules.Variable(name); {
-		case taken[name], reach == policy.Forbidden:
-		case reach == policy.Granted, i >= len(c.Env), (reach == policy.Ordinary || slices.ContainsFunc(ordinaryVariables, matches)) && !holdsSecret(value):
-			own = append(own, entry)
+		reach := rules.Variable(name)
+		isOrdinary := reach == policy.Ordinary || reach == policy.Ungranted && slices.ContainsFunc(ordinaryVariables, matches)
+		if !strings.EqualFold(name, "no_proxy") && (reach == policy.Granted || isOrdinary && !holdsSecret(value)) {
+			values[name] = entry
 		}
-		taken[name] = true
 	}
-	slices.Sort(own)
-	return own
+	for i, entry := range slices.Concat(own, c.Set) {
+		if name, _, _ := strings.Cut(entry, "="); i < len(own) || rules.Variable(name) != policy.Forbidden {
+			values[name] = entry
+		}
+	}
+	for _, entry := range proxyVariables("") {
+		name, _, _ := strings.Cut(entry, "=")
+		delete(values, name)
+	}
+	return slices.Sorted(maps.Values(values))
 }
 
 func lookup(env []string, name string) string {

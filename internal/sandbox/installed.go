@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 )
 
@@ -27,6 +29,11 @@ var (
 		.local/share/uv/tools .local/share/mise/installs .volta/tools`)
 	// prefixParts are what an installation keeps beside its bin folder. Its other files stay unseen.
 	prefixParts = strings.Fields("bin lib lib64 libexec include share ssl pyvenv.cfg conda-meta shims versions version plugins pyenv.d rbenv.d installs")
+	// programFolders are what an installation calls the folder that goes in PATH.
+	programFolders = strings.Fields("bin sbin shims condabin")
+	// systemData and homeData are what browsers and document converters need, beside their programs.
+	systemData  = strings.Fields("/var/lib/texmf /var/lib/ghostscript /var/lib/libreoffice /var/cache/fontconfig")
+	homeData    = strings.Fields(".cache/puppeteer .fonts .local/share/fonts .local/share/fnm")
 	goRootParts = strings.Fields("src pkg go.env VERSION")
 )
 
@@ -47,11 +54,10 @@ func (p *Plan) findPrograms() {
 	for _, name := range systemCertificates {
 		p.program("/etc/" + name)
 	}
-	for _, name := range certificateVariables {
-		p.program(lookup(p.Env, name))
+	for _, name := range slices.Concat(certificateVariables, []string{"RUSTUP_HOME", "PLAYWRIGHT_BROWSERS_PATH"}) {
+		p.program(p.inherited(name))
 	}
-	p.program(lookup(p.Env, "RUSTUP_HOME"))
-	if cargo := lookup(p.Env, "CARGO_HOME"); cargo != "" {
+	if cargo := p.inherited("CARGO_HOME"); cargo != "" {
 		p.program(cargo + "/registry")
 	}
 	for _, name := range homeLibraries {
@@ -60,8 +66,13 @@ func (p *Plan) findPrograms() {
 	for _, name := range settingsFiles {
 		p.settings(name)
 	}
+	if p.outline.Project {
+		p.findProjectTools()
+	}
 	for _, dir := range filepath.SplitList(lookup(p.Env, "PATH")) {
-		p.programFolder(dir)
+		if p.inherited("PATH") != "" || slices.Contains(programFolders, path.Base(dir)) {
+			p.programFolder(dir)
+		}
 	}
 	// A link to the program may lead to another installation, as a venv's does.
 	if resolved := p.follow(p.Program); path.Base(path.Dir(resolved)) == "bin" {
@@ -72,6 +83,46 @@ func (p *Plan) findPrograms() {
 	if dir := path.Dir(p.Program); path.Base(dir) == "bin" {
 		p.programFolder(dir)
 	}
+}
+
+// inherited returns a variable, unless the command line has set it: naming a folder must not grant it.
+func (p *Plan) inherited(name string) string {
+	if lookup(p.command.Set, name) != "" {
+		return ""
+	}
+	return lookup(p.Env, name)
+}
+
+// findProjectTools shows the rest of the system, and of the home's tools, that the Project grant covers.
+func (p *Plan) findProjectTools() {
+	for _, dir := range slices.Concat(reach.SystemFolders(), systemData) {
+		if dir = p.follow(dir); dir != "" && dir != "/sys" && !isProcOrDev(dir) {
+			p.system = append(p.system, dir)
+			p.show(dir, stage.ReadOnly)
+		}
+	}
+	for _, dir := range reach.ToolFolders(p.outline.Home) {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() { // a file of settings may hold a secret
+			p.program(dir)
+		}
+	}
+	for _, name := range homeData {
+		p.program(path.Join(p.outline.Home, name))
+	}
+}
+
+// isPublic reports whether a path is a file of the system's that every user may read. Root could read the others too.
+func (p *Plan) isPublic(name string) bool {
+	i := slices.IndexFunc(p.system, func(dir string) bool { return paths.Within(name, dir) })
+	if i < 0 || name == "/etc/environment" || paths.Within(name, p.home) && paths.Within(p.home, p.system[i]) {
+		return false
+	}
+	for ; name != p.system[i]; name = path.Dir(name) {
+		if info, err := os.Lstat(name); err != nil || info.Mode()&0o004 == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // settings shows a file of settings unless it seems to hold a secret, and the files that
@@ -124,7 +175,7 @@ func (p *Plan) programFolder(dir string) {
 	}
 	p.searched[dir] = true
 	prefix, parts := path.Dir(dir), prefixParts
-	if !slices.Contains([]string{"bin", "sbin", "shims", "condabin"}, path.Base(dir)) || prefix == p.home || prefix == p.home+"/.local" || slices.Contains(p.outline.Workspaces, prefix) {
+	if !slices.Contains(programFolders, path.Base(dir)) || prefix == p.home || prefix == p.home+"/.local" || slices.Contains(p.outline.Workspaces, prefix) {
 		return
 	}
 	if _, err := os.Lstat(prefix + "/pkg/tool"); err == nil {
@@ -177,6 +228,9 @@ func (p *Plan) follow(name string) string {
 	return at
 }
 
+// ErrNoProgram says that a command's name leads to no program.
+var ErrNoProgram = errors.New("is not found, or is no executable file; check its name and PATH")
+
 // findProgram looks a command's name up as a shell would.
 func findProgram(name, dir, search string) (string, error) {
 	folders := filepath.SplitList(search)
@@ -192,5 +246,5 @@ func findProgram(name, dir, search string) (string, error) {
 			return file, nil
 		}
 	}
-	return "", fmt.Errorf("%q is not found, or is no executable file; check its name and PATH", name)
+	return "", fmt.Errorf("%q %w", name, ErrNoProgram)
 }

@@ -53,18 +53,11 @@ func (j *judge) Allow(r *supervisor.Request) error {
 	j.changing.RLock()
 	defer j.changing.RUnlock()
 	a := j.access
-	if r.Op == supervisor.Read && a.plan.isStale(r.Path) {
+	if r.Op == supervisor.Read && a.plan.isStale(r.File) {
 		return syscall.ENOENT
 	}
-	// A file that the sandbox does not show must not pass for one that is missing. After
-	// `cd ../other`, `rm -rf build` would else remove this folder's.
-	if r.Op == supervisor.Enter || r.Op == supervisor.Remove && !r.Exists {
-		info, err := os.Stat(r.Path)
-		if err != nil || a.plan.mounted(r.Path) >= stage.ReadOnly || isProcOrDev(r.Path) || r.Op == supervisor.Enter && !info.IsDir() {
-			return syscall.ENOENT
-		} else if r.Op == supervisor.Enter {
-			return nil
-		}
+	if r.Absent || r.Op == supervisor.Enter {
+		return j.allowUnseen(r)
 	}
 	if r.Op == supervisor.Link && !a.write(r.File).granted() && a.read(r.File).granted() {
 		return syscall.EXDEV // on which programs copy the file instead
@@ -76,11 +69,40 @@ func (j *judge) Allow(r *supervisor.Request) error {
 		return nil
 	case r.Probe, v.kind == action.Write && a.plan.isOptional(v.path):
 	default:
-		j.refusals.add(v)
+		j.refusals.add(v, a)
 		// Git only warns of a file that it cannot replace, and would then commit the old one over the new.
 		r.Stop = r.Op == supervisor.Remove && r.IsBy("git") && isInIndex(r.Path)
 	}
 	return syscall.EACCES
+}
+
+// allowUnseen judges a path that the sandbox lacks. If it is only out of sight, a change must not fail as
+// if it were missing: after `cd ../other`, `rm -rf build` would else seem to have worked. A read does, since
+// tools look for many settings that they do without, but the refusal is reported all the same.
+func (j *judge) allowUnseen(r *supervisor.Request) error {
+	a, outside := j.access, r.Path
+	if r.Op == supervisor.Create {
+		outside = path.Dir(r.Path)
+	}
+	if a.plan.mounted(r.Path) >= stage.ReadOnly || isProcOrDev(r.Path) {
+		return syscall.ENOENT
+	}
+	info, err := os.Stat(outside)
+	switch {
+	case err != nil:
+	case r.Op == supervisor.Enter && info.IsDir():
+		return nil
+	case r.Op == supervisor.Read && !a.plan.isTriedUnasked(r.Path):
+		if v := a.ask(action.Read, supervisor.File{Path: r.Path, Mode: info.Mode(), Exists: true}, false); !v.granted() {
+			j.refusals.add(v, a)
+		}
+	case r.Op == supervisor.Create, r.Op == supervisor.Remove:
+		if v := a.write(r.File); !v.granted() && !a.plan.isOptional(r.Path) {
+			j.refusals.add(v, a)
+		}
+		return syscall.EACCES
+	}
+	return syscall.ENOENT
 }
 
 func (j *judge) decide(r *supervisor.Request) verdict {
@@ -88,7 +110,7 @@ func (j *judge) decide(r *supervisor.Request) verdict {
 	switch r.Op {
 	case supervisor.Read:
 		v := a.read(r.File)
-		if !v.granted() && r.IsBy("git") && j.isTracked(r.File) {
+		if !v.granted() && (r.IsBy("git") || a.isProjectSettings(r.File)) && j.isTracked(r.File) {
 			return granted
 		}
 		return v
@@ -192,6 +214,9 @@ func (j *judge) Changed(name string, exists bool) {
 
 // note remembers a file that the command has opened.
 func (j *judge) note(r *supervisor.Request) {
+	if r.Op == supervisor.Create && r.File.Mode&channelModes != 0 {
+		j.access.plan.channels.Store(r.Path, true)
+	}
 	u := use{action.Write, supervisor.File{Path: r.Path, Mode: r.File.Mode.Type(), Exists: true}}
 	if r.Op == supervisor.Read {
 		u.kind = action.Read

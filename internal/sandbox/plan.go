@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
@@ -23,9 +24,9 @@ type Plan struct {
 	// Notes name each rule that is held more tightly than it is written, and Warnings
 	// each link that a rule does not follow.
 	Notes, Warnings []string
-	// Partial says that the command cannot read all of its own folder, which no error of its may show.
-	Partial bool
 
+	// partial says that the command cannot read all of its own folder, which no error of its may show.
+	partial bool
 	command Command
 	rules   *policy.Confinement
 	outline policy.Outline
@@ -40,6 +41,10 @@ type Plan struct {
 	// searched are the folders of PATH.
 	programs, searched map[string]bool
 	mounts             map[string]stage.Mount
+	// system are the folders in which the command may read what every user may.
+	system []string
+	// channels holds the path of each socket and named pipe that the command has made.
+	channels sync.Map
 }
 
 // NewPlan works out what to mount. It changes nothing, and lists none of the user's folders.
@@ -75,7 +80,7 @@ func NewPlan(c Command) (p *Plan, err error) {
 	p.findPrograms()
 	p.showGranted()
 	p.Mounts = p.neededMounts()
-	p.Partial = p.rules.Folder(action.Read, p.Dir) != policy.Granted
+	p.partial = p.rules.Folder(action.Read, p.Dir) != policy.Granted
 	return p, nil
 }
 
@@ -87,6 +92,9 @@ func (p *Plan) showGranted() {
 		if skill.Dir != "" {
 			p.show(skill.Dir, stage.ReadOnly)
 		}
+	}
+	for _, dir := range p.outline.Readable {
+		p.show(p.follow(dir), stage.ReadOnly)
 	}
 	for _, dir := range p.outline.Workspaces {
 		p.showAs(dir, dir)

@@ -19,7 +19,6 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/clawguard/clawguard/internal/policy"
-	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
 )
 
@@ -28,7 +27,7 @@ const (
 	dialTimeout    = 30 * time.Second
 )
 
-// proxy is the only way out of a sandbox's network.
+// proxy is the only way out of a sandbox's network. Programs use it by HTTP, or through the [relay].
 type proxy struct {
 	rules   atomic.Pointer[policy.Confinement]
 	inside  func(context.Context, uint16) (net.Conn, error)
@@ -71,7 +70,7 @@ func (p *proxy) applyRules(rules *policy.Confinement) {
 }
 
 func (p *proxy) refuse(url hosts.URL, ruling *policy.Ruling) policy.Decision {
-	decision := policy.Decision{Ruling: ruling, Tool: action.Net.String(), Kind: action.Net, Resource: url.Host}
+	decision := p.rules.Load().RefuseHost(url, ruling)
 	p.refused(decision)
 	return decision
 }
@@ -88,18 +87,15 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer p.serving.RUnlock()
 	// It outlasts the request's own, which ends when a client closes its half of a tunnel.
 	ctx := r.Context().Value(p).(context.Context)
-	target, tunnel := r.RequestURI, r.Method == http.MethodConnect
-	if tunnel && strings.HasSuffix(target, ":80") {
-		target = "http://" + target
-	} else if tunnel {
-		target = "https://" + target
+	parse, tunnel := hosts.Parse, r.Method == http.MethodConnect
+	if tunnel {
+		parse = tunnelURL
 	}
-	url, err := hosts.Parse(target)
+	url, err := parse(r.RequestURI)
 	if err != nil {
 		http.Error(w, "clawguard: the proxy takes CONNECT, or a whole http URL: "+err.Error(), http.StatusBadRequest)
 		return
 	}
-	url.Partial = tunnel
 	conn, err := p.dial(ctx, url)
 	if refused := (refusal{}); errors.As(err, &refused) {
 		http.Error(w, "clawguard: "+p.refuse(url, refused.Ruling).Message(), http.StatusForbidden)
@@ -108,8 +104,7 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "clawguard: "+err.Error(), http.StatusBadGateway)
 		return
 	}
-	defer p.open.Delete(conn)
-	defer conn.Close()
+	defer p.release(conn)
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	if tunnel {
 		splice(w, conn)
@@ -128,14 +123,29 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}).ServeHTTP(w, r)
 }
 
-// dial connects to the command's own server if it has one there, and otherwise to
-// a granted host, at an address that the rules allow.
+// tunnelURL returns all that is known of a connection to HOST:PORT whose bytes are not read.
+func tunnelURL(target string) (hosts.URL, error) {
+	scheme := "https://"
+	if strings.HasSuffix(target, ":80") {
+		scheme = "http://"
+	}
+	url, err := hosts.Parse(scheme + target)
+	url.Partial = true
+	return url, err
+}
+
+// dial connects to the command's own server if it has one there, and otherwise to one outside.
 func (p *proxy) dial(ctx context.Context, url hosts.URL) (net.Conn, error) {
 	if hosts.IsLoopback(url.Host) && url.Port != p.port {
 		if conn, err := p.inside(ctx, url.Port); err == nil {
 			return conn, nil
 		}
 	}
+	return p.dialOutside(ctx, url)
+}
+
+// dialOutside connects to a granted host, at an address that the rules allow.
+func (p *proxy) dialOutside(ctx context.Context, url hosts.URL) (net.Conn, error) {
 	rules := p.rules.Load()
 	if ruling := rules.Host(url); ruling != nil {
 		return nil, refusal{ruling}
@@ -155,11 +165,15 @@ func (p *proxy) dial(ctx context.Context, url hosts.URL) (net.Conn, error) {
 	}
 	p.open.Store(conn, url)
 	if p.rules.Load() != rules { // applyRules may have missed it
-		p.open.Delete(conn)
-		conn.Close()
-		return p.dial(ctx, url)
+		p.release(conn)
+		return p.dialOutside(ctx, url)
 	}
 	return conn, nil
+}
+
+func (p *proxy) release(conn net.Conn) {
+	p.open.Delete(conn)
+	conn.Close()
 }
 
 // splice joins the client to the server, until the server has finished.
@@ -173,9 +187,5 @@ func splice(w http.ResponseWriter, server net.Conn) {
 		return
 	}
 	early := io.LimitReader(buffered, int64(buffered.Reader.Buffered()))
-	go func() {
-		_, _ = io.Copy(server, io.MultiReader(early, client)) // either way, the client has no more
-		_ = server.(*net.TCPConn).CloseWrite()
-	}()
-	_, _ = io.Copy(client, server) // the client sees the tunnel end
+	join(client, io.MultiReader(early, client), server)
 }

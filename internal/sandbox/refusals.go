@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"io/fs"
 	"slices"
 	"sync"
 
@@ -12,7 +13,7 @@ const (
 	// maxRefusals is how many refused files are reported for one command, of each reach.
 	// So harmless refusals cannot crowd out that of a protected file.
 	maxRefusals = 1000
-	maxUnread   = 5
+	maxUnread   = 3
 )
 
 // refusals reports each refused file once.
@@ -21,17 +22,17 @@ type refusals struct {
 
 	mu         sync.Mutex
 	seen       [policy.Granted]map[string]bool
-	unreadable []string
+	unreadable []verdict
 	// last is closed once the latest report has been made.
 	last chan struct{}
 }
 
-func (r *refusals) add(v verdict) {
+func (r *refusals) add(v verdict, a *access) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if v.reach == policy.Ungranted && v.kind == action.Read {
-		if !slices.Contains(r.unreadable, v.path) {
-			r.unreadable = append(r.unreadable[max(0, len(r.unreadable)+1-maxUnread):], v.path)
+		if !slices.ContainsFunc(r.unreadable, func(other verdict) bool { return other.path == v.path }) {
+			r.unreadable = append(r.unreadable[max(0, len(r.unreadable)+1-maxUnread):], v)
 		}
 		return
 	}
@@ -50,7 +51,7 @@ func (r *refusals) add(v verdict) {
 		if before != nil {
 			<-before
 		}
-		r.report(policy.Decision{Ruling: v.ruling, Tool: v.kind.String(), Kind: v.kind, Resource: v.path})
+		r.report(a.explain(v))
 	}()
 }
 
@@ -63,9 +64,20 @@ func (r *refusals) wait() {
 	}
 }
 
-// unread returns the last few files that could not be read for lack of a grant.
-func (r *refusals) unread() []string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Clone(r.unreadable)
+// unread returns the refusals of the last few files that could not be read for lack of a grant.
+func (j *judge) unread() (refusals []policy.Decision) {
+	j.refusals.mu.Lock()
+	defer j.refusals.mu.Unlock()
+	for _, v := range j.refusals.unreadable {
+		refusals = append(refusals, j.access.explain(v))
+	}
+	return refusals
+}
+
+func (a *access) explain(v verdict) policy.Decision {
+	use := policy.Use{Kind: v.kind, Path: v.path}
+	if v.isFolder {
+		use.Type = fs.ModeDir
+	}
+	return a.rules.RefuseFile(use, v.ruling)
 }

@@ -36,6 +36,8 @@ type Command struct {
 	Dir string
 	// Env is filtered, and Set is added to it unfiltered, but for what a manifest blocks.
 	Env, Set []string
+	// Mentioned are the variables that are named in code which is in neither Argv nor a file.
+	Mentioned []string
 	// Home is the guard's, where the skill's caches are kept.
 	Home config.Home
 	// Extra, if set, is the command's descriptor 3. [Sandbox.Start] closes it.
@@ -50,6 +52,7 @@ type Sandbox struct {
 	*stage.Stage
 	plan       *Plan
 	proxy      *proxy
+	relay      *relay
 	judge      *judge
 	supervisor *supervisor.Supervisor
 }
@@ -78,11 +81,11 @@ func (s *Sandbox) Start(plan *Plan) error {
 		return err
 	}
 	s.plan, s.proxy = plan, serveProxy(listener, plan.rules, s.dialInside, plan.command.Refused)
-	s.judge = newJudge(plan)
+	s.judge, s.relay = newJudge(plan), newRelay(s.proxy, s.Bind, plan.outline.Project)
 	spec := plan.Spec
 	spec.Env = append(proxyVariables("http://"+listener.Addr().String()), spec.Env...)
 	err = s.Stage.Start(&spec, plan.command.Extra, func(files supervisor.Files) (err error) {
-		s.supervisor, err = supervisor.Start(files, supervisor.Config{Judge: s.judge, Lock: scratch.Root(), Own: spec.Own})
+		s.supervisor, err = supervisor.Start(files, supervisor.Config{Judge: s.judge, Network: s.relay, Lock: scratch.Root(), Own: spec.Own})
 		return err
 	})
 	if err != nil {
@@ -124,14 +127,11 @@ func (s *Sandbox) Wait() (stage.Exit, error) {
 	return exit, err
 }
 
-// Unread returns a few of the files that the command tried to read without a grant. Programs
-// look at many files that they can do without, so these are no violations.
-func (s *Sandbox) Unread() []string { return s.judge.refusals.unread() }
-
 // Close ends every process in the sandbox. It may be called more than once.
 func (s *Sandbox) Close() {
 	s.Stage.Close()
 	if s.proxy != nil {
+		s.relay.cancel()
 		s.proxy.close()
 	}
 	if s.supervisor != nil {

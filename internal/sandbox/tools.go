@@ -21,12 +21,16 @@ const goDownloads = "go/pkg/mod/cache/download"
 func (p *Plan) toolVariables() []string {
 	cache := p.scratch[0].Cache
 	env := []string{"XDG_CACHE_HOME=" + cache + "/cache", "npm_config_cache=" + cache + "/npm", "GOPATH=" + cache + "/go"}
+	p.configLinks = map[string]string{}
+	browsers := path.Join(p.outline.Home, ".cache/ms-playwright")
+	if _, exists := typeOf(browsers); exists && p.outline.Project {
+		p.configLinks["cache/ms-playwright"] = browsers
+	}
 	if !p.grantsIn(".local/state") {
 		env = append(env, "XDG_STATE_HOME="+cache+"/state")
 	}
 	if !p.grantsIn(".config") {
 		env = append(env, "XDG_CONFIG_HOME="+cache+"/config")
-		p.configLinks = map[string]string{}
 		for _, name := range settingsFiles {
 			if rest, ok := strings.CutPrefix(name, "~/.config/"); ok {
 				p.configLinks["config/"+rest] = path.Join(p.outline.Home, ".config", rest)
@@ -70,10 +74,15 @@ func (p *Plan) goVariables() []string {
 }
 
 // isStale reports whether a file would mislead a tool, and so is said not to exist.
-func (p *Plan) isStale(name string) bool {
+func (p *Plan) isStale(f supervisor.File) bool {
+	name := f.Path
 	// It lists only the versions that the user happens to have, so Go would take an old one for the latest.
 	if strings.HasSuffix(name, "/@v/list") {
 		return paths.Within(name, path.Join(p.home, goDownloads))
+	}
+	// Without it, resolvers ask the sandbox's own name server.
+	if cmp.Or(f.Named, name) == "/etc/resolv.conf" {
+		return true
 	}
 	// Python would run what is there in place of the source that was published.
 	return strings.Contains(name, "/__pycache__/") && p.inFixedSkill(name)
@@ -100,9 +109,28 @@ func (a *access) isPackagesOwnFile(r *supervisor.Request) bool {
 	return false
 }
 
-// isOptional reports whether a write is one that tools try unasked, and do without.
+// triedUnasked are files that tools look for whatever they are asked to do.
+var triedUnasked = strings.Fields(`/sys /run /var/run /etc/machine-id /etc/host.conf /etc/gai.conf ~/.netrc ~/.npmrc ~/.yarnrc ~/.yarnrc.yml ~/.curlrc ~/.wgetrc
+	~/.cargo/config ~/.cargo/config.toml ~/.cargo/credentials ~/.cargo/credentials.toml ~/.gem/credentials`)
+
+// isTriedUnasked reports whether a read of a file that the sandbox does not show is not worth reporting.
+func (p *Plan) isTriedUnasked(name string) bool {
+	return p.inAny(name, triedUnasked) || p.inAny(name, settingsFiles)
+}
+
+var (
+	// optionalNames and optionalFolders are where tools write unasked, and do without.
+	optionalNames   = strings.Fields("__pycache__ .pytest_cache pytest-cache-files-* index.lock .package-cache .package-cache-mutate .global-cache")
+	optionalFolders = strings.Fields("~/.pki ~/.local/share/pki /usr/lib/chromium /usr/share/fonts /var/cache/fontconfig")
+)
+
+// isOptional reports whether a refused write is not worth reporting.
 func (p *Plan) isOptional(name string) bool {
-	base := path.Base(name)
-	return base == "__pycache__" || path.Base(path.Dir(name)) == "__pycache__" || base == ".pytest_cache" || strings.HasPrefix(base, "pytest-cache-files-") ||
-		base == "index.lock" || name == p.home+"/.cargo" || slices.Contains([]string{".package-cache", ".package-cache-mutate", ".global-cache"}, base)
+	return slices.ContainsFunc(optionalNames, func(pattern string) bool { return matches(pattern, path.Base(name)) }) ||
+		path.Base(path.Dir(name)) == "__pycache__" || name == p.home+"/.cargo" || p.inAny(name, optionalFolders)
+}
+
+// inAny reports whether a path is in one of some places, which may start with "~/".
+func (p *Plan) inAny(name string, places []string) bool {
+	return slices.ContainsFunc(places, func(place string) bool { return paths.Within(name, paths.ExpandHome(place, p.home)) })
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/clawguard/clawguard/internal/checkout"
 	"github.com/clawguard/clawguard/internal/hosts"
@@ -19,7 +20,12 @@ const maxTracked = 16 << 20
 // projectSettings are the hosts' files that a project shares through git.
 var projectSettings = all.Gather(func(h *hosts.Protected) []string { return h.InGit })
 
-// isTracked reports whether git may read a refused file, to compare it with its index. That
+// isProjectSettings reports whether a file is one of those, and only its protection keeps it from being read.
+func (a *access) isProjectSettings(f supervisor.File) bool {
+	return slices.ContainsFunc(projectSettings, func(name string) bool { return strings.HasSuffix(f.Path, "/"+name) }) && a.ask(action.Read, f, true).granted()
+}
+
+// isTracked reports whether a refused file may be read because git tracks it. That
 // shows nothing new if the file is unchanged, as the command can read the repository's copy.
 //
 // A command can write the index, so being listed there opens only a project's settings that hold no secret.

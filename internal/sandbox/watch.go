@@ -73,6 +73,6 @@ func (s *Sandbox) applyRules(rules []*policy.Rules) (*policy.Ruling, error) {
 
 // stopped is the violation of a command that was stopped.
 func (s *Sandbox) stopped(ruling policy.Ruling) policy.Decision {
-	ruling.Why += "; the running command was stopped"
+	ruling.Why += "; the running command was stopped, in " + s.plan.rules.Sandbox()
 	return policy.Decision{Ruling: &ruling, Tool: action.Exec.String(), Kind: action.Exec, Resource: s.plan.Argv[0]}
 }

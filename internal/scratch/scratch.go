@@ -70,8 +70,8 @@ func (f Folders) Make() error {
 // IsShared reports whether a resolved path is one of the shared folders.
 func IsShared(name string) bool { return slices.Contains(resolvedShared(), name) }
 
-// top returns the file or folder, directly in a shared folder, that is or holds a path.
-func top(name string) (top string, ok bool) {
+// Top returns the file or folder, directly in a shared folder, that is or holds a path.
+func Top(name string) (top string, ok bool) {
 	for _, dir := range resolvedShared() {
 		if rest, ok := paths.Cut(name, dir); ok && rest != "" {
 			first, _, _ := strings.Cut(rest, "/")
@@ -83,20 +83,20 @@ func top(name string) (top string, ok bool) {
 
 // InShared reports whether a resolved path is inside one of the shared folders.
 func InShared(name string) bool {
-	_, ok := top(name)
+	_, ok := Top(name)
 	return ok
 }
 
 // IsFree reports whether a path is in a shared folder, under a name that nobody has taken.
 func IsFree(name string) bool {
-	top, ok := top(name)
+	top, ok := Top(name)
 	return ok && fileIdentity(top) == ""
 }
 
 // Made reports whether a resolved path is one of the skill's temporary files: in its
 // own folder, or in something that it has made in a shared one.
 func (f Folders) Made(name string) bool {
-	top, ok := top(name)
+	top, ok := Top(name)
 	if !ok || !isPrivateFolder(Root()) {
 		return false
 	}
@@ -107,7 +107,7 @@ func (f Folders) Made(name string) bool {
 // Note takes a name that the skill has made or removed. A note that cannot be
 // written only leaves the file out of the skill's reach.
 func (f Folders) Note(name string, exists bool) {
-	if top, _ := top(name); top != name {
+	if top, _ := Top(name); top != name {
 		return
 	}
 	_ = os.Remove(f.note(name))

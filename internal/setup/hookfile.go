@@ -13,6 +13,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hook"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // hostTimeout is when a host gives up on the hook, which by then has denied.
@@ -140,7 +141,7 @@ func (f hookFile) check() (argv []string, installed bool, err error) {
 	case file.changed():
 		return nil, true, fmt.Errorf("%s does not run %s on each event as it should", file.path, f.Hook)
 	}
-	if setting, path := f.find(f.Switches); setting != "" {
+	if setting, path := f.find(f.Switches, matchesValue); setting != "" {
 		err = hosts.TurnsOff(setting, path)
 	} else if f.Skips != nil {
 		groups := map[string]int{}
@@ -152,17 +153,30 @@ func (f hookFile) check() (argv []string, installed bool, err error) {
 	return []string{"sh", "-c", fmt.Sprint(entry["command"])}, true, err
 }
 
-func (f hookFile) conflict(map[string]any) error {
-	if setting, path := f.find(f.Conflicts); setting != "" {
-		return fmt.Errorf("%s in %s would apply to `clawguard %s`, and not to the command itself", setting, path, hook.RunCommand)
+func (f hookFile) conflict(_ map[string]any, everyCommand bool) error {
+	if setting, path := f.find(f.Conflicts, matchesValue); setting != "" {
+		return fmt.Errorf("%s in %s would put the guard's sandbox inside the host's own", setting, path)
+	}
+	aboutConfined := func(pattern, rules string) bool {
+		return slices.ContainsFunc(regexp.MustCompile(pattern).FindAllStringSubmatch(rules, -1), func(rule []string) bool { return everyCommand || mayBeCode(rule[1]) })
+	}
+	if setting, path := f.find(f.CommandRules, aboutConfined); setting != "" {
+		return fmt.Errorf("a rule of %s in %s would not match a command that starts with `clawguard %s`", setting, path, hook.RunCommand)
 	}
 	return nil
 }
 
+// mayBeCode reports whether the program in a host's rule is an interpreter or a script.
+func mayBeCode(program string) bool {
+	return programs.LanguageOf(program) != nil || programs.LanguageOfFile(program) != nil
+}
+
+func matchesValue(pattern, value string) bool { return regexp.MustCompile(pattern).MatchString(value) }
+
 func (hookFile) gaps() []Gap { return nil }
 
 // find returns the first of some settings that the user's file, the project's or the system's holds.
-func (f hookFile) find(wanted []hosts.Setting) (setting, path string) {
+func (f hookFile) find(wanted []hosts.Setting, matches func(pattern, value string) bool) (setting, path string) {
 	paths := []string{f.path()}
 	for _, name := range f.Siblings {
 		paths = append(paths, filepath.Join(filepath.Dir(f.path()), name))
@@ -179,7 +193,7 @@ func (f hookFile) find(wanted []hosts.Setting) (setting, path string) {
 		file, err := readSettings(path, withComments)
 		for _, s := range wanted {
 			// If it cannot be read, the host cannot read it either.
-			if err == nil && file.Get(s.Path) != nil && regexp.MustCompile(s.Value).MatchString(compact(file.Get(s.Path))) {
+			if err == nil && file.Get(s.Path) != nil && matches(s.Value, compact(file.Get(s.Path))) {
 				return s.Path, path
 			}
 		}

@@ -79,12 +79,12 @@ func (p plugin) check() (argv []string, installed bool, err error) {
 	return []string{p.Hook, p.host.Name, "--home", p.Home, "--user-home", p.UserHome}, true, nil
 }
 
-func (p plugin) conflict(forced map[string]any) error {
+func (p plugin) conflict(forced map[string]any, everyCommand bool) error {
 	file, err := p.read()
 	if err != nil {
 		return err
 	}
-	return p.Conflict(file, forced)
+	return p.Conflict(file, forced, everyCommand)
 }
 
 func (p plugin) gaps() []Gap {

@@ -24,63 +24,90 @@ func confinement(t *testing.T, name string, o setup.Options) setup.Confinement {
 	return c
 }
 
-func startSandbox(t *testing.T, name string, o setup.Options, system error) []string {
-	changes, err := setup.StartSandbox(name, o, system)
+func settle(t *testing.T, name string, o setup.Options, system error) []string {
+	changes, err := setup.SettleSandbox(name, o, system)
 	require.NoError(t, err)
 	return changes
 }
 
-func TestTheSandboxStartsForOneHost(t *testing.T) {
-	o := user(t)
+func TestTheSandboxIsTurnedOffOnlyWhereItCannotWork(t *testing.T) {
+	o, noNamespaces := user(t), errors.New("no namespaces")
 	dry := o
 	dry.DryRun = true
-	stop := func(name string, o setup.Options) []string {
-		changes, err := setup.StopSandbox(name, o)
+	remove := func(name string, o setup.Options) []string {
+		changes, err := setup.RemoveSandboxFile(name, o)
 		require.NoError(t, err)
 		return changes
 	}
-	assert.Empty(t, startSandbox(t, openclaw.Name, o, errors.New("no namespaces")))
-	assert.Empty(t, startSandbox(t, codex.Name, o, nil))
-	assert.Len(t, startSandbox(t, openclaw.Name, dry, nil), 1)
+	assert.Empty(t, settle(t, openclaw.Name, o, nil))
+	assert.Empty(t, settle(t, codex.Name, o, noNamespaces), "its hook knows that it cannot confine")
+	assert.Len(t, settle(t, openclaw.Name, dry, noNamespaces), 1)
 	assert.NoDirExists(t, o.Home)
 
-	for _, name := range []string{openclaw.Name, gemini.Name} {
-		assert.Len(t, startSandbox(t, name, o, nil), 1)
-		assert.Empty(t, startSandbox(t, name, o, nil))
+	for _, name := range []string{openclaw.Name, gemini.Name, claudecode.Name} {
+		assert.Len(t, settle(t, name, o, noNamespaces), 1)
+		assert.Empty(t, settle(t, name, o, noNamespaces))
 	}
-	assert.Len(t, stop(openclaw.Name, dry), 1)
-	assert.Len(t, stop(gemini.Name, o), 1)
-	for name, want := range map[string]policy.Confined{openclaw.Name: policy.ConfinePublished, gemini.Name: "", codex.Name: ""} {
+	assert.Len(t, remove(openclaw.Name, dry), 1)
+	assert.Len(t, remove(gemini.Name, o), 1)
+	assert.Len(t, settle(t, claudecode.Name, o, nil), 1, "the reason has gone")
+	for name, want := range map[string]policy.Confined{openclaw.Name: policy.ConfineNone, gemini.Name: policy.ConfineCode, claudecode.Name: policy.ConfineCode} {
 		assert.Equal(t, want, confinement(t, name, o).Level, name)
 	}
 
-	write(t, filepath.Join(o.Home, "policy.d", "00-local.yaml"), "version: 1\nexec: {sandbox: off}\n")
-	assert.Equal(t, policy.ConfineNone, confinement(t, openclaw.Name, o).Level)
-	assert.Empty(t, startSandbox(t, claudecode.Name, o, nil))
+	write(t, filepath.Join(o.Home, "policy.d", "00-local.yaml"), "version: 1\nexec: {sandbox: declared}\n")
+	assert.Equal(t, policy.ConfineDeclared, confinement(t, openclaw.Name, o).Level)
+	assert.Empty(t, settle(t, claudecode.Name, o, noNamespaces))
 	edited := write(t, filepath.Join(o.Home, "policy.d", "0-sandbox-openclaw.yaml"), "version: 1\n")
-	assert.Empty(t, stop(openclaw.Name, o))
+	assert.Empty(t, settle(t, openclaw.Name, o, nil))
+	assert.Empty(t, remove(openclaw.Name, o))
 	assert.FileExists(t, edited)
+}
+
+func TestTheFirstReleasesFileIsReplaced(t *testing.T) {
+	const released = "# Written by clawguard setup. While a published skill is active, this host's commands\n" +
+		"# run in the sandbox. An exec.sandbox in any other file takes the place of this one.\nversion: 1\nexec:\n  sandbox: {claude-code: published}\n"
+	for want, system := range map[policy.Confined]error{policy.ConfineCode: nil, policy.ConfineNone: errors.New("no namespaces")} {
+		o := user(t)
+		write(t, filepath.Join(o.UserHome, files[claudecode.Name]), `{"permissions": {"deny": ["Bash(rm *)"]}}`)
+		write(t, filepath.Join(o.Home, "policy.d", "0-sandbox-claude-code.yaml"), released)
+		assert.Len(t, settle(t, claudecode.Name, o, system), 1)
+		assert.Equal(t, want, confinement(t, claudecode.Name, o).Level)
+	}
 }
 
 func TestTheSandboxLeavesAHostsOwnRulesWorking(t *testing.T) {
 	const claw = ".openclaw/openclaw.json"
-	for _, tt := range [][4]string{
-		{claudecode.Name, files[claudecode.Name], `{"permissions": {"deny": ["Bash(rm *)"]}}`, "permissions.deny"},
-		{claudecode.Name, files[claudecode.Name], `{"sandbox": {"enabled": true}}`, "sandbox.enabled"},
-		{claudecode.Name, files[claudecode.Name], `{"permissions": {"deny": ["Read(.env)"], "allow": ["Bash(ls)"]}, "sandbox": {"enabled": false}}`, ""},
-		{gemini.Name, files[gemini.Name], `{"tools": {"exclude": ["run_shell_command(rm)"]}}`, "tools.exclude"},
-		{openclaw.Name, claw, `{agents: {entries: {work: {sandbox: {mode: "all"}}}}}`, "sandbox.mode"},
-		{openclaw.Name, claw, `{tools: {exec: {mode: "allowlist"}}}`, "tools.exec.mode"},
-		{openclaw.Name, claw, `{tools: {exec: {host: "gateway", mode: ["x"]}}, agents: {defaults: {sandbox: {mode: "off"}}}}`, ""},
-		{openclaw.Name, ".clawguard/policy.d/p.yaml", "version: 1\nexec: {force: {host: node}}", "exec.force"},
+	for _, tt := range []struct {
+		host, file, text string
+		// withCode and withAll are the settings that conflict with confining skills' code, and every command.
+		withCode, withAll string
+	}{
+		{claudecode.Name, files[claudecode.Name], `{"permissions": {"deny": ["Bash(rm *)", "Bash(git push:*)"]}}`, "", "permissions.deny"},
+		{claudecode.Name, files[claudecode.Name], `{"permissions": {"deny": ["Bash(rm *)", "Bash(python3 -c *)"]}}`, "permissions.deny", "permissions.deny"},
+		{claudecode.Name, files[claudecode.Name], `{"permissions": {"ask": ["Bash(./deploy.sh:*)"]}}`, "permissions.ask", "permissions.ask"},
+		{claudecode.Name, files[claudecode.Name], `{"sandbox": {"enabled": true}}`, "sandbox.enabled", "sandbox.enabled"},
+		{claudecode.Name, files[claudecode.Name], `{"permissions": {"deny": ["Read(.env)"], "allow": ["Bash(node:*)"]}, "sandbox": {"enabled": false}}`, "", ""},
+		{gemini.Name, files[gemini.Name], `{"tools": {"exclude": ["run_shell_command(rm)"]}}`, "", "tools.exclude"},
+		{gemini.Name, files[gemini.Name], `{"tools": {"core": ["run_shell_command(node)"]}}`, "tools.core", "tools.core"},
+		{openclaw.Name, claw, `{agents: {entries: {work: {sandbox: {mode: "all"}}}}}`, "sandbox.mode", "sandbox.mode"},
+		{openclaw.Name, claw, `{tools: {exec: {mode: "allowlist"}}}`, "tools.exec.mode", "tools.exec.mode"},
+		{openclaw.Name, claw, `{tools: {exec: {mode: "ask"}}}`, "", "tools.exec.mode"},
+		{openclaw.Name, claw, `{tools: {exec: {host: "gateway", mode: ["x"]}}, agents: {defaults: {sandbox: {mode: "off"}}}}`, "", ""},
+		{openclaw.Name, ".clawguard/policy.d/p.yaml", "version: 1\nexec: {force: {host: node}}", "exec.force", "exec.force"},
 	} {
 		o := user(t)
-		write(t, filepath.Join(o.UserHome, tt[1]), tt[2])
-		if tt[3] == "" {
-			assert.Len(t, startSandbox(t, tt[0], o, nil), 1, tt[2])
-			continue
+		conflicts := func(want string) {
+			if err := confinement(t, tt.host, o).Conflict; want == "" {
+				assert.NoError(t, err, tt.text)
+			} else {
+				assert.ErrorContains(t, err, want, tt.text)
+			}
 		}
-		assert.Empty(t, startSandbox(t, tt[0], o, nil), tt[2])
-		assert.ErrorContains(t, confinement(t, tt[0], o).Conflict, tt[3])
+		write(t, filepath.Join(o.UserHome, tt.file), tt.text)
+		assert.Equal(t, tt.withCode != "", len(settle(t, tt.host, o, nil)) == 1, tt.text)
+		conflicts(tt.withCode)
+		write(t, filepath.Join(o.Home, "policy.d", "z.yaml"), "version: 1\nexec: {sandbox: declared}\n")
+		conflicts(tt.withAll)
 	}
 }

@@ -32,8 +32,8 @@ type installer interface {
 	// the host runs it or why it would not.
 	check() (argv []string, installed bool, err error)
 	// conflict names a setting by which the host itself judges or confines commands.
-	// forced is the policy's exec.force.
-	conflict(forced map[string]any) error
+	// forced is the policy's exec.force, and everyCommand says that more than skills' code is confined.
+	conflict(forced map[string]any, everyCommand bool) error
 	// gaps lists what the host's settings leave unguarded.
 	gaps() []Gap
 }
@@ -84,10 +84,10 @@ func Edit(name string, o Options, remove bool) (changes []string, err error) {
 	var more []string
 	if remove {
 		if changes, err = Remove(name, o); err == nil {
-			more, err = StopSandbox(name, o)
+			more, err = RemoveSandboxFile(name, o)
 		}
 	} else if changes, err = Install(name, o); err == nil {
-		more, err = StartSandbox(name, o, sandbox.Supported())
+		more, err = SettleSandbox(name, o, sandbox.Supported())
 	}
 	return append(changes, more...), err
 }

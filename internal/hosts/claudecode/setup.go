@@ -11,6 +11,8 @@ const (
 	notFalse = `^(true|[-\d{]|"[^f])`
 	// variableIsSet matches the values that turn one of its variables on.
 	variableIsSet = `(?i)^"?\s*(1|true|yes|on)\s*"?$`
+	// commandRule matches a rule about some commands, and captures its program.
+	commandRule = `"Bash\(([^ :*)]*)`
 )
 
 var setup = hosts.Setup{
@@ -21,8 +23,9 @@ var setup = hosts.Setup{
 		Switches: []hosts.Setting{{Path: "disableAllHooks", Value: "true"}, {Path: "allowManagedHooksOnly", Value: notFalse},
 			{Path: "strictPluginOnlyCustomization", Value: notFalse + `|"hooks"`},
 			{Path: "env.CLAUDE_CODE_SAFE_MODE", Value: variableIsSet}, {Path: "env.CLAUDE_CODE_SIMPLE", Value: variableIsSet}},
-		Conflicts: []hosts.Setting{{Path: "permissions.deny", Value: `"Bash\(`}, {Path: "permissions.ask", Value: `"Bash\(`}, {Path: "sandbox.enabled", Value: "true"}},
-		Siblings:  []string{"remote-settings.json"},
+		Conflicts:    []hosts.Setting{{Path: "sandbox.enabled", Value: "true"}},
+		CommandRules: []hosts.Setting{{Path: "permissions.deny", Value: commandRule}, {Path: "permissions.ask", Value: commandRule}},
+		Siblings:     []string{"remote-settings.json"},
 		Others: []string{".claude/settings.json", ".claude/settings.local.json",
 			"/etc/claude-code/managed-settings.json", "/etc/claude-code/managed-settings.d/*.json",
 			"/Library/Application Support/ClaudeCode/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.d/*.json"},

@@ -6,8 +6,8 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts"
 )
 
-// namesCommands matches a rule about some commands of the shell tool.
-const namesCommands = `(run_shell_command|ShellTool)\(`
+// namesCommands matches a rule about some commands of the shell tool, and captures its program.
+const namesCommands = `(?:run_shell_command|ShellTool)\(([^ )]*)`
 
 var setup = hosts.Setup{
 	HookFile: &hosts.HookFile{
@@ -16,7 +16,7 @@ var setup = hosts.Setup{
 		TimeoutUnit: time.Millisecond, More: map[string]any{"name": "clawguard"},
 		Switches: []hosts.Setting{{Path: "hooksConfig.enabled", Value: "false"}, {Path: "hooksConfig.disabled", Value: `"clawguard"`},
 			{Path: "hooks.enabled", Value: "false"}, {Path: "hooks.disabled", Value: `"clawguard"`}, {Path: "tools.enableHooks", Value: "false"}},
-		Conflicts: []hosts.Setting{{Path: "tools.exclude", Value: namesCommands}, {Path: "tools.core", Value: namesCommands}},
+		CommandRules: []hosts.Setting{{Path: "tools.exclude", Value: namesCommands}, {Path: "tools.core", Value: namesCommands}},
 		Others: []string{".gemini/settings.json", "$GEMINI_CLI_SYSTEM_SETTINGS_PATH", "$GEMINI_CLI_SYSTEM_DEFAULTS_PATH",
 			"/etc/gemini-cli/settings.json", "/etc/gemini-cli/system-defaults.json",
 			"/Library/Application Support/GeminiCli/settings.json", "/Library/Application Support/GeminiCli/system-defaults.json"},

@@ -117,17 +117,23 @@ func ownsInstallPolicy(c hosts.Config) bool {
 var conflicts = []struct {
 	path   string
 	values []any
+	// asks says that a command which is not on the list is only a question. That is no trouble for a few.
+	asks bool
 }{
-	{"sandbox.mode", []any{"all", "non-main"}},
-	{"tools.exec.host", []any{"node", "sandbox"}},
-	{"tools.exec.mode", []any{"allowlist", "ask", "auto"}},
-	{"tools.exec.security", []any{"allowlist"}},
+	{"sandbox.mode", []any{"all", "non-main"}, false},
+	{"tools.exec.host", []any{"node", "sandbox"}, false},
+	{"tools.exec.mode", []any{"allowlist"}, false},
+	{"tools.exec.mode", []any{"ask", "auto"}, true},
+	{"tools.exec.security", []any{"allowlist"}, false},
 }
 
-func sandboxConflict(c hosts.Config, forced map[string]any) error {
+func sandboxConflict(c hosts.Config, forced map[string]any, everyCommand bool) error {
 	named, _ := c.Get("agents.entries").(map[string]any)
 	agents := slices.Concat([]any{c.Get("agents.defaults")}, slices.Collect(maps.Values(named)), c.List("agents.list"))
 	for _, conflict := range conflicts {
+		if conflict.asks && !everyCommand {
+			continue
+		}
 		holds := func(scope any) bool { return slices.Contains(conflict.values, hosts.Lookup(scope, conflict.path)) }
 		if slices.Contains(conflict.values, c.Get(conflict.path)) || slices.ContainsFunc(agents, holds) {
 			return fmt.Errorf("%s in %s runs commands elsewhere, or only those on a list", conflict.path, c.File())

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/clawguard/clawguard/internal/landlock"
 	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
 )
 
@@ -80,7 +81,7 @@ func ioctls(refused []uint32) program {
 
 // filter also refuses what namespaces do not divide. Where Landlock is too old to keep
 // signals and Unix sockets inside, it refuses the calls that could lead out.
-func filter(landlock int) program {
+func filter(version int) program {
 	const is, hasBit = unix.BPF_JEQ, unix.BPF_JSET
 	pass, refuse, absent := answer(unix.SECCOMP_RET_ALLOW), fail(unix.EPERM), fail(unix.ENOSYS)
 	refuseIf := func(argument uint32, test uint16, values ...uint32) program {
@@ -90,14 +91,14 @@ func filter(landlock int) program {
 		return slices.Concat(load(firstArgument), when(is, then, families...), fail(unix.EAFNOSUPPORT))
 	}
 	families, pair := []uint32{unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK}, pass
-	if landlock >= landlockSockets {
+	if version >= landlock.Sockets {
 		families = append(families, unix.AF_UNIX)
 	} else { // a pair of datagram sockets can still send to a path
 		pair = slices.Concat(load(secondArgument), mask(0xf), when(is, pass, unix.SOCK_STREAM, unix.SOCK_SEQPACKET), refuse)
 	}
 	requests := []uint32{unix.TIOCSTI, unix.TIOCLINUX, unix.TIOCSETD}
 	var older program
-	if landlock < landlockScopes {
+	if version < landlock.Scopes {
 		// The process group holds the caller. It is also whom a terminal signals, once O_ASYNC is set.
 		requests = append(requests, setAsync)
 		older = slices.Concat(when(is, refuseIf(firstArgument, is, 0), unix.SYS_KILL),
@@ -128,9 +129,9 @@ func filter(landlock int) program {
 
 // applyFilter returns the filter's listener. Once the supervisor has taken a call, only a
 // fatal signal ends the wait, so no call is made twice.
-func applyFilter(landlock int) (listener int, err error) {
+func applyFilter(version int) (listener int, err error) {
 	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
-	p := filter(landlock)
+	p := filter(version)
 	loaded := unix.SockFprog{Len: uint16(len(p)), Filter: &p[0]}
 	switch fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&loaded))); errno {
 	case 0:

@@ -16,7 +16,7 @@ const (
 	// To the stage.
 	msgSpec   = iota // the number is the Landlock version to use; it may hold the command's descriptor 3
 	msgSignal        // the number is a signal for the command
-	msgSocket        // the number is an address family; the answer holds a socket
+	msgSocket        // the number is an address family, and the data a type; the answer holds a socket
 	// From the stage.
 	msgReady // it holds the proxy's listener
 	msgFile  // it holds the next of the supervisor's files

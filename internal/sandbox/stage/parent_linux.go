@@ -5,15 +5,16 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"net/netip"
 	"os"
 	"os/signal"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/clawguard/clawguard/internal/landlock"
 	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
 )
 
@@ -64,14 +65,9 @@ func Supported() error {
 // Open begins a sandbox whose command will have these streams, and returns at
 // once. They must stay open until [Stage.Listener] returns.
 func Open(stdin, stdout, stderr *os.File) (*Stage, error) {
-	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
-	switch {
-	case auditArch() == 0:
-		return nil, fmt.Errorf("%w: the sandbox needs amd64 or arm64, and this is %s", ErrUnsupported, runtime.GOARCH)
-	case errno != 0:
-		return nil, fmt.Errorf("%w: Landlock is off (%w); use Linux 6.2 or later, with landlock in the boot parameter lsm=, and let a container make its calls", ErrUnsupported, errno)
-	case version < landlockTruncate:
-		return nil, fmt.Errorf("%w: Landlock's version %d cannot stop a file being emptied; use Linux 6.2 or later", ErrUnsupported, version)
+	version, err := landlock.Version()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
 	}
 	for _, stream := range []*os.File{stdin, stdout, stderr} {
 		if info, err := stream.Stat(); err != nil || info.IsDir() {
@@ -86,7 +82,7 @@ func Open(stdin, stdout, stderr *os.File) (*Stage, error) {
 	if err != nil {
 		return nil, errors.Join(err, control.Close(), theirControl.Close())
 	}
-	s := &Stage{control: control, sockets: sockets, landlock: int(version)}
+	s := &Stage{control: control, sockets: sockets, landlock: version}
 	s.process = sync.OnceValues(func() (int, error) {
 		defer func() { _, _ = theirControl.Close(), theirSockets.Close() }() // the stage has its own
 		return spawn(stdin, stdout, stderr, theirControl, theirSockets)
@@ -178,18 +174,55 @@ func (s *Stage) Connect(port uint16) (socket *os.File, err error) {
 }
 
 func (s *Stage) connect(family int, address unix.Sockaddr) (*os.File, error) {
-	s.asking.Lock()
-	err := s.sockets.send(message{kind: msgSocket, number: family})
-	m, failed := s.sockets.receive()
-	s.asking.Unlock()
-	if m.file == nil {
-		return nil, errors.Join(errors.New("the sandbox gave no socket"), err, failed)
+	socket, err := s.socket(family, unix.SOCK_STREAM)
+	if err != nil {
+		return nil, err
 	}
 	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
-		err = unix.Connect(int(m.file.Fd()), address)
+		err = unix.Connect(int(socket.Fd()), address)
 	}
 	if err != nil && !errors.Is(err, unix.EISCONN) {
-		return nil, errors.Join(err, m.file.Close())
+		return nil, errors.Join(err, socket.Close())
+	}
+	return socket, nil
+}
+
+// Bind returns a socket at an address of the sandbox's loopback: a TCP listener, or else one for UDP.
+func (s *Stage) Bind(at netip.AddrPort, tcp bool) (*os.File, error) {
+	family, kind := unix.AF_INET6, unix.SOCK_DGRAM
+	var address unix.Sockaddr = &unix.SockaddrInet6{Port: int(at.Port()), Addr: at.Addr().As16()}
+	if at.Addr().Is4() {
+		family, address = unix.AF_INET, &unix.SockaddrInet4{Port: int(at.Port()), Addr: at.Addr().As4()}
+	}
+	if tcp {
+		kind = unix.SOCK_STREAM
+	}
+	socket, err := s.socket(family, kind)
+	if err != nil {
+		return nil, err
+	}
+	if fd := int(socket.Fd()); tcp {
+		err = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_REUSEADDR, 1)
+		if err = errors.Join(err, unix.Bind(fd, address)); err == nil {
+			err = unix.Listen(fd, unix.SOMAXCONN)
+		}
+	} else {
+		err = unix.Bind(fd, address)
+	}
+	if err != nil {
+		return nil, errors.Join(err, socket.Close())
+	}
+	return socket, nil
+}
+
+// socket returns a new one in the sandbox's network.
+func (s *Stage) socket(family, kind int) (*os.File, error) {
+	s.asking.Lock()
+	defer s.asking.Unlock()
+	err := s.sockets.send(message{kind: msgSocket, number: family, data: []byte{byte(kind)}})
+	m, failed := s.sockets.receive()
+	if m.file == nil {
+		return nil, errors.Join(errors.New("the sandbox gave no socket"), err, failed)
 	}
 	return m.file, nil
 }

@@ -6,13 +6,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
-)
 
-// The versions of Landlock that first had each thing.
-const (
-	landlockTruncate = 3
-	landlockScopes   = 6
-	landlockSockets  = 9
+	"github.com/clawguard/clawguard/internal/landlock"
 )
 
 // changes are all the ways to change a file that Landlock knows.
@@ -23,11 +18,11 @@ const changes = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRU
 
 // restrict confines the calling thread, and so whatever it starts. It returns the
 // listener at which their file operations wait for a supervisor.
-func restrict(r *root, spec *Spec, landlock int) (listener int, err error) {
+func restrict(r *root, spec *Spec, version int) (listener int, err error) {
 	if err := errors.Join(unix.Unshare(unix.CLONE_FS), unix.Fchdir(r.fd), unix.Chroot("."), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)); err != nil {
 		return -1, fmt.Errorf("entering the root: %w", err)
 	}
-	if err := applyLandlock(r, spec, landlock); err != nil {
+	if err := applyLandlock(r, spec, version); err != nil {
 		return -1, fmt.Errorf("applying Landlock: %w", err)
 	}
 	if err := dropCapabilities(); err != nil {
@@ -36,7 +31,7 @@ func restrict(r *root, spec *Spec, landlock int) (listener int, err error) {
 	if err := unix.Chdir(spec.Dir); err != nil {
 		return -1, fmt.Errorf("entering %s: %w", spec.Dir, err)
 	}
-	return applyFilter(landlock)
+	return applyFilter(version)
 }
 
 func dropCapabilities() error {
@@ -53,10 +48,10 @@ func dropCapabilities() error {
 // It also keeps signals and Unix sockets from reaching a process outside.
 func applyLandlock(r *root, spec *Spec, version int) error {
 	handled := unix.LandlockRulesetAttr{Handled_access_fs: changes}
-	if version >= landlockScopes {
+	if version >= landlock.Scopes {
 		handled.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
 	}
-	if version >= landlockSockets {
+	if version >= landlock.Sockets {
 		handled.Handled_access_fs |= unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
 	}
 	rules, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)

@@ -178,15 +178,15 @@ func relay(control *line, signals <-chan os.Signal, command int) {
 	}
 }
 
-// giveSockets makes sockets in the sandbox's network, with which the proxy
-// reaches the command's own servers.
+// giveSockets makes sockets in the sandbox's network, with which the parent
+// reaches the command's own servers, and stands in for those outside.
 func giveSockets(sockets *line) {
 	for {
 		m, err := sockets.receive()
 		if err != nil {
 			return
 		}
-		if fd, err := unix.Socket(m.number, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0); err == nil {
+		if fd, err := unix.Socket(m.number, int(m.data[0])|unix.SOCK_CLOEXEC, 0); err == nil {
 			m.file = os.NewFile(uintptr(fd), "socket")
 		}
 		_ = sockets.send(m) // the next receive fails too

@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/bpf"
 	"golang.org/x/sys/unix"
+
+	"github.com/clawguard/clawguard/internal/landlock"
 )
 
 // asked stands for a call that goes to the supervisor.
@@ -53,7 +55,7 @@ func TestTheFilter(t *testing.T) {
 		{[]uint32{unix.SYS_SOCKETPAIR, unix.AF_UNIX, unix.SOCK_DGRAM}, [...]unix.Errno{refuse, refuse, pass}},
 		{[]uint32{unix.SYS_SOCKETPAIR, unix.AF_TIPC, unix.SOCK_STREAM}, [...]unix.Errno{noFamily, noFamily, noFamily}},
 	} {
-		for i, version := range []int{landlockTruncate, landlockScopes, landlockSockets} {
+		for i, version := range []int{landlock.Truncate, landlock.Scopes, landlock.Sockets} {
 			assert.Equal(t, tc.want[i], interpret(t, filter(version), auditArch(), tc.call), "%v under version %d", tc.call, version)
 			assert.Equal(t, absent, interpret(t, filter(version), unix.AUDIT_ARCH_I386, tc.call))
 		}

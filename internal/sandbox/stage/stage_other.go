@@ -4,6 +4,7 @@ package stage
 
 import (
 	"fmt"
+	"net/netip"
 	"os"
 	"runtime"
 
@@ -29,6 +30,9 @@ func (*Stage) Start(*Spec, *os.File, func(supervisor.Files) error) error { retur
 
 // Connect refuses.
 func (*Stage) Connect(uint16) (*os.File, error) { return nil, ErrUnsupported }
+
+// Bind refuses.
+func (*Stage) Bind(netip.AddrPort, bool) (*os.File, error) { return nil, ErrUnsupported }
 
 // Signal refuses.
 func (*Stage) Signal(os.Signal) error { return ErrUnsupported }

@@ -15,6 +15,8 @@ var handlers = map[uint32]func(*call) error{
 	unix.SYS_FACCESSAT:    func(c *call) error { return c.access(c.at(0), uint32(c.args[2]), 0) },
 	unix.SYS_FACCESSAT2:   func(c *call) error { return c.access(c.at(0), uint32(c.args[2]), c.integer(3)) },
 	unix.SYS_CHDIR:        (*call).chdir,
+	unix.SYS_CONNECT:      (*call).connect,
+	unix.SYS_LISTEN:       (*call).listen,
 	unix.SYS_RT_SIGACTION: (*call).sigaction,
 	unix.SYS_EXECVE:       func(c *call) error { return c.execute(c.here(0), 0) },
 	unix.SYS_EXECVEAT:     func(c *call) error { return c.execute(c.at(0), c.integer(4)) },

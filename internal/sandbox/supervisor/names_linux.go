@@ -2,7 +2,6 @@ package supervisor
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"io/fs"
@@ -24,7 +23,9 @@ func (c *call) makeName(name string, kind fs.FileMode, create func(*entry) error
 		return err
 	}
 	e, err := c.entry(name)
-	if err != nil {
+	if errors.Is(err, unix.ENOENT) {
+		return c.absent(Create, File{Path: path.Clean(name), Mode: kind})
+	} else if err != nil {
 		return err
 	} else if e.Exists {
 		return unix.EEXIST
@@ -127,8 +128,8 @@ func (c *call) unlink(p place, flags int) error {
 	}
 	e, err := c.entry(name)
 	switch isFolder := flags&unix.AT_REMOVEDIR != 0; {
-	case errors.Is(err, unix.ENOENT), err == nil && !e.Exists: // the judge may know that it is only out of sight
-		return cmp.Or(c.allow(Request{Op: Remove, File: File{Path: path.Clean(name)}}), error(unix.ENOENT))
+	case errors.Is(err, unix.ENOENT), err == nil && !e.Exists:
+		return c.absent(Remove, File{Path: path.Clean(name)})
 	case err != nil:
 		return err
 	case e.Mode.IsDir() && !isFolder:

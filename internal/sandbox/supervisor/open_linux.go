@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -47,7 +48,7 @@ func (c *call) open(p place, flags int, mode uint32) error {
 		case f.Exists:
 			return c.openExisting(f, flags)
 		case !creates:
-			return unix.ENOENT
+			return c.absent(Read, File{Path: f.Path})
 		}
 		if err := c.create(f, flags, mode); exclusive || !errors.Is(err, unix.EEXIST) || !c.waits(c.id) {
 			return err
@@ -55,9 +56,16 @@ func (c *call) open(p place, flags int, mode uint32) error {
 	}
 }
 
+// absent returns the error for a path that the sandbox lacks.
+func (c *call) absent(op Op, f File) error {
+	return cmp.Or(c.allow(Request{Op: op, File: f, Absent: true}), error(unix.ENOENT))
+}
+
 func (c *call) create(f *found, flags int, mode uint32) error {
 	e, err := c.entry(f.linkless)
-	if err != nil {
+	if errors.Is(err, unix.ENOENT) {
+		return c.absent(Create, File{Path: f.Path})
+	} else if err != nil {
 		return err
 	}
 	e.Named = f.Named

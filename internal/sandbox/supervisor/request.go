@@ -8,6 +8,7 @@ package supervisor
 
 import (
 	"io/fs"
+	"net/netip"
 	"os"
 )
 
@@ -45,6 +46,9 @@ type Request struct {
 	Mode fs.FileMode
 	// Probe says that the command only asks whether it could, as `test -w` does.
 	Probe bool
+	// Absent says that the sandbox lacks the file, or the folder for a new one. The operation
+	// fails in any case, but the judge may know that the path is only out of sight.
+	Absent bool
 	// IsBy reports whether the caller is one of the named programs, run directly or by an
 	// interpreter. Any program can take any name, so nothing unsafe may rest on it.
 	IsBy func(programs ...string) bool
@@ -67,6 +71,14 @@ type Judge interface {
 	Changed(path string, exists bool)
 }
 
+// Network is told how a command uses its loopback. The command waits meanwhile.
+type Network interface {
+	// Connecting comes before a connection, by TCP or else by UDP.
+	Connecting(address netip.AddrPort, tcp bool)
+	// Listening comes once a TCP server is ready.
+	Listening(port uint16)
+}
+
 // Files come from the sandbox's first process.
 type Files struct {
 	// Listener gives the command's calls, and Root is its root.
@@ -77,7 +89,8 @@ type Files struct {
 
 // Config is what a supervisor needs besides.
 type Config struct {
-	Judge Judge
+	Judge   Judge
+	Network Network
 	// Lock is a folder that all of this user's sandboxes lock, to take turns.
 	Lock string
 	// Own are the folders in which Landlock lets the command change files by itself. Nothing
