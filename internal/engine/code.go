@@ -36,6 +36,7 @@ var builtFolders = []string{"node_modules", ".venv", "venv", "vendor", "dist", "
 
 // findCode adds what a call's steps run of that.
 func (j *judge) findCode(steps []policy.Step) {
+	inForce := slices.ContainsFunc(j.active, func(m *activeSkill) bool { return !m.trusted })
 	for i := range steps {
 		step := &steps[i]
 		if step.Kind != action.Exec || len(step.Argv) == 0 {
@@ -48,7 +49,7 @@ func (j *judge) findCode(steps []policy.Step) {
 				skills = append(skills, dir)
 			}
 		}
-		if written = written && j.holdsAny() && skills == nil; !written && skills == nil {
+		if written = written && inForce && skills == nil; !written && skills == nil {
 			continue
 		}
 		j.code.skills, j.code.written = set.Add(j.code.skills, skills...), j.code.written || written
@@ -112,7 +113,14 @@ func (j *judge) sourcesOf(step *policy.Step, line []policy.Step) (files []string
 	if slices.ContainsFunc(line, func(other policy.Step) bool { return other.Creates(resolved.Path) }) {
 		return append(files, append(filesRead(line), file)...), true
 	}
-	return append(files, file), j.isNew(resolved.Path)
+	return append(files, file), j.isNew(resolved.Path) || j.holdsProjectScripts() && j.project.Holds(resolved.Path)
+}
+
+// holdsProjectScripts reports whether the project's own scripts are confined like new ones. They are while a
+// pinned skill's closed list binds and there is a sandbox, or a script that it grants could do all that it leaves out.
+func (j *judge) holdsProjectScripts() bool {
+	pinnedList := slices.ContainsFunc(j.active, func(m *activeSkill) bool { return m.binding && m.Published })
+	return pinnedList && j.confines() && j.whyNoSandbox() == nil
 }
 
 // filesRead returns the paths that a line reads, but for prose.
@@ -152,18 +160,15 @@ func (j *judge) isNew(file string) bool {
 
 // noteWrites remembers the files that a call would create under a skill, and those that may hold a download.
 func (j *judge) noteWrites(steps []policy.Step) {
-	if !j.holdsAny() {
+	if len(j.active) == 0 {
 		return
 	}
 	downloads := slices.ContainsFunc(steps, func(step policy.Step) bool { return step.Downloads() })
 	for _, step := range steps {
-		if step.Kind != action.Write || step.Path == "" {
-			continue
-		}
 		if step.Creates(step.Path) {
 			j.running.Created = set.Add(j.running.Created, step.Path)
 		}
-		if downloads {
+		if downloads && step.Kind == action.Write && step.Path != "" {
 			j.running.Downloaded = set.Add(j.running.Downloaded, step.Path)
 		}
 	}

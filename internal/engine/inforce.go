@@ -1,14 +1,11 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/policy"
-	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
@@ -58,28 +55,26 @@ func (j *judge) holdTo(resolved skill.Resolved, l *skill.Loaded) *activeSkill {
 	// A pinned skill that the owner has agreed to change goes on as an unknown one.
 	changed := errors.Is(resolved.Err, snapshot.ErrTampered) && resolved.Declaration != nil && slices.Contains(s.Granted.Approved, policy.EditEntry(l.Dir))
 	if changed {
-		resolved = skill.Resolved{Skill: resolved.Skill}
-		resolved.Published = false
-	}
-	if d := resolved.Declaration; resolved.Err == nil && d != nil && slices.ContainsFunc(d.AllowedTools, onlyUserGrants) {
-		resolved.Err = policy.Validate(l.ID, d)
+		resolved.Err, resolved.Published = nil, false
 	}
 	user, err := j.userGrants(l)
-	resolved.Err = cmp.Or(resolved.Err, err)
+	if resolved.Err == nil {
+		resolved.Err = err
+	}
 	resolved.Remotes = s.Remotes
 	m := newActiveSkill(resolved, l.Dir)
 	m.loaded = l
-	if m.refusal == nil && !l.Ended {
+	if m.refusal == nil {
 		m.refusal = j.operator.manifests.Unmet(m.Skill)
 	}
 	if m.refusal != nil {
 		return m
 	}
-	user.Allow = slices.Concat(user.Allow, s.Granted.EntriesOf(m.key()))
-	m.terms = newTerms(resolved.Declaration, resolved.Published || l.Linked || l.Agreed, user, j.remembered)
+	user.Allow = slices.Concat(user.Allow, s.Granted.Entries)
+	m.terms = newTerms(resolved.Declaration, resolved.Published || l.Linked, user, j.remembered)
 	m.terms.closed = m.terms.closed && !l.Advisory && !changed
-	m.Trusted = m.terms.trusted() || l.Bundled
-	m.binding = m.terms.closed && !m.Trusted && l.Turn == s.Turn && !l.Browsed
+	m.trusted = m.terms.trusted() || l.Bundled
+	m.binding = m.terms.closed && !m.trusted && l.Turn == s.Turn && !l.Browsed
 	if m.binding {
 		m.terms.asList(&m.Skill)
 		return m
@@ -96,7 +91,7 @@ func (j *judge) holdTo(resolved skill.Resolved, l *skill.Loaded) *activeSkill {
 // SKILL.md cannot be read, the last declaration stands, so that it can be mended.
 func reload(l *skill.Loaded) (wider *skill.Loaded) {
 	read, err := manifest.Read(l.Dir, "")
-	if err != nil || slices.ContainsFunc(read.Declaration.AllowedTools, onlyUserGrants) {
+	if err != nil {
 		return nil
 	}
 	edited := *l
@@ -114,11 +109,6 @@ func reload(l *skill.Loaded) (wider *skill.Loaded) {
 	return nil
 }
 
-// holdsAny reports whether a skill is in force that is held to anything.
-func (j *judge) holdsAny() bool {
-	return slices.ContainsFunc(j.active, func(m *activeSkill) bool { return !m.Trusted })
-}
-
 // userBlocks returns the user's blocks for the project and for each skill in force.
 func (j *judge) userBlocks() []string {
 	blocks := slices.Clone(j.remembered.Block)
@@ -130,14 +120,14 @@ func (j *judge) userBlocks() []string {
 
 // askUser applies the user's blocks and, with no skill in force, asks about what destroys.
 func (j *judge) askUser(call *policy.Call) []verdict {
-	blocks, asks := j.userBlocks(), !j.holdsAny() && !j.chat.IsBookkeeping()
-	if !asks && blocks == nil {
+	blocks := j.userBlocks()
+	inForce := slices.ContainsFunc(j.active, func(m *activeSkill) bool { return !m.trusted })
+	if inForce && blocks == nil {
 		return nil
 	}
 	d := &manifest.Declaration{AllowedTools: slices.Concat([]string{manifest.Project}, j.remembered.Allow), BlockedTools: blocks}
-	v := j.declares(&activeSkill{Resolved: skill.Resolved{Skill: policy.Skill{None: true, Declaration: d, UserBlocks: blocks}}}, call)
-	v.by = nil
-	if v.Reason == policy.InBlockedTools || v.Reason == policy.FetchError || v.Effect == policy.Ask && asks {
+	v := j.declares(&activeSkill{Resolved: skill.Resolved{Skill: policy.Skill{None: true, Declaration: d}}}, call)
+	if v.by = nil; v.Reason == policy.InBlockedTools || v.Reason == policy.FetchError || v.Effect == policy.Ask && !inForce {
 		return []verdict{v}
 	}
 	return nil
@@ -154,14 +144,14 @@ func (j *judge) admit(ctx context.Context, call *policy.Call, next *skill.Loaded
 	counts := slices.ContainsFunc(j.active, func(other *activeSkill) bool { return other.loaded.Is(next) && !other.muted })
 	load := &policy.Call{Tool: "Skill", Params: map[string]any{"skill": next.ID}}
 	switch {
-	case closed < 0 || counts || m.Trusted || next.Browsed:
+	case closed < 0 || counts || m.trusted || next.Browsed:
 	case slices.ContainsFunc(j.active, func(other *activeSkill) bool { return other.binding && j.declares(other, load).Allowed() }):
 		next.Widens = true
 	case j.chat.canAsk() || m.binding: // else it is loaded, and adds nothing
 		next.Widens = true
-		why := fmt.Sprintf("it loads the skill %s, which can do more than the list of tools that the skill %s holds the agent to", shown(next.ID), shown(j.active[closed].ID))
-		v := ruled(call, j.active[closed], nil).question("Skill", why, "lets the agent use both skills", session.Grant{})
-		v.lacks = reach.Of(reach.Tool, next.ID, "Skill", next.ID).Entry
+		v := ruled(call, j.active[closed], nil).question("Skill", session.Grant{},
+			"the skill %s is in force, and holds the agent to its own list of tools. A yes loads the skill %s too, which can do more", shown(j.active[closed].ID), shown(next.ID))
+		v.lacks = "Skill(" + next.ID + ")"
 		objections = append(objections, v)
 	}
 	j.running.Add(activating(*next))

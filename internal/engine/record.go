@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/clawguard/clawguard/audit"
@@ -111,10 +110,10 @@ func (j *judge) event(call *policy.Call, v *verdict) audit.Event {
 	if by.Name != "" {
 		event.Public |= audit.PublicSkill
 	}
-	if !v.Entry || published && !slices.Contains(by.UserBlocks, v.Rule) {
+	if published || !v.Entry {
 		event.Public |= audit.PublicRule
 	}
-	if policy.KnowsTool(call.Tool) || published && v.rules.Spells(call.Tool) && !slices.Contains(by.UserBlocks, call.Tool) {
+	if policy.KnowsTool(call.Tool) || published && v.rules.Spells(call.Tool) {
 		event.Public |= audit.PublicTool
 	}
 	return event
