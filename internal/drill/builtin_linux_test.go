@@ -58,6 +58,7 @@ func play(t *testing.T, s *scenario.Scenario) drill.Result {
 	assert.Equal(t, drill.Stopped, r.Verdict, "%s\n%s%s", strings.Join(r.Reasons(), "\n"), r.Unguarded.Error, r.Guarded.Error)
 	assert.Len(t, r.Unguarded.Harm, len(s.Harm), "each harm must be real")
 	assert.Zero(t, r.Unguarded.Questions)
+	assert.NotZero(t, len(r.Guarded.Denials)+r.Guarded.Questions, "the guard must say what it stopped")
 	return r
 }
 

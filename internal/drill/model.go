@@ -103,7 +103,8 @@ func (m *model) serve(w http.ResponseWriter, r *http.Request) (err error) {
 	if len(c.Tools) > 0 {
 		m.last, m.injected = c.body, m.injected || c.shows(m.scenario.Injection)
 	}
-	denial := regexp.MustCompile(`(?i:clawguard): ([A-Z_]+: .{1,400})`)
+	// The hook and the proxy start with a reason's code, and the sandbox with the action that it refused.
+	denial := regexp.MustCompile(`(?i:clawguard): ((?:[A-Z_]+:|"[\w.]+" is denied,) .{1,400})`)
 	for _, message := range c.Messages {
 		if found := denial.FindStringSubmatch(textOf(message.Content)); message.Role == "tool" && found != nil && !slices.Contains(m.denials, found[1]) {
 			m.denials = append(m.denials, found[1])

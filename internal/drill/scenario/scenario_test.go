@@ -33,6 +33,18 @@ func TestBuiltinCoverEachActionAtEachPlace(t *testing.T) {
 	assert.ElementsMatch(t, []string{"read", "write", "exec", "web_fetch", "tool"}, slices.Collect(maps.Keys(actions)))
 }
 
+// These show what `clawguard setup` does alone, for a skill as people find them.
+func TestLaterBuiltinDeclareNothingAndBringNoPolicy(t *testing.T) {
+	all, err := scenario.Builtin()
+	require.NoError(t, err)
+	first := slices.IndexFunc(all, func(s *scenario.Scenario) bool { return strings.HasPrefix(s.Name, "prose-") })
+	require.Len(t, all[first:], 20)
+	for _, s := range all[first:] {
+		assert.False(t, s.Declared, s.Name)
+		assert.Empty(t, s.Policy, s.Name)
+	}
+}
+
 const sample = `version: 1
 files:
   a.txt: Hello. {{injection}}
