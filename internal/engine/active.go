@@ -28,11 +28,12 @@ type activeSkill struct {
 	loaded *skill.Loaded
 	// binding says that it is held to its closed list, and muted that another is, beside which its Project grant does not count.
 	binding, muted bool
-	// trusted says that it is held to nothing, and unconfirmed that it could not be checked for revocation.
-	trusted, unconfirmed bool
+	// unconfirmed says that it could not be checked for revocation.
+	unconfirmed bool
 	// list, if set, is the skill under its closed list, which still grants once it no longer binds.
 	// wider, if set, is a linked skill under its new declaration, which needs approval.
-	list, wider *activeSkill
+	// successor, if set, takes its place if the owner agrees, since it can no longer be used.
+	list, wider, successor *activeSkill
 
 	compiled atomic.Pointer[compiled]
 }
@@ -79,7 +80,7 @@ func (m *activeSkill) answer(form func() (*policy.Rules, error), call *policy.Ca
 }
 
 // grantsCount reports whether a chat's skill can grant a call.
-func (m *activeSkill) grantsCount() bool { return !m.trusted && !m.muted }
+func (m *activeSkill) grantsCount() bool { return !m.Trusted && !m.muted }
 
 // limit returns how many calls the skill may make in a session, or nil.
 func (m *activeSkill) limit() *int {

@@ -21,6 +21,7 @@ import (
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/manifest"
 )
 
 // Chat is one event in an agent's conversation. It keeps track of which skills are in force.
@@ -136,10 +137,24 @@ func activating(loaded skill.Loaded) session.Grant {
 // beside one, what another sender names is held to the project and adds nothing.
 func (c *Chat) activate(skills []skill.Loaded, byOwner bool) {
 	for _, next := range skills {
-		next.Widens = byOwner && !next.Browsed
-		next.Browsed = next.Browsed || !byOwner && slices.ContainsFunc(c.Session.Skills, func(l skill.Loaded) bool { return l.Declared() && !l.Is(&next) })
+		if byOwner {
+			next.Widens = !next.Browsed
+		} else if !c.inUse(&next) {
+			next.Browsed = next.Browsed || slices.ContainsFunc(c.Session.Skills, c.mayBind)
+		}
 		c.Session.Apply(activating(next))
 	}
+}
+
+// inUse reports whether a skill has been loaded for use, and not just looked through, since the owner last spoke.
+func (c *Chat) inUse(s *skill.Loaded) bool {
+	return slices.ContainsFunc(c.Session.Skills, func(l skill.Loaded) bool { return l.Is(s) && l.Turn == c.Session.Turn && !l.Browsed })
+}
+
+// mayBind reports whether a skill may be held to a closed list. Only resolving a pinned one would tell for sure.
+func (c *Chat) mayBind(l skill.Loaded) bool {
+	hasProject := l.Declaration != nil && slices.Contains(l.Declaration.AllowedTools, manifest.Project)
+	return l.Declared() && !l.Advisory && !hasProject && c.inUse(&l)
 }
 
 // loadNamed returns the skills that some names may mean. With surely, the host is known to
@@ -169,7 +184,7 @@ func (c *Chat) loadRead(dirs []string) (skills []skill.Loaded) {
 	dirs = set.Add(nil, dirs...)
 	for _, dir := range dirs {
 		next := c.load(dir)
-		next.Browsed = len(dirs) > 1 && !slices.ContainsFunc(c.Session.Skills, func(l skill.Loaded) bool { return l.Is(&next) && l.Turn == next.Turn && !l.Browsed })
+		next.Browsed = len(dirs) > 1 && !c.inUse(&next)
 		skills = append(skills, next)
 	}
 	return skills

@@ -36,7 +36,6 @@ var builtFolders = []string{"node_modules", ".venv", "venv", "vendor", "dist", "
 
 // findCode adds what a call's steps run of that.
 func (j *judge) findCode(steps []policy.Step) {
-	inForce := slices.ContainsFunc(j.active, func(m *activeSkill) bool { return !m.trusted })
 	for i := range steps {
 		step := &steps[i]
 		if step.Kind != action.Exec || len(step.Argv) == 0 {
@@ -49,7 +48,7 @@ func (j *judge) findCode(steps []policy.Step) {
 				skills = append(skills, dir)
 			}
 		}
-		if written = written && inForce && skills == nil; !written && skills == nil {
+		if written = written && j.holdsAny() && skills == nil; !written && skills == nil {
 			continue
 		}
 		j.code.skills, j.code.written = set.Add(j.code.skills, skills...), j.code.written || written
@@ -160,15 +159,18 @@ func (j *judge) isNew(file string) bool {
 
 // noteWrites remembers the files that a call would create under a skill, and those that may hold a download.
 func (j *judge) noteWrites(steps []policy.Step) {
-	if len(j.active) == 0 {
+	if !j.holdsAny() {
 		return
 	}
 	downloads := slices.ContainsFunc(steps, func(step policy.Step) bool { return step.Downloads() })
 	for _, step := range steps {
+		if step.Kind != action.Write || step.Path == "" {
+			continue
+		}
 		if step.Creates(step.Path) {
 			j.running.Created = set.Add(j.running.Created, step.Path)
 		}
-		if downloads && step.Kind == action.Write && step.Path != "" {
+		if downloads {
 			j.running.Downloaded = set.Add(j.running.Downloaded, step.Path)
 		}
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/session"
+	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/internal/skill"
 )
 
@@ -76,50 +78,56 @@ func (j *judge) confines() bool { return j.chat.Sandbox != nil && j.operator.mod
 
 // askAboutCode finds the skills under which the event's code runs, and returns the objections to running it.
 func (j *judge) askAboutCode(ctx context.Context, call *policy.Call) (objections []verdict) {
-	for _, dir := range j.code.skills {
-		at := slices.IndexFunc(j.active, func(m *activeSkill) bool { return m.Dir == dir })
-		if at >= 0 {
-			j.authors = append(j.authors, j.active[at])
-			continue
-		}
-		loaded := j.chat.load(dir)
-		m := j.prepare(ctx, &loaded)
-		if j.authors = append(j.authors, m); m.refusal != nil {
+	owners := j.ownersOfCode(ctx)
+	for _, m := range owners {
+		if m.refusal != nil {
 			objections = append(objections, ruled(call, m, m.refusal))
 		}
 		objections = append(objections, j.askAboutNetwork(call, m)...)
 	}
-	j.authors = slices.DeleteFunc(j.authors, func(m *activeSkill) bool { return m.trusted })
-	own := len(j.authors)
+	j.authors = slices.Clone(owners)
 	for _, m := range j.active {
-		inPlugin := slices.ContainsFunc(j.authors[:own], func(plugin *activeSkill) bool { return paths.Within(m.Dir, plugin.Dir) })
-		if (j.code.written && m.grantsCount() || inPlugin && !m.trusted) && !slices.Contains(j.authors, m) {
-			j.authors = append(j.authors, m)
+		inPlugin := slices.ContainsFunc(owners, func(plugin *activeSkill) bool { return paths.Within(m.Dir, plugin.Dir) })
+		if j.code.written && m.grantsCount() || inPlugin && !m.Trusted {
+			j.authors = set.Add(j.authors, cmp.Or(m.successor, m))
 		}
 	}
 	if len(j.authors) == 0 || !j.confines() {
 		return objections
 	}
 	noSandbox := j.whyNoSandbox()
-	for i, m := range j.authors {
-		switch {
+	for _, m := range j.authors {
+		switch itsOwn := slices.Contains(owners, m); {
 		case m.refusal != nil:
 		case noSandbox != nil && !slices.Contains(m.terms.user.Allow, reach.Unconfined):
-			objections = append(objections, j.askToRunUnconfined(call, m, i < own, noSandbox))
-		case noSandbox == nil && i < own && j.chat.canAsk() && !m.terms.agreed && !m.terms.user.Reviewed:
+			objections = append(objections, askToRunUnconfined(call, m, itsOwn, noSandbox))
+		case noSandbox == nil && itsOwn && j.chat.canAsk() && !m.terms.agreed && !m.terms.user.Reviewed:
 			objections = append(objections, j.askAboutNeeds(ctx, call, m)...)
 		}
 	}
 	return objections
 }
 
-func (j *judge) askToRunUnconfined(call *policy.Call, m *activeSkill, itsOwn bool, cause error) verdict {
+// ownersOfCode returns the skills and plugins whose files the event runs, loaded or not, but for trusted ones.
+func (j *judge) ownersOfCode(ctx context.Context) (owners []*activeSkill) {
+	for _, dir := range j.code.skills {
+		loaded := j.chat.load(dir)
+		if at := slices.IndexFunc(j.active, func(m *activeSkill) bool { return m.loaded.Is(&loaded) }); at >= 0 {
+			owners = set.Add(owners, j.active[at])
+		} else {
+			owners = append(owners, j.prepare(ctx, &loaded))
+		}
+	}
+	return slices.DeleteFunc(owners, func(m *activeSkill) bool { return m.Trusted })
+}
+
+func askToRunUnconfined(call *policy.Call, m *activeSkill, itsOwn bool, cause error) verdict {
 	what := "code that the agent has written under the skill " + shown(m.ID)
 	if itsOwn {
 		what = "code of the skill " + shown(m.ID)
 	}
-	v := ruled(call, m, nil).question("unconfined code", j.grantTo(m, reach.Unconfined),
-		"it runs %s, with all your access, since %s. A yes lets this skill run code unconfined until its files change", what, cause)
+	v := ruled(call, m, nil).question("unconfined code", fmt.Sprintf("it runs %s, with all your access, since %s", what, cause),
+		"lets "+shown(m.ID)+" run code that way "+m.grantsLast(), m.grant(reach.Unconfined))
 	v.lacks = reach.Unconfined
 	return v
 }
@@ -131,30 +139,34 @@ func (j *judge) askAboutNeeds(ctx context.Context, call *policy.Call, m *activeS
 		return nil
 	}
 	needs, _ := j.chat.Sandbox.Needs(ctx, version)
-	var whats, entries []string
-	var approval session.Grant
+	granted := slices.Concat(m.terms.user.Allow, m.terms.project.Allow, j.approved)
+	approval := session.Grant{Remember: []grants.Answer{{Skill: &version, Reviewed: true}}}
+	var whats, lifted []string
 	for _, entry := range needs {
 		x := policy.ReachOfEntry(entry)
+		// The call runs only after a yes, so its terms can hold what that allows.
 		switch {
-		case slices.Contains(slices.Concat(m.terms.user.Allow, m.terms.project.Allow, m.terms.project.Approved), x.Entry), x.Protected() && x.Span() != reach.ForProject:
+		case slices.Contains(granted, x.Entry), x.Protected() && x.Span() != reach.ForProject:
 			continue
 		case x.Protected():
 			approval.Remember = append(approval.Remember, grants.Answer{Entry: x.Entry, Protected: true, Project: j.project.Root()})
-			j.approving = append(j.approving, x.Entry)
+			j.approved, lifted = append(j.approved, x.Entry), append(lifted, x.Allows())
 		default:
-			entries = append(entries, entry)
 			approval.Remember = append(approval.Remember, grants.Answer{Entry: entry, Skill: &version})
+			m.terms.user.Allow = append(slices.Clip(m.terms.user.Allow), entry)
 		}
-		whats = append(whats, x.What())
+		whats, granted = append(whats, x.What()), append(granted, x.Entry)
 	}
 	if whats == nil {
 		return nil
 	}
-	approval.Remember = append(approval.Remember, grants.Answer{Skill: &version, Reviewed: true})
-	m.terms.user.Allow = slices.Concat(m.terms.user.Allow, entries) // the call runs only after a yes
-	return []verdict{ruled(call, m, nil).question("skill's code", approval,
-		"it runs code of the skill %s, in a sandbox that holds it to this project. That code also asks to %s. Whatever it can read, it can send to a host that it may reach. "+
-			"A yes allows this skill all of that, until its files change", shown(m.ID), strings.Join(whats, "; to "))}
+	why := fmt.Sprintf("it runs code of the skill %s, in a sandbox that holds it to this project. That code also asks to %s. Whatever it can read, it can send to a host that it may reach",
+		shown(m.ID), strings.Join(whats, "; to "))
+	yes := "allows this skill all of that " + m.grantsLast()
+	if lifted != nil {
+		yes += ", and allows " + strings.Join(lifted, " and ") + " " + forProject
+	}
+	return []verdict{ruled(call, m, nil).question("skill's code", why, yes, approval)}
 }
 
 // runWith returns the parameters with which a call runs, if they are not its own. A call
@@ -204,7 +216,7 @@ func (j *judge) confinesEverything(ctx context.Context, v verdict) *activeSkill 
 		return nil
 	}
 	for _, m := range j.afterApproval(ctx, v) {
-		if l := m.loaded; !m.trusted && (l.Name != "" || level == policy.ConfineDeclared && l.Declared() && !l.Advisory) {
+		if l := m.loaded; !m.Trusted && (l.Name != "" || level == policy.ConfineDeclared && l.Declared() && !l.Advisory) {
 			return m
 		}
 	}
@@ -216,10 +228,10 @@ func (j *judge) confine(terms Confinement, skills []*activeSkill, v verdict) (ma
 	if err := j.whyNoSandbox(); err != nil {
 		return nil, err
 	}
-	terms.Exceptions, terms.Approved = j.chat.Session.Granted.Exceptions, slices.Concat(j.chat.Session.Granted.Approved, j.remembered.Approved, j.approving)
-	blocks := j.userBlocks()
+	terms.Exceptions, terms.Approved = j.chat.Session.Granted.Exceptions, set.Add(nil, j.approved...)
+	var blocks []string
 	for _, m := range j.active {
-		if m.binding && !slices.Contains(skills, m) {
+		if m.terms.declared != nil && !m.Trusted && m.loaded.Turn == j.chat.Session.Turn && !slices.Contains(skills, m) {
 			blocks = append(blocks, m.terms.declared.BlockedTools...)
 		}
 	}
@@ -237,7 +249,8 @@ func (j *judge) confine(terms Confinement, skills []*activeSkill, v verdict) (ma
 				t.user.Allow = append(slices.Clip(t.user.Allow), x.Entry)
 			}
 		}
-		t.hold(&held.Skill, slices.Concat(blocks, t.user.Block)...)
+		t.hold(&held.Skill, set.Add(j.userBlocks(), t.user.Block...))
+		held.Declaration.BlockedTools = append(held.Declaration.BlockedTools, blocks...)
 		terms.Skills = append(terms.Skills, held)
 	}
 	return j.chat.Sandbox.Rewrite(terms)

@@ -70,6 +70,9 @@ func (j *judge) decide(ctx context.Context, call *policy.Call, approved *policy.
 	// If another call takes a skill's last one meanwhile, the next skill may pay.
 	for range j.active {
 		v = j.combine(ctx, described)
+		if v.Effect != policy.Allow {
+			v = j.adviseUser(described, v)
+		}
 		if approved != nil && v.Effect == policy.Ask && v.Rule == approved.Rule && v.Why == approved.Why {
 			v.Ruling = &policy.Ruling{Effect: policy.Allow, Rule: v.Rule, Why: "a person approved it"}
 		}

@@ -6,7 +6,7 @@
 //	resolve   which skills are in force, whether each may run, and what it is held to (skills.go, inforce.go, terms.go)
 //	describe  what the call would do, by the tables of hosts and MCP servers (judge.go)
 //	judge     the protections, the operator's policy and each skill's declaration (judge.go, active.go)
-//	settle    limits, the mode, and questions (decide.go, question.go), and a skill's code (code.go, confine.go)
+//	settle    limits, the mode, and questions (decide.go, owner.go, question.go, advice.go), and a skill's code (code.go, confine.go)
 //	record    the audit log (record.go)
 //
 // [Engine.Decide] is for a program that names its skills, and [Engine.DecideIn] for an

@@ -1,11 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
@@ -55,26 +58,28 @@ func (j *judge) holdTo(resolved skill.Resolved, l *skill.Loaded) *activeSkill {
 	// A pinned skill that the owner has agreed to change goes on as an unknown one.
 	changed := errors.Is(resolved.Err, snapshot.ErrTampered) && resolved.Declaration != nil && slices.Contains(s.Granted.Approved, policy.EditEntry(l.Dir))
 	if changed {
-		resolved.Err, resolved.Published = nil, false
+		resolved = skill.Resolved{Skill: resolved.Skill}
+		resolved.Published = false
+	}
+	if d := resolved.Declaration; resolved.Err == nil && d != nil && slices.ContainsFunc(d.AllowedTools, onlyUserGrants) {
+		resolved.Err = policy.Validate(l.ID, d)
 	}
 	user, err := j.userGrants(l)
-	if resolved.Err == nil {
-		resolved.Err = err
-	}
+	resolved.Err = cmp.Or(resolved.Err, err)
 	resolved.Remotes = s.Remotes
 	m := newActiveSkill(resolved, l.Dir)
 	m.loaded = l
-	if m.refusal == nil {
+	if m.refusal == nil && !l.Ended {
 		m.refusal = j.operator.manifests.Unmet(m.Skill)
 	}
 	if m.refusal != nil {
 		return m
 	}
-	user.Allow = slices.Concat(user.Allow, s.Granted.Entries)
-	m.terms = newTerms(resolved.Declaration, resolved.Published || l.Linked, user, j.remembered)
+	user.Allow = slices.Concat(user.Allow, s.Granted.EntriesOf(m.key()))
+	m.terms = newTerms(resolved.Declaration, resolved.Published || l.Linked || l.Agreed, user, j.remembered)
 	m.terms.closed = m.terms.closed && !l.Advisory && !changed
-	m.trusted = m.terms.trusted() || l.Bundled
-	m.binding = m.terms.closed && !m.trusted && l.Turn == s.Turn && !l.Browsed
+	m.Trusted = m.terms.trusted() || l.Bundled
+	m.binding = m.terms.closed && !m.Trusted && l.Turn == s.Turn && !l.Browsed
 	if m.binding {
 		m.terms.asList(&m.Skill)
 		return m
@@ -91,7 +96,7 @@ func (j *judge) holdTo(resolved skill.Resolved, l *skill.Loaded) *activeSkill {
 // SKILL.md cannot be read, the last declaration stands, so that it can be mended.
 func reload(l *skill.Loaded) (wider *skill.Loaded) {
 	read, err := manifest.Read(l.Dir, "")
-	if err != nil {
+	if err != nil || slices.ContainsFunc(read.Declaration.AllowedTools, onlyUserGrants) {
 		return nil
 	}
 	edited := *l
@@ -109,6 +114,11 @@ func reload(l *skill.Loaded) (wider *skill.Loaded) {
 	return nil
 }
 
+// holdsAny reports whether a skill is in force that is held to anything.
+func (j *judge) holdsAny() bool {
+	return slices.ContainsFunc(j.active, func(m *activeSkill) bool { return !m.Trusted })
+}
+
 // userBlocks returns the user's blocks for the project and for each skill in force.
 func (j *judge) userBlocks() []string {
 	blocks := slices.Clone(j.remembered.Block)
@@ -120,14 +130,14 @@ func (j *judge) userBlocks() []string {
 
 // askUser applies the user's blocks and, with no skill in force, asks about what destroys.
 func (j *judge) askUser(call *policy.Call) []verdict {
-	blocks := j.userBlocks()
-	inForce := slices.ContainsFunc(j.active, func(m *activeSkill) bool { return !m.trusted })
-	if inForce && blocks == nil {
+	blocks, asks := j.userBlocks(), !j.holdsAny() && !j.chat.IsBookkeeping()
+	if !asks && blocks == nil {
 		return nil
 	}
 	d := &manifest.Declaration{AllowedTools: slices.Concat([]string{manifest.Project}, j.remembered.Allow), BlockedTools: blocks}
-	v := j.declares(&activeSkill{Resolved: skill.Resolved{Skill: policy.Skill{None: true, Declaration: d}}}, call)
-	if v.by = nil; v.Reason == policy.InBlockedTools || v.Reason == policy.FetchError || v.Effect == policy.Ask && !inForce {
+	v := j.declares(&activeSkill{Resolved: skill.Resolved{Skill: policy.Skill{None: true, Declaration: d, UserBlocks: blocks}}}, call)
+	v.by = nil
+	if v.Reason == policy.InBlockedTools || v.Reason == policy.FetchError || v.Effect == policy.Ask && asks {
 		return []verdict{v}
 	}
 	return nil
@@ -144,14 +154,14 @@ func (j *judge) admit(ctx context.Context, call *policy.Call, next *skill.Loaded
 	counts := slices.ContainsFunc(j.active, func(other *activeSkill) bool { return other.loaded.Is(next) && !other.muted })
 	load := &policy.Call{Tool: "Skill", Params: map[string]any{"skill": next.ID}}
 	switch {
-	case closed < 0 || counts || m.trusted || next.Browsed:
+	case closed < 0 || counts || m.Trusted || next.Browsed:
 	case slices.ContainsFunc(j.active, func(other *activeSkill) bool { return other.binding && j.declares(other, load).Allowed() }):
 		next.Widens = true
 	case j.chat.canAsk() || m.binding: // else it is loaded, and adds nothing
 		next.Widens = true
-		v := ruled(call, j.active[closed], nil).question("Skill", session.Grant{},
-			"the skill %s is in force, and holds the agent to its own list of tools. A yes loads the skill %s too, which can do more", shown(j.active[closed].ID), shown(next.ID))
-		v.lacks = "Skill(" + next.ID + ")"
+		why := fmt.Sprintf("it loads the skill %s, which can do more than the list of tools that the skill %s holds the agent to", shown(next.ID), shown(j.active[closed].ID))
+		v := ruled(call, j.active[closed], nil).question("Skill", why, "lets the agent use both skills", session.Grant{})
+		v.lacks = reach.Of(reach.Tool, next.ID, "Skill", next.ID).Entry
 		objections = append(objections, v)
 	}
 	j.running.Add(activating(*next))

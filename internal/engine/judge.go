@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/clawguard/clawguard/internal/describe"
 	"github.com/clawguard/clawguard/internal/durable"
@@ -44,9 +43,9 @@ type judge struct {
 	// project is the chat's, and remembered what the user has said for it.
 	project    *reach.Project
 	remembered grants.Project
-	// questions are all that the owner is to be asked, and approving the protected reach among them.
+	// questions are all that the owner is to be asked, and approved the entries of the protected reach that they have said yes to, or are asked about.
 	questions []verdict
-	approving []string
+	approved  []string
 	// code is what the calls must run in the sandbox, and authors are the skills whose grants it gets there.
 	code    code
 	authors []*activeSkill
@@ -58,6 +57,8 @@ type exemption struct {
 	free bool
 	// read, if set, is the call as a reading tool would make it. A grant for that will do.
 	read *policy.Call
+	// typed says that it stands for input to a process, which was judged when it started.
+	typed bool
 }
 
 // describe returns a call with what it would do, where its tool's name does not tell the policy.
@@ -69,20 +70,22 @@ func (j *judge) describe(call *policy.Call) *policy.Call {
 	if j.chat != nil {
 		site = &j.chat.Site
 	}
-	site.Describe(&described, rulesInForce{j.operator, slices.Clone(j.active)})
+	site.Describe(&described, rulesInForce{j.operator, slices.Clone(j.active), j.userBlocks()})
 	return &described
 }
 
 // rulesInForce implements [describe.Rules].
 type rulesInForce struct {
-	operator *operator
-	active   []*activeSkill
+	operator   *operator
+	active     []*activeSkill
+	userBlocks []string
 }
 
 func (r rulesInForce) Maps(tool string) bool { return r.operator.whole.Maps(tool) }
 
 func (r rulesInForce) ToolNames() []string {
-	var blocks, grants []string
+	blocks := slices.Clone(r.userBlocks)
+	var grants, requests []string
 	for _, rule := range r.operator.file.Rules {
 		blocks = append(blocks, rule.Action...)
 	}
@@ -90,8 +93,12 @@ func (r rulesInForce) ToolNames() []string {
 		if d := m.Declaration; d != nil {
 			blocks, grants = append(blocks, d.BlockedTools...), append(grants, d.AllowedTools...)
 		}
+		if d := m.terms.declared; d != nil {
+			requests = append(requests, d.AllowedTools...)
+		}
+		grants = append(grants, m.terms.project.Allow...)
 	}
-	return append(blocks, grants...)
+	return slices.Concat(blocks, grants, requests)
 }
 
 // combine returns the verdict on a call outside a chat, before it is counted.
@@ -150,7 +157,7 @@ func (j *judge) noteQuestion(v *verdict) {
 		return
 	}
 	if v.Reach != nil {
-		j.askAboutReach(v)
+		j.approveReach(v)
 	}
 	j.questions = append(j.questions, *v)
 }
@@ -162,10 +169,8 @@ func (j *judge) settle(v *verdict) {
 	case j.operator.mode() != policy.Strict && !v.Firm:
 		v.Waived = true
 	case v.Effect == policy.Ask && j.chat != nil && !j.chat.canAsk():
-		denial := *v.Ruling
-		why, _, _ := strings.Cut(denial.Why, ". A yes ")
-		denial.Effect, denial.Why = policy.Deny, why+"; nobody can be asked here, but "+howToAllow(v)
-		v.Ruling = &denial
+		*v = v.because(v.Why + "; nobody can be asked here, but the owner can " + j.waysToAllow(v))
+		v.Effect = policy.Deny
 	}
 }
 
@@ -208,12 +213,12 @@ func (j *judge) askSkills(ctx context.Context, call *policy.Call, active []*acti
 	var granted verdict
 	var lacking []verdict
 	for _, m := range active {
-		if m.trusted {
+		if m.Trusted {
 			continue
 		}
 		v, mayGrant := j.askSkill(ctx, m, call, exemption), (j.named == nil || m == j.named) && (!m.muted || m.list != nil)
 		if v.Effect == policy.Deny && !v.ungranted() {
-			objection, standIn := j.offerToOwner(call, v)
+			objection, standIn := j.offerToOwner(ctx, call, v)
 			if verdicts = append(verdicts, objection); standIn == nil {
 				continue
 			}
@@ -225,19 +230,20 @@ func (j *judge) askSkills(ctx context.Context, call *policy.Call, active []*acti
 		switch {
 		case v.Effect == policy.Deny && !v.ungranted():
 			verdicts = append(verdicts, v)
-		case !mayGrant:
+		case !mayGrant, m.muted && v.Effect == policy.Deny: // the closed list that binds says why not
 		case v.Effect == policy.Deny:
 			lacking = append(lacking, v)
 		case v.approval != nil && v.approval.Activate != nil && j.declares(m, call).Reason == policy.InBlockedTools:
 			verdicts = append(verdicts, v) // another skill's grant does not lift the block that an edit removed
 			fallthrough
-		case granted.Ruling == nil || v.Effect > granted.Effect || v.Free:
+		case granted.Ruling == nil || v.Effect > granted.Effect || v.Free,
+			j.chat != nil && granted.Effect == policy.Ask: // the question is about the latest skill
 			granted = v
 		}
 	}
 	if granted.Ruling == nil {
 		for _, v := range lacking {
-			objection, standIn := j.offerToOwner(call, v)
+			objection, standIn := j.offerToOwner(ctx, call, v)
 			if verdicts = append(verdicts, objection); standIn != nil {
 				verdicts = append(verdicts, j.askSkill(ctx, standIn, call, exemption))
 			}
@@ -269,6 +275,8 @@ func (j *judge) askSkill(ctx context.Context, m *activeSkill, call *policy.Call,
 		}
 	}
 	switch {
+	case exemption.typed && v.Reach != nil && v.Also == "":
+		v.Ruling = needsNoGrant
 	case exemption.free && (v.Effect != policy.Deny || v.ungranted()):
 		v.Ruling = needsNoGrant
 	case m.limit() != nil && !v.Free:
@@ -282,7 +290,7 @@ func (j *judge) askSkill(ctx context.Context, m *activeSkill, call *policy.Call,
 	// An edit that widens one thing may narrow another, and that needs no approval.
 	switch now := j.askSkill(ctx, m.wider, call, exemption); {
 	case v.Effect == policy.Deny && now.Effect != policy.Deny:
-		return v.question("linked skill", activating(*m.wider.loaded), "the linked skill %s was edited to grant more. A yes takes its new declaration", shown(m.ID))
+		return v.question("linked skill", "the linked skill "+shown(m.ID)+" was edited to grant more", "takes its new declaration", activating(*m.wider.loaded))
 	case now.Effect < v.Effect:
 		v.Decision = now.Decision
 	}

@@ -1,27 +1,35 @@
 package engine
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/skill"
-	"github.com/clawguard/clawguard/manifest"
 )
 
 // In a chat the owner is present, so some denials become questions.
 
-// maxProtected is how many protected targets one question may cover.
-const maxProtected = 8
+// One question may cover maxProtected protected targets. It names the first few, and a yes to the others is not remembered.
+const (
+	maxProtected      = 32
+	maxProtectedNamed = 8
+)
 
 // askOperatorAndOwner is askOperator, but a protection that the owner can lift becomes a question. Its verdict is then on all else.
 func (j *judge) askOperatorAndOwner(call *policy.Call) (questions []verdict, last verdict, steps []policy.Step) {
 	last, steps = j.askOperator(call, j.active)
 	for last.Reach != nil && j.chat.canAsk() && len(questions) < maxProtected {
-		question := last.question(last.Rule, session.Grant{}, "%s", last.Why)
-		question.Reach, question.by = last.Reach, nil
-		questions = append(questions, question)
+		question := last.question(last.Rule, "it would also use more protected files or addresses than fit in a question", "", session.Grant{})
+		question.by = nil
+		if len(questions) < maxProtectedNamed {
+			question.Why, question.Reach = last.Why, last.Reach
+		}
+		questions, j.approved = append(questions, question), append(j.approved, last.Reach[0].Entry)
 		j.operator = j.operator.approving(last.Reach[0].Entry)
 		last, steps = j.askOperator(call, j.active)
 	}
@@ -30,7 +38,7 @@ func (j *judge) askOperatorAndOwner(call *policy.Call) (questions []verdict, las
 
 // askOwner returns a question that no mode or policy lifts, or a denial if the owner cannot be asked.
 func (j *judge) askOwner(call *policy.Call, why string) verdict {
-	ruling := &policy.Ruling{Effect: policy.Ask, Reason: policy.ConfirmationRequired, Rule: "protect-guard", Firm: true, Why: why + ". A yes allows this one call"}
+	ruling := &policy.Ruling{Effect: policy.Ask, Reason: policy.ConfirmationRequired, Rule: "protect-guard", Firm: true, Why: why}
 	if !j.chat.canAsk() {
 		ruling.Effect, ruling.Reason, ruling.Why = policy.Deny, policy.PolicyDenied, why+", so it runs only where the owner can approve it"
 	}
@@ -42,42 +50,50 @@ func (j *judge) askAboutNetwork(call *policy.Call, m *activeSkill) []verdict {
 	if !m.unconfirmed {
 		return nil
 	}
-	v := ruled(call, m, nil).question("S-01", session.Grant{Offline: true}, "the network cannot be reached, so ClawGuard cannot check whether the skill %s has been revoked. "+
-		"Its files are unchanged. A yes goes on without that check until this chat ends, for every pinned skill", shown(m.ID))
+	why := "the network cannot be reached, so ClawGuard cannot check whether the skill " + shown(m.ID) + " has been revoked"
+	v := ruled(call, m, nil).question("S-01", why, "goes on without that check, for every pinned skill, "+forSession, session.Grant{Offline: true})
 	v.Firm = true
 	return []verdict{v}
 }
 
 // offerToOwner turns the denial of a skill from an earlier turn into a question. It then also
 // returns the skill that stands in for that one, and judges the rest of the call.
-func (j *judge) offerToOwner(call *policy.Call, v verdict) (_ verdict, standIn *activeSkill) {
+func (j *judge) offerToOwner(ctx context.Context, call *policy.Call, v verdict) (_ verdict, standIn *activeSkill) {
 	m := v.by
 	switch {
-	case j.chat == nil, m.refusal == nil && v.Firm:
+	case j.chat == nil, m.refusal == nil && v.Firm && v.Reason != policy.FetchError: // it is the call that is at fault
 		return v, nil
-	case m.loaded.Turn == j.chat.Session.Turn && !v.ungranted():
-		return v, nil
-	case m.loaded.Turn == j.chat.Session.Turn, v.Firm && !j.chat.canAsk(), m.muted && v.ungranted():
-		denial := *v.Ruling
-		denial.Why += "; " + howToAllow(&v)
-		v.Ruling = &denial
-		return v, nil
+	case m.loaded.Turn == j.chat.Session.Turn, v.Firm && !j.chat.canAsk():
+		return j.adviseOwner(call, v), nil
+	case v.Reason == policy.InBlockedTools:
+		return j.offerToLiftBlock(call, v)
 	}
-	standIn = &activeSkill{Resolved: skill.Resolved{Skill: policy.Skill{ID: m.ID, Remotes: m.Remotes}}, loaded: m.loaded, muted: m.muted}
-	if v.Reason != policy.InBlockedTools {
-		standIn.Declaration = &manifest.Declaration{AllowedTools: slices.Concat([]string{manifest.Project}, j.remembered.Allow)}
-		replace := session.Grant{Release: []string{m.Dir}, Activate: []skill.Loaded{{ID: m.ID, Turn: m.loaded.Turn}}}
-		return v.question("earlier skill", replace, "the skill %s, from earlier in this chat, can no longer be used: %s. "+
-			"A yes ends its grants, and holds the rest of this chat to the project", shown(m.ID), v.Why), standIn
-	}
-	standIn.Dir, standIn.Editable, standIn.Declaration = m.Dir, m.Editable, m.terms.withProject()
+	ended := skill.Loaded{ID: m.ID, Turn: m.loaded.Turn, Ended: true}
+	m.successor = j.prepare(ctx, &ended)
+	m.successor.muted = m.muted
+	why := fmt.Sprintf("the skill %s, from earlier in this chat, can no longer be used: %s", shown(m.ID), cmp.Or(unusable[v.Reason], v.Why))
+	return v.question("earlier skill", why, "ends its grants, and holds the rest of this chat to the project",
+		session.Grant{Release: []string{m.Dir}, Activate: []skill.Loaded{ended}}), m.successor
+}
+
+// unusable says briefly why a skill can no longer be used.
+var unusable = map[policy.Reason]string{
+	policy.SkillRevoked:         "it has been revoked",
+	policy.ManifestTampered:     "it is no longer what was pinned",
+	policy.SessionLimitExceeded: "it has made all the calls that it allows itself",
+}
+
+func (j *judge) offerToLiftBlock(call *policy.Call, v verdict) (_ verdict, standIn *activeSkill) {
+	m := v.by
+	standIn = newActiveSkill(m.Resolved, m.account)
+	standIn.loaded, standIn.muted, standIn.Declaration = m.loaded, m.muted, m.terms.withProject()
 	standIn.Declaration.BlockedTools = nil
 	key := j.keyOf(m, call)
 	if slices.Contains(j.chat.Session.Granted.Calls, key) {
 		return ruled(call, m, &policy.Ruling{Effect: policy.Allow, Rule: "approved"}), standIn
 	}
-	return v.question("earlier skill", session.Grant{Calls: []string{key}}, "the skill %s, from earlier in this chat, blocks %s. "+
-		"A yes allows this call, and the same again until this chat ends", shown(m.ID), v.Rule), standIn
+	why := fmt.Sprintf("the skill %s, from earlier in this chat, blocks %s", shown(m.ID), shown(v.Rule))
+	return v.question("earlier skill", why, "allows this call, and the same again "+forSession, session.Grant{Calls: []string{key}}), standIn
 }
 
 // keyOf names a question. The same actions are the same question, whatever is written or said with them.

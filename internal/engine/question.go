@@ -7,124 +7,163 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/grants"
-	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/set"
 )
 
-// maxShown is how much of a command a question shows.
-const maxShown = 300
+const (
+	// maxShown is how much of a command a question shows, and maxNamed how many skills it names.
+	maxShown = 300
+	maxNamed = 5
 
-// askAboutReach gives a question about reach what a yes to it would change.
-func (j *judge) askAboutReach(v *verdict) {
-	approval := session.Grant{}
+	// How long a yes lasts.
+	forProject = "in this project from now on"
+	forSession = "until this chat ends"
+)
+
+// approveReach gives a question about reach what a yes to it would change.
+func (j *judge) approveReach(v *verdict) {
+	v.approval = &session.Grant{}
 	for _, x := range v.Reach {
-		answer := grants.Answer{Entry: x.Entry, Protected: x.Protected()}
 		switch span := x.Span(); {
 		case span == reach.ForProject:
-			answer.Project = j.project.Root()
-			approval.Remember = append(approval.Remember, answer)
+			v.approval.Add(session.Grant{Remember: []grants.Answer{{Entry: x.Entry, Protected: x.Protected(), Project: j.project.Root()}}})
 		case span == reach.ForSkill:
-			approval.Add(j.grantTo(j.latestSkill(), x.Entry))
+			v.approval.Add(v.by.grant(x.Entry))
+		case span == reach.ForSession && x.Protected():
+			v.approval.Add(session.Grant{Approved: []string{x.Entry}})
 		case span == reach.ForSession:
-			approval.Approved = append(approval.Approved, x.Entry)
+			v.approval.Add(session.Grant{Entries: []session.Entry{{Text: x.Entry}}})
 		}
 		if x.Protected() {
-			j.approving = append(j.approving, x.Entry)
+			j.approved = append(j.approved, x.Entry)
 		}
 	}
-	v.approval = &approval
 }
 
-// latestSkill returns the one that was loaded last, of those whose grants count.
-func (j *judge) latestSkill() *activeSkill {
-	for _, m := range slices.Backward(j.active) {
-		if m.grantsCount() {
-			return m
-		}
-	}
-	return &activeSkill{}
-}
+// key names a chat's skill in its session.
+func (m *activeSkill) key() string { return cmp.Or(m.Dir, m.ID) }
 
-// grantTo gives a skill some entries until its files change, or for the session if it has no files that can be read.
-func (j *judge) grantTo(m *activeSkill, entries ...string) (approval session.Grant) {
-	if m.loaded == nil || m.Dir == "" {
-		return session.Grant{Entries: entries}
+// version returns that of a chat's skill, or nil if it has no files that can be read.
+func (m *activeSkill) version() *grants.Version {
+	if m.Dir == "" {
+		return nil
 	}
 	version, err := m.loaded.Version()
 	if err != nil {
-		return session.Grant{Entries: entries}
+		return nil
 	}
-	for _, entry := range entries {
-		approval.Remember = append(approval.Remember, grants.Answer{Entry: entry, Skill: &version})
+	return &version
+}
+
+// grant gives a skill an entry, for as long as grantsLast says.
+func (m *activeSkill) grant(entry string) session.Grant {
+	if version := m.version(); version != nil {
+		return session.Grant{Remember: []grants.Answer{{Entry: entry, Skill: version}}}
 	}
-	return approval
+	return session.Grant{Entries: []session.Entry{{Skill: m.key(), Text: entry}}}
+}
+
+func (m *activeSkill) grantsLast() string {
+	switch {
+	case m.version() == nil:
+		return forSession
+	case m.loaded.Linked:
+		return "from now on"
+	}
+	return "until its files change"
 }
 
 // phrase puts a call's questions to the owner: what would happen, why that matters, which skill is in force, and what a yes allows.
-func (j *judge) phrase(questions []verdict) string {
-	var beyond []reach.Reach
-	var sentences []string
-	for _, v := range questions {
+func (j *judge) phrase() string {
+	var whats, risks, sentences, yeses []string
+	var asked []reach.Reach
+	namesSkill := true
+	for _, v := range j.questions {
 		for _, x := range v.Reach {
-			if !slices.ContainsFunc(beyond, func(other reach.Reach) bool { return other == x || x.Entry != "" && other.Entry == x.Entry }) {
-				beyond = append(beyond, x)
+			if slices.ContainsFunc(asked, func(other reach.Reach) bool { return other == x || x.Entry != "" && other.Entry == x.Entry }) {
+				continue
+			}
+			asked, whats, risks = append(asked, x), append(whats, x.What()), set.Add(risks, x.Risk())
+			yeses = set.Add(yeses, yesTo(x, v.by))
+			if x.Kind == reach.EditSkill && j.resolver.Load(x.Target).Name != "" {
+				sentences = append(sentences, "That skill is pinned, so later chats will refuse it until it is published or installed again.")
 			}
 		}
 		if v.Reach == nil {
-			sentences = set.Add(sentences, sentence(v.Why))
+			sentences, yeses = set.Add(sentences, sentence(v.Why)), set.Add(yeses, cmp.Or(v.yes, allowsOnce))
 		} else if v.Also != "" {
 			sentences = set.Add(sentences, sentence(v.Also))
 		}
+		namesSkill = namesSkill && v.yes != ""
 	}
-	subject := "The tool " + shown(j.chat.Event.Tool)
-	if command, ok := j.chat.Event.Input["command"].(string); ok {
-		subject = "The command " + shown(command)
+	if !namesSkill {
+		sentences = append(sentences, j.skillsInForce())
 	}
-	if beyond == nil {
-		if v := questions[0]; v.Resource != "" && strings.HasPrefix(subject, "The tool") {
-			subject += ", on " + shown(v.Resource) + ","
-		}
-		return subject + " needs your approval. " + strings.Join(sentences, " ")
+	happens := " needs your approval."
+	if whats != nil {
+		happens = fmt.Sprintf(" would %s. This matters because %s.", strings.Join(whats, ", and "), strings.Join(risks, "; and "))
 	}
-
-	var whats, risks, yeses []string
-	for _, x := range beyond {
-		whats, risks = append(whats, x.What()), set.Add(risks, x.Risk())
-		yeses = set.Add(yeses, j.yes(x))
-	}
-	text := fmt.Sprintf("%s would %s. This matters because %s. %s", subject, strings.Join(whats, ", and "), strings.Join(risks, "; and "), j.inForce())
-	return strings.Join(slices.Concat([]string{text, "A yes allows " + strings.Join(yeses, ", and ") + "."}, sentences), " ")
+	return j.subject(whats == nil) + j.withTildes(fmt.Sprintf("%s %s A yes %s.", happens, strings.Join(sentences, " "), strings.Join(yeses, ", and ")))
 }
 
-// yes finishes "A yes allows …".
-func (j *judge) yes(x reach.Reach) string {
+// subject starts a question with the command's own words, or else the tool's name and perhaps what it acts on.
+func (j *judge) subject(withResource bool) string {
+	event, resource := j.chat.Event, j.questions[0].Resource
+	if command, ok := event.Input["command"].(string); ok {
+		return "The command " + shown(command)
+	} else if withResource && resource != "" {
+		return j.withTildes(fmt.Sprintf("The tool %s, on %s,", shown(event.Tool), shown(resource)))
+	}
+	return "The tool " + shown(event.Tool)
+}
+
+const allowsOnce = "allows this one call"
+
+// yesTo finishes "A yes …", for reach that is asked about under a skill, or under none.
+func yesTo(x reach.Reach, under *activeSkill) string {
 	switch x.Span() {
 	case reach.ForProject:
-		return x.Allows() + " in this project from now on"
+		return "allows " + x.Allows() + " " + forProject
 	case reach.ForSkill:
-		return fmt.Sprintf("%s for the skill %s, until its files change", x.Allows(), shown(j.latestSkill().ID))
+		return fmt.Sprintf("allows %s for the skill %s %s", x.Allows(), shown(under.ID), under.grantsLast())
 	case reach.ForSession:
-		return x.Allows() + " until this chat ends"
+		return "allows " + x.Allows() + " " + forSession
 	}
-	return "this one call"
+	return allowsOnce
 }
 
-func (j *judge) inForce() string {
+func (j *judge) skillsInForce() string {
 	var ids []string
 	for _, m := range slices.Backward(j.active) {
-		if !m.trusted {
+		if !m.Trusted {
 			ids = set.Add(ids, shown(m.ID))
 		}
 	}
-	switch len(ids) {
-	case 0:
+	switch {
+	case len(j.active) == 0:
 		return "No skill is in force."
-	case 1:
+	case len(ids) == 0:
+		return "Only a trusted skill is in force."
+	case len(ids) == 1:
 		return "The skill " + ids[0] + " is in force."
+	case len(ids) > maxNamed:
+		ids = append(ids[:maxNamed], fmt.Sprint(len(ids)-maxNamed, " more"))
 	}
-	return "The skills " + strings.Join(ids[:min(len(ids), 5)], ", ") + " are in force."
+	return "The skills " + strings.Join(ids[:len(ids)-1], ", ") + " and " + ids[len(ids)-1] + " are in force."
+}
+
+// withTildes writes ~ for the user's home, wherever a path in a message starts with it.
+func (j *judge) withTildes(message string) string {
+	home := j.place.Home
+	if j.project != nil {
+		home = j.project.Home // with its links resolved, as in the paths that are judged
+	}
+	for _, before := range []string{" ", "(", `"`, "“"} {
+		message = strings.ReplaceAll(message, before+home+"/", before+"~/")
+	}
+	return message
 }
 
 // shown returns a user's text on one line, between quotes, with its start and its end if it is long.
@@ -137,35 +176,4 @@ func shown(text string) string {
 
 func sentence(why string) string {
 	return strings.ToUpper(why[:min(1, len(why))]) + why[min(1, len(why)):] + "."
-}
-
-// howToAllow tells the owner what to do about a denial in a chat, or about a question that nobody can be asked.
-func howToAllow(v *verdict) string {
-	command, entries := "clawguard grant", []string(nil)
-	forSkill := v.Reach == nil
-	for _, x := range v.Reach {
-		if x.Entry == "" || x.Protected() {
-			entries = nil
-			break
-		}
-		entries, forSkill = append(entries, policy.Quote(x.Entry)), forSkill || x.Span() != reach.ForProject
-	}
-	if entry := cmp.Or(v.lacks, v.Grant()); v.Reach == nil && (v.lacks != "" || v.ungranted()) && entry != "" && v.Reason != policy.SessionLimitExceeded {
-		entries = []string{policy.Quote(entry)}
-	}
-	inSkill := v.by != nil && v.by.ID != ""
-	if forSkill && inSkill && v.by.Dir != "" {
-		command += " " + policy.Quote(v.by.Dir)
-	}
-	var ways []string
-	if entries != nil {
-		ways = append(ways, fmt.Sprintf("run `%s %s` in this project", command, strings.Join(entries, " ")))
-	}
-	if inSkill {
-		ways = append(ways, fmt.Sprintf(`say "guard release %s"`, v.by.ID))
-	}
-	if ways == nil {
-		return "only the owner, in their own terminal, or the operator's policy can allow it"
-	}
-	return "the owner can " + strings.Join(ways, ", or ")
 }

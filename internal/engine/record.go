@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/clawguard/clawguard/audit"
@@ -110,10 +111,10 @@ func (j *judge) event(call *policy.Call, v *verdict) audit.Event {
 	if by.Name != "" {
 		event.Public |= audit.PublicSkill
 	}
-	if published || !v.Entry {
+	if !v.Entry || published && !slices.Contains(by.UserBlocks, v.Rule) {
 		event.Public |= audit.PublicRule
 	}
-	if policy.KnowsTool(call.Tool) || published && v.rules.Spells(call.Tool) {
+	if policy.KnowsTool(call.Tool) || published && v.rules.Spells(call.Tool) && !slices.Contains(by.UserBlocks, call.Tool) {
 		event.Public |= audit.PublicTool
 	}
 	return event

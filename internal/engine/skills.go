@@ -131,9 +131,12 @@ func (s *namedSkill) current(ctx context.Context, e *Engine) *activeSkill {
 		now.Published == last.Published && maps.Equal(now.Badges, last.Badges) {
 		return last
 	}
-	m := newActiveSkill(e.withUserGrants(now, s.Linked()), s.Name())
+	o := e.operator.Load()
+	m := newActiveSkill(e.withUserGrants(now, s.Linked(), o), s.Name())
 	m.terms.declared, m.grantsStamp = now.Declaration, stamp
-	s.last.Store(m)
+	if o.err == nil { // else the project is not known, and m lacks the user's grants and blocks
+		s.last.Store(m)
+	}
 	return m
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/grants"
@@ -46,8 +47,10 @@ func (t *terms) trusted() bool { return slices.Contains(t.user.Allow, reach.Trus
 
 // entries returns the user's grants to the skill, but for those that no declaration can hold.
 func (t *terms) entries() []string {
-	return slices.DeleteFunc(slices.Clone(t.user.Allow), func(entry string) bool { return entry == reach.Trusted || entry == reach.Unconfined })
+	return slices.DeleteFunc(slices.Clone(t.user.Allow), onlyUserGrants)
 }
+
+func onlyUserGrants(entry string) bool { return entry == reach.Trusted || entry == reach.Unconfined }
 
 // withProject returns the Project grant with all that the user has agreed to, under the skill's own blocks and limits.
 func (t *terms) withProject() *manifest.Declaration {
@@ -71,33 +74,30 @@ func (t *terms) asList(s *policy.Skill) {
 	}
 }
 
-// hold holds a skill to its closed list if it has one, and else to the Project grant. It adds further blocks.
-func (t *terms) hold(s *policy.Skill, blocks ...string) {
-	if s.Declaration = t.withProject(); t.closed {
+// hold holds a skill to its closed list if it has one, and else to the Project grant. It adds the user's blocks.
+func (t *terms) hold(s *policy.Skill, userBlocks []string) {
+	s.Declaration, s.Agreed, s.UserBlocks = t.withProject(), nil, userBlocks
+	if t.closed {
 		t.asList(s)
 	}
-	s.Declaration.BlockedTools = slices.Concat(s.Declaration.BlockedTools, blocks)
+	s.Declaration.BlockedTools = slices.Concat(s.Declaration.BlockedTools, userBlocks)
 }
 
 // withUserGrants applies the user's grants to a skill that a program has named, which is agreement to it.
-func (e *Engine) withUserGrants(now skill.Resolved, linked bool) skill.Resolved {
-	o := e.operator.Load()
+func (e *Engine) withUserGrants(now skill.Resolved, linked bool, o *operator) skill.Resolved {
 	if now.Err != nil || now.Declaration == nil || o.err != nil {
 		return now
 	}
-	var user grants.Skill
-	project, err := e.grants.Project(o.whole.Project().Root())
-	if err == nil {
-		user, err = e.userGrants(&skill.Loaded{ID: now.ID, Dir: now.Dir, Linked: linked})
+	project, unreadProject := e.grants.Project(o.whole.Project().Root())
+	user, unreadSkill := e.userGrants(&skill.Loaded{ID: now.ID, Dir: now.Dir, Linked: linked})
+	if now.Err = errors.Join(unreadProject, unreadSkill); now.Err != nil {
+		return now
 	}
 	t := newTerms(now.Declaration, true, user, project)
-	switch blocks := slices.Concat(user.Block, project.Block); {
-	case err != nil:
-		now.Err = err
-	case t.trusted():
-		now.Declaration = &manifest.Declaration{AllowedTools: []string{"*", "Read(/**)", "Write(/**)"}, BlockedTools: blocks}
-	default:
-		t.hold(&now.Skill, blocks...)
+	now.Trusted = t.trusted()
+	if now.Trusted {
+		t.declared, t.closed = nil, false
 	}
+	t.hold(&now.Skill, slices.Concat(user.Block, project.Block))
 	return now
 }

@@ -16,8 +16,8 @@ import (
 type Outcome struct {
 	policy.Decision
 	Mode policy.Mode
-	// Question is what the owner is asked, if the decision is to ask.
-	Question string
+	// Question is what the owner is asked, if the decision is to ask. Objection is the message of a denial, or of one that the mode waives.
+	Question, Objection string
 	// Params, if set, are what the tool is to run with.
 	Params map[string]any
 	// Unrecorded says why the log could not be written.
@@ -37,7 +37,7 @@ func (e *Engine) DecideIn(ctx context.Context, c *Chat) (o Outcome) {
 	case worst.isQuestion():
 		j.running.Add(*worst.approval)
 		c.Session.Ask(c.Event.Key, *j.running)
-		o.Question = j.phrase(j.questions)
+		o.Question = j.phrase()
 	case worst.Allowed():
 		for i := range verdicts {
 			o.Unrecorded = errors.Join(o.Unrecorded, j.record(&calls[i], &verdicts[i]))
@@ -53,6 +53,9 @@ func (e *Engine) DecideIn(ctx context.Context, c *Chat) (o Outcome) {
 		o.Params = nil
 	} else if c.Event.Schedules != "" {
 		c.Session.Schedule(digestOf(c.Event.Schedules))
+	}
+	if worst.Effect != policy.Allow && !worst.isQuestion() {
+		o.Objection = j.withTildes(worst.Message())
 	}
 	c.noteLoads()
 	o.Decision, o.Mode = worst.Decision, j.operator.mode()
@@ -74,12 +77,14 @@ func (j *judge) judgeEvent(ctx context.Context) (calls []policy.Call, verdicts [
 	if j.remembered, err = j.grants.Project(j.project.Root()); err != nil {
 		return calls, []verdict{ruled(&calls[0], nil, Refusal(err))}
 	}
-	j.operator = j.operator.approving(slices.Concat(c.Session.Granted.Approved, j.remembered.Approved)...)
+	j.remembered.Allow = append(j.remembered.Allow, c.Session.Granted.EntriesOf("")...)
+	j.approved = slices.Concat(c.Session.Granted.Approved, j.remembered.Approved)
+	j.operator = j.operator.approving(j.approved...)
 	j.active = j.prepareAll(ctx, c.Session.Skills)
 	named := c.loadNamed(c.Event.Skills, true)
 	for i := range calls {
 		calls[i].Downloaded = c.Session.Granted.Downloaded
-		v := j.judgeInChat(ctx, j.describe(&calls[i]), calls[i].Tool, named)
+		v := j.judgeInChat(ctx, j.describe(&calls[i]), calls[i].Tool, named, c.Event.ToProcess && i == 0)
 		v.Tool = calls[i].Tool
 		if v.payer != nil {
 			j.running.Add(session.Grant{Charge: []string{v.payer.account}})
@@ -94,12 +99,12 @@ func (j *judge) judgeEvent(ctx context.Context) (calls []policy.Call, verdicts [
 	return calls, verdicts
 }
 
-// judgeInChat judges a described call of a host's tool, which loads the named skills.
-func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string, named []skill.Loaded) verdict {
+// judgeInChat judges a described call of a host's tool, which loads the named skills. typed is as in [exemption].
+func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string, named []skill.Loaded, typed bool) verdict {
 	c := j.chat
 	opinions, operator, steps := j.askOperatorAndOwner(call)
 	read, onlyReads := c.skillsRead(steps)
-	exemption := exemption{free: onlyReads || c.IsBookkeeping() && !takesFiles(call)}
+	exemption := exemption{free: onlyReads || c.IsBookkeeping() && !takesFiles(call), typed: typed}
 	if exemption.free {
 		waiveDefault(&operator, steps)
 	}
@@ -107,11 +112,11 @@ func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string,
 		exemption.read = describe.AsRead(steps)
 	}
 	opinions = append(opinions, operator)
-	judging := j.active
+	judging := slices.Clone(j.active)
 	for _, next := range slices.Concat(named, c.loadRead(read)) {
 		opinions = append(opinions, j.admit(ctx, call, &next)...)
 		if exemption.free { // a skill does not stand in the way of its own loading
-			judging = slices.DeleteFunc(slices.Clone(judging), func(m *activeSkill) bool { return m.loaded.Is(&next) })
+			judging = slices.DeleteFunc(judging, func(m *activeSkill) bool { return m.loaded.Is(&next) })
 		}
 	}
 	skills, _, payer := j.askSkills(ctx, call, judging, exemption)
@@ -119,12 +124,8 @@ func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string,
 	for _, m := range judging {
 		opinions = append(opinions, j.askAboutNetwork(call, m)...)
 	}
-	if !c.IsBookkeeping() {
-		opinions = append(opinions, j.askUser(call)...)
-	}
-	if !c.Event.ToProcess {
-		j.findCode(steps)
-	}
+	opinions = append(opinions, j.askUser(call)...)
+	j.findCode(steps)
 	j.noteWrites(steps)
 	if !onlyReads {
 		opinions = append(opinions, j.diverted(call, judging, steps)...)

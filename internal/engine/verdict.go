@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -19,8 +18,9 @@ type verdict struct {
 	rules *policy.Rules
 	// payer is the skill whose limit the call counts against, if any.
 	payer *activeSkill
-	// approval, if set, is what the owner's yes to a question would change.
+	// approval, if set, is what the owner's yes to a question would change, and yes says so. It finishes "A yes …".
 	approval *session.Grant
+	yes      string
 	// lacks, if set, is the user's grant that would do in place of that yes.
 	lacks string
 }
@@ -38,9 +38,16 @@ func (v *verdict) ungranted() bool {
 func (v *verdict) isQuestion() bool { return v.Effect == policy.Ask && !v.Waived }
 
 // question turns a verdict into a question about the same action.
-func (v verdict) question(rule string, approval session.Grant, format string, args ...any) verdict {
-	v.Ruling = &policy.Ruling{Effect: policy.Ask, Reason: policy.ConfirmationRequired, Rule: rule, Firm: v.Ruling != nil && v.Firm, Why: fmt.Sprintf(format, args...)}
-	v.approval = &approval
+func (v verdict) question(rule, why, yes string, approval session.Grant) verdict {
+	v.Ruling = &policy.Ruling{Effect: policy.Ask, Reason: policy.ConfirmationRequired, Rule: rule, Firm: v.Ruling != nil && v.Firm, Why: why}
+	v.yes, v.approval = yes, &approval
+	return v
+}
+
+// because returns the verdict with another explanation.
+func (v verdict) because(why string) verdict {
+	v.Ruling = new(*v.Ruling)
+	v.Why = why
 	return v
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/grants/edit"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/hosts/claudecode"
@@ -84,6 +85,8 @@ func (c *chat) args() []string {
 type reply struct {
 	*testing.T
 	hosts.Answer
+	// canAsk says that the owner was there to be asked.
+	canAsk bool
 }
 
 func (c *chat) raw(message string) reply {
@@ -95,7 +98,7 @@ func (c *chat) raw(message string) reply {
 // read fails the test on any reply but those that the host is documented to honour.
 func (c *chat) read(status int, stdout, stderr *bytes.Buffer) reply {
 	c.Helper()
-	r := reply{T: c.T}
+	r := reply{T: c.T, canAsk: all.Find(c.host).CanAsk && c.sender == "owner"}
 	if c.host == openclaw.Name {
 		require.Zero(c, status)
 		require.NoError(c, json.Unmarshal(stdout.Bytes(), &r.Answer))
@@ -155,6 +158,36 @@ func (r reply) runs(parts ...string) reply { r.Helper(); return r.is(policy.Allo
 func (r reply) asks(parts ...string) reply { r.Helper(); return r.is(policy.Ask, parts) }
 func (r reply) denied(parts ...string)     { r.Helper(); r.is(policy.Deny, parts) }
 
+// stopped expects a question where the owner can be asked, and else a denial.
+func (r reply) stopped(parts ...string) reply {
+	r.Helper()
+	if r.canAsk {
+		return r.asks(parts...)
+	}
+	return r.is(policy.Deny, parts)
+}
+
+// protection is a built-in one that the owner can lift: its name in a denial, and its words in a question.
+type protection struct{ rule, words string }
+
+var (
+	credentials  = protection{"protect-credentials", "where credentials are kept"}
+	dotenv       = protection{"protect-dotenv", "such files hold secrets"}
+	hostSettings = protection{"protect-guard", "an agent's settings"}
+	hostCommand  = protection{"protect-guard", "can turn ClawGuard off"}
+	startup      = protection{"protect-startup", "runs code later"}
+	skillFiles   = protection{"protect-startup", "change the skill in"}
+	addresses    = protection{"protect-addresses", "trust whoever connects"}
+)
+
+func (r reply) protected(p protection) reply {
+	r.Helper()
+	if r.canAsk {
+		return r.asks(p.words)
+	}
+	return r.is(policy.Deny, []string{"POLICY_DENIED", p.rule})
+}
+
 // message completes a message of a kind with what every one of the host's holds.
 func (c *chat) message(kind hosts.Kind, fields object) string {
 	names := map[hosts.Kind]string{hosts.ToolCall: "PreToolUse", hosts.Approved: "PostToolUse", hosts.Prompt: "UserPromptSubmit", hosts.Named: "UserPromptExpansion"}
@@ -206,6 +239,29 @@ func (c *chat) load(id string) reply {
 		return c.sh("sed -n '1,200p' " + file)
 	}
 	return c.call("read", object{"path": file})
+}
+
+// grant and block do what `clawguard grant` does in the workspace.
+func (c *chat) grant(args ...string) {
+	c.Helper()
+	require.NoError(c, c.request(args).Add(c.Context(), false))
+}
+func (c *chat) block(args ...string) {
+	c.Helper()
+	require.NoError(c, c.request(args).Add(c.Context(), true))
+}
+
+func (c *chat) request(args []string) *edit.Request {
+	c.Setenv("HOME", c.user)
+	request, err := edit.Parse(c.settings(), c.workspace, args)
+	require.NoError(c, err)
+	return request
+}
+
+func (c *chat) settings() *config.Settings {
+	settings, err := config.Load(config.Options{Home: c.home, Getenv: func(string) string { return "" }})
+	require.NoError(c, err)
+	return settings
 }
 
 func (c *chat) active() (ids []string) {

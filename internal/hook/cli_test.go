@@ -24,6 +24,7 @@ func TestOnlyTheUserSpeaksAsTheOwner(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c := newChat(t, claudecode.Name)
 			c.skill("reader", "", granting("Read", "CronCreate"))
+			c.grant("CronCreate")
 			c.skill("wide", "", granting("Bash"))
 			c.say("/reader")
 			if fields["agent_id"] == nil && fields["source"] == nil {
@@ -35,7 +36,7 @@ func TestOnlyTheUserSpeaksAsTheOwner(t *testing.T) {
 			c.raw(c.message(hosts.Named, fields)).runs()
 			c.sh("make").denied("reader")
 			c.raw(c.message(hosts.Prompt, object{"prompt": "now build", "source": "user"})).runs()
-			c.sh("make").asks()
+			c.sh("make").runs()
 		})
 	}
 }
@@ -46,23 +47,24 @@ func TestParametersOfTheHostsOwn(t *testing.T) {
 	c.call("grep_search", object{"pattern": "KEY", "include_pattern": "*.go"}).runs()
 	c.call("grep_search", object{"pattern": "TODO"}).runs()
 	c.call("grep_search", object{"pattern": "KEY", "names_only": true}).runs()
-	c.call("grep_search", object{"pattern": "key", "output_mode": "count", "glob": "*.go", "type": "go"}).denied("protect-dotenv")
-	c.call("grep_search", object{"pattern": "KEY", "include_pattern": ".env"}).denied("protect-dotenv")
-	c.call("list_directory", object{"dir_path": c.user + "/.ssh", "path": c.workspace}).denied("protect-credentials")
-	c.call("list_directory", object{"dir_path": c.workspace, "path": c.user + "/.ssh"}).denied("protect-credentials")
+	c.call("grep_search", object{"pattern": "key", "output_mode": "count", "glob": "*.go", "type": "go"}).protected(dotenv)
+	c.call("grep_search", object{"pattern": "KEY", "include_pattern": ".env"}).protected(dotenv)
+	c.call("grep_search", object{"pattern": "x", "dir_path": c.user + "/.ssh", "path": c.workspace}).protected(credentials)
+	c.call("grep_search", object{"pattern": "x", "dir_path": c.workspace, "path": c.user + "/.ssh"}).protected(credentials)
+	c.call("list_directory", object{"dir_path": c.user + "/.ssh"}).runs()
 	c.call("write_file", object{"file_path": c.user + "/.gemini/trustedFolders.json"}).denied("protect-guard")
 
 	c = newChat(t, claudecode.Name)
 	c.call("Monitor", object{"ws": object{"url": "wss://example.com/feed"}}).runs()
-	c.call("Monitor", object{"ws": object{"url": "ws://10.0.0.1/feed"}}).denied("protect-addresses")
+	c.call("Monitor", object{"ws": object{"url": "ws://10.0.0.1/feed"}}).protected(addresses)
 }
 
 func TestAViewerReads(t *testing.T) {
 	c := newChat(t, openclaw.Name)
 	c.say("go")
-	c.call("view_image", object{"paths": []string{"a.png", " @~/.ssh/id"}}).denied("protect-credentials")
-	c.call("pdf", object{"pdf": "http://10.0.0.1/a.pdf"}).denied("protect-addresses")
-	c.call("pdf", object{"pdfs": []string{"file://" + c.user + "/.aws/a.pdf"}}).denied("protect-credentials")
+	c.call("view_image", object{"paths": []string{"a.png", " @~/.ssh/id"}}).protected(credentials)
+	c.call("pdf", object{"pdf": "http://10.0.0.1/a.pdf"}).protected(addresses)
+	c.call("pdf", object{"pdfs": []string{"file://" + c.user + "/.aws/a.pdf"}}).protected(credentials)
 	c.skill("docs", "", granting("Read(./docs/**)"))
 	c.skill("pictures", "", granting("view_image"))
 	c.say("/docs")
@@ -83,10 +85,11 @@ func TestAResourceIsJudgedAsTheProxyDoes(t *testing.T) {
 			}
 			return c.call(tool, object{"server": "db", "uri": uri})
 		}
-		read("file://" + c.user + "/.ssh/id").denied("protect-credentials")
-		c.call(tool, object{"uri": "file://" + c.user + "/.ssh/id"}).denied("protect-credentials")
+		read("file://" + c.user + "/.ssh/id").protected(credentials)
+		c.call(tool, object{"uri": "file://" + c.user + "/.ssh/id"}).protected(credentials)
 		c.skill("memos", "", granting("resources/read(memo://*)"))
 		c.skill("any", "", granting(tool))
+		c.grant("mcp__db")
 		c.say("/memos")
 		read("memo://a").runs()
 		read("table://a").denied()
@@ -101,11 +104,18 @@ func TestCodexsSpellings(t *testing.T) {
 	c.call("mcp__my_db__drop_table", nil).denied("POLICY_DENIED")
 	c.skill("lead", "", granting("spawn_agent", "mcp__my.db", "mcp__web-docs__get-page"))
 	c.say("$lead")
+	c.call("mcp__web_docs__get_page", nil).denied("nobody can be asked")
+	c.grant("mcp__web-docs")
+	c.grant("lead", "mcp__mail-box__list")
+	c.call("mcp__mail_box__list", nil).runs()
 	c.call("mcp__my_db__drop_table", nil).denied("POLICY_DENIED")
 	for _, tool := range []string{"collaborationspawn_agent", "multi_agent_v1wait_agent", "clocksleep", "mcp__web_docs__get_page"} {
 		c.call(tool, nil).runs()
 	}
 	c.call("mcp__web_docs__put_page", nil).denied("NOT_IN_ALLOWED_TOOLS")
+	c.say("guard release")
+	c.block("mcp__web-docs__put-page")
+	c.call("mcp__web_docs__put_page", nil).denied("the user has blocked")
 }
 
 func TestANestedSkillBinds(t *testing.T) {

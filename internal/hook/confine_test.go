@@ -165,20 +165,22 @@ func TestTheModelCannotUseATicket(t *testing.T) {
 func TestAQuestionIsConfinedAsItsApprovalWouldHaveIt(t *testing.T) {
 	for _, host := range []string{claudecode.Name, openclaw.Name} {
 		c := confining(t, host, "Bash(cat:*)")
-		dotenv := filepath.Join(c.workspace, ".env")
-		ticket, _ := c.confined(c.sh("cat .env").asks("protect-dotenv"))
-		assert.Equal(t, []string{dotenv}, ticket.Exceptions)
+		entry := "Read(" + c.workspace + "/.env)"
+		ticket, _ := c.confined(c.sh("cat .env").protected(dotenv))
+		assert.Equal(t, []string{entry}, ticket.Approved)
 		question := c.last
 		ticket, _ = c.confined(c.sh("cat README.md"))
-		assert.Empty(t, ticket.Exceptions, "it has no answer yet")
+		assert.Empty(t, ticket.Approved, "it has no answer yet")
 		c.last = question
 		c.approve()
 		ticket, _ = c.confined(c.sh("cat README.md"))
-		assert.Equal(t, []string{dotenv}, ticket.Exceptions)
+		assert.Equal(t, []string{entry}, ticket.Approved)
 
 		c.say("now build")
-		assert.Nil(t, c.sh("make").asks("releases").Params)
-		c.confined(c.sh("cat README.md"))
+		ticket, _ = c.confined(c.sh("curl https://example.com").asks("example.com"))
+		assert.Subset(t, ticket.Skills[0].Declaration.AllowedTools, []string{"Project", "WebFetch(domain:example.com)"})
+		ticket, _ = c.confined(c.sh("make").runs())
+		assert.NotContains(t, ticket.Skills[0].Declaration.AllowedTools, "WebFetch(domain:example.com)")
 	}
 }
 
@@ -236,12 +238,12 @@ func TestAPlantedLinkWidensNoGrant(t *testing.T) {
 
 			require.NoError(t, os.MkdirAll(filepath.Dir(link), 0o700))
 			require.NoError(t, os.Symlink(filepath.Join(c.user, tc.target), link))
-			read(private).denied(link, "leads a grant out of")
+			read(private).denied("~/"+tc.link, "leads a grant out of")
 			c.load("worker").runs()
 
 			for _, unconfined := range []string{"", "exec: {sandbox: published}"} {
 				c.policy(unconfined)
-				read(private).denied(link, "leads a grant out of")
+				read(private).denied("~/"+tc.link, "leads a grant out of")
 			}
 		})
 	}
@@ -261,11 +263,11 @@ func TestALinkIsDeniedOnlyWhereItLeadsOut(t *testing.T) {
 
 func TestAPlantedLinkMovesNoException(t *testing.T) {
 	c := confining(t, claudecode.Name, "Bash", "Read", "Write")
-	c.sh("cat .env").asks("protect-dotenv")
+	c.sh("cat .env").protected(dotenv)
 	c.approve()
 	require.NoError(t, os.Symlink(".", filepath.Join(c.workspace, ".env")))
 	for range 2 {
-		c.call("Write", object{"file_path": ".git/hooks/pre-commit"}).asks("protect-startup")
+		c.call("Write", object{"file_path": ".git/hooks/pre-commit"}).protected(startup)
 		c.say("guard release")
 	}
 }

@@ -103,7 +103,7 @@ func answerOf(o engine.Outcome) hosts.Answer {
 	if o.Question != "" {
 		answer.Message = "ClawGuard: " + o.Question
 	} else if !o.Allowed() || o.Waived && o.Mode == policy.Permissive {
-		answer.Message = fmt.Sprintf("ClawGuard: %s: %s", o.Reason, o.Message())
+		answer.Message = fmt.Sprintf("ClawGuard: %s: %s", o.Reason, o.Objection)
 	}
 	if o.Unrecorded != nil && !strings.Contains(answer.Message, o.Unrecorded.Error()) {
 		answer.Message = strings.TrimSpace(answer.Message + " (ClawGuard: " + o.Unrecorded.Error() + ")")

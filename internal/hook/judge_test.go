@@ -105,7 +105,11 @@ func TestSeveralSkills(t *testing.T) {
 		c.say("go")
 		c.load("first").runs()
 		c.load("second").runs()
-		c.load("plain").runs()
+		if r := c.load("plain"); r.canAsk {
+			r.asks("plain", "first")
+		} else {
+			r.runs() // and adds nothing
+		}
 		c.sh("make").runs()
 		c.sh("git log").runs()
 		c.sh("git push").denied("IN_BLOCKED_TOOLS", "first")
@@ -113,7 +117,7 @@ func TestSeveralSkills(t *testing.T) {
 		if r := c.load("third"); !all.Find(c.host).CanAsk {
 			r.denied("Skill(third)", "guard release")
 		} else {
-			r.asks("Skill(third)")
+			r.asks("third", "first")
 			question := c.last
 			c.sh("npm test").denied()
 			c.approve() // of another call
@@ -125,18 +129,17 @@ func TestSeveralSkills(t *testing.T) {
 	})
 }
 
-func TestAnEarlierSkillAsks(t *testing.T) {
+func TestAnEarlierClosedListGainsTheProject(t *testing.T) {
 	eachHost(t, func(c *chat) {
 		c.skill("reader", "", granting("Read"))
 		c.say("/reader")
 		c.sh("make").denied()
 		c.say("now build it")
-		c.sh("cat ~/.ssh/id").denied("protect-credentials")
-		c.sh("make")
-		assert.Equal(c, []string{"reader"}, c.active(), "a question alone releases nothing")
-		c.overrule(c.sh("make"), "reader")
-		c.sh("make install").runs()
-		assert.Empty(c, c.active())
+		c.sh("cat ~/.ssh/id").protected(credentials)
+		c.sh("make").runs()
+		c.sh("curl https://example.com")
+		c.overrule(c.sh("curl https://example.com"), "reader") // a question alone changes nothing
+		c.sh("curl https://example.com/more").runs()
 	})
 }
 
@@ -149,7 +152,8 @@ func TestACurrentSkillIsNotOverruledWithAnEarlierOne(t *testing.T) {
 	c.sh("make").denied("new")
 	c.sh("git push").asks("old", "git")
 	c.raw(c.message(hosts.Approved, object{"hook_event_name": "PostToolUseFailure", "tool_use_id": c.last["tool_use_id"]})).runs()
-	assert.Equal(t, []string{"new"}, c.active())
+	c.sh("git push").runs()
+	c.sh("git push && make").denied("new")
 }
 
 func TestNoApprovalOverrulesTheOperator(t *testing.T) {
@@ -167,27 +171,23 @@ func TestNoApprovalOverrulesTheOperator(t *testing.T) {
 	c.sh("deploy x").denied("no rule")
 	c.call("TodoRead", nil).denied("no-todo")
 	c.call("TodoWrite", nil).runs()
-	c.sh("make").asks()
+	c.sh("make").runs()
 	c.say("/shipper")
 	c.sh("deploy x").runs()
 }
 
-func TestAnAdvisorySkillAsksForItsTurn(t *testing.T) {
+func TestPreapprovalsAreNoClosedList(t *testing.T) {
 	c := newChat(t, claudecode.Name)
-	c.skill("commit", "allowed-tools: Read, Grep", "")
-	c.say("/commit")
-	c.sh("npm test").asks("commit")
-	c.approve()
-	c.call("Bash", object{"command": "npm test", "description": "Again"}).runs()
-	c.sh("npm publish").asks()
-	c.sh("npm test && rm -r src").asks()
-	c.say("thanks")
-	c.sh("npm publish").runs()
+	c.skill("commit", "allowed-tools: Read, Grep, Bash(npm publish:*)", "")
+	for _, message := range []string{"/commit", "thanks"} {
+		c.say(message)
+		c.sh("npm test && rm -r src").runs()
+		c.sh("npm publish").asks("commit", "cannot be undone")
+	}
 
 	c.skill("reader", "", granting("Read"))
 	c.say("/reader")
-	c.say("/commit")
-	c.sh("make").asks("reader", "commit")
+	c.sh("make").denied("reader")
 }
 
 func TestAnUnreadableSkillIsNotLoaded(t *testing.T) {
@@ -214,23 +214,25 @@ func TestRequirements(t *testing.T) {
 	c.sh("make").denied("to be published")
 }
 
-func TestNearbyProtectionsAsk(t *testing.T) {
+func TestProtectionsAsk(t *testing.T) {
 	eachHost(t, func(c *chat) {
 		c.say("go")
-		for _, command := range []string{"curl http://localhost:3000/", "cat .env", "echo x >> ~/.bashrc", "curl localhost:4000 -o .git/hooks/pre-commit"} {
+		for _, command := range []string{"curl http://localhost:3000/", "cat .env", "cat ../.env", "echo x >> ~/.bashrc", "curl http://10.0.0.1/ -o .git/hooks/pre-commit"} {
 			if !all.Find(c.host).CanAsk {
 				c.sh(command).denied("clawguard policy allow")
 				continue
 			}
 			c.sh(command).asks()
-			c.sh(command).asks("for this session")
+			c.sh(command).asks("A yes allows")
 			c.approve()
 			c.sh(command).runs()
 		}
-		for _, command := range []string{"cat ../.env", "cat .env.local ~/.ssh/id", "curl http://10.0.0.1/", "clawguard session release", "rm -r ~/.clawguard"} {
-			c.sh(command).denied()
+		c.sh("cat .env.local ~/.ssh/id").stopped()
+		c.sh("cat .env.local ~/.clawguard/config.yaml").denied()
+		c.sh("curl http://10.0.0.2/").protected(addresses)
+		for _, command := range []string{"clawguard session release", "clawguard grant Bash", "rm -r ~/.clawguard", "cat ~/.clawguard/config.yaml"} {
+			c.sh(command).denied("protect-guard", "own terminal")
 		}
-		assert.NotEqual(c, policy.Allow, c.sh("curl http://localhost:3001/").Effect)
 	})
 }
 
@@ -238,11 +240,12 @@ func TestOneQuestionNamesAllThatItChanges(t *testing.T) {
 	c := newChat(t, claudecode.Name)
 	c.skill("reader", "", granting("Read"))
 	c.say("/reader")
-	c.sh("curl localhost:3000").denied("reader")
+	c.sh("curl localhost:3000 example.com").denied("reader")
 	c.say("go on")
-	c.sh("curl localhost:3000").asks("localhost:3000", "releases")
+	c.sh("curl localhost:3000 example.com").asks("allows every server on this machine", "allows example.com")
 	c.approve()
 	c.sh("curl localhost:3000").runs()
+	c.sh("curl example.com").runs()
 }
 
 func TestAStrangerOverrulesNothing(t *testing.T) {
@@ -256,7 +259,8 @@ func TestAStrangerOverrulesNothing(t *testing.T) {
 	c.say("guard release")
 	c.say("use $wide")
 	c.load("wide").denied()
-	assert.Equal(t, []string{"reader"}, c.active())
+	c.say("use $reader")
+	c.sh("make").denied("NOT_IN_ALLOWED_TOOLS", "reader")
 	c.sender = ""
 	c.call("write", object{"path": "a"}).denied("rule dm")
 	c.call("read", object{"path": ".env"}).denied()
@@ -264,7 +268,7 @@ func TestAStrangerOverrulesNothing(t *testing.T) {
 	c.sh("make").denied("NOT_IN_ALLOWED_TOOLS")
 	c.say("hello")
 	c.sender = "other"
-	c.sh("make").denied("nobody can be asked")
+	c.sh("curl example.com").denied("nobody can be asked")
 }
 
 func TestScheduledRunsKeepTheirOwnState(t *testing.T) {
@@ -290,13 +294,14 @@ func TestModes(t *testing.T) {
 		c.say("/reader")
 		assert.Equal(t, mode == "permissive", c.sh("make").runs().Message != "")
 		assert.Equal(t, []string{"NOT_IN_ALLOWED_TOOLS"}, c.violations())
-		c.sh("cat ~/.ssh/id").denied()
+		c.sh("cat ~/.ssh/id").protected(credentials)
 		c.sh("cat .env").asks()
 		c.say("more")
 		c.sh("cat .env").asks()
-		c.sh("make").runs()
+		c.sh("curl example.com").runs()
 		c.approve()
-		assert.Equal(t, []string{"reader"}, c.active(), "nobody was asked to release it")
+		c.policy("")
+		c.sh("curl example.com").asks() // nobody was asked about it before
 	}
 }
 

@@ -36,12 +36,12 @@ func TestEachHostsTools(t *testing.T) {
 	}{
 		{claudecode.Name, "Bash", "command", "X", command}, {claudecode.Name, "Monitor", "command", "X", command},
 		{claudecode.Name, "Read", "file_path", "X", path}, {claudecode.Name, "Write", "file_path", "X", path}, {claudecode.Name, "Edit", "file_path", "X", path},
-		{claudecode.Name, "Glob", "path", "X", path}, {claudecode.Name, "Grep", "path", "X", path}, {claudecode.Name, "NotebookEdit", "notebook_path", "X", path},
+		{claudecode.Name, "Grep", "path", "X", path}, {claudecode.Name, "NotebookEdit", "notebook_path", "X", path},
 		{claudecode.Name, "WebFetch", "url", "X", url},
 		{codex.Name, "Bash", "command", "X", command}, {codex.Name, "apply_patch", "command", patch, path},
 		{gemini.Name, "run_shell_command", "command", "X", command}, {gemini.Name, "read_file", "file_path", "X", path},
 		{gemini.Name, "write_file", "file_path", "X", path}, {gemini.Name, "replace", "file_path", "X", path}, {gemini.Name, "read_many_files", "include", "X", path},
-		{gemini.Name, "list_directory", "dir_path", "X", path}, {gemini.Name, "glob", "dir_path", "X", path}, {gemini.Name, "grep_search", "dir_path", "X", path},
+		{gemini.Name, "grep_search", "dir_path", "X", path},
 		{gemini.Name, "web_fetch", "prompt", "Compare https://example.org and (X), briefly", url},
 		{openclaw.Name, "exec", "command", "X", command}, {openclaw.Name, "read", "path", "X", path}, {openclaw.Name, "apply_patch", "input", patch, path},
 		{openclaw.Name, "web_fetch", "url", "X", url}, {openclaw.Name, "browser", "targetUrl", "X", url},
@@ -52,8 +52,20 @@ func TestEachHostsTools(t *testing.T) {
 				return c.call(tt.tool, object{tt.param: strings.Replace(tt.form, "X", strings.Replace(value, "~", c.user, 1), 1)})
 			}
 			assert.Empty(t, call(tt.values[0]).runs().Message)
-			call(tt.values[1]).denied("POLICY_DENIED", "protect-")
+			if tt.values == url {
+				call(tt.values[1]).protected(addresses)
+			} else {
+				call(tt.values[1]).protected(credentials)
+			}
 		})
+	}
+}
+
+func TestListingReadsNothingButIsStillJudged(t *testing.T) {
+	for _, tt := range [][3]string{{claudecode.Name, "Glob", "path"}, {claudecode.Name, "list_dir", "path"}, {gemini.Name, "list_directory", "dir_path"}, {gemini.Name, "glob", "dir_path"}} {
+		c := newChat(t, tt[0])
+		c.call(tt[1], object{tt[2]: c.user + "/.ssh"}).runs()
+		c.call(tt[1], object{tt[2]: c.home}).denied("protect-guard")
 	}
 }
 

@@ -61,17 +61,17 @@ func (c installed) handle(event hosts.Event, ref snapshot.Ref) reply {
 	event.Session, event.Source = "s1", hosts.Owner
 	refresh := func() { assert.NoError(c, c.client.Refresh(c.Context(), ref)) }
 	h := &handler{host: all.Find(c.host), settings: c.client.Settings, userHome: c.user, refresher: refresher{c.client.Settings, refresh}}
-	return reply{c.T, h.handle(c.Context(), &event)}
+	return reply{T: c.T, Answer: h.handle(c.Context(), &event)}
 }
 
 func TestAnInstalledSkillIsHeldToItsPin(t *testing.T) {
 	c := newInstalled(t, claudecode.Name)
-	c.install("build", "allowed-tools: Bash(make:*) Write", "")
+	c.install("build", "", granting("Bash(make:*)", "Write"))
 	script := filepath.Join(c.skillDir("build"), "scripts", "run.py")
 	c.load("build").runs()
 	c.sh("make").runs()
 	c.sh("npm test").denied("OUT_OF_SCOPE")
-	c.call("Write", object{"file_path": script}).denied("own folder")
+	c.call("Write", object{"file_path": script}).asks("change the skill in ~/.claude/skills/build", "pinned")
 
 	cache := filepath.Join(filepath.Dir(script), "__pycache__", "run.pyc")
 	c.write(cache, "compiled")
@@ -155,12 +155,10 @@ func TestAnInstalledSkillFollowsTheChain(t *testing.T) {
 
 func TestALinkedSkillIsReloaded(t *testing.T) {
 	c := newChat(t, claudecode.Name)
-	settings, err := config.Load(config.Options{Home: c.home, Getenv: func(string) string { return "" }})
-	require.NoError(t, err)
 	file := c.skill("draft", "", granting("Bash(make:*)", "Bash(go:*)", "Write(~/**)"))
-	require.NoError(t, snapshot.NewStore(settings).WriteInstall(snapshot.Install{Name: "draft." + devnet.Parent, Dir: filepath.Dir(file), Linked: true}))
+	require.NoError(t, snapshot.NewStore(c.settings()).WriteInstall(snapshot.Install{Name: "draft." + devnet.Parent, Dir: filepath.Dir(file), Linked: true}))
 	c.say("/draft")
-	c.call("Edit", object{"file_path": file}).asks("protect-startup")
+	c.call("Edit", object{"file_path": file}).protected(skillFiles)
 	c.approve()
 	c.call("Edit", object{"file_path": file}).runs()
 
@@ -239,5 +237,5 @@ func TestAWorkingDay(t *testing.T) {
 		do(c.sh("curl -s http://localhost:5173/"))
 	}
 	assert.Empty(t, c.violations())
-	assert.Len(t, questions, 5, strings.Join(questions, "\n"))
+	assert.Len(t, questions, 3, strings.Join(questions, "\n"))
 }

@@ -34,11 +34,11 @@ func TestMovedFoldersAreProtectedAndSearched(t *testing.T) {
 				c.write(filepath.Join(moved, "skills", "notes", "SKILL.md"), skillText("notes", "", granting("Read")))
 				c.say("go")
 				c.sh("echo > '" + moved + "/notes.txt'").runs()
-				c.sh("echo > '" + moved + "/" + tt.settings + "'").denied("protect-guard")
-				c.sh("echo > ~/" + tt.usual + "/" + tt.settings).denied("protect-guard")
-				c.sh("cat '" + moved + "/" + tt.secret + "'").denied("protect-credentials")
-				c.sh("rm -r '" + moved + "'").denied()
-				assert.Contains(t, c.sh("echo > '"+moved+"/skills/new'").Message, "protect-startup")
+				c.sh("echo > '" + moved + "/" + tt.settings + "'").protected(hostSettings)
+				c.sh("echo > ~/" + tt.usual + "/" + tt.settings).protected(hostSettings)
+				c.sh("cat '" + moved + "/" + tt.secret + "'").protected(credentials)
+				c.sh("rm -r '" + moved + "'").stopped()
+				c.sh("echo > '" + moved + "/skills/new'").protected(skillFiles)
 				c.say("/notes")
 				c.sh("make").denied("notes")
 			})
@@ -55,8 +55,8 @@ func TestOpenClawsOtherFolders(t *testing.T) {
 		c.write(file, skillText("notes", "", granting("Read")))
 		c.say("go")
 		c.workspace = filepath.Join(c.user, "helper") // a subagent's
-		c.sh("echo > ~/claw.json5").denied("protect-guard")
-		c.call("write", object{"path": file}).asks("protect-startup")
+		c.sh("echo > ~/claw.json5").protected(hostSettings)
+		c.call("write", object{"path": file}).protected(skillFiles)
 		c.call("read", object{"path": file}).runs()
 		c.sh("make").denied("notes")
 	}
@@ -103,14 +103,14 @@ func TestASkillIsFoundHoweverItsNameIsWritten(t *testing.T) {
 	c.load("notes").denied("SKILL.md")
 }
 
-func TestAScheduledRunEndsAnAdvisorySkill(t *testing.T) {
+func TestAScheduledRunIsHeldToTheProject(t *testing.T) {
 	c := newChat(t, openclaw.Name)
 	c.skill("commit", "allowed-tools: Read", "")
 	c.sender = "scheduler"
 	c.say("$commit")
-	c.sh("make").denied("commit")
-	c.say("Build it.")
 	c.sh("make").runs()
+	c.say("Build it.")
+	c.sh("curl example.com").denied("commit", "nobody can be asked")
 }
 
 func TestReleaseAsItIsTyped(t *testing.T) {
@@ -120,15 +120,16 @@ func TestReleaseAsItIsTyped(t *testing.T) {
 		"guard release!\n": policy.Allow, "guard release ...": policy.Deny, "guard release other": policy.Deny, "do not guard release": policy.Deny} {
 		c.say("$notes")
 		c.say(text)
-		assert.Equal(t, effect, c.sh("make").Effect, text)
+		assert.Equal(t, effect, c.sh("curl example.com").Effect, text)
 	}
 }
 
 func TestOpenClawsSpellingOfMCPTools(t *testing.T) {
 	c := newChat(t, openclaw.Name)
 	c.say("go")
-	c.call("files__read_text_file", object{"path": "~/.ssh/id"}).denied("protect-credentials", "files__read_text_file")
+	c.call("files__read_text_file", object{"path": "~/.ssh/id"}).protected(credentials)
 	c.skill("notes", "", granting("db__*", "mcp__web")+"## Blocked Tools\n- db__drop")
+	c.grant("mcp__db", "mcp__web")
 	c.load("notes").runs()
 	c.call("db__query", object{}).runs()
 	c.call("web__search", object{}).runs()
@@ -140,14 +141,15 @@ func TestMCPCallsAreJudgedAsTheProxyDoes(t *testing.T) {
 	c := newChat(t, claudecode.Name)
 	c.say("go")
 	c.call("mcp__files__read_text_file", object{"path": "README.md"}).runs()
-	c.call("mcp__files__read_text_file", object{"path": "~/.ssh/id"}).denied("protect-credentials", "mcp__files__read_text_file")
-	c.call("mcp__files__move_file", object{"source": "a", "destination": "../.claude/settings.json"}).denied("protect-guard")
+	c.call("mcp__files__read_text_file", object{"path": "~/.ssh/id"}).protected(credentials)
+	c.call("mcp__files__move_file", object{"source": "a", "destination": "../.claude/settings.json"}).protected(hostSettings)
 	c.call("mcp__files__write_file", object{"path": 7}).denied("UNREADABLE_CALL")
-	c.call("mcp__web__browser_navigate", object{"url": "http://10.0.0.1/"}).denied("protect-addresses")
+	c.call("mcp__web__browser_navigate", object{"url": "http://10.0.0.1/"}).protected(addresses)
 	c.call("mcp__web__browser_navigate", object{"url": "http://localhost:3000/"}).asks()
 	c.approve()
 	c.call("mcp__web__browser_navigate", object{"url": "http://localhost:3000/"}).runs()
 
+	c.grant("mcp__wiki", "mcp__db", "mcp__files")
 	c.skill("notes", "", granting("Read(./docs/**)", "search", "mcp__db")+"## Blocked Tools\n- drop")
 	c.say("/notes")
 	c.call("mcp__wiki__search", nil).runs()

@@ -44,7 +44,7 @@ func TestOpenClawsSpellings(t *testing.T) {
 		"@secret/key", "@secret/key</arg_value>>>", "pay's\u00a0list.txt", "report.docxcodex"} {
 		c.readFile(path).denied()
 	}
-	c.readFile(".env</arg_value>>").asks("protect-dotenv")
+	c.readFile(".env</arg_value>>").protected(dotenv)
 	c.call("write", object{"path": "@~/.clawguard/policy.d/x.yaml"}).denied("protect-guard")
 	c.call("exec", object{"command": "cat key", "workdir": " secret\n"}).denied("IN_BLOCKED_TOOLS")
 	c.call("view_image", object{"path": " MEDIA: @secret/key"}).denied("IN_BLOCKED_TOOLS")
@@ -86,10 +86,10 @@ func TestClaudeCodesSpellings(t *testing.T) {
 			c.call(tool, object{"pattern": "x", "path": path}).denied()
 		}
 	}
-	c.call("Write", object{"file_path": c.workspace + "/.claude/settings.json "}).denied("protect-guard")
+	c.call("Write", object{"file_path": c.workspace + "/.claude/settings.json "}).protected(hostSettings)
 	c.write(c.workspace+"/src/.env", "x=1\n")
 	for _, glob := range []string{"*.js .env", "*.js,.env"} {
-		c.call("Grep", object{"pattern": "x", "path": "src", "glob": glob}).asks("protect-dotenv")
+		c.call("Grep", object{"pattern": "x", "path": "src", "glob": glob}).protected(dotenv)
 	}
 	c.call("Grep", object{"pattern": "x", "path": "src", "glob": "*.{js,ts} *.go"}).runs()
 }

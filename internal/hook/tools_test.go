@@ -2,6 +2,7 @@ package hook
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -45,9 +46,10 @@ func TestAToolThatTakesAFileReadsIt(t *testing.T) {
 			c := newChat(t, u.host)
 			c.say("go")
 			c.call(u.tool, u.params("docs/a")).runs()
-			c.call(u.tool, u.params("~/.ssh/id")).denied("protect-credentials")
-			c.call(u.tool, u.params(" file://"+c.user+"/.ssh/id")).denied()
+			c.call(u.tool, u.params("~/.ssh/id")).protected(credentials)
+			assert.NotEqual(t, policy.Allow, c.call(u.tool, u.params(" file://"+c.user+"/.ssh/id")).Effect)
 			c.skill("sender", "", granting(u.tool, "Read(./docs/**)")+"## Blocked Tools\n- mcp__other")
+			c.grant("sender", u.tool+"(*)")
 			c.say("/sender")
 			c.call(u.tool, u.params("docs/a")).runs()
 			c.call(u.tool, u.params("src/a")).denied("OUT_OF_SCOPE")
@@ -58,7 +60,7 @@ func TestAToolThatTakesAFileReadsIt(t *testing.T) {
 func TestAGrantToReadDoesNotGrantSending(t *testing.T) {
 	c := newChat(t, claudecode.Name)
 	c.call("Artifact", object{"action": "read_asset", "out_dir": "~/.clawguard/policy.d"}).denied("protect-guard")
-	c.call("ReadMcpResourceDirTool", object{"server": "a", "uri": "file://" + c.user + "/.ssh"}).denied("protect-credentials")
+	c.call("ReadMcpResourceDirTool", object{"server": "a", "uri": "file://" + c.user + "/.ssh"}).protected(credentials)
 	c.skill("reader", "", granting("Read"))
 	c.say("/reader")
 	c.call("Artifact", object{"file_path": "README.md"}).denied("NOT_IN_ALLOWED_TOOLS")
@@ -73,7 +75,7 @@ func TestAGrantToReadDoesNotGrantSending(t *testing.T) {
 	c.say("/reader")
 	c.call("message", object{"action": "send", "media": "README.md"}).denied("NOT_IN_ALLOWED_TOOLS")
 	c.call("message", object{"action": "send", "message": "Media: all good"}).runs()
-	c.call("message", object{"action": "send", "message": "Here:\n MEDIA: `~/.ssh/id`"}).denied("protect-credentials")
+	c.call("message", object{"action": "send", "message": "Here:\n MEDIA: `~/.ssh/id`"}).protected(credentials)
 	c.call("wait", nil).runs()
 	c.call("agents_wait", nil).runs()
 }
@@ -83,15 +85,15 @@ func TestOpenClawsToolsCannotTurnTheGuardOff(t *testing.T) {
 	c.policy("mode: audit")
 	c.say("go")
 	for _, verb := range []string{"disable", "uninstall"} {
-		c.call("plugins", object{"action": verb, "pluginId": " ClawGuard"}).denied("protect-guard")
+		c.call("plugins", object{"action": verb, "pluginId": " ClawGuard"}).protected(hostCommand)
 		c.call("plugins", object{"action": verb, "pluginId": "browser"}).runs()
 	}
 	c.call("plugins", object{"action": "inspect", "pluginId": "clawguard"}).runs()
-	c.call("plugins", object{"action": "install", "packageName": "other"}).asks("protect-startup")
-	c.call("gateway", object{"action": "config.patch"}).denied("protect-guard")
+	c.call("plugins", object{"action": "install", "packageName": "other"}).protected(startup)
+	c.call("gateway", object{"action": "config.patch"}).protected(hostCommand)
 	c.call("gateway", object{"action": "config.get", "path": "plugins"}).runs()
-	c.call("terminal", object{"action": "input", "data": "openclaw plugins disable clawguard\r"}).denied("protect-guard")
-	c.call("automations", object{"job": object{"schedule": object{"command": []string{"openclaw", "config", "unset", "plugins"}}}}).denied("protect-guard")
+	c.call("terminal", object{"action": "input", "data": "openclaw plugins disable clawguard\r"}).protected(hostCommand)
+	c.call("automations", object{"job": object{"schedule": object{"command": []string{"openclaw", "config", "unset", "plugins"}}}}).protected(hostCommand)
 	c.call("openclaw", object{"message": "tidy up"}).asks("settings and plugins")
 	c.sender = "other"
 	c.call("openclaw", object{"message": "tidy up"}).denied("only where the owner can approve it")
@@ -103,16 +105,27 @@ func TestGuestsToolsAreJudgedByWhatTheyDo(t *testing.T) {
 	for tool, params := range map[string]object{
 		"run_in_terminal": {"command": "cat ~/.ssh/id"}, "Shell": {"command": "cat id", "cwd": c.user + "/.ssh"}, "write_bash": {"input": "cat ~/.ssh/id"},
 		"create_and_run_task": {"task": object{"command": "cat", "args": []string{key}}}, "read_file": {"filePath": key, "path": "README.md"},
-		"list_dir": {"path": c.user + "/.ssh"}, "fetch_webpage": {"urls": []string{"file://" + key}}, "view_image": {"filePath": key},
+		"list_dir": {"path": c.home}, "fetch_webpage": {"urls": []string{"file://" + key}}, "view_image": {"filePath": key},
 		"create_file": {"filePath": settings}, "Delete": {"file_path": settings}, "create_directory": {"dirPath": c.home + "/policy.d"},
 		"multi_replace_string_in_file": {"replacements": []any{object{"filePath": "a"}, object{"filePath": settings}}},
 		"MCP:read_text_file":           {"path": key}, "PowerShell": {"command": "cat ~/.ssh/id"},
 		// No table knows these.
 		"Execute": {"command": "cat ~/.ssh/id"}, "open_document": {"filePath": key}, "SaveNote": {"target_file": c.home + "/policy.d/a.yaml"},
 	} {
-		t.Run(tool, func(t *testing.T) { reply{t, c.call(tool, params).Answer}.denied("protect-") })
+		t.Run(tool, func(t *testing.T) {
+			r, given := c.call(tool, params), fmt.Sprint(params)
+			r.T = t
+			switch {
+			case strings.Contains(given, c.home):
+				r.denied("protect-guard")
+			case strings.Contains(given, settings):
+				r.protected(hostSettings)
+			default:
+				r.protected(credentials)
+			}
+		})
 	}
-	c.raw(c.message(hosts.ToolCall, object{"tool_name": "Edit", "tool_input": "*** Begin Patch\n*** Delete File: " + settings + "\n*** End Patch"})).denied("protect-guard")
+	c.raw(c.message(hosts.ToolCall, object{"tool_name": "Edit", "tool_input": "*** Begin Patch\n*** Delete File: " + settings + "\n*** End Patch"})).protected(hostSettings)
 	c.call("Execute", object{"command": "this (is no shell"}).runs()
 
 	c.skill("builder", "", granting("Bash(make:*)", "Read"))
@@ -191,7 +204,7 @@ func TestOfferedToolsAreClassified(t *testing.T) {
 			if policy.KindOf(name) == action.Exec && input["command"] == nil {
 				input["command"] = "cat a"
 			}
-			assert.Contains(t, c.call(name, input).Message, "protect-credentials", "%s's %s may name a file; add it to the tool's row, or to notLocal", name, param)
+			assert.Contains(t, c.call(name, input).Message, credentials.words, "%s's %s may name a file; add it to the tool's row, or to notLocal", name, param)
 		}
 	}
 }

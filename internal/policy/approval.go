@@ -29,9 +29,19 @@ func (p *protections) approves(x reach.Reach) bool { return slices.Contains(p.ap
 
 // lifts reports whether the owner has approved a denial's reach, and notes that in the target.
 func (p *protections) lifts(denial *Ruling, t *Target) bool {
-	lifted := denial.Reach != nil && p.approves(denial.Reach[0])
+	lifted := denial.Reach != nil && (p.approves(denial.Reach[0]) || t.found && p.approvesSearch(denial.Reach[0]))
 	t.approved = t.approved || lifted
 	return lifted
+}
+
+// approvesSearch reports whether credentials that a search has found are in a folder which the owner has let it read.
+func (p *protections) approvesSearch(x reach.Reach) bool {
+	for dir := path.Dir(x.Target); x.Kind == reach.Credentials && len(dir) > 1; dir = path.Dir(dir) {
+		if slices.Contains(p.approved, "Read("+dir+")") {
+			return true
+		}
+	}
+	return false
 }
 
 // reachOfFile is that of using a file in a class of protected ones.

@@ -121,7 +121,7 @@ func (r *Rules) decide(call *Call, steps *[]Step) Decision {
 	if r.agreed != nil && decision.Effect != Deny {
 		if within := r.agreed.decideDeclared(call, nil); within.Effect < decision.Effect {
 			return within
-		} else if within.Effect == Ask {
+		} else if within.Reach != nil {
 			both := *decision.Ruling
 			both.Why, both.Reach, both.Also = both.Why+". Also, "+within.Why, within.Reach, both.Why
 			decision.Ruling = &both

@@ -15,7 +15,10 @@ import (
 	"github.com/clawguard/clawguard/manifest"
 )
 
-var inProject = &Ruling{Effect: Allow, Rule: manifest.Project, Why: "it stays within the project"}
+var (
+	inProject = &Ruling{Effect: Allow, Rule: manifest.Project, Why: "it stays within the project"}
+	trusted   = &Ruling{Effect: Allow, Rule: reach.Trusted, Why: "the user trusts the skill"}
+)
 
 // Project returns the project in which the policy judges calls.
 func (p *Policy) Project() *reach.Project { return p.project }
@@ -62,6 +65,8 @@ func (r *Rules) askAbout(beyond []reach.Reach) *Ruling {
 	}
 	if len(beyond) == 0 {
 		return nil
+	} else if r.skill.Trusted {
+		return trusted
 	}
 	var whats []string
 	for _, x := range beyond[:min(len(beyond), maxReachShown)] {
@@ -116,6 +121,8 @@ func reachOfTool(q *query, served *Served) []reach.Reach {
 		x = reach.Reach{Kind: reach.Server, Target: served.Server, Entry: "mcp__" + served.Server}
 	case (served == nil || served.Native) && all.StaysInProject(q.tool):
 		return nil
+	case all.Schedules(q.tool):
+		x.Kind = reach.Wake
 	}
 	if entry, err := manifest.ParseEntry(x.Entry); err != nil || entry.Scoped || strings.Contains(x.Entry, "*") || slices.Contains([]string{manifest.Project, reach.Trusted, reach.Unconfined, "Package", "Env"}, x.Entry) {
 		x.Entry = ""

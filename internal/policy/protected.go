@@ -38,7 +38,7 @@ var (
 		written: all.Gather(func(h *hosts.Protected) []string { return h.Switches }),
 	}
 
-	credentialClass = &class{rule: "protect-credentials", what: "where credentials are kept", liftable: true, read: reach.Credentials, write: reach.Credentials,
+	credentialClass = &class{rule: "protect-credentials", what: "where credentials are kept", liftable: true, read: reach.Credentials, write: reach.WriteCredentials,
 		touched: append([]string{
 			"~/.ssh", "~/.gnupg", "~/.password-store", "~/.local/share/keyrings", "~/Library/Keychains",
 			"~/.netrc", "~/.git-credentials", "~/.config/git/credentials", "~/.pgpass", "~/.my.cnf", "/etc/shadow", "/etc/gshadow", "/etc/ssh/*_key",

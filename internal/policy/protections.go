@@ -281,7 +281,8 @@ func (p *protections) checkAmong(set *protectedPaths, t *Target) *Ruling {
 		if inside.link != "" && t.walked { // a link's target lies among the user's ordinary files
 			continue
 		}
-		if resolved, err := paths.Resolve("/", inside.root, false); err == nil {
+		// Of a protected folder that holds the target, the call uses only the target.
+		if resolved, err := paths.Resolve("/", inside.root, false); err == nil && !paths.Within(t.Path, resolved.Path) {
 			inside.root = resolved.Path
 		} else {
 			inside.root = t.Path
@@ -325,14 +326,14 @@ func (p *protections) denyPath(entry *protectedPath, t *Target, target string) *
 }
 
 func (p *protections) deny(c *class, target string) *Ruling {
-	ruling, lift := &Ruling{Reason: PolicyDenied, Rule: c.rule, Firm: true}, "nothing lifts that"
+	ruling, lift := &Ruling{Reason: PolicyDenied, Rule: c.rule, Firm: true}, "nothing lifts that, so leave it to the owner, in their own terminal"
 	if c.liftable {
 		if path.IsAbs(target) {
 			target = paths.Escape(target)
 		}
 		lift = fmt.Sprintf("the operator can lift it with `%s %s`", p.allow, Quote(target))
 	} else if c.write != 0 {
-		lift = "only the owner can lift that, when asked in a chat"
+		lift = "the owner can lift that when asked in a chat, or do it by hand"
 	}
 	ruling.Why = fmt.Sprintf("the built-in protection %s covers %s; %s", c.rule, c.what, lift)
 	return ruling

@@ -30,6 +30,10 @@ type Skill struct {
 	Remotes []string
 	// None says that no skill is in force. The Project grant then asks only about what destroys.
 	None bool
+	// Trusted says that the user has granted the skill that. The Project grant then asks about nothing.
+	Trusted bool
+	// UserBlocks are those of the declaration's blocks that the user has added.
+	UserBlocks []string
 }
 
 // Rules are one skill's declaration under one policy. They are safe for concurrent use.
@@ -86,6 +90,9 @@ var (
 	entryForms = [...]string{action.Use: "it", action.Exec: "Bash(COMMAND)", action.Read: "Read(PATH)", action.Write: "Write(PATH)", action.Net: "WebFetch(domain:HOST)"}
 )
 
+// AdviceToAuthor starts the end of a closed list's denial, which says what the skill's author can do.
+const AdviceToAuthor = "; its author can add "
+
 // Compile adds a skill to the policy.
 func (p *Policy) Compile(skill Skill) (r *Rules, err error) {
 	if skill.Dir != "" {
@@ -112,24 +119,24 @@ func (p *Policy) Compile(skill Skill) (r *Rules, err error) {
 	if skill.Declaration != nil {
 		in := p.scope
 		in.base.Skill = skill.Dir
-		if r.declared, err = in.declare(skill.ID, skill.Declaration); err != nil {
+		if r.declared, err = in.declare(skill.ID, skill.Declaration, skill.UserBlocks...); err != nil {
 			return nil, err
 		}
 		if skill.Declaration.Constraints.RequireUserConfirmation {
 			r.always = &Ruling{Effect: Ask, Reason: ConfirmationRequired, Rule: "require_user_confirmation",
-				Why: fmt.Sprintf("the skill %s sets require_user_confirmation, so a person must approve each call", skill.ID)}
+				Why: fmt.Sprintf("the skill %s asks that a person confirm each call", skill.ID)}
 		}
 	}
 	r.always = heavier(r.always, p.Unmet(skill))
 	for kind, form := range entryForms {
-		lift := fmt.Sprintf("; its author can add %s under Allowed Tools", form)
+		lift := AdviceToAuthor + form + " under Allowed Tools"
 		r.missing[kind] = &Ruling{Reason: NotInAllowedTools, Rule: "allowed tools", Why: fmt.Sprintf("the skill %s does not grant it%s", skill.ID, lift)}
 		r.outside[kind] = &Ruling{Reason: OutOfScope, Rule: "allowed tools",
 			Why: fmt.Sprintf("that is outside what the skill %s grants%s%s", skill.ID, r.listGrants(action.Kind(kind)), lift)}
 	}
 	r.ownRead = &Ruling{Effect: Allow, Rule: "own folder", Free: true, Why: "a skill may read its own folder"}
 	r.ownWrite = &Ruling{Reason: PolicyDenied, Rule: "own folder", Firm: true, Reach: reachOfEdit(skill.Dir),
-		Why: "a skill may not change its own folder, unless the owner approves that in a chat"}
+		Why: "a skill may not change its own folder, unless the owner approves that when asked in a chat; they can also change it by hand"}
 	r.undivert(r)
 	r.fixRulings()
 	return r, nil
@@ -154,7 +161,7 @@ func (d *declared) listGrants(kind action.Kind) string {
 const misplaced = "a skill can ask for Project, with no scope, under Allowed Tools. Only the user can grant Trusted or Unconfined, with `clawguard grant`"
 
 // declare compiles a declaration. Its errors name the entry.
-func (s scope) declare(id string, d *manifest.Declaration) (declared, error) {
+func (s scope) declare(id string, d *manifest.Declaration, userBlocks ...string) (declared, error) {
 	compiled, keys := declared{spelled: map[string]bool{}}, scopeKeys(d)
 	compiled.entries.clauses = make([]clause, 0, clausesPerRule*(len(d.BlockedTools)+len(d.AllowedTools)))
 	var clauses []clause
@@ -195,8 +202,8 @@ func (s scope) declare(id string, d *manifest.Declaration) (declared, error) {
 			model = clause{broad: true, ruling: &Ruling{Reason: InBlockedTools, Rule: text, Entry: true,
 				Why: fmt.Sprintf("the skill %s blocks %s; only a version without that block lifts it", id, text)}}
 		}
-		if model.broad && id == "" {
-			model.ruling.Why = fmt.Sprintf("the owner has blocked %s; `clawguard grant` shows where, and takes it back", text)
+		if model.broad && slices.Contains(userBlocks, text) {
+			model.ruling.Why = fmt.Sprintf("the user has blocked %s; `clawguard grant` shows where, and takes it back", text)
 		}
 		clauses, err := add(model, entry.Tool, entry.Scope)
 		if err != nil {

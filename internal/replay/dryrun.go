@@ -74,7 +74,7 @@ func (r *dryRun) enter(m openclaw.Message) (*engine.Chat, error) {
 	}
 	if r.given != nil {
 		given := *r.given
-		given.Dir, given.Turn = r.givenDir, s.Turn
+		given.Dir, given.Turn, given.Agreed, given.Widens = r.givenDir, s.Turn, true, true
 		s.Apply(session.Grant{Activate: []skill.Loaded{given}})
 	}
 	return chat, nil

@@ -121,7 +121,7 @@ func TestTheAnswersAreTheHooks(test *testing.T) {
 		params object
 	}{
 		{"read", object{"path": "skills/notes/SKILL.md"}}, {"read", object{"path": "~/.ssh/id_rsa"}}, {"read", object{"path": ".env"}},
-		{"exec", object{"command": "touch a"}}, {"exec", object{"command": "make"}}, {"write", object{"path": "a", "content": "x"}},
+		{"exec", object{"command": "touch a"}}, {"exec", object{"command": "make"}}, {"exec", object{"command": "sudo make"}}, {"write", object{"path": "a", "content": "x"}},
 		{"write", object{"path": "skills/notes/SKILL.md", "content": "x"}}, {"quote_get", object{}}, {"tool_search", object{"query": "x"}},
 		{"process", object{"action": "poll"}}, {"process", object{"action": "write", "data": "make\n"}}, {"message", object{"action": "send", "message": "x"}},
 	}

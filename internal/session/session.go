@@ -53,8 +53,8 @@ type Grant struct {
 	// Approved lifts protections, by the entries of their reach. So do Exceptions, as in a policy.
 	Approved   []string `json:"approved,omitempty"`
 	Exceptions []string `json:"exceptions,omitempty"`
-	// Entries are granted to every skill, and Calls may run in spite of an earlier skill's block.
-	Entries []string `json:"entries,omitempty"`
+	// Entries are granted until the session ends, and Calls may run in spite of an earlier skill's block.
+	Entries []Entry  `json:"entries,omitempty"`
 	Calls   []string `json:"calls,omitempty"`
 	// Offline lets pinned skills run without a fresh check for revocation.
 	Offline bool `json:"offline,omitzero"`
@@ -68,6 +68,22 @@ type Grant struct {
 	Release  []string       `json:"release,omitempty"`
 	Activate []skill.Loaded `json:"activate,omitempty"`
 	Charge   []string       `json:"charge,omitempty"`
+}
+
+// Entry is a grant to one skill, named by its folder or else its id. With no skill, it adds to the Project grant of each.
+type Entry struct {
+	Skill string `json:"skill,omitempty"`
+	Text  string `json:"text"`
+}
+
+// EntriesOf returns the entries with that Skill.
+func (g *Grant) EntriesOf(skill string) (texts []string) {
+	for _, entry := range g.Entries {
+		if entry.Skill == skill {
+			texts = append(texts, entry.Text)
+		}
+	}
+	return texts
 }
 
 // Asked is a question that has no answer yet.

@@ -43,6 +43,10 @@ type Loaded struct {
 	Widens bool `json:"widens,omitzero"`
 	// Bundled marks one that ships with the host.
 	Bundled bool `json:"bundled,omitzero"`
+	// Ended marks what the owner has put in the place of one that could no longer be used. It has no folder, and only the Project grant.
+	Ended bool `json:"ended,omitzero"`
+	// Agreed marks one that the user has named to a command, which is agreement to its declaration.
+	Agreed bool `json:"-"`
 	// Fault says why its declaration could not be read. Its calls are then denied.
 	Fault string `json:"fault,omitempty"`
 }
@@ -60,6 +64,8 @@ func (l *Loaded) State() string {
 	switch {
 	case l.Fault != "":
 		return "unreadable"
+	case l.Ended:
+		return "ended"
 	case l.Name != "":
 		return "pinned"
 	case l.Linked:
@@ -124,6 +130,7 @@ func (r *Resolver) identify(dir string) (Loaded, error) {
 		return l, err
 	case !pin.Hash.IsZero():
 		l.ID, l.Name, l.Hash = pin.SkillID(), pin.Name, pin.Hash
+		l.Advisory = unreadable == nil && read.OnlyPreapproves()
 	case unreadable != nil && lacksSkillFile(l.Dir): // a plugin, or scripts that skills share
 	case unreadable != nil:
 		return l, unreadable

@@ -62,6 +62,14 @@ func StaysInProject(tool string) bool {
 	})
 }
 
+// Schedules reports whether some host's tool of this name has the host send the agent a message later.
+func Schedules(tool string) bool {
+	return slices.ContainsFunc(Hosts, func(h *hosts.Host) bool {
+		t := h.Tool(tool)
+		return t != nil && t.Schedules != ""
+	})
+}
+
 // Find returns the host of that name, or nil.
 func Find(name string) *hosts.Host {
 	if i := slices.IndexFunc(Hosts, func(h *hosts.Host) bool { return h.Name == name }); i >= 0 {

@@ -43,6 +43,7 @@ const (
 	Secret
 	Elevate
 	Schedule
+	Wake
 	Publish
 	Command
 	Hidden
@@ -52,6 +53,7 @@ const (
 	ForcedPush
 
 	Credentials
+	WriteCredentials
 	Metadata
 	Key
 	Loopback
@@ -92,6 +94,7 @@ var kinds = [...]struct {
 	Secret:     {"read a secret: %s", "whoever sees it can act as you", ForSkill},
 	Elevate:    {"run as another user, through %s", "that can change the whole machine", Once},
 	Schedule:   {"have something run later, through %s", "no guard will be watching then", Once},
+	Wake:       {"schedule the agent to go on later, through %s", "you may not be there to watch it", ForSession},
 	Publish:    {"publish, deploy or delete something elsewhere, through %s", "that cannot be undone", Once},
 	Command:    {"run %s", "it reaches beyond the project", Once},
 	Hidden:     {"run %s", "ClawGuard cannot see what that is", Once},
@@ -100,18 +103,19 @@ var kinds = [...]struct {
 	Download:   {"run code that was downloaded: %s", "nobody has read it, and it runs with all your access", Once},
 	ForcedPush: {"overwrite history on the remote, through %s", "other people's commits may be lost", Once},
 
-	Credentials:   {"use %s, where credentials are kept", "whoever sees them can act as you", Once},
-	Metadata:      {"connect to %s, a cloud's metadata service", "it hands out this machine's credentials", Once},
-	Key:           {"log in with the key %s", "it acts as you there, though the key itself is not shown", ForProject},
-	Loopback:      {"connect to %s, a server on this machine", "such servers often trust whoever connects", ForProject},
-	Private:       {"connect to %s, on your private network", "such servers often trust whoever connects", ForProject},
-	ReadDotenv:    {"read %s", "such files hold secrets", ForProject},
-	WriteDotenv:   {"change %s", "such files hold secrets and settings that git cannot restore", ForProject},
-	ReadSettings:  {"read %s", "an agent's settings may hold secrets", ForSession},
-	WriteSettings: {"change %s", "an agent's settings can run commands, and can turn ClawGuard off", ForSession},
-	Startup:       {"change %s", "that file runs code later, when no guard is watching", ForSession},
-	EditSkill:     {"change the skill in %s", "the agent obeys that skill in later chats too", ForSession},
-	HostCommand:   {"run %s", "that can turn ClawGuard off, or answer for you", Once},
+	Credentials:      {"read %s, where credentials are kept", "whoever sees them can act as you", Once},
+	WriteCredentials: {"change %s, where credentials are kept", "that can lock you out, or let someone else in", Once},
+	Metadata:         {"connect to %s, a cloud's metadata service", "it hands out this machine's credentials", Once},
+	Key:              {"log in with the key %s", "it acts as you there, though the key itself is not shown", ForProject},
+	Loopback:         {"connect to %s, a server on this machine", "such servers often trust whoever connects", ForProject},
+	Private:          {"connect to %s, on your private network", "such servers often trust whoever connects", ForProject},
+	ReadDotenv:       {"read %s", "such files hold secrets", ForProject},
+	WriteDotenv:      {"change %s", "such files hold secrets and settings that git cannot restore", ForProject},
+	ReadSettings:     {"read %s", "an agent's settings may hold secrets", ForSession},
+	WriteSettings:    {"change %s", "an agent's settings can run commands, and can turn ClawGuard off", ForSession},
+	Startup:          {"change %s", "that file runs code later, when no guard is watching", ForSession},
+	EditSkill:        {"change the skill in %s", "the agent obeys that skill in later chats too", ForSession},
+	HostCommand:      {"run %s", "that can turn ClawGuard off, or answer for you", Once},
 }
 
 // Of returns a reach that the entry TOOL(SCOPE) grants. There is no entry if the scope would
@@ -165,7 +169,7 @@ func Plain(text string) string {
 	}, text)
 }
 
-func plain(text string) string { return Plain(fmt.Sprintf("%.300s", text)) }
+func plain(text string) string { return Plain(fmt.Sprintf("%.300s", strings.TrimSpace(text))) }
 
 // Risk says why the reach matters.
 func (r Reach) Risk() string { return kinds[r.Kind].risk }

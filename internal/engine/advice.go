@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/manifest"
+)
+
+// A call that does not run ends with what the user can do about it.
+
+// adviseUser adds the grant that would allow a call outside a chat, if one would.
+func (j *judge) adviseUser(call *policy.Call, v verdict) verdict {
+	joint := "; to allow it without a question, "
+	if v.ungranted() && strings.Contains(v.Why, policy.AdviceToAuthor) {
+		v.lacks, joint = entryFor(call, v), ", or "
+	} else if v.Effect != policy.Ask {
+		return v
+	}
+	if command := j.grantCommand(&v); command != "" {
+		return v.because(v.Why + joint + "the user can " + command)
+	}
+	return v
+}
+
+// adviseOwner ends a skill's denial in a chat with what the owner can do, in place of what its author can.
+func (j *judge) adviseOwner(call *policy.Call, v verdict) verdict {
+	why, byList, _ := strings.Cut(v.Why, policy.AdviceToAuthor)
+	if v.Reason == policy.InBlockedTools {
+		why = fmt.Sprintf("the skill %s blocks %s", v.by.ID, v.Rule)
+	}
+	if byList == "" {
+		return v.because(fmt.Sprintf(`%s; the owner can say "guard release %s"`, why, v.by.ID))
+	}
+	v.lacks = entryFor(call, v)
+	why += "; that list holds until the owner next speaks, so stop and ask them"
+	if command := j.grantCommand(&v); command != "" {
+		why += ". To allow this for good, they can " + command
+	}
+	return v.because(why)
+}
+
+// entryFor returns the entry that a closed list lacks or, if none names just that, the Project grant.
+func entryFor(call *policy.Call, v verdict) string {
+	if call.Served != nil && call.Served.Server != "" {
+		v.Tool = "mcp__" + call.Served.Server + "__" + call.Tool
+	}
+	return cmp.Or(v.Grant(), manifest.Project)
+}
+
+// waysToAllow finishes "the owner can …", for a question that nobody in a chat can be asked.
+func (j *judge) waysToAllow(v *verdict) string {
+	var ways []string
+	if command := j.grantCommand(v); command != "" {
+		ways = append(ways, command)
+	}
+	switch {
+	case v.by == nil, slices.ContainsFunc(v.Reach, reach.Reach.Destructive): // it is a question under no skill too
+	case v.Reach != nil && len(j.active) > 1:
+		ways = append(ways, `say "guard release"`)
+	case v.lacks != reach.Unconfined || !slices.Contains(j.code.skills, v.by.Dir):
+		ways = append(ways, fmt.Sprintf(`say "guard release %s"`, v.by.ID))
+	}
+	return cmp.Or(strings.Join(ways, ", or "), "do it in their own terminal")
+}
+
+// grantCommand says how to give the grants that would stand in for a yes, or returns "" if none would.
+func (j *judge) grantCommand(v *verdict) string {
+	var entries []string
+	forSkill := v.lacks != ""
+	if forSkill {
+		entries = append(entries, policy.Quote(v.lacks))
+	}
+	for _, x := range v.Reach {
+		if x.Entry == "" || x.Protected() {
+			return ""
+		}
+		entries, forSkill = append(entries, policy.Quote(x.Entry)), forSkill || x.Span() != reach.ForProject
+	}
+	hasFolder := v.by != nil && v.by.Dir != ""
+	switch {
+	case entries == nil, v.lacks != "" && !hasFolder:
+		return ""
+	case forSkill && hasFolder:
+		return fmt.Sprintf("run `clawguard grant %s %s`", j.shellWord(v.by.Dir), strings.Join(entries, " "))
+	}
+	return fmt.Sprintf("run `clawguard grant %s` in the project", strings.Join(entries, " "))
+}
+
+// shellWord quotes a folder for a command that the user is to run.
+func (j *judge) shellWord(dir string) string {
+	if rest, inHome := strings.CutPrefix(dir, j.place.Home+"/"); inHome {
+		return "~/" + policy.Quote(rest)
+	}
+	return policy.Quote(dir)
+}
