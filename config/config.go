@@ -128,6 +128,13 @@ func Load(opts Options) (*Settings, error) {
 	return s, nil
 }
 
+// OnLocal returns the same settings for the local network, on which a home anchors the skills that it adopts.
+func (s *Settings) OnLocal() *Settings {
+	local := *s
+	local.Network, _ = chooseNetwork(Options{Network: Local, Getenv: func(string) string { return "" }}, file{}, s.Home) // nothing is given that could be wrong
+	return &local
+}
+
 func readFile(path string) (file, error) {
 	saved := file{
 		Refresh: Refresh{Interval: 10 * time.Second, MaxAge: time.Minute, Wait: 3 * time.Second},

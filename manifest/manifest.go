@@ -8,8 +8,9 @@
 //
 // A manifest is one JSON object with no white space and its keys in this order:
 //
-//	schema           1
+//	schema           1, or 2 if it has an origin
 //	skillId          an ENS label
+//	origin           for an adopted skill: {source, path, ref, commit, plugin}, each only if known
 //	allowedTools     entries
 //	blockedTools     entries
 //	allowedExecBins, allowedFsRead, allowedFsWrite, allowedNetHosts
@@ -27,6 +28,7 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -37,8 +39,12 @@ import (
 	"github.com/clawguard/clawguard/storage"
 )
 
-// schema is the version of the stored format that this package reads and writes.
-const schema = 1
+// The versions of the stored format. An author's manifest keeps the first, so that its hash
+// and its readers stay the same.
+const (
+	schema        = 1
+	adoptedSchema = 2
+)
 
 // ErrNewerSchema means that a manifest was written by a newer ClawGuard.
 var ErrNewerSchema = errors.New("the manifest has a newer format")
@@ -47,6 +53,9 @@ var ErrNewerSchema = errors.New("the manifest has a newer format")
 type Manifest struct {
 	Schema  int    `json:"schema"`
 	SkillID string `json:"skillId"`
+	// Origin is set if the skill's user made the manifest. The declaration is then what
+	// that user agreed to, whatever the files say.
+	Origin *Origin `json:"origin,omitempty"`
 	Declaration
 	// Generated holds the paths of folders whose contents are not pinned.
 	Generated []string    `json:"generated,omitempty"`
@@ -99,8 +108,8 @@ func Decode(data []byte) (*Manifest, error) {
 	var m Manifest
 	err := json.Unmarshal(data, &m)
 	switch {
-	case m.Schema > schema:
-		return nil, fmt.Errorf("%w: it has schema %d and this program reads %d; upgrade ClawGuard", ErrNewerSchema, m.Schema, schema)
+	case m.Schema > adoptedSchema:
+		return nil, fmt.Errorf("%w: it has schema %d and this program reads %d; upgrade ClawGuard", ErrNewerSchema, m.Schema, adoptedSchema)
 	case err != nil:
 		return nil, fmt.Errorf("not a manifest: %w", err)
 	case m.Schema == 0:
@@ -138,14 +147,14 @@ func errTooLarge(size int) error {
 
 func (m *Manifest) check() error {
 	switch {
-	case m.Schema != schema:
-		return fmt.Errorf("schema is %d, not %d", m.Schema, schema)
+	case m.Schema != m.Origin.schema():
+		return fmt.Errorf("schema is %d, not %d", m.Schema, m.Origin.schema())
 	case !ValidLabel(m.SkillID):
 		return fmt.Errorf("the skill id %.80q is not a valid label", m.SkillID)
 	case m.Archive.Size <= 0 || m.Archive.Size > limits.MaxArchiveSize || m.Archive.Root.IsZero() || m.Archive.SHA256.IsZero():
 		return fmt.Errorf("it must name an archive of 1 to %d bytes, by root and SHA-256", limits.MaxArchiveSize)
 	}
-	if err := m.validate(); err != nil {
+	if err := cmp.Or(m.validate(), m.Origin.check()); err != nil {
 		return err
 	}
 	return m.checkFiles()

@@ -47,23 +47,38 @@ func (s *Skill) Pack(secretPaths ...string) (*Package, error) {
 		return nil, err
 	}
 	defer f.root.Close()
-	files, archive, err := f.pack(secretPaths)
+	secretPaths = slices.Concat(credentialNames, secretPaths)
+	for i, pattern := range secretPaths {
+		secretPaths[i] = strings.ToLower(pattern)
+	}
+	m, archive, err := s.pin(f, secretPaths)
 	if err != nil {
 		return nil, err
 	}
-	// The declaration must come from the very bytes that are pinned.
-	if !slices.ContainsFunc(files, func(f File) bool { return isSkillFile(f.Path) && f.SHA256 == s.digest }) {
-		return nil, fileProblem(s.File, errChanged)
-	}
+	return f.encode(m, archive)
+}
 
-	m := &Manifest{
+// pin returns the manifest and the archive of a folder's members.
+func (s *Skill) pin(f *folder, secretPaths []string) (*Manifest, []byte, error) {
+	files, archive, err := f.pack(secretPaths)
+	if err != nil {
+		return nil, nil, err
+	}
+	// The declaration must come from the very bytes that are pinned. A plugin has none.
+	if !s.digest.IsZero() && !slices.ContainsFunc(files, func(f File) bool { return isSkillFile(f.Path) && f.SHA256 == s.digest }) {
+		return nil, nil, fileProblem(s.File, errChanged)
+	}
+	return &Manifest{
 		Schema:      schema,
 		SkillID:     s.ID,
 		Declaration: s.Declaration.canonical(),
 		Generated:   slices.Sorted(maps.Keys(f.generated)),
 		Files:       files,
 		Archive:     storage.RefOf(archive),
-	}
+	}, archive, nil
+}
+
+func (f *folder) encode(m *Manifest, archive []byte) (*Package, error) {
 	data, err := m.Encode()
 	if err != nil {
 		return nil, fileProblem(f.shown, err)
@@ -72,19 +87,19 @@ func (s *Skill) Pack(secretPaths ...string) (*Package, error) {
 }
 
 // pack lays out the archive, and then reads each file straight into its place.
+// It refuses secrets, but not in a whole copy, which stays private.
 func (f *folder) pack(secretPaths []string) ([]File, []byte, error) {
 	if len(f.members) > limits.MaxFiles {
 		return nil, nil, f.problem("", fmt.Errorf("%d files are more than the limit of %d: name what the skill does not need in %s", len(f.members), limits.MaxFiles, ignoreFile))
-	}
-	secretPaths = slices.Concat(credentialNames, secretPaths)
-	for i, pattern := range secretPaths {
-		secretPaths[i] = strings.ToLower(pattern)
 	}
 	files, offsets := make([]File, len(f.members)), make([]int64, len(f.members))
 	paths, size := pathSet{}, int64(0)
 	for i, m := range f.members {
 		files[i], offsets[i] = File{Path: m.path, Size: m.info.Size(), Executable: m.executable()}, size
-		err := cmp.Or(m.fault, paths.add(m.path), checkSecretName(m.path, secretPaths))
+		err := cmp.Or(m.fault, paths.add(m.path))
+		if err == nil && !f.whole {
+			err = checkSecretName(m.path, secretPaths)
+		}
 		if size += int64(len(tarHeader(files[i]))) + padded(min(files[i].Size, limits.MaxArchiveSize)); size+2*tarBlock > limits.MaxArchiveSize {
 			err = fmt.Errorf("this file takes the skill past the limit of %d MiB", limits.MaxArchiveSize>>20)
 		}
@@ -100,10 +115,12 @@ func (f *folder) pack(secretPaths []string) ([]File, []byte, error) {
 		if err := f.readInto(data, m.path); err != nil {
 			return f.problem(m.path, err)
 		}
+		if files[i].SHA256 = sha256.Sum256(data); f.whole {
+			return nil
+		}
 		if line := findPrivateKey(m.path, data); line > 0 {
 			return f.refusal(m.path, line, errors.New("this is a private key"+foreverPublic))
 		}
-		files[i].SHA256 = sha256.Sum256(data)
 		return nil
 	})
 	return files, archive, err
@@ -112,7 +129,7 @@ func (f *folder) pack(secretPaths []string) ([]File, []byte, error) {
 func (f *folder) refusal(p string, line int, err error) *Problem {
 	problem := f.problem(p, err)
 	problem.Line = line
-	if !isSkillFile(p) {
+	if !isSkillFile(p) && !f.whole {
 		problem.Message += "; remove the file, or name it in " + ignoreFile
 	}
 	return problem

@@ -88,7 +88,8 @@ func (m *Manifest) checkFiles() error {
 	if len(m.Files) > limits.MaxFiles {
 		return fmt.Errorf("it lists more than %d files", limits.MaxFiles)
 	}
-	if !slices.ContainsFunc(m.Files, func(f File) bool { return isSkillFile(f.Path) }) {
+	isPlugin := m.Origin != nil && m.Origin.Plugin != ""
+	if !isPlugin && !slices.ContainsFunc(m.Files, func(f File) bool { return isSkillFile(f.Path) }) {
 		return errors.New("it lists no " + skillFile)
 	}
 	paths, implied, room := pathSet{}, map[string]bool{}, m.Archive.Size

@@ -45,13 +45,16 @@ func (l Listing) badge(attester common.Address, a onchain.Attestation) Badge {
 
 // Badges fills in who attests to each listed version.
 func (c *Client) Badges(ctx context.Context, listings ...*Listing) error {
+	return byNetwork(c, listings, func(l *Listing) string { return l.Name }, func(on *Client, listings []*Listing, _ []int) error {
+		return on.readBadges(ctx, listings)
+	})
+}
+
+func (c *Client) readBadges(ctx context.Context, listings []*Listing) error {
 	byHash := map[storage.Hash][]*Listing{}
 	for _, listing := range listings {
 		listing.Badges = []Badge{}
 		byHash[listing.ManifestHash] = append(byHash[listing.ManifestHash], listing)
-	}
-	if len(listings) == 0 {
-		return nil
 	}
 	n, err := newView(c.Conn.Locate(ctx, listings[0].Name))
 	if err != nil || n.Registry == nil {
@@ -107,6 +110,7 @@ func (c *Client) Attest(ctx context.Context, v Listing, verdict string, report [
 	if code <= 0 {
 		return nil, fmt.Errorf("%q is not a verdict", verdict)
 	}
+	c = c.For(v.Name)
 	n, err := newView(c.Conn.Connect(ctx, v.Name))
 	if err != nil {
 		return nil, err

@@ -21,9 +21,12 @@ const (
 // one. It calls done once for each, with its index, from any goroutine. The
 // snapshots also say what the given verifiers attest.
 func (c *Client) RefreshAll(ctx context.Context, refs []snapshot.Ref, done func(i int, err error), verifiers ...string) {
-	for start := 0; start < len(refs); start += batchSize {
-		c.resolveAll(ctx, refs[start:min(start+batchSize, len(refs))], consent{}, func(i int, _ *Skill, err error) { done(start+i, err) }, verifiers...)
-	}
+	_ = byNetwork(c, refs, nameOfRef, func(on *Client, refs []snapshot.Ref, places []int) error { // done is told of each failure
+		for start := 0; start < len(refs); start += batchSize {
+			on.resolveAll(ctx, refs[start:min(start+batchSize, len(refs))], consent{}, func(i int, _ *Skill, err error) { done(places[start+i], err) }, verifiers...)
+		}
+		return nil
+	})
 }
 
 func (c *Client) resolveAll(ctx context.Context, refs []snapshot.Ref, agreed consent, done func(int, *Skill, error), verifiers ...string) {
@@ -93,7 +96,7 @@ func (c *Client) resolveAll(ctx context.Context, refs []snapshot.Ref, agreed con
 }
 
 func (c *Client) resolve(ctx context.Context, ref snapshot.Ref, agreed consent) (skill *Skill, err error) {
-	c.resolveAll(ctx, []snapshot.Ref{ref}, agreed, func(_ int, resolved *Skill, failure error) { skill, err = resolved, failure })
+	c.For(ref.Name).resolveAll(ctx, []snapshot.Ref{ref}, agreed, func(_ int, resolved *Skill, failure error) { skill, err = resolved, failure })
 	return skill, err
 }
 

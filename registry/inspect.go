@@ -59,7 +59,7 @@ func (c *Client) Download(ctx context.Context, r *Report) (err error) {
 	if original.Is(r.Manifest) {
 		return nil
 	}
-	archive, err := storage.Fetch(ctx, c.Conn.Storage(), r.Manifest.Archive)
+	archive, err := storage.Fetch(ctx, c.For(r.Name).Conn.Storage(), r.Manifest.Archive)
 	if err != nil {
 		return fetchError(err, "archive", r.Listing)
 	}
@@ -73,6 +73,12 @@ func (c *Client) Download(ctx context.Context, r *Report) (err error) {
 // version that ENS points at. It fetches no manifest, pins nothing, and does not hold
 // an entry against this home's pin. Its own error means that the network was not read.
 func (c *Client) Lookup(ctx context.Context, refs []snapshot.Ref, each func(i int, listing Listing, err error)) error {
+	return byNetwork(c, refs, nameOfRef, func(on *Client, refs []snapshot.Ref, places []int) error {
+		return on.lookupAll(ctx, refs, func(i int, listing Listing, err error) { each(places[i], listing, err) })
+	})
+}
+
+func (c *Client) lookupAll(ctx context.Context, refs []snapshot.Ref, each func(i int, listing Listing, err error)) error {
 	const pageSize = 1024 // so many are read under one request's time limit
 	for start := 0; start < len(refs); start += pageSize {
 		page := refs[start:min(start+pageSize, len(refs))]
@@ -109,6 +115,7 @@ func (c *Client) lookup(ctx context.Context, n *view, ref snapshot.Ref) (Listing
 // InspectWithoutENS reports from the registry alone, and trusts nothing anew.
 // The entry is the one that this home has pinned, or else the only one of that name.
 func (c *Client) InspectWithoutENS(ctx context.Context, ref snapshot.Ref) (*Report, error) {
+	c = c.For(ref.Name)
 	n, err := newView(c.Conn.Locate(ctx, ref.Name))
 	if err != nil {
 		return nil, err

@@ -69,6 +69,19 @@ func (c *Client) Publish(ctx context.Context, p Publication) (*Published, error)
 	if err != nil {
 		return nil, err
 	}
+	return c.publish(ctx, d)
+}
+
+// Adopt publishes, on the local network, a manifest that this home's user has made of somebody else's skill.
+func (c *Client) Adopt(ctx context.Context, name string, packed *manifest.Package) (*Published, error) {
+	if !snapshot.IsAdopted(name) {
+		return nil, fmt.Errorf("%s is not the name of an adopted skill", name)
+	}
+	// It has no description, which an auditor could read on the chain, and no author's folder.
+	return c.local.publish(ctx, &draft{Publication: Publication{Reinstate: true}, name: name, skill: &manifest.Skill{}, packed: packed, ref: storage.RefOf(packed.Bytes)})
+}
+
+func (c *Client) publish(ctx context.Context, d *draft) (*Published, error) {
 	if err := c.Conn.DeployLocal(ctx); err != nil {
 		return nil, err
 	}
@@ -100,8 +113,8 @@ func (c *Client) Publish(ctx context.Context, p Publication) (*Published, error)
 		}
 	}
 
-	if p.Review != nil && d.registers() {
-		if err := p.Review(d.name, d.packed); err != nil {
+	if d.Review != nil && d.registers() {
+		if err := d.Review(d.name, d.packed); err != nil {
 			return nil, err
 		}
 	}
@@ -197,10 +210,12 @@ func (c *Client) send(ctx context.Context, w *writer, d *draft) ([]storage.Hash,
 // The id and the name may each be empty.
 func (c *Client) ReadFolder(dir, id, name string) (*manifest.Skill, string, error) {
 	if name != "" {
-		ref, err := c.ParseRef(name)
+		ref, err := snapshot.ParseRef(name, c.settings.Network.Parent)
 		switch {
 		case err != nil:
 			return nil, "", err
+		case snapshot.IsAdopted(ref.Name):
+			return nil, "", fmt.Errorf("%s is a name for an adopted skill; choose another, or use `clawguard adopt`", name)
 		case !ref.IsBare():
 			return nil, "", fmt.Errorf("%s: give the ENS name alone, as the registry numbers the versions", name)
 		case id != "" && id != ref.SkillID():
@@ -215,7 +230,7 @@ func (c *Client) ReadFolder(dir, id, name string) (*manifest.Skill, string, erro
 	if !manifest.ValidLabel(skill.ID) {
 		return nil, "", fmt.Errorf("%s: neither its name nor its folder's is a valid id (a-z, 0-9 and -); give one with --name", dir)
 	}
-	ref, err := c.ParseRef(skill.ID)
+	ref, err := snapshot.ParseRef(skill.ID, c.settings.Network.Parent)
 	return skill, ref.Name, err
 }
 

@@ -111,6 +111,9 @@ func (c *Client) pointedAt(ctx context.Context, n *view, name string) (claimed c
 }
 
 func revoked(name string, version uint32) *snapshot.Refusal {
+	if snapshot.IsAdopted(name) {
+		return snapshot.Refuse(ErrRevoked, "you have revoked version %d of %s, for good; only other files can run under that name", version, name)
+	}
 	return snapshot.Refuse(ErrRevoked, "version %d of %s was revoked by its publisher, for good; only another version can run", version, name)
 }
 

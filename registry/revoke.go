@@ -32,6 +32,7 @@ type Revocation struct {
 // Revoke permanently withdraws every version so far of a bare name, or the one
 // version that ref selects. Guards in this home obey at once.
 func (c *Client) Revoke(ctx context.Context, ref snapshot.Ref) (*Revocation, error) {
+	c = c.For(ref.Name)
 	n, err := newView(c.Conn.Connect(ctx, ref.Name))
 	if err != nil {
 		return nil, err

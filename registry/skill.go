@@ -150,7 +150,7 @@ func (c *Client) fetchOurs(ctx context.Context, listing Listing) (*manifest.Mani
 	if listing.ManifestSize > limits.MaxManifestSize {
 		return nil, nil, listing.refuseManifest("is listed with %d bytes, over the limit of %d", listing.ManifestSize, limits.MaxManifestSize)
 	}
-	data, err := storage.Fetch(ctx, c.Conn.Storage(), listing.ref())
+	data, err := storage.Fetch(ctx, c.For(listing.Name).Conn.Storage(), listing.ref())
 	if err != nil {
 		return nil, nil, fetchError(err, "manifest", listing)
 	}

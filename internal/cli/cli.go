@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/compare"
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/network"
@@ -93,7 +94,7 @@ Exit status: 0 for yes, 1 for no, 2 where the job could not be done.`,
 	flags.StringVar(&a.options.EnvFile, "env-file", "", "a dotenv `file` that supplies the variables that are not set")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object a line")
 	section(root, "For authors of skills", a.initSkill(), a.lint(), a.verify(), a.publish(), a.revoke())
-	section(root, "For operators: adopting skills", a.list(), a.inspect(), a.add(), a.diff(), a.update())
+	section(root, "For operators: adopting skills", a.list(), a.adopt(), a.inspect(), a.add(), a.diff(), a.update())
 	section(root, "For operators: guarding agents", a.setup(), a.grant(), a.suggest(), a.policyCommands(), a.sessionCommands(), a.mcp(), a.run(), a.serve())
 	section(root, "For operators: trying the guard", a.check(), a.replay(), a.drill())
 	section(root, "For auditors", a.audit())
@@ -156,13 +157,22 @@ func (a *app) online(run func(ctx context.Context, s connection, args []string) 
 // onNetwork is the field that ends a result in JSON.
 func (s connection) onNetwork() any { return map[string]string{"network": s.network} }
 
-// refOf reads a SKILL argument. A folder stands for the name that it is published under.
+// on returns the connection to the network that has a name.
+func (s connection) on(name string) connection {
+	client := s.For(name)
+	return connection{client, client.Conn, client.Conn.Settings, client.Conn.Settings.Network.Name}
+}
+
+// refOf reads a SKILL argument. A folder stands for the name that it is published under, or the version that was adopted there.
 func (s connection) refOf(skill string) (snapshot.Ref, error) {
 	if !snapshot.IsFolder(skill) {
 		return s.ParseRef(skill)
 	}
-	_, name, err := s.ReadFolder(skill, "", "")
-	return snapshot.Ref{Name: name}, err
+	ref, err := compare.StandsFor(s.Client, skill)
+	if !snapshot.IsAdopted(ref.Name) {
+		ref.Version = 0
+	}
+	return ref, err
 }
 
 // noteFolders tells someone who may have meant a folder that a bare word is a published name.

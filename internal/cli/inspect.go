@@ -33,6 +33,7 @@ and show it. A bare name shows the version in force in this home. It needs no ke
 		if err != nil {
 			return err
 		}
+		s = s.on(ref.Name)
 		inspect := s.Inspect
 		if noENS {
 			a.notef("note: ENS was not asked, so nothing says that this publisher owns the name")
@@ -89,6 +90,7 @@ func (a *app) printReport(report *registry.Report, network string) {
 	a.field("storage key", report.StorageKey)
 	a.field("badges", badgeText(report.Badges))
 	if report.Manifest != nil {
+		a.printOrigin(report.Manifest.Origin)
 		a.printDeclaration(&report.Manifest.Declaration)
 		if report.Original {
 			a.field("files", "not pinned: the original ClawGuard published only the list of tools")
@@ -123,6 +125,16 @@ func (a *app) noteWaiting(listing registry.Listing) {
 	} else if offer != nil {
 		a.notef("note: version %d is wider (it %s), and waits for `clawguard update %s`", offer.Version, strings.Join(offer.Widening, ", "), listing.Name)
 	}
+}
+
+func (a *app) printOrigin(origin *manifest.Origin) {
+	if origin == nil {
+		return
+	}
+	a.field("adopted from", cmp.Or(origin.Source, "a folder on this machine"))
+	a.field("path", origin.Path)
+	a.field("ref", origin.Ref)
+	a.field("commit", origin.Commit)
 }
 
 func (a *app) printDeclaration(d *manifest.Declaration) {

@@ -177,6 +177,7 @@ In a terminal it asks first, unless you give --yes.`,
 			if err != nil {
 				return err
 			}
+			s = s.on(ref.Name)
 			if !agreed && isTerminal(os.Stdin) && !a.confirm(ctx, fmt.Sprintf("Revoke %s on network %s? It cannot be undone.", ref, s.network)) {
 				a.notef("Nothing was revoked.")
 				return no
@@ -190,6 +191,8 @@ In a terminal it asks first, unless you give --yes.`,
 				a.object(revoked, s.onNetwork())
 			case len(revoked.Transactions) == 0:
 				a.linef("%s was already revoked on network %s", ref, s.network)
+			case snapshot.IsAdopted(ref.Name):
+				a.linef("Revoked %s: those files are denied wherever they lie on this machine", ref)
 			case revoked.All:
 				a.linef("Revoked %s, up to version %d, on network %s", revoked.Name, revoked.Version, s.network)
 				a.notef("To bring the name back, change the skill and run `clawguard publish DIR --reinstate`.")

@@ -78,12 +78,18 @@ func folderSide(c *registry.Client, dir string) (side, error) {
 	}
 	contents, err := skill.Contents()
 	// What the project ignores says nothing about a skill that is installed in it.
-	if install, _, _ := c.Conn.Snapshots.InstalledAt(dir); err == nil && install.Version != 0 {
+	install, _, _ := c.Conn.Snapshots.InstalledAt(dir)
+	if err == nil && install.Version != 0 {
 		contents = skill.WithIgnored(contents)
 	}
 	s := side{label: dir, files: map[string]manifest.File{}, data: map[string][]byte{}}
 	if skill.Declared {
 		s.declaration = &skill.Declaration
+	}
+	if snapshot.IsAdopted(install.Name) { // the user's grants stand, whatever the files ask for
+		if m, err := c.Conn.Snapshots.Manifest(install.Hash); err == nil {
+			s.declaration = &m.Declaration
+		}
 	}
 	for _, content := range contents {
 		file := manifest.File{Path: content.Path, Size: int64(len(content.Data)), Executable: content.Executable}
@@ -125,14 +131,11 @@ func Versions(old, next *registry.Report) *Difference {
 // and the version in force to a folder. Two folders need no network.
 func Diff(ctx context.Context, c *registry.Client, from, to string) (*Difference, error) {
 	if to == "" && snapshot.IsFolder(from) {
-		_, name, err := c.ReadFolder(from, "", "")
+		ref, err := StandsFor(c, from)
 		if err != nil {
 			return nil, err
 		}
-		if install, _, err := c.Conn.Snapshots.InstalledAt(from); err == nil && install.Version != 0 {
-			name = snapshot.Ref{Name: install.Name, Version: install.Version}.String()
-		}
-		from, to = name, from
+		from, to = ref.String(), from
 	}
 	old, err := sideOf(ctx, c, from)
 	if err != nil {
@@ -151,6 +154,15 @@ func Diff(ctx context.Context, c *registry.Client, from, to string) (*Difference
 		return nil, err
 	}
 	return difference(old, next), nil
+}
+
+// StandsFor returns the version that is installed in a folder, or else the name that it would be published under.
+func StandsFor(c *registry.Client, dir string) (snapshot.Ref, error) {
+	if install, _, err := c.Conn.Snapshots.InstalledAt(dir); err == nil && install.Version != 0 {
+		return snapshot.Ref{Name: install.Name, Version: install.Version}, nil
+	}
+	_, name, err := c.ReadFolder(dir, "", "")
+	return snapshot.Ref{Name: name}, err
 }
 
 // Newest describes the version that ENS points at, as [registry.Client.Lookup] does.

@@ -90,7 +90,7 @@ func Verify(ctx context.Context, c *registry.Client, dir, name string) (*Verific
 	if len(result.Changes) > 0 {
 		result.Integrity, verb = Tampered, "differ from"
 	}
-	result.Message = fmt.Sprintf("the files %s version %d of %s on network %s", verb, report.Version, report.Name, c.Conn.Settings.Network.Name)
+	result.Message = fmt.Sprintf("the files %s version %d of %s on network %s", verb, report.Version, report.Name, c.For(report.Name).Conn.Settings.Network.Name)
 	if result.own && len(result.Changes) > 0 {
 		result.Message += "; if the edits are yours, `clawguard publish` makes them the next version"
 	}
@@ -126,7 +126,7 @@ func readToVerify(c *registry.Client, result *Verification, dir, name string) (r
 	if name == "" && installed {
 		ref = snapshot.Ref{Name: install.Name, Hash: install.Hash}
 	} else if name == "" && manifest.ValidLabel(id) {
-		ref, _ = c.ParseRef(id) // a parent name that is missing or bad leaves it unpublished
+		ref, _ = snapshot.ParseRef(id, c.Conn.Settings.Network.Parent) // a parent name that is missing or bad leaves it unpublished
 	}
 	return ref, err
 }
@@ -167,7 +167,7 @@ func compareArchive(ctx context.Context, c *registry.Client, result *Verificatio
 	if err == nil {
 		result.Files = result.report.Files
 	} else if errors.Is(err, snapshot.ErrTampered) {
-		result.Changes = alteredFiles(ctx, c, result.report.Manifest)
+		result.Changes = alteredFiles(ctx, c.For(result.Name), result.report.Manifest)
 	}
 	return err
 }

@@ -86,7 +86,7 @@ func (e *Engine) find(name string, keep bool) (*namedSkill, *policy.Ruling) {
 	}
 	found, known := skills.requested.Load(name)
 	if !known {
-		source, short, err := e.resolver.Spellings(name)
+		source, short, err := e.resolver.Spellings(name, e.place.Workspace)
 		if err != nil {
 			return nil, &policy.Ruling{Reason: policy.ManifestNotFound, Rule: "S-01", Why: err.Error(), Firm: true}
 		}

@@ -53,7 +53,7 @@ type Addition struct {
 // A bare name is the version that the folder, the lock file or this home has
 // pinned, in that order, or else the newest.
 func Add(ctx context.Context, c *registry.Client, name string, opts AddOptions) ([]*Addition, error) {
-	ref, err := c.ParseRef(name)
+	ref, err := snapshot.ParseRef(name, c.Conn.Settings.Network.Parent)
 	if err != nil {
 		return nil, err
 	}

@@ -134,7 +134,7 @@ func search(ctx context.Context, c *registry.Client, query string) (refs []snaps
 	}
 	var names []string
 	for _, entry := range entries {
-		if ref, err := c.ParseRef(entry.Name); err == nil && ref == (snapshot.Ref{Name: entry.Name}) {
+		if ref, err := c.ParseRef(entry.Name); err == nil && ref == (snapshot.Ref{Name: entry.Name}) && !snapshot.IsAdopted(ref.Name) {
 			names = append(names, entry.Name)
 		}
 	}
@@ -171,7 +171,7 @@ func AddBadges(ctx context.Context, c *registry.Client, items []*Item) error {
 	return c.Badges(ctx, listings...)
 }
 
-// Known returns the names that this home has pinned on the network.
+// Known returns the published names that this home has pinned on the network.
 func Known(ctx context.Context, c *registry.Client) ([]string, error) {
 	if ready, err := c.Conn.Exists(); !ready {
 		return nil, err
@@ -184,5 +184,6 @@ func Known(ctx context.Context, c *registry.Client) ([]string, error) {
 	if err != nil {
 		return nil, network.Unreachable(err)
 	}
-	return c.Conn.Snapshots.Pinned(deployment)
+	names, err := c.Conn.Snapshots.Pinned(deployment)
+	return slices.DeleteFunc(names, snapshot.IsAdopted), err
 }

@@ -46,7 +46,7 @@ func (r *Resolver) Follow(skill, folder, workspace string) (f *Followed, err err
 	f = &Followed{resolver: r, dir: skill, workspace: workspace}
 	if !snapshot.IsFolder(skill) {
 		f.dir = folder
-		if f.ref, err = snapshot.ParseRef(skill, r.Settings.Network.Parent); err != nil {
+		if f.ref, err = r.snapshots.ParseRef(skill, workspace); err != nil {
 			return nil, err
 		}
 	}
@@ -65,18 +65,17 @@ func (r *Resolver) Follow(skill, folder, workspace string) (f *Followed, err err
 
 // Spellings returns two that are the same for every way to write one folder, or one name and
 // version: the full one, and the one that most calls use.
-func (r *Resolver) Spellings(skill string) (full, usual string, err error) {
+func (r *Resolver) Spellings(skill, workspace string) (full, usual string, err error) {
 	if snapshot.IsFolder(skill) {
 		full, err = filepath.Abs(skill)
 		return full, full, err
 	}
-	parent := r.Settings.Network.Parent
-	ref, err := snapshot.ParseRef(skill, parent)
-	full = ref.String()
-	if ref.Name == ref.SkillID()+"."+parent {
-		ref.Name = ref.SkillID()
+	ref, err := r.snapshots.ParseRef(skill, workspace)
+	byID := snapshot.Ref{Name: ref.SkillID(), Version: ref.Version, Hash: ref.Hash}.String()
+	if meant, _ := r.snapshots.ParseRef(byID, workspace); meant == ref {
+		return ref.String(), byID, err
 	}
-	return full, ref.String(), err
+	return ref.String(), ref.String(), err
 }
 
 // Named reports whether the skill was given by its public name.

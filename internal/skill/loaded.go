@@ -118,7 +118,7 @@ func (r *Resolver) identify(dir string) (Loaded, error) {
 	install, installed, err := r.snapshots.InstalledAt(dir)
 	pin := snapshot.Ref{Name: install.Name, Hash: install.Hash}
 	if err == nil && !installed {
-		pin, err = r.recognise(l.Dir, l.ID, filepath.Base(dir))
+		pin, err = r.Recognise(l.Dir, l.ID, filepath.Base(dir))
 	}
 	if err == nil && pin.Name == "" {
 		pin, err = lockedPin(dir)
@@ -145,13 +145,10 @@ func lacksSkillFile(dir string) bool {
 	return err == nil && !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return strings.EqualFold(entry.Name(), "SKILL.md") })
 }
 
-// recognise returns the installed or revoked version, with one of the ids, whose files a folder holds.
-func (r *Resolver) recognise(dir string, ids ...string) (snapshot.Ref, error) {
+// Recognise returns the installed or revoked version, with one of the ids, whose files a folder holds.
+func (r *Resolver) Recognise(dir string, ids ...string) (snapshot.Ref, error) {
 	for _, id := range slices.Compact(ids) {
-		if id = strings.ToLower(id); !manifest.ValidLabel(id) {
-			continue
-		}
-		versions, err := r.snapshots.Recognisable(id, dir)
+		versions, err := r.snapshots.Recognisable(snapshot.IDFor(id), dir)
 		if err != nil {
 			return snapshot.Ref{}, err
 		}

@@ -29,6 +29,10 @@ func CheckCopy(name string, m *manifest.Manifest, dir string) error {
 	if err != nil || len(changes) == 0 {
 		return err
 	}
+	if IsAdopted(name) {
+		return Refuse(ErrTampered, "the skill in %s has changed since you adopted it: %.200q is %s; `clawguard adopt` on that folder shows the difference, and accepts it if you agree",
+			dir, changes[0].Path, changes[0].Kind)
+	}
 	return Refuse(ErrTampered, "the skill in %s is not the installed %s: %.200q is %s; `clawguard verify` lists the differences, and `clawguard update` takes a newer version",
 		dir, name, changes[0].Path, changes[0].Kind)
 }

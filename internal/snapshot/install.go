@@ -15,7 +15,7 @@ import (
 
 const installFormat = 1
 
-// Install is a folder that `clawguard add` filled or linked. The home keeps
+// Install is a folder that `clawguard add` filled or linked, or that `clawguard adopt` pinned. The home keeps
 //
 //	installs/folders/KEY.json   the record; KEY is the SHA-256 of Dir
 //	installs/ids/ID/KEY         an empty file, by which a skill's id finds it

@@ -23,6 +23,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/clawguard/clawguard/config"
@@ -62,44 +63,58 @@ type Moment struct {
 	Chain string `json:"chain,omitempty"`
 }
 
-// Store holds one home's snapshots of one network.
+// Store holds one home's snapshots of one network, and of its adopted skills.
 type Store struct {
 	home    config.Home
+	parent  string
 	network string
 	local   bool
+	// adopted is the network of adopted skills.
+	adopted func() string
 }
 
 // NewStore does no I/O.
 func NewStore(settings *config.Settings) *Store {
-	return &Store{home: settings.Home, network: settings.Network.Fingerprint(), local: settings.Network.IsLocal()}
+	return &Store{home: settings.Home, parent: settings.Network.Parent, network: settings.Network.Fingerprint(), local: settings.Network.IsLocal(),
+		adopted: sync.OnceValue(func() string { return settings.OnLocal().Network.Fingerprint() })}
 }
 
 // Now returns the present moment. Take it before asking the network.
 func (s *Store) Now() Moment {
 	now := Moment{Time: time.Now().Round(0)}
 	if s.local {
-		if info, err := os.Stat(s.home.Path("local", "chain.log")); err == nil {
-			now.Chain = fmt.Sprintf("%d@%d", info.Size(), info.ModTime().UnixNano())
-		}
+		now.Chain = s.chainState()
 	}
 	return now
+}
+
+func (s *Store) chainState() string {
+	info, err := os.Stat(s.home.Path("local", "chain.log"))
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%d@%d", info.Size(), info.ModTime().UnixNano())
 }
 
 // Age returns how long an answer has gone unconfirmed. One from the local
 // network is new until that chain changes; one from the future is never trusted.
 func (s *Store) Age(asked Moment) time.Duration {
-	now := s.Now()
+	now := time.Now().Round(0)
 	switch {
-	case s.local && asked.Chain != "" && asked.Chain == now.Chain:
+	case asked.Chain != "" && asked.Chain == s.chainState():
 		return 0
-	case s.local || now.Time.Before(asked.Time):
+	case s.local || asked.Chain != "" || now.Before(asked.Time):
 		return math.MaxInt64
 	}
-	return now.Time.Sub(asked.Time)
+	return now.Sub(asked.Time)
 }
 
 func (s *Store) path(ref Ref) string {
-	return s.home.Path("snapshots", ref.Name, s.network+ref.suffix()+".json")
+	network := s.network
+	if IsAdopted(ref.Name) {
+		network = s.adopted()
+	}
+	return s.home.Path("snapshots", ref.Name, network+ref.suffix()+".json")
 }
 
 // Read returns the last answer for ref, however old.

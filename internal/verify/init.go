@@ -15,6 +15,7 @@ import (
 	"github.com/google/renameio/v2/maybe"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -31,8 +32,6 @@ Write the steps here, with commands in shell blocks. ` + "`clawguard init`" + ` 
 
 - %s
 `
-
-var notInLabel = pattern(`[^a-z0-9]+`)
 
 // Plan is the change that declares what a skill's code needs.
 type Plan struct {
@@ -113,8 +112,7 @@ func start(dir string, strict bool) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	id := notInLabel().ReplaceAllString(strings.ToLower(filepath.Base(full)), "-")
-	id = cmp.Or(strings.Trim(id[:min(len(id), 63)], "-"), "my-skill")
+	id := snapshot.IDFor(filepath.Base(full))
 	first := projectGrant
 	if strict {
 		first = Grant{Entry: "Read", Why: "a start"}

@@ -89,8 +89,9 @@ func (r *Request) foldersOf(settings *config.Settings, word string) (dirs []stri
 	if dirs != nil {
 		return dirs
 	}
-	if ref, err := snapshot.ParseRef(word, settings.Network.Parent); err == nil {
-		installs, _ := snapshot.NewStore(settings).Installed(ref.Name) // `doctor` names a damaged record
+	store := snapshot.NewStore(settings)
+	if ref, err := store.ParseRef(word, r.place.Workspace); err == nil {
+		installs, _ := store.Installed(ref.Name) // `doctor` names a damaged record
 		for _, install := range snapshot.OnDisk(installs) {
 			dirs = set.Add(dirs, install.Dir)
 		}

@@ -1,0 +1,84 @@
+package snapshot
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/set"
+	"github.com/clawguard/clawguard/manifest"
+)
+
+// A skill that the user has adopted is named ID.KEY.adopted.eth, where KEY tells apart two skills of
+// one id. Such a name is always on the home's local network, so that nobody's files become public.
+const adoptedParent = ".adopted.eth"
+
+// IsAdopted reports whether a full name is that of an adopted skill.
+func IsAdopted(name string) bool { return strings.HasSuffix(name, adoptedParent) }
+
+// AdoptedName returns the name for the skill with an id that comes from a place.
+func AdoptedName(id, place string) string {
+	key := sha256.Sum256([]byte(place))
+	return fmt.Sprintf("%s.%x%s", id, key[:4], adoptedParent)
+}
+
+// IDFor returns a valid id for a skill's name, which a stranger may have spelt in any way.
+func IDFor(name string) string {
+	if id := strings.ToLower(name); manifest.ValidLabel(id) {
+		return id
+	}
+	const longest = 63
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	id := strings.Join(words, "-")
+	return cmp.Or(strings.TrimRight(id[:min(len(id), longest)], "-"), "skill")
+}
+
+// ParseRef is the function of that name, for a skill that the home may have. An id means an
+// adopted skill, unless the home knows a published one with that id. Of several, it means the
+// one in the workspace.
+func (s *Store) ParseRef(text, workspace string) (Ref, error) {
+	ref, refused := ParseRef(text, s.parent)
+	id, _, _ := strings.Cut(text, "@")
+	if id = strings.ToLower(id); !manifest.ValidLabel(id) {
+		return ref, refused
+	}
+	installs, _ := s.Installed(id) // a damaged record is reported when its skill is resolved
+	installs = slices.DeleteFunc(installs, func(in Install) bool { return !IsAdopted(in.Name) })
+	if len(installs) == 0 {
+		return ref, refused
+	}
+	if pins, _ := fs.Glob(os.DirFS(s.home.Path("pins")), "*/"+ref.Name+".json"); refused == nil && pins != nil { // a name holds no wildcard
+		return ref, nil
+	}
+	installs = nearest(installs, workspace)
+	var names, choices []string
+	for _, in := range installs {
+		names, choices = set.Add(names, in.Name), append(choices, in.Name+" in "+in.Dir)
+	}
+	if len(names) > 1 {
+		return Ref{}, fmt.Errorf("%d adopted skills are called %s; give the full name of one: %s", len(names), id, strings.Join(choices, ", "))
+	}
+	return ParseRef(text, strings.TrimPrefix(names[0], id+"."))
+}
+
+// nearest returns the installs in the workspace or, failing those, on the disk or, failing those, all.
+func nearest(installs []Install, workspace string) []Install {
+	present := OnDisk(slices.Clone(installs))
+	workspace, _ = filepath.Abs(workspace)
+	workspace, err := filepath.EvalSymlinks(workspace)
+	here := slices.DeleteFunc(slices.Clone(present), func(in Install) bool {
+		return err != nil || !strings.HasPrefix(in.Dir, workspace+string(os.PathSeparator))
+	})
+	switch {
+	case len(here) > 0:
+		return here
+	case len(present) > 0:
+		return present
+	}
+	return installs
+}
