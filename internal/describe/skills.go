@@ -16,9 +16,9 @@ import (
 	"github.com/clawguard/clawguard/manifest"
 )
 
-// maxSkillDepth is how far below a root a host looks for skills. A plugin's
+// MaxSkillDepth is how far below a root a host looks for skills. A plugin's
 // may lie in cache/MARKETPLACE/PLUGIN/VERSION/skills/CATEGORY/NAME.
-const maxSkillDepth = 9
+const MaxSkillDepth = 9
 
 // FindSkills returns the folders of the skills that the names may mean. The host takes
 // one for each name, by rules of its own, so all become active.
@@ -81,7 +81,7 @@ func (s *Site) markdownFiles(root string) iter.Seq[string] {
 				if strings.EqualFold(filepath.Ext(name), ".md") && !entry.IsDir() && !yield(name) {
 					return
 				}
-				if !entry.Type().IsRegular() && mayHoldSkills(entry) && strings.Count(name[len(root):], string(filepath.Separator)) <= maxSkillDepth {
+				if !entry.Type().IsRegular() && MayHoldSkills(entry) && strings.Count(name[len(root):], string(filepath.Separator)) <= MaxSkillDepth {
 					queue = append(queue, name)
 				}
 			}
@@ -136,7 +136,7 @@ func nestedRoots(workspace, form string) (roots []string) {
 		for _, entry := range entries {
 			if entry.Name() == top {
 				roots = append(roots, filepath.Join(queue[i], form))
-			} else if entry.IsDir() && mayHoldSkills(entry) {
+			} else if entry.IsDir() && MayHoldSkills(entry) {
 				queue = append(queue, filepath.Join(queue[i], entry.Name()))
 			}
 		}
@@ -144,7 +144,8 @@ func nestedRoots(workspace, form string) (roots []string) {
 	return roots
 }
 
-func mayHoldSkills(entry fs.DirEntry) bool {
+// MayHoldSkills reports whether a host would search a folder for skills.
+func MayHoldSkills(entry fs.DirEntry) bool {
 	return entry.Name() != "node_modules" && entry.Name() != ".git"
 }
 

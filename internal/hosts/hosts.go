@@ -39,6 +39,9 @@ type Host struct {
 	SkillRoots []string
 	// LinkedRoots, if set, returns the folders elsewhere that the host's records in a root point to.
 	LinkedRoots func(root string) []string
+	// InstalledPlugins, if set, returns those that its installer has put in a root, and the folders
+	// there from which it loads nothing else. Only a list relies on that: the guard searches them all.
+	InstalledPlugins func(root string) (plugins []InstalledPlugin, unloaded []string)
 	// CommandFolder, if set, names the folders in which each Markdown file is a skill.
 	CommandFolder string
 	// PluginMarks are the files in a plugin's folder that say what it is. Each is JSON, and may give its name.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/compare"
+	"github.com/clawguard/clawguard/internal/discover"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/set"
 	skills "github.com/clawguard/clawguard/internal/skill"
@@ -49,7 +50,21 @@ type Adoption struct {
 }
 
 // Propose reads the skill in a folder, and changes nothing. It is safe for concurrent use.
+// The skill becomes the next version of any other from its origin, so that must be no stranger's word.
 func Propose(ctx context.Context, c *registry.Client, dir string, origin manifest.Origin) (*Adoption, error) {
+	if origin.Source == "" {
+		return propose(ctx, c, dir, origin, "")
+	}
+	return propose(ctx, c, dir, origin, origin.Source+" "+origin.Path)
+}
+
+// ProposeFound is [Propose] for a skill or plugin that another installer has left.
+func ProposeFound(ctx context.Context, c *registry.Client, item *discover.Item) (*Adoption, error) {
+	return propose(ctx, c, item.Dir, item.Origin, item.Lineage)
+}
+
+// propose names a new skill after its lineage or, if that is empty, its folder.
+func propose(ctx context.Context, c *registry.Client, dir string, origin manifest.Origin, lineage string) (*Adoption, error) {
 	read, err := readToAdopt(dir, origin)
 	if err != nil {
 		return nil, err
@@ -71,10 +86,8 @@ func Propose(ctx context.Context, c *registry.Client, dir string, origin manifes
 		a.Name, read.ID = was.Name, snapshot.Ref{Name: was.Name}.SkillID()
 	case was.Name != "":
 		return nil, fmt.Errorf("%s is an edited copy of the published skill %s; `clawguard diff %[1]s` shows the edits, and to keep them, adopt a copy of the folder", dir, was.Name)
-	case origin.Source != "":
-		a.Name = snapshot.AdoptedName(read.ID, origin.Source+" "+origin.Path)
 	default:
-		a.Name = snapshot.AdoptedName(read.ID, read.Dir)
+		a.Name = snapshot.AdoptedName(read.ID, cmp.Or(lineage, read.Dir))
 	}
 	return a, a.draft(ctx, c, read, was)
 }

@@ -21,7 +21,7 @@ var Host = &hosts.Host{
 	SkillRoots: []string{"/etc/claude-code/.claude/skills", "/Library/Application Support/ClaudeCode/.claude/skills", "~/.claude/skills", ".claude/skills",
 		"/etc/claude-code/.claude/commands", "/Library/Application Support/ClaudeCode/.claude/commands", "~/.claude/commands", ".claude/commands", "~/.claude/plugins"},
 	NestedRoot: ".claude/skills", CommandFolder: "commands", PluginMarks: []string{".claude-plugin/plugin.json"},
-	LinkedRoots: localMarketplaces, LoadedFrom: loadedFrom,
+	LinkedRoots: localMarketplaces, InstalledPlugins: installedPlugins, LoadedFrom: loadedFrom,
 	Bundled: []string{"batch", "claude-api", "code-review", "dataviz", "debug", "deep-research", "doctor", "fewer-permission-prompts", "init", "insights", "loop",
 		"plugin-authoring", "run", "run-skill-generator", "security-review", "simplify", "team-onboarding", "update-config", "verify", "workflow-authoring"},
 	Bookkeeping: append([]string{"TodoWrite", "TodoRead", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "BashOutput",

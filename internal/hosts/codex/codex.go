@@ -19,6 +19,9 @@ var Host = &hosts.Host{
 	SkillRoots:   []string{".agents/skills", ".codex/skills", "~/.agents/skills", "~/.codex/skills", "~/.codex/plugins", "/etc/codex/skills"},
 	PluginMarks:  []string{".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"},
 	BundledRoots: []string{"~/.codex/skills/.system"},
+	InstalledPlugins: func(root string) ([]hosts.InstalledPlugin, []string) {
+		return hosts.CachedPlugins(root), nil
+	},
 	Bookkeeping: []string{"update_plan", "get_goal", "create_goal", "update_goal", "tool_search", "list_mcp_resources", "list_mcp_resource_templates",
 		"request_user_input", "request_user_input_async", "send_message_to_user_async", "send_user_message_async", "curr_time", "sleep",
 		// Its subagents are in the same session, and starting one needs a grant.

@@ -1,0 +1,203 @@
+// Package discover finds the skills and plugins that the hosts would load, and reads in other
+// installers' records where each came from. Call [Search].
+//
+// Those records may be a stranger's, in a checkout or in the skill itself. They only ever add
+// a source to what the search has found: they hide nothing, vouch for no commit, and have no say
+// in the name that a skill is adopted under.
+package discover
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/describe"
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/set"
+	"github.com/clawguard/clawguard/manifest"
+)
+
+// Item is a skill, or a whole plugin if its Origin names one.
+type Item struct {
+	// Dir is its folder, and has no link in it.
+	Dir string
+	// Hosts are the names of those that would load it.
+	Hosts []string
+	// Origin has no Commit. A Source that cannot be fetched is in words, such as "plugin kit@shop".
+	Origin manifest.Origin
+	// Lineage is the same for all its versions, and for nothing else. It is Dir, unless each version gets a new folder.
+	Lineage string
+	// Upstream is where a plugin, or its marketplace, came from.
+	Upstream string
+	// Plugin is the one that holds this skill, if one does.
+	Plugin *Item
+	// Bundled says that it ships with its host.
+	Bundled bool
+}
+
+// IsPlugin reports whether the item is a whole plugin.
+func (i *Item) IsPlugin() bool { return i.Origin.Plugin != "" }
+
+// Found is the result of a search. It is not safe for concurrent use.
+type Found struct {
+	// Items has each real folder once, with a plugin before its skills.
+	Items []*Item
+
+	byDir   map[string]*Item
+	records records
+	// plugins and unloaded are what the hosts' own records say of real folders.
+	plugins  map[string]hosts.InstalledPlugin
+	unloaded map[string]bool
+}
+
+// Search finds all that any host would load in a place. What cannot be read, no host can load.
+func Search(place policy.Place) *Found {
+	f := &Found{byDir: map[string]*Item{}, records: newRecords(place.Home), plugins: map[string]hosts.InstalledPlugin{}, unloaded: map[string]bool{}}
+	for _, host := range all.Hosts {
+		site := describe.SiteAt(host, place)
+		roots := site.AllRoots()
+		w := f.newWalk(host.PluginMarks)
+		for _, root := range append(f.readHostRecords(host, roots), roots...) {
+			w.search(root, true)
+		}
+		for _, item := range w.items {
+			item.Hosts = set.Add(item.Hosts, host.Name)
+			item.Bundled = item.Bundled || host.BundledRoots != nil && site.ShipsWithHost(item.Dir)
+		}
+	}
+	f.Items = inOrder(f.Items)
+	return f
+}
+
+// readHostRecords notes what a host has installed in its roots, and returns those plugins' folders.
+func (f *Found) readHostRecords(host *hosts.Host, roots []string) (dirs []string) {
+	if host.InstalledPlugins == nil {
+		return nil
+	}
+	for _, root := range roots {
+		plugins, unloaded := host.InstalledPlugins(root)
+		for _, plugin := range plugins {
+			if dir, err := filepath.EvalSymlinks(plugin.Dir); err == nil {
+				f.plugins[dir], dirs = plugin, append(dirs, dir)
+			}
+		}
+		for _, dir := range unloaded {
+			f.unloaded[dir] = true
+		}
+	}
+	return dirs
+}
+
+// Under returns the skill in a folder, or the plugin with its skills, or else all that is below it,
+// whether or not a host would load them.
+func (f *Found) Under(dir string) []*Item {
+	var marks []string
+	for _, host := range all.Hosts {
+		marks = set.Add(marks, host.PluginMarks...)
+	}
+	w := f.newWalk(marks)
+	if dir, err := filepath.Abs(dir); err == nil {
+		w.search(dir, false)
+	}
+	return inOrder(w.items)
+}
+
+func inOrder(items []*Item) []*Item {
+	key := func(item *Item) string { return strings.ReplaceAll(item.Dir, string(filepath.Separator), "\x00") }
+	return slices.SortedFunc(slices.Values(items), func(a, b *Item) int { return strings.Compare(key(a), key(b)) })
+}
+
+// walk is one host's search, which visits each real folder once.
+type walk struct {
+	*Found
+	marks   []string
+	visited map[string]bool
+	items   []*Item
+}
+
+func (f *Found) newWalk(marks []string) *walk {
+	return &walk{Found: f, marks: marks, visited: map[string]bool{}}
+}
+
+// folder is one that waits to be searched.
+type folder struct {
+	// path is how the host gets to it, and dir is that without links.
+	path, dir string
+	depth     int
+	plugin    *Item
+}
+
+// search goes through a folder, nearest first. A SKILL.md hides all below it, unless it is in
+// one of a host's roots, or at the top of a plugin.
+func (w *walk) search(top string, isRoot bool) {
+	dir, err := filepath.EvalSymlinks(top)
+	if err != nil { // most roots do not exist
+		return
+	}
+	queue := []folder{{path: top, dir: dir}}
+	for i := 0; i < min(len(queue), hosts.MaxSearched); i++ {
+		at := queue[i]
+		_, isPlugin := w.plugins[at.dir]
+		if w.visited[at.dir] || w.unloaded[at.path] && !isPlugin && (isRoot || i > 0) {
+			continue
+		}
+		w.visited[at.dir] = true
+		entries, _ := os.ReadDir(at.dir) // the host cannot read it either
+		if mark := w.markIn(at.dir, entries); at.plugin == nil && (isPlugin || mark != "") {
+			at.plugin = w.add(at.dir, func() *Item { return w.describePlugin(at.dir, mark) })
+		} else if slices.ContainsFunc(entries, isSkillFile) {
+			w.add(at.dir, func() *Item { return w.describeSkill(at) })
+			if i > 0 || !isRoot {
+				continue
+			}
+		}
+		queue = append(queue, at.subfolders(entries)...)
+	}
+}
+
+func isSkillFile(entry fs.DirEntry) bool {
+	return strings.EqualFold(entry.Name(), "SKILL.md") && !entry.IsDir()
+}
+
+// markIn returns the file that makes a folder a plugin, or "".
+func (w *walk) markIn(dir string, entries []fs.DirEntry) string {
+	for _, mark := range w.marks {
+		top, _, _ := strings.Cut(mark, "/")
+		if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == top }) && hosts.Exists(filepath.Join(dir, mark)) {
+			return filepath.Join(dir, mark)
+		}
+	}
+	return ""
+}
+
+func (at folder) subfolders(entries []fs.DirEntry) (below []folder) {
+	for _, entry := range entries {
+		if entry.Type().IsRegular() || !describe.MayHoldSkills(entry) || at.depth == describe.MaxSkillDepth {
+			continue
+		}
+		next := folder{filepath.Join(at.path, entry.Name()), filepath.Join(at.dir, entry.Name()), at.depth + 1, at.plugin}
+		if !entry.IsDir() {
+			var err error
+			if next.dir, err = filepath.EvalSymlinks(next.dir); err != nil {
+				continue
+			}
+		}
+		below = append(below, next)
+	}
+	return below
+}
+
+// add describes a folder the first time that any walk finds it.
+func (w *walk) add(dir string, describe func() *Item) *Item {
+	item := w.byDir[dir]
+	if item == nil {
+		item = describe()
+		w.byDir[dir], w.Items = item, append(w.Items, item)
+	}
+	w.items = append(w.items, item)
+	return item
+}
