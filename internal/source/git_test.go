@@ -295,7 +295,8 @@ func TestWhichSkillsARepositoryOffers(t *testing.T) {
 		".claude/skills/a/SKILL.md":    skill("a"), ".claude/skills/a/inner/SKILL.md": skill("inner"), ".agents/skills/c/SKILL.md": skill("c"),
 		".claude-plugin/marketplace.json": `{"metadata": {"pluginRoot": "./plugins"}, "plugins": [{"source": {"repo": "a/b"}}, {"source": "p", "skills": ["./more/e"]}]}`,
 		"plugins/p/skills/d/SKILL.md":     skill("d"), "plugins/p/more/e/SKILL.md": skill("e"), "node_modules/n/SKILL.md": skill("n"),
-		"tests/data/a/SKILL.md": sourcetest.Skill("a", "A fixture."), "tests/data/f/SKILL.md": skill("f"),
+		"skills/\x1b[2J/g/SKILL.md": skill("g"),
+		"tests/data/a/SKILL.md":     sourcetest.Skill("a", "A fixture."), "tests/data/f/SKILL.md": skill("f"),
 		"tests/twins/one/SKILL.md": sourcetest.Skill("one", "First."), "tests/twins/two/SKILL.md": sourcetest.Skill("one", "Second."),
 	})
 	f := newFetcher(t)

@@ -56,14 +56,15 @@ func (f *Fetcher) openRepository(ctx context.Context, s *Source) (*tree, error) 
 		return nil, r.missing(ctx)
 	}
 	t := &tree{repository: r, origin: manifest.Origin{Source: s.URL, Ref: s.Ref, Commit: commit}}
-	if revision == s.Ref {
-		t.origin.Ref = commit // in full, and so there is no branch to follow
-	} else if revision == fetchHead {
+	switch revision {
+	case fetchHead:
 		fetched, err := os.ReadFile(filepath.Join(r.dir, fetchHead))
 		if err != nil {
 			return nil, err
 		}
 		t.tag = strings.Contains(string(fetched), "\ttag '")
+	case s.Ref:
+		t.origin.Ref = commit // in full, and so there is no branch to follow
 	}
 	return t, t.list(ctx)
 }

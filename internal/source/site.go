@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -57,8 +58,8 @@ func (f *Fetcher) openSite(ctx context.Context, s Source, base url.URL) (*site, 
 		} else if err != nil && !errors.Is(err, errAbsent) {
 			return nil, err
 		}
-		// Many sites answer any path with a page.
-		if !strings.HasPrefix(strings.TrimSpace(string(data)), "{") {
+		data = bytes.TrimLeft(data, "\ufeff \t\r\n")
+		if !bytes.HasPrefix(data, []byte("{")) { // many sites answer any path with a page
 			continue
 		}
 		index.location, err = location, json.Unmarshal(data, index)
@@ -137,7 +138,7 @@ func (w *site) find(_ context.Context, s Source) ([]*candidate, error) {
 			continue
 		}
 		c := &candidate{Skill: Skill{Name: l.Name, Origin: manifest.Origin{Source: s.URL, Path: l.Name}}, folder: l.Name, content: fmt.Sprint(l)}
-		if w.Schema != "" {
+		if w.Schema != "" && siteDigest.MatchString(l.Digest) {
 			c.Origin.Commit = l.Digest
 		}
 		all = append(all, c)

@@ -189,6 +189,9 @@ func TestBadIndexesAreRefused(t *testing.T) {
 		site.Store(wellKnown+"index.json", index)
 		assert.ErrorContains(t, fetchError(t, parsed(t, site.url)), want)
 	}
+	site.Store(wellKnown+"index.json", "\ufeff"+listing(`"url": "a", "digest": "any text"`))
+	_, err := newFetcher(t).Head(t.Context(), parsed(t, site.url))
+	assert.ErrorContains(t, err, "no valid url and digest")
 }
 
 // These addresses are only judged.

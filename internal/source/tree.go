@@ -52,7 +52,7 @@ func (t *tree) list(ctx context.Context) error {
 		mode, _, _ := strings.Cut(about, " ")
 		e := entry{p, mode, about[strings.LastIndex(about, " ")+1:]}
 		t.entries = append(t.entries, e)
-		if dir, name := path.Split(p); isSkillFile(name) && mode != modeSubmodule {
+		if dir, name := path.Split(p); isSkillFile(name) && isCleanPath(p) && mode != modeSubmodule {
 			t.skillFiles[strings.TrimSuffix(dir, "/")] = e
 		}
 	}
