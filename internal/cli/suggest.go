@@ -19,10 +19,11 @@ func (a *app) suggest() *cobra.Command {
 	var since, as string
 	cmd := &cobra.Command{
 		Use:   "suggest",
-		Short: "Draft the narrowest policy or declaration that allows what audit mode saw",
-		Long: `Print the narrowest policy, or a skill's Allowed Tools, that allows the calls which
-ran in audit mode. Review it: what was seen may not have been wanted. It never
-lifts a protection, grants every command, or draws on a call that was blocked.
+		Short: "Draft a policy or a declaration that allows what audit mode saw",
+		Long: `Print a policy, or a skill's Allowed Tools, that allows work in the project, and
+each host, package, MCP server, secret and folder beyond it that was reached in
+audit mode. Anything else stays a question. Review it: what was seen may not have
+been wanted. It never lifts a protection, or draws on a call that was blocked.
 The exit status is 1 if there is nothing to suggest.`,
 		Example: "  clawguard suggest --since 7d > suggested.yaml\n  clawguard suggest --skill release-notes",
 		Args:    arguments(0, 0),
@@ -79,7 +80,7 @@ func (a *app) printSuggestion(s suggest.Suggestion) status {
 		}
 		a.document(s.Text)
 		for _, action := range s.LeftOut {
-			a.notef("left out, as no narrow rule covers it: %s", action)
+			a.notef("left out, so it stays a question: %s", action)
 		}
 	}
 	if s.Text == "" {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/suggest"
 )
 
 // ErrPolicy is the cause of every denial while the operator's policy is broken.
@@ -25,6 +26,8 @@ type operator struct {
 	rules, manifests *policy.Policy
 	// plain reads a call into its actions, whatever skills are in force.
 	plain func() *policy.Rules
+	// inProject finds a call's reach, for the notes that `clawguard suggest` reads.
+	inProject func() *policy.Rules
 	// A policy that did not load denies everything, with this ruling.
 	refusal *policy.Ruling
 	err     error
@@ -106,6 +109,10 @@ func newOperator(file *policy.File, whole *policy.Policy) *operator {
 	o.rules, o.manifests = whole.Split()
 	o.plain = sync.OnceValue(func() *policy.Rules {
 		rules, _ := o.manifests.Compile(policy.Skill{}) // only a skill can be wrong
+		return rules
+	})
+	o.inProject = sync.OnceValue(func() *policy.Rules {
+		rules, _ := o.manifests.Compile(suggest.Skill()) // that skill is not wrong
 		return rules
 	})
 	return o

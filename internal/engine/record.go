@@ -127,7 +127,10 @@ func (j *judge) noteActions(call *policy.Call, v *verdict, event audit.Event) (e
 		return nil
 	}
 	o, described := j.operator, j.describe(call)
-	steps := func() []policy.Step { return o.steps(described) }
+	steps := func() []policy.Step {
+		_, steps := o.inProject().Explain(described)
+		return steps
+	}
 	if v.by != nil || len(j.active) == 0 {
 		return suggest.Note(j.cfg.Log, event, v.Decision, steps)
 	}

@@ -174,6 +174,9 @@ func (c *Confinement) judge(t *Target, protected bool) (Access, *Ruling) {
 				grant = within
 			}
 		}
+		if r.settledBySkill(rule, grant) {
+			rule = nil
+		}
 		if grant == nil && t.Kind != action.Net && !t.own && !r.protections.inWorkspace(t.Path) {
 			grant = outsideWorkspace
 		}

@@ -278,16 +278,17 @@ func (r *Rules) grantsSome(q *query, kind action.Kind) bool {
 // rule returns the operator's ruling on an action.
 func (p *Policy) rule(q *query, t *Target) *Ruling {
 	var ruling *Ruling
-	switch t.Role {
-	case action.Variable:
-	case action.Mention:
-		ruling = p.rules.decide(q, t, nil)
-	default:
-		ruling = p.rules.decide(q, t, p.fallback)
+	if p.grants != nil {
+		ruling = p.afterGrants(p.grants.permit(q, t))
+	} else if t.Role != action.Variable && t.Role != action.Mention {
+		ruling = p.fallback
+	}
+	if t.Role != action.Variable {
+		ruling = p.rules.decide(q, t, ruling)
 	}
 	// As in a manifest, an allowed program's operands are confined only where
 	// there is a scope for their kind.
-	if t.Role == action.Operand && ruling != nil && ruling.catchAll && !p.rules.kinds[t.Kind].scoped {
+	if t.Role == action.Operand && ruling != nil && ruling.catchAll && !p.rules.kinds[t.Kind].scoped && p.grants == nil {
 		return nil
 	}
 	if t.own && t.Kind == action.Read && ruling != nil && ruling.Effect == Allow {

@@ -27,6 +27,8 @@ type File struct {
 	// Metadata is for people and other programs. It has no effect.
 	Metadata any       `yaml:"metadata,omitempty"`
 	Defaults *Defaults `yaml:"defaults,omitempty"`
+	// Grants are entries, as in a skill's Allowed Tools, that allow what no rule matches.
+	Grants Strings `yaml:"grants,omitempty"`
 	// Workspace lists further folders that count as the workspace.
 	Workspace Strings `yaml:"workspace,omitempty"`
 	// Exceptions are paths and hosts that are let off the built-in protections.

@@ -57,6 +57,8 @@ type Policy struct {
 	compiled []compiledRule
 	// fallback is the default effect, or nil if the manifest alone decides.
 	fallback *Ruling
+	// grants, if set, allow what they can before the default decides.
+	grants   *Rules
 	verifies bool
 }
 
@@ -150,12 +152,15 @@ func NewLazy(file *File, source Source, place Place) (p *Policy, err error) {
 	if file.Defaults != nil {
 		effect = file.Defaults.Effect
 	}
-	if effect == nil && len(file.Rules) > 0 {
+	if effect == nil && len(file.Rules)+len(file.Grants) > 0 {
 		effect = new(Deny)
 	}
 	if effect != nil && *effect != Allow {
 		p.fallback = operatorRuling(*effect, "defaults", "no rule of the operator's policy allows it; the operator can add one")
 		p.fallback.catchAll = true
+	}
+	if err := p.compileGrants(file.Grants); err != nil {
+		return nil, err
 	}
 	return p, nil
 }
@@ -217,7 +222,7 @@ func (p *Policy) Split() (rules, requirements *Policy) {
 	rules, requirements = new(*p), new(*p)
 	rules.required, rules.verifiers = Requirements{}, nil
 	requirements.rules, requirements.compiled, requirements.fallback, requirements.requireArgv = ruleSet{}, nil, nil, false
-	requirements.mode = Audit
+	requirements.mode, requirements.grants = Audit, nil
 	return rules, requirements
 }
 

@@ -144,7 +144,7 @@ func (r *Rules) decideServed(q *query, call *Call, steps *[]Step) Decision {
 			step.Manifest = cmp.Or(r.askAbout(reachOfTool(q, served)), inProject)
 		}
 		if bound || len(actions) == 0 {
-			if step.Operator = cmp.Or(step.Operator, r.fallback); r.skill.Declaration != nil {
+			if step.Operator = cmp.Or(step.Operator, r.servedFallback(q, call, resource)); r.skill.Declaration != nil {
 				step.Manifest = cmp.Or(step.Manifest, r.missing[action.Use])
 			}
 		} else if !allowed {

@@ -142,6 +142,7 @@ func Merge(files ...*File) *File {
 		}
 		merged.Exec.Sandbox = merged.Exec.Sandbox.then(file.Exec.Sandbox)
 		merged.Require = cmp.Or(file.Require, merged.Require)
+		merged.Grants = append(merged.Grants, file.Grants...)
 		merged.Workspace = append(merged.Workspace, file.Workspace...)
 		merged.Exceptions = append(merged.Exceptions, file.Exceptions...)
 		maps.Copy(merged.Tools, file.Tools)

@@ -67,6 +67,7 @@ func draftProject(skill Skill, f *found) ([]Grant, error) {
 		return nil, errTooManyGrants
 	}
 	d.dropCovered()
+	d.joinPackages()
 	if hasProject(skill.Declaration) {
 		return d.sorted(), nil
 	}
@@ -77,6 +78,25 @@ var (
 	projectGrant     = Grant{Entry: manifest.Project, Why: "to read, write and run programs in the project"}
 	errTooManyGrants = fmt.Errorf("the skill's code needs more than %d grants; split the skill, or write broader grants by hand", maxDrafted)
 )
+
+// joinPackages grants a whole scope in place of more than a few of its packages.
+func (d *drafter) joinPackages() {
+	scopes := map[string][]Grant{}
+	for _, grant := range d.sorted() {
+		if scope, _, ok := strings.Cut(grant.Entry, "/"); ok && strings.HasPrefix(scope, "Package(@") {
+			scopes[scope] = append(scopes[scope], grant)
+		}
+	}
+	for scope, grants := range scopes {
+		if len(grants) <= few {
+			continue
+		}
+		for _, grant := range grants {
+			delete(d.grants, grant.Entry)
+		}
+		d.add(scope+"/*)", fmt.Sprintf("%s; and %d more", grants[0].Why, len(grants)-1), "")
+	}
+}
 
 func (d *drafter) sorted() []Grant {
 	return slices.SortedFunc(maps.Values(d.grants), func(a, b Grant) int { return cmp.Compare(a.Entry, b.Entry) })

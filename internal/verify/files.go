@@ -57,6 +57,11 @@ func languageOf(file *manifest.Content, text string) string {
 	return langData
 }
 
+func isMarkdown(file string) bool {
+	lang := programs.LanguageOfFile(file)
+	return lang != nil && lang.Name == programs.Markdown
+}
+
 func isUTF16(data []byte) bool {
 	return bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
 }

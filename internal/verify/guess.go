@@ -24,6 +24,7 @@ var (
 		`\b(GET|POST|PUT|PATCH|DELETE)\b|(?i:\b(call|query|load|read|request|(post|send|submit)\b.* to|(read|load|pull|get)\b.* from)\b\W*$)`)
 	mereLink    = pattern(`(?i)\b(see|docs? (is |are )?at|documentation|guide|more|sign up|install|keys?|tokens?|account)\b`)
 	setVariable = pattern("(?i:\\b(?:set|export|requires?|needs?|uses?|reads?)\\b)[^.`]*`\\$?([A-Z][A-Z0-9_]+)[`=]")
+	installs    = pattern(`^(\w+ ){1,2}(install|add|i) \S|^(npx|uvx|bunx) \S`)
 	toolHeading = pattern(`(?i)^#+\s*(allowed|blocked) tools`)
 
 	namedURL  = pattern(`(?im)^[^#/*\n]*(?:url|uri|base|endpoint|api|host)\w*["']?\s*(?::\s*\w+\s*)?[=:][^#\n]*?(https?://[\w.-]+\.[a-z]{2,})`)
@@ -85,6 +86,16 @@ func (f *found) sentences(at place, line string) {
 		if !isNegated(text[:m[2]]) {
 			f.guessSecret(at, text[m[2]:m[3]])
 		}
+	}
+}
+
+// guessInstall reads a code span that installs packages, as in a list of dependencies, though nothing says to run it.
+func (f *found) guessInstall(at place, before, span string) {
+	if !installs().MatchString(span) || isNegated(before) || f.inToolList {
+		return
+	}
+	if actions, err := f.readShell(at, f.withPlaceholders(span)); err == nil && len(actions) > 0 {
+		f.guess(at, toolOf[action.Exec], actions...)
 	}
 }
 

@@ -125,7 +125,7 @@ func (j *judgement) step(n need) {
 		}
 	case s.Unknown:
 		j.unknown(n, subject)
-	case s.Kind == action.Exec && s.Dir == "" && isRelative(s.Argv[0].Text):
+	case s.Kind == action.Exec && s.Dir == "" && len(s.Argv) > 0 && isRelative(s.Argv[0].Text) && !j.isLeftToGuard(n):
 		j.find(n.place, KindComputedProgram, subject, "it runs "+subject+" in a folder that is known only at run time")
 	default:
 		if s.Role != action.Mention && (s.Role != action.Builtin || s.Filter) {
@@ -136,6 +136,13 @@ func (j *judgement) step(n need) {
 		}
 		j.noteRuling(n, subject, does)
 	}
+}
+
+// isLeftToGuard reports whether a program that cannot be told is one that the agent fills in from a
+// document. Under the Project grant any program will do, and the guard judges the real command.
+func (j *judgement) isLeftToGuard(n need) bool {
+	s := n.step
+	return hasProject(j.declaration) && isMarkdown(n.file) && (!s.Unknown || strings.Contains(s.Action.Target, "placeholder"))
 }
 
 func isRelative(program string) bool { return strings.Contains(program, "/") && program[0] != '/' }
@@ -188,6 +195,7 @@ func (j *judgement) unknown(n need, subject string) {
 	case denies(kind) && (kind.Reason == policy.InBlockedTools || isRequest):
 		s.Manifest = kind
 		j.noteRuling(n, subject, verbs[s.Kind]+" something that is known only at run time")
+	case s.Kind == action.Exec && j.isLeftToGuard(n):
 	case s.Kind == action.Exec && strings.HasPrefix(s.Action.Target, "a script from"):
 		j.find(n.place, KindPipedCode, subject, "a shell runs "+subject+", which cannot be read before it runs")
 	case s.Kind == action.Exec:

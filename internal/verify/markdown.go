@@ -185,6 +185,8 @@ func (f *found) proseLine(at place, previous, line string) {
 		span = strings.TrimPrefix(strings.TrimSpace(span), "$ ")
 		if listed = f.isRun(before, span, listed); listed {
 			f.documentedCommands(at, []string{span})
+		} else {
+			f.guessInstall(at, before, span)
 		}
 		line = after
 	}

@@ -3,14 +3,15 @@ package verify
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/internal/policy/reach"
-	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -113,18 +114,19 @@ func Needs(dir string) ([]string, error) {
 	}
 	// A request for any host is the agent's, unless the code finds its hosts at run time.
 	anyHost := slices.ContainsFunc(report.Reach, func(r Reach) bool { return r.From == FromCode && r.What == reach.UnknownHost.What() })
-	entries := []string{}
+	d := drafter{grants: map[string]Grant{}}
 	for _, r := range report.Reach {
 		entry, err := manifest.ParseEntry(r.Entry)
 		switch {
 		case err != nil, r.From == FromProse, r.Example, r.Guard == Denied, r.Guard == Unguarded:
+		case strings.HasPrefix(entry.Scope, "~/Library/") && runtime.GOOS != "darwin":
 		case r.Guard == Protected && r.Kind != reach.Loopback && r.Kind != reach.Private:
 		case entry.Tool == "Env", r.Kind != reach.Tool && r.Kind != reach.Server && actsInSandbox(entry.Tool) && (anyHost || !coversAll(entry)):
-			entries = set.Add(entries, r.Entry)
+			d.add(r.Entry, "", "")
 		}
 	}
-	slices.Sort(entries)
-	return entries, nil
+	d.dropCovered()
+	return append([]string{}, slices.Sorted(maps.Keys(d.grants))...), nil
 }
 
 func actsInSandbox(tool string) bool {

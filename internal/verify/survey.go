@@ -19,7 +19,7 @@ const maxReach = 2 * maxDrafted
 
 var (
 	// standIn matches the words that authors put where the user's own host, path or package goes.
-	standIn = pattern(`(?i)(^|[/(:.@_-])(your|my|owner|org|path/to|placeholder|username|package[-_]?name)([/)._-]|$)|\((package|pkg)\)|\.\.\.|xxx`)
+	standIn = pattern(`(?i)[/(:.@]your[-_]|/(owner|org|user|username|path/to)/|^Package\((package|pkg|package[-_]name)\)|\.\.\.|^mcp__server(__|$)`)
 	// exampleHost matches the names that are reserved for documents.
 	exampleHost = pattern(`(^|\.)example(\.(com|org|net))?$`)
 	unreadCode  = reach.Reach{Kind: reach.Hidden, Target: "code that cannot be read beforehand"}
@@ -30,10 +30,8 @@ type survey struct {
 	*found
 	// project are the rules of that grant, and held those of the skill's own declaration.
 	project, held *policy.Rules
-	// entries are that declaration's grants.
-	entries []string
-	list    []Reach
-	seen    map[Reach]bool
+	list          []Reach
+	seen          map[Reach]bool
 	// lacking is the reach of commands and code that the declaration does not grant, and used the grants that some reach needs.
 	lacking []Reach
 	used    map[string]bool
@@ -47,7 +45,7 @@ type origin struct {
 }
 
 func surveyOf(id string, d *manifest.Declaration, f *found) (s *survey, err error) {
-	s = &survey{found: f, entries: d.AllowedTools, seen: map[Reach]bool{}, used: map[string]bool{}}
+	s = &survey{found: f, seen: map[Reach]bool{}, used: map[string]bool{}}
 	if s.project, err = compile(id, withProject(nil)); err != nil {
 		return nil, err
 	}
@@ -75,7 +73,7 @@ func surveyOf(id string, d *manifest.Declaration, f *found) (s *survey, err erro
 // originOf tells code from prose, and the pages that an agent follows from those that it may look things up in.
 func (s *survey) originOf(file string) origin {
 	folders := strings.Split(path.Dir(file), "/")
-	if lang := programs.LanguageOfFile(file); lang == nil || lang.Name != programs.Markdown {
+	if !isMarkdown(file) {
 		return origin{from: FromCode, example: slices.ContainsFunc(folders, sampleFolders.Has) && !s.isStarted(file)}
 	}
 	return origin{from: FromProse, example: !strings.EqualFold(path.Base(file), "SKILL.md") && folders[0] != "commands" && folders[0] != "agents"}
@@ -123,23 +121,44 @@ func (s *survey) call(c call, o origin) {
 		if step.Role == action.Mention && printing {
 			continue
 		}
-		for _, x := range s.reachOf(c, step, o) {
+		for _, ruled := range s.reachOf(c, step) {
+			x, o := portable(ruled, c, step, o), o
+			if x.Kind == 0 || !isMeant(x, step, o) {
+				continue
+			}
+			if step.Role == action.Mention && i > 0 && steps[i-1].Unknown && x.Target == step.Path { // it stands for that computed path
+				x.Target = subjectOf(&steps[i-1])
+			}
+			o.example = o.example || o.from == FromProse && standIn().MatchString(x.Entry)
 			if held == nil {
 				held = explain(s.held, c)
 			}
-			r := describe(x, c.plus(int(step.Line)), o)
-			r.Guard = s.outcome(c, &held[i], x, o)
-			if s.add(r) && r.Entry != "" && !o.example && !o.guessed && (r.Guard == Asked || r.Guard == Confined) {
-				s.lacking = append(s.lacking, r)
+			ruling := held[i].Manifest
+			if step.Unknown && (step.Kind == action.Read || step.Kind == action.Write) && !denies(ruling) { // the sandbox sees the real path
+				ruling = s.held.ExplainActions(c.tool, access(step.Kind, x.Target+"/x"))[0].Manifest
+				ruled = reach.Reach{}
 			}
+			r := describe(x, c.plus(int(step.Line)), o)
+			r.Guard = outcome(c, r, ruled, ruling)
+			s.note(r, ruling, o)
 		}
 	}
 }
 
-// reachOf returns the reach of a step, with entries that hold on any machine.
-func (s *survey) reachOf(c call, step *policy.Step, o origin) (found []reach.Reach) {
+// note lists some reach, and keeps whether the declaration has or lacks its grant.
+func (s *survey) note(r Reach, ruling *policy.Ruling, o origin) {
+	if r.Guard == Declared && ruling != nil {
+		s.used[r.Entry], s.used[ruling.Rule] = true, true
+	}
+	if s.add(r) && r.Entry != "" && !o.example && !o.guessed && (r.Guard == Asked || r.Guard == Confined) {
+		s.lacking = append(s.lacking, r)
+	}
+}
+
+// reachOf returns the reach that the policy finds in a step.
+func (s *survey) reachOf(c call, step *policy.Step) []reach.Reach {
 	switch p := step.Protection; {
-	case s.isOwnServer(c.file, step):
+	case s.isOwnServer(c.file, step), path.Base(step.Path) == "nohup.out": // nohup writes that only from a terminal
 		return nil
 	case p != nil && p.Reach == nil:
 		return []reach.Reach{{Kind: reach.HostCommand, Target: "something that touches ClawGuard itself (" + subjectOf(step) + ")"}}
@@ -150,26 +169,29 @@ func (s *survey) reachOf(c call, step *policy.Step, o origin) (found []reach.Rea
 	case step.Role == action.Mention && (step.Kind != action.Net || exampleHost().MatchString(step.URL.Host)):
 		return nil
 	}
-	for _, x := range step.Manifest.Reach {
-		switch {
-		case c.actions == nil && x.Kind == reach.Server:
-			x = policy.ReachOfEntry(c.tool)
-		case step.Kind == action.Read || step.Kind == action.Write:
-			x = fileReach(x, step)
-		case x.Kind == reach.Repository && x.Entry != "" && o.from == FromCode: // the sandbox sees only the host
-			host, _, _ := strings.Cut(x.Target, "/")
-			x = reach.Of(reach.Host, host, "WebFetch", "domain:"+host)
-		}
-		if x.Kind != 0 && isMeant(x, step, o) {
-			found = append(found, x)
-		}
+	return step.Manifest.Reach
+}
+
+// portable gives some reach the narrowest entry that holds on any machine, or returns the zero value.
+func portable(x reach.Reach, c call, step *policy.Step, o origin) reach.Reach {
+	switch {
+	case x.Protected():
+	case c.actions == nil && x.Kind == reach.Server:
+		return policy.ReachOfEntry(c.tool)
+	case step.Kind == action.Read || step.Kind == action.Write:
+		return fileReach(x, step)
+	case x.Kind == reach.Repository && x.Entry != "" && o.from == FromCode: // the sandbox sees only the host
+		host, _, _ := strings.Cut(x.Target, "/")
+		return reach.Of(reach.Host, host, "WebFetch", "domain:"+host)
 	}
-	return found
+	return x
 }
 
 // isMeant reports whether some reach is more than an accident of how a script or a document is written.
 func isMeant(x reach.Reach, step *policy.Step, o origin) bool {
 	switch {
+	case x.Protected():
+		return true
 	case step.Kind == action.Exec && step.Unknown: // it is listed with the code that cannot be read
 		return false
 	case step.Role == action.Variable: // code hands its whole environment to what it starts, and the sandbox filters that
@@ -177,12 +199,11 @@ func isMeant(x reach.Reach, step *policy.Step, o origin) bool {
 	case o.from != FromProse || x.Kind == reach.Download:
 		return true
 	}
-	// The agent fills in a document's placeholders.
-	return x.Entry != "" && (x.Kind == reach.Tool || !standIn().MatchString(x.Entry))
+	return x.Entry != "" // else it is a placeholder, which the agent fills in
 }
 
 // fileReach narrows the reach of a path to that path or, if only its start is known, to that folder.
-// It returns the zero value for the whole home, and for other skills' files.
+// It returns the zero value for the whole home, a folder above the project, and other skills' files.
 func fileReach(x reach.Reach, step *policy.Step) reach.Reach {
 	name, inside := step.Path, ""
 	if i := strings.IndexAny(name, "*?[{"); i >= 0 {
@@ -190,10 +211,8 @@ func fileReach(x reach.Reach, step *policy.Step) reach.Reach {
 	} else if name == "" {
 		name, inside = x.Target, "/**"
 	}
-	if paths.Within(workspace, name) || paths.Within(name, imaginaryRoot) && !paths.Within(name, home) && !paths.Within(name, path.Dir(workspace)) {
-		return reach.Reach{}
-	}
-	if name == home {
+	nearSkill := paths.Within(name, imaginaryRoot) && !paths.Within(name, home) && !paths.Within(name, path.Dir(workspace))
+	if nearSkill || name == home || paths.Within(workspace, name) {
 		return reach.Reach{}
 	}
 	return reach.Of(x.Kind, name, toolOf[step.Kind], name+inside)
@@ -213,27 +232,22 @@ func describe(x reach.Reach, at place, o origin) Reach {
 	return r
 }
 
-// outcome says what becomes of some reach, given its step under the skill's own declaration.
-func (s *survey) outcome(c call, held *policy.Step, x reach.Reach, o origin) Outcome {
-	ruling := held.Manifest
+// outcome says what becomes of some reach, given the ruling of the skill's own declaration.
+// ruled is how that would name the reach, or the zero value if any question is about it.
+func outcome(c call, r Reach, ruled reach.Reach, ruling *policy.Ruling) Outcome {
 	switch {
 	case c.hook:
 		return Unguarded
-	case x.Protected():
+	case reach.Reach{Kind: r.Kind}.Protected():
 		return Protected
 	case denies(ruling):
 		return Denied
-	case ruling == nil || !slices.ContainsFunc(ruling.Reach, func(other reach.Reach) bool { return other.Kind == x.Kind || other.Kind == reach.Repository }):
-	case x.Entry != "" && slices.Contains(s.entries, shown(x.Entry)):
-	case o.from == FromCode && x.Kind != reach.Tool && x.Kind != reach.Server:
+	case ruling == nil, ruling.Reach == nil, ruled.Kind != 0 && !slices.Contains(ruling.Reach, ruled):
+		return Declared
+	case r.From == FromCode && r.Kind != reach.Tool && r.Kind != reach.Server:
 		return Confined
-	default:
-		return Asked
 	}
-	if s.used[shown(x.Entry)] = true; ruling != nil {
-		s.used[ruling.Rule] = true
-	}
-	return Declared
+	return Asked
 }
 
 // add lists some reach, and reports whether it is new.
