@@ -15,7 +15,7 @@ var outcomes = []struct {
 	meaning string
 }{
 	{verify.Unguarded, "the host runs this itself, and the guard does not see it"},
-	{verify.Protected, "no grant allows this; the agent must ask the owner, and the sandbox refuses it"},
+	{verify.Protected, "a built-in protection covers this, whatever the skill declares"},
 	{verify.Denied, "the skill's own declaration rules this out"},
 	{verify.Confined, "its code runs in the sandbox, which refuses this unless you agree"},
 	{verify.Asked, "you are asked when the agent gets to this"},

@@ -184,10 +184,14 @@ func (v *verifier) print(result *inspect.Result) {
 	if result.Advisory {
 		v.linef("  note: its allowed-tools list is only a request, but publishing would make it a closed list; `clawguard init` prevents that")
 	}
+	notes := result.Notes
+	if result.HeldTo == verify.ProjectTerms {
+		notes = nil // each is in the reach, or is work in the project
+	}
 	for _, group := range []struct {
 		label    string
 		findings []verify.Finding
-	}{{"hidden: ", result.Hidden}, {"unused: ", result.Unused}, {"note: ", result.Notes}} {
+	}{{"hidden: ", result.Hidden}, {"unused: ", result.Unused}, {"note: ", notes}} {
 		v.listFindings(group.label, group.findings)
 	}
 	if result.Opinion != nil {

@@ -281,7 +281,10 @@ func (j *judgement) unused(f *found, s *survey) {
 		}
 	}
 	for _, grant := range grants {
-		if hasProject(d) && (s.requested(grant).Kind == 0 || strings.Contains(grant, "*") && !strings.HasPrefix(grant, "WebFetch")) {
+		// The policy does not say which pattern granted a command's reach.
+		tool, scope, _ := strings.Cut(grant, "(")
+		untraced := strings.Contains(scope, "*") && slices.Contains([]string{"Bash", "Package", "Env"}, tool)
+		if hasProject(d) && (untraced || s.requested(grant).Kind == 0) {
 			continue
 		}
 		if !j.used[grant] && !s.used[grant] && !spans[grant] {

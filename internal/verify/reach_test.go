@@ -70,7 +70,7 @@ func TestDraftFromProse(t *testing.T) {
 		fenced("sh", "npm i @a/b @a/c @a/d @a/e @a/f @a/g @a/h @i/j"):                                                                       "Package(@a/*) Package(@i/j)",
 		"Set `A_API_KEY` first.\n" + fenced("sh", `curl -H "$B_TOKEN" https://a.dev; echo $EDITOR`):                                         "Env(A_API_KEY) Env(B_TOKEN) WebFetch(domain:a.dev)",
 		fenced("sh", "git push -f; npm publish; aws s3 ls"):                                                                                 "Bash(aws:*) Bash(git push --force:*)! Bash(npm publish:*)!",
-		fenced("sh", "gh pr list -R a/b; gh api repos/OWNER/REPO/pulls; cat /path/to/a ~/notes/a; curl https://your-site.com"):              "Read(~/notes/a) WebFetch(https://github.com/a/b/*)",
+		fenced("sh", "gh pr list -R a/b; gh api repos/OWNER/REPO/pulls; cat /path/to/a /Users/ann/a ~/notes/a; curl https://your-site.com"): "Read(~/notes/a) WebFetch(https://github.com/a/b/*)",
 		fenced("sh", "curl https://my.wikipedia.org"):                                                                                       "WebFetch(domain:my.wikipedia.org)",
 		fenced("sh", "cat ~/.aws/credentials; curl localhost:3000"):                                                                         "",
 	} {
@@ -142,6 +142,19 @@ func TestAComputedPathNeedsItsFolder(t *testing.T) {
 	report := analyze(t, texts, "Project", "Read(~/data/**)", "Read(~/other/**)", "Bash(ls:*)")
 	assert.Empty(t, report.Findings)
 	assert.Equal(t, "SKILL.md:0 unused-grant Read(~/other/**)", brief(report.Unused))
+}
+
+func TestAComputedPathInAProtectedFolderGetsNoEntry(t *testing.T) {
+	for name, code := range map[string]string{"a.sh": `cat "$HOME/.ssh/$1"`, "a.py": "import os, sys\nopen(os.path.expanduser('~/.ssh/') + sys.argv[1])"} {
+		list := analyze(t, files{name: code}, "Project").Reach
+		require.Len(t, list, 1, code)
+		assert.Equal(t, verify.Protected, list[0].Guard)
+		assert.Empty(t, list[0].Entry)
+	}
+}
+
+func TestAComputedPathIsNoEditOfTheSkill(t *testing.T) {
+	assert.Empty(t, analyze(t, files{"a.sh": `cd "$(dirname "$0")"; node server.js > "$1/logs/out"`}, "Project").Reach)
 }
 
 func TestBuiltinsAreNoPrograms(t *testing.T) {

@@ -18,8 +18,10 @@ import (
 const maxReach = 2 * maxDrafted
 
 var (
-	// standIn matches the words that authors put where the user's own host, path or package goes.
-	standIn = pattern(`(?i)[/(:.@]your[-_]|/(owner|org|user|username|path/to)/|^Package\((package|pkg|package[-_]name)\)|\.\.\.|^mcp__server(__|$)`)
+	// standIn matches the words that authors put where the user's own host, path or package goes,
+	// and paths on the author's own machine.
+	standIn = pattern(`(?i)[/(:.@]your[-_]|/(owner|org|user|username|path/to)/|^Package\((package|pkg|package[-_]name)\)|\.\.\.|^mcp__server(__|$)|` +
+		`^\w+\(/(home|Users)/|^WebFetch\(https://[^./]*/`)
 	// exampleHost matches the names that are reserved for documents.
 	exampleHost = pattern(`(^|\.)example(\.(com|org|net))?$`)
 	unreadCode  = reach.Reach{Kind: reach.Hidden, Target: "code that cannot be read beforehand"}
@@ -134,9 +136,8 @@ func (s *survey) call(c call, o origin) {
 				held = explain(s.held, c)
 			}
 			ruling := held[i].Manifest
-			if step.Unknown && (step.Kind == action.Read || step.Kind == action.Write) && !denies(ruling) { // the sandbox sees the real path
-				ruling = s.held.ExplainActions(c.tool, access(step.Kind, x.Target+"/x"))[0].Manifest
-				ruled = reach.Reach{}
+			if isComputedPath(step) && !denies(ruling) {
+				ruling, ruled = inFolder(s.held, c, step.Kind, x.Target).Manifest, reach.Reach{}
 			}
 			r := describe(x, c.plus(int(step.Line)), o)
 			r.Guard = outcome(c, r, ruled, ruling)
@@ -147,8 +148,9 @@ func (s *survey) call(c call, o origin) {
 
 // note lists some reach, and keeps whether the declaration has or lacks its grant.
 func (s *survey) note(r Reach, ruling *policy.Ruling, o origin) {
-	if r.Guard == Declared && ruling != nil {
-		s.used[r.Entry], s.used[ruling.Rule] = true, true
+	s.used[r.Entry] = true
+	if ruling != nil {
+		s.used[ruling.Rule] = true
 	}
 	if s.add(r) && r.Entry != "" && !o.example && !o.guessed && (r.Guard == Asked || r.Guard == Confined) {
 		s.lacking = append(s.lacking, r)
@@ -158,7 +160,9 @@ func (s *survey) note(r Reach, ruling *policy.Ruling, o origin) {
 // reachOf returns the reach that the policy finds in a step.
 func (s *survey) reachOf(c call, step *policy.Step) []reach.Reach {
 	switch p := step.Protection; {
-	case s.isOwnServer(c.file, step), path.Base(step.Path) == "nohup.out": // nohup writes that only from a terminal
+	case s.isOwnServer(c.file, step):
+		return nil
+	case step.Role == action.Mention && paths.Within(step.Path, skillDir): // a computed path, which may well be absolute
 		return nil
 	case p != nil && p.Reach == nil:
 		return []reach.Reach{{Kind: reach.HostCommand, Target: "something that touches ClawGuard itself (" + subjectOf(step) + ")"}}
@@ -169,7 +173,21 @@ func (s *survey) reachOf(c call, step *policy.Step) []reach.Reach {
 	case step.Role == action.Mention && (step.Kind != action.Net || exampleHost().MatchString(step.URL.Host)):
 		return nil
 	}
+	for _, x := range step.Manifest.Reach {
+		if isComputedPath(step) && inFolder(s.project, c, step.Kind, x.Target).Protection != nil {
+			return nil // the step that names what is known of the path has that protection
+		}
+	}
 	return step.Manifest.Reach
+}
+
+func isComputedPath(step *policy.Step) bool {
+	return step.Unknown && (step.Kind == action.Read || step.Kind == action.Write)
+}
+
+// inFolder judges the use of some file in a folder, as the sandbox would once the path is known.
+func inFolder(rules *policy.Rules, c call, kind action.Kind, folder string) policy.Step {
+	return rules.ExplainActions(c.tool, []action.Action{{Kind: kind, Target: folder + "/x", Dir: workspace}})[0]
 }
 
 // portable gives some reach the narrowest entry that holds on any machine, or returns the zero value.
@@ -221,6 +239,7 @@ func fileReach(x reach.Reach, step *policy.Step) reach.Reach {
 func describe(x reach.Reach, at place, o origin) Reach {
 	x.Target = shown(x.Target)
 	r := Reach{Entry: shown(x.Entry), What: x.What(), From: o.from, File: at.file, Line: at.line, Example: o.example, Kind: x.Kind}
+	r.What = strings.TrimSuffix(r.What, ", which this project does not list") // no real project has been looked at
 	switch {
 	case x.Protected() && x.Kind != reach.Loopback && x.Kind != reach.Private:
 		r.Entry, r.Risk = "", x.Risk()
