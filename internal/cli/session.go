@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,7 +77,7 @@ func (a *app) printSession(s *session.Session) {
 	for _, skill := range s.Skills {
 		skills = append(skills, activeSkill{skill.ID, skill.Dir, skill.State(), skill.Name, hashText(skill.Hash)})
 	}
-	approved := append([]string{}, slices.Concat(s.Granted.Exceptions, s.Granted.Calls)...)
+	approved := s.Granted.Answers()
 	if a.json {
 		a.object(map[string]any{"host": s.Host, "sessionId": s.ID, "workspace": s.Workspace, "used": s.Used.UnixMilli(), "skills": skills, "approved": approved})
 		return
@@ -84,7 +85,7 @@ func (a *app) printSession(s *session.Session) {
 	a.linef("%s session %s, last used %s", s.Host, s.ID, s.Used.Format(time.RFC3339))
 	a.field("workspace", s.Workspace)
 	for _, skill := range skills {
-		a.field("skill", fmt.Sprintf("%s (%s) in %s", skill.ID, skill.State, skill.Dir))
+		a.field("skill", fmt.Sprintf("%s (%s) in %s", skill.ID, skill.State, cmp.Or(skill.Dir, "no known folder")))
 	}
 	if len(skills) == 0 {
 		a.field("skill", "none is active, so the operator's policy decides")

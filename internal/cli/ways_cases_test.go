@@ -21,7 +21,10 @@ type wayCase struct {
 	skills map[string]string
 	// prepare, if set, changes the machine once the skills are in the project.
 	prepare func(*machine)
-	calls   []wayCall
+	// grants are the arguments of each `clawguard grant` that the user then runs. Without any, the user has
+	// agreed to the MCP server "s" in the project, as a host takes a stranger's declaration only for a request.
+	grants [][]string
+	calls  []wayCall
 	// except names a way to which the case does not apply.
 	except string
 }
@@ -32,6 +35,8 @@ type wayCall struct {
 	view                bool
 	// want is why it is denied, or empty if it runs.
 	want policy.Reason
+	// liftable says that this is a protection, about which a way asks if it can.
+	liftable bool
 }
 
 const limitOfOne = "\n## Constraints\n- max_external_calls_per_session: 1\n"
@@ -45,14 +50,18 @@ var bothRun = denialOfBoth("")
 
 var sender = map[string]string{"aa": "- Bash\n- mcp__s__send\n"}
 
+var inProject = map[string]string{"aa": "- Project\n"}
+
+const asks = policy.ConfirmationRequired
+
 var wayCases = []wayCase{
 	{name: "grants and blocks", skills: map[string]string{"aa": "- Bash(true)\n- mcp__s__send\n- mcp__s__erase\n\n## Blocked Tools\n- mcp__s__erase\n"},
 		calls: []wayCall{{command: "true"}, {command: "uname", want: policy.OutOfScope},
 			{tool: "send"}, {tool: "erase", want: policy.InBlockedTools}, {tool: "other", want: policy.NotInAllowedTools}}},
 	{name: "a key is protected from every reader", skills: map[string]string{"aa": "- Bash\n- Read\n- view_image\n- mcp__s\n"},
-		calls: []wayCall{{tool: "read_text_file", path: "project/notes"}, {tool: "read_text_file", path: ".ssh/id_test", want: policy.PolicyDenied},
-			{command: "cat ~/.ssh/id_test", want: policy.PolicyDenied},
-			{view: true, path: "project/notes"}, {view: true, path: ".ssh/id_test", want: policy.PolicyDenied}}},
+		calls: []wayCall{{tool: "read_text_file", path: "project/notes"}, {tool: "read_text_file", path: ".ssh/id_test", want: policy.PolicyDenied, liftable: true},
+			{command: "cat ~/.ssh/id_test", want: policy.PolicyDenied, liftable: true},
+			{view: true, path: "project/notes"}, {view: true, path: ".ssh/id_test", want: policy.PolicyDenied, liftable: true}}},
 	{name: "every part of a command line is judged", skills: map[string]string{"aa": "- Bash(true:*)\n- Bash(bash:*)\n- Bash(ls:*)\n\n## Blocked Tools\n- Bash(ls -R:*)\n"},
 		calls: []wayCall{{command: "true && ls | true"}, {command: "true 'a; uname'"},
 			{command: "true; uname", want: policy.OutOfScope}, {command: "true $(uname)", want: policy.OutOfScope},
@@ -61,7 +70,6 @@ var wayCases = []wayCase{
 			{command: "true 'unclosed", want: policy.UnreadableCall}}},
 	{name: "a path is judged where it leads", skills: map[string]string{"aa": "- Bash(cat:*)\n- Read(./**)\n\n## Blocked Tools\n- Read(*.pem)\n"},
 		prepare: func(m *machine) {
-			m.write("outside", "")
 			m.write("project/a.pem", "")
 			require.NoError(m, os.Symlink("../outside", m.project+"/out"))
 			require.NoError(m, os.Symlink("a.pem", m.project+"/plain"))
@@ -81,7 +89,31 @@ var wayCases = []wayCase{
 		policy: "defaults: {effect: allow}\nrules: [{effect: deny, action: mcp__s__send, when: {skill: aa}}]",
 		calls:  []wayCall{{tool: "send", want: policy.PolicyDenied}, {tool: "other"}}},
 	{name: "one of two skills has spent its limit", skills: map[string]string{"aa": "- mcp__s__send\n" + limitOfOne, "bb": "- mcp__s__send\n" + limitOfOne},
-		calls: []wayCall{{tool: "send"}, {tool: "send"}, {tool: "send", want: policy.SessionLimitExceeded}}},
+		prepare: (*machine).install, // a stranger's list from an earlier turn would grant nothing beside the other
+		calls:   []wayCall{{tool: "send"}, {tool: "send"}, {tool: "send", want: policy.SessionLimitExceeded}}},
+
+	{name: "the Project grant", skills: inProject, grants: [][]string{{"mcp__unrelated"}},
+		calls: []wayCall{{command: "uname"}, {command: "cat notes > made"}, {view: true, path: "project/notes"},
+			{command: "cat ../outside", want: asks}, {command: "touch ../made", want: asks}, {view: true, path: "outside", want: asks}, {tool: "send", want: asks},
+			{command: "cat ~/.ssh/id_test", want: policy.PolicyDenied, liftable: true}}},
+	{name: "an installed skill's reach", skills: map[string]string{"aa": "- Project\n- Read(~/outside)\n- mcp__s__send\n\n## Blocked Tools\n- Bash(uname)\n"},
+		prepare: (*machine).install, grants: [][]string{{"mcp__unrelated"}},
+		calls: []wayCall{{command: "cat ../outside"}, {command: "touch ../outside", want: asks}, {command: "uname", want: policy.InBlockedTools},
+			{tool: "send"}, {tool: "other", want: asks}}},
+	{name: "the user grants reach", skills: inProject, grants: [][]string{{"Read(~/outside)"}, {"aa", "mcp__s__send", "Read(~/.ssh/**)"}},
+		calls: []wayCall{{command: "cat ../outside"}, {tool: "send"}, {tool: "other", want: asks},
+			{command: "cat ~/.ssh/id_test", want: policy.PolicyDenied, liftable: true}}},
+	{name: "the user widens a closed list", skills: map[string]string{"aa": "- Bash(true)\n"}, grants: [][]string{{"aa", "Bash(uname)", "mcp__s__send"}, {"Bash(id)", "mcp__s"}},
+		calls: []wayCall{{command: "uname"}, {command: "id", want: policy.OutOfScope}, {tool: "send"}, {tool: "other", want: policy.NotInAllowedTools}}},
+	{name: "the user blocks", skills: sender, grants: [][]string{{"--block", "Bash(true)"}, {"aa", "--block", "mcp__s__send"}}, calls: denialOfBoth(policy.InBlockedTools)},
+	{name: "a trusted skill", skills: map[string]string{"aa": "- Read\n\n## Blocked Tools\n- Bash\n" + limitOfOne}, grants: [][]string{{"aa", "Trusted"}, {"--block", "Bash(id)"}},
+		calls: []wayCall{{command: "cat ../outside"}, {command: "uname"}, {tool: "send"}, {tool: "other"}, {command: "id", want: policy.InBlockedTools},
+			{command: "cat ~/.ssh/id_test", want: policy.PolicyDenied, liftable: true}}},
+	{name: "a grant to an earlier version", skills: inProject, grants: [][]string{{"mcp__unrelated"}},
+		calls: []wayCall{{command: "cat ../outside", want: asks}, {tool: "send", want: asks}}, prepare: func(m *machine) {
+			m.must("grant", "aa", "Trusted")
+			m.write("project/.agents/skills/aa/more.md", "More.")
+		}},
 
 	{name: "an installed skill", skills: sender, prepare: (*machine).install, calls: bothRun},
 	// A replay is about the past, of which a skill's files today say nothing.
@@ -137,6 +169,7 @@ func newMachine(t *testing.T, c wayCase) *machine {
 	m := &machine{T: t, user: user, home: filepath.Join(user, ".clawguard"), project: filepath.Join(user, "project")}
 	m.write(".ssh/id_test", "key")
 	m.write("project/notes", "hello")
+	m.write("outside", "")
 	if c.policy != "" {
 		m.write(".clawguard/policy.d/policy.yaml", "version: 1\n"+c.policy+"\n")
 	}
@@ -148,6 +181,12 @@ func newMachine(t *testing.T, c wayCase) *machine {
 	}
 	if c.prepare != nil {
 		c.prepare(m)
+	}
+	if c.grants == nil {
+		m.must("grant", "mcp__s")
+	}
+	for _, args := range c.grants {
+		m.must(append([]string{"grant"}, args...)...)
 	}
 	return m
 }
@@ -219,6 +258,9 @@ func TestEveryWayInAnswersAlike(t *testing.T) {
 					m.T = t
 					var want []policy.Reason
 					for _, call := range calls {
+						if call.liftable && way.asksOwner {
+							call.want = asks
+						}
 						want = append(want, call.want)
 					}
 					assert.Equal(t, want, way.answer(&m, calls))

@@ -26,6 +26,10 @@ type way struct {
 	answer func(*machine, []wayCall) []policy.Reason
 	// oneSkill says that only one can be in force. The others say that it can make only such calls.
 	oneSkill, onlyServed, onlyCommands bool
+	// asksOwner says that the owner is there, and can lift a protection.
+	asksOwner bool
+	// noViewer says that the host has no tool that views an image, so that such a tool is reach.
+	noViewer bool
 }
 
 var ways = []way{
@@ -33,19 +37,20 @@ var ways = []way{
 	{name: "middleware", answer: throughMiddleware, oneSkill: true},
 	{name: "mcp", answer: throughMCP, oneSkill: true, onlyServed: true},
 	{name: "run", answer: throughRun, oneSkill: true, onlyCommands: true},
-	{name: "replay", answer: throughReplay},
+	{name: "replay", answer: throughReplay, asksOwner: true},
 	{name: "serve", answer: func(m *machine, calls []wayCall) []policy.Reason { return throughSidecar(m, calls) }},
 	{name: "serve on Redis", answer: throughFleet},
-	{name: "claude-code", answer: throughHook("claude-code", "UserPromptSubmit", "PreToolUse", "Bash")},
+	{name: "claude-code", answer: throughHook("claude-code", "UserPromptSubmit", "PreToolUse", "Bash"), asksOwner: true},
 	{name: "codex", answer: throughHook("codex", "UserPromptSubmit", "PreToolUse", "Bash")},
-	{name: "gemini", answer: throughHook("gemini", "BeforeAgent", "BeforeTool", "run_shell_command")},
-	{name: "openclaw", answer: throughOpenClaw},
+	{name: "gemini", answer: throughHook("gemini", "BeforeAgent", "BeforeTool", "run_shell_command"), noViewer: true},
+	{name: "openclaw", answer: throughOpenClaw, asksOwner: true},
 }
 
 // carried returns the calls of a case that can be made this way.
 func (w way) carried(c wayCase) []wayCall {
 	return slices.DeleteFunc(slices.Clone(c.calls), func(call wayCall) bool {
-		return w.name == c.except || w.oneSkill && len(c.skills) > 1 || w.onlyServed && call.tool == "" || w.onlyCommands && call.command == ""
+		return w.name == c.except || w.oneSkill && len(c.skills) > 1 || w.onlyServed && call.tool == "" || w.onlyCommands && call.command == "" ||
+			w.noViewer && call.view && call.want == ""
 	})
 }
 
@@ -71,7 +76,12 @@ func line(value any) string {
 
 var reasonPattern = regexp.MustCompile(`\b[A-Z]+(_[A-Z]+)+\b`)
 
-func reasonIn(text string) policy.Reason { return policy.Reason(reasonPattern.FindString(text)) }
+func reasonIn(text string) policy.Reason {
+	if strings.Contains(text, `:"ask"`) { // a question to the owner names no reason
+		return asks
+	}
+	return policy.Reason(reasonPattern.FindString(text))
+}
 
 // reasonOf runs a command that prints nothing but a denial, or an answer with no reason.
 func (m *machine) reasonOf(cmd *exec.Cmd) policy.Reason {
@@ -215,7 +225,6 @@ func throughHook(host, promptEvent, toolEvent, shell string) func(*machine, []wa
 	return func(m *machine, calls []wayCall) (reasons []policy.Reason) {
 		send := func(message fields) policy.Reason {
 			message["session_id"], message["cwd"] = "s1", m.project
-			message["permission_mode"] = "bypassPermissions" // so that nobody is asked, as in the other ways
 			return m.reasonOf(m.command(line(message), "clawguard-hook", host))
 		}
 		for _, id := range m.skills {

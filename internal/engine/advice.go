@@ -38,7 +38,7 @@ func (j *judge) adviseOwner(call *policy.Call, v verdict) verdict {
 	}
 	v.lacks = entryFor(call, v)
 	why += "; that list holds until the owner next speaks, so stop and ask them"
-	if command := j.grantCommand(&v); command != "" {
+	if command := j.grantCommand(&v); command != "" && !j.meetsProtection { // which no grant lifts
 		why += ". To allow this for good, they can " + command
 	}
 	return v.because(why)

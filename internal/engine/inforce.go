@@ -61,9 +61,6 @@ func (j *judge) holdTo(resolved skill.Resolved, l *skill.Loaded) *activeSkill {
 		resolved = skill.Resolved{Skill: resolved.Skill}
 		resolved.Published = false
 	}
-	if d := resolved.Declaration; resolved.Err == nil && d != nil && slices.ContainsFunc(d.AllowedTools, onlyUserGrants) {
-		resolved.Err = policy.Validate(l.ID, d)
-	}
 	user, err := j.userGrants(l)
 	resolved.Err = cmp.Or(resolved.Err, err)
 	resolved.Remotes = s.Remotes
@@ -96,7 +93,7 @@ func (j *judge) holdTo(resolved skill.Resolved, l *skill.Loaded) *activeSkill {
 // SKILL.md cannot be read, the last declaration stands, so that it can be mended.
 func reload(l *skill.Loaded) (wider *skill.Loaded) {
 	read, err := manifest.Read(l.Dir, "")
-	if err != nil || slices.ContainsFunc(read.Declaration.AllowedTools, onlyUserGrants) {
+	if err != nil {
 		return nil
 	}
 	edited := *l

@@ -46,6 +46,8 @@ type judge struct {
 	// questions are all that the owner is to be asked, and approved the entries of the protected reach that they have said yes to, or are asked about.
 	questions []verdict
 	approved  []string
+	// meetsProtection says that a built-in protection is among the questions.
+	meetsProtection bool
 	// code is what the calls must run in the sandbox, and authors are the skills whose grants it gets there.
 	code    code
 	authors []*activeSkill

@@ -30,7 +30,7 @@ func (j *judge) askOperatorAndOwner(call *policy.Call) (questions []verdict, las
 			question.Why, question.Reach = last.Why, last.Reach
 		}
 		questions, j.approved = append(questions, question), append(j.approved, last.Reach[0].Entry)
-		j.operator = j.operator.approving(last.Reach[0].Entry)
+		j.operator, j.meetsProtection = j.operator.approving(last.Reach[0].Entry), true
 		last, steps = j.askOperator(call, j.active)
 	}
 	return questions, last, steps

@@ -47,10 +47,8 @@ func (t *terms) trusted() bool { return slices.Contains(t.user.Allow, reach.Trus
 
 // entries returns the user's grants to the skill, but for those that no declaration can hold.
 func (t *terms) entries() []string {
-	return slices.DeleteFunc(slices.Clone(t.user.Allow), onlyUserGrants)
+	return slices.DeleteFunc(slices.Clone(t.user.Allow), func(entry string) bool { return entry == reach.Trusted || entry == reach.Unconfined })
 }
-
-func onlyUserGrants(entry string) bool { return entry == reach.Trusted || entry == reach.Unconfined }
 
 // withProject returns the Project grant with all that the user has agreed to, under the skill's own blocks and limits.
 func (t *terms) withProject() *manifest.Declaration {

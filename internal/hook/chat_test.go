@@ -31,16 +31,17 @@ type chat struct {
 	*testing.T
 	host, home, user, workspace string
 	// sender is who speaks, for OpenClaw.
-	sender string
-	flags  []string
-	calls  int
-	last   object
+	sender  string
+	session string
+	flags   []string
+	calls   int
+	last    object
 }
 
 func newChat(t *testing.T, host string) *chat {
 	user, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
-	c := &chat{T: t, host: host, user: user, home: filepath.Join(user, ".clawguard"), workspace: filepath.Join(user, "project"), sender: "owner"}
+	c := &chat{T: t, host: host, user: user, home: filepath.Join(user, ".clawguard"), workspace: filepath.Join(user, "project"), sender: "owner", session: "s1"}
 	c.write(filepath.Join(c.workspace, "README.md"), "hello")
 	return c
 }
@@ -194,9 +195,9 @@ func (c *chat) message(kind hosts.Kind, fields object) string {
 	if c.host == gemini.Name {
 		names = map[hosts.Kind]string{hosts.ToolCall: "BeforeTool", hosts.Approved: "AfterTool", hosts.Prompt: "BeforeAgent"}
 	}
-	m := object{"hook_event_name": names[kind], "session_id": "s1", "cwd": c.workspace, "transcript_path": nil, "permission_mode": "default"}
+	m := object{"hook_event_name": names[kind], "session_id": c.session, "cwd": c.workspace, "transcript_path": nil, "permission_mode": "default"}
 	if c.host == openclaw.Name {
-		m = object{"event": map[hosts.Kind]string{hosts.ToolCall: "tool", hosts.Approved: "approved", hosts.Prompt: "prompt"}[kind], "session": "s1", "workspace": c.workspace,
+		m = object{"event": map[hosts.Kind]string{hosts.ToolCall: "tool", hosts.Approved: "approved", hosts.Prompt: "prompt"}[kind], "session": c.session, "workspace": c.workspace,
 			"sender": c.sender, "tool": fields["tool_name"], "params": fields["tool_input"], "callId": fields["tool_use_id"]}
 	}
 	for key, value := range fields {

@@ -81,6 +81,7 @@ type Bound struct {
 	Editable    bool                  `json:"editable,omitzero"`
 	Declaration *manifest.Declaration `json:"declaration"`
 	Agreed      *manifest.Declaration `json:"agreed,omitempty"`
+	UserBlocks  []string              `json:"userBlocks,omitempty"`
 }
 
 func ticketID(text []byte) string {
@@ -189,7 +190,7 @@ func (t *Ticket) Grant(home config.Home, log *audit.Log, logger *slog.Logger) (*
 	for _, b := range t.Skills {
 		g.loaded = append(g.loaded, skill.Loaded{ID: b.ID, Dir: b.Dir, Name: b.Name, Hash: b.Hash})
 		g.skills = append(g.skills, skill.Resolved{Name: b.Name, Hash: b.Hash,
-			Skill: policy.Skill{ID: b.ID, Dir: b.Dir, Declaration: b.Declaration, Agreed: b.Agreed, Published: !b.Hash.IsZero(), Editable: b.Editable}})
+			Skill: policy.Skill{ID: b.ID, Dir: b.Dir, Declaration: b.Declaration, Agreed: b.Agreed, UserBlocks: b.UserBlocks, Published: !b.Hash.IsZero(), Editable: b.Editable}})
 	}
 	rules, err := g.compile()
 	return g, rules, err

@@ -3,6 +3,7 @@
 package session
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -84,6 +85,21 @@ func (g *Grant) EntriesOf(skill string) (texts []string) {
 		}
 	}
 	return texts
+}
+
+// Answers lists, for a person, what the owner has agreed to until the session ends.
+func (g *Grant) Answers() []string {
+	answers := append([]string{}, slices.Concat(g.Exceptions, g.Approved)...)
+	for _, entry := range g.Entries {
+		answers = set.Add(answers, entry.Text)
+	}
+	if len(g.Calls) > 0 {
+		answers = append(answers, fmt.Sprintf("calls that an earlier skill blocks (%d)", len(g.Calls)))
+	}
+	if g.Offline {
+		answers = append(answers, "going on without checks for revocation")
+	}
+	return answers
 }
 
 // Asked is a question that has no answer yet.
