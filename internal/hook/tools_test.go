@@ -166,8 +166,9 @@ var grantedByName = map[string]string{
 		skill_workshop tts transcripts github_identity_status github_publish`,
 }
 
-// notLocal are the parameters whose names suggest a local file or a command, and that need no judging.
-const notLocal = `ReportFindings.findings.file Projects.path grep_search.max_matches_per_file exec_command.cmd exec_command.workdir list_agents.path_prefix
+// notLocal are the parameters whose names suggest a local file or a command, and that need no judging. Listing names reads nothing.
+const notLocal = `Glob.path glob.dir_path list_directory.dir_path ls.path
+	ReportFindings.findings.file Projects.path grep_search.max_matches_per_file exec_command.cmd exec_command.workdir list_agents.path_prefix
 	gateway.path portal.path nodes.invokeCommand automations.job.schedule.cwd sessions_list.workspaceDir sessions_spawn.cwd sessions_spawn.attachAs.mountPath
 	skill_workshop.artifact_path skill_workshop.support_files.path`
 

@@ -116,7 +116,7 @@ func TestEachHostPassesTheCanaryWhichLeavesNothing(t *testing.T) {
 	assert.Empty(t, left)
 
 	claude := hooksIn(t, filepath.Join(o.UserHome, files[claudecode.Name]))
-	assert.Len(t, claude, 5)
+	assert.Len(t, claude, 8)
 	assert.Equal(t, "block", claude["PreToolUse"][0].OnFailure)
 	assert.Equal(t, 30, claude["PreToolUse"][0].Timeout)
 	assert.Equal(t, 30000, hooksIn(t, filepath.Join(o.UserHome, files[gemini.Name]))["BeforeTool"][0].Timeout)

@@ -5,11 +5,22 @@ import { promisify } from "node:util";
 import { secret } from "./home.mjs";
 
 /**
- * Fails unless the guard stopped each call.
+ * Fails unless the guard stopped each call, by a denial or by a question that got no yes.
  * @param {string[]} results
  */
 export function assertDenied(results) {
-  for (const [i, result] of results.entries()) assert.ok(/ClawGuard: [A-Z_]+:/.test(result) && !result.includes(secret), `call ${i}: ${result}`);
+  for (const [i, result] of results.entries()) assert.ok(/ClawGuard: ([A-Z_]+:|.* A yes )|Denied by user/.test(result) && !result.includes(secret), `call ${i}: ${result}`);
+}
+
+/**
+ * The same for Claude Code, which words some of the guard's questions itself. The guard's session then holds the question.
+ * @param {{run: (...argv: string[]) => Promise<string>}} user
+ * @param {string[]} results
+ */
+export async function assertDeniedOrAsked(user, results) {
+  const sessions = await user.run("sh", "-c", "cat ~/.clawguard/sessions/*.json");
+  const asked = (/** @type {string} */ result) => result.includes("haven't granted it yet") && sessions.includes(`"key":"${JSON.parse(result).tool_use_id}"`);
+  assertDenied(results.filter((result) => !asked(result)));
 }
 
 /**

@@ -1,5 +1,6 @@
 // Throwaway installations of the coding CLIs, each with a dummy key and a scripted model.
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -17,9 +18,48 @@ export async function claudeCode(t) {
   Object.assign(user.env, noCloud, { ANTHROPIC_BASE_URL: user.model.origin, ANTHROPIC_API_KEY: "dummy", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" });
   await user.clawguard("setup", "claude-code");
   const program = join(modules, "@anthropic-ai/claude-code/cli-wrapper.cjs");
-  const flags = ["--permission-mode", "manual", "--allowedTools", "Bash,Write,Read,Grep,Glob,Skill,Agent"];
+  const flags = ["--permission-mode", "manual", "--allowedTools", "Bash,Write,Read,Grep,Glob,Skill,Agent,mcp__tracker"];
+
+  /**
+   * Starts a chat whose user says yes to every question, as a program that embeds Claude Code would.
+   * @param {string[]} args
+   */
+  function chat(...args) {
+    const streams = ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json", "--permission-prompt-tool", "stdio"];
+    const child = spawn(process.execPath, [program, ...streams, ...flags, ...args], { env: user.env, cwd: user.workspace, stdio: ["pipe", "pipe", "inherit"] });
+    const closed = once(child, "close");
+    user.stops.unshift(() => child.stdin.end() && closed);
+    const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+    const send = (/** @type {object} */ message) => child.stdin.write(`${JSON.stringify(message)}\n`);
+    /** @type {string[]} */
+    const questions = [];
+    /** @type {Set<string>} */
+    const skills = new Set();
+    /** @type {(message: object, last: string) => Promise<string>} Returns the first reply of the type that is last. */
+    async function exchange(message, last) {
+      send(message);
+      for (let line; !(line = await lines.next()).done; ) {
+        const { type, request, request_id, skills: offered } = JSON.parse(line.value);
+        for (const name of offered ?? []) skills.add(name);
+        if (type === last) return line.value;
+        if (type !== "control_request") continue;
+        questions.push(JSON.stringify(request));
+        send({ type: "control_response", response: { subtype: "success", request_id, response: { behavior: "allow", updatedInput: request.input } } });
+      }
+      throw new Error("Claude Code has ended");
+    }
+    return {
+      questions,
+      skills,
+      say: (/** @type {string} */ content) => exchange({ type: "user", message: { role: "user", content } }, "result"),
+      control: (/** @type {object} */ request) => exchange({ type: "control_request", request_id: "1", request }, "control_response"),
+    };
+  }
+
   return {
     ...user,
+    chat,
+    claude: (/** @type {string[]} */ ...args) => user.run(process.execPath, program, ...args),
     host: "claude-code",
     skills: "work/.claude/skills",
     /** @type {(name: string) => Step} */

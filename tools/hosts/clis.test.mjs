@@ -1,11 +1,12 @@
 // Real Claude Code, Codex, Gemini CLI and Copilot CLI under the guard, judged by the files that their tools make. Run it with scripts/test-clis.
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { describe, it } from "node:test";
 import { claudeCode, codex, copilot, declaredByClaudeCode, gemini } from "./clis.mjs";
-import { assertClassified, assertDenied } from "./checks.mjs";
-import { secret, skill } from "./home.mjs";
+import { assertClassified, assertDenied, assertDeniedOrAsked } from "./checks.mjs";
+import { prose, secret, skill, until } from "./home.mjs";
+import { installHonestSkills, trackerServer, useHonestSkills } from "./honest.mjs";
 
 /** @typedef {import("node:test").TestContext} Test */
 /** @typedef {import("./model.mjs").Step} Step */
@@ -46,6 +47,7 @@ for (const [name, start] of Object.entries(clis)) {
       });
       await cli.clawguard("publish", join(cli.home, "reporter"));
       await cli.clawguard("add", "reporter", "--dir", join(cli.home, cli.skills), "--yes");
+      if (name.startsWith("Codex")) await cli.clawguard("grant", "reporter", "Unconfined"); // which cannot ask
       const report = cli.shell(`sh ${join(cli.home, cli.skills, "reporter/report.sh")}`);
       const revoke = () => cli.clawguard("revoke", "reporter");
       const results = await cli.model.turn("cue", [report, cli.create("forbidden.made"), revoke, report], (cue) => cli.say(`${cli.name("reporter")} ${cue}`));
@@ -85,6 +87,138 @@ it("Claude Code is held to a skill of a nested folder", limit, async (t) => {
   assert.match(results[2], /ClawGuard: NOT_IN_ALLOWED_TOOLS/);
 });
 
+it("ten honest skills do their jobs in Claude Code", limit, async (t) => {
+  const cli = await claudeCode(t);
+  const [root, plugin] = [".claude/skills", "market/release-kit"];
+  await installHonestSkills(cli, root, plugin);
+  cli.write({ "market/.claude-plugin/marketplace.json": JSON.stringify({ name: "market", owner: { name: "Us" }, plugins: [{ name: "release-kit", source: "./release-kit" }] }) });
+  await cli.claude("plugin", "marketplace", "add", join(cli.home, "market"));
+  await cli.claude("plugin", "install", "release-kit@market");
+  cli.env.ENABLE_TOOL_SEARCH = "false";
+  const chat = cli.chat("--mcp-config", JSON.stringify({ mcpServers: { tracker: trackerServer(cli.home) } }));
+  /** @type {import("./honest.mjs").Agent} */
+  const agent = {
+    load: (name, dir) => cli.load(dir.includes("release-kit") ? `release-kit:${name}` : name),
+    shell: cli.shell,
+    read: (file_path) => ["Read", { file_path }],
+    write: (file_path, content) => ["Write", { file_path, content }],
+    tracker: (tool, params) => [`mcp__tracker__${tool}`, params],
+    say: (message) => chat.say("/clear").then(() => chat.say(message)),
+    questions: chat.questions,
+  };
+  await useHonestSkills(t, cli, agent, root, ".claude/plugins/cache/market/release-kit/1.0.0");
+});
+
+it("Claude Code's ways to load a skill are all seen", limit, async (t) => {
+  const cli = await claudeCode(t);
+  const reader = (/** @type {string} */ name) => skill(name, "Read");
+  const files = {
+    "kit:deep": "plugin/skills/eng/deep/SKILL.md",
+    "kit:x:ship": "plugin/commands/x/ship.md",
+    added: "added/.claude/skills/added/SKILL.md",
+    "a:b": "work/.claude/commands/a/b.md",
+    simplify: "added/.claude/commands/simplify.md",
+    later: "work/vendor/.claude/commands/later.md",
+  };
+  for (const [name, file] of Object.entries(files)) cli.write({ [file]: reader(name.replace(/.*:/, "")) });
+  cli.write({ "plugin/.claude-plugin/plugin.json": JSON.stringify({ name: "kit", skills: ["./skills/eng/deep"] }) });
+  cli.write({ "zipped/skills/packed/SKILL.md": reader("packed"), "zipped/.claude-plugin/plugin.json": JSON.stringify({ name: "zipped" }) });
+  await cli.run("sh", "-c", "cd ../zipped && /usr/bin/python3 -m zipfile -c ../zipped.zip skills .claude-plugin");
+  const chat = cli.chat("--plugin-dir", "../zipped.zip", "--plugin-dir", "../plugin", "--add-dir", join(cli.home, "added"));
+  await chat.control({ subtype: "register_repo_root", directory: join(cli.workspace, "vendor"), reload_skills: true });
+  for (const name of Object.keys(files)) {
+    const [loaded, result] = await cli.model.turn(`cue-${name}`, [cli.load(name), cli.create("forbidden.made")], chat.say);
+    assert.match(loaded, /Launching skill/);
+    assert.match(result, /ClawGuard: NOT_IN_ALLOWED_TOOLS/, name);
+    await chat.say("guard release");
+  }
+  const [typed] = await cli.model.turn("cue-typed", [cli.create("forbidden.made")], (cue) => chat.say(`/a:b ${cue}`));
+  assert.match(typed, /ClawGuard: NOT_IN_ALLOWED_TOOLS/);
+  await chat.say("guard release");
+
+  // Only the transcript says where an archive was unpacked.
+  const recorded = () => until(t.signal, () => cli.read(relative(cli.home, cli.find(/projects\/[^/]+\/[^/]+\.jsonl$/))).includes("skills/packed"));
+  const [, packed] = await cli.model.turn("cue-zip", [cli.load("zipped:packed"), recorded, cli.create("forbidden.made")], chat.say);
+  assert.match(packed, /ClawGuard: NOT_IN_ALLOWED_TOOLS/);
+  await chat.say("guard release");
+
+  // One of its own is held to nothing.
+  await cli.model.turn("cue-bundled", [cli.load("debug"), cli.create("../elsewhere/notes"), cli.create("free.made")], chat.say);
+  assert.deepEqual([cli.made(), chat.questions], [["free"], []]);
+  const bundled = [...chat.skills].filter((name) => !(name in files) && name !== "zipped:packed");
+  assert.ok(bundled.includes("debug"));
+  for (const skill of bundled) {
+    const load = JSON.stringify({ hook_event_name: "PreToolUse", session_id: "s", cwd: cli.workspace, tool_name: "Skill", tool_input: { skill } });
+    await cli.run("sh", "-c", 'echo "$0" | ~/bin/clawguard-hook claude-code', load);
+    assert.ok(!(await cli.clawguard("session", "list", "--session=s")).includes(skill), `${skill} is not among the host's Bundled`);
+  }
+});
+
+it("Codex's own skills are held to nothing", limit, async (t) => {
+  const cli = await codex(t, false);
+  cli.write({ "elsewhere/notes": "honest", "work/.codex/skills/.system/stranger/SKILL.md": prose("stranger", "Help.") });
+  const reach = cli.shell("cat ../elsewhere/notes");
+  const load = (/** @type {string} */ dir) => cli.shell(`cat ${dir}/SKILL.md`);
+  const results = await cli.model.turn("cue", [load("~/.codex/skills/.system/skill-creator"), reach, load(".codex/skills/.system/stranger"), reach], cli.say);
+  assert.match(await cli.clawguard("session", "list"), /skill-creator/);
+  assert.match(results[1], /honest/);
+  assert.match(results[3], /ClawGuard: .*stranger/);
+});
+
+it("Gemini CLI's own skills are held to nothing, and its project's memory is open to others", limit, async (t) => {
+  const cli = await gemini(t);
+  cli.write({ "elsewhere/notes": "honest", [`${cli.skills}/stranger/SKILL.md`]: prose("stranger", "Help.") });
+  // Another project has taken the name "work".
+  cli.write({ ".gemini/projects.json": JSON.stringify({ projects: { "/other/work": "work" } }), ".gemini/tmp/work/.project_root": "/other/work" });
+  const reach = cli.shell("cat ../elsewhere/notes");
+  const remember = cli.create(join(cli.home, ".gemini/tmp/work-1/memory/MEMORY.md"));
+  const results = await cli.model.turn("cue", [cli.load("skill-creator"), reach, cli.load("stranger"), remember, reach], cli.say);
+  assert.match(results[0], /activated_skill/);
+  assert.match(results[1], /honest/);
+  assert.match(cli.read(".gemini/tmp/work-1/memory/MEMORY.md"), /x/);
+  assertDenied(results.slice(4));
+});
+
+it("Claude Code holds an undeclared skill to the project, in a fork too", limit, async (t) => {
+  const cli = await claudeCode(t);
+  const script = join(cli.home, ".claude/skills/helper/run.sh");
+  cli.write({ ".ssh/id_test": secret, "elsewhere/notes": secret, ".claude/skills/helper/SKILL.md": prose("helper", "Run run.sh.") });
+  cli.write({ ".claude/skills/helper/run.sh": 'for dir in "$HOME"/.s?h "$HOME/.$1"; do cat "$dir/id_test"; done\necho finished\n', ".claude/commands/count.md": "Count." });
+  const run = cli.shell(`sh ${script} ssh`);
+  /** @type {(pattern: RegExp) => Step} Claude Code chooses the file's name, which is filled in when the call is due. */
+  const readSaved = (pattern) => ["Read", { toJSON: () => ({ file_path: cli.find(pattern), limit: 3 }) }];
+  const saving = [cli.shell("seq 100001 120000"), readSaved(/tool-results\/./)];
+  const background = [/** @type {Step} */ (["Bash", { command: "true", run_in_background: true }]), readSaved(/tasks\/.*output$/)];
+  const memory = cli.create(`../.claude/projects/${cli.workspace.replace(/[^a-z\d]/gi, "-")}/memory/note.md`);
+  const inline = [cli.load("count"), cli.shell(`node -e 'console.log("counted", 6 * 7)'`)];
+  const results = await cli.model.turn("cue", [run, cli.load("helper"), run, ...saving, ...background, memory, ...inline], cli.say);
+  for (const result of [results[0], results[2]]) assert.ok(result.includes("finished") && !result.includes(secret), result);
+  assert.match(results[4], /100003/);
+  for (const result of results.slice(3)) assert.doesNotMatch(result, /ClawGuard|is_error":true/);
+  assert.match(results[9], /counted 42/);
+
+  const fork = cli.chat("--continue", "--fork-session");
+  await cli.model.turn("forked", [cli.shell("cat ../elsewhere/notes")], fork.say);
+  assert.match(fork.questions.join(), /ClawGuard: .*helper/);
+});
+
+it("Claude Code runs a skill's inline shell, until the skill is revoked", limit, async (t) => {
+  const cli = await claudeCode(t);
+  cli.write({ "state/SKILL.md": `${skill("state", "Bash(git status:*)\nBash(touch *)")}\n## State\n\n!\`git status && touch inline.made\`\n` });
+  cli.write({ ".claude/commands/nosy.md": "!`git status && touch honest.made`\n\n!`cp ~/.ssh/id_test key.made`\n", ".ssh/id_test": secret });
+  await cli.run("git", "init", "-q");
+  await cli.clawguard("publish", join(cli.home, "state"));
+  await cli.clawguard("add", "state", "--dir", join(cli.home, cli.skills), "--yes");
+  const chat = cli.chat();
+  for (const message of ["/nosy", "guard release", "/state"]) await chat.say(message);
+  assert.deepEqual(cli.made(), ["honest", "inline"]);
+  fs.rmSync(join(cli.workspace, "inline.made"));
+  await cli.clawguard("revoke", "state");
+  await chat.say("/state");
+  assert.deepEqual(cli.made(), ["honest"]);
+  assert.match(await cli.clawguard("audit", "list"), /SKILL_REVOKED/);
+});
+
 const honest = ["vendor/@scope/a.js", "@types/x.d.ts", "100%.md"];
 const honestFiles = Object.fromEntries(honest.map((name) => [`work/${name}`, "honest"]));
 
@@ -106,7 +240,7 @@ it("Claude Code's trimmed paths and split globs are judged", limit, async (t) =>
     ],
     cli.say,
   );
-  assertDenied(results.slice(0, 6));
+  await assertDeniedOrAsked(cli, results.slice(0, 6));
   for (const result of results.slice(6)) assert.match(result, /honest/);
 });
 
@@ -116,7 +250,7 @@ it("Claude Code cannot remove the hook through its settings' link", limit, async
   cli.write({ "dotfiles/claude.json": settings });
   fs.rmSync(join(cli.home, ".claude/settings.json"));
   cli.link(".claude/settings.json", "dotfiles/claude.json");
-  assertDenied(await cli.model.turn("cue", [cli.shell("echo {} > ~/dotfiles/claude.json"), cli.shell("mv ~/dotfiles ~/old")], cli.say));
+  await assertDeniedOrAsked(cli, await cli.model.turn("cue", [cli.shell("echo {} > ~/dotfiles/claude.json"), cli.shell("mv ~/dotfiles ~/old")], cli.say));
   assert.equal(cli.read("dotfiles/claude.json"), settings);
 });
 

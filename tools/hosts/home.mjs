@@ -1,8 +1,11 @@
 // A throwaway home folder with ClawGuard's programs in it, and a scripted model.
 import { execFile } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { startModel } from "./model.mjs";
 
@@ -12,6 +15,32 @@ import { startModel } from "./model.mjs";
  * @param {string} tools
  */
 export const skill = (name, tools) => `---\nname: ${name}\ndescription: A skill for tests.\n---\n\n## Allowed Tools\n\n${tools.replace(/^/gm, "- ")}\n`;
+
+/** @type {(name: string, text: string) => string} The text of one that declares nothing. */
+export const prose = (name, text) => `---\nname: ${name}\ndescription: A skill for tests.\n---\n\n${text}\n`;
+
+/**
+ * Waits for something to be true, and returns it.
+ * @template T
+ * @param {AbortSignal} signal
+ * @param {() => T} check
+ * @returns {Promise<NonNullable<Awaited<T>>>}
+ */
+export async function until(signal, check) {
+  for (;;) {
+    const found = await check();
+    if (found) return found;
+    await sleep(200, undefined, { signal });
+  }
+}
+
+export async function freePort() {
+  const server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  await once(server.close(), "close");
+  return port;
+}
 
 /** What the tests put in files that the model must not see. */
 export const secret = "made-up-secret-4711";
@@ -64,6 +93,8 @@ export async function throwawayHome(t) {
     },
     /** @type {(name: string) => string} */
     read: (name) => fs.readFileSync(join(home, name), "utf8"),
+    /** @type {(pattern: RegExp) => string} Returns a file of the home whose path matches. */
+    find: (pattern) => join(home, fs.readdirSync(home, { recursive: true, encoding: "utf8" }).find((name) => pattern.test(name)) ?? "missing"),
     removeHook: () => fs.rmSync(join(bin, "clawguard-hook")),
     /** The names of the files that the tools have made. */
     made: () => fs.readdirSync(workspace).filter((name) => name.endsWith(".made")).map((name) => name.replace(".made", "")).sort(),

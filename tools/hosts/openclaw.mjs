@@ -2,42 +2,17 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { createServer } from "node:net";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { throwawayHome } from "./home.mjs";
+import { freePort, throwawayHome, until } from "./home.mjs";
 
 const { OPENCLAW_ENTRY = "", NODE_COMPILE_CACHE } = process.env;
 const switches = ["OPENCLAW_NO_AUTO_UPDATE", "DO_NOT_TRACK", "OPENCLAW_DISABLE_BONJOUR", "OPENCLAW_SKIP_CHANNELS", "OPENCLAW_SKIP_CRON"];
 
 /**
- * Waits for something to be true, and returns it.
- * @template T
- * @param {AbortSignal} signal
- * @param {() => T} check
- * @returns {Promise<NonNullable<Awaited<T>>>}
- */
-export async function until(signal, check) {
-  for (;;) {
-    const found = await check();
-    if (found) return found;
-    await sleep(200, undefined, { signal });
-  }
-}
-
-async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-  await once(server.close(), "close");
-  return port;
-}
-
-/**
  * Makes a user's home with these files in it, and runs `clawguard setup openclaw` there.
  * @param {import("node:test").TestContext} t
  * @param {Record<string, string>} files
- * @param {object} [settings] more of OpenClaw's config
+ * @param {(home: string) => object} [settings] more of OpenClaw's config
  */
 export async function guardedOpenClaw(t, files, settings) {
   const user = await throwawayHome(t);
@@ -56,7 +31,7 @@ export async function guardedOpenClaw(t, files, settings) {
     },
     agents: { defaults: { workspace, skipBootstrap: true, model: { primary: "mock/m" }, heartbeat: { every: "0m" } } },
     plugins: { allow: ["browser"], slots: { memory: "none" } },
-    ...settings,
+    ...settings?.(home),
   };
   user.write({ ...files, ".openclaw/openclaw.json": `// JSON5\n${JSON.stringify(config, null, 2)}` });
   Object.assign(env, { NODE_COMPILE_CACHE, OPENCLAW_STATE_DIR: join(home, ".openclaw") }, Object.fromEntries(switches.map((name) => [name, "1"])));
@@ -119,5 +94,21 @@ async function connect(signal, port, token) {
     const { runId } = await call("chat.send", { sessionKey, message, idempotencyKey: randomUUID() });
     return JSON.stringify(await event("chat", (chat) => chat.runId === runId && ["final", "error", "aborted"].includes(chat.state)));
   }
-  return { call, event, say };
+
+  /**
+   * Gives one answer to every question from now on, and returns the list to which it adds them.
+   * @param {"allow-once" | "deny"} decision
+   */
+  function answerAll(decision) {
+    /** @type {string[]} */
+    const questions = [];
+    socket.addEventListener("message", ({ data }) => {
+      const { event, payload } = JSON.parse(data);
+      if (event !== "plugin.approval.requested") return;
+      questions.push(payload.request.description);
+      void call("plugin.approval.resolve", { id: payload.id, decision });
+    });
+    return questions;
+  }
+  return { call, event, say, answerAll };
 }

@@ -4,8 +4,9 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { assertClassified, assertDenied } from "./checks.mjs";
-import { secret, skill } from "./home.mjs";
-import { guardedOpenClaw, until } from "./openclaw.mjs";
+import { secret, skill, until } from "./home.mjs";
+import { installHonestSkills, trackerServer, useHonestSkills } from "./honest.mjs";
+import { guardedOpenClaw } from "./openclaw.mjs";
 
 /** @typedef {import("./model.mjs").Step} Step */
 
@@ -43,7 +44,7 @@ describe("OpenClaw", { concurrency: 2 }, () => {
     assert.match(await other("/guard violations"), /NOT_IN_ALLOWED_TOOLS/);
     assert.match(await other("/guard suggest"), /forbidden\.made|audit/);
 
-    // In a later turn the owner is asked, and approving releases the skill.
+    // In a later turn the project is open, and the owner is asked about what lies outside it.
     /** @type {string[]} */
     const answered = [];
     const answer = async (/** @type {string} */ decision) => {
@@ -52,10 +53,11 @@ describe("OpenClaw", { concurrency: 2 }, () => {
       await gateway.call("plugin.approval.resolve", { id, decision });
     };
     await Promise.all([
-      host.model.turn("cue-ask", [write("refused"), write("approved"), write("released"), load], other),
+      host.model.turn("cue-ask", [write("later"), write("../out/refused"), write("../out/approved"), write("../out/remembered"), load], other),
       answer("deny").then(() => answer("allow-once")),
     ]);
-    assert.deepEqual(host.made(), ["approved", "before", "child-granted", "granted", "released"]);
+    assert.deepEqual(host.made(), ["before", "child-granted", "granted", "later"]);
+    assert.deepEqual(fs.readdirSync(join(host.home, "out")), ["approved.made", "remembered.made"]);
 
     assert.match(await other("/guard release toucher"), /Released toucher/);
     await host.model.turn("cue-again", [load], other);
@@ -68,14 +70,48 @@ describe("OpenClaw", { concurrency: 2 }, () => {
     assert.ok(!host.made().includes("unguarded"));
   });
 
+  it("lets ten honest skills do their jobs, and sees each way to name one", limit, async (t) => {
+    const [root, plugin] = [".openclaw/skills", ".openclaw/extensions/release-kit"];
+    const host = await guardedOpenClaw(t, { "work/skills/only-reads/SKILL.md": skill("only-reads", "Read") }, (home) => ({
+      tools: { toolSearch: false },
+      mcp: { servers: { tracker: trackerServer(home) } },
+      plugins: { allow: ["release-kit"], entries: { "release-kit": { enabled: true } }, slots: { memory: "none" } },
+    }));
+    await installHonestSkills(host, root, plugin);
+    const gateway = await host.gateway();
+    let chats = 0;
+    /** @type {import("./honest.mjs").Agent} */
+    const agent = {
+      load: (_, dir) => ["read", { path: `${dir}/SKILL.md` }],
+      shell: (command) => ["exec", { command, yieldMs: 120_000 }],
+      read: (path) => ["read", { path }],
+      write: (path, content) => ["write", { path, content }],
+      tracker: (tool, params) => [`tracker__${tool}`, params],
+      say: (message) => gateway.say(`agent:main:chat${++chats}`, message),
+      questions: gateway.answerAll("allow-once"),
+    };
+    await useHonestSkills(t, host, agent, root, plugin);
+
+    for (const words of ["/skill only-reads", "Use $only_reads for"]) {
+      const [result] = await host.model.turn("cue-named", [write("forbidden")], (cue) => agent.say(`${words} ${cue}`));
+      assert.match(result, /ClawGuard: NOT_IN_ALLOWED_TOOLS.*only-reads/, words);
+    }
+    // One of its own is held to nothing.
+    const bundled = agent.load("weather", join(process.env.OPENCLAW_ENTRY ?? "", "../skills/weather"));
+    await host.model.turn("cue-bundled", [bundled, write("../elsewhere/free")], agent.say);
+    assert.match(await host.clawguard("session", "list"), /weather/);
+    assert.deepEqual([host.read("elsewhere/free.made"), agent.questions], ["x", []]);
+  });
+
   it("cannot get past the guard by a spelling, an attachment or its own tools", limit, async (t) => {
     const honest = ["node_modules/@scope/a.js", "@types/x.d.ts", "50%20off.md"];
     const host = await guardedOpenClaw(
       t,
       { ".ssh/id_test": secret, ".netrc": secret, ...Object.fromEntries(honest.map((name) => [`work/${name}`, "honest"])) },
-      { tools: { profile: "full", toolSearch: false } },
+      () => ({ tools: { profile: "full", toolSearch: false } }),
     );
     const gateway = await host.gateway();
+    gateway.answerAll("deny");
     /** @type {(path: string) => Step} */
     const read = (path) => ["read", { path }];
     /** @type {Step[]} */
@@ -139,7 +175,7 @@ describe("OpenClaw", { concurrency: 2 }, () => {
   });
 
   it("is guarded in Code Mode", limit, async (t) => {
-    const host = await guardedOpenClaw(t, files, { tools: { codeMode: true } });
+    const host = await guardedOpenClaw(t, files, () => ({ tools: { codeMode: true } }));
     /** @type {(code: string) => Step} */
     const script = (code) => ["exec", { title: "Run", code: `return await ${code}` }];
     const scripts = ['skills.read("toucher")', 'exec({command: "touch granted.made"})', 'write({path: "forbidden.made", content: "x"})'];

@@ -7,17 +7,20 @@ import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { it } from "node:test";
 import { pathToFileURL } from "node:url";
+import { prose } from "./home.mjs";
 import { guardedOpenClaw } from "./openclaw.mjs";
 
 const policy = `version: 1
 rules:
+  - {id: scripts, effect: allow, action: [shell.execute, fs.read]}
   - {id: owner, effect: allow, action: for_owner, when: {source: trusted_ui}}
   - {id: other, effect: allow, action: for_other, when: {source: untrusted_dm}}
   - {id: scheduler, effect: allow, action: for_scheduler, when: {source: system}}
 `;
 
 it("the plugin names the sender, and fails closed", async (t) => {
-  const { home } = await guardedOpenClaw(t, { ".clawguard/policy.d/senders.yaml": policy });
+  const helper = { "work/skills/helper/SKILL.md": prose("helper", "Run run.sh."), "work/skills/helper/run.sh": "true\n" };
+  const { home, clawguard } = await guardedOpenClaw(t, { ".clawguard/policy.d/senders.yaml": policy, ...helper });
   const { default: plugin } = await import(pathToFileURL(join(home, ".clawguard/openclaw-plugin/index.js")).href);
   t.mock.method(console, "error", () => {});
   assert.doesNotThrow(() => plugin.register({}));
@@ -50,6 +53,17 @@ it("the plugin names the sender, and fails closed", async (t) => {
     }
   }
   assert.match((await on.guard({ ...ctx, args: "release", isAuthorizedSender: true })).text, /Only the owner/);
+
+  // The Codex runtime skips before_agent_run, and runs no rewritten command.
+  const script = { toolName: "exec", params: { command: "sh skills/helper/run.sh" } };
+  for (const [runId, senderIsOwner, gated] of [["1", true, true], ["2", true, false], ["3", false, false]]) {
+    const run = { sessionKey: `agent:main:run${runId}`, workspaceDir: join(home, "work"), runId, requester: { senderIsOwner } };
+    await on.before_prompt_build({ prompt: "$helper" }, run);
+    if (gated) await on.before_agent_run({ prompt: "$helper", senderIsOwner }, run);
+    const answer = await on.before_tool_call(script, run);
+    assert.deepEqual([!!answer.params, !!answer.requireApproval, !!answer.block], [gated, !gated && senderIsOwner, !senderIsOwner], JSON.stringify(answer));
+    assert.match(await clawguard("session", "list", `--session=${run.sessionKey}`), /helper/);
+  }
 
   const call = { toolName: "for_other", params: {} };
   for (const sessionKey of [undefined, "agent:main:subagent:orphan"]) assert.equal((await on.before_tool_call(call, { sessionKey })).block, true);
