@@ -131,6 +131,7 @@ func (f hookFile) check() (argv []string, installed bool, err error) {
 	if err != nil {
 		return nil, true, err
 	}
+	missing := slices.DeleteFunc(slices.Clone(f.Events), func(event string) bool { return strings.Contains(string(saved), `"`+event+`"`) })
 	file, err := f.edit(entry)
 	home := strings.Trim(compact("--home "+quote(f.Home)), `"`)
 	switch {
@@ -138,6 +139,8 @@ func (f hookFile) check() (argv []string, installed bool, err error) {
 		return nil, true, err
 	case file.changed() && strings.Contains(file.before, "--home '") && !strings.Contains(file.before, home):
 		return nil, true, ErrOtherHome
+	case file.changed() && len(missing) > 0:
+		return nil, true, fmt.Errorf("%s does not run the hook on each event: it lacks %s", file.path, strings.Join(missing, ", "))
 	case file.changed():
 		return nil, true, fmt.Errorf("%s does not run %s on each event as it should", file.path, f.Hook)
 	}

@@ -254,6 +254,7 @@ func TestExamineFindsWhatLeavesAHostUnguarded(t *testing.T) {
 		{codex.Name, ".codex/config.toml", "profile = 'p'\n[profiles.p.features]\nhooks = false\n", "features.hooks"},
 		{codex.Name, ".codex/config.toml", "allow_managed_hooks_only = true", "allow_managed_hooks_only"},
 		{codex.Name, ".codex/hooks.json", `{"hooks": {"PreToolUse": [{"hooks": [{"command": "clawguard-hook codex"}]}]}}`, "on each event"},
+		{claudecode.Name, ".claude/settings.json", `{"hooks": {"PreToolUse": [{"hooks": [{"command": "clawguard-hook claude-code"}]}]}}`, "PreSkillShellCommand, SessionStart, DirectoryAdded"},
 		{codex.Name, "clawguard-hook", "#!/bin/sh\n", "the hook let it pass"},
 		{codex.Name, "clawguard-hook", "#!/bin/sh\nexit 1\n", "the hook failed"},
 		{codex.Name, ".clawguard/policy.d/bad.yaml", "rulez: []\n", "a harmless call was denied"},
