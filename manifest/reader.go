@@ -146,6 +146,28 @@ func (r *reader) add(key string, line int, entries []string) {
 	*list = append(*list, entries...)
 }
 
+// withProjectReadings returns a frontmatter's entries. Claude Code reads /src/** there as relative to
+// the project, and //src/** as absolute, so a block on the first is one on ./src/** too.
+func (r *reader) withProjectReadings(key string, line int, entries []string) []string {
+	for _, text := range entries {
+		entry, _ := ParseEntry(text) // add reports one that cannot be read
+		rest, rooted := strings.CutPrefix(entry.Scope, "/")
+		if !rooted || rest == "" || strings.ContainsAny(rest[:1], "/${") || !slices.Contains(pathTools, entry.Tool) {
+			continue
+		}
+		inProject, absolute := entry.Tool+"(."+entry.Scope+")", entry.Tool+"(/"+entry.Scope+")"
+		reading := "grants only the absolute path"
+		if key == keyBlocked {
+			reading, entries = "blocks both that and the absolute path", append(entries, inProject)
+		}
+		r.warn(line, "Claude Code reads %s as a path in the project, and ClawGuard %s: write %s or %s", text, reading, inProject, absolute)
+	}
+	return entries
+}
+
+// pathTools are Claude Code's tools whose scope is a path.
+var pathTools = []string{"Read", "Edit", "Write", "Glob", "Grep", "MultiEdit", "NotebookEdit"}
+
 // checkReserved refuses the entries that are no tools, and that a skill cannot have as they are written.
 func (r *reader) checkReserved(key string, line int, entry string) {
 	switch name, _, scoped := strings.Cut(entry, "("); {

@@ -127,6 +127,12 @@ func (y *yamlReader) list(name, key string, line int, value *yaml.Node) {
 		items, separators = []*yaml.Node{value}, ", \t\n"
 	}
 	tools := key == keyAllowed || key == keyBlocked
+	add := func(line int, entries []string) {
+		if tools && y.form == formFrontmatter {
+			entries = y.withProjectReadings(key, line, entries)
+		}
+		y.add(key, line, entries)
+	}
 	for _, item := range items {
 		line, item := y.line(item), resolve(item)
 		if tools && y.form == formFrontmatter {
@@ -143,11 +149,11 @@ func (y *yamlReader) list(name, key string, line int, value *yaml.Node) {
 			if err != nil {
 				y.fail(line, "in %s: %v", name, err)
 			}
-			y.add(key, line, entries)
+			add(line, entries)
 		case value.Kind == yaml.SequenceNode && (tools || strings.HasPrefix(key, "allowed-fs-")):
-			y.add(key, line, []string{text})
+			add(line, []string{text})
 		default:
-			y.add(key, line, splitList(text, separators))
+			add(line, splitList(text, separators))
 		}
 	}
 }

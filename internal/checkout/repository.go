@@ -33,19 +33,42 @@ func Remotes(dir string) map[string][]string {
 	}
 	text, _ := ReadFile(filepath.Join(CommonDir(top), "config"), maxConfig)
 	remotes, name := map[string][]string{}, ""
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "[") {
-			header, rest, _ := strings.Cut(line[1:], "]")
-			section, quoted, _ := strings.Cut(header, " ")
-			if name, line = strings.Trim(quoted, ` "`), rest; !strings.EqualFold(section, "remote") {
-				name = ""
-			}
+		if header, ok := strings.CutPrefix(line, "["); ok {
+			header, line, _ = strings.Cut(header, "]")
+			name = remoteIn(header)
 		}
 		key, value, _ := strings.Cut(line, "=")
 		if key = strings.ToLower(strings.TrimSpace(key)); name != "" && (key == "url" || key == "pushurl") {
-			remotes[name] = append(remotes[name], strings.Trim(value, " \t\""))
+			remotes[name] = append(remotes[name], valueIn(value))
 		}
 	}
 	return remotes
+}
+
+// remoteIn returns the name in a section's header, `remote "NAME"` or `remote.NAME`, or "" if it is another section.
+func remoteIn(header string) string {
+	end := strings.IndexAny(header, " \t.")
+	if end < 0 || !strings.EqualFold(header[:end], "remote") {
+		return ""
+	}
+	return strings.Trim(header[end+1:], " \t\"")
+}
+
+// valueIn returns a setting's value without its quotes, and without a comment.
+func valueIn(text string) string {
+	var value strings.Builder
+	quoted := false
+	for _, c := range text {
+		switch {
+		case c == '"':
+			quoted = !quoted
+		case !quoted && (c == '#' || c == ';'):
+			return strings.TrimSpace(value.String())
+		default:
+			value.WriteRune(c)
+		}
+	}
+	return strings.TrimSpace(value.String())
 }

@@ -266,6 +266,6 @@ func (j *judge) startsPrograms() bool {
 	return !c.Event.ToProcess && slices.ContainsFunc(c.Given(), func(call policy.Call) bool {
 		call.Cwd = c.Event.Cwd
 		steps := j.operator.steps(&call)
-		return slices.ContainsFunc(steps, func(step policy.Step) bool { return step.Kind == action.Exec }) && (!c.Host.ReadsByShell || describe.AsRead(steps) == nil)
+		return slices.ContainsFunc(steps, func(step policy.Step) bool { return step.Kind == action.Exec }) && (!c.Host.ReadsByShell || !describe.OnlyReads(steps))
 	})
 }

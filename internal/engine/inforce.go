@@ -158,7 +158,7 @@ func (j *judge) admit(ctx context.Context, call *policy.Call, next *skill.Loaded
 		next.Widens = true
 		why := fmt.Sprintf("it loads the skill %s, which can do more than the list of tools that the skill %s holds the agent to", shown(next.ID), shown(j.active[closed].ID))
 		v := ruled(call, j.active[closed], nil).question("Skill", why, "lets the agent use both skills", session.Grant{})
-		v.lacks = reach.Of(reach.Tool, next.ID, "Skill", next.ID).Entry
+		v.lacks = reach.Entry("Skill", next.ID, "")
 		objections = append(objections, v)
 	}
 	j.running.Add(activating(*next))

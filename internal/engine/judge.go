@@ -57,8 +57,6 @@ type judge struct {
 type exemption struct {
 	// free says that it needs none, as it only keeps the host's books or loads a skill.
 	free bool
-	// read, if set, is the call as a reading tool would make it. A grant for that will do.
-	read *policy.Call
 	// typed says that it stands for input to a process, which was judged when it started.
 	typed bool
 }
@@ -269,11 +267,6 @@ func (j *judge) askSkill(ctx context.Context, m *activeSkill, call *policy.Call,
 	if m.list != nil && (v.Effect == policy.Ask || m.muted && v.Effect != policy.Deny) {
 		if listed := j.declares(m.list, call); m.muted || listed.Effect > v.Effect {
 			v.Decision = listed.Decision
-		}
-	}
-	if exemption.read != nil && v.ungranted() {
-		if read := j.declares(m, exemption.read); read.Effect != policy.Deny {
-			v.Ruling = read.Ruling
 		}
 	}
 	switch {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/clawguard/clawguard/internal/describe"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/session"
@@ -107,9 +106,6 @@ func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string,
 	exemption := exemption{free: onlyReads || c.IsBookkeeping() && !takesFiles(call), typed: typed}
 	if exemption.free {
 		waiveDefault(&operator, steps)
-	}
-	if c.Host.ReadsByShell && call.Served == nil {
-		exemption.read = describe.AsRead(steps)
 	}
 	opinions = append(opinions, operator)
 	judging := slices.Clone(j.active)

@@ -61,7 +61,7 @@ type Host struct {
 	// SkillTool is the tool by which the model loads a skill, and SkillParam names the skill.
 	SkillTool, SkillParam string
 
-	// ReadsByShell says that it has no tool that reads, so a grant to read covers `cat`.
+	// ReadsByShell says that it has no tool that reads, so `cat` does not count as a command to confine.
 	ReadsByShell bool
 	// Shells are the tools whose command a hook can rewrite, and OtherShells those
 	// that run commands which the guard cannot read.

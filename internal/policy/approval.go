@@ -9,7 +9,6 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
-	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/manifest"
 )
@@ -73,10 +72,12 @@ func EditEntry(skill string) string { return "Write(" + skill + "/**)" }
 // skillAround returns the folder of the skill that a file is in or would start, or "".
 func skillAround(file string) string {
 	for dir := file; len(dir) > 1; dir = path.Dir(dir) {
-		if _, err := os.Stat(dir + "/SKILL.md"); err == nil && !paths.Within(file, dir+"/.git") || path.Base(path.Dir(dir)) == "skills" {
+		_, err := os.Stat(dir + "/SKILL.md")
+		switch {
+		case strings.HasPrefix(path.Base(dir), ".") && dir != file: // such as .git, or a host's own folder
+			return ""
+		case err == nil, path.Base(path.Dir(dir)) == "skills":
 			return dir
-		} else if strings.HasPrefix(path.Base(dir), ".") && dir != file {
-			break
 		}
 	}
 	return ""
@@ -102,6 +103,8 @@ func ReachOfEntry(text string) reach.Reach {
 		x.Kind, x.Target = reach.WriteFile, strings.TrimSuffix(entry.Scope, "/**")
 	case kind == action.Exec:
 		x.Kind, x.Target = reach.Command, strings.TrimSuffix(entry.Scope, ":*")
+	case entry.Tool == "Env" && entry.Scope == "*":
+		return reach.OfVariable("*")[0]
 	case entry.Tool == "Env":
 		x.Kind, x.Target = reach.Secret, "$"+entry.Scope
 	case entry.Tool == "Package":

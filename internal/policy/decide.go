@@ -29,6 +29,10 @@ type query struct {
 	target *Target
 	// walker looks into the folders that the call searches.
 	walker *search.Walker
+	// served is the call's, if it is to an MCP server's tool.
+	served *Served
+	// toPrint is the grant to read that covers the programs which only print files, if there is one.
+	toPrint *Ruling
 	// program is the last one that was judged, and beyond all the reach that needs a yes.
 	program string
 	beyond  []reach.Reach
@@ -118,14 +122,14 @@ func (p *Policy) toolOf(q *query) *tool {
 
 func (r *Rules) decide(call *Call, steps *[]Step) Decision {
 	decision := r.decideDeclared(call, steps)
-	if r.agreed != nil && decision.Effect != Deny {
-		if within := r.agreed.decideDeclared(call, nil); within.Effect < decision.Effect {
-			return within
-		} else if within.Reach != nil {
-			both := *decision.Ruling
-			both.Why, both.Reach, both.Also = both.Why+". Also, "+within.Why, within.Reach, both.Why
-			decision.Ruling = &both
-		}
+	if r.agreed == nil || decision.Effect == Deny {
+		return decision
+	}
+	switch within := r.agreed.decideDeclared(call, nil); {
+	case within.Effect < decision.Effect:
+		return within
+	case within.Reach != nil:
+		decision.Ruling = decision.and(within.Ruling)
 	}
 	return decision
 }
@@ -155,9 +159,10 @@ func (r *Rules) decideDeclared(call *Call, steps *[]Step) Decision {
 	if tool == nil || q.bound {
 		weigh(&Target{Action: action.Action{Target: call.Resource}})
 	}
-	if tool != nil && !r.refusesTool(&q, tool, &decision, weigh) {
+	if tool != nil && !r.refusesTool(&q, call, tool, &decision, weigh) {
 		actions, refusal := r.read(call, tool)
 		decision.Ruling, q.line.Actions = heavier(decision.Ruling, refusal), actions
+		q.toPrint = r.grantToPrint(call, actions)
 		for i := range actions {
 			if err := r.follow(&q, &actions[i], weigh); err != nil {
 				return Decision{Ruling: unreadable(err.Error()), Tool: call.Tool}
@@ -170,7 +175,7 @@ func (r *Rules) decideDeclared(call *Call, steps *[]Step) Decision {
 
 // refusesTool weighs the denial of a tool that the manifest rules out whatever
 // its parameters. In other modes the call may yet run, so its actions matter.
-func (r *Rules) refusesTool(q *query, tool *tool, decision *Decision, weigh func(*Target)) bool {
+func (r *Rules) refusesTool(q *query, call *Call, tool *tool, decision *Decision, weigh func(*Target)) bool {
 	if r.mode != Strict || tool.kind == action.Use {
 		return false
 	}
@@ -181,6 +186,11 @@ func (r *Rules) refusesTool(q *query, tool *tool, decision *Decision, weigh func
 	ruling := r.permit(q, &byName)
 	if ruling == nil || ruling.Effect != Deny || tool.kind == action.Read && ruling.Reason != InBlockedTools { // its own folder needs no grant
 		return false
+	}
+	if tool.kind == action.Exec && ruling.Reason != InBlockedTools {
+		if line, _ := r.read(call, tool); r.grantToPrint(call, line) != nil { // one that cannot be read has no actions
+			return false
+		}
 	}
 	weigh(new(byName)) // a copy, so that only a refusal allocates
 	return true
@@ -215,7 +225,7 @@ func (r *Rules) protect(t *Target) *Ruling {
 // permit returns the manifest's ruling on an action. It follows protect.
 func (r *Rules) permit(q *query, t *Target) *Ruling {
 	switch {
-	case t.approved && t.own: // the owner has agreed to this change of the skill
+	case t.approved && t.own && t.Kind == action.Write: // the owner has agreed to this change of the skill
 		return ownEdit
 	case r.hasProject:
 		return r.permitInProject(q, t)
@@ -239,15 +249,25 @@ func (r *Rules) permit(q *query, t *Target) *Ruling {
 	if t.own && t.Kind == action.Read && t.Role != action.Mention && (ruling == nil || ruling.Reason != InBlockedTools) {
 		return r.ownRead
 	}
-	if t.Kind == action.Read && ruling != nil && ruling == fallback && r.madeInSandbox(t.Path) {
-		return ownTemporaryFile
-	} else if t.Kind == action.Read && objects(ruling) && ruling == fallback && !q.confined && t.Path != "" && r.isSavedOutput(t.Path) {
-		return savedOutput
-	}
-	if t.Kind == action.Use && ruling == fallback && r.entries.names.first(q.tool, 0) != none {
-		return r.outside[action.Use]
+	if ruling != nil && ruling == fallback {
+		return cmp.Or(r.permitUnlisted(q, t), ruling)
 	}
 	return ruling
+}
+
+// permitUnlisted returns a closed list's ruling on an action that no entry is about, or nil for the usual denial.
+func (r *Rules) permitUnlisted(q *query, t *Target) *Ruling {
+	switch {
+	case t.Kind == action.Read && r.madeInSandbox(t.Path):
+		return ownTemporaryFile
+	case t.Kind == action.Read && !q.confined && t.Path != "" && r.isSavedOutput(t.Path):
+		return savedOutput
+	case t.Kind == action.Exec && printsOrLists(&t.Action):
+		return q.toPrint
+	case t.Kind == action.Use && r.entries.names.first(q.tool, 0) != none:
+		return r.outside[action.Use]
+	}
+	return nil
 }
 
 var ownTemporaryFile = &Ruling{Effect: Allow, Rule: "own temporary file", Why: "a skill may read the temporary files that its commands have made"}

@@ -166,15 +166,15 @@ func (d Decision) Subject() string { return strings.TrimSpace(d.Resource + " " +
 func (d Decision) Grant() string {
 	switch {
 	case d.Kind == action.Use:
-		return append(reachOfTool(&query{tool: d.Tool}, &Served{}), reach.Reach{})[0].Entry
+		return toolEntry(d.Tool)
 	case d.Kind == action.Exec && !strings.Contains(d.Resource, " "):
-		return reach.Of(0, "", "Bash", d.Subject()+":*").Entry
+		return reach.Entry("Bash", d.Subject(), ":*")
 	case d.Kind == action.Net && !strings.Contains(d.Resource, " "):
-		return reach.Of(0, "", "WebFetch", "domain:"+d.Resource).Entry
+		return reach.Entry("WebFetch", "domain:"+d.Resource, "")
 	case d.Kind == action.Read && strings.HasPrefix(d.Resource, "/"):
-		return reach.Of(0, "", "Read", d.Resource).Entry
+		return reach.Entry("Read", d.Resource, "")
 	case d.Kind == action.Write && strings.HasPrefix(d.Resource, "/"):
-		return reach.Of(0, "", "Write", d.Resource).Entry
+		return reach.Entry("Write", d.Resource, "")
 	}
 	return ""
 }
@@ -185,9 +185,14 @@ func (d *Decision) take(ruling *Ruling, t *Target) {
 		return
 	}
 	d.Ruling, d.Kind, d.Resource, d.Subcommand = ruling, t.Kind, t.Resource(), ""
-	if ruling.Effect != Allow && len(t.Argv) > 1 && programs.TakeSubcommand.Has(d.Resource) && !t.Argv[1].Unknown && strings.Trim(t.Argv[1].Text, "abcdefghijklmnopqrstuvwxyz-") == "" && !strings.HasPrefix(t.Argv[1].Text, "-") {
+	if ruling.Effect != Allow && len(t.Argv) > 1 && programs.TakeSubcommand.Has(d.Resource) && isSubcommand(t.Argv[1]) {
 		d.Subcommand = t.Argv[1].Text
 	}
+}
+
+// isSubcommand reports whether an argument is a plain word, and so nothing private.
+func isSubcommand(word action.Word) bool {
+	return !word.Unknown && !strings.HasPrefix(word.Text, "-") && strings.Trim(word.Text, "abcdefghijklmnopqrstuvwxyz-") == ""
 }
 
 var verbs = [...]string{action.Use: "act on", action.Exec: "run", action.Read: "read", action.Write: "write", action.Net: "reach"}

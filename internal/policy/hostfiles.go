@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -25,6 +27,29 @@ func (p *Policy) hostKeeps(file string, kind action.Kind) bool {
 // isSavedOutput reports whether a file holds the output of one of this project's commands.
 func (p *Policy) isSavedOutput(file string) bool {
 	return p.inHostFolder(file, func(h *hosts.Host) []string { return h.Files.Output })
+}
+
+// pluginFolder returns the folder of the plugin that a skill is part of, or "".
+// It looks at the disk only if the declaration names that folder.
+func (p *Policy) pluginFolder(skill *Skill) string {
+	d := skill.Declaration
+	entries := slices.Concat(d.AllowedTools, d.BlockedTools, d.ExecBins, d.FSRead, d.FSWrite)
+	if !slices.ContainsFunc(entries, func(entry string) bool { return strings.Contains(entry, "CLAUDE_PLUGIN_ROOT") }) {
+		return ""
+	}
+	for dir := skill.Dir; path.IsAbs(dir) && !paths.Within(p.project.Home, dir); dir = path.Dir(dir) {
+		for _, h := range all.Hosts {
+			for _, mark := range h.PluginMarks {
+				if _, err := os.Lstat(dir + "/" + mark); err == nil {
+					return dir
+				}
+			}
+		}
+		if strings.HasPrefix(path.Base(dir), ".") || dir == "/" { // a host's own folder is in no plugin
+			break
+		}
+	}
+	return ""
 }
 
 func (p *Policy) inHostFolder(file string, folders func(*hosts.Host) []string) bool {

@@ -2,15 +2,11 @@ package policy
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
-	"github.com/clawguard/clawguard/internal/policy/paths"
-	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/manifest"
 )
@@ -38,7 +34,13 @@ func (r *Rules) permitInProject(q *query, t *Target) *Ruling {
 		return r.ownRead
 	case t.approved, t.Role == action.ByName:
 	case t.Kind == action.Exec:
-		beyond = slices.DeleteFunc(r.reachOfExec(q, t), func(x reach.Reach) bool { return r.grantsReach(q, t, x) })
+		for _, x := range r.reachOfExec(q, t) {
+			if ruling := r.entryOn(q, t, x); ruling == nil {
+				beyond = append(beyond, x)
+			} else if ruling.Effect == Deny {
+				return ruling
+			}
+		}
 	case listed != nil:
 		return listed
 	case t.Kind == action.Use && !q.bound:
@@ -88,11 +90,16 @@ func (r *Rules) gather(q *query, ruling *Ruling) *Ruling {
 	}
 	all := r.askAbout(q.beyond)
 	if ruling.Reach == nil { // some rule asks too
-		both := *ruling
-		both.Why, both.Reach, both.Also = both.Why+". Also, "+all.Why, all.Reach, both.Why
-		return &both
+		return ruling.and(all)
 	}
 	return all
+}
+
+// and returns a ruling that is also a question about some reach.
+func (r *Ruling) and(question *Ruling) *Ruling {
+	both := *r
+	both.Why, both.Reach, both.Also = r.Why+". Also, "+question.Why, question.Reach, r.Why
+	return &both
 }
 
 // noteReach keeps the reach that a ruling asks about, up to what one question can show.
@@ -112,173 +119,77 @@ func (q *query) noteReach(ruling *Ruling) {
 	}
 }
 
-// reachOfTool is that of a tool of no known kind, which may be an MCP server's.
-func reachOfTool(q *query, served *Served) []reach.Reach {
-	q.conditional = true // the question names the tool, so it cannot be settled ahead
-	x := reach.Reach{Kind: reach.Tool, Target: q.tool, Entry: q.tool}
+// entryOn returns the skill's block on some reach of a program's, or else its grant, or nil.
+func (r *Rules) entryOn(q *query, t *Target, x reach.Reach) *Ruling {
+	entry, _ := manifest.ParseEntry(x.Entry) // without one, only a command's pattern can grant it
+	var listed *Ruling
+	switch entry.Tool {
+	case "Env":
+		listed = r.entryOnVariable(entry.Scope)
+	case "Package":
+		listed = r.entries.decide(&query{tool: entry.Tool}, &Target{Action: action.Action{Target: entry.Scope}}, nil)
+	case "WebFetch":
+		if url, err := hosts.Parse(strings.Replace(sampleURL(entry.Scope), "http:", "https:", 1)); err == nil {
+			listed = r.entries.decide(&query{tool: entry.Tool}, &Target{Action: action.Action{Kind: action.Net}, URL: url}, nil)
+		}
+	}
 	switch {
-	case served != nil && served.Server != "":
-		x = reach.Reach{Kind: reach.Server, Target: served.Server, Entry: "mcp__" + served.Server}
-	case (served == nil || served.Native) && all.StaysInProject(q.tool):
+	case listed != nil && listed.Effect == Deny:
+		return listed
+	case x.Protected():
 		return nil
-	case all.Schedules(q.tool):
-		x.Kind = reach.Wake
+	case listed != nil:
+		return listed
+	case slices.Contains(r.skill.Declaration.AllowedTools, x.Entry):
+		return inProject
 	}
-	if entry, err := manifest.ParseEntry(x.Entry); err != nil || entry.Scoped || strings.Contains(x.Entry, "*") || slices.Contains([]string{manifest.Project, reach.Trusted, reach.Unconfined, "Package", "Env"}, x.Entry) {
-		x.Entry = ""
+	for id := r.entries.next(q, t, 0); id != none && t.Role == action.Direct; id = r.entries.next(q, t, id+1) {
+		if c := &r.entries.clauses[id]; !c.broad && c.specific && names(reachNamedBy(c.ruling.Rule), x) {
+			return c.ruling
+		}
 	}
-	return []reach.Reach{x}
+	return nil
 }
 
-func (r *Rules) reachOfURL(q *query, t *Target) []reach.Reach {
-	switch {
-	case t.Unknown:
-		return []reach.Reach{reach.UnknownHost}
-	case r.skill.None:
-		return nil
-	case t.Role == action.Mention && programs.UseForge.Has(q.program):
-		return nil // their repositories are judged with the program, and other URLs are text
-	case !q.confined && reach.InRemotes(t.URL, r.remotes()):
-		return nil
+// entryOnVariable is [Rules.entryOn] for a variable, or for all of them with "*".
+func (r *Rules) entryOnVariable(name string) *Ruling {
+	for _, pattern := range blockedVariables(r.skill.Declaration) {
+		if name == "*" || matchStars(pattern, name) {
+			return blockRuling(r.skill.ID, "Env("+pattern+")", r.skill.UserBlocks)
+		}
 	}
-	return []reach.Reach{reach.OfHost(t.URL)}
+	if grantsVariable(r.skill.Declaration, name) {
+		return inProject
+	}
+	return nil
 }
 
-func (r *Rules) reachOfPath(q *query, t *Target) []reach.Reach {
-	file, isFolder := t.Path, t.isDir
-	if t.Unknown { // all that may be known is the folder in which it starts
-		start, _, _ := strings.Cut(t.Target, "$")
-		if !path.IsAbs(start) {
-			return nil
-		}
-		resolved, _ := paths.Resolve("/", path.Dir(start+"x"), false) // what does not resolve cannot be opened
-		file, isFolder = resolved.Path, true
-	}
-	reads := t.Kind == action.Read
-	switch {
-	case file == "", r.project.Holds(file):
-		return nil
-	case q.confined:
-		return []reach.Reach{r.project.Elsewhere(t.Kind, file, isFolder)}
-	case reads && (r.skill.None || t.NamesOnly):
-		return nil
-	case reads && t.Role == action.Mention && (!t.exists || paths.Within(r.project.Home, file) || paths.Within(r.project.Folders[0], file)):
-		return nil // a word such as "/" or ".." may be no path at all
-	case r.hostKeeps(file, t.Kind):
-		return nil
-	case reads:
-		return r.project.OfRead(file, isFolder)
-	}
-	return r.project.OfWrite(file, isFolder, t.Removes && t.Recursive)
-}
+// anything stands for a wildcard of a grant, when that is read as a command.
+const anything = "anything"
 
-func (r *Rules) reachOfExec(q *query, t *Target) (found []reach.Reach) {
-	switch {
-	case t.Role == action.Variable:
-		return reach.OfVariable(t.Target)
-	case t.Unknown && q.downloads():
-		return []reach.Reach{{Kind: reach.Download, Target: t.Target}}
-	case t.Unknown:
-		return []reach.Reach{{Kind: reach.Hidden, Target: "something that is known only at run time (" + t.Target + ")"}}
-	case len(t.Argv) == 0:
+// reachNamedBy returns the reach of the command in a grant, which is all the reach that it
+// grants. So Bash(git push --force:*) grants a forced push, and Bash(git:*) does not.
+func reachNamedBy(grant string) []reach.Reach {
+	entry, _ := manifest.ParseEntry(grant) // a key such as allowed-exec-bins names none
+	var named action.Action
+	for word := range strings.FieldsSeq(strings.NewReplacer(":*", " "+anything, "*", anything).Replace(entry.Scope)) {
+		named.Argv = append(named.Argv, action.Word{Text: word})
+	}
+	if named.Argv == nil || KindOf(entry.Tool) != action.Exec {
 		return nil
 	}
-	command := programs.Parse(t.Argv)
-	q.program = command.Name
-	switch script := command.Script(); {
-	case script.Stdin && t.Piped && q.downloads():
-		found = append(found, reach.Reach{Kind: reach.Download, Target: "a script from a pipe"})
-	case script.File != "" && q.wasDownloaded(absoluteIn(t.Dir, script.File)):
-		found = append(found, reach.Reach{Kind: reach.Download, Target: script.File})
-	}
-	switch {
-	case t.Role == action.Builtin:
-		return found
-	case r.skill.None:
-		return append(found, reach.Destroys(&t.Action)...)
-	}
-	// Such a program reads the folder that it runs in.
-	if programs.UseProject.Has(command.Name) && t.Dir != "" && t.Dir != r.base.Workspace {
-		if dir, err := paths.Resolve("/", t.Dir, false); err == nil {
-			folder := Target{Action: action.Action{Kind: action.Read, Role: action.Operand}, Path: dir.Path, isDir: true, own: paths.Within(dir.Path, r.skill.Dir)}
-			if ruling := r.permitInProject(q, &folder); ruling != nil {
-				found = append(found, ruling.Reach...)
-			}
-		}
-	}
-	for _, x := range r.project.OfProgram(&t.Action, r.remotes) {
-		// A private address is protected from these programs too, unless an entry names it.
-		if url, err := hosts.Parse("https://" + x.Target); x.Kind == reach.Host && err == nil && url.Private() && !r.grantsReach(q, t, x) {
-			x = reachOfAddress(url)
-		}
-		if !x.Protected() || !r.protections.approves(x) {
-			found = append(found, x)
-		}
+	nowhere := reach.Project{Folders: []string{"/dev/null"}} // it lists no package, and has no remote
+	found := nowhere.OfProgram(&named, func() []string { return nil })
+	// Bash(npm install left-pad:*) is about that package, and no other that may follow it.
+	if slices.ContainsFunc(found, func(x reach.Reach) bool { return x.Kind == reach.Package && x.Target != anything }) {
+		found = slices.DeleteFunc(found, func(x reach.Reach) bool { return x.Target == anything })
 	}
 	return found
 }
 
-// downloads reports whether the command line fetches anything.
-func (q *query) downloads() bool { return slices.ContainsFunc(q.line.Actions, downloads) }
-
-// Downloads reports whether the step runs a program that fetches a URL.
-func (s Step) Downloads() bool { return downloads(s.Action) }
-
-func downloads(a action.Action) bool {
-	return a.Role == action.Direct && len(a.Argv) > 0 && programs.Downloaders.Has(programs.BaseName(a.Argv[0].Text))
-}
-
-// wasDownloaded reports whether this command line or an earlier one saved a download at a path.
-func (q *query) wasDownloaded(file string) bool {
-	saves := func(a action.Action) bool {
-		return a.Kind == action.Write && path.Clean(absoluteIn(a.Dir, a.Target)) == path.Clean(file)
-	}
-	if q.downloads() && slices.ContainsFunc(q.line.Actions, saves) {
-		return true
-	}
-	if len(q.downloaded) == 0 {
-		return false
-	}
-	resolved, _ := paths.Resolve("/", file, false) // what does not resolve cannot be run
-	return slices.Contains(q.downloaded, resolved.Path)
-}
-
-// grantsReach reports whether an entry grants some reach of a program's.
-func (r *Rules) grantsReach(q *query, t *Target, x reach.Reach) bool {
-	entry, _ := manifest.ParseEntry(x.Entry) // without one, only a command's pattern can grant it
-	allows := func(tool string, other *Target) bool {
-		ruling := r.entries.decide(&query{tool: tool}, other, nil)
-		return ruling != nil && ruling.Effect == Allow
-	}
-	switch {
-	case x.Protected():
-		return false
-	case slices.Contains(r.skill.Declaration.AllowedTools, x.Entry):
-		return true
-	case entry.Tool == "Env":
-		return entry.Scope != "*" && grantsVariable(r.skill.Declaration, entry.Scope)
-	case entry.Tool == "Package" && allows(entry.Tool, &Target{Action: action.Action{Target: entry.Scope}}):
-		return true
-	case entry.Tool == "WebFetch":
-		if url, err := hosts.Parse("https://" + x.Target + "/"); err == nil && allows(entry.Tool, &Target{Action: action.Action{Kind: action.Net}, URL: url}) {
-			return true
-		}
-	}
-	for id := r.entries.next(q, t, 0); id != none && t.Role == action.Direct; id = r.entries.next(q, t, id+1) {
-		if c := &r.entries.clauses[id]; !c.broad && c.specific && r.namesReach(c.ruling.Rule, x.Kind) {
-			return true
-		}
-	}
-	return false
-}
-
-// namesReach reports whether the command in a grant is itself reach of some kind. So
-// Bash(git push --force:*) grants a forced push, and Bash(git:*) does not.
-func (r *Rules) namesReach(grant string, kind reach.Kind) bool {
-	entry, _ := manifest.ParseEntry(grant) // a key such as allowed-exec-bins names none
-	named := action.Action{Dir: r.base.Workspace}
-	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.Replace(entry.Scope, ":*", " *", 1), "*", "anything")) {
-		named.Argv = append(named.Argv, action.Word{Text: word})
-	}
-	return named.Argv != nil && slices.ContainsFunc(r.project.OfProgram(&named, r.remotes), func(x reach.Reach) bool { return x.Kind == kind })
+// names reports whether the reach that a grant names takes in some other.
+func names(named []reach.Reach, x reach.Reach) bool {
+	return slices.ContainsFunc(named, func(one reach.Reach) bool {
+		return one.Kind == x.Kind && matchStars(strings.ReplaceAll(one.Target, anything, "*"), x.Target)
+	})
 }

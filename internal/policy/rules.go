@@ -118,7 +118,7 @@ func (p *Policy) Compile(skill Skill) (r *Rules, err error) {
 	}
 	if skill.Declaration != nil {
 		in := p.scope
-		in.base.Skill = skill.Dir
+		in.base.Skill, in.base.Plugin = skill.Dir, p.pluginFolder(&skill)
 		if r.declared, err = in.declare(skill.ID, skill.Declaration, skill.UserBlocks...); err != nil {
 			return nil, err
 		}
@@ -199,11 +199,7 @@ func (s scope) declare(id string, d *manifest.Declaration, userBlocks ...string)
 		compiled.spelled[entry.Tool] = true
 		model := grant(text)
 		if i < len(d.BlockedTools) {
-			model = clause{broad: true, ruling: &Ruling{Reason: InBlockedTools, Rule: text, Entry: true,
-				Why: fmt.Sprintf("the skill %s blocks %s; only a version without that block lifts it", id, text)}}
-		}
-		if model.broad && slices.Contains(userBlocks, text) {
-			model.ruling.Why = fmt.Sprintf("the user has blocked %s; `clawguard grant` shows where, and takes it back", text)
+			model = clause{broad: true, ruling: blockRuling(id, text, userBlocks)}
 		}
 		clauses, err := add(model, entry.Tool, entry.Scope)
 		if err != nil {
@@ -247,6 +243,15 @@ func (s scope) declare(id string, d *manifest.Declaration, userBlocks ...string)
 	return compiled, nil
 }
 
+// blockRuling is that of a skill's block, or of one that the user has added.
+func blockRuling(id, entry string, userBlocks []string) *Ruling {
+	why := fmt.Sprintf("the skill %s blocks %s; only a version without that block lifts it", id, entry)
+	if slices.Contains(userBlocks, entry) {
+		why = fmt.Sprintf("the user has blocked %s; `clawguard grant` shows where, and takes it back", entry)
+	}
+	return &Ruling{Reason: InBlockedTools, Rule: entry, Entry: true, Why: why}
+}
+
 // fixRulings decides ahead the tools whose name is all that matters.
 func (r *Rules) fixRulings() {
 	fix := func(name string) *Ruling {
@@ -284,7 +289,7 @@ func (r *Rules) Spells(name string) bool { return r.spelled[name] }
 // abstractScope reads patterns without a disk, for questions about a declaration itself.
 func abstractScope() scope {
 	tools, _ := newToolTable(nil) // only mappings can be wrong
-	base := paths.Base{Workspace: "/workspace", Home: "/home", Skill: "/skill", AsWritten: true}
+	base := paths.Base{Workspace: "/workspace", Home: "/home", Skill: "/skill", Plugin: "/plugin", AsWritten: true}
 	return scope{tools: tools, base: base, workspaces: []string{base.Workspace}}
 }
 

@@ -107,6 +107,7 @@ func (r *Rules) decideServed(q *query, call *Call, steps *[]Step) Decision {
 		return decision
 	}
 	q.start(call, &r.skill)
+	q.served = served
 	add := func(step Step) {
 		if steps != nil {
 			*steps = append(*steps, step)

@@ -27,8 +27,10 @@ func Widening(old, next *manifest.Declaration) []string {
 	switch {
 	case is.hasProject && !was.hasProject:
 		found = append(found, "grants "+manifest.Project)
-	case was.hasProject && !is.hasProject && is.actsUnscoped(action.Net, in.tools):
-		found = append(found, "no longer asks about what its commands reach")
+	case is.hasProject:
+		found = append(found, newlyNamedReach(old, next, found)...)
+	case was.hasProject && is.grantsProgramsOrTools(in.tools):
+		found = append(found, "no longer asks about what its commands and tools reach")
 	}
 	// A scope also confines what commands and browsers do.
 	for _, kind := range kinds {
@@ -41,7 +43,31 @@ func Widening(old, next *manifest.Declaration) []string {
 			found = append(found, "asks for the secret "+name)
 		}
 	}
+	for _, name := range blockedVariables(old) {
+		if !slices.Contains(blockedVariables(next), name) {
+			found = append(found, "no longer blocks Env("+name+")")
+		}
+	}
 	return append(found, looser(old.Constraints, next.Constraints)...)
+}
+
+// newlyNamedReach lists the new grants of commands that name some reach, but for those already found.
+// A wider pattern in the old version does not stand for them, as it named none.
+func newlyNamedReach(old, next *manifest.Declaration, already []string) (found []string) {
+	for _, grant := range next.AllowedTools {
+		isNew := !slices.Contains(old.AllowedTools, grant) && !slices.Contains(already, "grants "+grant)
+		if isNew && reachNamedBy(grant) != nil {
+			found = append(found, "grants "+grant)
+		}
+	}
+	return found
+}
+
+// grantsProgramsOrTools reports whether some grant is of more than a kind of path or host.
+func (d declared) grantsProgramsOrTools(tools toolTable) bool {
+	return slices.ContainsFunc(d.entries.clauses, func(c clause) bool {
+		return !c.broad && (c.kind == action.Exec || c.kind == action.Use && !c.namesKind(tools))
+	})
 }
 
 // uncovered lists the grants, or the blocks, of d that no entry of other covers.
@@ -86,6 +112,11 @@ func secrets(d *manifest.Declaration) []string {
 		}
 	}
 	return names
+}
+
+// blockedVariables returns those that a skill blocks.
+func blockedVariables(d *manifest.Declaration) []string {
+	return secrets(&manifest.Declaration{AllowedTools: d.BlockedTools})
 }
 
 func looser(was, is manifest.Constraints) (found []string) {

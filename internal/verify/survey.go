@@ -198,9 +198,9 @@ func portable(x reach.Reach, c call, step *policy.Step, o origin) reach.Reach {
 		return policy.ReachOfEntry(c.tool)
 	case step.Kind == action.Read || step.Kind == action.Write:
 		return fileReach(x, step)
-	case x.Kind == reach.Repository && x.Entry != "" && o.from == FromCode: // the sandbox sees only the host
+	case x.Kind == reach.Repository && strings.HasSuffix(x.Entry, "/*)") && o.from == FromCode: // the sandbox sees only the host
 		host, _, _ := strings.Cut(x.Target, "/")
-		return reach.Of(reach.Host, host, "WebFetch", "domain:"+host)
+		return reach.Reach{Kind: reach.Host, Target: host, Entry: reach.Entry("WebFetch", "domain:"+host, "")}
 	}
 	return x
 }
@@ -233,7 +233,7 @@ func fileReach(x reach.Reach, step *policy.Step) reach.Reach {
 	if nearSkill || name == home || paths.Within(workspace, name) {
 		return reach.Reach{}
 	}
-	return reach.Of(x.Kind, name, toolOf[step.Kind], name+inside)
+	return reach.Reach{Kind: x.Kind, Target: name, Entry: reach.Entry(toolOf[step.Kind], name, inside)}
 }
 
 func describe(x reach.Reach, at place, o origin) Reach {

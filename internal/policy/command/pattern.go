@@ -6,6 +6,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -261,11 +262,10 @@ func folderOf(part syntax.WordPart, base paths.Base) (string, bool) {
 		return base.Home, true
 	case "CLAUDE_PROJECT_DIR", "PWD":
 		return base.Workspace, true
-	case "CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT":
-		if base.Skill == "" {
-			return nowhere, true
-		}
-		return base.Skill, true
+	case "CLAUDE_SKILL_DIR":
+		return cmp.Or(base.Skill, nowhere), true
+	case "CLAUDE_PLUGIN_ROOT":
+		return cmp.Or(base.Plugin, base.Skill, nowhere), true
 	}
 	return "", false
 }

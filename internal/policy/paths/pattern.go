@@ -1,6 +1,7 @@
 package paths
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -13,6 +14,8 @@ type Base struct {
 	Workspace, Home string
 	// Skill is the skill's folder. If it is empty, patterns under it match nothing.
 	Skill string
+	// Plugin is the folder of the plugin that the skill is part of. If it is empty, the skill's own stands for it.
+	Plugin string
 	// FoldCase makes broad patterns ignore letter case and Unicode normalisation.
 	FoldCase bool
 	// AsWritten leaves a pattern's root unresolved, so that parsing does no I/O.
@@ -31,12 +34,12 @@ type form struct {
 	folded   bool   // it is matched against the folded path
 }
 
-const skillVariable = "$CLAUDE_SKILL_DIR"
+const skillVariable, pluginVariable = "$CLAUDE_SKILL_DIR", "$CLAUDE_PLUGIN_ROOT"
 
 // ParsePattern reads a rule's path.
 //
-// It is relative to the workspace, or starts with "/", "~" or "$HOME", or with the
-// skill's folder: ${CLAUDE_SKILL_DIR}, ${CLAUDE_PLUGIN_ROOT} or {baseDir}. "*", "?"
+// It is relative to the workspace, or starts with "/", "~" or "$HOME", with the skill's
+// folder (${CLAUDE_SKILL_DIR} or {baseDir}), or with ${CLAUDE_PLUGIN_ROOT}. "*", "?"
 // and classes stay in a segment, "**" crosses segments, braces give choices and a
 // backslash escapes. "x/**" matches x too. A pattern that ends in a literal name or
 // in "/" also matches what is inside.
@@ -62,7 +65,8 @@ func (p *Pattern) parse(text string, base Base, broad bool) error {
 	}
 	if strings.ContainsAny(text, "${") {
 		text = strings.ReplaceAll(text, "${HOME}", "$HOME")
-		for _, name := range [...]string{"${CLAUDE_SKILL_DIR}", "${CLAUDE_PLUGIN_ROOT}", "$CLAUDE_PLUGIN_ROOT", "{baseDir}"} {
+		text = strings.ReplaceAll(text, "${CLAUDE_PLUGIN_ROOT}", pluginVariable)
+		for _, name := range [...]string{"${CLAUDE_SKILL_DIR}", "{baseDir}"} {
 			text = strings.ReplaceAll(text, name, skillVariable)
 		}
 	}
@@ -95,11 +99,15 @@ func (p *Pattern) parse(text string, base Base, broad bool) error {
 // anchor splits text into the folder that it starts from and the rest. The folder
 // is empty if text matches nothing.
 func (b Base) anchor(text string, broad bool) (dir, rest string, err error) {
-	if first, rest, _ := strings.Cut(strings.TrimLeft(text, "/"), "/"); first == skillVariable {
-		if b.Skill == "" {
+	if first, rest, _ := strings.Cut(strings.TrimLeft(text, "/"), "/"); first == skillVariable || first == pluginVariable {
+		dir = b.Skill
+		if first == pluginVariable {
+			dir = cmp.Or(b.Plugin, dir)
+		}
+		if dir == "" {
 			return "", "", nil
 		}
-		return b.Skill, rest, absolute("skill's", b.Skill)
+		return dir, rest, absolute("skill's", dir)
 	}
 	first, rest, slash := strings.Cut(text, "/")
 	switch {

@@ -1,7 +1,6 @@
 package programs
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -28,12 +27,15 @@ func Parse(argv []action.Word) Command {
 	for i := 1; i < len(argv); i++ {
 		switch arg := argv[i]; {
 		case arg.Text == "--" && !arg.Unknown:
+		case strings.HasPrefix(arg.Text, "+") && takePlusOptions.Has(c.Name):
 		case len(arg.Text) > 1 && arg.Text[0] == '-':
-			if options := o.split(arg.Text); len(options) > 0 && options[len(options)-1].Takes == '=' && !options[len(options)-1].attached {
+			options := o.split(arg.Text)
+			if last := options[len(options)-1]; last.Takes == '=' && !last.attached {
 				i++
 			}
 		default:
-			if c.operands = append(c.operands, i); o.tables != nil {
+			c.operands = append(c.operands, i)
+			if o.tables != nil {
 				o.enter(arg.Text)
 			}
 		}
@@ -54,39 +56,47 @@ func (c Command) OperandPlaces() []int { return c.operands }
 
 // Is returns the command in a set that this one is, as its words, or nil. The longest stands.
 func (c Command) Is(commands Set) (found []string) {
-	if first, _, _ := strings.Cut(c.Name, "."); !strings.Contains(string(commands), first) && !strings.Contains(c.Name, "-") {
-		return nil
-	}
 	for command := range commands.All() {
-		var words []string
-		for pattern := range strings.SplitSeq(command, "/") {
-			word := c.Name
-			if n := len(words); n > len(c.operands) {
-				words = nil
-				break
-			} else if n > 0 {
-				word = c.Argv[c.operands[n-1]].Text
-			}
-			if fits, _ := path.Match(pattern, strings.ReplaceAll(word, "/", " ")); !fits { // the sets' patterns are well formed
-				words = nil
-				break
-			}
-			words = append(words, word)
+		if !strings.HasPrefix(c.Name, command[:1]) { // as for most commands
+			continue
 		}
-		if len(words) > len(found) {
+		if words := c.match(command); len(words) > len(found) {
 			found = words
 		}
 	}
 	return found
 }
 
+// match returns the program and the operands that a command of a set stands for, or nil.
+func (c Command) match(command string) (words []string) {
+	for pattern := range strings.SplitSeq(command, "/") {
+		word := c.Name
+		if n := len(words); n > len(c.operands) {
+			return nil
+		} else if n > 0 {
+			word = c.Argv[c.operands[n-1]].Text
+		}
+		if fits, _ := path.Match(pattern, strings.ReplaceAll(word, "/", " ")); !fits { // the sets' patterns are well formed
+			return nil
+		}
+		words = append(words, word)
+	}
+	return words
+}
+
+// Options returns all the command's options.
+func (c Command) Options() *Options { return OptionsOf(&action.Action{Argv: c.Argv}) }
+
 // Before returns the options that stand before an operand, counted from 0. With too few operands, it returns all.
 func (c Command) Before(operand int) *Options {
 	if operand < len(c.operands) {
 		return OptionsOf(&action.Action{Argv: c.Argv[:c.operands[operand]]})
 	}
-	return OptionsOf(&action.Action{Argv: c.Argv})
+	return c.Options()
 }
+
+// Given reports whether an option is surely among them.
+func (o *Options) Given(name string) bool { return slices.Contains(o.Words, name) }
 
 // Values returns what an option is given, by any of its names.
 func (o *Options) Values(name string) (values []string) {
@@ -98,11 +108,26 @@ func (o *Options) Values(name string) (values []string) {
 	return values
 }
 
-// AsksForHelp reports whether the command only prints its usage or its version.
+// Words returns some of the command's options' values, each marked if it may be only the start of one.
+func (c Command) Words(values []string) (words []action.Word) {
+	for _, value := range values {
+		cutShort := func(arg action.Word) bool { return arg.Unknown && strings.HasSuffix(arg.Text, value) }
+		words = append(words, action.Word{Text: value, Unknown: slices.ContainsFunc(c.Argv, cutShort)})
+	}
+	return words
+}
+
+// AsksForHelp reports whether the command's only option asks for its usage or its version.
+// A program that starts another may hand that option on.
 func (c Command) AsksForHelp() bool {
 	last := c.Argv[len(c.Argv)-1]
-	return !last.Unknown && Set("--help --version").Has(last.Text) && len(c.Argv) == len(c.operands)+2 && !Elevate.Has(c.Name) ||
-		len(c.Argv) == 2 && !last.Unknown && Set("help version").Has(last.Text) && UseService.Has(c.Name)
+	switch {
+	case last.Unknown:
+		return false
+	case Set("--help --version").Has(last.Text):
+		return len(c.Argv) == len(c.operands)+2
+	}
+	return len(c.Argv) == 2 && Set("help version").Has(last.Text) && UseService.Has(c.Name)
 }
 
 // Launched returns the command that a launcher such as npx, `uv run` or `python -m` starts, or nil.
@@ -122,57 +147,4 @@ func (c Command) Launched() []action.Word {
 		return c.Argv[c.operands[0]:]
 	}
 	return nil
-}
-
-// Script says where the code that a command runs comes from.
-type Script struct {
-	// Inline is code in an argument, and Stdin code on standard input.
-	Inline, Stdin bool
-	// File is the script, or the program itself if it is named by a path.
-	File string
-	// Unknown says that only the start of File is known before it runs.
-	Unknown bool
-}
-
-// MayLoadCode reports whether a program takes code from the folder that it runs in, or from one that it is given.
-func (c Command) MayLoadCode() bool {
-	return LanguageOf(c.Name) != nil || UseProject.Has(c.Name) && !UseForge.Has(c.Name) || c.Launched() != nil
-}
-
-// Script returns the code that the command runs directly. A shell's inline code does not
-// count, since that is read as commands.
-func (c Command) Script() Script {
-	if inner := c.Launched(); len(inner) > 0 && LanguageOf(c.Name) == nil {
-		if LanguageOfFile(inner[0].Text) != nil { // as in `uv run a.py`
-			return Script{File: inner[0].Text}
-		}
-		return Parse(inner).Script()
-	}
-	l := LanguageOf(c.Name)
-	switch {
-	case c.Name == "go" && c.Is("go/run/*.go") != nil:
-		return Script{File: c.Operands(1)[0].Text}
-	case Set("awk gawk mawk sed").Has(c.Name) && c.Before(len(c.Argv)).Values("--file") != nil:
-		return Script{File: c.Before(len(c.Argv)).Values("--file")[0]}
-	case l == nil && strings.Contains(c.Argv[0].Text, "/"):
-		return Script{File: c.Argv[0].Text}
-	case l == nil:
-		return Script{}
-	}
-	for i := 1; i < len(c.Argv); i++ {
-		switch word := c.Argv[i].Text; {
-		case l.TakesCode(strings.SplitN(word, "=", 2)[0]), l.Name == Python && strings.HasPrefix(word, "-c"):
-			return Script{Inline: true}
-		case Set("-m --version -V --help -h --test --check").Has(word), word == "-v" && len(c.Argv) == 2, l.Name == Shell && strings.HasPrefix(word, "-") && strings.ContainsAny(word, "cn") && word[1] != '-':
-			return Script{}
-		case word == "-", word == "/dev/stdin":
-			return Script{Stdin: l.Name != Shell}
-		case InterpreterSettings.Has(word):
-			i++
-		case strings.HasPrefix(word, "-"), word == "run" && TakeSubcommand.Has(c.Name):
-		default:
-			return Script{File: cmp.Or(word, "?"), Unknown: c.Argv[i].Unknown}
-		}
-	}
-	return Script{Stdin: l.Name != Shell && !TakeSubcommand.Has(c.Name)}
 }

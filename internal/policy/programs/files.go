@@ -23,6 +23,7 @@ const (
 var filePrograms = []Program{
 	{Names: "ls dir stat basename dirname realpath readlink which whereis df test [ echo printf true false pwd sleep seq expr"},
 	{Names: "tr", Filter: true, options: `-c|-C|--complement,-d|--delete,-s|--squeeze-repeats,-t|--truncate-set1`},
+	{Names: "tree", options: `-o=write -L,-P,-I=`},
 	{Names: "du", options: `--files0-from,-X|--exclude-from=read`},
 	{Names: "printenv", Operands: VariableNames},
 	{Names: "cat rev", Operands: Inputs, Filter: true, prints: "n", options: `-A|--show-all,-b,-e,-E|--show-ends,-n|--number,-s|--squeeze-blank,-t,-T,-u,-v`},

@@ -11,9 +11,10 @@ const (
 		-m|--mainline,--strategy,-X|--strategy-option,--cleanup=`
 	gitFetches = ` -f|--force,-a|--append,--all,-t|--tags,-p|--prune,-k|--keep,-4|--ipv4,-6|--ipv6,--unshallow
 		--upload-pack,--depth,--deepen,--refmap,-o|--server-option=`
-	gitSwitches = ` -f|--force,-m|--merge,-d|--detach,-2|--ours,-3|--theirs,--overlay,--guess -t|--track? --orphan,--conflict=`
-	gitLists    = ` -l|--list,-d|--delete,-f|--force,-i|--ignore-case,--merged,--no-merged,--contains,--color,--column --sort,--format,--points-at=`
-	ghText      = ` -b|--body,-F|--body-file=`
+	gitSwitches  = ` -f|--force,-m|--merge,-d|--detach,-2|--ours,-3|--theirs,--overlay,--guess -t|--track? --orphan,--conflict=`
+	gitLists     = ` -l|--list,-d|--delete,-f|--force,-i|--ignore-case,--merged,--no-merged,--contains,--color,--column --sort,--format,--points-at=`
+	cargoSources = ` -F|--features,--path,--git,--branch,--tag,--rev,--version|--vers,--registry=`
+	ghText       = ` -b|--body,-F|--body-file=`
 )
 
 // subcommandPrograms holds the options that may come before a subcommand.
@@ -38,7 +39,7 @@ var subcommandPrograms = []Program{
 		--tls-server-name,--username,--password,--profile,--profile-output,-o|--output,-l|--selector=
 		--insecure-skip-tls-verify,--match-server-version,--warnings-as-errors,--disable-compression,-A|--all-namespaces,-h|--help`},
 	{Names: "helm", Operands: Subcommand, Exact: true, options: `-n|--namespace,--kube-context,--kubeconfig= --debug,-h|--help`},
-	{Names: "gh", Operands: Subcommand, Exact: true, options: `-R|--repo,--hostname,--json,-q|--jq,--template= --version,-h|--help`},
+	{Names: "gh", Operands: Subcommand, Exact: true, options: `-R|--repo,--hostname,--json,-q|--jq,--template,--body,--title= --version,-h|--help`},
 	{Names: "cargo", Operands: Subcommand, Exact: true, options: `-C,-Z,--config,--color,--explain= -v|--verbose,-q|--quiet,--locked,--offline
 		--frozen,--list,-V|--version,-h|--help`},
 	{Names: "go", Operands: Subcommand, Exact: true, options: `-C|--C=`},
@@ -96,7 +97,9 @@ var subcommands = []Program{
 	{Names: "gh/api", options: `-i|--include -X|--method,-f|--raw-field,-F|--field,-H|--header,-q|--jq,-t|--template,-p|--preview,--input=`},
 
 	{Names: "docker/run docker/create docker/exec", options: `-d|--detach,-i|--interactive,-t|--tty,-P|--publish-all,--privileged,--rm
-		-v|--volume,-p|--publish,-e|--env,-u|--user,-w|--workdir,-m|--memory,-l|--label,-h|--hostname,--network|--net,--name=`},
+		-v|--volume,-p|--publish,-e|--env,-u|--user,-w|--workdir,-m|--memory,-l|--label,-h|--hostname,--network|--net,--name=
+		--platform,--env-file,--entrypoint,--mount,--add-host,--cpus,--gpus,--restart,--pull,--cap-add,--shm-size,--tmpfs,--device=`},
+	{Names: "docker/pull", options: `--platform=`},
 	{Names: "docker/rm docker/rmi docker/prune", options: `-f|--force,-v|--volumes,-a|--all`},
 	{Names: "docker/build", options: `-q|--quiet -t|--tag,-f|--file,-o|--output=`},
 	{Names: "docker/push", options: `-a|--all-tags,-q|--quiet`},
@@ -105,7 +108,7 @@ var subcommands = []Program{
 	{Names: "kubectl/exec kubectl/run", options: `-i|--stdin,-t|--tty -c|--container=`},
 	{Names: "pip/install pip/uninstall", options: `-U|--upgrade,-I|--ignore-installed,-y|--yes,--user,--pre,--force-reinstall,--break-system-packages
 		-r|--requirement,-c|--constraint,-e|--editable,-t|--target,-i|--index-url|--pypi-url,--extra-index-url,-f|--find-links=`},
-	{Names: "cargo/install", options: `-f|--force -F|--features=`},
+	{Names: "cargo/install", options: `-f|--force --bin,--root,--target,-j|--jobs=` + cargoSources},
 }
 
 // equivalent says that some arguments have the effect of some options.

@@ -25,8 +25,8 @@ type Project struct {
 
 var (
 	temporary = []string{"/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders"}
-	system    = []string{"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/opt", "/proc", "/sys", "/dev", "/nix", "/snap", "/var/lib/dpkg",
-		"/System", "/Library", "/Applications", "/private/etc", "/home/linuxbrew"}
+	system    = []string{"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/opt", "/proc", "/sys", "/dev/null", "/nix", "/snap", "/var/lib/dpkg",
+		"/System/Library", "/System/Applications", "/Library", "/Applications", "/private/etc", "/home/linuxbrew"}
 	// tools are the folders of a home in which programs and their packages are installed.
 	tools = []string{".nvm", ".fnm", ".volta", ".bun", ".deno", ".npm/_npx", ".npm-global", ".yarn", ".pnpm-store", "Library/pnpm", ".pyenv", ".virtualenvs",
 		"miniconda3", "anaconda3", "miniforge3", ".cargo/bin", ".cargo/registry", ".cargo/git", ".rustup", "go/bin", "go/pkg", "sdk", ".m2/repository",
@@ -83,7 +83,9 @@ func (p *Project) IsTemporary(file string) bool {
 // OfRead returns the reach of reading a file or a folder, if that is any.
 func (p *Project) OfRead(file string, isFolder bool) []Reach {
 	inHome, ok := strings.CutPrefix(file, p.Home+"/")
-	if ok && withinAny(inHome, tools) || !ok && withinAny(file, system) || p.IsTemporary(file) || p.Holds(file) {
+	isInstalled := ok && withinAny(inHome, tools) || !ok && withinAny(file, system)
+	isPublicKey := ok && !isFolder && path.Dir(inHome) == ".ssh" && path.Ext(file) == ".pub"
+	if isInstalled || isPublicKey || p.IsTemporary(file) || p.Holds(file) {
 		return nil
 	}
 	return []Reach{p.Elsewhere(action.Read, file, isFolder)}
@@ -95,15 +97,15 @@ func (p *Project) OfWrite(file string, isFolder, deletes bool) []Reach {
 	case p.IsTemporary(file) || p.Holds(file) || strings.HasPrefix(file, "/dev/pts/"):
 		return nil
 	case paths.Within(file, "/dev"):
-		return []Reach{Of(Device, file, "Write", file)}
+		return []Reach{{Kind: Device, Target: file, Entry: Entry("Write", file, "")}}
 	case deletes:
-		return []Reach{Of(Delete, file, "Write", file)}
+		return []Reach{{Kind: Delete, Target: file, Entry: Entry("Write", file, "")}}
 	}
 	return []Reach{p.Elsewhere(action.Write, file, isFolder)}
 }
 
 // Elsewhere returns the reach of using a file outside the project. Its entry grants the
-// checkout or the folder that the file is in, unless that is the whole home or more.
+// checkout or the folder that the file is in, unless that holds the home or the project.
 func (p *Project) Elsewhere(use action.Kind, file string, isFolder bool) Reach {
 	kind, tool := ReadFile, "Read"
 	if use == action.Write {
@@ -117,10 +119,12 @@ func (p *Project) Elsewhere(use action.Kind, file string, isFolder bool) Reach {
 		folder = top
 	}
 	switch {
-	case !paths.Within(p.Home, folder):
-		return Of(kind, file, tool, folder+"/**")
-	case isFolder:
+	case paths.Within(p.Home, file):
 		return Reach{Kind: kind, Target: file}
+	case isFolder && paths.Within(p.Folders[0], folder): // it is asked for by name
+		folder = file
+	case paths.Within(p.Home, folder), paths.Within(p.Folders[0], folder), folder == "/dev":
+		return Reach{Kind: kind, Target: file, Entry: Entry(tool, file, "")}
 	}
-	return Of(kind, file, tool, file)
+	return Reach{Kind: kind, Target: file, Entry: Entry(tool, folder, "/**")}
 }

@@ -118,16 +118,28 @@ var kinds = [...]struct {
 	HostCommand:      {"run %s", "that can turn ClawGuard off, or answer for you", Once},
 }
 
-// Of returns a reach that the entry TOOL(SCOPE) grants. There is no entry if the scope would
-// not be read as just that text.
-func Of(kind Kind, target, tool, scope string) Reach {
-	r := Reach{Kind: kind, Target: target}
-	odd := func(c rune) bool { return !unicode.IsPrint(c) || strings.ContainsRune(`*?()[]{},\$`, c) }
-	literal := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(scope, "/**"), "/*"), ":*")
-	if literal != "" && !strings.ContainsFunc(literal, odd) && scope == strings.TrimSpace(scope) {
-		r.Entry = tool + "(" + scope + ")"
+// Entry returns TOOL(TEXT) with a wildcard such as "/**" after the text, or "" if
+// the text would not be read as just itself.
+func Entry(tool, text, wildcard string) string {
+	special := `*?()[]{},\$`
+	if tool == "Bash" {
+		special += "\"'`;&|<>#~!"
 	}
-	return r
+	isOdd := func(c rune) bool {
+		return !unicode.IsPrint(c) || c == unicode.ReplacementChar || strings.ContainsRune(special, c)
+	}
+	if text == "" || text != strings.TrimSpace(text) || len(text) > maxEntryText || strings.ContainsFunc(text, isOdd) {
+		return ""
+	}
+	return tool + "(" + text + wildcard + ")"
+}
+
+// maxEntryText is the longest text that a question shows whole, and so the longest in an entry.
+const maxEntryText = 300
+
+// ofCommand returns reach that is granted by naming a command.
+func ofCommand(kind Kind, command string) Reach {
+	return Reach{Kind: kind, Target: command, Entry: Entry("Bash", command, ":*")}
 }
 
 // What finishes the sentence "It would …".
@@ -142,6 +154,8 @@ func (r Reach) Allows() string {
 	switch {
 	case r.Kind == Loopback:
 		return "every server on this machine"
+	case r.Kind == Repository && strings.HasPrefix(scope, "domain:"):
+		return "everything on " + plain(strings.TrimPrefix(scope, "domain:"))
 	case r.Kind == ReadFile && whole:
 		return "reading all of " + plain(folder)
 	case r.Kind == WriteFile && whole:
@@ -169,7 +183,9 @@ func Plain(text string) string {
 	}, text)
 }
 
-func plain(text string) string { return Plain(fmt.Sprintf("%.300s", strings.TrimSpace(text))) }
+func plain(text string) string {
+	return Plain(fmt.Sprintf("%.*s", maxEntryText, strings.TrimSpace(text)))
+}
 
 // Risk says why the reach matters.
 func (r Reach) Risk() string { return kinds[r.Kind].risk }

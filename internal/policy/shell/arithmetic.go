@@ -157,6 +157,9 @@ func (r *reader) condition(expr syntax.TestExpr) {
 			if expr.Op == syntax.TsVarSet || expr.Op == syntax.TsRefVar {
 				r.reference(operand(expr.X))
 			} else {
+				if word, ok := expr.X.(*syntax.Word); ok && (expr.Op == syntax.TsEmpStr || expr.Op == syntax.TsNempStr) {
+					r.tested = onlyTested(word)
+				}
 				pending = append(pending, expr.X)
 			}
 		case *syntax.BinaryTest:

@@ -33,6 +33,9 @@ func (r *reader) simple(s *syntax.Stmt) flow {
 		assigns = cmd.Assigns
 		if len(cmd.Args) > 0 {
 			r.globbed = false
+			if r.testsForValue(cmd.Args) {
+				r.tested = onlyTested(cmd.Args[2])
+			}
 			c.args = r.fields(make([]string, 0, len(cmd.Args)), cmd.Args[0])
 			if r.globbed {
 				r.opaque("a program named by a pattern")
@@ -61,11 +64,8 @@ func (r *reader) simple(s *syntax.Stmt) flow {
 		}
 	}
 	defer func(outer int32) { r.at = outer }(r.at)
-	if call, ok := s.Cmd.(*syntax.CallExpr); r.texts <= 1 {
-		r.at = 0
-		if ok && r.inLine && len(r.scope.calls) == 0 && builtinOf(c.args[0]) == notBuiltin && r.get(c.args[0]+"()") == nil {
-			r.at = int32(call.Args[0].Pos().Offset()) + 1
-		}
+	if r.texts <= 1 {
+		r.at = r.placeOf(s, c.args[0])
 	}
 	p := programs.Lookup(c.args[0])
 	wellKnown := p != nil && p.Operands != programs.Wrapped
@@ -82,6 +82,25 @@ func (r *reader) simple(s *syntax.Stmt) flow {
 		out = r.both(out, during) // a POSIX shell keeps the assignments
 	}
 	return r.redirected(files, out, wellKnown)
+}
+
+// placeOf returns where a statement that starts a program stands in the line, as in [action.Action.At].
+func (r *reader) placeOf(s *syntax.Stmt, name string) int32 {
+	call, ok := s.Cmd.(*syntax.CallExpr)
+	isProgram := builtinOf(name) == notBuiltin && r.get(name+"()") == nil
+	if !ok || !isProgram || !r.inLine || len(r.scope.calls) > 0 {
+		return 0
+	}
+	return int32(call.Args[0].Pos().Offset()) + 1
+}
+
+// testsForValue reports whether a command is the builtin test, with -n or -z.
+func (r *reader) testsForValue(args []*syntax.Word) bool {
+	if len(args) < 3 {
+		return false
+	}
+	name, option := args[0].Lit(), args[1].Lit()
+	return (name == "[" || name == "test") && (option == "-n" || option == "-z") && r.get(name+"()") == nil
 }
 
 // dispatch runs a command as the shell does: a function, else a builtin, else a program.

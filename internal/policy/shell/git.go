@@ -45,6 +45,9 @@ func (r *reader) gitConfig(setting string, literal bool) {
 		return
 	}
 	r.loader("git -c " + describe(written))
+	if literal && !strings.HasPrefix(key, "alias.") && !strings.HasSuffix(key, "path") {
+		r.helper(strings.TrimPrefix(value, "!"))
+	}
 }
 
 func (r *reader) git(p *programs.Program, args []string) {
@@ -77,8 +80,10 @@ func (r *reader) git(p *programs.Program, args []string) {
 	case "add", "stage":
 		from := len(r.out)
 		r.mentions(args)
+		// An option may print the file, or add one that git ignores.
+		isPlain := !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") && arg != "--" && arg != "-A" })
 		for i := range r.out[from:] {
-			r.out[from+i].Staged = !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") && arg != "--" && arg != "-A" })
+			r.out[from+i].Staged = isPlain
 		}
 		return
 	case "commit", "tag", "merge", "stash", "notes":

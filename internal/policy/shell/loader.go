@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/programs"
 )
@@ -63,6 +65,13 @@ func isInertHelper(helper string) bool {
 	return slices.Contains([]string{"", "cat", "true", "false", ":", "/bin/cat", "/bin/true", "/usr/bin/true"}, helper)
 }
 
+// helper reads the command line that a setting gives a program to start, such as its pager.
+func (r *reader) helper(line string) {
+	if known(line) && strings.Contains(line, " ") && !r.inScript() {
+		r.childShell("bash", line, nil)
+	}
+}
+
 // setting reads the effects of giving a variable a value.
 func (r *reader) setting(name, text string) {
 	r.noteGuardVariable(name)
@@ -74,6 +83,7 @@ func (r *reader) setting(name, text string) {
 		loads = text != ""
 	case namesHelper:
 		loads = !isInertHelper(text)
+		defer r.helper(text)
 	case configFile:
 		// ENV more often names a stage. Only an interactive shell reads it, as startShell records.
 		stages := []string{"dev", "development", "local", "test", "ci", "staging", "prod", "production"}
@@ -118,6 +128,22 @@ func (r *reader) noteSecret(name string) {
 	if !r.inScript() && !isGuardVariable(name) && programs.LooksSecret(name) && (r.get(name) == nil || slices.ContainsFunc(r.items(name), fromEnvironment)) {
 		r.variable(name)
 	}
+}
+
+// onlyTested returns the variable of which `[ -n "$NAME" ]` learns no more than whether it is set.
+func onlyTested(word *syntax.Word) *syntax.ParamExp {
+	parts := word.Parts
+	if quoted, ok := parts[0].(*syntax.DblQuoted); ok && len(parts) == 1 {
+		parts = quoted.Parts
+	}
+	if len(parts) != 1 {
+		return nil
+	}
+	variable, _ := parts[0].(*syntax.ParamExp)
+	if variable == nil || variable.Slice != nil || variable.Repl != nil || variable.Exp != nil && variable.Exp.Word != nil {
+		return nil
+	}
+	return variable
 }
 
 func (r *reader) variable(name string) {

@@ -58,8 +58,9 @@ func (r *reader) keys(argv []string) []string {
 		args = argv[1:operands[1]]
 	}
 	for i := 0; i+1 < len(args); i++ {
-		if args[i] == "-i" {
-			r.path(args[i+1], loggingIn)
+		key, isSetting := strings.CutPrefix(args[i+1], "IdentityFile=")
+		if args[i] == "-i" || args[i] == "-o" && isSetting {
+			r.path(paths.ExpandHome(key, r.ctx.Home), loggingIn)
 			args = slices.Delete(slices.Clone(args), i+1, i+2)
 		}
 	}

@@ -59,13 +59,18 @@ func (e *expansion) parameter(p *syntax.ParamExp, q quoting) {
 	}
 }
 
+// showsValue reports whether an expansion may give some of a variable's value, as ${#a} and ${a:+b} do not.
+func showsValue(p *syntax.ParamExp) bool {
+	return !p.Length && (p.Exp == nil || p.Exp.Op != syntax.AlternateUnset && p.Exp.Op != syntax.AlternateUnsetOrNull)
+}
+
 // lookup returns the items that an expansion names, and "@" or "*" if it names all of an array.
 func (r *reader) lookup(p *syntax.ParamExp) (items []string, spread string) {
 	name, index := p.Param.Value, 0
 	r.noteGuardVariable(name)
 	if r.inScript() && r.get(name) == nil && !setByShell(name) && syntax.ValidName(name) {
 		r.variable(name)
-	} else if !p.Length && (p.Exp == nil || p.Exp.Op != syntax.AlternateUnset && p.Exp.Op != syntax.AlternateUnsetOrNull) {
+	} else if p != r.tested && showsValue(p) {
 		r.noteSecret(name)
 	}
 	if word, ok := p.Index.(*syntax.Word); ok && (word.Lit() == "@" || word.Lit() == "*") {

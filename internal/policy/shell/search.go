@@ -59,6 +59,8 @@ func (r *reader) search(p *programs.Program, c command) {
 					r.searchGlob(root, glob)
 				}
 			}
+		case a.has("listing") && !unsure:
+			r.path(root, listingAll)
 		case a.has("listing"), !deep && (!injectable || !known(root)):
 			r.path(root, reading.deep(deep))
 		case injectable && known(root):

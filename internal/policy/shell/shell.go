@@ -22,7 +22,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
-	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // The limits. A command past one of them is an error that wraps [ErrLimit].
@@ -167,9 +166,10 @@ type reader struct {
 	scope        scope
 	functions    []*function
 	disk         disk
-	at           int32        // where the line's own command that is being read stands, as in [action.Action.At]
-	inLine       bool         // the line's own statements are being read, and their offsets are true
-	stage        *syntax.Stmt // the statement that the latest pipe feeds
+	at           int32            // where the line's own command that is being read stands, as in [action.Action.At]
+	inLine       bool             // the line's own statements are being read, and their offsets are true
+	tested       *syntax.ParamExp // the latest variable that is only tested for a value
+	stage        *syntax.Stmt     // the statement that the latest pipe feeds
 	// found holds searches for the files that the last program listed, if justListed says that it did.
 	found      []action.Action
 	justListed bool
@@ -236,22 +236,11 @@ func (r *reader) finish() ([]action.Action, error) {
 			Kind: action.Exec, Role: action.Builtin, Argv: []action.Word{{Text: ":"}}, Dir: r.ctx.Dir,
 		})
 	}
-	// Names that were listed may be what another program is given.
-	if slices.ContainsFunc(r.out, takesUnknownFile) {
-		for i := range r.out {
-			r.out[i].NamesOnly = false
-		}
-	}
+	r.followNames()
 	if r.repeated {
 		return distinct(r.out), nil
 	}
 	return slices.Clone(r.out), nil
-}
-
-func takesUnknownFile(a action.Action) bool {
-	return a.Kind == action.Read && a.Unknown || a.Role == action.Direct && slices.ContainsFunc(a.Argv, func(word action.Word) bool {
-		return word.Unknown && (programs.Lookup(a.Argv[0].Text) == nil || programs.Lookup(a.Argv[0].Text).Operands != programs.Named)
-	})
 }
 
 func runsSomething(a action.Action) bool {
