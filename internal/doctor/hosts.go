@@ -71,6 +71,8 @@ func checkSandbox(name string, options setup.Options) Check {
 	switch {
 	case err != nil:
 		return failed(err, "run `clawguard policy lint`")
+	case mode != policy.Strict && c.Impossible != nil:
+		return limited(unconfined+": "+c.Impossible.Error(), "")
 	case mode != policy.Strict:
 		return limited(fmt.Sprintf("%s: the guard is in %s mode", unconfined, mode), "the sandbox is used in strict mode")
 	case !all.Find(name).Confines() && !c.EveryCommand():

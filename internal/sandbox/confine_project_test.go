@@ -208,6 +208,7 @@ func prefixedPrograms(t *testing.T, a account) {
 	}
 
 	r.launcher = merged
+	r.policy("") // so that the account owns the file
 	cmd := r.inHost(`python3 -c 'print(flush=True); input()'`)
 	_, printed := r.begin(cmd)
 	r.policy(`rules: [{id: no-python, effect: deny, action: shell.execute, resource: "python3 *"}]`)
