@@ -160,12 +160,13 @@ func (r reply) asks(parts ...string) reply { r.Helper(); return r.is(policy.Ask,
 func (r reply) denied(parts ...string)     { r.Helper(); r.is(policy.Deny, parts) }
 
 // stopped expects a question where the owner can be asked, and else a denial.
-func (r reply) stopped(parts ...string) reply {
+func (r reply) stopped(parts ...string) {
 	r.Helper()
 	if r.canAsk {
-		return r.asks(parts...)
+		r.asks(parts...)
+	} else {
+		r.denied(parts...)
 	}
-	return r.is(policy.Deny, parts)
 }
 
 // protection is a built-in one that the owner can lift: its name in a denial, and its words in a question.
