@@ -61,9 +61,6 @@ func (j *judge) holdTo(resolved skill.Resolved, l *skill.Loaded) *activeSkill {
 		resolved = skill.Resolved{Skill: resolved.Skill}
 		resolved.Published = false
 	}
-	if d := resolved.Declaration; resolved.Err == nil && d != nil && slices.ContainsFunc(d.AllowedTools, onlyUserGrants) {
-		resolved.Err = policy.Validate(l.ID, d)
-	}
 	user, err := j.userGrants(l)
 	resolved.Err = cmp.Or(resolved.Err, err)
 	resolved.Remotes = s.Remotes
@@ -96,7 +93,7 @@ func (j *judge) holdTo(resolved skill.Resolved, l *skill.Loaded) *activeSkill {
 // SKILL.md cannot be read, the last declaration stands, so that it can be mended.
 func reload(l *skill.Loaded) (wider *skill.Loaded) {
 	read, err := manifest.Read(l.Dir, "")
-	if err != nil || slices.ContainsFunc(read.Declaration.AllowedTools, onlyUserGrants) {
+	if err != nil {
 		return nil
 	}
 	edited := *l
@@ -161,7 +158,7 @@ func (j *judge) admit(ctx context.Context, call *policy.Call, next *skill.Loaded
 		next.Widens = true
 		why := fmt.Sprintf("it loads the skill %s, which can do more than the list of tools that the skill %s holds the agent to", shown(next.ID), shown(j.active[closed].ID))
 		v := ruled(call, j.active[closed], nil).question("Skill", why, "lets the agent use both skills", session.Grant{})
-		v.lacks = reach.Of(reach.Tool, next.ID, "Skill", next.ID).Entry
+		v.lacks = reach.Entry("Skill", next.ID, "")
 		objections = append(objections, v)
 	}
 	j.running.Add(activating(*next))

@@ -116,7 +116,7 @@ func TestEachHostPassesTheCanaryWhichLeavesNothing(t *testing.T) {
 	assert.Empty(t, left)
 
 	claude := hooksIn(t, filepath.Join(o.UserHome, files[claudecode.Name]))
-	assert.Len(t, claude, 5)
+	assert.Len(t, claude, 8)
 	assert.Equal(t, "block", claude["PreToolUse"][0].OnFailure)
 	assert.Equal(t, 30, claude["PreToolUse"][0].Timeout)
 	assert.Equal(t, 30000, hooksIn(t, filepath.Join(o.UserHome, files[gemini.Name]))["BeforeTool"][0].Timeout)
@@ -254,6 +254,7 @@ func TestExamineFindsWhatLeavesAHostUnguarded(t *testing.T) {
 		{codex.Name, ".codex/config.toml", "profile = 'p'\n[profiles.p.features]\nhooks = false\n", "features.hooks"},
 		{codex.Name, ".codex/config.toml", "allow_managed_hooks_only = true", "allow_managed_hooks_only"},
 		{codex.Name, ".codex/hooks.json", `{"hooks": {"PreToolUse": [{"hooks": [{"command": "clawguard-hook codex"}]}]}}`, "on each event"},
+		{claudecode.Name, ".claude/settings.json", `{"hooks": {"PreToolUse": [{"hooks": [{"command": "clawguard-hook claude-code"}]}]}}`, "PreSkillShellCommand, SessionStart, DirectoryAdded"},
 		{codex.Name, "clawguard-hook", "#!/bin/sh\n", "the hook let it pass"},
 		{codex.Name, "clawguard-hook", "#!/bin/sh\nexit 1\n", "the hook failed"},
 		{codex.Name, ".clawguard/policy.d/bad.yaml", "rulez: []\n", "a harmless call was denied"},
