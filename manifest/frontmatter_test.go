@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,5 +23,28 @@ func TestARootedPathInFrontmatterHasTwoReadings(t *testing.T) {
 		require.NoError(t, err, text)
 		assert.Equal(t, want.entries, summary(skill), text)
 		assert.Len(t, skill.Warnings, want.warnings, text)
+	}
+}
+
+func TestTheVersionIsKeptAsWritten(t *testing.T) {
+	for fields, want := range map[string]string{
+		"version: 1.2.0":                         "1.2.0",
+		"version: 1.10":                          "1.10",
+		"version: 'v2.0.0-rc.1' # soon":          "v2.0.0-rc.1",
+		"metadata:\n  version: \"1.0\"":          "1.0",
+		"metadata: {author: a, version: 3}":      "3",
+		"metadata: {version: 3}\nversion: 4":     "4",
+		"version: 4\nmetadata: {version: 3}":     "4",
+		"metadata: {version: 3}\nversion: ''":    "3",
+		"description: not: YAML\nversion: 1.2.0": "1.2.0",
+		"version: \"1\\e[2J\"":                   "1 [2J",
+		"version:":                               "",
+		"version: [1, 2]":                        "",
+		"metadata: {other: {version: 3}}":        "",
+		"version: " + strings.Repeat("1", 65):    "",
+	} {
+		skill, err := parse("SKILL.md", []byte("---\n"+fields+"\n---\n"))
+		require.NoError(t, err, fields)
+		assert.Equal(t, want, skill.Version, fields)
 	}
 }

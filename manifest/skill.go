@@ -45,6 +45,9 @@ type Skill struct {
 	ID string
 	// Name, Description and URL come from the frontmatter, each on one line.
 	Name, Description, URL string
+	// Version is the author's own label, such as 1.2.0: the frontmatter's version, or else
+	// its metadata.version. It is no part of a manifest, and the registry has its own numbers.
+	Version string
 	// Declared reports whether the file says what the skill may do.
 	Declared    bool
 	Declaration Declaration

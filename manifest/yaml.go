@@ -88,9 +88,7 @@ func (y *yamlReader) mapping(m *yaml.Node) {
 		case y.form == formCapabilities:
 			y.fail(line, "unknown key %.60q: a [CAPABILITIES] block has allowed_tools, blocked_tools, %s and %s", name, keyMaxCalls, keyConfirm)
 		default:
-			if value.Kind == yaml.ScalarNode && value.Tag != "!!null" {
-				y.describe(name, value.Value)
-			}
+			y.describeNode(name, value)
 			y.unrelated(name, value, 1)
 		}
 	}
@@ -200,7 +198,21 @@ func (y *yamlReader) unrelated(parent string, n *yaml.Node, depth int) {
 	}
 }
 
-// describe keeps the frontmatter's name, description and address.
+// describeNode passes a value to describe if it is text, and so too the fields of metadata.
+func (y *yamlReader) describeNode(name string, value *yaml.Node) {
+	if value.Kind == yaml.ScalarNode && value.Tag != "!!null" {
+		y.describe(name, value.Value)
+	} else if name == "metadata" && value.Kind == yaml.MappingNode {
+		for i := 0; i+1 < len(value.Content); i += 2 {
+			y.describeNode("metadata."+resolve(value.Content[i]).Value, resolve(value.Content[i+1]))
+		}
+	}
+}
+
+// maxVersionSize is the size of the longest text that is taken for a version.
+const maxVersionSize = 64
+
+// describe keeps the frontmatter's name, description, address and version.
 func (y *yamlReader) describe(name, value string) {
 	value = strings.Join(strings.FieldsFunc(value, func(c rune) bool {
 		return unicode.IsSpace(c) || unicode.In(c, unicode.Cc, unicode.Bidi_Control)
@@ -212,6 +224,9 @@ func (y *yamlReader) describe(name, value string) {
 		s.Description = value
 	case name == "url", name == "homepage" && s.URL == "":
 		s.URL = value
+	case len(value) > maxVersionSize:
+	case name == "version" && value != "", name == "metadata.version" && s.Version == "":
+		s.Version = value
 	}
 }
 
