@@ -126,8 +126,7 @@ func (c *Client) publish(ctx context.Context, d *draft) (*Published, error) {
 	if err := c.acceptOwn(ctx, n, d.next, d.newest.Deployment, d.skill.Dir); err != nil {
 		return nil, fmt.Errorf("version %d of %s is published, but this home could not pin it; run the command again: %w", d.next.version, d.name, err)
 	}
-	listing := d.next.list(onchain.Record{Deployment: d.newest.Deployment, Owner: account, Version: d.next.version, Manifest: d.ref})
-	return &Published{Listing: listing, Transactions: sent, Files: len(d.packed.Manifest.Files), Warnings: d.skill.Warnings}, nil
+	return &Published{Listing: d.listing(account), Transactions: sent, Files: len(d.packed.Manifest.Files), Warnings: d.skill.Warnings}, nil
 }
 
 func (c *Client) pack(p Publication) (d *draft, err error) {
@@ -179,6 +178,11 @@ func (d *draft) examine(ctx context.Context, n *view, account common.Address) er
 		d.next.description = last.description // it may have been given by hand
 	}
 	return n.mayPublish(ctx, entry, newest, last, d.packed.Hash, d.Reinstate)
+}
+
+// listing describes the draft once it is published.
+func (d *draft) listing(owner common.Address) Listing {
+	return d.next.list(onchain.Record{Deployment: d.newest.Deployment, Owner: owner, Version: d.next.version, Manifest: d.ref})
 }
 
 func (d *draft) registers() bool { return d.newest.Manifest != d.ref }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math/big"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
@@ -38,16 +39,42 @@ func (api *ethAPI) BlockNumber(ctx context.Context) (hexutil.Uint64, error) {
 
 // SendRawTransaction serves eth_sendRawTransaction.
 func (api *ethAPI) SendRawTransaction(ctx context.Context, raw hexutil.Bytes) (common.Hash, error) {
+	tx, err := decodeTx(raw)
+	if err != nil {
+		return common.Hash{}, err
+	}
+	return withLedger(ctx, api.chain, func(l *ledger) (common.Hash, error) {
+		_, err := l.mine(api.chain.now(), tx)
+		return tx.Hash(), err
+	})
+}
+
+// SendRawTransactions serves eth_sendRawTransactions, which only this chain has. It mines them
+// in order, and saves the index once. One that fails is an error, and no later one is mined.
+func (api *ethAPI) SendRawTransactions(ctx context.Context, raws []hexutil.Bytes) (mined int, err error) {
+	txs := make([]*types.Transaction, len(raws))
+	for i, raw := range raws {
+		if txs[i], err = decodeTx(raw); err != nil {
+			return 0, err
+		}
+		_, _ = types.Sender(types.NewLondonSigner(big.NewInt(ChainID)), txs[i]) // kept in the transaction, so that the lock is held for less
+	}
+	mined, err = withLedger(ctx, api.chain, func(l *ledger) (int, error) { return l.mine(api.chain.now(), txs...) })
+	if err == nil && mined < len(txs) {
+		err = fmt.Errorf("transaction %s was mined but failed, so those after it were not", txs[mined].Hash())
+	}
+	return mined, err
+}
+
+func decodeTx(raw []byte) (*types.Transaction, error) {
 	if len(raw) > maxTxSize {
-		return common.Hash{}, fmt.Errorf("the transaction has %d bytes; the local chain takes at most %d", len(raw), maxTxSize)
+		return nil, fmt.Errorf("the transaction has %d bytes; the local chain takes at most %d", len(raw), maxTxSize)
 	}
 	tx := new(types.Transaction)
 	if err := tx.UnmarshalBinary(raw); err != nil {
-		return common.Hash{}, fmt.Errorf("not a signed transaction: %w", err)
+		return nil, fmt.Errorf("not a signed transaction: %w", err)
 	}
-	return withLedger(ctx, api.chain, func(l *ledger) (common.Hash, error) {
-		return tx.Hash(), l.mine(tx, api.chain.now())
-	})
+	return tx, nil
 }
 
 // GetBlockByNumber serves eth_getBlockByNumber.

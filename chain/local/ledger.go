@@ -124,11 +124,37 @@ func (l *ledger) replay(r record, end mark) error {
 	return nil
 }
 
-// mine durably adds a block that holds the transaction, unless there is one.
-func (l *ledger) mine(tx *types.Transaction, now time.Time) error {
-	if _, known := l.number(txNumbers, tx.Hash()); known {
-		return nil
+// mine durably adds a block for each transaction that has none, and stops after one that fails.
+// It returns how many have not failed.
+func (l *ledger) mine(now time.Time, txs ...*types.Transaction) (passed int, err error) {
+	head := l.at.Head
+	for _, tx := range txs {
+		if _, known := l.number(txNumbers, tx.Hash()); !known {
+			if err := l.append(tx, now); err != nil {
+				return passed, err // the next request indexes those before it
+			}
+			if l.block(l.at.Head).Status != types.ReceiptStatusSuccessful {
+				break
+			}
+		}
+		passed++
 	}
+	if l.at.Head == head {
+		return passed, nil
+	}
+	info, err := l.log.file.Stat()
+	if err == nil {
+		l.at.Seen = stampOf(info)
+		err = l.commit()
+	}
+	if err != nil {
+		return passed, fmt.Errorf("transaction %s was mined but not indexed; sending it again is harmless: %w", txs[0].Hash(), err)
+	}
+	return passed, nil
+}
+
+// append runs a transaction as the next block, and writes that to the log.
+func (l *ledger) append(tx *types.Transaction, now time.Time) error {
 	if l.log.readOnly != nil {
 		return l.log.readOnly
 	}
@@ -141,19 +167,10 @@ func (l *ledger) mine(tx *types.Transaction, now time.Time) error {
 		return err
 	}
 	end, err := l.log.append(l.at.mark(), r)
-	if err != nil {
-		return err
-	}
-	info, err := l.log.file.Stat()
 	if err == nil {
 		l.at.moveTo(end)
-		l.at.Seen = stampOf(info)
-		err = l.commit()
 	}
-	if err != nil {
-		return fmt.Errorf("transaction %s was mined but not indexed; sending it again is harmless: %w", tx.Hash(), err)
-	}
-	return nil
+	return err
 }
 
 func (l *ledger) commit() error {
