@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/clawguard/clawguard/audit"
@@ -24,6 +25,9 @@ const (
 	confirmTimeout = 45 * time.Second
 	shipTimeout    = 5 * time.Minute
 )
+
+// idleAtOnce is how many adopted skills that nobody is using are confirmed together.
+const idleAtOnce = 32
 
 // Job is one refresh of a home.
 type Job struct {
@@ -58,7 +62,7 @@ func (j Job) alone(ctx context.Context, name string, timeout time.Duration, job 
 
 // confirmPins refreshes all that it can, whatever else cannot be read.
 func (j Job) confirmPins(ctx context.Context) error {
-	refs, unlisted := pins(j.Client.Conn)
+	refs, idle, unlisted := pins(j.Client.Conn)
 	home := j.Client.Conn.Settings.Home
 	var verifiers []string
 	place, unloaded := policy.PlaceAt(".", string(home))
@@ -68,6 +72,34 @@ func (j Job) confirmPins(ctx context.Context) error {
 			verifiers = operator.Verifiers()
 		}
 	}
+	if len(refs)+len(idle) == 0 {
+		j.Notef("No published skill is installed or active.")
+	}
+	failures := []error{unlisted, unloaded, j.confirm(ctx, refs, verifiers)}
+	// There may be thousands of these, so what a hook has come to wait for goes ahead of each few.
+	store := j.Client.Conn.Snapshots
+	for few := range slices.Chunk(idle, idleAtOnce) {
+		failures = append(failures, j.confirm(ctx, store.TakeWanted(), verifiers))
+		var old []snapshot.Ref
+		for _, ref := range few {
+			if isFresh(store, ref, verifiers) {
+				j.Confirmed(ref)
+			} else {
+				old = append(old, ref)
+			}
+		}
+		failures = append(failures, j.confirm(ctx, old, verifiers))
+	}
+	return errors.Join(failures...)
+}
+
+// isFresh reports whether a version was confirmed on the local chain as that is now.
+func isFresh(store *snapshot.Store, ref snapshot.Ref, verifiers []string) bool {
+	snap, err := store.Read(ref)
+	return err == nil && snap.Refusal == nil && snap.HasBadges(verifiers) && store.Age(snap.Asked) == 0
+}
+
+func (j Job) confirm(ctx context.Context, refs []snapshot.Ref, verifiers []string) error {
 	failures := make([]error, len(refs))
 	j.Client.RefreshAll(ctx, refs, func(i int, err error) { failures[i] = err }, verifiers...)
 	for i, ref := range refs {
@@ -77,14 +109,12 @@ func (j Job) confirmPins(ctx context.Context) error {
 			j.Confirmed(ref)
 		}
 	}
-	if len(refs) == 0 {
-		j.Notef("No published skill is installed or active.")
-	}
-	return errors.Join(unlisted, unloaded, errors.Join(failures...))
+	return errors.Join(failures...)
 }
 
 // pins lists, once each, those of the installed skills, the active ones, and those that a hook waits for.
-func pins(conn *network.Conn) (refs []snapshot.Ref, _ error) {
+// The adopted skills that nobody is using come apart, as idle.
+func pins(conn *network.Conn) (refs, idle []snapshot.Ref, _ error) {
 	seen := map[snapshot.Ref]bool{}
 	add := func(ref snapshot.Ref) {
 		if !ref.Hash.IsZero() && !seen[ref] {
@@ -102,9 +132,13 @@ func pins(conn *network.Conn) (refs []snapshot.Ref, _ error) {
 	}
 	installs, err := conn.Snapshots.Installs()
 	for _, install := range snapshot.OnDisk(installs) {
-		add(snapshot.Ref{Name: install.Name, Hash: install.Hash})
+		if ref := (snapshot.Ref{Name: install.Name, Hash: install.Hash}); !snapshot.IsAdopted(ref.Name) {
+			add(ref)
+		} else if !seen[ref] {
+			seen[ref], idle = true, append(idle, ref)
+		}
 	}
-	return refs, errors.Join(unread, err)
+	return refs, idle, errors.Join(unread, err)
 }
 
 func (j Job) shipAndClean(ctx context.Context) error {
