@@ -55,7 +55,7 @@ func manySkills(r *report, at site) error {
 			t.run("echo More. >> sources/skill7/SKILL.md && clawguard publish sources/skill7")
 			t.time(&c[3], "clawguard update skill7", "+More.", 1)
 			t.time(&c[4], "clawguard update", " of skill", few)
-			t.time(&c[6], "clawguard list", " ACTIVE ", few)
+			t.time(&c[6], "clawguard list", " pinned ", few)
 		}
 	}
 	if t.err != nil {

@@ -113,7 +113,11 @@ func (e *versionError) Unwrap() error { return e.Err }
 // fetchError says what a failure to fetch a version's manifest or archive means.
 func fetchError(err error, what string, listing Listing) error {
 	what = fmt.Sprintf("the %s of %s@%d", what, listing.Name, listing.Version)
-	switch {
+	switch adopted := snapshot.IsAdopted(listing.Name); {
+	case adopted && errors.Is(err, storage.ErrTampered):
+		return snapshot.Refuse(ErrTampered, "%s is damaged: %s; %s", what, err, snapshot.AdoptAgain(listing.Name))
+	case adopted && errors.Is(err, storage.ErrNotFound):
+		return fmt.Errorf("%w: %w; %s", snapshot.Refuse(ErrNotFound, "%s is missing", what), err, snapshot.AdoptAgain(listing.Name))
 	case errors.Is(err, storage.ErrTampered):
 		return snapshot.Refuse(ErrTampered, "%s was tampered with: %s; publishing it again restores it", what, err)
 	case errors.Is(err, storage.ErrNotFound):

@@ -13,6 +13,7 @@ import (
 	"github.com/clawguard/clawguard/internal/auditview"
 	"github.com/clawguard/clawguard/internal/drill/scenario"
 	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/packs"
 	"github.com/clawguard/clawguard/internal/session"
@@ -39,6 +40,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 			}
 			return names(cmd, args, typed)
 		}, nothing),
+		"adopt":           orFolders(a.fromHome(foundIDs)),
 		"setup":           first(oneOf(all.Names()...), nothing),
 		"policy init":     first(oneOf(namesOf(packs.All(), func(p packs.Pack) string { return p.Name })...), nothing),
 		"session release": first(a.fromHome(activeIDs), nothing), "mcp accept": first(a.fromHome(pinnedServers), nothing), "drill": scenarios,
@@ -46,7 +48,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 	}
 	// A flag is found by its command and name, else by its name, else by the word that its help gives its value.
 	byFlag := map[string]cobra.CompletionFunc{
-		"suggest --skill": ids, "audit list --skill": ids, "audit export --skill": ids, "drill --print": scenarios,
+		"--except": a.fromHome(foundIDs), "suggest --skill": ids, "audit list --skill": ids, "audit export --skill": ids, "drill --print": scenarios,
 		"--skill": skills, "--network": a.fromHome(func(s *config.Settings) []string { return s.Networks }),
 		"--session": a.fromHome(sessionIDs), "--source": oneOf(policy.Sources...), "--reason": oneOf(auditview.Reasons...),
 		"--mode": oneOf(policy.Strict, policy.Permissive, policy.Audit, policy.Debug), "--as": oneOf(suggest.Policy, suggest.Declaration),
@@ -152,7 +154,25 @@ func namesOf[T any](items []T, name func(T) string) (names []string) {
 
 // knownNames lists the skills that the home has published, installed or used, as briefly as each can be named.
 func knownNames(settings *config.Settings) []string {
-	return namesOf(snapshot.NewStore(settings).Names(), func(name string) string { return shortName(settings, name) })
+	names, withID := snapshot.NewStore(settings).Names(), map[string]int{}
+	for _, name := range names {
+		withID[snapshot.Ref{Name: name}.SkillID()]++
+	}
+	return namesOf(names, func(name string) string {
+		if id := (snapshot.Ref{Name: name}).SkillID(); snapshot.IsAdopted(name) && withID[id] == 1 {
+			return id
+		}
+		return shortName(settings, name)
+	})
+}
+
+// foundIDs names the skills and plugins that a host would load here.
+func foundIDs(settings *config.Settings) []string {
+	found, err := connection{settings: settings}.search()
+	if err != nil {
+		return nil
+	}
+	return namesOf(found.Items, install.IDOf)
 }
 
 func knownIDs(settings *config.Settings) []string {

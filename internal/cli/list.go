@@ -17,33 +17,47 @@ func (a *app) list() *cobra.Command {
 	var published bool
 	cmd := &cobra.Command{
 		Use:   "list [QUERY]",
-		Short: "List installed or published skills, with versions and badges",
-		Long: `List the skills that this home has installed. With --published, a QUERY, or
-nothing installed, list the published ones whose name or description holds QUERY.
-A name is listed only with the entry that its ENS records point at.`,
+		Short: "List the skills and plugins on this machine, or published ones",
+		Long: `List every skill and plugin that a host would load here, and what this home has
+installed, with its state, its source and what it may do. With --published, a
+QUERY, or no skill at all, list the published ones whose name or description holds
+QUERY. A name is listed only with the entry that its ENS records point at.`,
 		Example:    "  clawguard list\n  clawguard list --published\n  clawguard list defi",
 		Args:       arguments(0, 1),
 		SuggestFor: []string{"search"},
-		RunE: a.online(func(ctx context.Context, s connection, args []string) (err error) {
+		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
 			a.ifSlow("%s: reading the registry", s.network)
-			var items []*install.Item
-			if !published && len(args) == 0 {
-				items, err = install.Installed(ctx, s.Client)
+			if published || len(args) > 0 {
+				return a.listPublished(ctx, s, strings.Join(args, ""))
 			}
-			title := "Installed"
-			if len(items) == 0 && err == nil {
-				title = "Published"
-				if items, err = install.Published(ctx, s.Client, strings.Join(args, "")); err == nil && len(items) == 0 {
-					a.notef("Found no published skill on network %s.", s.network)
-				}
+			collectSeldom()
+			found, err := s.search()
+			if err != nil {
+				return err
 			}
-			a.noteNoBadges(install.AddBadges(ctx, s.Client, items))
-			a.printItems(title, items, s)
-			return err
+			if list := a.onMachine(ctx, s, found); len(list) > 0 {
+				a.printMachine(list, s)
+				return nil
+			}
+			a.notef("Found no skill or plugin that a host would load here.")
+			if err := a.listPublished(ctx, s, ""); err != nil {
+				a.notef("note: published skills are not shown: %s", err)
+			}
+			return nil
 		}),
 	}
-	cmd.Flags().BoolVar(&published, "published", false, "list what is published, not what is installed")
+	cmd.Flags().BoolVar(&published, "published", false, "list what is published, not what is on this machine")
 	return cmd
+}
+
+func (a *app) listPublished(ctx context.Context, s connection, query string) error {
+	items, err := install.Published(ctx, s.Client, query)
+	if err == nil && len(items) == 0 {
+		a.notef("Found no published skill on network %s.", s.network)
+	}
+	a.noteNoBadges(install.AddBadges(ctx, s.Client, items))
+	a.printItems(items, s)
+	return err
 }
 
 // noteNoBadges lets a command go on without them, as some endpoints will not search their logs.
@@ -53,21 +67,21 @@ func (a *app) noteNoBadges(err error) {
 	}
 }
 
-func (a *app) printItems(title string, items []*install.Item, s connection) {
+func (a *app) printItems(items []*install.Item, s connection) {
 	if a.json || len(items) == 0 {
 		for _, item := range items {
 			a.object(item, s.onNetwork())
 		}
 		return
 	}
-	a.linef("%s skills, on network %s", title, s.network)
+	a.linef("Published skills, on network %s", s.network)
 	rows := [][]string{{"NAME", "VERSION", "STATUS", "DETAILS"}}
 	for _, item := range items {
 		version, installed, waiting := "-", "", ""
 		if item.Version != 0 {
 			version = fmt.Sprint(item.Version)
 		}
-		if item.Folder == "" && item.Installed != 0 {
+		if item.Installed != 0 {
 			installed = fmt.Sprintf("version %d is installed", item.Installed)
 		}
 		if item.Waiting != nil {
@@ -78,7 +92,7 @@ func (a *app) printItems(title string, items []*install.Item, s connection) {
 		if words := strings.Join(strings.Fields(item.Description), " "); words != "" {
 			about = strconv.Quote(clipped(words, 80))
 		}
-		details := slices.DeleteFunc([]string{item.Problem, installed, waiting, badgeText(item.Badges), cmp.Or(item.Folder, about)}, func(text string) bool { return text == "" })
+		details := slices.DeleteFunc([]string{item.Problem, installed, waiting, badgeText(item.Badges), about}, func(text string) bool { return text == "" })
 		rows = append(rows, []string{item.Name, version, item.Status, cmp.Or(strings.Join(details, "; "), "-")})
 	}
 	a.columns(rows)

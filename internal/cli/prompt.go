@@ -89,12 +89,17 @@ func (a *app) confirm(ctx context.Context, question string) bool {
 		a.notef("%s There is no terminal to ask in, so the answer is no.", question)
 		return false
 	}
+	return slices.Contains([]string{"y", "yes"}, a.ask(ctx, question+" [y/N]"))
+}
+
+// ask returns the line that is typed in the terminal, in lower case. It is empty if there is no answer.
+func (a *app) ask(ctx context.Context, question string) string {
 	a.endWait()
-	fmt.Fprintf(a.err, "%s [y/N] ", visible(question))
-	answer, _ := untilCancelled(ctx, func() (string, error) { return bufio.NewReader(os.Stdin).ReadString('\n') }) // no answer is no
+	fmt.Fprintf(a.err, "%s ", visible(question))
+	answer, _ := untilCancelled(ctx, func() (string, error) { return bufio.NewReader(os.Stdin).ReadString('\n') })
 	if ctx.Err() != nil {
 		fmt.Fprintln(a.err)
-		return false
+		return ""
 	}
-	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
+	return strings.ToLower(strings.TrimSpace(answer))
 }

@@ -12,8 +12,10 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/doctor"
 	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/setup"
+	"github.com/clawguard/clawguard/registry"
 )
 
 // setupFlags are those of setup. offer says that the mode was not given.
@@ -29,6 +31,7 @@ func (a *app) setup() *cobra.Command {
 settings are kept, the file is backed up first, and a second run changes nothing.
 Every skill is then held to the project, and its code runs in the sandbox. Where
 there can be no sandbox, you are asked before a skill's code first runs.
+It ends with a summary of your skills and, in a terminal, offers to adopt them.
 The exit status is 1 if the canary shows that the host is not guarded.`,
 		Example:   "  clawguard setup claude-code\n  clawguard setup openclaw --audit\n  clawguard setup codex --remove",
 		Args:      arguments(1, 1),
@@ -85,7 +88,37 @@ func (a *app) setUp(ctx context.Context, name string, flags setupFlags) error {
 	if len(checks) == 0 {
 		return fmt.Errorf("the settings of %s no longer name the hook; close %[1]s, and run this again", name)
 	}
-	return a.printChecks(checks)
+	result := a.printChecks(checks)
+	if !a.json {
+		a.offerAdoption(ctx, settings)
+	}
+	return result
+}
+
+// offerAdoption sums up the skills here and, in a terminal, goes on as adopt does. The host is guarded whatever comes of that.
+func (a *app) offerAdoption(ctx context.Context, settings *config.Settings) {
+	client := registry.New(settings)
+	defer client.Close()
+	s := connection{client, client.Conn, settings, settings.Network.Name}
+	found, err := s.search()
+	if err != nil {
+		a.errorf(err)
+		return
+	}
+	list := a.onMachine(ctx, s, found)
+	if len(list) == 0 {
+		return
+	}
+	a.linef("")
+	a.linef("%s `clawguard list` shows them.", tallyOf(list))
+	switch advice := adviceOn(list); {
+	case advice == "":
+	case isTerminal(os.Stdin):
+		a.linef("Adopting pins their files, so that a change stops them, and grants what they need:")
+		a.adoptItems(ctx, s, install.Adoptable(client, found), adoptFlags{all: true, offered: true})
+	default:
+		a.linef("%s", advice)
+	}
 }
 
 func (a *app) printChanges(name string, changes []string, dryRun bool) {

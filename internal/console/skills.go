@@ -95,5 +95,12 @@ func (c *console) diff(r *http.Request) (any, error) {
 	if err := cmp.Or(badFrom, badTo); err != nil {
 		return nil, err
 	}
-	return compare.Diff(r.Context(), c.registry(), from.String(), to.String())
+	difference, err := compare.Diff(r.Context(), c.registry(), from.String(), to.String())
+	if err == nil && snapshot.IsAdopted(from.Name) { // its files are private, and may hold secrets
+		for i := range difference.Files {
+			file := &difference.Files[i]
+			file.Patch, file.Notes = "", []string{"the text of an adopted skill is shown only by `clawguard diff`"}
+		}
+	}
+	return difference, err
 }

@@ -106,6 +106,16 @@ func (f *Found) Under(dir string) []*Item {
 	return inOrder(w.items)
 }
 
+// IsLeftOver reports whether a folder is in one that a host no longer loads, such as a plugin's last version.
+func (f *Found) IsLeftOver(dir string) bool {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, installed := f.plugins[dir]; installed || f.unloaded[dir] {
+			return !installed
+		}
+	}
+	return false
+}
+
 func inOrder(items []*Item) []*Item {
 	key := func(item *Item) string { return strings.ReplaceAll(item.Dir, string(filepath.Separator), "\x00") }
 	return slices.SortedFunc(slices.Values(items), func(a, b *Item) int { return strings.Compare(key(a), key(b)) })

@@ -104,6 +104,7 @@ func run(ctx context.Context, opts config.Options, machine func(context.Context,
 		[]probe{single(ctx, "home", e.checkHome), single(ctx, "policy", e.checkPolicy)},
 		e.networkProbes(requests),
 		[]probe{{"hosts", func() []Check { return machine(ctx, settings) }}},
+		[]probe{{"skills", func() []Check { return checkSkills(requests, settings) }}},
 	)...)...)
 	if patience.Err() == nil { // closing would wait for a check that hangs
 		e.Close()

@@ -3,10 +3,13 @@ package install
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/clawguard/clawguard/internal/compare"
 	"github.com/clawguard/clawguard/internal/discover"
@@ -34,6 +37,8 @@ type Adoption struct {
 	Version      uint32       `json:"version"`
 	ManifestHash storage.Hash `json:"manifestHash"`
 	Grants       []string     `json:"grants"`
+	// Reach says what those allow, in phrases that finish "It may …".
+	Reach []string `json:"reach"`
 	// Requested says that the grants are the author's own declaration, and no draft.
 	Requested bool `json:"requested"`
 	// Risks say why it deserves a second look.
@@ -45,8 +50,15 @@ type Adoption struct {
 	// Report is on its code. It is nil if it is pinned already.
 	Report *verify.Report `json:"-"`
 
-	// packed is nil if it is pinned already.
-	packed *manifest.Package
+	// Content is the same for the copies of one skill. It is zero if it is pinned already.
+	Content storage.Hash `json:"-"`
+
+	// packed and read are nil if it is pinned already, and listing is nil until it is.
+	packed  *manifest.Package
+	read    *manifest.Skill
+	listing *registry.Listing
+	// original is the first of the copies that are adopted together.
+	original *Adoption
 }
 
 // Propose reads the skill in a folder, and changes nothing. It is safe for concurrent use.
@@ -65,7 +77,7 @@ func ProposeFound(ctx context.Context, c *registry.Client, item *discover.Item) 
 
 // propose names a new skill after its lineage or, if that is empty, its folder.
 func propose(ctx context.Context, c *registry.Client, dir string, origin manifest.Origin, lineage string) (*Adoption, error) {
-	read, err := readToAdopt(dir, origin)
+	read, unreadable, err := readToAdopt(dir, origin)
 	if err != nil {
 		return nil, err
 	}
@@ -77,11 +89,16 @@ func propose(ctx context.Context, c *registry.Client, dir string, origin manifes
 	}
 	a := &Adoption{SkillID: read.ID, Folder: read.Dir, Origin: origin, Risks: []string{}}
 	resolver := skills.NewResolver(skills.Config{Settings: c.Conn.Settings})
-	switch known, err := resolver.Recognise(read.Dir, read.ID, filepath.Base(dir), cmp.Or(snapshot.Ref{Name: was.Name}.SkillID(), read.ID)); {
-	case err != nil:
-		return nil, err
+	known, err := resolver.Recognise(read.Dir, read.ID, filepath.Base(dir), cmp.Or(snapshot.Ref{Name: was.Name}.SkillID(), read.ID))
+	if err != nil && !hasDamagedManifest(c, was) {
+		return nil, fmt.Errorf("%s: %w", a.Folder, err)
+	}
+	switch {
 	case known.Name != "" && (was.Name == "" || was.Hash == known.Hash || snapshot.IsAdopted(was.Name)):
-		return a, a.takePin(ctx, c, known)
+		if err := a.takePin(ctx, c, known); !isLost(known, err) {
+			return a, err
+		}
+		a.Name, read.ID = known.Name, known.SkillID()
 	case snapshot.IsAdopted(was.Name):
 		a.Name, read.ID = was.Name, snapshot.Ref{Name: was.Name}.SkillID()
 	case was.Name != "":
@@ -89,33 +106,68 @@ func propose(ctx context.Context, c *registry.Client, dir string, origin manifes
 	default:
 		a.Name = snapshot.AdoptedName(read.ID, cmp.Or(lineage, read.Dir))
 	}
-	return a, a.draft(ctx, c, read, was)
+	err = a.draft(ctx, c, read, was)
+	if refused, ok := errors.AsType[declarationError](err); ok && read.Declared {
+		unreadable, read.Declared, read.Declaration = refused.error, false, manifest.Declaration{}
+		err = a.draft(ctx, c, read, was)
+	}
+	if unreadable != nil {
+		a.Risks = append(a.Risks, "what it declares, blocks included, is set aside, since it cannot be used: "+strings.TrimPrefix(unreadable.Error(), read.Dir+string(filepath.Separator)))
+	}
+	return a, err
 }
 
-// readToAdopt gives the skill a valid id, whatever its author called it.
-func readToAdopt(dir string, origin manifest.Origin) (read *manifest.Skill, err error) {
-	if origin.Plugin != "" {
-		read = &manifest.Skill{ID: origin.Plugin, File: filepath.Join(dir, "SKILL.md")}
-		read.Dir, err = skills.RealPath(dir)
-	} else {
-		read, err = manifest.Read(dir, "")
+// declarationError is a declaration that no guard could enforce.
+type declarationError struct{ error }
+
+// readToAdopt gives the skill a valid id, whatever its author called it. A plugin needs no SKILL.md,
+// and one that cannot be understood is taken to declare nothing: unreadable then says why.
+func readToAdopt(dir string, origin manifest.Origin) (read *manifest.Skill, unreadable, err error) {
+	if read, unreadable = manifest.Read(dir, ""); unreadable != nil {
+		if errors.Is(unreadable, fs.ErrNotExist) && origin.Plugin != "" {
+			unreadable = nil
+		} else if problem, ok := errors.AsType[*manifest.Problem](unreadable); !ok || problem.Line == 0 { // the fault is not in its text
+			return nil, nil, unreadable
+		}
+		read = &manifest.Skill{File: filepath.Join(dir, "SKILL.md")}
+		if read.Dir, err = skills.RealPath(dir); err != nil {
+			return nil, nil, err
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	read.ID = snapshot.IDFor(read.ID)
-	return read, nil
+	read.ID = snapshot.IDFor(cmp.Or(origin.Plugin, read.ID, filepath.Base(read.Dir)))
+	return read, unreadable, nil
 }
 
-// takePin describes a folder that holds the files of a known version. It refuses a revoked one.
+// hasDamagedManifest reports whether the home's copy of an adopted folder's manifest cannot be read.
+func hasDamagedManifest(c *registry.Client, was snapshot.Install) bool {
+	_, err := c.Conn.Snapshots.Manifest(was.Hash)
+	return snapshot.IsAdopted(was.Name) && errors.Is(err, snapshot.ErrTampered)
+}
+
+// isLost reports whether an error says that the home has lost some of an adopted skill, which adopting it again restores.
+func isLost(ref snapshot.Ref, err error) bool {
+	return snapshot.IsAdopted(ref.Name) && (errors.Is(err, snapshot.ErrNotFound) || errors.Is(err, snapshot.ErrTampered))
+}
+
+// takePin describes a folder that holds the files of a known version. It refuses a revoked one,
+// and an adopted one that storage no longer has.
 func (a *Adoption) takePin(ctx context.Context, c *registry.Client, known snapshot.Ref) error {
 	skill, err := c.Resolve(ctx, known)
+	if err == nil && snapshot.IsAdopted(known.Name) {
+		listing, store := skill.Listing(), c.For(known.Name).Conn.Storage()
+		for _, ref := range []storage.Ref{{Root: listing.StorageKey, SHA256: listing.ManifestHash, Size: listing.ManifestSize}, skill.Manifest().Archive} {
+			if _, lost := storage.Fetch(ctx, store, ref); lost != nil {
+				err = snapshot.Refuse(snapshot.ErrNotFound, "%s", lost)
+			}
+		}
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", a.Folder, err)
 	}
 	m := skill.Manifest()
 	a.SkillID, a.Name, a.Version, a.ManifestHash = m.SkillID, known.Name, skill.Listing().Version, known.Hash
 	a.Origin, a.Grants, a.Pinned = *cmp.Or(m.Origin, &a.Origin), m.AllowedTools, true
+	a.Reach, a.listing = reachOf(entriesOf(&m.Declaration)), new(skill.Listing())
 	return nil
 }
 
@@ -129,6 +181,11 @@ func (a *Adoption) draft(ctx context.Context, c *registry.Client, read *manifest
 	next := &registry.Report{}
 	a.packed, err = read.PackCopy(a.Origin, func(files []manifest.Content) (declaration *manifest.Declaration, err error) {
 		next.Files = files
+		if read.Declared {
+			if err := policy.Validate(read.ID, &read.Declaration); err != nil {
+				return nil, declarationError{err}
+			}
+		}
 		if declaration, a.Report, err = verify.Request(read, files); err == nil {
 			err = policy.Validate(read.ID, declaration)
 		}
@@ -142,6 +199,8 @@ func (a *Adoption) draft(ctx context.Context, c *registry.Client, read *manifest
 	}
 	next.Manifest = a.packed.Manifest
 	a.SkillID, a.ManifestHash, a.Grants, a.Risks = read.ID, a.packed.Hash, next.Manifest.AllowedTools, risksIn(a.Report)
+	a.read, a.Reach = read, reachOf(entriesOf(&next.Manifest.Declaration))
+	a.Content = sha256.Sum256(append([]byte(read.ID), next.Manifest.Archive.SHA256[:]...))
 	a.Requested = read.Declared && !read.OnlyPreapproves() && slices.Equal(a.Grants, read.Declaration.AllowedTools)
 	if old != nil {
 		a.Difference = compare.Versions(old, next)
@@ -179,71 +238,4 @@ func risksIn(report *verify.Report) []string {
 		risks = append(risks, report.Hidden[0].File+" has characters that a reader cannot see")
 	}
 	return risks
-}
-
-// Adopt pins what a person has agreed to, and writes nothing in the folders. It tells done of each,
-// in order. One that fails does not stop the others.
-func Adopt(ctx context.Context, c *registry.Client, adoptions []*Adoption, done func(*Adoption, error)) error {
-	unlock, err := lockInstalls(ctx, c)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	var refs []snapshot.Ref
-	first := map[copyKey]*Adoption{}
-	for _, a := range adoptions {
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		a.joinCopy(first)
-		record, err := a.anchor(ctx, c)
-		if err == nil && snapshot.IsAdopted(record.Name) {
-			err = c.Conn.Snapshots.WriteInstall(record)
-			refs = append(refs, snapshot.Ref{Name: record.Name, Hash: record.Hash})
-		}
-		done(a, err)
-	}
-	// Confirmed now, so that no agent's first call waits for that.
-	if err := refreshEach(ctx, c, refs); !errors.Is(err, snapshot.ErrRevoked) {
-		return err
-	}
-	return nil
-}
-
-// copyKey is the same for the copies of one skill.
-type copyKey struct {
-	id      string
-	archive storage.Hash
-}
-
-// joinCopy gives a skill the pin of the first with the same files, so that revoking one revokes both.
-func (a *Adoption) joinCopy(first map[copyKey]*Adoption) {
-	if a.packed == nil {
-		return
-	}
-	key := copyKey{a.SkillID, a.packed.Manifest.Archive.SHA256}
-	if first[key] == nil {
-		first[key] = a
-	}
-	a.Name, a.ManifestHash, a.packed = first[key].Name, first[key].ManifestHash, first[key].packed
-}
-
-// anchor publishes the manifest, unless that has been done, and returns the record for its folder.
-func (a *Adoption) anchor(ctx context.Context, c *registry.Client) (snapshot.Install, error) {
-	var listing registry.Listing
-	if a.packed == nil {
-		skill, err := c.Resolve(ctx, snapshot.Ref{Name: a.Name, Hash: a.ManifestHash})
-		if err != nil {
-			return snapshot.Install{}, err
-		}
-		listing = skill.Listing()
-	} else {
-		published, err := c.Adopt(ctx, a.Name, a.packed)
-		if err != nil {
-			return snapshot.Install{}, fmt.Errorf("%s: %w", a.Folder, err)
-		}
-		listing = published.Listing
-	}
-	a.Version = listing.Version
-	return (&placement{Report: &registry.Report{Listing: listing}, dir: a.Folder}).record(), nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/clawguard/clawguard/ens"
 	"github.com/clawguard/clawguard/internal/network"
@@ -31,6 +32,9 @@ type Item struct {
 	// Installed is the version that this home has pinned by installing it.
 	Installed uint32 `json:"installed,omitempty"`
 	Problem   string `json:"problem,omitempty"`
+
+	// edit says how the folder differs from its version, if it does.
+	edit string
 }
 
 // Installed lists this home's installed skills, by name. If the network cannot
@@ -42,27 +46,44 @@ func Installed(ctx context.Context, c *registry.Client) (items []*Item, _ error)
 	}
 	installs = present(installs)
 	slices.SortStableFunc(installs, func(a, b snapshot.Install) int { return strings.Compare(a.Name, b.Name) })
+	return confirm(ctx, c, installs)
+}
+
+// confirm holds each install against its folder and the network. That of a copy has only a name, a folder and a hash.
+func confirm(ctx context.Context, c *registry.Client, installs []snapshot.Install) (items []*Item, _ error) {
 	var refs []snapshot.Ref
 	var places []int
 	for i, in := range installs {
-		status := StatusLinked
-		if !in.Linked {
-			status, places, refs = StatusUnconfirmed, append(places, i), append(refs, snapshot.Ref{Name: in.Name, Version: in.Version})
+		item := &Item{Listing: registry.Listing{Name: in.Name, Version: in.Version, Status: StatusLinked, Entry: in.Entry, ManifestHash: in.Hash}, Folder: in.Dir, Installed: in.Version}
+		items = append(items, item)
+		if in.Linked {
+			continue
 		}
-		items = append(items, &Item{Listing: registry.Listing{Name: in.Name, Version: in.Version, Status: status, Entry: in.Entry, ManifestHash: in.Hash}, Folder: in.Dir, Installed: in.Version})
+		ref := snapshot.Ref{Name: in.Name, Version: in.Version}
+		if in.Version == 0 {
+			ref.Hash = in.Hash
+		}
+		item.Status, places, refs = StatusUnconfirmed, append(places, i), append(refs, ref)
 	}
-	return items, c.Lookup(ctx, refs, func(i int, listing registry.Listing, err error) {
+	var comparing sync.WaitGroup
+	comparing.Go(func() { inParallel(places, func(i int) { items[i].edit = editIn(c, installs[i]) }) })
+	err := c.Lookup(ctx, refs, func(i int, listing registry.Listing, err error) {
 		switch item, in := items[places[i]], installs[places[i]]; {
 		case err != nil:
 			item.Problem = err.Error()
-		case listing.Deployment != in.Deployment:
+		case in.Version != 0 && listing.Deployment != in.Deployment:
 			item.Problem = "it was installed from another registry"
-		case listing.Entry != in.Entry:
+		case in.Version != 0 && listing.Entry != in.Entry:
 			item.Problem = "the name now points at another publisher, " + lowerHex(listing.Publisher)
 		default:
-			item.Listing, item.Problem = listing, editIn(c, in)
+			item.Listing = listing
 		}
 	})
+	comparing.Wait()
+	for _, item := range items {
+		item.Problem = cmp.Or(item.Problem, item.edit)
+	}
+	return items, err
 }
 
 // editIn says how an installed folder differs from its version, if it does.
@@ -76,7 +97,7 @@ func editIn(c *registry.Client, in snapshot.Install) string {
 		return fmt.Sprintf("the folder cannot be checked for edits (%s)", err)
 	}
 	if edits := withoutClutter(changes); len(edits) > 0 {
-		return fmt.Sprintf("the folder has been edited (%.200q is %s; `clawguard verify` on it shows more)", edits[0].Path, edits[0].Kind)
+		return fmt.Sprintf("the folder has been edited (%.200q is %s; `clawguard diff` on it shows more)", edits[0].Path, edits[0].Kind)
 	}
 	return ""
 }

@@ -138,6 +138,9 @@ func (c *Conn) Exists() (bool, error) {
 
 // NotPublished is the refusal for a name that the network does not have.
 func (c *Conn) NotPublished(name string) error {
+	if snapshot.IsAdopted(name) {
+		return snapshot.Refuse(snapshot.ErrNotFound, "this home's local network has no %s; if you adopted it here, %s", name, snapshot.AdoptAgain(name))
+	}
 	return snapshot.Refuse(snapshot.ErrNotFound, "%s is not published on network %s; check the name and the network, or publish it with `clawguard publish DIR`",
 		name, c.Settings.Network.Name)
 }

@@ -27,6 +27,11 @@ func AdoptedName(id, place string) string {
 	return fmt.Sprintf("%s.%x%s", id, key[:4], adoptedParent)
 }
 
+// AdoptAgain is the remedy for whatever the home has lost of an adopted skill.
+func AdoptAgain(name string) string {
+	return "`clawguard adopt " + Ref{Name: name}.SkillID() + "` pins it again from its folder"
+}
+
 // IDFor returns a valid id for a skill's name, which a stranger may have spelt in any way.
 func IDFor(name string) string {
 	if id := strings.ToLower(name); manifest.ValidLabel(id) {

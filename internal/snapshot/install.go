@@ -96,7 +96,7 @@ func (s *Store) readInstalls(index string) (installs []Install, err error) {
 
 func readInstallFile(path string) (install Install, _ error) {
 	err := durable.ReadJSON(path, installFormat, &install)
-	return install, durable.IfDamaged(err, "delete it, and install the skill again with `clawguard add`")
+	return install, durable.IfDamaged(err, "delete it, and install the skill again with `clawguard add`, or `clawguard adopt` it")
 }
 
 func (s *Store) readInstall(key string) (install Install, found bool, err error) {

@@ -1,0 +1,66 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/clawguard/clawguard/internal/discover"
+	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/registry"
+)
+
+// Adoptable returns what `adopt` takes when nothing is named. That leaves out the skills
+// that ship with a host, those that the user is writing, and those from a registry.
+func Adoptable(c *registry.Client, found *discover.Found) []*discover.Item {
+	return slices.DeleteFunc(slices.Clone(found.Items), func(item *discover.Item) bool {
+		was, recorded, _ := c.Conn.Snapshots.InstalledAt(item.Dir) // [Propose] reports a damaged record
+		return item.Bundled || recorded && !snapshot.IsAdopted(was.Name)
+	})
+}
+
+// Named returns the skills and plugins that a word means: those in the folder of that name, or else those with that id.
+func Named(c *registry.Client, found *discover.Found, word string) ([]*discover.Item, error) {
+	var items []*discover.Item
+	info, err := os.Stat(word)
+	if err == nil && info.IsDir() {
+		items = found.Under(word)
+	}
+	switch {
+	case items != nil:
+		return items, nil
+	case errors.Is(err, os.ErrNotExist) && snapshot.IsFolder(word):
+		return nil, fmt.Errorf("there is no folder %s; `clawguard list` shows your skills", word)
+	case snapshot.IsFolder(word):
+		return nil, fmt.Errorf("%s is no folder that holds a SKILL.md or a plugin; `clawguard list` shows your skills", word)
+	}
+	for _, item := range found.Items {
+		if filepath.Base(item.Dir) == word || IDOf(item) == word || item.Plugin != nil && IDOf(item.Plugin) == word {
+			items = append(items, item)
+		}
+	}
+	if items != nil {
+		return items, nil
+	}
+	installs, err := c.Conn.Snapshots.Installed(word)
+	for _, in := range snapshot.OnDisk(installs) { // in another project
+		items = append(items, found.Under(in.Dir)...)
+	}
+	if err == nil && items == nil {
+		err = fmt.Errorf("no skill or plugin here is called %.80q; `clawguard list` shows them, and a folder may be anywhere", word)
+	}
+	return items, err
+}
+
+// IDOf returns the id under which an item would be adopted.
+func IDOf(item *discover.Item) string {
+	if item.IsPlugin() {
+		return snapshot.IDFor(item.Origin.Plugin)
+	} else if read, err := manifest.Read(item.Dir, ""); err == nil {
+		return snapshot.IDFor(read.ID)
+	}
+	return snapshot.IDFor(filepath.Base(item.Dir))
+}

@@ -1,0 +1,241 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/clawguard/clawguard/internal/discover"
+	"github.com/clawguard/clawguard/internal/grants"
+	"github.com/clawguard/clawguard/internal/policy/reach"
+	skills "github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/registry"
+)
+
+// State says in one word whether a skill's files are those that the user has agreed to.
+type State string
+
+// The states.
+const (
+	Unpinned State = "unpinned"
+	Pinned   State = "pinned"
+	Changed  State = "changed"
+	Revoked  State = "revoked"
+	Linked   State = "linked"
+)
+
+// States are in the order in which they are summed up.
+var States = []State{Pinned, Unpinned, Changed, Revoked, Linked}
+
+// Present is a skill or a plugin on this machine.
+type Present struct {
+	SkillID string `json:"skillId"`
+	Folder  string `json:"folder"`
+	// SkillVersion is what its frontmatter says.
+	SkillVersion string `json:"skillVersion,omitempty"`
+	// Source is empty if it is not known.
+	Source   string `json:"source"`
+	Upstream string `json:"upstream,omitempty"`
+	State    State  `json:"state"`
+	// IsPlugin marks a whole plugin, and InPlugin is the folder of the one that holds a skill.
+	IsPlugin bool   `json:"isPlugin,omitempty"`
+	InPlugin string `json:"inPlugin,omitempty"`
+	// Hosts are those that would load it in this workspace.
+	Hosts   []string `json:"hosts"`
+	Bundled bool     `json:"bundled,omitempty"`
+	// Reach says what it may do, and Requests what else it asks for, in phrases that finish "It may …".
+	Reach    []string `json:"reach"`
+	Requests []string `json:"requests,omitempty"`
+	Problem  string   `json:"problem,omitempty"`
+	// Item is nil unless it is pinned or linked.
+	*Item
+
+	found  *discover.Item
+	record snapshot.Install
+}
+
+// OnMachine lists all that was found, and what this home has installed elsewhere, in order of folder.
+// It reads no code. The error says what could not be asked or read, and leaves the list as full as it can be.
+func OnMachine(ctx context.Context, c *registry.Client, found *discover.Found) ([]*Present, error) {
+	installs, unread := c.Conn.Snapshots.Installs()
+	var list []*Present
+	byFolder := map[string]*Present{}
+	add := func(item *discover.Item) {
+		if byFolder[item.Dir] == nil {
+			byFolder[item.Dir] = &Present{Folder: item.Dir, Source: item.Origin.Source, Upstream: item.Upstream, State: Unpinned,
+				IsPlugin: item.IsPlugin(), Hosts: append([]string{}, item.Hosts...), Bundled: item.Bundled, found: item}
+			list = append(list, byFolder[item.Dir])
+		}
+	}
+	for _, item := range found.Items {
+		add(item)
+	}
+	for _, in := range present(installs) {
+		if !found.IsLeftOver(in.Dir) {
+			add(&discover.Item{Dir: in.Dir, Lineage: in.Dir})
+		}
+	}
+
+	resolver := skills.NewResolver(skills.Config{Settings: c.Conn.Settings})
+	inParallel(list, func(p *Present) { p.identify(c, resolver) })
+	known := slices.DeleteFunc(slices.Clone(list), func(p *Present) bool { return p.record.Name == "" })
+	var records []snapshot.Install
+	for _, p := range known {
+		records = append(records, p.record)
+	}
+	items, unasked := confirm(ctx, c, records)
+	for i, item := range items {
+		known[i].takeItem(c, item)
+	}
+	for _, p := range list {
+		if p.found.Plugin != nil {
+			p.joinPlugin(byFolder[p.found.Plugin.Dir])
+		}
+	}
+	slices.SortStableFunc(list, func(a, b *Present) int { return strings.Compare(a.Place(), b.Place()) })
+	return list, errors.Join(unread, unasked)
+}
+
+// Place is the folder under which it is listed: its plugin's, or else the one above it.
+func (p *Present) Place() string {
+	if p.IsPlugin {
+		return p.Folder
+	}
+	return cmp.Or(p.InPlugin, filepath.Dir(p.Folder))
+}
+
+func inParallel[T any](items []T, job func(T)) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, item := range items {
+		group.Go(func() error { job(item); return nil })
+	}
+	_ = group.Wait() // no job fails
+}
+
+// identify knows the skill as a guard would, and says what that holds it to.
+func (p *Present) identify(c *registry.Client, resolver *skills.Resolver) {
+	store, loaded := c.Conn.Snapshots, resolver.Load(p.Folder)
+	p.SkillID, p.Problem = loaded.ID, loaded.Fault
+	if read, err := manifest.Read(p.Folder, ""); err == nil {
+		p.SkillVersion = read.Version
+	}
+	p.record, _, _ = store.InstalledAt(p.Folder) // a damaged one is the fault
+	if loaded.Name != "" && !loaded.Unadded {
+		p.record.Name, p.record.Dir, p.record.Hash = loaded.Name, p.Folder, loaded.Hash // a copy has no record
+	} else if p.IsPlugin {
+		p.SkillID = snapshot.IDFor(p.found.Origin.Plugin)
+	}
+	if p.record.Name == "" && p.found.Lineage != p.Folder && store.Knows(snapshot.AdoptedName(snapshot.IDFor(p.SkillID), p.found.Lineage)) {
+		p.State, p.Problem = Changed, "it is not the version that you adopted"
+	}
+
+	declaration := cmp.Or(loaded.Declaration, &manifest.Declaration{})
+	if m, err := store.Manifest(loaded.Hash); err == nil {
+		declaration = &m.Declaration
+		if m.Origin != nil {
+			p.Source, p.IsPlugin = cmp.Or(m.Origin.Source, p.Source), m.Origin.Plugin != ""
+		}
+	}
+	entries := entriesOf(declaration)
+	if loaded.Advisory || !loaded.Declared() {
+		entries = append(entries, manifest.Project)
+	}
+	if p.record.Name == "" && slices.Contains(entries, manifest.Project) {
+		entries, p.Requests = []string{manifest.Project}, beyondProject(entries)
+	}
+	p.Reach = reachOf(entries)
+	if loaded.Fault != "" {
+		p.Reach = reachOf(nil)
+	} else if p.Bundled && p.record.Name == "" {
+		p.Reach, p.Requests = []string{"do all that the agent may"}, nil
+	} else {
+		p.addGrants(grants.Store{Home: c.Conn.Settings.Home}, &loaded)
+	}
+}
+
+// addGrants adds what the user has granted. Only a skill that has grants is read for that.
+func (p *Present) addGrants(store grants.Store, loaded *skills.Loaded) {
+	versions, err := store.Versions(loaded.ID)
+	var version grants.Version
+	if len(versions) > 0 {
+		version, err = loaded.Version()
+	}
+	if err != nil {
+		p.Problem = err.Error()
+		return
+	}
+	granted := grants.Find(versions, version).Allow
+	if slices.Contains(granted, reach.Trusted) {
+		p.Reach, p.Requests = []string{"do all that the agent may, as you trust it"}, nil
+		return
+	}
+	if slices.Contains(granted, manifest.Project) {
+		p.Reach = append(p.Reach, "work in the project")
+	}
+	p.Reach = append(p.Reach, beyondProject(slices.DeleteFunc(slices.Clone(granted), func(entry string) bool { return entry == reach.Unconfined }))...)
+	if slices.Contains(granted, reach.Unconfined) {
+		p.Reach = append(p.Reach, "run its code with no sandbox")
+	}
+	p.Requests = slices.DeleteFunc(p.Requests, func(phrase string) bool { return slices.Contains(p.Reach, phrase) })
+}
+
+// takeItem settles the state of a pinned or linked skill.
+func (p *Present) takeItem(c *registry.Client, item *Item) {
+	p.Item, p.Problem = item, cmp.Or(item.Problem, p.Problem)
+	if snapshot.IsAdopted(item.Name) {
+		item.Waiting = nil // its next version is another folder's
+	} else if !p.record.Linked {
+		p.Source = cmp.Or(p.Source, item.Name)
+	}
+	revoked := item.Status == registry.StatusRevoked
+	if item.Status == StatusUnconfirmed { // the network's last answer stands
+		last, _ := c.Conn.Snapshots.Read(snapshot.Ref{Name: item.Name, Hash: item.ManifestHash})
+		revoked = last.Refusal != nil && errors.Is(last.Refusal, snapshot.ErrRevoked)
+	}
+	switch {
+	case p.record.Linked:
+		p.State = Linked
+	case revoked:
+		p.State = Revoked
+	case item.edit != "":
+		p.State = Changed
+	default:
+		p.State = Pinned
+	}
+}
+
+// joinPlugin gives a skill the state of its plugin, if that is worse.
+func (p *Present) joinPlugin(plugin *Present) {
+	p.InPlugin = plugin.Folder
+	if p.State == Pinned && (plugin.State == Changed || plugin.State == Revoked) {
+		p.State, p.Problem = plugin.State, "its plugin is "+string(plugin.State)
+	}
+}
+
+// Tally counts the skills and plugins in each state, but for those that ship with a host and have no pin.
+func Tally(list []*Present) map[State]int {
+	counts := map[State]int{}
+	for _, p := range list {
+		if !p.Bundled || p.State != Unpinned {
+			counts[p.State]++
+		}
+	}
+	return counts
+}
+
+// Adoptable reports whether `adopt`, with nothing named, would offer it.
+func (p *Present) Adoptable() bool {
+	if len(p.Hosts) == 0 || p.Bundled {
+		return false
+	}
+	return p.State == Unpinned || p.State == Changed && (p.Item == nil || snapshot.IsAdopted(p.Name))
+}
