@@ -123,7 +123,10 @@ func (c *Client) publish(ctx context.Context, d *draft) (*Published, error) {
 	if err != nil {
 		return nil, network.Unreachable(err)
 	}
-	if err := c.acceptOwn(ctx, n, d.next, d.newest.Deployment, d.skill.Dir); err != nil {
+	if err = c.acceptOwn(ctx, n, d.next, d.newest.Deployment, d.skill.Dir); err == nil {
+		err = c.pinFolder(d)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("version %d of %s is published, but this home could not pin it; run the command again: %w", d.next.version, d.name, err)
 	}
 	return &Published{Listing: d.listing(account), Transactions: sent, Files: len(d.packed.Manifest.Files), Warnings: d.skill.Warnings}, nil
@@ -330,4 +333,16 @@ func (c *Client) acceptOwn(ctx context.Context, n *view, published claim, deploy
 			snap.Asked = snapshot.Moment{}
 		}
 	})
+}
+
+// pinFolder has the author's folder checked against this version, whenever a host loads it.
+func (c *Client) pinFolder(d *draft) error {
+	if d.skill.Dir == "" { // an adoption
+		return nil
+	}
+	if err := c.snapshots.WriteManifest(d.packed.Bytes); err != nil {
+		return err
+	}
+	return c.snapshots.WriteAuthored(snapshot.Install{Name: d.name, Dir: d.skill.Dir, Deployment: d.newest.Deployment,
+		Entry: d.next.entry.ID(), Version: d.next.version, Hash: d.packed.Hash})
 }

@@ -91,7 +91,7 @@ func editIn(c *registry.Client, in snapshot.Install) string {
 	var changes []manifest.Change
 	m, err := c.Conn.Snapshots.Manifest(in.Hash)
 	if err == nil {
-		changes, err = m.CompareCopy(in.Dir)
+		changes, err = c.Conn.Snapshots.Changes(in.Name, m, in.Dir)
 	}
 	if err != nil {
 		return fmt.Sprintf("the folder cannot be checked for edits (%s)", err)

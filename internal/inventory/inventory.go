@@ -130,7 +130,7 @@ func checkWritable(home config.Home) error {
 			}
 		}
 	}
-	for _, dir := range []string{".", "anchors", "audit", "grants", "installs/folders", "local", "locks", "manifests", "mcp", "pins", "sessions", "snapshots", "storage", "tickets"} {
+	for _, dir := range []string{".", "anchors", "audit", "grants", "installs/authored", "installs/folders", "local", "locks", "manifests", "mcp", "pins", "sessions", "snapshots", "storage", "tickets"} {
 		file, err := os.CreateTemp(home.Path(filepath.FromSlash(dir)), ".probe")
 		if err == nil {
 			_, err = file.WriteString("\n")

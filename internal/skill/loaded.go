@@ -89,6 +89,9 @@ func (l *Loaded) Declare(read *manifest.Skill) {
 // Load says which skill is in a folder now.
 func (r *Resolver) Load(dir string) Loaded {
 	l, err := r.identify(dir)
+	if err == nil {
+		err = r.holdToPublished(&l)
+	}
 	if err != nil {
 		l.Fault = err.Error()
 	}

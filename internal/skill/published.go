@@ -65,7 +65,7 @@ func (p *published) resolve(c *confirmation, dir string, stamp *storage.Hash) Re
 	}
 	resolved.Declaration = &c.manifest.Declaration
 	if dir != "" && stamp != nil && !p.resolver.IgnoreFiles {
-		resolved.Err = snapshot.RecheckCopy(p.ref.Name, c.manifest, dir, stamp)
+		resolved.Err = p.resolver.snapshots.RecheckCopy(p.ref.Name, c.manifest, dir, stamp)
 	}
 	return resolved
 }

@@ -137,6 +137,9 @@ func (r *Resolver) explain(l *Loaded, err error) error {
 	if now, found, _ := r.snapshots.InstalledAt(l.Dir); found && !now.Linked && now.Name == l.Name && now.Hash != l.Hash { // an update is no tampering
 		return snapshot.Refuse(snapshot.ErrNotFound, "version %d of %s has been installed since the skill was loaded; load it again", now.Version, l.Name)
 	}
+	if now, _ := r.snapshots.AuthoredAt(l.Dir); now.Name == l.Name && now.Hash != l.Hash && !r.MayBeInstalled(l.Dir) {
+		return snapshot.Refuse(snapshot.ErrNotFound, "version %d of %s has been published since the skill was loaded; load it again", now.Version, l.Name)
+	}
 	if l.Unadded {
 		return fmt.Errorf("%w; the checkout's %s pins this skill, and `clawguard add` there installs it", err, LockFile)
 	}

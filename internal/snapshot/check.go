@@ -17,6 +17,7 @@ func (s *Store) Check() (faults []error) {
 		{"pins/*/revoked/*.json", failureOf(readRevoked)},
 		{"snapshots/*/*.json", failureOf(readSnapshot)},
 		{"manifests/*.json", failureOf(readManifest)},
+		{"installs/authored/*.json", failureOf(readAuthored)},
 		{"installs/folders/*.json", failureOf(readInstallFile)},
 	} {
 		files, _ := fs.Glob(os.DirFS(string(s.home)), kind.pattern) // the patterns are sound

@@ -14,7 +14,7 @@ import (
 // CheckCopy returns [ErrTampered] unless dir holds exactly the files of the named
 // skill's manifest. It first deletes the caches that Python would run in place of
 // the pinned source.
-func CheckCopy(name string, m *manifest.Manifest, dir string) error {
+func (s *Store) CheckCopy(name string, m *manifest.Manifest, dir string) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return Refuse(ErrTampered, "the folder of %s cannot be read: %s", name, err)
@@ -25,9 +25,13 @@ func CheckCopy(name string, m *manifest.Manifest, dir string) error {
 			_ = root.RemoveAll(path.Join(path.Dir(file.Path), "__pycache__")) // one that stays is an added file
 		}
 	}
-	changes, err := m.CompareCopy(dir)
+	changes, err := s.Changes(name, m, dir)
 	if err != nil || len(changes) == 0 {
 		return err
+	}
+	if s.isAuthors(name, dir) {
+		return Refuse(ErrTampered, "the skill in %s has changed since you published it: %.200q is %s; `clawguard diff` on that folder shows the edits, `clawguard publish` makes them the next version, and `clawguard add --link` lets you work on it unchecked",
+			dir, changes[0].Path, changes[0].Kind)
 	}
 	if IsAdopted(name) {
 		return Refuse(ErrTampered, "the skill in %s has changed since you adopted it: %.200q is %s; `clawguard adopt` on that folder shows the difference, and accepts it if you agree",
@@ -37,9 +41,9 @@ func CheckCopy(name string, m *manifest.Manifest, dir string) error {
 		dir, name, changes[0].Path, changes[0].Kind)
 }
 
-// RecheckCopy is [CheckCopy], but reads no file while all are as they were when they last
+// RecheckCopy is [Store.CheckCopy], but reads no file while all are as they were when they last
 // matched. It keeps their state in stamp, with that of their folders, which an added file changes.
-func RecheckCopy(name string, m *manifest.Manifest, dir string, stamp *storage.Hash) error {
+func (s *Store) RecheckCopy(name string, m *manifest.Manifest, dir string, stamp *storage.Hash) error {
 	sum, seen := sha256.New(), map[string]bool{}
 	sum.Write(m.Archive.SHA256[:]) // the same files do not match another version
 	for _, file := range m.Files {
@@ -50,7 +54,7 @@ func RecheckCopy(name string, m *manifest.Manifest, dir string, stamp *storage.H
 	}
 	// The stamp is from before the check, so that an edit during it shows next time.
 	if now := storage.Hash(sum.Sum(nil)); now != *stamp {
-		if err := CheckCopy(name, m, dir); err != nil {
+		if err := s.CheckCopy(name, m, dir); err != nil {
 			return err
 		}
 		*stamp = now
