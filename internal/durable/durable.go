@@ -7,8 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-
-	"github.com/google/renameio/v2/maybe"
 )
 
 // WriteFile replaces the file, making its folder if need be. Once it returns,
@@ -17,7 +15,7 @@ func WriteFile(path string, data []byte) error {
 	dir := filepath.Dir(path)
 	err := os.MkdirAll(dir, 0o700)
 	if err == nil {
-		err = maybe.WriteFile(path, data, 0o600)
+		err = replace(path, data)
 	}
 	if err != nil {
 		return Explain(fmt.Errorf("writing %s: %w", path, err))
