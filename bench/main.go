@@ -43,6 +43,8 @@ var sections = []section{
 	{"The audit log", auditLog},
 	{"Publishing", publishing},
 	{"Many skills", manySkills},
+	{"Listing", listing},
+	{"Adopting", adopting},
 	{"A large skill", largeSkill},
 	{"The embedded chain", embeddedChain},
 }

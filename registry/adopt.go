@@ -48,7 +48,11 @@ func (c *Client) AdoptNew(ctx context.Context, packed map[string]*manifest.Packa
 		err = c.registerAll(ctx, n, send.Main, drafts)
 	}
 	if err == nil {
-		err = eachDraft(drafts, func(d *draft) error { return c.acceptOwn(ctx, n, d.next, d.newest.Deployment, "") })
+		err = eachDraft(drafts, func(d *draft) error { // a new entry has no pin to be held against
+			pin := pinFor(n, d.next)
+			pin.Version, pin.Hash, pin.Seen = d.next.version, d.next.hash, d.next.version
+			return c.snapshots.WritePin(d.newest.Deployment, d.name, pin)
+		})
 	}
 	if err != nil {
 		return nil, err

@@ -160,7 +160,9 @@ func (c *Client) checkPin(n *view, claimed claim, deployment storage.Hash, agree
 			installs, unread := c.snapshots.Installed(name)
 			pin.Held = unread != nil || slices.ContainsFunc(installs, func(in snapshot.Install) bool { return in.Deployment == deployment })
 		}
-		pin = snapshot.Pin{ChainID: n.ChainID, Registry: lowerHex(claimed.registry), Entry: claimed.entry.ID(), Publisher: lowerHex(claimed.entry.Publisher), Held: pin.Held}
+		held := pin.Held
+		pin = pinFor(n, claimed)
+		pin.Held = held
 	}
 	if claimed.version < pin.Seen {
 		return pin, snapshot.Refuse(ErrTampered, "ENS has gone back from version %d of %s to version %d; its publisher can mend that by publishing again",
@@ -171,6 +173,11 @@ func (c *Client) checkPin(n *view, claimed claim, deployment storage.Hash, agree
 		return pin, nil
 	}
 	return pin, c.snapshots.WritePin(deployment, name, pin)
+}
+
+// pinFor returns the pin of an entry that is seen for the first time.
+func pinFor(n *view, claimed claim) snapshot.Pin {
+	return snapshot.Pin{ChainID: n.ChainID, Registry: lowerHex(claimed.registry), Entry: claimed.entry.ID(), Publisher: lowerHex(claimed.entry.Publisher)}
 }
 
 // pinOf returns a name's pin. One made while the home knew only the original's

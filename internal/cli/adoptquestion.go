@@ -39,15 +39,7 @@ func (row adoptRow) cells(number int) []string {
 	if p.Plugin != "" {
 		name += " (plugin)"
 	}
-	return []string{strconv.Itoa(number), name, cmp.Or(shortSource(p.Source), clippedStart(shortPath(p.Folder), 40)), strings.Join(p.Reach, "; ")}
-}
-
-// clippedStart is the end of a text, with a mark if there was more.
-func clippedStart(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return "…" + string(runes[len(runes)-most:])
-	}
-	return text
+	return []string{strconv.Itoa(number), name, cmp.Or(shortSource(p.Source), shortFolder(p.Folder)), strings.Join(p.Reach, "; ")}
 }
 
 // showAdoptions prints what a person is asked to agree to.

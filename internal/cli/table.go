@@ -75,7 +75,20 @@ func shortPath(dir string) string {
 	return dir
 }
 
-// shortSource leaves out of an address what people do not type.
+// shortSource leaves out of an address what people do not type, and of a folder its start.
 func shortSource(source string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(source, "https://"), "github.com/")
+	if dir, ok := strings.CutPrefix(source, "folder "); ok {
+		return shortFolder(dir)
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(source, "https://"), "github.com/"), ".git")
+}
+
+// shortFolder fits a folder in a column.
+func shortFolder(dir string) string {
+	const most = widest/4 - 2
+	runes := []rune(shortPath(dir))
+	if len(runes) > most {
+		return "…" + string(runes[len(runes)-most+1:])
+	}
+	return string(runes)
 }
