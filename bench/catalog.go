@@ -53,7 +53,7 @@ func manySkills(r *report, at site) error {
 			t.time(&c[1], "clawguard inspect --json skill7", `"status":"ACTIVE"`, 1)
 			t.time(&c[2], "clawguard check --json skill7 --tool Read", `"effect":"allow"`, 1)
 			t.run("echo More. >> sources/skill7/SKILL.md && clawguard publish sources/skill7")
-			t.time(&c[3], "clawguard update skill7", "+More.", 1)
+			t.time(&c[3], "clawguard update --yes skill7", "+More.", 1)
 			t.time(&c[4], "clawguard update", " of skill", few)
 			t.time(&c[6], "clawguard list", " pinned ", few)
 		}

@@ -129,7 +129,7 @@ func largeSkill(r *report, at site) error {
 			t.time(&costs[4], "clawguard verify --json skills/large; test $? -le 1", `"integrity":"OK"`, 1)
 			t.run("echo More. > large/new.md && clawguard publish ./large")
 			t.time(&costs[5], "clawguard diff large@1 large@2; test $? -le 1", "+More.", 1)
-			t.time(&costs[6], "clawguard update large", "Version 2 of", 1)
+			t.time(&costs[6], "clawguard update --yes large", "Version 2 of", 1)
 			t.run("diff -r large skills/large")
 		}
 		if err := errors.Join(t.err, os.RemoveAll(t.dir)); err != nil {

@@ -4,79 +4,189 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/clawguard/clawguard/internal/describe"
 	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/install"
+	"github.com/clawguard/clawguard/internal/set"
+	"github.com/clawguard/clawguard/internal/setup"
 	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/source"
 	"github.com/clawguard/clawguard/internal/verify"
 	"github.com/clawguard/clawguard/registry"
 )
 
+// addFlags are those of add.
+type addFlags struct {
+	dir                          string
+	skills                       []string
+	agreed, link, global, frozen bool
+}
+
 func (a *app) add() *cobra.Command {
-	opts := install.AddOptions{Checkout: "."}
-	var agreed, link bool
+	var flags addFlags
 	cmd := &cobra.Command{
-		Use:   "add [NAME[@VERSION] | --link DIR]",
-		Short: "Install a published skill and pin it, after showing what it may do",
-		Long: `Fetch a skill, check it, show what it may do and ask. It is then installed in a
-folder of its own under --dir, pinned until you update it, and listed in
-clawguard.lock in the current folder. With no name, install exactly the skills of
-that file. Without a terminal, nothing is installed unless you give --yes.`,
-		Example: "  clawguard add defi-reader\n  clawguard add defi-reader@1 --dir .claude/skills\n  clawguard add --yes\n  clawguard add --link ../my-skill",
-		Args:    arguments(0, 1),
+		Use:   "add [SOURCE | NAME[@VERSION] | --link DIR]",
+		Short: "Install skills and pin them, after showing what they may do",
+		Long: `Fetch skills, show what they may do, and ask once. They are then installed for the
+hosts that are set up, pinned until you update them, and listed in clawguard.lock
+in the current folder. Nothing from them is run.
+
+SOURCE is OWNER/REPO[/PATH][#REF] on GitHub, any git URL, or a site. NAME is a
+published skill. With neither, install exactly the skills of clawguard.lock.
+Without a terminal, nothing is pinned or granted unless you give --yes.`,
+		Example: "  clawguard add acme/skills --skill pdf\n  clawguard add git@example.com:team/skills.git#v2 --global\n" +
+			"  clawguard add defi-reader@1 --dir .claude/skills\n  clawguard add --frozen --yes\n  clawguard add --link ../my-skill",
+		Args: arguments(0, 1),
 
 		SuggestFor: []string{"install"},
+		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
+			if err := flags.check(args); err != nil {
+				return err
+			}
+			return a.addSkills(ctx, s, strings.Join(args, ""), flags)
+		}),
 	}
-	cmd.RunE = a.online(func(ctx context.Context, s connection, args []string) (err error) {
-		switch {
-		case link && len(args) == 0:
-			return errors.New("--link needs the folder of the skill")
-		case link:
-			return a.addLink(ctx, s, args[0], opts.Dir)
-		case len(args) == 0 && cmd.Flags().Changed("dir"):
-			return fmt.Errorf("--dir needs the name of a skill, as %s names its own folders", skill.LockFile)
-		case len(args) > 0 && snapshot.IsFolder(args[0]):
-			return fmt.Errorf("%s is a folder, and add takes a published name; for a skill under development, use `clawguard add --link %[1]s`", args[0])
-		}
-		a.ifSlow("%s: fetching and checking the files", s.network)
-		verdicts := map[*install.Addition]verify.Verdict{}
-		opts.Confirm = func(additions []*install.Addition) bool {
-			a.showAdditions(ctx, s, additions, verdicts)
-			if ctx.Err() != nil {
-				return false
-			}
-			if len(args) > 0 && !cmd.Flags().Changed("dir") {
-				a.notef("note: %s", all.WhereToInstall())
-			}
-			return agreed || a.confirm(ctx, "Install "+count(len(additions), "skill")+"?")
-		}
-		var additions []*install.Addition
-		if len(args) == 0 {
-			additions, err = install.Restore(ctx, s.Client, opts)
-		} else {
-			additions, err = install.Add(ctx, s.Client, args[0], opts)
-		}
-		if err == nil && len(additions) == 0 {
-			a.notef("%s lists no skill.", skill.LockFile)
-		}
-		for _, addition := range additions {
-			a.printAdded(addition, verdicts[addition], s.network)
-		}
-		return err
-	})
-	flags := cmd.Flags()
-	flags.StringVar(&opts.Dir, "dir", "skills", "the `folder` that the agent loads skills from")
-	flags.BoolVar(&link, "link", false, "link a folder under development, and pin nothing")
-	flags.BoolVarP(&agreed, "yes", "y", false, "do not ask")
+	cmd.Flags().StringSliceVar(&flags.skills, "skill", nil, "take only the skills with these `names` from the source")
+	cmd.Flags().StringVar(&flags.dir, "dir", "", "the `folder` to install in (default: those of the hosts that are set up, or else skills)")
+	cmd.Flags().BoolVarP(&flags.global, "global", "g", false, "install for you in every project, and in no lock file")
+	cmd.Flags().BoolVar(&flags.frozen, "frozen", false, "for CI: fail if the lock file, the folders and the sources disagree, and never change it")
+	cmd.Flags().BoolVar(&flags.link, "link", false, "link a folder under development, and pin nothing")
+	cmd.Flags().BoolVarP(&flags.agreed, "yes", "y", false, "do not ask")
 	return cmd
 }
 
-// showAdditions prints what a person is asked to agree to, and keeps each verdict.
+func (flags addFlags) check(args []string) error {
+	switch {
+	case flags.link && len(args) == 0:
+		return errors.New("--link needs the folder of the skill")
+	case len(args) == 0 && (flags.dir != "" || flags.global || flags.skills != nil):
+		return fmt.Errorf("--dir, --global and --skill need a source or the name of a skill, as %s names its own skills and folders", skill.LockFile)
+	case len(args) > 0 && args[0] == "":
+		return errors.New("the source or name is empty; see `clawguard add --help`")
+	case len(args) > 0 && flags.frozen:
+		return fmt.Errorf("--frozen installs exactly the skills of %s, so it takes no source or name", skill.LockFile)
+	case flags.dir != "" && flags.global:
+		return errors.New("--dir and --global each say where to install; give one")
+	case flags.link && flags.skills != nil:
+		return errors.New("--link takes the folder of one skill, so it needs no --skill")
+	}
+	return nil
+}
+
+// addSkills installs what a word names or, if it is empty, the skills of the lock file.
+func (a *app) addSkills(ctx context.Context, s connection, word string, flags addFlags) (err error) {
+	opts := install.AddOptions{Checkout: ".", Fetcher: a.fetcher(), Frozen: flags.frozen, PreferLocked: flags.dir == ""}
+	defer opts.Fetcher.Close()
+	var guessed bool
+	if word != "" {
+		if opts.Dirs, guessed, err = installDirs(s, flags); err != nil {
+			return err
+		}
+	}
+	if flags.link {
+		return a.addLinks(ctx, s, word, opts.Dirs)
+	} else if flags.global {
+		opts.Checkout = ""
+	}
+	verdicts := map[*install.Addition]verify.Verdict{}
+	opts.Confirm = func(additions []*install.Addition) bool {
+		published := slices.DeleteFunc(slices.Clone(additions), func(one *install.Addition) bool { return one.Adoption != nil })
+		a.showAdditions(ctx, s, published, verdicts)
+		rows := a.showFetched(additions)
+		if guessed {
+			a.notef("note: no host is set up; %s", all.WhereToInstall())
+		}
+		switch {
+		case ctx.Err() != nil || flags.agreed:
+			return ctx.Err() == nil
+		case len(published) > 0:
+			return a.confirm(ctx, "Install "+count(len(rows)+len(byVersion(published)), "skill")+"?")
+		}
+		return a.askAboutFetched(ctx, "Install", rows, additions)
+	}
+	if flags.frozen && !flags.agreed {
+		opts.Confirm = nil
+	}
+	a.ifSlow("fetching and checking the files")
+	additions, err := addWord(ctx, s, word, flags.skills, opts)
+	if err == nil && len(additions) == 0 && word == "" {
+		a.notef("%s lists no skill.", skill.LockFile)
+	}
+	a.printAdditions(s, additions, verdicts, flags.global)
+	return err
+}
+
+// addWord tells a source from a published name.
+func addWord(ctx context.Context, s connection, word string, chosen []string, opts install.AddOptions) ([]*install.Addition, error) {
+	if word == "" {
+		return install.Restore(ctx, s.Client, opts)
+	}
+	from, err := source.Parse(word)
+	info, missing := os.Stat(word)
+	switch isName := errors.Is(err, source.ErrNotSource); {
+	case isName && snapshot.IsFolder(word):
+		return nil, fmt.Errorf("%s is a folder: `clawguard adopt` pins a skill where it lies, `clawguard add --link` takes one under development, and a repository is written file:///ABSOLUTE/PATH", word)
+	case isName && chosen != nil:
+		return nil, fmt.Errorf("--skill chooses from a repository or a site, and %s is a published name; a site is written https://HOST", word)
+	case isName:
+		return install.Add(ctx, s.Client, word, opts)
+	case missing == nil && info.IsDir() && !strings.Contains(word, ":"):
+		return nil, fmt.Errorf("%s is a folder here, so nothing was fetched; `clawguard adopt` pins its skills where they lie, and `clawguard add --link` takes one under development. "+
+			"If you mean a repository, put github: or https:// in front", word)
+	case err != nil:
+		return nil, err
+	}
+	from.Skills = append(from.Skills, chosen...)
+	s.Progress = nil
+	return install.AddSource(ctx, s.Client, from, opts)
+}
+
+// installDirs returns the folders of skills to install in. They are guessed if no host is set up.
+func installDirs(s connection, flags addFlags) (dirs []string, guessed bool, _ error) {
+	if flags.dir != "" {
+		return []string{flags.dir}, false, nil
+	}
+	options, err := setup.Locate(s.settings.Home)
+	if err != nil {
+		return nil, false, err
+	}
+	place, err := s.place()
+	if err != nil {
+		return nil, false, err
+	}
+	if dirs = describe.InstallRoots(setup.Hosts(options), place, flags.global); dirs != nil {
+		return dirs, false, nil
+	} else if flags.global {
+		return nil, false, errors.New("no host is set up, so --global has no folder; run `clawguard setup HOST` first, or name one with --dir")
+	}
+	return []string{"skills"}, true, nil
+}
+
+// byVersion groups the folders that get the same version.
+func byVersion(additions []*install.Addition) (groups [][]*install.Addition) {
+	for _, addition := range additions {
+		if i := slices.IndexFunc(groups, func(group []*install.Addition) bool { return group[0].ManifestHash == addition.ManifestHash }); i >= 0 {
+			groups[i] = append(groups[i], addition)
+		} else {
+			groups = append(groups, []*install.Addition{addition})
+		}
+	}
+	return groups
+}
+
+// showAdditions prints what a person is asked to agree to of published skills, and keeps each verdict.
 func (a *app) showAdditions(ctx context.Context, s connection, additions []*install.Addition, verdicts map[*install.Addition]verify.Verdict) {
 	const mostFindings = 5
+	if len(additions) == 0 {
+		return
+	}
 	listings := make([]*registry.Listing, len(additions))
 	for i, addition := range additions {
 		listings[i] = &addition.Listing
@@ -84,12 +194,14 @@ func (a *app) showAdditions(ctx context.Context, s connection, additions []*inst
 	a.noteNoBadges(s.Badges(ctx, listings...))
 	view := a.beforeQuestion()
 	defer view.out.Flush()
-	for _, addition := range additions {
-		m := addition.Manifest
+	for _, copies := range byVersion(additions) {
+		addition, m := copies[0], copies[0].Manifest
 		view.printReport(addition.Report, s.network)
-		view.field("folder", addition.Folder)
-		if addition.Replaces != 0 {
-			view.field("replaces", fmt.Sprintf("version %d, and any generated folder in it", addition.Replaces))
+		for _, each := range copies {
+			view.field("folder", each.Folder)
+			if each.Replaces != 0 {
+				view.field("replaces", fmt.Sprintf("version %d, and any generated folder in it", each.Replaces))
+			}
 		}
 		report, err := untilCancelled(ctx, func() (*verify.Report, error) {
 			return verify.Analyze(verify.Skill{ID: m.SkillID, Declaration: &m.Declaration, Files: addition.Files})
@@ -101,7 +213,9 @@ func (a *app) showAdditions(ctx context.Context, s connection, additions []*inst
 			view.field("code", "cannot be analysed: "+err.Error())
 			continue
 		}
-		verdicts[addition] = report.Verdict
+		for _, each := range copies {
+			verdicts[each] = report.Verdict
+		}
 		for _, r := range distinct(report.Reach) {
 			if r.Risk != "" && !r.Example {
 				view.field("risky", located(verify.Finding{File: r.File, Line: r.Line, Message: "it would " + r.What + "; " + r.Risk}))
@@ -115,6 +229,28 @@ func (a *app) showAdditions(ctx context.Context, s connection, additions []*inst
 		if more := len(findings) - mostFindings; more > 0 {
 			view.field("", fmt.Sprintf("and %d more in `clawguard verify %s@%d`", more, addition.Name, addition.Version))
 		}
+	}
+}
+
+// printAdditions notes a folder that no lock file lists, unless the user meant that.
+func (a *app) printAdditions(s connection, additions []*install.Addition, verdicts map[*install.Addition]verify.Verdict, global bool) {
+	var notes []string
+	for _, addition := range additions {
+		if addition.Adoption != nil {
+			a.printFetched(addition, "Installed")
+		} else {
+			a.printAdded(addition, verdicts[addition], s.network)
+		}
+		notes = set.Add(notes, addition.Notes...)
+		if addition.Unpinned {
+			notes = set.Add(notes, "a lock file is no consent, so nothing new is pinned or granted; to agree to what these skills ask for, add --yes")
+		}
+		if !addition.Locked && !global {
+			notes = set.Add(notes, "that folder is outside the current one, so it is not in "+skill.LockFile)
+		}
+	}
+	for _, note := range notes {
+		a.notef("note: %s", note)
 	}
 }
 
@@ -132,23 +268,18 @@ func (a *app) printAdded(addition *install.Addition, verdict verify.Verdict, net
 	default:
 		a.linef("Installed version %d of %s in %s, from network %s", addition.Version, addition.Name, addition.Folder, network)
 	}
-	if !addition.Locked {
-		a.notef("note: that folder is outside the current one, so it is not in %s", skill.LockFile)
-	}
 }
 
-func (a *app) addLink(ctx context.Context, s connection, dir, into string) error {
-	skill, link, err := install.Link(ctx, s.Client, dir, into)
-	if err != nil {
-		return err
-	}
-	if a.json {
-		a.object(map[string]any{"skillId": skill.ID, "folder": skill.Dir, "link": link, "linked": true})
-		return nil
-	}
-	a.linef("Linked %s: %s is %s, and is not pinned", skill.ID, link, skill.Dir)
-	if skill.Declared {
-		a.printDeclaration(&skill.Declaration)
+func (a *app) addLinks(ctx context.Context, s connection, dir string, into []string) error {
+	for i, root := range into {
+		skill, link, err := install.Link(ctx, s.Client, dir, root)
+		if err != nil {
+			return err
+		}
+		a.resultf(map[string]any{"skillId": skill.ID, "folder": skill.Dir, "link": link, "linked": true}, "Linked %s: %s is %s, and is not pinned", skill.ID, link, skill.Dir)
+		if skill.Declared && !a.json && i == len(into)-1 {
+			a.printDeclaration(&skill.Declaration)
+		}
 	}
 	return nil
 }

@@ -104,7 +104,7 @@ func (a *app) adoptItems(ctx context.Context, s connection, items []*discover.It
 	var left map[*discover.Item]bool
 	if len(rows) > 0 && !flags.agreed {
 		var agreed bool
-		if left, agreed = a.askWhich(ctx, rows); !agreed && flags.offered {
+		if left, agreed = a.askWhich(ctx, "Adopt", rows); !agreed && flags.offered {
 			a.notef("Nothing was adopted. `clawguard adopt` asks again.")
 			return no
 		} else if !agreed {

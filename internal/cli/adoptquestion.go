@@ -56,10 +56,17 @@ func (a *app) showAdoptions(rows []adoptRow) {
 	for i, row := range rows {
 		t.row(cells[i+1])
 		indent, risks := strings.Repeat(" ", t.widths[0]+2), row[0].Risks
-		for _, risk := range risks[:min(len(risks), mostRisks)] {
+		shown := min(len(risks), mostRisks)
+		if row[0].Commit != "" { // it is in no folder yet, where the rest could be looked up
+			shown = len(risks)
+		}
+		if row[0].Requested {
+			t.wrapped(plain, indent, "this is its author's own request")
+		}
+		for _, risk := range risks[:shown] {
 			t.wrapped(yellow, indent+"! ", risk)
 		}
-		if len(risks) > mostRisks {
+		if len(risks) > shown {
 			t.wrapped(yellow, indent+"! ", fmt.Sprintf("and %d more, which `clawguard verify` lists for %s", len(risks)-mostRisks, shortPath(row[0].Folder)))
 		}
 		if slices.ContainsFunc(row, func(p proposal) bool { return p.Difference != nil }) {
@@ -71,7 +78,7 @@ func (a *app) showAdoptions(rows []adoptRow) {
 	}
 	view.linef("")
 	if len(rows[0][0].Risks) > 0 {
-		t.wrapped(plain, "", "A ! marks what deserves a second look. Adopting allows only what the last column says.")
+		t.wrapped(plain, "", "A ! marks what deserves a second look. A yes allows only what the last column says.")
 	}
 	if slices.ContainsFunc(rows, func(row adoptRow) bool { return row[0].Plugin != "" }) {
 		t.wrapped(plain, "", pluginGap)
@@ -93,11 +100,11 @@ func (a *app) showChanges(rows []adoptRow) {
 }
 
 // askWhich asks the one question, and returns what the answer leaves out.
-func (a *app) askWhich(ctx context.Context, rows []adoptRow) (left map[*discover.Item]bool, agreed bool) {
+func (a *app) askWhich(ctx context.Context, verb string, rows []adoptRow) (left map[*discover.Item]bool, agreed bool) {
 	if len(rows) == 1 {
-		return nil, a.confirm(ctx, "Adopt "+rows[0][0].SkillID+"?")
+		return nil, a.confirm(ctx, verb+" "+rows[0][0].SkillID+"?")
 	}
-	question := fmt.Sprintf("Adopt all %d?", len(rows))
+	question := fmt.Sprintf("%s all %d?", verb, len(rows))
 	if !isTerminal(os.Stdin) {
 		return nil, a.confirm(ctx, question)
 	}
@@ -123,7 +130,7 @@ func leftOut(rows []adoptRow, words []string) (map[*discover.Item]bool, error) {
 	if len(words) == 0 {
 		return left, nil
 	} else if len(words) == 1 || words[0] != "but" && words[0] != "except" {
-		return nil, fmt.Errorf(`answer y or n or, to adopt all but the first, "but 1" or "but %s"`, rows[0][0].SkillID)
+		return nil, fmt.Errorf(`answer y or n or, to take all but the first, "but 1" or "but %s"`, rows[0][0].SkillID)
 	}
 	for _, word := range words[1:] {
 		from, to, _ := strings.Cut(word, "-")

@@ -21,6 +21,7 @@ import (
 	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/source"
 	"github.com/clawguard/clawguard/registry"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -94,7 +95,7 @@ Exit status: 0 for yes, 1 for no, 2 where the job could not be done.`,
 	flags.StringVar(&a.options.EnvFile, "env-file", "", "a dotenv `file` that supplies the variables that are not set")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object a line")
 	section(root, "For authors of skills", a.initSkill(), a.lint(), a.verify(), a.publish(), a.revoke())
-	section(root, "For operators: adopting skills", a.list(), a.adopt(), a.inspect(), a.add(), a.diff(), a.update())
+	section(root, "For operators: adopting skills", a.list(), a.adopt(), a.inspect(), a.add(), a.diff(), a.update(), a.remove())
 	section(root, "For operators: guarding agents", a.setup(), a.grant(), a.suggest(), a.policyCommands(), a.sessionCommands(), a.mcp(), a.run(), a.serve())
 	section(root, "For operators: trying the guard", a.check(), a.replay(), a.drill())
 	section(root, "For auditors", a.audit())
@@ -125,7 +126,7 @@ func (a *app) report(err error) status {
 			a.object(map[string]any{"reason": engine.Refusal(err).Reason, "message": err.Error()})
 		}
 		return no
-	case errors.Is(err, install.ErrDeclined), errors.Is(err, install.ErrOccupied):
+	case errors.Is(err, install.ErrDeclined), errors.Is(err, install.ErrOccupied), errors.Is(err, source.ErrChanged), errors.Is(err, source.ErrTagMoved):
 		return no
 	}
 	return failed

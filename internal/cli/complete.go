@@ -34,6 +34,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 	byCommand := map[string]cobra.CompletionFunc{
 		"init": first(folders, nothing), "audit bundle": first(folders, nothing), "lint": folders, "publish": folders, "verify": skills, "revoke": first(names, nothing),
 		"inspect": first(skills, nothing), "check": first(skills, nothing), "run": first(skills, files), "diff": skills, "update": names,
+		"remove": first(orFolders(ids), nothing),
 		"add": first(func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 			if cmd.Flags().Changed("link") {
 				return folders(cmd, args, typed)
@@ -48,7 +49,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 	}
 	// A flag is found by its command and name, else by its name, else by the word that its help gives its value.
 	byFlag := map[string]cobra.CompletionFunc{
-		"--except": a.fromHome(foundIDs), "suggest --skill": ids, "audit list --skill": ids, "audit export --skill": ids, "drill --print": scenarios,
+		"--except": a.fromHome(foundIDs), "add --skill": nothing, "suggest --skill": ids, "audit list --skill": ids, "audit export --skill": ids, "drill --print": scenarios,
 		"--skill": skills, "--network": a.fromHome(func(s *config.Settings) []string { return s.Networks }),
 		"--session": a.fromHome(sessionIDs), "--source": oneOf(policy.Sources...), "--reason": oneOf(auditview.Reasons...),
 		"--mode": oneOf(policy.Strict, policy.Permissive, policy.Audit, policy.Debug), "--as": oneOf(suggest.Policy, suggest.Declaration),

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,7 +15,7 @@ import (
 )
 
 func (a *app) list() *cobra.Command {
-	var published bool
+	var published, outdated bool
 	cmd := &cobra.Command{
 		Use:   "list [QUERY]",
 		Short: "List the skills and plugins on this machine, or published ones",
@@ -22,10 +23,13 @@ func (a *app) list() *cobra.Command {
 installed, with its state, its source and what it may do. With --published, a
 QUERY, or no skill at all, list the published ones whose name or description holds
 QUERY. A name is listed only with the entry that its ENS records point at.`,
-		Example:    "  clawguard list\n  clawguard list --published\n  clawguard list defi",
+		Example:    "  clawguard list\n  clawguard list --outdated\n  clawguard list --published\n  clawguard list defi",
 		Args:       arguments(0, 1),
 		SuggestFor: []string{"search"},
 		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
+			if outdated && (published || len(args) > 0) {
+				return errors.New("--outdated is about the skills on this machine, so it takes neither --published nor a QUERY")
+			}
 			a.ifSlow("%s: reading the registry", s.network)
 			if published || len(args) > 0 {
 				return a.listPublished(ctx, s, strings.Join(args, ""))
@@ -35,7 +39,9 @@ QUERY. A name is listed only with the entry that its ENS records point at.`,
 			if err != nil {
 				return err
 			}
-			if list := a.onMachine(ctx, s, found); len(list) > 0 {
+			if list := a.onMachine(ctx, s, found); outdated {
+				return a.listOutdated(ctx, s, list)
+			} else if len(list) > 0 {
 				a.printMachine(list, s)
 				return nil
 			}
@@ -47,6 +53,7 @@ QUERY. A name is listed only with the entry that its ENS records point at.`,
 		}),
 	}
 	cmd.Flags().BoolVar(&published, "published", false, "list what is published, not what is on this machine")
+	cmd.Flags().BoolVar(&outdated, "outdated", false, "ask the pinned skills' sources, and list only what update would offer")
 	return cmd
 }
 

@@ -20,9 +20,14 @@ const listPatience = 5 * time.Second
 // pluginGap is said wherever a plugin is shown.
 const pluginGap = "A plugin's own hooks and MCP servers run outside the guard, with all your access. A pin only shows that they change."
 
+// place is the current folder, as a workspace.
+func (s connection) place() (policy.Place, error) {
+	return policy.PlaceAt(".", string(s.settings.Home))
+}
+
 // search finds the skills and plugins that a host would load in the current folder.
 func (s connection) search() (*discover.Found, error) {
-	place, err := policy.PlaceAt(".", string(s.settings.Home))
+	place, err := s.place()
 	if err != nil {
 		return nil, err
 	}

@@ -118,7 +118,7 @@ func (a *app) publishOne(ctx context.Context, s connection, p registry.Publicati
 	case published.Version == 1:
 		a.notef("Operators install it with `clawguard add %s`, and are shown what `clawguard verify %[1]s` finds in its code.", name)
 	default:
-		a.notef("Installed copies wait for `clawguard update %s`, which asks first if this version is wider.", name)
+		a.notef("Installed copies wait for `clawguard update %s`, which shows the difference and asks.", name)
 	}
 	return nil
 }

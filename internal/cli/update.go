@@ -1,15 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"strings"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/internal/compare"
+	"github.com/clawguard/clawguard/internal/discover"
 	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/registry"
 )
@@ -18,27 +20,25 @@ func (a *app) update() *cobra.Command {
 	opts := install.UpdateOptions{Checkout: "."}
 	var agreed bool
 	cmd := &cobra.Command{
-		Use:   "update [NAME...]",
+		Use:   "update [SKILL...]",
 		Short: "Move skills to their newest versions, after showing what changes",
-		Long: `Show how a skill's newest version differs, bring it into force, and replace its
-installed folders, unless one has been edited. A version that is wider, as it could
-allow a call that the old one denied, needs your yes in a terminal, or --yes.
-With no name it goes through every skill that this home has used.`,
-		Example: "  clawguard update defi-reader\n  clawguard update --accept-publisher defi-reader",
+		Long: `Ask each skill's source or registry for its newest version, show how the prose, the
+code and the reach differ, and replace its folders. If another installer has changed
+a folder, show that difference, and pin it. Any change to an installed skill needs
+your yes in a terminal, or --yes.
+
+With no SKILL, it goes through the skills that are pinned here, and every published
+one that this home has used.`,
+		Example: "  clawguard update\n  clawguard update pdf --yes\n  clawguard update --accept-publisher defi-reader",
 		Args:    arguments(0, math.MaxInt),
 
 		SuggestFor: []string{"upgrade"},
-		RunE: a.online(func(ctx context.Context, s connection, names []string) (err error) {
-			if len(names) == 0 {
-				if opts.AcceptPublisher {
-					return errors.New("--accept-publisher needs the name of the skill")
-				}
-				if names, err = install.Known(ctx, s.Client); err != nil {
-					return err
-				} else if len(names) == 0 {
-					a.notef("This home has used no skill on network %s.", s.network)
-				}
+		RunE: a.online(func(ctx context.Context, s connection, words []string) error {
+			if len(words) == 0 && opts.AcceptPublisher {
+				return errors.New("--accept-publisher needs the name of the skill")
 			}
+			adopted, names, err := a.toUpdate(ctx, s, words)
+			worst := max(a.report(err), a.updateAdopted(ctx, s, adopted, agreed))
 			opts.Confirm = func(listing registry.Listing) bool {
 				return agreed || a.confirm(ctx, fmt.Sprintf("Accept version %d of %s?", listing.Waiting.Version, listing.Name))
 			}
@@ -47,7 +47,6 @@ With no name it goes through every skill that this home has used.`,
 				defer view.out.Flush()
 				view.printDifference(d)
 			}
-			worst := yes
 			for _, name := range names {
 				worst = max(worst, a.report(a.updateOne(ctx, s, name, opts)))
 			}
@@ -57,6 +56,87 @@ With no name it goes through every skill that this home has used.`,
 	cmd.Flags().BoolVar(&opts.AcceptPublisher, "accept-publisher", false, "trust the publisher that the name now points at")
 	cmd.Flags().BoolVarP(&agreed, "yes", "y", false, "do not ask")
 	return cmd
+}
+
+// toUpdate returns the adopted skills and the published names that some words mean. An error leaves the rest.
+func (a *app) toUpdate(ctx context.Context, s connection, words []string) (adopted []*install.Present, names []string, _ error) {
+	place, err := s.place()
+	if err != nil {
+		return nil, nil, err
+	}
+	list, err := install.Identified(s.Client, discover.Search(place))
+	if len(words) > 0 {
+		for _, word := range words {
+			meant, isPublished, unpinned := install.ToUpdate(s.Client, list, place, word)
+			adopted, err = append(adopted, meant...), errors.Join(err, unpinned)
+			if isPublished {
+				names = append(names, word)
+			}
+		}
+		return install.WithMembers(list, adopted), names, err
+	}
+	elsewhere := 0
+	for _, p := range list {
+		if p.WasAdopted() && p.IsHere(place) {
+			adopted = append(adopted, p)
+		} else if p.WasAdopted() {
+			elsewhere++
+		}
+	}
+	if elsewhere > 0 {
+		a.notef("note: passing over %s in other projects; run this there too", count(elsewhere, "folder"))
+	}
+	names, unread := install.Known(ctx, s.Client)
+	if len(names)+len(adopted) == 0 && unread == nil {
+		a.notef("No skill is pinned here, and this home has used no skill on network %s. `clawguard list` shows what there is.", s.network)
+	}
+	return adopted, names, errors.Join(err, unread)
+}
+
+// updateAdopted accepts the folders that have changed, and asks the sources of the others.
+func (a *app) updateAdopted(ctx context.Context, s connection, list []*install.Present, agreed bool) (worst status) {
+	defer func(progress func(string)) { s.Progress = progress }(s.Progress)
+	s.Progress = nil
+	changed, whole := install.SplitChanged(s.Client, list)
+	if len(changed) > 0 {
+		a.notef("%s changed on this machine, by another installer or by hand.", count(len(changed), "folder"))
+		worst = a.adoptItems(ctx, s, changed, adoptFlags{agreed: agreed})
+	}
+	if len(whole) == 0 {
+		return worst
+	}
+	fetcher := a.fetcher()
+	defer fetcher.Close()
+	a.ifSlow("asking the sources of %s", count(len(whole), "skill"))
+	upstreams := install.Upstreams(ctx, s.Client, fetcher, whole)
+	additions, err := install.UpdateFromSources(ctx, s.Client, upstreams, func(additions []*install.Addition) bool {
+		rows := a.showFetched(additions)
+		return agreed || a.askAboutFetched(ctx, "Update", rows, additions)
+	})
+	for _, addition := range additions {
+		a.printFetched(addition, "Updated")
+		for _, note := range addition.Notes {
+			a.notef("note: %s", note)
+		}
+	}
+	for _, u := range upstreams {
+		if u.Err == nil && u.Newer == nil && !slices.ContainsFunc(changed, u.SharesPluginWith) {
+			a.printUpToDate(u)
+		}
+	}
+	return max(worst, a.report(err), a.reportUpstreams(upstreams))
+}
+
+func (a *app) printUpToDate(u *install.Upstream) {
+	result := map[string]any{"skillId": u.SkillID, "folder": u.Folder, "source": cmp.Or(u.Origin.Source, u.Source), "commit": u.Origin.Commit, "unchanged": true}
+	switch where := u.SkillID + " in " + shortPath(u.Folder); {
+	case u.Origin.Source != "":
+		a.resultf(result, "%s is pinned, and nothing is newer in %s", where, sourceAndRef(u.Origin))
+	case u.IsPlugin:
+		a.resultf(result, "%s is as you pinned it; its host updates it, and this command then shows the difference", where)
+	case !u.HostOwns():
+		a.resultf(result, "%s is as you pinned it, and has no repository or site to ask", where)
+	}
 }
 
 func (a *app) updateOne(ctx context.Context, s connection, name string, opts install.UpdateOptions) error {
@@ -69,10 +149,8 @@ func (a *app) updateOne(ctx context.Context, s connection, name string, opts ins
 		return fmt.Errorf("%s never moves; give the name alone, or install that version with `clawguard add %[1]s`", ref)
 	}
 	u, err := install.Update(ctx, s.Client, ref.Name, opts)
-	for _, dir := range u.Folders {
-		if dropped := u.Dropped[dir]; len(dropped) > 0 {
-			a.notef("note: %s in %s went with the old version; install the skill's dependencies again", strings.Join(dropped, ", "), dir)
-		}
+	for _, note := range u.Notes {
+		a.notef("note: %s", note)
 	}
 	if err != nil {
 		return err

@@ -122,6 +122,15 @@ func (s Store) ChangeSkill(ctx context.Context, v Version, change func(*Skill)) 
 	})
 }
 
+// ForgetSkill drops all that is stored for a version, and for any other that was in its folder.
+func (s Store) ForgetSkill(ctx context.Context, v Version) error {
+	var versions []Skill
+	return s.change(ctx, s.file("skill", v.ID), &versions, func() (keep bool) {
+		versions = slices.DeleteFunc(versions, func(old Skill) bool { return old.Is(v) || old.Dir == v.Dir })
+		return len(versions) > 0
+	})
+}
+
 // ChangeProject is [Store.ChangeSkill] for a project.
 func (s Store) ChangeProject(ctx context.Context, root string, change func(*Project)) error {
 	project := Project{Root: root}

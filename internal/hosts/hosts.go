@@ -42,6 +42,8 @@ type Host struct {
 	// InstalledPlugins, if set, returns those that its installer has put in a root, and the folders
 	// there from which it loads nothing else. Only a list relies on that: the guard searches them all.
 	InstalledPlugins func(root string) (plugins []InstalledPlugin, unloaded []string)
+	// RemovesPlugin is the command that uninstalls a plugin, if its name follows. Not every host has one.
+	RemovesPlugin string
 	// CommandFolder, if set, names the folders in which each Markdown file is a skill.
 	CommandFolder string
 	// PluginMarks are the files in a plugin's folder that say what it is. Each is JSON, and may give its name.

@@ -1,9 +1,9 @@
-// Package install puts published skills in the folders that agents load them from,
-// and keeps their pins and the checkout's lock file in step.
+// Package install puts skills in the folders that agents load them from, and keeps
+// their pins and the checkout's lock file in step.
 //
-// [Add], [Restore] and [Update] each choose versions, have package registry check
-// them, ask once, and then swap the folders (place.go). A kill at any moment leaves
-// the old or the new version whole.
+// [Add] and [Update] take published skills, [AddSource] and [UpdateFromSources] those of a
+// repository or a site, and [Restore] either kind. Each chooses versions, asks once, and then
+// swaps the folders (place.go). A kill at any moment leaves the old or the new version whole.
 package install
 
 import (
@@ -11,27 +11,35 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/clawguard/clawguard/internal/compare"
+	"github.com/clawguard/clawguard/internal/set"
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/source"
 	"github.com/clawguard/clawguard/registry"
 )
 
-// AddOptions say where [Add] and [Restore] install, and who agrees.
+// AddOptions say where [Add], [AddSource] and [Restore] install, and who agrees.
 type AddOptions struct {
-	// Dir holds a folder for each skill. Restore takes the lock file's folders.
-	Dir string
-	// Checkout holds the lock file.
+	// Dirs each get a folder for each skill. Restore takes the lock file's folders.
+	Dirs []string
+	// PreferLocked puts a skill that the lock file lists in the folders that it has there, and not in Dirs.
+	PreferLocked bool
+	// Checkout holds the lock file. If it is empty, there is none.
 	Checkout string
-	// Confirm is asked once, about all that is not installed yet.
+	// Fetcher gets the skills of repositories and sites.
+	Fetcher *source.Fetcher
+	// Frozen makes Restore refuse whatever disagrees with the lock file, which it never writes.
+	Frozen bool
+	// Confirm is asked once, about all that is not installed yet. If it is nil, the
+	// files are put in place, and nothing is pinned or granted.
 	Confirm func([]*Addition) bool
 }
 
@@ -45,42 +53,81 @@ type Addition struct {
 	Unchanged bool `json:"unchanged"`
 	// Locked is set if the lock file lists it, as it does any folder in the checkout.
 	Locked bool `json:"locked"`
+	// Unpinned is set if nobody was asked, so that only its files were put in place.
+	Unpinned bool `json:"unpinned,omitempty"`
+
+	// Adoption is set for a skill from a repository or a site. Its folders may share one.
+	Adoption *Adoption `json:"-"`
+	// Declined is for Confirm to set on what its yes leaves out.
+	Declined bool `json:"-"`
+	// Notes are for the user, once it is installed.
+	Notes []string `json:"-"`
 
 	placement *placement
+	// entry is what a lock file says of a skill from a source.
+	entry skills.Locked
 }
 
-// Add installs NAME or NAME@VERSION in opts.Dir/ID, pins it, and lists it in the lock file.
+// Add installs NAME or NAME@VERSION, pins it, and lists it in the lock file.
 // A bare name is the version that the folder, the lock file or this home has
 // pinned, in that order, or else the newest.
 func Add(ctx context.Context, c *registry.Client, name string, opts AddOptions) ([]*Addition, error) {
 	ref, err := snapshot.ParseRef(name, c.Conn.Settings.Network.Parent)
 	if err != nil {
 		return nil, err
+	} else if snapshot.IsAdopted(ref.Name) {
+		return nil, fmt.Errorf("%s is a skill that you adopted; to install it again, give its source, which `clawguard list` shows", ref.Name)
 	}
-	return installAll(ctx, c, opts, func(lock *skills.Lock) ([]*Addition, error) {
-		parent, err := skills.RealPath(opts.Dir)
+	return installAll(ctx, c, opts, func(lock *skills.Lock) (additions []*Addition, _ error) {
+		dirs, err := opts.foldersFor(ref.SkillID(), lock)
 		if err != nil {
 			return nil, err
 		}
-		dir := filepath.Join(parent, ref.SkillID())
 		newest, err := compare.Newest(ctx, c, ref.Name)
 		if err != nil {
 			return nil, err
 		}
 		if ref.IsBare() {
-			if ref, err = versionFor(c, dir, lock, newest); err != nil {
+			if ref, err = versionFor(c, dirs[0], lock, newest); err != nil {
 				return nil, err
 			}
 		}
-		addition, err := prepare(ctx, c, ref, dir)
+		for _, dir := range dirs {
+			addition, err := prepare(ctx, c, ref, dir)
+			if err != nil {
+				return nil, err
+			}
+			if newest.Version > addition.Version && newest.Status == registry.StatusActive {
+				addition.Waiting = c.Compare(ctx, addition.Listing, newest)
+			}
+			additions = append(additions, addition)
+		}
+		return additions, nil
+	})
+}
+
+// foldersFor returns at least one folder for a skill, with no link in its parent.
+func (opts AddOptions) foldersFor(id string, lock *skills.Lock) (dirs []string, _ error) {
+	for _, skill := range lock.Skills {
+		if opts.PreferLocked && path.Base(skill.Folder) == id {
+			dir, err := lock.DirOf(skill)
+			if err != nil {
+				return nil, err
+			}
+			dirs = set.Add(dirs, dir)
+		}
+	}
+	if dirs != nil {
+		return dirs, nil
+	}
+	for _, into := range opts.Dirs {
+		parent, err := skills.RealPath(into)
 		if err != nil {
 			return nil, err
 		}
-		if newest.Version > addition.Version && newest.Status == registry.StatusActive {
-			addition.Waiting = c.Compare(ctx, addition.Listing, newest)
-		}
-		return []*Addition{addition}, nil
-	})
+		dirs = set.Add(dirs, filepath.Join(parent, id))
+	}
+	return dirs, nil
 }
 
 func versionFor(c *registry.Client, dir string, lock *skills.Lock, newest registry.Listing) (snapshot.Ref, error) {
@@ -102,88 +149,6 @@ func versionFor(c *registry.Client, dir string, lock *skills.Lock, newest regist
 	return ref, nil
 }
 
-// Restore installs the skills of the lock file. If one is revoked, it installs the rest, and returns
-// them with an error that names that one. On any other failure it installs none.
-func Restore(ctx context.Context, c *registry.Client, opts AddOptions) ([]*Addition, error) {
-	var revoked error
-	installed, err := installAll(ctx, c, opts, func(lock *skills.Lock) ([]*Addition, error) {
-		if _, err := os.Lstat(lock.Path()); err != nil {
-			return nil, fmt.Errorf("there is no %s in %s; name a skill, as in `clawguard add NAME`", skills.LockFile, lock.Checkout)
-		}
-		dirs, err := lockedDirs(c, lock)
-		if err != nil {
-			return nil, err
-		}
-		additions, failures := make([]*Addition, len(dirs)), make([]error, len(dirs))
-		var fetches errgroup.Group
-		fetches.SetLimit(8)
-		for i, skill := range lock.Skills {
-			fetches.Go(func() error {
-				additions[i], failures[i] = prepareLocked(ctx, c, skill, dirs[i])
-				return nil
-			})
-		}
-		_ = fetches.Wait() // each has kept its own
-		for i, err := range failures {
-			if errors.Is(err, snapshot.ErrRevoked) {
-				revoked = errors.Join(revoked, fmt.Errorf("%s was left out: %w", lock.Skills[i].Folder, err))
-				failures[i] = nil
-			}
-		}
-		return slices.DeleteFunc(additions, func(a *Addition) bool { return a == nil }), errors.Join(failures...)
-	})
-	return installed, errors.Join(err, revoked)
-}
-
-// lockedDirs returns the lock file's folders, if none is inside another or the home.
-func lockedDirs(c *registry.Client, lock *skills.Lock) ([]string, error) {
-	home, err := skills.RealPath(string(c.Conn.Settings.Home))
-	if err != nil {
-		return nil, err
-	}
-	dirs, uses := make([]string, len(lock.Skills)), map[string]int{home: 1}
-	for i, skill := range lock.Skills {
-		if dirs[i], err = lock.DirOf(skill); err != nil {
-			return nil, err
-		}
-		uses[dirs[i]]++
-	}
-	for i, dir := range dirs {
-		others := -1
-		for ; len(dir) >= len(lock.Checkout) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			others += uses[dir]
-		}
-		if others > 0 {
-			return nil, fmt.Errorf("%s names the folder %s twice, or inside another skill or ClawGuard's home", lock.Path(), lock.Skills[i].Folder)
-		}
-	}
-	return dirs, nil
-}
-
-func prepareLocked(ctx context.Context, c *registry.Client, skill skills.Locked, dir string) (*Addition, error) {
-	differs := func(format string, args ...any) error {
-		return snapshot.Refuse(snapshot.ErrTampered, "%s has %s@%d %s", skills.LockFile, skill.Name, skill.Version, fmt.Sprintf(format, args...))
-	}
-	n, err := c.Conn.Locate(ctx, skill.Name)
-	if err != nil {
-		return nil, err
-	}
-	switch newest, err := compare.Newest(ctx, c, skill.Name); {
-	case n.ChainID != skill.ChainID || n.Address != common.HexToAddress(skill.Registry):
-		return nil, differs("in the registry %s on chain %d, but this home trusts %s on chain %d; if you trust the first, select it with --network or REGISTRY_ADDRESS",
-			skill.Registry, skill.ChainID, n.Address, n.ChainID)
-	case err != nil:
-		return nil, err
-	case newest.Entry != skill.Entry:
-		return nil, differs("from the entry %s, but the name now points at another, of the publisher %s", skill.Entry, lowerHex(newest.Publisher))
-	}
-	addition, err := prepare(ctx, c, snapshot.Ref{Name: skill.Name, Version: skill.Version}, dir)
-	if err == nil && (addition.ManifestHash != skill.Hash || addition.Entry != skill.Entry) {
-		return nil, differs("with the hash %s, but the registry lists %s", skill.Hash, addition.ManifestHash)
-	}
-	return addition, err
-}
-
 // prepare fetches and checks a version, and the folder that it would go in.
 func prepare(ctx context.Context, c *registry.Client, ref snapshot.Ref, dir string) (*Addition, error) {
 	skill, err := c.Resolve(ctx, ref)
@@ -197,11 +162,16 @@ func prepare(ctx context.Context, c *registry.Client, ref snapshot.Ref, dir stri
 	if p.was, _, err = c.Conn.Snapshots.InstalledAt(dir); err != nil {
 		return nil, err
 	}
+	return additionOf(c, p)
+}
+
+// additionOf checks the folder that a version would go in.
+func additionOf(c *registry.Client, p *placement) (*Addition, error) {
 	if err := checkFolder(c, p); err != nil {
 		return nil, err
 	}
-	addition := &Addition{Report: p.Report, Folder: dir, Unchanged: p.whole && p.was == p.record(), placement: p}
-	if _, err := os.Lstat(dir); err == nil && p.was.Hash != p.ManifestHash {
+	addition := &Addition{Report: p.Report, Folder: p.dir, Unchanged: p.whole && p.was == p.record(), placement: p}
+	if _, err := os.Lstat(p.dir); err == nil && p.was.Hash != p.ManifestHash {
 		addition.Replaces = p.was.Version
 	}
 	return addition, nil
@@ -214,7 +184,7 @@ func installAll(ctx context.Context, c *registry.Client, opts AddOptions, choose
 		return nil, err
 	}
 	defer unlock()
-	lock, err := skills.ReadLock(opts.Checkout)
+	lock, err := readLock(opts.Checkout)
 	if err != nil {
 		return nil, err
 	}
@@ -222,32 +192,92 @@ func installAll(ctx context.Context, c *registry.Client, opts AddOptions, choose
 	if err != nil || len(additions) == 0 {
 		return nil, err
 	}
-	fresh := slices.DeleteFunc(slices.Clone(additions), func(a *Addition) bool { return a.Unchanged })
-	if len(fresh) > 0 && !opts.Confirm(fresh) {
-		return nil, fmt.Errorf("nothing was installed: %w", ErrDeclined)
+	if opts.Confirm == nil {
+		return placeUnpinned(ctx, c, additions)
 	}
-	placements, refs := make([]*placement, len(additions)), make([]snapshot.Ref, len(additions))
-	for i, addition := range additions {
-		placements[i], refs[i] = addition.placement, snapshot.Ref{Name: addition.Name, Version: addition.Version}
-	}
-	// A version may have been revoked while the question was open.
-	if err := place(c, placements, func() error { return refreshEach(ctx, c, refs) }); err != nil {
-		return nil, err
-	}
-	n, err := c.Conn.Connect(ctx, additions[0].Name)
-	if err != nil {
+	if additions, err = placeAgreed(ctx, c, additions, opts.Confirm); err != nil {
 		return nil, err
 	}
 	var moved []snapshot.Ref
 	for _, addition := range additions {
-		addition.Locked = lock.Set(addition.placement.record(), n.ChainID, lowerHex(n.Address))
+		if addition.Adoption != nil {
+			addition.Locked = lock.Set(addition.Folder, addition.entry)
+			continue
+		}
+		if addition.Locked, err = lockPublished(ctx, c, lock, addition.placement); err != nil {
+			return nil, err
+		}
 		if held, err := hold(ctx, c, addition.Listing); err != nil {
 			return nil, err
 		} else if held {
 			moved = append(moved, snapshot.Ref{Name: addition.Name})
 		}
 	}
-	return additions, errors.Join(lock.Write(), refreshEach(ctx, c, moved))
+	if !opts.Frozen {
+		err = lock.Write()
+	}
+	return additions, errors.Join(err, refreshEach(ctx, c, moved))
+}
+
+// readLock returns, for no checkout, a lock file that can list nothing.
+func readLock(checkout string) (*skills.Lock, error) {
+	if checkout == "" {
+		return &skills.Lock{}, nil
+	}
+	return skills.ReadLock(checkout)
+}
+
+// lockPublished lists a published version, and reports false if its folder is outside the checkout.
+func lockPublished(ctx context.Context, c *registry.Client, lock *skills.Lock, p *placement) (inside bool, _ error) {
+	n, err := c.Conn.Locate(ctx, p.Name)
+	if err != nil {
+		return false, err
+	}
+	return lock.Set(p.dir, skills.Locked{Name: p.Name, Version: p.Version, Hash: p.ManifestHash, Entry: p.Entry, ChainID: n.ChainID, Registry: lowerHex(n.Address)}), nil
+}
+
+// placeAgreed asks about what is new, and then pins and places all that is agreed to, which it returns.
+func placeAgreed(ctx context.Context, c *registry.Client, additions []*Addition, confirm func([]*Addition) bool) ([]*Addition, error) {
+	fresh := slices.DeleteFunc(slices.Clone(additions), func(a *Addition) bool { return a.Unchanged })
+	if len(fresh) > 0 && !confirm(fresh) {
+		return nil, fmt.Errorf("nothing was installed: %w", ErrDeclined)
+	}
+	additions = slices.DeleteFunc(additions, func(a *Addition) bool { return a.Declined })
+	var placements []*placement
+	var refs []snapshot.Ref
+	for _, a := range additions {
+		ref := snapshot.Ref{Name: a.Name, Version: a.Version}
+		if a.Adoption != nil {
+			ref = snapshot.Ref{Name: a.Name, Hash: a.ManifestHash}
+		}
+		placements, refs = append(placements, a.placement), set.Add(refs, ref)
+	}
+	err := place(ctx, c, placements, func() error {
+		if err := anchorFetched(ctx, c, additions); err != nil {
+			return err
+		}
+		return refreshEach(ctx, c, refs) // a version may have been revoked while the question was open
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range additions {
+		a.Notes = append(a.Notes, a.placement.notes...)
+	}
+	return additions, nil
+}
+
+// placeUnpinned writes the files alone, as a checkout of them would. What was pinned already stays so.
+func placeUnpinned(ctx context.Context, c *registry.Client, additions []*Addition) ([]*Addition, error) {
+	var placements []*placement
+	for _, a := range additions {
+		a.Locked, a.Unpinned, a.placement.unpinned = true, !a.Unchanged, true
+		placements = append(placements, a.placement)
+	}
+	if err := place(ctx, c, placements, func() error { return nil }); err != nil {
+		return nil, err
+	}
+	return additions, nil
 }
 
 func refreshEach(ctx context.Context, c *registry.Client, refs []snapshot.Ref) error {

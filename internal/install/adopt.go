@@ -66,10 +66,14 @@ type Adoption struct {
 // Propose reads the skill in a folder, and changes nothing. It is safe for concurrent use.
 // The skill becomes the next version of any other from its origin, so that must be no stranger's word.
 func Propose(ctx context.Context, c *registry.Client, dir string, origin manifest.Origin) (*Adoption, error) {
+	return propose(ctx, c, dir, origin, lineageOf(origin))
+}
+
+func lineageOf(origin manifest.Origin) string {
 	if origin.Source == "" {
-		return propose(ctx, c, dir, origin, "")
+		return ""
 	}
-	return propose(ctx, c, dir, origin, origin.Source+" "+origin.Path)
+	return origin.Source + " " + origin.Path
 }
 
 // ProposeFound is [Propose] for a skill or plugin that another installer has left.
@@ -79,21 +83,32 @@ func ProposeFound(ctx context.Context, c *registry.Client, item *discover.Item) 
 
 // propose names a new skill after its lineage or, if that is empty, its folder.
 func propose(ctx context.Context, c *registry.Client, dir string, origin manifest.Origin, lineage string) (*Adoption, error) {
-	read, unreadable, err := readToAdopt(dir, origin)
-	if err != nil {
-		return nil, err
-	}
 	was, _, err := c.Conn.Snapshots.InstalledAt(dir)
 	if err != nil {
 		return nil, err
 	} else if was.Linked {
 		return nil, fmt.Errorf("%s is linked, as a skill that you are writing, so it is not pinned; adopt a copy of it", dir)
 	}
+	return proposeOver(ctx, c, dir, origin, lineage, was)
+}
+
+// proposeOver proposes the files in dir as the next version of was, which may be zero, or the record of another folder.
+func proposeOver(ctx context.Context, c *registry.Client, dir string, origin manifest.Origin, lineage string, was snapshot.Install) (*Adoption, error) {
+	read, unreadable, err := readToAdopt(dir, origin)
+	if err != nil {
+		return nil, err
+	}
 	a := &Adoption{SkillID: read.ID, Folder: read.Dir, Origin: origin, Risks: []string{}}
 	resolver := skills.NewResolver(skills.Config{Settings: c.Conn.Settings})
 	known, err := resolver.Recognise(read.Dir, read.ID, filepath.Base(dir), cmp.Or(snapshot.Ref{Name: was.Name}.SkillID(), read.ID))
 	if err != nil && !hasDamagedManifest(c, was) {
 		return nil, fmt.Errorf("%s: %w", a.Folder, err)
+	}
+	if origin.Commit != "" && known.Name != "" { // fetched files get a manifest with their own origin, unless they are revoked
+		if _, err := c.Resolve(ctx, known); err != nil && !isLost(known, err) {
+			return nil, fmt.Errorf("%s: %w", a.Folder, err)
+		}
+		known = snapshot.Ref{}
 	}
 	switch {
 	case known.Name != "" && (was.Name == "" || was.Hash == known.Hash || snapshot.IsAdopted(was.Name)):

@@ -16,6 +16,7 @@ import (
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/source"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 )
@@ -57,7 +58,7 @@ func read(t *testing.T, path string) []byte {
 }
 
 func agreeing(checkout string) install.AddOptions {
-	return install.AddOptions{Dir: filepath.Join(checkout, "skills"), Checkout: checkout, Confirm: func([]*install.Addition) bool { return true }}
+	return install.AddOptions{Dirs: []string{filepath.Join(checkout, "skills")}, Fetcher: &source.Fetcher{}, Checkout: checkout, Confirm: func([]*install.Addition) bool { return true }}
 }
 
 func add(t *testing.T, home *devnet.Home, checkout string) *install.Addition {
@@ -90,7 +91,7 @@ func TestALockFileIsNotTrusted(t *testing.T) {
 		{with("chainId", "1"), "this home trusts"},
 		{with("registry", `"0x`+strings.Repeat("1", 40)+`"`), "this home trusts"},
 		{with("version", "7"), "not published"},
-		{with("format", "2"), "newer ClawGuard"},
+		{with("format", "3"), "newer ClawGuard"},
 		{with("format", `1, "rpc": "x"`), "rpc"},
 		{"\uFEFF" + strings.ReplaceAll(honest, "\n", "\r\n"), ""},
 	} {

@@ -62,9 +62,8 @@ type Present struct {
 	record snapshot.Install
 }
 
-// OnMachine lists all that was found, and what this home has installed elsewhere, in order of folder.
-// It reads no code. The error says what could not be asked or read, and leaves the list as full as it can be.
-func OnMachine(ctx context.Context, c *registry.Client, found *discover.Found) ([]*Present, error) {
+// Identified is [OnMachine] without the network: it says which skill each is, and leaves open the state of a pinned one.
+func Identified(c *registry.Client, found *discover.Found) ([]*Present, error) {
 	installs, unread := c.Conn.Snapshots.Installs()
 	var list []*Present
 	byFolder := map[string]*Present{}
@@ -86,6 +85,13 @@ func OnMachine(ctx context.Context, c *registry.Client, found *discover.Found) (
 
 	resolver := skills.NewResolver(skills.Config{Settings: c.Conn.Settings})
 	inParallel(list, func(p *Present) { p.identify(c, resolver) })
+	return list, unread
+}
+
+// OnMachine lists all that was found, and what this home has installed elsewhere, in order of folder.
+// It reads no code. The error says what could not be asked or read, and leaves the list as full as it can be.
+func OnMachine(ctx context.Context, c *registry.Client, found *discover.Found) ([]*Present, error) {
+	list, unread := Identified(c, found)
 	known := slices.DeleteFunc(slices.Clone(list), func(p *Present) bool { return p.record.Name == "" })
 	var records []snapshot.Install
 	for _, p := range known {
@@ -95,7 +101,9 @@ func OnMachine(ctx context.Context, c *registry.Client, found *discover.Found) (
 	for i, item := range items {
 		known[i].takeItem(c, item)
 	}
-	for _, p := range list {
+	byFolder := map[string]*Present{}
+	for _, p := range list { // a plugin comes before its skills
+		byFolder[p.Folder] = p
 		if p.found.Plugin != nil {
 			p.joinPlugin(byFolder[p.found.Plugin.Dir])
 		}
@@ -134,8 +142,10 @@ func (p *Present) identify(c *registry.Client, resolver *skills.Resolver) {
 	} else if p.IsPlugin {
 		p.SkillID = snapshot.IDFor(p.found.Origin.Plugin)
 	}
-	if p.record.Name == "" && p.found.Lineage != p.Folder && store.Knows(snapshot.AdoptedName(snapshot.IDFor(p.SkillID), p.found.Lineage)) {
-		p.State, p.Problem = Changed, "it is not the version that you adopted"
+	if p.record.Name == "" && p.found.Lineage != p.Folder {
+		if earlier, _ := store.Installed(snapshot.AdoptedName(snapshot.IDFor(p.SkillID), p.found.Lineage)); len(earlier) > 0 { // a damaged record is reported elsewhere
+			p.State, p.Problem = Changed, "it is not the version that you adopted"
+		}
 	}
 
 	declaration := cmp.Or(loaded.Declaration, &manifest.Declaration{})

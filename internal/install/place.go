@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,6 +32,10 @@ type placement struct {
 	was snapshot.Install
 	// whole is set if the folder holds just these files already.
 	whole bool
+	// unpinned is set if the folder is to get no record.
+	unpinned bool
+	// notes tell the user what went with the old version.
+	notes []string
 }
 
 // lockInstalls keeps this home's other processes from installing.
@@ -59,7 +64,7 @@ func checkFolder(c *registry.Client, p *placement) (err error) {
 		return fmt.Errorf("%s is the folder that you develop the skill in, so %w; choose another --dir, or use `clawguard add --link`", p.dir, ErrOccupied)
 	}
 	if p.was.Name != "" && p.was.Name != p.Name {
-		return occupied("holds %s", p.was.Name)
+		return fmt.Errorf("%s holds another skill, %s, so %w; choose another --dir, or `clawguard remove` that folder", p.dir, p.was.Name, ErrOccupied)
 	}
 
 	// There is nothing to lose in the version that was installed, nor in this very
@@ -102,16 +107,28 @@ func withoutClutter(changes []manifest.Change) []manifest.Change {
 	return slices.DeleteFunc(changes, manifest.Change.IsLitter)
 }
 
-func (p *placement) workDir() string {
-	return filepath.Join(filepath.Dir(p.dir), ".clawguard-"+filepath.Base(p.dir))
+// workDirOf is the hidden folder through which a skill's folder is replaced or deleted.
+func workDirOf(dir string) string {
+	return filepath.Join(filepath.Dir(dir), workDirPrefix+filepath.Base(dir))
 }
+
+const workDirPrefix = ".clawguard-"
+
+// isWorkCopy reports whether a skill is only what a killed run has left in such a folder.
+func isWorkCopy(p *Present) bool {
+	return strings.HasPrefix(filepath.Base(p.Folder), workDirPrefix) || strings.HasPrefix(filepath.Base(filepath.Dir(p.Folder)), workDirPrefix)
+}
+
+func (p *placement) workDir() string { return workDirOf(p.dir) }
+
+func (p *placement) staged() string { return filepath.Join(p.workDir(), "new") }
 
 // stage writes the files beside their folder, in place of any that a killed run left.
 func (p *placement) stage() error {
 	if err := os.RemoveAll(p.workDir()); err != nil || p.whole {
 		return err
 	}
-	staged := filepath.Join(p.workDir(), "new")
+	staged := p.staged()
 	if err := os.MkdirAll(staged, 0o755); err != nil {
 		return err
 	}
@@ -165,7 +182,7 @@ func writeContent(root *os.Root, content manifest.Content, sync bool) error {
 }
 
 // place stages every folder, calls commit, and only then replaces them.
-func place(c *registry.Client, placements []*placement, commit func() error) error {
+func place(ctx context.Context, c *registry.Client, placements []*placement, commit func() error) error {
 	for _, p := range placements {
 		if !p.whole { // someone may have saved a file while the question was open
 			if err := checkFolder(c, p); err != nil {
@@ -181,7 +198,7 @@ func place(c *registry.Client, placements []*placement, commit func() error) err
 		return err
 	}
 	for _, p := range placements {
-		if err := replace(c, p); err != nil {
+		if err := replace(ctx, c, p); err != nil {
 			return fmt.Errorf("installing %s in %s: %w", p.Name, p.dir, err)
 		}
 	}
@@ -194,9 +211,17 @@ func (p *placement) record() snapshot.Install {
 
 // replace moves the staged files in. The record names both versions meanwhile,
 // so that it is true wherever a crash falls.
-func replace(c *registry.Client, p *placement) error {
+func replace(ctx context.Context, c *registry.Client, p *placement) error {
+	if p.unpinned && p.whole {
+		return nil
+	} else if p.unpinned {
+		return p.swap()
+	}
 	next := p.record()
 	if !p.whole {
+		if err := p.leaveOld(ctx, c); err != nil {
+			return err
+		}
 		pending := next
 		if p.was.Name == p.Name && !p.was.Linked {
 			pending = p.was
@@ -213,7 +238,7 @@ func replace(c *registry.Client, p *placement) error {
 }
 
 func (p *placement) swap() error {
-	staged, old := filepath.Join(p.workDir(), "new"), filepath.Join(p.workDir(), "old")
+	staged, old := p.staged(), filepath.Join(p.workDir(), "old")
 	if exchange(staged, p.dir) != nil {
 		// The folder is new, or the file system needs two steps.
 		if err := os.Rename(p.dir, old); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/compare"
-	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/registry"
 )
@@ -25,7 +22,7 @@ type UpdateOptions struct {
 	Checkout string
 	// Show, if set, is told what would change, for each version that is replaced.
 	Show func(*compare.Difference)
-	// Confirm is asked about the version in force and the wider one that waits.
+	// Confirm is asked about the version in force and the one that waits, if that is wider or the skill is installed.
 	Confirm func(registry.Listing) bool
 }
 
@@ -35,25 +32,23 @@ type Updated struct {
 	// Accepted is set if any version had to give way. If consent was refused, it is what was declined.
 	Accepted    *registry.PendingUpdate `json:"accepted,omitempty"`
 	Differences []*compare.Difference   `json:"differences"`
-	// Folders were replaced. Dropped holds, for each, the generated folders that went with the old version.
-	Folders []string            `json:"folders"`
-	Dropped map[string][]string `json:"-"`
+	// Folders were replaced, and Notes say what went with the old version.
+	Folders []string `json:"folders"`
+	Notes   []string `json:"-"`
 }
 
 // Update brings the version that ENS points at into force, and into every folder
 // that the skill is installed in. With an error, the result says how far it got.
 func Update(ctx context.Context, c *registry.Client, name string, opts UpdateOptions) (Updated, error) {
-	u := Updated{Differences: []*compare.Difference{}, Folders: []string{}, Dropped: map[string][]string{}}
+	u := Updated{Differences: []*compare.Difference{}, Folders: []string{}}
 	unlock, err := lockInstalls(ctx, c)
 	if err != nil {
 		return u, err
 	}
 	defer unlock()
-	lock := &skills.Lock{}
-	if opts.Checkout != "" {
-		if lock, err = skills.ReadLock(opts.Checkout); err != nil {
-			return u, err
-		}
+	lock, err := readLock(opts.Checkout)
+	if err != nil {
+		return u, err
 	}
 	m, err := planMove(ctx, c, name, opts.AcceptPublisher)
 	if err != nil {
@@ -74,14 +69,12 @@ func Update(ctx context.Context, c *registry.Client, name string, opts UpdateOpt
 			}
 		}
 	}
-	if u.Accepted != nil && len(u.Accepted.Widening) > 0 && !opts.Confirm(registry.Listing{Name: name, Version: m.replaced[0].Version, Waiting: u.Accepted}) {
+	needsYes := u.Accepted != nil && len(u.Accepted.Widening)+len(m.placements) > 0
+	if needsYes && !opts.Confirm(registry.Listing{Name: name, Version: m.replaced[0].Version, Waiting: u.Accepted}) {
 		return u, fmt.Errorf("%s stays at version %d: %w", name, m.replaced[0].Version, ErrDeclined)
 	}
 
-	for _, p := range m.placements {
-		u.Dropped[p.dir] = p.generated(c)
-	}
-	err = place(c, m.placements, func() error {
+	err = place(ctx, c, m.placements, func() error {
 		skill, err := c.Accept(ctx, m.to.Listing, m.newPublisher)
 		if err == nil {
 			u.Listing = skill.Listing()
@@ -91,16 +84,15 @@ func Update(ctx context.Context, c *registry.Client, name string, opts UpdateOpt
 	if err != nil {
 		return u, err
 	}
-	n, err := c.Conn.Locate(ctx, name)
-	if err != nil {
-		return u, err
-	}
 	for _, p := range m.placements {
-		if lock.Find(p.dir) >= 0 {
-			lock.Set(p.record(), n.ChainID, lowerHex(n.Address))
-		}
 		if !p.whole {
-			u.Folders = append(u.Folders, p.dir)
+			u.Folders, u.Notes = append(u.Folders, p.dir), append(u.Notes, p.notes...)
+		}
+		if lock.Find(p.dir) < 0 {
+			continue
+		}
+		if _, err := lockPublished(ctx, c, lock, p); err != nil {
+			return u, err
 		}
 	}
 	return u, lock.Write()
@@ -172,16 +164,4 @@ func (m *move) difference(ctx context.Context, c *registry.Client, was snapshot.
 	d.Widening = slices.Insert(d.Widening, 0, unsure...)
 	d.Wider = len(d.Widening) > 0
 	return d
-}
-
-// generated returns the generated folders that the installed version holds now.
-func (p *placement) generated(c *registry.Client) []string {
-	old, err := c.Conn.Snapshots.Manifest(p.was.Hash)
-	if err != nil {
-		return nil
-	}
-	return slices.DeleteFunc(old.Generated, func(folder string) bool {
-		_, err := os.Lstat(filepath.Join(p.dir, folder))
-		return err != nil
-	})
 }

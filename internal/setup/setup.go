@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/hosts"
@@ -64,6 +65,14 @@ func Locate(home config.Home) (Options, error) {
 		}
 	}
 	return o, nil
+}
+
+// Hosts returns those whose settings name the hook. It does not try the hook, as [Examine] does.
+func Hosts(o Options) []*hosts.Host {
+	return slices.DeleteFunc(slices.Clone(all.Hosts), func(h *hosts.Host) bool {
+		_, installed, _ := installerFor(h.Name, o).check() // a faulty set-up is still one
+		return !installed
+	})
 }
 
 // Install puts a host under the guard, and describes each change. Run again, it makes none.

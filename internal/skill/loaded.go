@@ -1,9 +1,7 @@
 package skill
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,6 +47,8 @@ type Loaded struct {
 	Agreed bool `json:"-"`
 	// Fault says why its declaration could not be read. Its calls are then denied.
 	Fault string `json:"fault,omitempty"`
+	// Tampered says that the fault is in files that are not the ones pinned.
+	Tampered bool `json:"tampered,omitzero"`
 }
 
 // Is reports whether the two are the same skill.
@@ -93,7 +93,7 @@ func (r *Resolver) Load(dir string) Loaded {
 		err = r.holdToPublished(&l)
 	}
 	if err != nil {
-		l.Fault = err.Error()
+		l.Fault, l.Tampered = err.Error(), errors.Is(err, snapshot.ErrTampered)
 	}
 	return l
 }
@@ -124,7 +124,7 @@ func (r *Resolver) identify(dir string) (Loaded, error) {
 		pin, err = r.Recognise(l.Dir, l.ID, filepath.Base(dir))
 	}
 	if err == nil && pin.Name == "" {
-		pin, err = lockedPin(dir)
+		pin, err = lockedPin(dir, l.Dir)
 		l.Unadded = pin.Name != ""
 	}
 	l.Linked = install.Linked
@@ -166,30 +166,6 @@ func (r *Resolver) Recognise(dir string, ids ...string) (snapshot.Ref, error) {
 			if err == nil && len(slices.DeleteFunc(changes, manifest.Change.IsLitter)) == 0 {
 				return ref, nil
 			}
-		}
-	}
-	return snapshot.Ref{}, nil
-}
-
-// lockedPin returns the version that a lock file above a folder has for it, if any has.
-func lockedPin(dir string) (snapshot.Ref, error) {
-	parent, err := RealPath(filepath.Dir(dir))
-	if err != nil {
-		return snapshot.Ref{}, err
-	}
-	dir = filepath.Join(parent, filepath.Base(dir))
-	for checkout, last := parent, ""; checkout != last; checkout, last = filepath.Dir(checkout), checkout {
-		// A lock file that is broken, as during a merge, stands in the way only of the skills that it names.
-		text, err := readLockText(filepath.Join(checkout, LockFile))
-		if errors.Is(err, os.ErrNotExist) || err == nil && !bytes.Contains(text, []byte(filepath.Base(dir)+`"`)) {
-			continue
-		}
-		lock, err := ReadLock(checkout)
-		if err != nil {
-			return snapshot.Ref{}, fmt.Errorf("the skill may be a pinned one, but %w", err)
-		}
-		if i := lock.Find(dir); i >= 0 {
-			return snapshot.Ref{Name: lock.Skills[i].Name, Hash: lock.Skills[i].Hash}, nil
 		}
 	}
 	return snapshot.Ref{}, nil

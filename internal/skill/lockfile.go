@@ -2,6 +2,7 @@ package skill
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -21,14 +23,20 @@ import (
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
 )
 
 // LockFile is the name of the file that lists a checkout's skills.
 const LockFile = "clawguard.lock"
 
+// A file keeps the first format while it lists only published skills, so that older releases can read it.
 const (
-	lockFormat  = 1
+	publishedFormat = 1
+	sourceFormat    = 2
+)
+
+const (
 	maxLockSize = 16 << 20
 	addressSize = 20
 )
@@ -37,6 +45,10 @@ const (
 // of folder:
 //
 //	{"format": 1, "skills": [{folder, name, version, manifestHash, entry, chainId, registry}]}
+//
+// Format 2 may also list skills from a repository or a site:
+//
+//	{folder, source, path, ref, commit, digest, grants}
 //
 // It comes from the workspace, so it is not trusted. It only ever narrows what
 // the home's own network and pins would accept.
@@ -49,21 +61,30 @@ type Lock struct {
 	changed  bool
 }
 
-// Locked is one skill of a lock file.
+// Locked is one skill of a lock file. It has a Name if it is published, and else a Source.
 type Locked struct {
 	// Folder is relative to the checkout, with forward slashes, and ends in the skill's id.
 	Folder   string       `json:"folder"`
-	Name     string       `json:"name"`
-	Version  uint32       `json:"version"`
-	Hash     storage.Hash `json:"manifestHash"`
-	Entry    storage.Hash `json:"entry"`
-	ChainID  uint64       `json:"chainId"`
-	Registry string       `json:"registry"`
+	Name     string       `json:"name,omitzero"`
+	Version  uint32       `json:"version,omitzero"`
+	Hash     storage.Hash `json:"manifestHash,omitzero"`
+	Entry    storage.Hash `json:"entry,omitzero"`
+	ChainID  uint64       `json:"chainId,omitzero"`
+	Registry string       `json:"registry,omitzero"`
+
+	manifest.Origin `json:",inline"`
+	// Digest is the [LockDigest] of its files.
+	Digest storage.Hash `json:"digest,omitzero"`
+	// Grants are those that were agreed to when it was listed. To anyone else they are only a request.
+	Grants []string `json:"grants,omitempty"`
 }
+
+// IsPublished reports whether the skill comes from a registry.
+func (s Locked) IsPublished() bool { return s.Source == "" }
 
 // ReadLock reads the lock file of a checkout, which need not have one.
 func ReadLock(checkout string) (_ *Lock, err error) {
-	lock := &Lock{Format: lockFormat}
+	lock := &Lock{Format: publishedFormat}
 	if lock.Checkout, err = RealPath(checkout); err != nil {
 		return nil, err
 	}
@@ -109,25 +130,54 @@ func (l *Lock) decode(data []byte) error {
 	switch err := json.Unmarshal(data, &head); {
 	case err != nil:
 		return err
-	case head.Format > lockFormat:
+	case head.Format > sourceFormat:
 		return durable.ErrNewerFormat
-	case head.Format != lockFormat:
+	case head.Format < publishedFormat:
 		return errors.New("it names no known format")
 	}
 	if err := json.Unmarshal(data, l, json.RejectUnknownMembers(true)); err != nil {
 		return err
 	}
 	for _, skill := range l.Skills {
-		ref, err := snapshot.ParseRef(skill.Name, "")
-		if err != nil || ref != (snapshot.Ref{Name: skill.Name}) || skill.Version == 0 || skill.Hash.IsZero() || skill.Entry.IsZero() {
-			return fmt.Errorf("%.240q needs a full ENS name, a version, a manifestHash and an entry", skill.Name)
+		check := skill.checkPublished
+		if !skill.IsPublished() && l.Format == publishedFormat {
+			return fmt.Errorf("%.240q has a source, which needs format %d", skill.Folder, sourceFormat)
+		} else if !skill.IsPublished() {
+			check = skill.checkFromSource
 		}
-		if address, err := hex.DecodeString(strings.TrimPrefix(skill.Registry, "0x")); err != nil || len(address) != addressSize {
-			return fmt.Errorf("the registry of %s must be an address, not %.80q", skill.Name, skill.Registry)
+		if err := check(); err != nil {
+			return err
 		}
-		if !lockable(skill.Folder) || path.Base(skill.Folder) != ref.SkillID() {
-			return fmt.Errorf("the folder %.240q must be inside the checkout, outside .git, and end in %s", skill.Folder, ref.SkillID())
-		}
+	}
+	return nil
+}
+
+func (s Locked) checkPublished() error {
+	ref, err := snapshot.ParseRef(s.Name, "")
+	if err != nil || ref != (snapshot.Ref{Name: s.Name}) || snapshot.IsAdopted(s.Name) || s.Version == 0 || s.Hash.IsZero() || s.Entry.IsZero() {
+		return fmt.Errorf("%.240q needs a source, or else a full ENS name, a version, a manifestHash and an entry", cmp.Or(s.Name, s.Folder))
+	}
+	if s.Origin != (manifest.Origin{}) || !s.Digest.IsZero() || s.Grants != nil {
+		return fmt.Errorf("%s has fields that go only with a source", s.Name)
+	}
+	if address, err := hex.DecodeString(strings.TrimPrefix(s.Registry, "0x")); err != nil || len(address) != addressSize {
+		return fmt.Errorf("the registry of %s must be an address, not %.80q", s.Name, s.Registry)
+	}
+	if !lockable(s.Folder) || path.Base(s.Folder) != ref.SkillID() {
+		return fmt.Errorf("the folder %.240q must be inside the checkout, outside .git, and end in %s", s.Folder, ref.SkillID())
+	}
+	return nil
+}
+
+// checkFromSource leaves the address to package source, which checks it before each use.
+func (s Locked) checkFromSource() error {
+	switch {
+	case !lockable(s.Folder) || !manifest.ValidLabel(path.Base(s.Folder)):
+		return fmt.Errorf("the folder %.240q must be inside the checkout, outside .git, and end in the skill's id", s.Folder)
+	case s.Commit == "" || s.Digest.IsZero():
+		return fmt.Errorf("%.240q needs a commit and a digest", s.Folder)
+	case s.Name+s.Registry+s.Plugin != "" || s.Version != 0 || s.ChainID != 0 || !s.Hash.IsZero() || !s.Entry.IsZero():
+		return fmt.Errorf("%.240q has a source, so it takes only a path, a ref, a commit, a digest and grants", s.Folder)
 	}
 	return nil
 }
@@ -172,25 +222,38 @@ func (l *Lock) Find(dir string) int {
 	})
 }
 
-// Set lists a version for its folder, and reports false if that is outside the checkout.
-func (l *Lock) Set(in snapshot.Install, chainID uint64, registry string) bool {
-	folder, inside := l.folderOf(in.Dir)
-	if !inside {
+// Set lists a skill in a real path, and reports false if that is outside the checkout.
+func (l *Lock) Set(dir string, skill Locked) (inside bool) {
+	if skill.Folder, inside = l.folderOf(dir); !inside {
 		return false
 	}
-	skill := Locked{folder, in.Name, in.Version, in.Hash, in.Entry, chainID, registry}
-	if at := l.Find(in.Dir); at < 0 {
+	at := l.Find(dir)
+	if at < 0 {
 		l.Skills, l.changed = append(l.Skills, skill), true
-	} else if skill.Folder = l.Skills[at].Folder; skill != l.Skills[at] {
+		return true
+	}
+	skill.Folder = l.Skills[at].Folder
+	if !reflect.DeepEqual(skill, l.Skills[at]) {
 		l.Skills[at], l.changed = skill, true
 	}
 	return true
+}
+
+// Drop takes the skill in a real path off the list.
+func (l *Lock) Drop(dir string) {
+	if at := l.Find(dir); at >= 0 {
+		l.Skills, l.changed = slices.Delete(l.Skills, at, at+1), true
+	}
 }
 
 // Write saves the file, if it has changed.
 func (l *Lock) Write() error {
 	if !l.changed {
 		return nil
+	}
+	l.Format = publishedFormat
+	if slices.ContainsFunc(l.Skills, func(skill Locked) bool { return !skill.IsPublished() }) {
+		l.Format = sourceFormat
 	}
 	slices.SortFunc(l.Skills, func(a, b Locked) int { return strings.Compare(a.Folder, b.Folder) })
 	data, err := json.Marshal(l, jsontext.WithIndent("  "))

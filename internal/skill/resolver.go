@@ -115,6 +115,9 @@ func (r *Resolver) Resolve(ctx context.Context, l *Loaded) Resolved {
 	resolved := Resolved{Skill: policy.Skill{ID: l.ID, Dir: l.Dir, Declaration: l.Declaration, Editable: l.Linked || !l.Declared()}, Name: l.Name, Hash: l.Hash}
 	if l.Fault != "" {
 		resolved.Err = errors.New(l.Fault)
+		if l.Tampered {
+			resolved.Err = snapshot.Refuse(snapshot.ErrTampered, "%s", l.Fault)
+		}
 		return resolved
 	} else if l.Name == "" {
 		return resolved

@@ -18,6 +18,7 @@ var Host = &hosts.Host{
 	Protocol: protocol{hosts.Dialect{ToolEvent: "PreToolUse", InputField: "updatedInput", DeniesInJSON: true}},
 	CanAsk:   true, SkillTool: "Skill", SkillParam: "skill",
 	Shells: []string{"Bash", "Monitor"}, OtherShells: []string{"PowerShell"}, KeepsFolder: true,
+	RemovesPlugin: "claude plugin uninstall",
 	SkillRoots: []string{"/etc/claude-code/.claude/skills", "/Library/Application Support/ClaudeCode/.claude/skills", "~/.claude/skills", ".claude/skills",
 		"/etc/claude-code/.claude/commands", "/Library/Application Support/ClaudeCode/.claude/commands", "~/.claude/commands", ".claude/commands", "~/.claude/plugins"},
 	NestedRoot: ".claude/skills", CommandFolder: "commands", PluginMarks: []string{".claude-plugin/plugin.json"},

@@ -17,6 +17,7 @@ var Host = &hosts.Host{
 	Name: Name, Title: "OpenClaw", Protected: protected, Setup: setup, Protocol: protocol{},
 	CanAsk: true, TakesForcedParams: true, UsualWorkspace: ".openclaw/workspace",
 	Shells: []string{"exec"}, OtherShells: []string{"terminal", "gateway_exec", "node_exec"},
+	RemovesPlugin: "openclaw plugins uninstall",
 	SkillRoots: []string{"skills", ".agents/skills", "~/.agents/skills", "~/.openclaw/skills",
 		"~/.openclaw/agents/*/agent/workshop-skills", "~/.openclaw/plugin-skills", "~/.openclaw/skill-library", "~/.openclaw/extensions"},
 	PluginMarks:  []string{"openclaw.plugin.json", ".claude-plugin/plugin.json", ".codex-plugin/plugin.json", ".cursor-plugin/plugin.json"},

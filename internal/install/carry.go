@@ -1,0 +1,58 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/grants"
+	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/set"
+	skills "github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/registry"
+)
+
+// leaveOld gives the staged version the user's blocks on the old one, and notes what does not carry over.
+func (p *placement) leaveOld(ctx context.Context, c *registry.Client) error {
+	if p.was.Name == "" || !hosts.Exists(p.dir) {
+		return nil
+	}
+	if generated := p.generated(c); generated != nil {
+		p.notes = append(p.notes, fmt.Sprintf("%s in %s went with the old version; install the skill's dependencies again", strings.Join(generated, ", "), p.dir))
+	}
+	store, id := grants.Store{Home: c.Conn.Settings.Home}, p.Manifest.SkillID
+	versions, err := store.Versions(id)
+	if err != nil || len(versions) == 0 {
+		return err
+	}
+	old, err := (&skills.Loaded{ID: id, Dir: p.dir}).Version()
+	if err != nil {
+		return err
+	}
+	next, err := (&skills.Loaded{ID: id, Dir: p.staged()}).Version()
+	if err != nil {
+		return err
+	}
+	next.Dir = p.dir
+	given := grants.Find(versions, old)
+	if lapsed := without(given.Allow, grants.Find(versions, next).Allow); lapsed != nil {
+		p.notes = append(p.notes, fmt.Sprintf("what you had granted the old version of %s has ended (%s); `clawguard grant` gives it again", id, strings.Join(lapsed, ", ")))
+	}
+	return store.ChangeSkill(ctx, next, func(s *grants.Skill) { s.Block = set.Add(s.Block, given.Block...) })
+}
+
+// generated returns the generated folders that the installed version holds now.
+func (p *placement) generated(c *registry.Client) (folders []string) {
+	old, err := c.Conn.Snapshots.Manifest(p.was.Hash)
+	if err != nil {
+		return nil
+	}
+	for _, folder := range old.Generated {
+		if _, err := os.Lstat(filepath.Join(p.dir, folder)); err == nil {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
