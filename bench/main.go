@@ -46,6 +46,7 @@ var sections = []section{
 	{"Listing", listing},
 	{"Adopting", adopting},
 	{"A large skill", largeSkill},
+	{"Adding from git", adding},
 	{"The embedded chain", embeddedChain},
 }
 
