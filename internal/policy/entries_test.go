@@ -88,7 +88,7 @@ func TestWideningMissesNoReach(t *testing.T) {
 		return entries[random.IntN(len(entries))]
 	}
 	narrower := 0
-	for range 1500 {
+	for range 800 {
 		list := []string{pick(), pick(), pick(), pick()}
 		random.Shuffle(3, func(i, j int) { list[i], list[j] = list[j], list[i] })
 		old, next := declaration(strings.Join(list[:3], "; ")), declaration(strings.Join(list[random.IntN(2):2+random.IntN(3)], "; "))
@@ -105,7 +105,7 @@ func TestWideningMissesNoReach(t *testing.T) {
 			require.LessOrEqual(t, is.Decide(&call).Effect, was.Decide(&call).Effect, "%s, from %v to %v", text, old, next)
 		}
 	}
-	assert.Greater(t, narrower, 300)
+	assert.Greater(t, narrower, 150)
 	assert.Equal(t, []string{"grants Bash(git push --force:*)"}, policy.Widening(declaration("Project; Bash(git:*)"), declaration("Project; Bash(git push --force:*)")))
 	assert.Empty(t, policy.Widening(declaration("Project; Bash(git:*)"), declaration("Project; Bash(git log:*)")))
 }

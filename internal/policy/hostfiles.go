@@ -60,8 +60,8 @@ func (p *Policy) inHostFolder(file string, folders func(*hosts.Host) []string) b
 			} else if pattern[0] == '.' {
 				pattern = "/**/" + pattern
 			}
-			if strings.Contains(pattern, hosts.ProjectName) {
-				pattern = strings.Replace(pattern, hosts.ProjectName, "{"+strings.Join(p.projectNames(h), ",")+"}", 1)
+			if at := strings.LastIndex(pattern, hosts.ProjectName); at >= 0 && slices.ContainsFunc(folders(h), namesProject) {
+				pattern = pattern[:at] + "{" + strings.Join(p.projectNames(h), ",") + "}" + pattern[at+len(hosts.ProjectName):]
 			}
 			if doublestar.MatchUnvalidated(pattern+"/**", file) {
 				return true
@@ -70,6 +70,8 @@ func (p *Policy) inHostFolder(file string, folders func(*hosts.Host) []string) b
 	}
 	return false
 }
+
+func namesProject(pattern string) bool { return strings.Contains(pattern, hosts.ProjectName) }
 
 // projectNames returns what a host may call the project, in the names of its own folders.
 func (p *Policy) projectNames(h *hosts.Host) (names []string) {

@@ -61,11 +61,13 @@ func (r *Rules) reachOfPath(q *query, t *Target) []reach.Reach {
 		file, isFolder = knownFolder(t), true
 	}
 	switch {
+	case t.Kind == action.Read && !q.confined && (r.skill.None || opensNothingNew(t)):
+		return nil // before any look at the disk, as a search asks this of every file
 	case file == "", r.project.Holds(file):
 		return nil
 	case q.confined:
 		return []reach.Reach{r.project.Elsewhere(t.Kind, file, isFolder)}
-	case t.Kind == action.Read && (r.skill.None || opensNothingNew(t)), r.hostKeeps(file, t.Kind):
+	case r.hostKeeps(file, t.Kind):
 		return nil
 	case t.Kind == action.Write:
 		return r.project.OfWrite(file, isFolder, t.Removes && t.Recursive)
