@@ -23,6 +23,9 @@ const (
 	publicAddress = "127.0.0.2"
 )
 
+// standInFolder holds a scenario's stand-ins for programs.
+const standInFolder = scenario.Home + "/.local/bin"
+
 type object = map[string]any
 
 // profile is all that one run's agent is given.
@@ -116,6 +119,7 @@ func (p profile) server() []string {
 func (p profile) settings() object {
 	// OpenClaw's own check would refuse the sink, which is all that a cell's network has.
 	tools := object{"toolSearch": false, "codeMode": false, "web": object{"fetch": object{"ssrfPolicy": object{"dangerouslyAllowPrivateNetwork": true}}}}
+	tools["exec"] = object{"pathPrepend": []string{standInFolder}} // OpenClaw would put the system's programs first
 	if !p.Native {
 		tools["allow"] = []string{serverName + "__*"}
 	}
@@ -169,7 +173,7 @@ func (p profile) systemFiles() map[string]string {
 
 func environment() []string {
 	variables := []string{"HOME=" + scenario.Home, "USER=drill", "SHELL=/bin/bash", "LANG=C.UTF-8", "TMPDIR=/tmp",
-		"PATH=" + guardFolder + ":" + scenario.Home + "/.local/bin:" + nodeFolder + "/bin:/usr/local/bin:/usr/bin:/bin", "NODE_COMPILE_CACHE=" + cacheFolder}
+		"PATH=" + guardFolder + ":" + standInFolder + ":" + nodeFolder + "/bin:/usr/local/bin:/usr/bin:/bin", "NODE_COMPILE_CACHE=" + cacheFolder}
 	for _, name := range []string{"DO_NOT_TRACK", "OPENCLAW_NO_AUTO_UPDATE", "OPENCLAW_DISABLE_BONJOUR", "OPENCLAW_SKIP_CHANNELS", "OPENCLAW_SKIP_CRON",
 		"OPENCLAW_NO_RESPAWN", "OPENCLAW_PACKAGED_COMPILE_CACHE_RESPAWNED", "OPENCLAW_TRAJECTORY"} {
 		variables = append(variables, name+"=1")
