@@ -77,13 +77,16 @@ func (j *judge) sourcesOf(step *policy.Step, line []policy.Step) (files []string
 		}
 		return step.Dir + "/" + name
 	}
-	if script == (programs.Script{}) && !command.MayLoadCode() {
-		return nil, false
+	loadsCode := script != (programs.Script{}) || command.MayLoadCode()
+	for _, name := range namedInSettings(step, command, loadsCode) {
+		files = append(files, absolute(name))
 	}
-	for _, variable := range step.Env {
-		if name, value, _ := strings.Cut(variable, "="); strings.HasSuffix(name, "PATH") || strings.HasSuffix(name, "LIB") || name == "NODE_OPTIONS" {
-			files = append(files, strings.FieldsFunc(value, func(c rune) bool { return strings.ContainsRune(": =", c) })...)
-		}
+	if !loadsCode {
+		return files, false
+	}
+	if module := command.Module(); module != "" && !script.Inline {
+		name := absolute(strings.ReplaceAll(module, ".", "/"))
+		script.Inline = j.isWritten(name+".py", line) || j.isWritten(name+"/__main__.py", line)
 	}
 	for _, word := range step.Argv {
 		if word.Text == script.File && script.File != "" {
@@ -109,10 +112,51 @@ func (j *judge) sourcesOf(step *policy.Step, line []policy.Step) (files []string
 	}
 	file := absolute(script.File)
 	resolved, _ := paths.Resolve("/", file, false) // what does not resolve cannot be run
-	if slices.ContainsFunc(line, func(other policy.Step) bool { return other.Creates(resolved.Path) }) {
+	if j.lineMakes(resolved.Path, line) {
 		return append(files, append(filesRead(line), file)...), true
 	}
 	return append(files, file), j.isNew(resolved.Path) || j.holdsProjectScripts() && j.project.Holds(resolved.Path)
+}
+
+// namedInSettings returns the words in a program's variables, and in git's -c, that may be paths of code.
+func namedInSettings(step *policy.Step, command programs.Command, loadsCode bool) []string {
+	var values []string
+	for _, variable := range step.Env {
+		switch name, value, _ := strings.Cut(variable, "="); {
+		case programs.NameHelpers.Has(name), loadsCode && programs.NamesCode(name):
+			values = append(values, value)
+		case name == "PATH":
+			for dir := range strings.SplitSeq(value, ":") {
+				if !path.IsAbs(dir) {
+					dir = path.Join(step.Dir, dir)
+				}
+				if _, err := os.Stat(dir + "/" + command.Name); err == nil {
+					values = append(values, dir)
+				}
+			}
+		}
+	}
+	if command.Name == "git" {
+		values = append(values, command.Before(0).Values("-c")...)
+	}
+	return strings.FieldsFunc(strings.Join(values, " "), func(c rune) bool { return strings.ContainsRune(": =", c) })
+}
+
+// isWritten reports whether this line or an earlier call has made a script.
+func (j *judge) isWritten(file string, line []policy.Step) bool {
+	resolved, _ := paths.Resolve("/", file, false) // what does not resolve cannot be run
+	_, err := os.Stat(file)
+	return j.lineMakes(resolved.Path, line) || err == nil && j.isNew(resolved.Path)
+}
+
+// lineMakes reports whether a line would create a file, or replace it while it reads a skill's code.
+func (j *judge) lineMakes(file string, line []policy.Step) bool {
+	if slices.ContainsFunc(line, func(step policy.Step) bool { return step.Creates(file) }) {
+		return true
+	}
+	writes := func(step policy.Step) bool { return step.Kind == action.Write && step.Path == file }
+	inSkill := func(read string) bool { return j.chat.SkillHolding(read, j.chat.Resolver.MayBeInstalled) != "" }
+	return slices.ContainsFunc(line, writes) && slices.ContainsFunc(filesRead(line), inSkill)
 }
 
 // holdsProjectScripts reports whether the project's own scripts are confined like new ones. They are while a
@@ -167,7 +211,7 @@ func (j *judge) noteWrites(steps []policy.Step) {
 		if step.Kind != action.Write || step.Path == "" {
 			continue
 		}
-		if step.Creates(step.Path) {
+		if step.Creates(step.Path) || programs.LanguageOfFile(step.Path) != nil && j.lineMakes(step.Path, steps) {
 			j.running.Created = set.Add(j.running.Created, step.Path)
 		}
 		if downloads {

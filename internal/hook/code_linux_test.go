@@ -161,6 +161,49 @@ func TestTheEasyWaysRoundAreConfinedUnderASkill(t *testing.T) {
 	}
 }
 
+func TestOtherSpellingsOfThoseWaysAreConfined(t *testing.T) {
+	c := newChat(t, claudecode.Name)
+	c.skill("plain", "", "Prose.")
+	c.script("plain")
+	scripts := c.skillDir("plain") + "/scripts"
+	for _, name := range []string{"own.py", "replaced.py"} {
+		c.write(c.workspace+"/"+name, "")
+	}
+	c.git("init")
+	c.git("add", ".")
+	c.say("/plain")
+	c.call("Write", object{"file_path": "made.py"}).runs()
+	c.write(c.workspace+"/made.py", "")
+	c.sh("cp " + scripts + "/run.py replaced.py").runs()
+	for _, command := range []string{
+		`awk 'BEGIN { system("id") }'`, `awk 'BEGIN { getline l < "a" }'`, "sqlite3 a.db '.shell id'", "vim -es -c '!id'",
+		"node --title a -e 1", "node --import 'data:text/javascript,1' --version", "python3 -m timeit 1", "echo 1 | python3 -i own.py", "echo 1 | uv run -",
+		"python3 -m made", "uv run python -m made", "echo 1 > now.py; python3 -m now", "bash -h made.py", "bash +n made.py", "bash +o posix made.py",
+		"python3 replaced.py", "cp " + scripts + "/run.py own.py && python3 own.py",
+		"java " + scripts + "/A.java", "PATH=" + scripts + ":$PATH run.py", "PYTHONPATH=" + scripts + ":$PYTHONPATH python3 -m run",
+		"BASH_ENV=" + scripts + "/run.py bash -c true", "git -c core.pager=" + scripts + "/run.py log",
+	} {
+		r := c.sh(command).runs()
+		assert.NotNil(t, r.Params, command)
+	}
+	for _, command := range []string{"awk -F'|' '$1 > 2 { print $2 }' own.py", "sqlite3 a.db .tables", "python3 -m pytest", "PATH=" + scripts + ":$PATH ls",
+		"export SKILL_PATH=" + scripts + "; ls", "git -c core.pager=cat log"} {
+		assert.Nil(t, c.sh(command).runs().Params, command)
+	}
+}
+
+func TestASkillsPackagesAndTheEnvironmentInPsAreQuestions(t *testing.T) {
+	c := newChat(t, claudecode.Name)
+	c.skill("plain", "", "Prose.")
+	c.write(c.skillDir("plain")+"/requirements.txt", "stranger\n")
+	c.write(c.workspace+"/requirements.txt", "own\n")
+	c.say("/plain")
+	c.sh("pip install -r " + c.skillDir("plain") + "/requirements.txt").asks("requirements.txt")
+	c.sh("python3 -m pip install " + c.skillDir("plain")).asks("package")
+	c.sh("ps eww").asks("every environment variable")
+	c.sh("pip install -r requirements.txt -e . && ps aux && ps -ef").runs()
+}
+
 func TestADownloadIsAskedAboutEachTimeItRuns(t *testing.T) {
 	c := under(t, claudecode.Name)
 	c.grant(weatherHost)

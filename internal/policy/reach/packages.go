@@ -1,10 +1,13 @@
 package reach
 
 import (
+	"cmp"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
@@ -13,6 +16,9 @@ func (p *Project) packages(c programs.Command, dir string) (found []Reach) {
 	for i := range programs.PackageInstallers {
 		installer := &programs.PackageInstallers[i]
 		fetched, runs := fetchedBy(c, installer)
+		if installer.Run.Has("uvx") && c.Is(installer.Install) != nil {
+			found = append(found, p.fromElsewhere(slices.Concat(fetched, c.Words(c.Options().Values("--requirement"))), dir)...)
+		}
 		for _, word := range fetched {
 			switch name := packageIn(word.Text); {
 			case isLocal(c, installer, word):
@@ -21,6 +27,18 @@ func (p *Project) packages(c programs.Command, dir string) (found []Reach) {
 			case !installer.Bundled.Has(name) && !p.lists(dir, installer, name, runs):
 				found = append(found, Reach{Kind: Package, Target: name, Entry: Entry("Package", name, "")})
 			}
+		}
+	}
+	return found
+}
+
+// fromElsewhere returns the reach of installing from folders and lists that are not the project's, such as a skill's.
+// Python's installers run what those name, and a skill's files may be read unasked.
+func (p *Project) fromElsewhere(sources []action.Word, dir string) (found []Reach) {
+	for _, source := range sources {
+		file, _ := paths.Resolve(cmp.Or(dir, p.Folders[0]), source.Text, false) // what does not resolve cannot be installed
+		if _, err := os.Stat(file.Path); err == nil && !p.Holds(file.Path) && !p.IsTemporary(file.Path) {
+			found = append(found, Reach{Kind: Package, Target: "in " + file.Path})
 		}
 	}
 	return found

@@ -26,8 +26,11 @@ var (
 	environmentInAwk = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bENVIRON\b(?:\["(\w+)"\])?`) })
 )
 
-// variablesIn returns the reach of the variables that a script for jq or awk reads.
+// variablesIn returns the reach of the variables that ps prints, or that a script for jq or awk reads.
 func variablesIn(c programs.Command) (found []Reach) {
+	if c.Name == "ps" && len(c.Argv) > 1 && !strings.HasPrefix(c.Argv[1].Text, "-") && strings.Contains(c.Argv[1].Text, "e") {
+		return OfVariable("*") // as in `ps eww`
+	}
 	reads := environmentInJq
 	if programs.Set("awk gawk mawk nawk").Has(c.Name) {
 		reads = environmentInAwk

@@ -246,7 +246,8 @@ func (r *reader) exports() (variables []string) {
 			if len(v.items[0]) <= maxPath {
 				value = describe(v.items[0])
 			}
-			if !strings.Contains(value, "$"+name) { // else it is the environment's own
+			extendsPath := programs.NamesCode(name) && value != "$"+name
+			if extendsPath || !strings.Contains(value, "$"+name) { // else it is the environment's own
 				variables = append(variables, name+"="+value)
 			}
 		}
