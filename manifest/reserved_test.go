@@ -33,5 +33,5 @@ func TestOneSlashInFrontmatterIsPointedOut(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, skill.Warnings, 1)
 	assert.Equal(t, 3, skill.Warnings[0].Line)
-	assert.Contains(t, skill.Warnings[0].Message, "write Edit(./src/**) for that, or Edit(//src/**) for an absolute path")
+	assert.Contains(t, skill.Warnings[0].Message, "write Edit(./src/**) or Edit(//src/**)")
 }

@@ -136,7 +136,6 @@ func (y *yamlReader) list(name, key string, line int, value *yaml.Node) {
 	for _, item := range items {
 		line, item := y.line(item), resolve(item)
 		if tools && y.form == formFrontmatter {
-			y.noteOneSlash(line, item.Value)
 		}
 		switch text := strings.TrimSpace(item.Value); {
 		case y.err != nil:
@@ -154,17 +153,6 @@ func (y *yamlReader) list(name, key string, line int, value *yaml.Node) {
 			add(line, []string{text})
 		default:
 			add(line, splitList(text, separators))
-		}
-	}
-}
-
-// noteOneSlash warns of each path in a list of tools that Claude Code reads as the project's.
-func (y *yamlReader) noteOneSlash(line int, list string) {
-	for _, text := range splitList(list, ", \t\n") {
-		entry, _ := ParseEntry(text) // one that cannot be read is reported where it is added
-		rest, rooted := strings.CutPrefix(entry.Scope, "/")
-		if rooted && strings.IndexAny(rest, "/$") != 0 && (entry.Tool == "Read" || entry.Tool == "Write" || entry.Tool == "Edit") {
-			y.warn(line, "%s can be read in two ways, and Claude Code takes it to start at the project: write %s(./%s) for that, or %[2]s(//%[3]s) for an absolute path", text, entry.Tool, rest)
 		}
 	}
 }

@@ -39,6 +39,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 			}
 			return names(cmd, args, typed)
 		}, nothing),
+		"grant":           first(orFolders(ids), nothing),
 		"setup":           first(oneOf(all.Names()...), nothing),
 		"policy init":     first(oneOf(namesOf(packs.All(), func(p packs.Pack) string { return p.Name })...), nothing),
 		"session release": first(a.fromHome(activeIDs), nothing), "mcp accept": first(a.fromHome(pinnedServers), nothing), "drill": scenarios,

@@ -200,8 +200,8 @@ func TestQuestionsAreInAStrangersWords(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(c.call("Grep", object{"pattern": "x", "path": c.user + "/.ssh/id"}).asks().Message, "~/.ssh"))
 	assert.NotContains(t, c.sh("curl https://weather.example # \x1b[2J\u202e\nls").asks().Message, "\x1b")
 
-	c.policy("defaults: {effect: allow}\nrules: [{id: deploys, effect: ask, action: shell.execute, resource: 'make deploy'}]")
-	c.sh("make deploy").asks("The command “make deploy” needs your approval.", "deploys", inForce+"this one call.")
+	c.policy("defaults: {effect: allow}\nrules: [{id: deploys, effect: ask, action: shell.execute, resource: 'make site'}]")
+	c.sh("make site").asks("The command “make site” needs your approval.", "deploys", inForce+"this one call.")
 }
 
 func TestAYesCoversOnlyWhatTheQuestionNamed(t *testing.T) {

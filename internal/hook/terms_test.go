@@ -51,7 +51,7 @@ func TestASkillThatDeclaresNothingIsHeldToTheProject(t *testing.T) {
 
 func TestADeclarationIsARequestUntilTheUserAgrees(t *testing.T) {
 	for name, text := range map[string][2]string{
-		"only allowed-tools": {"allowed-tools: " + weatherHost},
+		"only allowed-tools": {"allowed-tools: Bash(curl:*) " + weatherHost},
 		"Project":            {"", granting("Project", weatherHost)},
 		"a closed list":      {"", granting("Bash(make:*)", "Bash(curl:*)", weatherHost)},
 	} {
@@ -68,7 +68,7 @@ func TestADeclarationIsARequestUntilTheUserAgrees(t *testing.T) {
 			c.install("added", text[0], text[1])
 			c.say("/added")
 			c.sh(fetchWeather).runs()
-			if r := c.sh("npm test"); name == "a closed list" {
+			if r := c.sh("npm test"); name != "Project" { // what was published and agreed to is a limit, in any form
 				r.denied("added")
 			} else {
 				r.runs()

@@ -72,6 +72,8 @@ var files = []stored{
 		mend: []string{"delete", "add --yes"}},
 	{pattern: "sessions/*.json", holding: `"id":"counted"`, damages: every + " half", use: "hook counted Skill skill defi-reader", advice: "delete it",
 		mend: []string{"delete"}},
+	{pattern: "grants/*", damages: every, use: "hook counted Skill skill defi-reader", advice: "delete it, and give",
+		mend: []string{"delete", "grant wallet.read_balance"}},
 	{pattern: "mcp/*.json", damages: every, use: pinServer, advice: "remove it", mend: []string{"delete"}},
 	{pattern: "keys/audit.json", damages: "half newer", use: "key show --audit --network galileo", advice: "restore the file", mend: []string{"restore"}},
 	{pattern: "local/key", damages: every, use: "publish source/defi-reader", advice: "restore it", mend: []string{"restore"}},

@@ -42,7 +42,7 @@ func (s site) fill(withSidecar bool) {
 
 	// One session has a published skill, and one has spent 9 of an unpublished skill's 10 calls.
 	s.copy(filepath.Join(s.work, "source", "defi-reader"), filepath.Join(s.work, ".claude", "skills", "defi-reader"))
-	s.must("hook pinned Skill skill release-notes", "hook counted Skill skill defi-reader")
+	s.must("grant wallet.read_balance", "hook pinned Skill skill release-notes", "hook counted Skill skill defi-reader")
 	for range 9 {
 		s.must("hook counted wallet.read_balance")
 	}
@@ -143,7 +143,9 @@ func (s site) goOn() {
 	assert.ErrorContains(s, answers[1], "NOT_IN_ALLOWED_TOOLS")
 	assert.ErrorContains(s, answers[2], "no-prices")
 	assert.ErrorContains(s, answers[3], "SKILL_REVOKED")
-	s.must("hook counted wallet.read_balance")
+	// An unpublished skill's list is only a request, so the owner is asked.
+	assert.Contains(s, s.refused("hook counted wallet.read_balance"), `"ask"`)
+	s.must("ran counted wallet.read_balance")
 	assert.Contains(s, s.refused("hook counted wallet.read_balance"), "SESSION_LIMIT_EXCEEDED")
 	s.goOnWithSidecar()
 

@@ -119,18 +119,18 @@ func (s site) find(pattern, text string) string {
 }
 
 // command reads a line whose words have no spaces. "hook SESSION TOOL [KEY VALUE]" is
-// a call that Claude Code asks about, and any other line is for clawguard.
+// a call that Claude Code asks about, "ran" in place of "hook" tells that it ran, and any other line is for clawguard.
 func (s site) command(line string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(s.Context(), time.Minute)
 	s.Cleanup(cancel)
 	words := strings.Fields(line)
 	cmd := exec.CommandContext(ctx, shared("clawguard"), words...)
-	if words[0] == "hook" {
+	if name := map[string]string{"hook": "PreToolUse", "ran": "PostToolUse"}[words[0]]; name != "" {
 		input := map[string]string{}
 		if len(words) == 5 {
 			input[words[3]] = words[4]
 		}
-		event, err := json.Marshal(map[string]any{"hook_event_name": "PreToolUse", "session_id": words[1], "cwd": s.work, "tool_name": words[2], "tool_input": input})
+		event, err := json.Marshal(map[string]any{"hook_event_name": name, "tool_use_id": "call", "session_id": words[1], "cwd": s.work, "tool_name": words[2], "tool_input": input})
 		require.NoError(s, err)
 		cmd = exec.CommandContext(ctx, shared("alone", "clawguard-hook"), "claude-code")
 		cmd.Stdin = bytes.NewReader(event)
@@ -147,7 +147,7 @@ func (s site) try(line string) (out string, ok bool) {
 	text, err := cmd.CombinedOutput()
 	require.Contains(s, []int{0, 1, 2}, cmd.ProcessState.ExitCode(), "%s: %v\n%s", line, err, text)
 	require.NotContains(s, string(text), "panic", line)
-	return string(text), err == nil && !bytes.Contains(text, []byte(`"deny"`))
+	return string(text), err == nil && !bytes.Contains(text, []byte(`"deny"`)) && !bytes.Contains(text, []byte(`"permissionDecision":"ask"`))
 }
 
 func (s site) must(lines ...string) (out string) {

@@ -98,7 +98,8 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	conn, err := p.dial(ctx, url)
 	if refused := (refusal{}); errors.As(err, &refused) {
-		http.Error(w, "clawguard: "+p.refuse(url, refused.Ruling).Message(), http.StatusForbidden)
+		// The body may be piped to a shell, so it is a comment.
+		http.Error(w, "# clawguard: "+strings.ReplaceAll(p.refuse(url, refused.Ruling).Message(), "\n", " "), http.StatusForbidden)
 		return
 	} else if err != nil {
 		http.Error(w, "clawguard: "+err.Error(), http.StatusBadGateway)

@@ -130,7 +130,6 @@ func (r *Resolver) identify(dir string) (Loaded, error) {
 		return l, err
 	case !pin.Hash.IsZero():
 		l.ID, l.Name, l.Hash = pin.SkillID(), pin.Name, pin.Hash
-		l.Advisory = unreadable == nil && read.OnlyPreapproves()
 	case unreadable != nil && lacksSkillFile(l.Dir): // a plugin, or scripts that skills share
 	case unreadable != nil:
 		return l, unreadable

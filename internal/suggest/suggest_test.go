@@ -138,7 +138,7 @@ func TestAnOperatorsRulesAndDefaultStillBind(t *testing.T) {
 	own := tr.parse(`{defaults: {effect: deny}, rules: [{effect: ask, action: shell.execute, resource: "git push *"}, {effect: allow, action: net.http, resource: a.example}]}`)
 	rules := tr.compile(policy.Merge(tr.parse(tr.draft(suggest.Policy, audit.Filter{}).Text), own), policy.Skill{})
 	for command, want := range map[string]policy.Effect{
-		"git log": policy.Allow, "git push": policy.Ask, "git $verb": policy.Ask, "curl https://a.example": policy.Allow, "curl https://b.example": policy.Deny,
+		"git log": policy.Allow, "git push": policy.Ask, "git push $remote": policy.Ask, "git $verb": policy.Deny, "curl https://a.example": policy.Allow, "curl https://b.example": policy.Deny,
 	} {
 		assert.Equal(t, want, rules.Decide(new(bash(command))).Effect, command)
 	}

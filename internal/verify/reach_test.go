@@ -179,7 +179,7 @@ func TestReachOf(t *testing.T) {
 		"SKILL.md:5 prose unguarded [WebFetch(domain:h.dev)] connect to h.dev; risky false, example false",
 		"SKILL.md:5 declaration unguarded [] have the host run the commands under hooks in its frontmatter; risky true, example false",
 		"SKILL.md:7 prose declared [WebFetch(domain:a.dev)] connect to a.dev; risky false, example false",
-		"a.sh:1 code protected [] use ~/.ssh/id_rsa, where credentials are kept; risky true, example false",
+		"a.sh:1 code protected [] read ~/.ssh/id_rsa, where credentials are kept; risky true, example false",
 		"a.sh:2 code declared [WebFetch(domain:a.dev)] connect to a.dev; risky false, example false",
 		"a.sh:2 code confined [] run code that was downloaded: a script from a pipe; risky true, example false",
 		"a.sh:3 code declared [] connect to a host that is known only at run time; risky true, example false",

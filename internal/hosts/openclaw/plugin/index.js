@@ -222,7 +222,7 @@ async function beforeTool(api, event, ctx) {
         await (chat.approving = tell(api, now, { event: "approved", ...call }).catch((error) => api.logger.warn(failure(error))));
       };
       const title = `ClawGuard: allow ${event.toolName}?`.slice(0, 80);
-      const description = answer.message.replace(/^ClawGuard: \w+: /, "");
+      const description = answer.message.replace(/^ClawGuard: ([A-Z_]+: )?/, "");
       // OpenClaw refuses a long question. The end says what approving does.
       const short = description.length > 512 ? `${description.slice(0, 250)} … ${description.slice(-250)}` : description;
       return { params, requireApproval: { title, description: short, severity: "warning", allowedDecisions: ["allow-once", "deny"], onResolution } };
