@@ -135,8 +135,6 @@ func (y *yamlReader) list(name, key string, line int, value *yaml.Node) {
 	}
 	for _, item := range items {
 		line, item := y.line(item), resolve(item)
-		if tools && y.form == formFrontmatter {
-		}
 		switch text := strings.TrimSpace(item.Value); {
 		case y.err != nil:
 			return
