@@ -26,8 +26,8 @@ type Listing struct {
 	Owner        common.Address `json:"owner"`
 	Entry        storage.Hash   `json:"entry"`
 	ManifestHash storage.Hash   `json:"manifestHash"`
-	StorageKey   storage.Hash   `json:"storageKey"`
-	ManifestSize int64          `json:"manifestSize"`
+	StorageKey   storage.Hash   `json:"storageKey,omitzero"`
+	ManifestSize int64          `json:"manifestSize,omitzero"`
 	Description  string         `json:"description,omitempty"`
 	URL          string         `json:"url,omitempty"`
 	// Original marks a skill that the TypeScript ClawGuard published. Its files are not pinned.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/ethereum/go-ethereum/common"
+
 	"github.com/clawguard/clawguard/ens"
 	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/snapshot"
@@ -52,11 +54,17 @@ func Installed(ctx context.Context, c *registry.Client) (items []*Item, _ error)
 // confirm holds each install against its folder and the network. That of a copy has only a name, a folder and a hash.
 func confirm(ctx context.Context, c *registry.Client, installs []snapshot.Install) (items []*Item, _ error) {
 	var refs []snapshot.Ref
-	var places []int
+	var pinned, places []int // places are of those that the network is asked about
 	for i, in := range installs {
 		item := &Item{Listing: registry.Listing{Name: in.Name, Version: in.Version, Status: StatusLinked, Entry: in.Entry, ManifestHash: in.Hash}, Folder: in.Dir, Installed: in.Version}
 		items = append(items, item)
 		if in.Linked {
+			continue
+		}
+		pinned = append(pinned, i)
+		if pin, ok := confirmedPin(c, in); ok {
+			item.Status, item.Deployment, item.Publisher = registry.StatusActive, in.Deployment, common.HexToAddress(pin.Publisher)
+			item.Owner = item.Publisher
 			continue
 		}
 		ref := snapshot.Ref{Name: in.Name, Version: in.Version}
@@ -66,7 +74,7 @@ func confirm(ctx context.Context, c *registry.Client, installs []snapshot.Instal
 		item.Status, places, refs = StatusUnconfirmed, append(places, i), append(refs, ref)
 	}
 	var comparing sync.WaitGroup
-	comparing.Go(func() { inParallel(places, func(i int) { items[i].edit = editIn(c, installs[i]) }) })
+	comparing.Go(func() { inParallel(pinned, func(i int) { items[i].edit = editIn(c, installs[i]) }) })
 	err := c.Lookup(ctx, refs, func(i int, listing registry.Listing, err error) {
 		switch item, in := items[places[i]], installs[places[i]]; {
 		case err != nil:
@@ -84,6 +92,14 @@ func confirm(ctx context.Context, c *registry.Client, installs []snapshot.Instal
 		item.Problem = cmp.Or(item.Problem, item.edit)
 	}
 	return items, err
+}
+
+// confirmedPin returns the pin of an adopted skill that was confirmed on the local chain as that is now.
+func confirmedPin(c *registry.Client, in snapshot.Install) (pin snapshot.Pin, ok bool) {
+	if store := c.Conn.Snapshots; snapshot.IsAdopted(in.Name) && store.IsCurrent(snapshot.Ref{Name: in.Name, Hash: in.Hash}, nil) {
+		pin, _ = store.Pin(in.Deployment, in.Name) // without one, the network is asked
+	}
+	return pin, !pin.Entry.IsZero() && pin.Entry == in.Entry
 }
 
 // editIn says how an installed folder differs from its version, if it does.

@@ -82,7 +82,7 @@ func (j Job) confirmPins(ctx context.Context) error {
 		failures = append(failures, j.confirm(ctx, store.TakeWanted(), verifiers))
 		var old []snapshot.Ref
 		for _, ref := range few {
-			if isFresh(store, ref, verifiers) {
+			if store.IsCurrent(ref, verifiers) {
 				j.Confirmed(ref)
 			} else {
 				old = append(old, ref)
@@ -91,12 +91,6 @@ func (j Job) confirmPins(ctx context.Context) error {
 		failures = append(failures, j.confirm(ctx, old, verifiers))
 	}
 	return errors.Join(failures...)
-}
-
-// isFresh reports whether a version was confirmed on the local chain as that is now.
-func isFresh(store *snapshot.Store, ref snapshot.Ref, verifiers []string) bool {
-	snap, err := store.Read(ref)
-	return err == nil && snap.Refusal == nil && snap.HasBadges(verifiers) && store.Age(snap.Asked) == 0
 }
 
 func (j Job) confirm(ctx context.Context, refs []snapshot.Ref, verifiers []string) error {

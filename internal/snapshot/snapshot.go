@@ -133,6 +133,12 @@ func readSnapshot(path string) (snap Snapshot, _ error) {
 	return snap, nil
 }
 
+// IsCurrent reports whether a version was confirmed on the local chain as that is now, so that asking again would change nothing.
+func (s *Store) IsCurrent(ref Ref, verifiers []string) bool {
+	snap, err := s.Read(ref)
+	return err == nil && snap.Refusal == nil && snap.HasBadges(verifiers) && snap.Asked.Chain != "" && s.Age(snap.Asked) == 0
+}
+
 // Knows reports whether the home has had any answer about a name, for any version.
 func (s *Store) Knows(name string) bool {
 	_, err := os.Stat(s.home.Path("snapshots", name))
