@@ -41,6 +41,9 @@ func (a *app) onMachine(ctx context.Context, s connection, found *discover.Found
 		ctx, cancel = context.WithTimeout(ctx, listPatience)
 		defer cancel()
 	}
+	for _, err := range found.Damaged() {
+		a.notef("note: %s", err)
+	}
 	list, err := install.OnMachine(ctx, s.Client, found)
 	if err != nil {
 		a.notef("note: some states are as they were last known: %s", err)

@@ -106,6 +106,9 @@ func (f *Found) Under(dir string) []*Item {
 	return inOrder(w.items)
 }
 
+// Damaged names each lock file that could not be read.
+func (f *Found) Damaged() []error { return f.records.damaged }
+
 // IsLeftOver reports whether a folder is in one that a host no longer loads, such as a plugin's last version.
 func (f *Found) IsLeftOver(dir string) bool {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

@@ -106,7 +106,7 @@ func TestOriginsComeFromTheInstallersRecords(t *testing.T) {
 		"an odd transport": {projectLock, locked(`"source":"ext::sh -c id"`), manifest.Origin{}},
 		"odd fields":       {projectLock, locked(`"source":"a/b","skillPath":"../x","ref":"--upload-pack=x"`), manifest.Origin{Source: "https://github.com/a/b"}},
 		"hidden text":      {projectLock, locked(`"source":"\u001b[2J","sourceType":"local"`), manifest.Origin{}},
-		"a merge conflict": {projectLock, "<<<<<<< HEAD\n{", manifest.Origin{}},
+		"a merge conflict": {projectLock, "{\n<<<<<<< HEAD\n", manifest.Origin{}},
 		"the user's lock":  {".agents/.skill-lock.json", locked(fromGitHub), manifest.Origin{}},
 		"gh skill":         {skill, "---\r\nmetadata:\r\n    github-path: skills/pdf\r\n    github-ref: refs/tags/v1\r\n    github-repo: https://github.com/acme/skills\r\n---\r\n", gitHub},
 		"APM": {"project/apm.lock.yaml", "dependencies:\n- repo_url: acme/skills\n  resolved_ref: v1\n  resolved_commit: abc\n  virtual_path: skills/pdf\n" +
@@ -117,7 +117,9 @@ func TestOriginsComeFromTheInstallersRecords(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			files := map[string]string{skill: plain}
 			files[c.file] = c.content
-			items := newMachine(t, files).search().Items
+			found := newMachine(t, files).search()
+			items := found.Items
+			assert.Equal(t, name == "a merge conflict", found.Damaged() != nil)
 			require.Len(t, items, 1)
 			assert.Equal(t, c.want, items[0].Origin)
 			assert.Equal(t, items[0].Dir, items[0].Lineage, "no record decides what a skill is adopted as")

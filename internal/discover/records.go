@@ -3,6 +3,7 @@ package discover
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -37,12 +38,14 @@ var projectLocks = []struct {
 type records struct {
 	home  string
 	locks map[string]lock
+	// damaged are the lock files that are no JSON or YAML at all.
+	damaged []error
 }
 
 func newRecords(home string) records { return records{home: home, locks: map[string]lock{}} }
 
 // originOf asks the lock files first, since the skill's own marks may be left from an earlier install by its author.
-func (r records) originOf(path, dir string) (origin manifest.Origin) {
+func (r *records) originOf(path, dir string) (origin manifest.Origin) {
 	for _, said := range slices.Concat(r.locked(path), r.locked(dir), []manifest.Origin{readGHMarks(dir), readClawHubMark(dir)}) {
 		if origin.Source == "" {
 			origin = said
@@ -54,7 +57,7 @@ func (r records) originOf(path, dir string) (origin manifest.Origin) {
 }
 
 // locked returns what the lock files say of a skill in TOP/skills/NAME or TOP/.AGENT/skills/NAME.
-func (r records) locked(dir string) (said []manifest.Origin) {
+func (r *records) locked(dir string) (said []manifest.Origin) {
 	name, top := filepath.Base(dir), filepath.Dir(filepath.Dir(dir))
 	tops := []string{top}
 	if strings.HasPrefix(filepath.Base(top), ".") {
@@ -74,9 +77,14 @@ func (r records) locked(dir string) (said []manifest.Origin) {
 	return said
 }
 
-func (r records) read(file string, read func([]byte) lock) lock {
+func (r *records) read(file string, read func([]byte) lock) lock {
 	if _, done := r.locks[file]; !done {
-		r.locks[file] = read(contentsOf(file))
+		data := contentsOf(file)
+		if r.locks[file] = read(data); len(r.locks[file]) == 0 {
+			if err := yaml.Unmarshal(data, new(yaml.Node)); err != nil {
+				r.damaged = append(r.damaged, fmt.Errorf("%s cannot be read, so its skills have no source: %s", file, strings.TrimPrefix(err.Error(), "yaml: ")))
+			}
+		}
 	}
 	return r.locks[file]
 }
