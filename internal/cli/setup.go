@@ -115,7 +115,7 @@ func (a *app) offerAdoption(ctx context.Context, settings *config.Settings) {
 	case advice == "":
 	case isTerminal(os.Stdin):
 		a.linef("Adopting pins their files, so that a change stops them, and grants what they need:")
-		a.adoptItems(ctx, s, install.Adoptable(client, found), adoptFlags{all: true, offered: true})
+		_ = a.adoptItems(ctx, s, install.Adoptable(client, found), adoptFlags{all: true, offered: true}) // it has said what went wrong
 	default:
 		a.linef("%s", advice)
 	}
