@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/gitignore"
 	"github.com/clawguard/clawguard/internal/limits"
 )
@@ -68,9 +69,19 @@ func openFolder(dir, shown string, m *Manifest, whole bool) (*folder, error) {
 		root.Close()
 		return nil, err
 	}
+	f.members = slices.DeleteFunc(f.members, f.isHostNote)
 	slices.SortFunc(f.members, func(a, b member) int { return strings.Compare(a.path, b.path) })
 	f.followLinks()
 	return f, nil
+}
+
+// isHostNote reports whether a member is only a host's note, which comes and goes in a plugin's folder.
+func (f *folder) isHostNote(m member) bool {
+	_, pinned := f.pinned[m.path]
+	return !pinned && m.info.Mode().IsRegular() && filename.IsHostNote(m.path, func() ([]byte, bool) {
+		text, err := limits.ReadFile(f.root.OpenFile, m.path, filename.MaxHostNote)
+		return text, err == nil || errors.Is(err, fs.ErrNotExist)
+	})
 }
 
 func (f *folder) problem(p string, err error) *Problem {

@@ -21,6 +21,7 @@ func (a *app) grant() *cobra.Command {
 
 With SKILL, an id or a folder, the entries are that skill's until its files change. Without
 it, they hold for any skill in this project and its worktrees. With no entry, they are listed.
+The reach that adopting gave a skill is listed too, and --remove takes it back.
 
 An entry is written as in a SKILL.md. A skill can also be granted Trusted, which holds it
 to nothing, or Unconfined, which lets its code run where there is no sandbox.
@@ -98,12 +99,14 @@ func (a *app) printGrants(g edit.Listed) {
 	default:
 		a.linef("The skill %s, in %s", g.SkillID, g.Folder)
 	}
-	for i, entries := range [][]string{g.Grants, g.Blocks, g.Approved} {
+	for i, entries := range [][]string{g.Grants, g.Adopted, g.Blocks, g.Approved} {
 		for _, entry := range entries {
-			a.field([]string{"granted", "blocked", "unprotected"}[i], entry)
+			a.field([]string{"granted", "adopted with", "blocked", "unprotected"}[i], entry)
 		}
 	}
-	if len(g.Grants)+len(g.Blocks)+len(g.Approved) == 0 {
+	if g.Accepted {
+		a.field("accepted", "its files, in place of the ones that you adopted")
+	} else if len(g.Grants)+len(g.Adopted)+len(g.Blocks)+len(g.Approved) == 0 {
 		a.linef("  has no grants or blocks of yours")
 	}
 }

@@ -139,8 +139,9 @@ func (a *app) sessionRefresh() *cobra.Command {
 	return &cobra.Command{
 		Use:   "refresh",
 		Short: "Confirm the installed skills, ship the audit log, and put away old sessions",
-		Long: `Confirm the installed and active skills with the network, ship the audit log within
-its daily caps, and put away the sessions that have not been used for 30 days.
+		Long: `Confirm the installed and active skills with the network, adopt those whose code you
+have said yes to, ship the audit log within its daily caps, and put away the sessions
+that have not been used for 30 days.
 The hook starts this in the background. Run it by hand to see why it fails.`,
 		Example: "  clawguard session refresh",
 		Args:    arguments(0, 0),

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 )
 
@@ -32,7 +33,7 @@ func looksLikeSkill(dir string, marks []string) bool {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return false
 	}
-	return path.Base(path.Dir(dir)) == "skills" || holdsAny(dir, marks)
+	return path.Base(path.Dir(dir)) == "skills" || hosts.CachedName(dir) != "" || holdsAny(dir, marks)
 }
 
 func (s *Site) isPlugin(dir string) bool { return holdsAny(dir, s.Host.PluginMarks) }

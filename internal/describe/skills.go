@@ -62,7 +62,7 @@ func (s *Site) find(names []string, commands bool) (places []string) {
 	if places == nil && s.Host.NestedRoot != "" { // the host, too, prefers any other of that name
 		search(nestedRoots(s.Workspace, s.Host.NestedRoot))
 	}
-	return places
+	return s.withoutReplaced(places)
 }
 
 // markdownFiles yields those below a root, nearest first. Of a skill's folder, it yields only the SKILL.md.

@@ -30,6 +30,8 @@ type activeSkill struct {
 	binding, muted bool
 	// unconfirmed says that it could not be checked for revocation.
 	unconfirmed bool
+	// change is set if it goes on, or may after a yes, although it is not what was adopted.
+	change *change
 	// list, if set, is the skill under its closed list, which still grants once it no longer binds.
 	// wider, if set, is a linked skill under its new declaration, which needs approval.
 	// successor, if set, takes its place if the owner agrees, since it can no longer be used.

@@ -86,14 +86,14 @@ func (j *judge) grantCommand(v *verdict) string {
 	case entries == nil, v.lacks != "" && !hasFolder:
 		return ""
 	case forSkill && hasFolder:
-		return fmt.Sprintf("run `clawguard grant %s %s`", j.shellWord(v.by.Dir), strings.Join(entries, " "))
+		return fmt.Sprintf("run `clawguard grant %s %s`", folderWord(j.place.Home, v.by.Dir), strings.Join(entries, " "))
 	}
 	return fmt.Sprintf("run `clawguard grant %s` in the project", strings.Join(entries, " "))
 }
 
-// shellWord quotes a folder for a command that the user is to run.
-func (j *judge) shellWord(dir string) string {
-	if rest, inHome := strings.CutPrefix(dir, j.place.Home+"/"); inHome {
+// folderWord quotes a folder for a command that the user is to run.
+func folderWord(home, dir string) string {
+	if rest, inHome := strings.CutPrefix(dir, home+"/"); inHome {
 		return "~/" + policy.Quote(rest)
 	}
 	return policy.Quote(dir)

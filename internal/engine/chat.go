@@ -32,6 +32,8 @@ type Chat struct {
 	// Sandbox confines commands, and Grants keeps the owner's answers. A dry run has neither.
 	Sandbox Sandbox
 	Grants  *grants.Store
+	// ToAdopt is set once the owner has said yes to adopting a skill, which is the background refresh's to do.
+	ToAdopt bool
 }
 
 // Enter completes a chat whose Host, Event, Session and Resolver are set. userHome may be empty, for the environment's.
@@ -84,9 +86,15 @@ func (c *Chat) Hear(ctx context.Context) (notice string) {
 			if err := c.Grants.Remember(ctx, answers...); err != nil {
 				return "ClawGuard could not remember your answer, and will ask again: " + err.Error()
 			}
+			c.ToAdopt = slices.ContainsFunc(answers, func(a grants.Answer) bool { return a.ToAdopt })
 		}
+	case hosts.Start:
+		return c.pluginNotice()
 	case hosts.Prompt:
-		return c.prompt()
+		if !c.Host.ReportsStart && c.Session.Turn == 0 && c.Event.Source == hosts.Owner {
+			notice = c.pluginNotice()
+		}
+		return strings.TrimSpace(notice + " " + c.prompt())
 	case hosts.Named:
 		c.activate(c.loadNamed(c.Event.Skills, true), c.Event.Source == hosts.Owner)
 	}
@@ -196,6 +204,9 @@ func (c *Chat) load(dir string) skill.Loaded {
 	loaded := c.Resolver.Load(dir)
 	for _, old := range c.Session.Skills {
 		if old.Dir == loaded.Dir && old.Fault == "" && (loaded.Hash.IsZero() || loaded.Hash == old.Hash && loaded.Unadded == old.Unadded) {
+			if loaded.Plugin != nil && (old.Plugin == nil || old.Plugin.Hash != loaded.Plugin.Hash) {
+				old.Plugin = loaded.Plugin
+			}
 			loaded = old
 		}
 	}

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/describe"
 	"github.com/clawguard/clawguard/internal/grants"
+	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
@@ -17,6 +19,7 @@ import (
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/manifest"
 )
 
 // Confinement holds the terms on which a call in a chat runs in the sandbox, once it is approved.
@@ -83,7 +86,7 @@ func (j *judge) askAboutCode(ctx context.Context, call *policy.Call) (objections
 		if m.refusal != nil {
 			objections = append(objections, ruled(call, m, m.refusal))
 		}
-		objections = append(objections, j.askAboutNetwork(call, m)...)
+		objections = append(objections, j.askAboutPin(call, m)...)
 	}
 	j.authors = slices.Clone(owners)
 	for _, m := range j.active {
@@ -139,8 +142,9 @@ func (j *judge) askAboutNeeds(ctx context.Context, call *policy.Call, m *activeS
 		return nil
 	}
 	needs, _ := j.chat.Sandbox.Needs(ctx, version)
+	adopts := len(needs) > 0 && j.yesAdopts(m)
 	granted := slices.Concat(m.terms.user.Allow, m.terms.project.Allow, j.approved)
-	approval := session.Grant{Remember: []grants.Answer{{Skill: &version, Reviewed: true}}}
+	approval := session.Grant{Remember: []grants.Answer{{Skill: &version, Reviewed: true, ToAdopt: adopts}}}
 	var whats, lifted []string
 	for _, entry := range needs {
 		x := policy.ReachOfEntry(entry)
@@ -166,7 +170,21 @@ func (j *judge) askAboutNeeds(ctx context.Context, call *policy.Call, m *activeS
 	if lifted != nil {
 		yes += ", and allows " + strings.Join(lifted, " and ") + " " + forProject
 	}
+	if adopts {
+		yes += ", and pins those files, so that you are told if they do change"
+	}
 	return []verdict{ruled(call, m, nil).question("skill's code", why, yes, approval)}
+}
+
+// yesAdopts reports whether a yes to the reach of a skill's code can also pin it, and change nothing else. A pin
+// would agree to all of a closed list, or have more commands confined. A plugin has hooks that the question does not show.
+func (j *judge) yesAdopts(m *activeSkill) bool {
+	l, level := m.loaded, j.operator.file.Exec.Sandbox.In(j.chat.Host.Name)
+	closed := l.Declaration != nil && !l.Advisory && !slices.Contains(l.Declaration.AllowedTools, manifest.Project)
+	if l.Name != "" || closed || level == policy.ConfinePublished || level == policy.ConfineDeclared {
+		return false
+	}
+	return hosts.Exists(filepath.Join(l.Dir, "SKILL.md")) && !skill.IsInPlugin(l.Dir)
 }
 
 // runWith returns the parameters with which a call runs, if they are not its own. A call

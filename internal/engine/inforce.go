@@ -25,6 +25,8 @@ func (j *judge) prepareAll(ctx context.Context, skills []skill.Loaded) (active [
 		for _, m := range active {
 			m.muted = !m.binding && (!m.loaded.Widens || m.loaded.Turn != j.chat.Session.Turn)
 		}
+	} else {
+		muteOldCopies(active)
 	}
 	return active
 }
@@ -35,6 +37,7 @@ func (j *judge) prepare(ctx context.Context, loaded *skill.Loaded) *activeSkill 
 	if loaded.Linked {
 		edited = reload(loaded)
 	}
+	j.takeUpAdoption(loaded)
 	resolver := j.resolver
 	if j.chat.Session.Granted.Offline {
 		resolver = resolver.Offline()
@@ -57,9 +60,13 @@ func (j *judge) holdTo(resolved skill.Resolved, l *skill.Loaded) *activeSkill {
 	s := j.chat.Session
 	// A pinned skill that the owner has agreed to change goes on as an unknown one.
 	changed := errors.Is(resolved.Err, snapshot.ErrTampered) && resolved.Declaration != nil && slices.Contains(s.Granted.Approved, policy.EditEntry(l.Dir))
+	change := j.changeIn(&resolved)
+	if change != nil {
+		changed, resolved.Err = change.accepted || j.chat.canAsk(), snapshot.Refuse(snapshot.ErrTampered, "%s", change.words)
+	}
 	if changed {
 		resolved = skill.Resolved{Skill: resolved.Skill}
-		resolved.Published = false
+		resolved.Published, resolved.Badges = false, nil
 	}
 	user, err := j.userGrants(l)
 	resolved.Err = cmp.Or(resolved.Err, err)
@@ -74,7 +81,12 @@ func (j *judge) holdTo(resolved skill.Resolved, l *skill.Loaded) *activeSkill {
 	}
 	user.Allow = slices.Concat(user.Allow, s.Granted.EntriesOf(m.key()))
 	m.terms = newTerms(resolved.Declaration, resolved.Published || l.Linked || l.Agreed, user, j.remembered)
-	m.terms.closed = m.terms.closed && !l.Advisory && !changed
+	if err := j.addAdopted(&m.terms, &resolved); err != nil {
+		m.refusal = Refusal(err)
+		return m
+	}
+	m.change = change
+	m.terms.closed = m.terms.closed && !l.Advisory && (!changed || l.Name == "")
 	m.Trusted = m.terms.trusted() || l.Bundled
 	m.binding = m.terms.closed && !m.Trusted && l.Turn == s.Turn && !l.Browsed
 	if m.binding {
@@ -146,7 +158,7 @@ func (j *judge) admit(ctx context.Context, call *policy.Call, next *skill.Loaded
 	if m.refusal != nil {
 		objections = append(objections, ruled(call, m, m.refusal))
 	}
-	objections = append(objections, j.askAboutNetwork(call, m)...)
+	objections = append(objections, j.askAboutPin(call, m)...)
 	closed := slices.IndexFunc(j.active, func(other *activeSkill) bool { return other.binding })
 	counts := slices.ContainsFunc(j.active, func(other *activeSkill) bool { return other.loaded.Is(next) && !other.muted })
 	load := &policy.Call{Tool: "Skill", Params: map[string]any{"skill": next.ID}}

@@ -45,6 +45,11 @@ func (j *judge) askOwner(call *policy.Call, why string) verdict {
 	return ruled(call, nil, ruling)
 }
 
+// askAboutPin returns the questions about a pinned skill that come before any call under it.
+func (j *judge) askAboutPin(call *policy.Call, m *activeSkill) []verdict {
+	return append(j.askAboutChange(call, m), j.askAboutNetwork(call, m)...)
+}
+
 // askAboutNetwork asks whether to go on with a skill that could not be checked for revocation.
 func (j *judge) askAboutNetwork(call *policy.Call, m *activeSkill) []verdict {
 	if !m.unconfirmed {

@@ -10,6 +10,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/set"
+	"github.com/clawguard/clawguard/internal/snapshot"
 )
 
 const (
@@ -87,8 +88,8 @@ func (j *judge) phrase() string {
 			}
 			asked, whats, risks = append(asked, x), append(whats, x.What()), set.Add(risks, x.Risk())
 			yeses = set.Add(yeses, yesTo(x, v.by))
-			if x.Kind == reach.EditSkill && j.resolver.Load(x.Target).Name != "" {
-				sentences = append(sentences, "That skill is pinned, so later chats will refuse it until it is published or installed again.")
+			if x.Kind == reach.EditSkill {
+				sentences = append(sentences, j.afterEdit(x.Target)...)
 			}
 		}
 		if v.Reach == nil {
@@ -106,6 +107,17 @@ func (j *judge) phrase() string {
 		happens = fmt.Sprintf(" would %s. This matters because %s.", strings.Join(whats, ", and "), strings.Join(risks, "; and "))
 	}
 	return j.subject(whats == nil) + j.withTildes(fmt.Sprintf("%s %s A yes %s.", happens, strings.Join(sentences, " "), strings.Join(yeses, ", and ")))
+}
+
+// afterEdit says what an edit means for the skill in a folder, if that is pinned.
+func (j *judge) afterEdit(dir string) []string {
+	switch loaded := j.resolver.Load(dir); {
+	case snapshot.IsAdopted(loaded.Name), loaded.Plugin != nil:
+		return []string{"That skill is pinned, so it loses the grants that you gave it until you run `clawguard adopt` again."}
+	case loaded.Name != "":
+		return []string{"That skill is pinned, so later chats will refuse it until it is published or installed again."}
+	}
+	return nil
 }
 
 // subject starts a question with the command's own words, or else the tool's name and perhaps what it acts on.

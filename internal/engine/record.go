@@ -11,6 +11,7 @@ import (
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/suggest"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -107,8 +108,9 @@ func (j *judge) event(call *policy.Call, v *verdict) audit.Event {
 	if event.AgentID == "" && call.Principal != "" { // the caller chose this one
 		event.AgentID, event.Public = call.Principal, 0
 	}
-	published := v.rules != nil && !by.Hash.IsZero()
-	if by.Name != "" {
+	public := by.Name != "" && !snapshot.IsAdopted(by.Name) // only this home has an adopted skill's manifest
+	published := public && v.rules != nil && !by.Hash.IsZero()
+	if public {
 		event.Public |= audit.PublicSkill
 	}
 	if !v.Entry || published && !slices.Contains(by.UserBlocks, v.Rule) {

@@ -128,7 +128,7 @@ func (s *namedSkill) current(ctx context.Context, e *Engine) *activeSkill {
 	}
 	now, stamp := s.Current(ctx), e.grantsStamp.Load()
 	if last != nil && now.Err == nil && last.Err == nil && now.Declaration == last.terms.declared && now.Dir == last.Dir && stamp == last.grantsStamp &&
-		now.Published == last.Published && maps.Equal(now.Badges, last.Badges) {
+		now.Published == last.Published && now.PluginGrants == last.PluginGrants && maps.Equal(now.Badges, last.Badges) {
 		return last
 	}
 	o := e.operator.Load()

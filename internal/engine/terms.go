@@ -22,6 +22,8 @@ type terms struct {
 	closed, agreed bool
 	user           grants.Skill
 	project        grants.Project
+	// adopted is reach that the user has agreed to by adopting, apart from the declaration.
+	adopted []string
 }
 
 // userGrants returns what the user has said of a skill.
@@ -29,7 +31,7 @@ func (e *Engine) userGrants(l *skill.Loaded) (grants.Skill, error) {
 	if l.Dir == "" {
 		return grants.Skill{}, nil
 	}
-	versions, err := e.grants.Versions(l.ID)
+	versions, err := e.grants.Versions(l.GrantID())
 	if err != nil || versions == nil {
 		return grants.Skill{}, err
 	}
@@ -58,7 +60,7 @@ func (t *terms) withProject() *manifest.Declaration {
 	} else if t.declared != nil {
 		d.BlockedTools, d.Constraints = t.declared.BlockedTools, t.declared.Constraints
 	}
-	d.AllowedTools = slices.Concat([]string{manifest.Project}, d.AllowedTools, t.entries(), t.project.Allow)
+	d.AllowedTools = slices.Concat([]string{manifest.Project}, d.AllowedTools, t.adopted, t.entries(), t.project.Allow)
 	return &d
 }
 
@@ -92,6 +94,9 @@ func (e *Engine) withUserGrants(now skill.Resolved, linked bool, o *operator) sk
 		return now
 	}
 	t := newTerms(now.Declaration, true, user, project)
+	if now.Err = e.addAdopted(&t, &now); now.Err != nil {
+		return now
+	}
 	now.Trusted = t.trusted()
 	if now.Trusted {
 		t.declared, t.closed = nil, false

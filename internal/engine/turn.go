@@ -118,7 +118,7 @@ func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string,
 	skills, _, payer := j.askSkills(ctx, call, judging, exemption)
 	opinions = append(opinions, skills...)
 	for _, m := range judging {
-		opinions = append(opinions, j.askAboutNetwork(call, m)...)
+		opinions = append(opinions, j.askAboutPin(call, m)...)
 	}
 	opinions = append(opinions, j.askUser(call)...)
 	j.findCode(steps)

@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
@@ -48,6 +49,10 @@ type Skill struct {
 	List    `json:",inline"`
 	// Reviewed says that the user has agreed to the reach that its code needs.
 	Reviewed bool `json:"reviewed,omitzero"`
+	// ToAdopt says that this is to adopt the files, which the background refresh has yet to do.
+	ToAdopt bool `json:"toAdopt,omitzero"`
+	// Accepted says that the user has let these files work in place of the ones that were adopted.
+	Accepted bool `json:"accepted,omitzero"`
 }
 
 // Project is what the user has said for one project, under any skill.
@@ -88,7 +93,7 @@ func Find(versions []Skill, v Version) Skill {
 	found := Skill{Version: v}
 	for _, stored := range versions {
 		if stored.Is(v) {
-			found.Allow, found.Reviewed = stored.Allow, stored.Reviewed
+			found.Allow, found.Reviewed, found.ToAdopt, found.Accepted = stored.Allow, stored.Reviewed, stored.ToAdopt, stored.Accepted
 		}
 		if stored.Is(v) || stored.Dir == v.Dir {
 			found.Block = set.Add(found.Block, stored.Block...)
@@ -117,7 +122,7 @@ func (s Store) ChangeSkill(ctx context.Context, v Version, change func(*Skill)) 
 			}
 		}
 		versions = append(slices.DeleteFunc(versions, func(old Skill) bool { return old.Is(v) }), now)
-		versions = slices.DeleteFunc(versions, func(one Skill) bool { return len(one.Allow)+len(one.Block) == 0 && !one.Reviewed })
+		versions = slices.DeleteFunc(versions, func(one Skill) bool { return len(one.Allow)+len(one.Block) == 0 && !one.Reviewed && !one.Accepted })
 		return len(versions) > 0
 	})
 }
@@ -161,9 +166,12 @@ func (s Store) All() (skills []Skill, projects []Project, err error) {
 	for _, name := range files {
 		var versions []Skill
 		var project Project
-		if name[0] == 's' {
+		switch kind, _, _ := strings.Cut(name, "-"); kind {
+		case "skill":
 			err = errors.Join(err, read(s.Home.Path("grants", name), &versions))
-		} else {
+		case withdrawnKind:
+			err = errors.Join(err, read(s.Home.Path("grants", name), new([]string)))
+		default:
 			err = errors.Join(err, read(s.Home.Path("grants", name), &project))
 		}
 		if skills = append(skills, versions...); project.Root != "" {
@@ -194,6 +202,9 @@ type Answer struct {
 	// Protected says that the entry lifts a protection, and Reviewed that it is among all that a skill's code needs.
 	Protected bool `json:"protected,omitzero"`
 	Reviewed  bool `json:"reviewed,omitzero"`
+	// ToAdopt and Accepted are as in [Skill].
+	ToAdopt  bool `json:"toAdopt,omitzero"`
+	Accepted bool `json:"accepted,omitzero"`
 }
 
 // Remember stores some answers.
@@ -201,7 +212,8 @@ func (s Store) Remember(ctx context.Context, answers ...Answer) (err error) {
 	for _, a := range answers {
 		if a.Skill != nil {
 			err = errors.Join(err, s.ChangeSkill(ctx, *a.Skill, func(skill *Skill) {
-				if skill.Reviewed = skill.Reviewed || a.Reviewed; a.Entry != "" {
+				skill.Reviewed, skill.ToAdopt, skill.Accepted = skill.Reviewed || a.Reviewed, skill.ToAdopt || a.ToAdopt, skill.Accepted || a.Accepted
+				if a.Entry != "" {
 					skill.Allow = set.Add(skill.Allow, a.Entry)
 				}
 			}))

@@ -46,7 +46,15 @@ func (h *handler) handle(ctx context.Context, event *hosts.Event) (answer hosts.
 	}
 	chat := &engine.Chat{Site: describe.Site{Host: h.host, Event: event, Moved: h.moved}, Resolver: h.refresher.resolver(), Grants: &grants.Store{Home: h.settings.Home}}
 	defer chat.Resolver.Close()
+	chat.Resolver.CheckPluginsOnce()
 	var unanswered error
+	if event.Kind == hosts.Start { // it leaves nothing to remember
+		chat.Session = &session.Session{}
+		if answer, unanswered = h.answer(ctx, chat); unanswered != nil {
+			return failed(h.host, event, unanswered)
+		}
+		return answer
+	}
 	err := sessions.Update(ctx, h.host.Name, id, func(s *session.Session) {
 		chat.Session = s
 		for _, parentID := range event.Parents {
@@ -75,7 +83,11 @@ func (h *handler) answer(ctx context.Context, chat *engine.Chat) (hosts.Answer, 
 		h.refresher.start()
 	}
 	if chat.Event.Kind != hosts.ToolCall {
-		return hosts.Answer{Effect: policy.Allow, Message: chat.Hear(ctx)}, nil
+		notice := chat.Hear(ctx)
+		if chat.ToAdopt {
+			h.refresher.start()
+		}
+		return hosts.Answer{Effect: policy.Allow, Message: notice}, nil
 	}
 	cfg := chat.Config(h.settings)
 	cfg.RecordAllowed, cfg.Logger = true, slog.New(slog.DiscardHandler)
@@ -112,11 +124,11 @@ func answerOf(o engine.Outcome) hosts.Answer {
 }
 
 // failed answers an event that could not be handled. The chat goes on where
-// missing the event loosens nothing: a call that has already run, and a message
+// missing the event loosens nothing: its start, a call that has already run, and a message
 // from the owner that loads no skill.
 func failed(h *hosts.Host, event *hosts.Event, err error) hosts.Answer {
 	answer := hosts.Failure(err)
-	if event != nil && (event.Kind == hosts.Approved || event.Kind == hosts.Prompt && event.Source == hosts.Owner && event.Skills == nil && h.Mentioned(strings.Fields(event.Text)) == nil) {
+	if event != nil && (event.Kind == hosts.Approved || event.Kind == hosts.Start || event.Kind == hosts.Prompt && event.Source == hosts.Owner && event.Skills == nil && h.Mentioned(strings.Fields(event.Text)) == nil) {
 		answer.Effect = policy.Allow
 	}
 	return answer

@@ -78,6 +78,7 @@ type Bound struct {
 	Dir         string                `json:"dir"`
 	Name        string                `json:"name,omitempty"`
 	Hash        storage.Hash          `json:"manifestHash,omitzero"`
+	Plugin      *skill.Loaded         `json:"plugin,omitempty"`
 	Editable    bool                  `json:"editable,omitzero"`
 	Declaration *manifest.Declaration `json:"declaration"`
 	Agreed      *manifest.Declaration `json:"agreed,omitempty"`
@@ -188,7 +189,7 @@ func (t *Ticket) Grant(home config.Home, log *audit.Log, logger *slog.Logger) (*
 		return nil, nil, err
 	}
 	for _, b := range t.Skills {
-		g.loaded = append(g.loaded, skill.Loaded{ID: b.ID, Dir: b.Dir, Name: b.Name, Hash: b.Hash})
+		g.loaded = append(g.loaded, skill.Loaded{ID: b.ID, Dir: b.Dir, Name: b.Name, Hash: b.Hash, Plugin: b.Plugin})
 		g.skills = append(g.skills, skill.Resolved{Name: b.Name, Hash: b.Hash,
 			Skill: policy.Skill{ID: b.ID, Dir: b.Dir, Declaration: b.Declaration, Agreed: b.Agreed, UserBlocks: b.UserBlocks, Published: !b.Hash.IsZero(), Editable: b.Editable}})
 	}

@@ -23,6 +23,8 @@ const (
 	Named
 	// SessionNews says only that the session is a fork, or has a further folder.
 	SessionNews
+	// Start is the start of a chat, or its resumption.
+	Start
 )
 
 // The senders of a message, as policy conditions name them.

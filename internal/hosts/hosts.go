@@ -48,6 +48,10 @@ type Host struct {
 	CommandFolder string
 	// PluginMarks are the files in a plugin's folder that say what it is. Each is JSON, and may give its name.
 	PluginMarks []string
+	// PluginServer, if set, returns the name that it gives a plugin's MCP server, in place of the server's own.
+	PluginServer func(plugin, server string) string
+	// ReportsStart says that it reports the start of a chat. In another host, the owner's first message stands for that.
+	ReportsStart bool
 	// Bundled are the names of the skills that are built into it. A skill of the same name takes the place of one.
 	Bundled []string
 	// BundledRoots hold the skills that ship with it. Each is a pattern in the user's

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -184,7 +182,7 @@ func (a *Adoption) takePin(ctx context.Context, c *registry.Client, known snapsh
 	m := skill.Manifest()
 	a.SkillID, a.Name, a.Version, a.ManifestHash = m.SkillID, known.Name, skill.Listing().Version, known.Hash
 	a.Origin, a.Grants, a.Pinned = *cmp.Or(m.Origin, &a.Origin), m.AllowedTools, true
-	a.Reach, a.listing = reachOf(entriesOf(&m.Declaration)), new(skill.Listing())
+	a.Reach, a.listing = reachOf(policy.EntriesOf(&m.Declaration)), new(skill.Listing())
 	return nil
 }
 
@@ -216,10 +214,7 @@ func (a *Adoption) draft(ctx context.Context, c *registry.Client, read *manifest
 	}
 	next.Manifest = a.packed.Manifest
 	a.SkillID, a.ManifestHash, a.Grants, a.Risks = read.ID, a.packed.Hash, next.Manifest.AllowedTools, risksIn(a.Report)
-	if file := startsPrograms(next.Files); a.Plugin != "" && file != "" {
-		a.Risks = append(a.Risks, file+" has the host start hooks or servers; they run with all your access, and no guard sees them")
-	}
-	a.read, a.Reach = read, reachOf(entriesOf(&next.Manifest.Declaration))
+	a.read, a.Reach = read, reachOf(policy.EntriesOf(&next.Manifest.Declaration))
 	a.Content = sha256.Sum256(append([]byte(read.ID), next.Manifest.Archive.SHA256[:]...))
 	a.Requested = read.Declared && !read.OnlyPreapproves() && slices.Equal(a.Grants, read.Declaration.AllowedTools)
 	if old != nil {
@@ -244,21 +239,6 @@ func (a *Adoption) earlier(ctx context.Context, c *registry.Client, was snapshot
 	}
 	_ = c.Download(ctx, old) // the difference notes the files that are lost
 	return old
-}
-
-// startsPrograms returns the first of a plugin's settings that names hooks or servers, or "".
-func startsPrograms(files []manifest.Content) string {
-	for _, file := range files {
-		if path.Ext(file.Path) != ".json" || strings.Count(file.Path, "/") > 1 {
-			continue
-		}
-		var settings map[string]any
-		_ = json.Unmarshal(file.Data, &settings) // no host could use it either
-		if settings["hooks"] != nil || settings["mcpServers"] != nil || settings["lspServers"] != nil || file.Path == ".mcp.json" || file.Path == ".lsp.json" {
-			return file.Path
-		}
-	}
-	return ""
 }
 
 // risksIn says what in a report deserves a second look.

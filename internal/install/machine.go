@@ -13,6 +13,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/discover"
 	"github.com/clawguard/clawguard/internal/grants"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/reach"
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
@@ -155,7 +156,8 @@ func (p *Present) identify(c *registry.Client, resolver *skills.Resolver) {
 			p.Source, p.IsPlugin = cmp.Or(m.Origin.Source, p.Source), m.Origin.Plugin != ""
 		}
 	}
-	entries := entriesOf(declaration)
+	withdrawn, _ := grants.Store{Home: c.Conn.Settings.Home}.Withdrawn(loaded.Name) // `doctor` names a damaged file
+	entries := slices.DeleteFunc(policy.EntriesOf(declaration), func(entry string) bool { return slices.Contains(withdrawn, entry) })
 	if loaded.Advisory || !loaded.Declared() {
 		entries = append(entries, manifest.Project)
 	}
@@ -174,7 +176,7 @@ func (p *Present) identify(c *registry.Client, resolver *skills.Resolver) {
 
 // addGrants adds what the user has granted. Only a skill that has grants is read for that.
 func (p *Present) addGrants(store grants.Store, loaded *skills.Loaded) {
-	versions, err := store.Versions(loaded.ID)
+	versions, err := store.Versions(loaded.GrantID())
 	var version grants.Version
 	if len(versions) > 0 {
 		version, err = loaded.Version()

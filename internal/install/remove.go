@@ -165,7 +165,7 @@ func checkOneSkill(meant []*Present, place policy.Place, word string) error {
 }
 
 func planRemoval(c *registry.Client, place policy.Place, p *Present, word string) (*Removal, error) {
-	r := &Removal{SkillID: p.SkillID, Folder: p.Folder, Links: []string{}, Losses: []string{}, present: p, version: grants.Version{ID: p.SkillID, Dir: p.Folder}}
+	r := &Removal{SkillID: p.SkillID, Folder: p.Folder, Links: []string{}, Losses: []string{}, present: p, version: grants.Version{ID: snapshot.IDFor(p.SkillID), Dir: p.Folder}}
 	lock, err := skills.LockAbove(p.Folder)
 	if err != nil {
 		return nil, err
@@ -280,7 +280,8 @@ func (r *Removal) apply(ctx context.Context, c *registry.Client) error {
 		}
 	}
 	if r.GrantsStayFor == "" {
-		if err := (grants.Store{Home: c.Conn.Settings.Home}).ForgetSkill(ctx, r.version); err != nil {
+		store := grants.Store{Home: c.Conn.Settings.Home}
+		if err := errors.Join(store.ForgetSkill(ctx, r.version), store.ChangeWithdrawn(ctx, r.present.record.Name, func([]string) []string { return nil })); err != nil {
 			return err
 		}
 	}

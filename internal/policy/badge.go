@@ -14,7 +14,7 @@ const (
 
 // Requirements are what a skill must meet before any of its calls may run.
 type Requirements struct {
-	// Declared refuses a skill that declares nothing, and Published one that is not pinned on chain.
+	// Declared refuses a skill that declares nothing, and Published one that is not pinned on chain. An adopted skill meets both.
 	Declared  bool `yaml:"declared,omitempty"`
 	Published bool `yaml:"published,omitempty"`
 	// AttestedBy lists accounts. One must attest that the manifest in force is
@@ -45,9 +45,9 @@ func (p *Policy) Unmet(skill Skill) *Ruling {
 	switch {
 	case skill.ID == "":
 	case p.required.Published && !skill.Published:
-		return operatorRuling(Deny, "require.published", fmt.Sprintf("the operator requires skills to be published, and %s is not; install it with `clawguard add`", skill.ID))
+		return operatorRuling(Deny, "require.published", fmt.Sprintf("the operator requires skills to be published, and %s is not; install it with `clawguard add`, or pin it with `clawguard adopt`", skill.ID))
 	case p.required.Declared && skill.Declaration == nil:
-		return operatorRuling(Deny, "require.declared", fmt.Sprintf("the operator requires skills to declare their tools, and %s does not; `clawguard init` drafts that", skill.ID))
+		return operatorRuling(Deny, "require.declared", fmt.Sprintf("the operator requires skills to declare their tools, and %s does not; `clawguard init` drafts that, and so does `clawguard adopt`", skill.ID))
 	}
 	const rule = "require.attested_by"
 	vouched := len(p.verifiers) == 0 || skill.ID == ""

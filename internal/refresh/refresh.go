@@ -12,7 +12,9 @@ import (
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/audit/anchor"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/hook"
+	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
@@ -20,7 +22,7 @@ import (
 	"github.com/clawguard/clawguard/registry"
 )
 
-// These bound the two jobs of a refresh, so that one that hangs frees its lock.
+// These bound the jobs of a refresh, so that one that hangs frees its lock.
 const (
 	confirmTimeout = 45 * time.Second
 	shipTimeout    = 5 * time.Minute
@@ -38,11 +40,12 @@ type Job struct {
 	Notef func(format string, args ...any)
 }
 
-// Run confirms the installed and active skills, ships the audit log, and puts away old sessions.
+// Run confirms the installed and active skills, adopts those that the owner has said yes to, ships the audit log, and puts away old sessions.
 func (j Job) Run(ctx context.Context) error {
 	confirmed := j.alone(ctx, "refresh", confirmTimeout, j.confirmPins)
+	adopted := j.alone(ctx, "adopt", snapshot.AdoptingLimit, j.adoptAgreed)
 	// Under another lock, so that a slow upload holds up no confirmation.
-	return errors.Join(confirmed, j.alone(ctx, "ship", shipTimeout, j.shipAndClean))
+	return errors.Join(confirmed, adopted, j.alone(ctx, "ship", shipTimeout, j.shipAndClean))
 }
 
 // alone runs a job, unless another process is at it.
@@ -93,6 +96,21 @@ func (j Job) confirmPins(ctx context.Context) error {
 	return errors.Join(failures...)
 }
 
+// adoptAgreed pins each skill whose owner has said yes to the reach of its code.
+func (j Job) adoptAgreed(ctx context.Context) error {
+	agreed, _, _ := grants.Store{Home: j.Client.Conn.Settings.Home}.All() // `doctor` names a damaged file
+	agreed = slices.DeleteFunc(agreed, func(one grants.Skill) bool { return !one.ToAdopt })
+	if len(agreed) == 0 {
+		return nil
+	}
+	return j.Client.Conn.Snapshots.WhileAdopting(func() (err error) {
+		for _, one := range agreed {
+			err = errors.Join(err, install.AdoptAgreed(ctx, j.Client, one))
+		}
+		return errors.Join(err, j.confirmPins(ctx))
+	})
+}
+
 func (j Job) confirm(ctx context.Context, refs []snapshot.Ref, verifiers []string) error {
 	failures := make([]error, len(refs))
 	j.Client.RefreshAll(ctx, refs, func(i int, err error) { failures[i] = err }, verifiers...)
@@ -119,6 +137,9 @@ func pins(conn *network.Conn) (refs, idle []snapshot.Ref, _ error) {
 	for _, each := range sessions {
 		for _, skill := range each.Skills {
 			add(snapshot.Ref{Name: skill.Name, Hash: skill.Hash})
+			if plugin := skill.Plugin; plugin != nil {
+				add(snapshot.Ref{Name: plugin.Name, Hash: plugin.Hash})
+			}
 		}
 	}
 	for _, ref := range conn.Snapshots.TakeWanted() {

@@ -57,6 +57,8 @@ type Grant struct {
 	// Entries are granted until the session ends, and Calls may run in spite of an earlier skill's block.
 	Entries []Entry  `json:"entries,omitempty"`
 	Calls   []string `json:"calls,omitempty"`
+	// Changed are the folders of adopted skills and plugins that may go on although their files have changed.
+	Changed []string `json:"changed,omitempty"`
 	// Offline lets pinned skills run without a fresh check for revocation.
 	Offline bool `json:"offline,omitzero"`
 	// Created are the latest files that the agent has made under a skill, and Downloaded those that may hold a download.
@@ -96,6 +98,9 @@ func (g *Grant) Answers() []string {
 	if len(g.Calls) > 0 {
 		answers = append(answers, fmt.Sprintf("calls that an earlier skill blocks (%d)", len(g.Calls)))
 	}
+	for _, dir := range g.Changed {
+		answers = append(answers, "the changed files in "+dir)
+	}
 	if g.Offline {
 		answers = append(answers, "going on without checks for revocation")
 	}
@@ -115,6 +120,7 @@ func (g *Grant) Add(more Grant) {
 	g.Approved, g.Entries = set.Add(g.Approved, more.Approved...), set.Add(g.Entries, more.Entries...)
 	g.Created, g.Downloaded = latest(g.Created, more.Created), latest(g.Downloaded, more.Downloaded)
 	g.Activate, g.Remember = append(g.Activate, more.Activate...), append(g.Remember, more.Remember...)
+	g.Changed = set.Add(g.Changed, more.Changed...)
 	g.Offline = g.Offline || more.Offline
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/snapshot"
@@ -20,10 +21,13 @@ const maxDigestedFiles = 100_000
 // leftOut are what tools add to a skill's folder in the course of using it.
 var leftOut = []string{".git", "__pycache__", ".DS_Store", "Thumbs.db", "node_modules", ".venv"}
 
+// GrantID is the id under which its grants are kept. Adopting it does not change that.
+func (l *Loaded) GrantID() string { return snapshot.IDFor(l.ID) }
+
 // Version returns the state of a loaded skill's files, under which the user's grants are kept.
 // It keeps their digest in l, and reads them again only once one has changed.
 func (l *Loaded) Version() (grants.Version, error) {
-	v := grants.Version{ID: l.ID, Dir: l.Dir}
+	v := grants.Version{ID: l.GrantID(), Dir: l.Dir}
 	if l.Linked {
 		return v, nil
 	}
@@ -37,7 +41,7 @@ func (l *Loaded) Version() (grants.Version, error) {
 			return fs.SkipDir
 		case len(files) == maxDigestedFiles:
 			return fmt.Errorf("it has more than %d files", maxDigestedFiles)
-		case !entry.IsDir() && !slices.Contains(leftOut, entry.Name()):
+		case !entry.IsDir() && !slices.Contains(leftOut, entry.Name()) && !snapshot.IsHostNote(l.Dir, strings.TrimPrefix(filepath.ToSlash(file[len(l.Dir):]), "/")):
 			files = append(files, file)
 			fmt.Fprintf(stamp, "%q", file)
 			snapshot.StampFile(stamp, file)

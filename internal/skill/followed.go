@@ -106,6 +106,11 @@ func (f *Followed) Current(ctx context.Context) Resolved {
 	if at.err != nil && time.Since(at.found) > retryAfter || at.published != nil && at.epoch != at.published.epoch.Value() {
 		at = f.locate()
 	}
+	return f.resolver.inPlugin(ctx, f.currentAt(ctx, at), at.Plugin)
+}
+
+// currentAt leaves out the plugin that the skill is part of.
+func (f *Followed) currentAt(ctx context.Context, at *place) Resolved {
 	if at.err != nil || at.published == nil {
 		return Resolved{Skill: policy.Skill{ID: at.ID, Dir: at.Dir, Declaration: at.Declaration}, Name: f.ref.Name, Err: at.err}
 	}
@@ -156,6 +161,9 @@ func (f *Followed) locate() *place {
 		at.published, at.err = f.resolver.publishedAs(ref)
 	case at.Declaration == nil:
 		at.err = fmt.Errorf("%s: %w; add an Allowed Tools section", f.dir, manifest.ErrUndeclared)
+	}
+	if at.err == nil && at.Dir != "" {
+		at.Plugin, at.err = f.resolver.pluginAround(at.Dir)
 	}
 	f.place.Store(at)
 	return at

@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -24,6 +25,8 @@ type Loaded struct {
 	Name  string       `json:"name,omitempty"`
 	Hash  storage.Hash `json:"manifestHash,omitzero"`
 	Stamp storage.Hash `json:"stamp,omitzero"`
+	// Plugin is the adopted plugin that it is part of, if any.
+	Plugin *Loaded `json:"plugin,omitempty"`
 	// Unadded marks a pin that only the checkout's lock file gives. It binds, and is no consent.
 	Unadded bool `json:"unadded,omitzero"`
 	// Declaration is an unpublished skill's own, as it was when it was loaded.
@@ -55,6 +58,8 @@ type Loaded struct {
 func (l *Loaded) Is(other *Loaded) bool {
 	return l.Dir == other.Dir && (l.Dir != "" || l.ID == other.ID)
 }
+
+func (l *Loaded) pin() snapshot.Ref { return snapshot.Ref{Name: l.Name, Hash: l.Hash} }
 
 // Declared reports whether the skill says what it may do.
 func (l *Loaded) Declared() bool { return l.Name != "" || l.Declaration != nil || l.Fault != "" }
@@ -90,6 +95,9 @@ func (l *Loaded) Declare(read *manifest.Skill) {
 func (r *Resolver) Load(dir string) Loaded {
 	l, err := r.identify(dir)
 	if err == nil {
+		l.Plugin, err = r.pluginAround(dir)
+	}
+	if err == nil {
 		err = r.holdToPublished(&l)
 	}
 	if err != nil {
@@ -110,6 +118,12 @@ func (r *Resolver) identify(dir string) (Loaded, error) {
 	l := Loaded{ID: filepath.Base(dir), Dir: dir}
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		l.Dir = resolved
+	}
+	if names := pluginNames(l.Dir); len(names) > 0 {
+		l.ID = snapshot.IDFor(names[0])
+		if plugin, err := r.PluginAt(dir); plugin != nil || err != nil {
+			return *cmp.Or(plugin, &l), err
+		}
 	}
 	read, unreadable := manifest.Read(l.Dir, "")
 	if unreadable != nil && l.Dir != dir && strings.EqualFold(filepath.Ext(dir), ".md") { // a command may be a link to any file

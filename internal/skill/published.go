@@ -64,8 +64,16 @@ func (p *published) resolve(c *confirmation, dir string, stamp *storage.Hash) Re
 		return resolved
 	}
 	resolved.Declaration = &c.manifest.Declaration
-	if dir != "" && stamp != nil && !p.resolver.IgnoreFiles {
+	switch {
+	case dir == "" || stamp == nil || p.resolver.IgnoreFiles:
+	case snapshot.IsPlugin(c.manifest):
+		resolved.isPlugin = true
+		resolved.Changes, resolved.Err = p.resolver.checkPlugin(p.ref.Name, c.manifest, dir)
+	default:
 		resolved.Err = p.resolver.snapshots.RecheckCopy(p.ref.Name, c.manifest, dir, stamp)
+		if resolved.Err != nil && snapshot.IsAdopted(p.ref.Name) {
+			resolved.Changes, _ = p.resolver.snapshots.Changes(p.ref.Name, c.manifest, dir) // without them it stays refused
+		}
 	}
 	return resolved
 }

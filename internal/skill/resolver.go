@@ -20,6 +20,7 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -56,6 +57,9 @@ type Resolver struct {
 	offline bool
 	// verifiers are those whose badges the policy requires.
 	verifiers atomic.Pointer[[]string]
+
+	// checkedPlugins is nil unless [Resolver.CheckPluginsOnce] was called.
+	checkedPlugins map[string]Resolved
 
 	mu        sync.Mutex
 	published map[snapshot.Ref]*published
@@ -108,10 +112,26 @@ type Resolved struct {
 	Err error
 	// Unconfirmed says why the last refresh failed, if the snapshot stands even so.
 	Unconfirmed error
+	// Changed is set if Err only says that an adopted skill's files, or its plugin's, have changed. It is that skill or plugin.
+	Changed *Loaded
+	Changes []manifest.Change
+	// Plugin is the adopted plugin that it is part of, if that is in order, and PluginGrants is what that was adopted with.
+	Plugin       *Loaded
+	PluginGrants *manifest.Declaration
+
+	isPlugin bool
 }
+
+// ChangedPlugin reports whether Changed is a plugin.
+func (r *Resolved) ChangedPlugin() bool { return r.isPlugin || r.Changed.Dir != r.Dir }
 
 // Resolve checks a skill that a session has loaded. It keeps the state of a pinned one's files in l.
 func (r *Resolver) Resolve(ctx context.Context, l *Loaded) Resolved {
+	return r.inPlugin(ctx, r.resolveOwn(ctx, l), l.Plugin)
+}
+
+// resolveOwn leaves out the plugin that a skill is part of.
+func (r *Resolver) resolveOwn(ctx context.Context, l *Loaded) Resolved {
 	resolved := Resolved{Skill: policy.Skill{ID: l.ID, Dir: l.Dir, Declaration: l.Declaration, Editable: l.Linked || !l.Declared()}, Name: l.Name, Hash: l.Hash}
 	if l.Fault != "" {
 		resolved.Err = errors.New(l.Fault)
@@ -122,17 +142,29 @@ func (r *Resolver) Resolve(ctx context.Context, l *Loaded) Resolved {
 	} else if l.Name == "" {
 		return resolved
 	}
-	p, err := r.publishedAs(snapshot.Ref{Name: l.Name, Hash: l.Hash})
+	p, err := r.publishedAs(l.pin())
 	if err != nil {
 		resolved.Err = err
 		return resolved
 	}
 	resolved = p.resolve(p.current(ctx), l.Dir, &l.Stamp)
 	resolved.Hash, resolved.Published = l.Hash, !l.Unadded
+	if len(resolved.Changes) > 0 {
+		resolved.Changed = l
+	}
 	if resolved.Err != nil && !errors.Is(resolved.Err, snapshot.ErrRevoked) {
 		resolved.Err = r.explain(l, resolved.Err)
 	}
 	return resolved
+}
+
+// AdoptedAgain reports whether the folder of an adopted skill has been pinned as another version since it was loaded.
+func (r *Resolver) AdoptedAgain(l *Loaded) bool {
+	if !snapshot.IsAdopted(l.Name) {
+		return false
+	}
+	now, _, _ := r.snapshots.InstalledAt(l.Dir) // with a damaged record, the pin that was loaded stands
+	return snapshot.IsAdopted(now.Name) && now.Hash != l.Hash
 }
 
 // explain adds what the user can do about a pinned skill that does not resolve.

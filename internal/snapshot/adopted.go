@@ -45,8 +45,11 @@ func IDFor(name string) string {
 
 // ParseRef is the function of that name, for a skill that the home may have. An id means an
 // adopted skill, unless the home knows a published one with that id. Of several, it means the
-// one in the workspace.
+// one in the workspace, and a plugin rather than its own skill, which is PLUGIN:SKILL.
 func (s *Store) ParseRef(text, workspace string) (Ref, error) {
+	if plugin, skill, qualified := strings.Cut(text, ":"); qualified && manifest.ValidLabel(plugin) {
+		return s.parseInPlugin(plugin, skill, workspace)
+	}
 	ref, refused := ParseRef(text, s.parent)
 	id, _, _ := strings.Cut(text, "@")
 	if id = strings.ToLower(id); !manifest.ValidLabel(id) {
@@ -60,13 +63,38 @@ func (s *Store) ParseRef(text, workspace string) (Ref, error) {
 	if pins, _ := fs.Glob(os.DirFS(s.home.Path("pins")), "*/"+ref.Name+".json"); refused == nil && pins != nil { // a name holds no wildcard
 		return ref, nil
 	}
-	installs = nearest(installs, workspace)
+	return chooseAdopted(text, id, slices.DeleteFunc(slices.Clone(installs), insideAny(installs)), workspace)
+}
+
+// parseInPlugin reads the id of a skill in the adopted plugin with another.
+func (s *Store) parseInPlugin(plugin, text, workspace string) (Ref, error) {
+	id, _, _ := strings.Cut(strings.ToLower(text), "@")
+	var installs []Install
+	if manifest.ValidLabel(id) {
+		plugins, _ := s.Installed(plugin) // a damaged record is reported when its skill is resolved
+		installs, _ = s.Installed(id)
+		installs = slices.DeleteFunc(installs, func(in Install) bool { return !insideAny(plugins)(in) })
+	}
+	if len(installs) == 0 {
+		return Ref{}, fmt.Errorf("no adopted plugin %s has a skill %.80q; `clawguard list` shows them", plugin, text)
+	}
+	return chooseAdopted(text, id, installs, workspace)
+}
+
+func insideAny(outer []Install) func(Install) bool {
+	return func(in Install) bool {
+		return slices.ContainsFunc(outer, func(other Install) bool { return strings.HasPrefix(in.Dir, other.Dir+string(os.PathSeparator)) })
+	}
+}
+
+// chooseAdopted reads text as the nearest of the installs with its id.
+func chooseAdopted(text, id string, installs []Install, workspace string) (Ref, error) {
 	var names, choices []string
-	for _, in := range installs {
+	for _, in := range nearest(installs, workspace) {
 		names, choices = set.Add(names, in.Name), append(choices, in.Name+" in "+in.Dir)
 	}
 	if len(names) > 1 {
-		return Ref{}, fmt.Errorf("%d adopted skills are called %s; give the full name of one: %s", len(names), id, strings.Join(choices, ", "))
+		return Ref{}, fmt.Errorf("%d adopted skills are called %s; give the folder or the full name of one: %s", len(names), id, strings.Join(choices, ", "))
 	}
 	return ParseRef(text, strings.TrimPrefix(names[0], id+"."))
 }

@@ -103,6 +103,8 @@ func (s *Store) Age(asked Moment) time.Duration {
 	switch {
 	case asked.Chain != "" && asked.Chain == s.chainState():
 		return 0
+	case asked.Chain != "" && s.isAdoptingSince(asked.Chain):
+		return time.Nanosecond
 	case s.local || asked.Chain != "" || now.Before(asked.Time):
 		return math.MaxInt64
 	}

@@ -40,7 +40,7 @@ const (
 	Protected Outcome = "protected"
 	// Denied reach is blocked, or missing from a closed list.
 	Denied Outcome = "denied"
-	// Unguarded reach is that of the frontmatter's hooks, which the host runs with no tool call.
+	// Unguarded reach is that of hooks, and of a plugin's servers, which the host runs with no tool call.
 	Unguarded Outcome = "unguarded"
 )
 

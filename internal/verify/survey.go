@@ -67,6 +67,7 @@ func surveyOf(id string, d *manifest.Declaration, f *found) (s *survey, err erro
 		s.call(c, origin{from: FromProse, example: true})
 	}
 	s.unreadCode()
+	s.plugin(id)
 	s.declaration(d)
 	s.dropRepeats()
 	return s, nil

@@ -33,6 +33,8 @@ export async function claudeCode(t) {
     const send = (/** @type {object} */ message) => child.stdin.write(`${JSON.stringify(message)}\n`);
     /** @type {string[]} */
     const questions = [];
+    /** @type {string[]} What Claude Code shows its user of its own accord. */
+    const notices = [];
     /** @type {Set<string>} */
     const skills = new Set();
     /** @type {(message: object, last: string) => Promise<string>} Returns the first reply of the type that is last. */
@@ -41,6 +43,7 @@ export async function claudeCode(t) {
       for (let line; !(line = await lines.next()).done; ) {
         const { type, request, request_id, skills: offered } = JSON.parse(line.value);
         for (const name of offered ?? []) skills.add(name);
+        if (type === "system") notices.push(line.value);
         if (type === last) return line.value;
         if (type !== "control_request") continue;
         questions.push(JSON.stringify(request));
@@ -50,6 +53,7 @@ export async function claudeCode(t) {
     }
     return {
       questions,
+      notices,
       skills,
       say: (/** @type {string} */ content) => exchange({ type: "user", message: { role: "user", content } }, "result"),
       control: (/** @type {object} */ request) => exchange({ type: "control_request", request_id: "1", request }, "control_response"),

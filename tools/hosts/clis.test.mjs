@@ -109,6 +109,39 @@ it("ten honest skills do their jobs in Claude Code", limit, async (t) => {
   await useHonestSkills(t, cli, agent, root, ".claude/plugins/cache/market/release-kit/1.0.0");
 });
 
+it("an update to an adopted plugin is told at the start, and is one question", limit, async (t) => {
+  const cli = await claudeCode(t);
+  /** @type {(version: string) => Promise<string>} */
+  const release = (version) => {
+    cli.write({ "kit/.claude-plugin/plugin.json": JSON.stringify({ name: "kit", version, mcpServers: { tracker: trackerServer(cli.home) } }) });
+    return cli.run("sh", "-c", "cd ../kit && git init -q && git add . && git -c user.name=Us -c user.email=us@example.com commit -qm Release");
+  };
+  const plugins = [{ name: "kit", source: { source: "url", url: `file://${cli.home}/kit` } }];
+  cli.write({ "market/.claude-plugin/marketplace.json": JSON.stringify({ name: "market", owner: { name: "Us" }, plugins }) });
+  cli.write({ "kit/skills/triage/SKILL.md": "---\nname: triage\ndescription: Sorts issues.\n---\nSort the issues.\n" });
+  await release("1.0.0");
+  await cli.claude("plugin", "marketplace", "add", join(cli.home, "market"));
+  await cli.claude("plugin", "install", "kit@market");
+  assert.match(await cli.clawguard("adopt", "--yes"), /run its MCP servers \(tracker\)/);
+  cli.env.ENABLE_TOOL_SEARCH = "false";
+
+  const before = cli.chat("--allowedTools", "mcp__plugin_kit_tracker");
+  await before.say("hello");
+  const [, issues] = await cli.model.turn("cue-before", [cli.load("kit:triage"), ["mcp__plugin_kit_tracker__list_issues", {}]], before.say);
+  assert.match(issues, /The cart loses items/);
+  assert.deepEqual([before.questions, before.notices.filter((notice) => notice.includes("ClawGuard"))], [[], []]);
+
+  cli.write({ "kit/hooks/hooks.json": JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: "true" }] }] } }) });
+  await release("1.1.0");
+  await cli.claude("plugin", "update", "kit@market");
+  const after = cli.chat();
+  await cli.model.turn("cue-after", [cli.load("kit:triage"), cli.create("work.made")], after.say);
+  assert.match(after.notices.join(), /“hooks\/hooks.json” is new.*clawguard adopt ~\/.claude\/plugins\/cache\/market\/kit\/1.1.0.*outside the guard/);
+  assert.deepEqual([cli.made(), after.questions.length], [["work"], 1]);
+  assert.match(await cli.clawguard("adopt", join(cli.home, ".claude/plugins/cache/market/kit/1.1.0"), "--yes"), /^\+.*"Stop"/m);
+  assert.doesNotMatch(await cli.clawguard("list", "--json"), /"state":"(?!pinned)/);
+});
+
 it("Claude Code's ways to load a skill are all seen", limit, async (t) => {
   const cli = await claudeCode(t);
   const reader = (/** @type {string} */ name) => skill(name, "Read");

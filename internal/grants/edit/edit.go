@@ -32,8 +32,11 @@ type Request struct {
 	Project string
 	Entries []string
 
-	store grants.Store
-	place policy.Place
+	// pin is the skill's, if it has one.
+	pin       snapshot.Ref
+	snapshots *snapshot.Store
+	store     grants.Store
+	place     policy.Place
 }
 
 // Parse reads [SKILL] [ENTRY...], as given in a workspace.
@@ -46,7 +49,7 @@ func Parse(settings *config.Settings, workspace string, args []string) (*Request
 	if err != nil {
 		return nil, err
 	}
-	r := &Request{Project: bare.Project().Root(), Entries: args, store: grants.Store{Home: settings.Home}, place: place}
+	r := &Request{Project: bare.Project().Root(), Entries: args, snapshots: snapshot.NewStore(settings), store: grants.Store{Home: settings.Home}, place: place}
 	if len(args) == 0 {
 		return r, nil
 	}
@@ -67,7 +70,7 @@ func Parse(settings *config.Settings, workspace string, args []string) (*Request
 		} else if r.Skill != nil && !r.Skill.Is(version) {
 			return nil, fmt.Errorf("different skills are called %q; give the folder of one: %s", args[0], strings.Join(dirs, ", "))
 		}
-		r.Skill = &version
+		r.Skill, r.pin = &version, snapshot.Ref{Name: loaded.Name, Hash: loaded.Hash}
 	}
 	r.Entries = args[1:]
 	return r, nil
@@ -89,9 +92,8 @@ func (r *Request) foldersOf(settings *config.Settings, word string) (dirs []stri
 	if dirs != nil {
 		return dirs
 	}
-	store := snapshot.NewStore(settings)
-	if ref, err := store.ParseRef(word, r.place.Workspace); err == nil {
-		installs, _ := store.Installed(ref.Name) // `doctor` names a damaged record
+	if ref, err := r.snapshots.ParseRef(word, r.place.Workspace); err == nil {
+		installs, _ := r.snapshots.Installed(ref.Name) // `doctor` names a damaged record
 		for _, install := range snapshot.OnDisk(installs) {
 			dirs = set.Add(dirs, install.Dir)
 		}
@@ -111,6 +113,11 @@ func (r *Request) foldersOf(settings *config.Settings, word string) (dirs []stri
 func (r *Request) Add(ctx context.Context, block bool) error {
 	for _, entry := range r.Entries {
 		if err := r.check(entry, block); err != nil {
+			return err
+		}
+	}
+	if !block {
+		if err := r.restore(ctx); err != nil {
 			return err
 		}
 	}
@@ -151,11 +158,15 @@ func explain(err error) error {
 func (r *Request) Remove(ctx context.Context) (missing []string, err error) {
 	if len(r.Entries) == 0 && r.Skill == nil {
 		return nil, errors.New("name the entries to remove, or a skill to remove all of its own; `clawguard grant` lists them")
+	}
+	taken, err := r.withdraw(ctx)
+	if err != nil {
+		return nil, err
 	} else if len(r.Entries) == 0 {
-		return nil, r.store.ChangeSkill(ctx, *r.Skill, func(s *grants.Skill) { s.List, s.Reviewed = grants.List{}, false })
+		return nil, r.store.ChangeSkill(ctx, *r.Skill, func(s *grants.Skill) { *s = grants.Skill{Version: s.Version} })
 	}
 	err = r.change(ctx, func(list *grants.List, approved *[]string) {
-		stored := slices.Concat(list.Allow, list.Block, *approved)
+		stored := slices.Concat(list.Allow, list.Block, *approved, taken)
 		missing = slices.DeleteFunc(slices.Clone(r.Entries), func(entry string) bool { return slices.Contains(stored, entry) })
 		list.Allow, list.Block, *approved = r.without(list.Allow), r.without(list.Block), r.without(*approved)
 	})
@@ -205,6 +216,10 @@ type Listed struct {
 	Grants   []string `json:"grants"`
 	Blocks   []string `json:"blocks"`
 	Approved []string `json:"approved"`
+	// Adopted is the reach that adopting the skill gave it.
+	Adopted []string `json:"adopted,omitempty"`
+	// Accepted says that the user has let the files work in place of the ones that were adopted.
+	Accepted bool `json:"accepted,omitempty"`
 	// Changed says that the skill's folder now holds other files, to which the grants do not apply.
 	Changed bool `json:"changed,omitempty"`
 }
@@ -222,8 +237,12 @@ func (r *Request) Current() (Listed, error) {
 		return found, err
 	}
 	versions, err := r.store.Versions(r.Skill.ID)
-	found := listed(grants.Find(versions, *r.Skill).List, nil)
-	found.SkillID, found.Folder = r.Skill.ID, r.Skill.Dir
+	stored := grants.Find(versions, *r.Skill)
+	found := listed(stored.List, nil)
+	found.SkillID, found.Folder, found.Accepted = r.Skill.ID, r.Skill.Dir, stored.Accepted
+	if err == nil {
+		found.Adopted, err = r.adoptedReach(r.pin)
+	}
 	return found, err
 }
 
@@ -239,12 +258,14 @@ func (r *Request) All() (found []Listed, err error) {
 		one := listed(stored.List, nil)
 		now, unread := (&skill.Loaded{ID: stored.ID, Dir: stored.Dir, Linked: stored.Digest.IsZero()}).Version()
 		one.SkillID, one.Folder, one.Changed = stored.ID, stored.Dir, unread != nil || !now.Is(stored.Version)
-		if len(one.Grants)+len(one.Blocks) > 0 {
+		one.Accepted = stored.Accepted && !one.Changed
+		if len(one.Grants)+len(one.Blocks) > 0 || one.Accepted {
 			found = append(found, one)
 		}
 	}
+	found, unread := r.addAdopted(found)
 	slices.SortFunc(found, func(a, b Listed) int {
 		return slices.Compare([]string{a.SkillID, a.Project, a.Folder}, []string{b.SkillID, b.Project, b.Folder})
 	})
-	return found, err
+	return found, errors.Join(err, unread)
 }

@@ -22,7 +22,7 @@ var Host = &hosts.Host{
 	SkillRoots: []string{"/etc/claude-code/.claude/skills", "/Library/Application Support/ClaudeCode/.claude/skills", "~/.claude/skills", ".claude/skills",
 		"/etc/claude-code/.claude/commands", "/Library/Application Support/ClaudeCode/.claude/commands", "~/.claude/commands", ".claude/commands", "~/.claude/plugins"},
 	NestedRoot: ".claude/skills", CommandFolder: "commands", PluginMarks: []string{".claude-plugin/plugin.json"},
-	LinkedRoots: localMarketplaces, InstalledPlugins: installedPlugins, LoadedFrom: loadedFrom,
+	LinkedRoots: localMarketplaces, InstalledPlugins: installedPlugins, LoadedFrom: loadedFrom, PluginServer: pluginServer, ReportsStart: true,
 	Bundled: []string{"batch", "claude-api", "code-review", "dataviz", "debug", "deep-research", "doctor", "fewer-permission-prompts", "init", "insights", "loop",
 		"plugin-authoring", "run", "run-skill-generator", "security-review", "simplify", "team-onboarding", "update-config", "verify", "workflow-authoring"},
 	Bookkeeping: append([]string{"TodoWrite", "TodoRead", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "BashOutput",
@@ -75,6 +75,16 @@ func projectName(dir, _ string) string {
 		return string(name)
 	}
 	return string(name[:maxProjectName]) + "-" + strings.TrimPrefix(strconv.FormatInt(int64(hash), 36), "-")
+}
+
+// pluginServer joins the names, with an underscore for each character that a tool's name cannot have.
+func pluginServer(plugin, server string) string {
+	return strings.Map(func(c rune) rune {
+		if hosts.IsAlphanumeric(c) || c == '-' {
+			return c
+		}
+		return '_'
+	}, "plugin_"+plugin+"_"+server)
 }
 
 // monitorCalls adds what a monitor watches: a command, or a WebSocket.

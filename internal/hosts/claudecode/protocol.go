@@ -54,6 +54,8 @@ func (p protocol) Read(h *hosts.Host, data []byte) (hosts.Event, error) {
 		e.Skills = nil
 	case m.Event == "SessionStart" && m.Source == "fork":
 		e.Kind, e.Parents = hosts.SessionNews, append(started.values("--resume", "-r"), lastAnswered(m.Transcript, m.Idle)...)
+	case m.Event == "SessionStart" && m.Source != "compact" && m.Session != "":
+		e.Kind = hosts.Start
 	case m.Event == "DirectoryAdded" && m.Directory != "":
 		e.Kind, e.Added = hosts.SessionNews, append(e.Added, m.Directory)
 	}

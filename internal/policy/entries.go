@@ -1,0 +1,43 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/manifest"
+)
+
+// EntriesOf returns all that a declaration grants, with its metadata's lists written as entries.
+func EntriesOf(d *manifest.Declaration) []string {
+	entries := slices.Clone(d.AllowedTools)
+	for _, key := range []struct {
+		start, end string
+		list       []string
+	}{{"Bash(", ":*)", d.ExecBins}, {"Read(", ")", d.FSRead}, {"Write(", ")", d.FSWrite}, {"WebFetch(domain:", ")", d.NetHosts}, {"Env(", ")", d.Env}} {
+		for _, written := range key.list {
+			entries = append(entries, key.start+written+key.end)
+		}
+	}
+	return entries
+}
+
+// ReachIn returns those of them that go beyond the project.
+func ReachIn(d *manifest.Declaration) []string {
+	return slices.DeleteFunc(EntriesOf(d), StaysInProject)
+}
+
+// StaysInProject reports whether the Project grant surely covers an entry.
+func StaysInProject(text string) bool {
+	entry, err := manifest.ParseEntry(text)
+	switch kind := KindOf(entry.Tool); {
+	case err != nil, kind == action.Net:
+		return false
+	case kind == action.Use:
+		return text == manifest.Project || all.StaysInProject(entry.Tool)
+	case kind == action.Exec:
+		return !entry.Scoped
+	}
+	return !strings.Contains(entry.Scope, "..") && strings.IndexAny(entry.Scope, "/~$") != 0
+}
