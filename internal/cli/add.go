@@ -82,11 +82,10 @@ func (flags addFlags) check(args []string) error {
 
 // addSkills installs what a word names or, if it is empty, the skills of the lock file.
 func (a *app) addSkills(ctx context.Context, s connection, word string, flags addFlags) (err error) {
-	opts := install.AddOptions{Checkout: ".", Fetcher: a.fetcher(), Frozen: flags.frozen, PreferLocked: flags.dir == ""}
+	opts := install.AddOptions{Checkout: ".", Fetcher: a.fetcher(), Frozen: flags.frozen, AlsoLocked: flags.dir == ""}
 	defer opts.Fetcher.Close()
-	var guessed bool
 	if word != "" {
-		if opts.Dirs, guessed, err = installDirs(s, flags); err != nil {
+		if opts.Dirs, opts.Guessed, err = installDirs(s, flags); err != nil {
 			return err
 		}
 	}
@@ -100,7 +99,7 @@ func (a *app) addSkills(ctx context.Context, s connection, word string, flags ad
 		published := slices.DeleteFunc(slices.Clone(additions), func(one *install.Addition) bool { return one.Adoption != nil })
 		a.showAdditions(ctx, s, published, verdicts)
 		rows := a.showFetched(additions)
-		if guessed {
+		if opts.Guessed {
 			a.notef("note: no host is set up; %s", all.WhereToInstall())
 		}
 		switch {

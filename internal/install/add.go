@@ -30,8 +30,8 @@ import (
 type AddOptions struct {
 	// Dirs each get a folder for each skill. Restore takes the lock file's folders.
 	Dirs []string
-	// PreferLocked puts a skill that the lock file lists in the folders that it has there, and not in Dirs.
-	PreferLocked bool
+	// AlsoLocked adds the folders that the lock file has for a skill. If there are any, Guessed leaves out Dirs.
+	AlsoLocked, Guessed bool
 	// Checkout holds the lock file. If it is empty, there is none.
 	Checkout string
 	// Fetcher gets the skills of repositories and sites.
@@ -109,7 +109,7 @@ func Add(ctx context.Context, c *registry.Client, name string, opts AddOptions) 
 // foldersFor returns at least one folder for a skill, with no link in its parent.
 func (opts AddOptions) foldersFor(id string, lock *skills.Lock) (dirs []string, _ error) {
 	for _, skill := range lock.Skills {
-		if opts.PreferLocked && path.Base(skill.Folder) == id {
+		if opts.AlsoLocked && path.Base(skill.Folder) == id {
 			dir, err := lock.DirOf(skill)
 			if err != nil {
 				return nil, err
@@ -117,7 +117,7 @@ func (opts AddOptions) foldersFor(id string, lock *skills.Lock) (dirs []string, 
 			dirs = set.Add(dirs, dir)
 		}
 	}
-	if dirs != nil {
+	if dirs != nil && opts.Guessed {
 		return dirs, nil
 	}
 	for _, into := range opts.Dirs {

@@ -185,8 +185,11 @@ func planRemoval(c *registry.Client, place policy.Place, p *Present, word string
 	r.findLinks(roots, word)
 	workspace, _ := filepath.EvalSymlinks(place.Workspace) // the search has read it
 	inRoot := slices.ContainsFunc(roots, func(root string) bool { return p.Folder != root && paths.Within(p.Folder, root) })
+	authored, err := c.Conn.Snapshots.AuthoredAt(p.Folder)
 	switch {
-	case p.record.Linked:
+	case err != nil:
+		return nil, err
+	case p.record.Linked || authored.Name != "" && p.record.Version == 0:
 		r.Kept = "you are writing the skill there"
 	case paths.Within(workspace, p.Folder) || slices.Contains(roots, p.Folder):
 		r.Kept = "it holds more than this skill, or you are working in it"

@@ -16,9 +16,10 @@ var Host = &hosts.Host{
 	Name: Name, Title: "Codex", Protected: protected, Setup: setup,
 	Protocol:     hosts.Dialect{ToolEvent: "PreToolUse", InputField: "updatedInput", ToolName: toolName},
 	ReadsByShell: true, FlattensNames: true,
-	SkillRoots:   []string{".agents/skills", ".codex/skills", "~/.agents/skills", "~/.codex/skills", "~/.codex/plugins", "/etc/codex/skills"},
-	PluginMarks:  []string{".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"},
-	BundledRoots: []string{"~/.codex/skills/.system"},
+	RemovesPlugin: "codex plugin remove",
+	SkillRoots:    []string{".agents/skills", ".codex/skills", "~/.agents/skills", "~/.codex/skills", "~/.codex/plugins", "/etc/codex/skills"},
+	PluginMarks:   []string{".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"},
+	BundledRoots:  []string{"~/.codex/skills/.system"},
 	InstalledPlugins: func(root string) ([]hosts.InstalledPlugin, []string) {
 		return hosts.CachedPlugins(root), nil
 	},
