@@ -113,6 +113,7 @@ func (a *app) addSkills(ctx context.Context, s connection, word string, flags ad
 	if flags.frozen && !flags.agreed {
 		opts.Confirm = nil
 	}
+	s.Progress = nil // the steps of adopting are no news
 	a.ifSlow("fetching and checking the files")
 	additions, err := addWord(ctx, s, word, flags.skills, opts)
 	if err == nil && len(additions) == 0 && word == "" {
@@ -143,7 +144,6 @@ func addWord(ctx context.Context, s connection, word string, chosen []string, op
 		return nil, err
 	}
 	from.Skills = append(from.Skills, chosen...)
-	s.Progress = nil
 	return install.AddSource(ctx, s.Client, from, opts)
 }
 

@@ -130,6 +130,9 @@ func (a *app) updateAdopted(ctx context.Context, s connection, list []*install.P
 func (a *app) printUpToDate(u *install.Upstream) {
 	result := map[string]any{"skillId": u.SkillID, "folder": u.Folder, "source": cmp.Or(u.Origin.Source, u.Source), "commit": u.Origin.Commit, "unchanged": true}
 	switch where := u.SkillID + " in " + shortPath(u.Folder); {
+	case u.Earlier != 0:
+		a.resultf(result, "%s keeps the changes that you accepted; %s has the files of its version %d, and `clawguard add` of that source goes back to them",
+			where, sourceAndRef(u.Origin), u.Earlier)
 	case u.Origin.Source != "":
 		a.resultf(result, "%s is pinned, and nothing is newer in %s", where, sourceAndRef(u.Origin))
 	case u.IsPlugin:

@@ -28,7 +28,9 @@ type Upstream struct {
 	Origin manifest.Origin
 	// Newer is nil unless the source has other files than those that are pinned.
 	Newer *source.Skill
-	Err   error
+	// Earlier is set instead if those are of a version that the user has moved on from, as by adopting an edit.
+	Earlier uint32
+	Err     error
 
 	pinned *manifest.Manifest
 	source source.Source
@@ -114,32 +116,34 @@ func (u *Upstream) compare(ctx context.Context, c *registry.Client, fetched sour
 		return err
 	}
 	same := slices.Equal(newest.Files, u.pinned.Files)
-	if !same && u.Origin.Commit == "" {
-		same = u.isCopyOf(newest) || u.wasPinnedBefore(ctx, c, newest)
+	if !same && u.Origin.Commit == "" { // another installer fetched it, or the user has edited it
+		if same = isCopy(u.Folder, newest); !same {
+			u.Earlier = u.earlierVersionIn(ctx, c, dir)
+		}
 	}
-	if !same || !hosts.Exists(u.Folder) {
+	if !same && u.Earlier == 0 || !hosts.Exists(u.Folder) {
 		u.Newer = &fetched
 	}
 	return nil
 }
 
-// isCopyOf reports whether the folder is what another installer makes of some files.
-func (u *Upstream) isCopyOf(files *manifest.Manifest) bool {
-	changes, err := files.CompareCopy(u.Folder)
+// isCopy reports whether a folder differs from a manifest only by what installers do.
+func isCopy(dir string, m *manifest.Manifest) bool {
+	changes, err := m.CompareCopy(dir)
 	return err == nil && !slices.ContainsFunc(withoutClutter(changes), func(change manifest.Change) bool {
-		return change.Kind != manifest.Missing || !slices.Contains(droppedByInstallers, path.Base(change.Path))
+		return change.Kind == manifest.Changed || !slices.Contains(droppedByInstallers, path.Base(change.Path))
 	})
 }
 
-// wasPinnedBefore reports whether the user has moved on from some files, as by editing them and adopting the result.
-func (u *Upstream) wasPinnedBefore(ctx context.Context, c *registry.Client, files *manifest.Manifest) bool {
-	for version := u.record.Version; version > 1; version-- {
-		earlier, err := c.Inspect(ctx, snapshot.Ref{Name: u.record.Name, Version: version - 1})
-		if err == nil && earlier.Manifest != nil && slices.Equal(earlier.Manifest.Files, files.Files) {
-			return true
+// earlierVersionIn returns the version before the pinned one whose files a folder holds, or zero.
+func (u *Upstream) earlierVersionIn(ctx context.Context, c *registry.Client, dir string) uint32 {
+	for version := max(u.record.Version, 1) - 1; version > 0; version-- {
+		earlier, err := c.Inspect(ctx, snapshot.Ref{Name: u.record.Name, Version: version})
+		if err == nil && earlier.Manifest != nil && isCopy(dir, earlier.Manifest) {
+			return version
 		}
 	}
-	return false
+	return 0
 }
 
 // UpdateFromSources asks once about the skills whose sources have other files, replaces their folders, and
