@@ -27,7 +27,8 @@ its ENS name at it. An unchanged skill sends nothing. If the command is
 interrupted, readers see the old version until you run it again.
 
 It leaves out what git ignores, refuses credentials, and lists the files first.
-On any network but local, in a terminal, it then asks, unless you give --yes.`,
+On any network but local, in a terminal, it then asks, unless you give --yes. An adopted skill or plugin may
+be given by its folder.`,
 		Example: "  clawguard publish skills/defi-reader\n  clawguard publish . --ens reader.example.eth --description 'Reads balances'",
 		Args:    arguments(1, math.MaxInt),
 		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
@@ -171,7 +172,11 @@ In a terminal it asks first, unless you give --yes.`,
 		Args:    arguments(1, 1),
 		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
 			if snapshot.IsFolder(args[0]) {
-				return errors.New("a revocation is permanent, and a folder may be published under any name; give the name")
+				adopted, _, err := s.Snapshots.PinnedAt(args[0])
+				if err != nil || !snapshot.IsAdopted(adopted.Name) {
+					return errors.Join(err, errors.New("a revocation is permanent, and a folder may be published under any name; give the name"))
+				}
+				args[0] = adopted.Name
 			}
 			ref, err := s.ParseRef(args[0])
 			if err != nil {

@@ -72,13 +72,13 @@ func publishedSide(r *registry.Report) side {
 }
 
 func folderSide(c *registry.Client, dir string) (side, error) {
-	skill, err := manifest.Read(dir, "")
+	skill, err := readFolder(c, dir)
 	if err != nil {
 		return side{}, err
 	}
 	contents, err := skill.Contents()
 	// What the project ignores says nothing about a skill that is installed in it.
-	install, _, _ := c.Conn.Snapshots.InstalledAt(dir)
+	install, _, _ := c.Conn.Snapshots.PinnedAt(dir)
 	if err == nil && install.Version != 0 {
 		contents = skill.WithIgnored(contents)
 	}
@@ -158,7 +158,7 @@ func Diff(ctx context.Context, c *registry.Client, from, to string) (*Difference
 
 // StandsFor returns the version that is installed in a folder, or else the name that it would be published under.
 func StandsFor(c *registry.Client, dir string) (snapshot.Ref, error) {
-	if install, _, err := c.Conn.Snapshots.InstalledAt(dir); err == nil && install.Version != 0 {
+	if install, _, err := c.Conn.Snapshots.PinnedAt(dir); err == nil && install.Version != 0 {
 		return snapshot.Ref{Name: install.Name, Version: install.Version}, nil
 	}
 	_, name, err := c.ReadFolder(dir, "", "")

@@ -114,7 +114,7 @@ func readToVerify(c *registry.Client, result *Verification, dir, name string) (r
 	}
 	abs, _ := filepath.Abs(dir)
 	id := filepath.Base(abs)
-	skill, err := manifest.Read(dir, "")
+	skill, err := readFolder(c, dir)
 	if err == nil {
 		id, result.folder = skill.ID, skill
 		if skill.Declared {
@@ -122,7 +122,7 @@ func readToVerify(c *registry.Client, result *Verification, dir, name string) (r
 		}
 		result.Files, err = skill.Contents()
 	}
-	install, installed, _ := c.Conn.Snapshots.InstalledAt(abs) // without it, the folder's own word
+	install, installed, _ := c.Conn.Snapshots.PinnedAt(abs) // without it, the folder's own word
 	if name == "" && installed {
 		ref = snapshot.Ref{Name: install.Name, Hash: install.Hash}
 	} else if name == "" && manifest.ValidLabel(id) {
