@@ -170,12 +170,12 @@ func (p *Present) identify(c *registry.Client, resolver *skills.Resolver) {
 	} else if p.Bundled && p.record.Name == "" {
 		p.Reach, p.Requests = []string{"do all that the agent may"}, nil
 	} else {
-		p.addGrants(grants.Store{Home: c.Conn.Settings.Home}, &loaded)
+		p.addGrants(grants.Store{Home: c.Conn.Settings.Home}, &loaded, entries)
 	}
 }
 
-// addGrants adds what the user has granted. Only a skill that has grants is read for that.
-func (p *Present) addGrants(store grants.Store, loaded *skills.Loaded) {
+// addGrants adds what the user has granted, beyond the entries that are shown already. Only a skill that has grants is read for that.
+func (p *Present) addGrants(store grants.Store, loaded *skills.Loaded, shown []string) {
 	versions, err := store.Versions(loaded.GrantID())
 	var version grants.Version
 	if len(versions) > 0 {
@@ -185,7 +185,7 @@ func (p *Present) addGrants(store grants.Store, loaded *skills.Loaded) {
 		p.Problem = err.Error()
 		return
 	}
-	granted := grants.Find(versions, version).Allow
+	granted := slices.DeleteFunc(grants.Find(versions, version).Allow, func(entry string) bool { return slices.Contains(shown, entry) })
 	if slices.Contains(granted, reach.Trusted) {
 		p.Reach, p.Requests = []string{"do all that the agent may, as you trust it"}, nil
 		return
