@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/limits"
+	"github.com/clawguard/clawguard/internal/marks"
 )
 
 // Origin says where an adopted skill came from, as far as that is known.
@@ -19,6 +20,10 @@ type Origin struct {
 	Commit string `json:"commit,omitempty"`
 	// Plugin is the name of the plugin, if the files are a whole one. They then need no SKILL.md.
 	Plugin string `json:"plugin,omitempty"`
+	// Signer is who a signature of all the files names, and SignerRoot the SHA-256 of the
+	// certificate at the top of its chain. Nobody vouches for that certificate.
+	Signer     string `json:"signer,omitempty"`
+	SignerRoot string `json:"signerRoot,omitempty"`
 }
 
 func (o *Origin) schema() int {
@@ -32,7 +37,7 @@ func (o *Origin) check() error {
 	if o == nil {
 		return nil
 	}
-	for _, text := range []string{o.Source, o.Path, o.Ref, o.Commit, o.Plugin} {
+	for _, text := range []string{o.Source, o.Path, o.Ref, o.Commit, o.Plugin, o.Signer, o.SignerRoot} {
 		if len(text) > limits.MaxPathSize || strings.ContainsFunc(text, invisible) {
 			return fmt.Errorf("its origin holds %.80q, which is too long or has a hidden character", text)
 		}
@@ -49,7 +54,10 @@ func (s *Skill) PackCopy(origin Origin, declare func([]Content) (*Declaration, e
 		return nil, err
 	}
 	defer f.root.Close()
-	f.members = slices.DeleteFunc(f.members, func(m member) bool { return Change{m.path, Added}.IsLitter() })
+	f.members = slices.DeleteFunc(f.members, func(m member) bool {
+		// A lock file is pinned even so, since it may be the author's.
+		return Change{m.path, Added}.IsLitter() || !marks.IsNpmLock(m.path) && f.isMark(m)
+	})
 	m, archive, err := s.pin(f, nil)
 	if err != nil {
 		return nil, err
@@ -58,6 +66,7 @@ func (s *Skill) PackCopy(origin Origin, declare func([]Content) (*Declaration, e
 	if err != nil {
 		return nil, err
 	}
+	f.noteMarks(m.Files, files)
 	declaration, err := declare(files)
 	if err != nil {
 		return nil, err

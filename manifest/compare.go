@@ -40,7 +40,8 @@ const (
 func (m *Manifest) CompareDir(dir string) ([]Change, error) { return m.compare(dir, false) }
 
 // CompareCopy is [Manifest.CompareDir] for anyone else's copy, in which ignore
-// rules hide nothing. It passes over only the generated folders, and a .git at the top.
+// rules hide nothing. It passes over only the generated folders, a .git at the top, and
+// the marks that installers leave, such as other line ends or a dropped executable bit.
 func (m *Manifest) CompareCopy(dir string) ([]Change, error) { return m.compare(dir, true) }
 
 func (m *Manifest) compare(dir string, whole bool) ([]Change, error) {
@@ -59,7 +60,11 @@ func (m *Manifest) compare(dir string, whole bool) ([]Change, error) {
 		found[i] = foundFile{member.path, pinned && f.matches(member, want)}
 		return nil
 	})
-	return changes(f.pinned, found), err
+	list := changes(f.pinned, found)
+	if whole {
+		list = f.withoutMarks(m, list)
+	}
+	return list, err
 }
 
 func (f *folder) matches(m member, want File) bool {

@@ -10,7 +10,7 @@
 //
 //	schema           1, or 2 if it has an origin
 //	skillId          an ENS label
-//	origin           for an adopted skill: {source, path, ref, commit, plugin}, each only if known
+//	origin           for an adopted skill: {source, path, ref, commit, plugin, signer, signerRoot}, each only if known
 //	allowedTools     entries
 //	blockedTools     entries
 //	allowedExecBins, allowedFsRead, allowedFsWrite, allowedNetHosts
@@ -18,7 +18,7 @@
 //	allowedEnv       only if not empty
 //	constraints      {maxExternalCallsPerSession if limited, requireUserConfirmation}
 //	generated        folders whose contents are not pinned, if any
-//	files            [{path, size, sha256, executable}]
+//	files            [{path, size, sha256, executable}], and in schema 2 gist and mark if set
 //	archive          {root, sha256, size}
 //
 // Lists are sorted by their UTF-8 bytes, files by path, and hold no duplicates.
@@ -69,6 +69,10 @@ type File struct {
 	Size       int64        `json:"size"`
 	SHA256     storage.Hash `json:"sha256"`
 	Executable bool         `json:"executable"`
+	// Gist is the hash of what is left of a file that installers rewrite. Mark says that a tool
+	// added the file, so that a copy may lack it. Only an adopted skill's manifest stores the two.
+	Gist storage.Hash `json:"gist,omitzero"`
+	Mark bool         `json:"mark,omitzero"`
 }
 
 // Encode returns the canonical bytes of m, whatever the order of its lists.

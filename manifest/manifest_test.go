@@ -29,7 +29,7 @@ func sample() *Manifest {
 			AllowedTools: []string{"a.x", `Bash(a<b>&"é")`, "a.x"}, ExecBins: []string{},
 			Constraints: Constraints{new(0), true},
 		},
-		Files:   []File{{"package.json", 2, h, true}, {"SKILL.md", 5, h, false}},
+		Files:   []File{{Path: "package.json", Size: 2, SHA256: h, Executable: true}, {Path: "SKILL.md", Size: 5, SHA256: h, Executable: false}},
 		Archive: storage.Ref{Root: h, SHA256: h, Size: 3072},
 	}
 }
@@ -61,7 +61,7 @@ func TestDecodeRefuses(t *testing.T) {
 			assert.Error(t, err, other)
 		}
 	}
-	_, err := Decode([]byte(`{"schema":2,"files":{}}`))
+	_, err := Decode([]byte(`{"schema":3,"files":{}}`))
 	assert.ErrorIs(t, err, ErrNewerSchema)
 }
 

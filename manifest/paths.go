@@ -100,6 +100,9 @@ func (m *Manifest) checkFiles() error {
 		if f.Size < 0 || f.Size > room || f.SHA256.IsZero() {
 			return fmt.Errorf("file %q has no hash, or a size that does not fit the archive", f.Path)
 		}
+		if m.Origin == nil && (f.Mark || !f.Gist.IsZero()) {
+			return fmt.Errorf("file %q has a gist or a mark, which schema %d lacks", f.Path, schema)
+		}
 		room -= f.Size
 		implied[generatedBy(f.Path)] = true
 	}

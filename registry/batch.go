@@ -89,6 +89,9 @@ func (c *Client) resolveAll(ctx context.Context, refs []snapshot.Ref, agreed con
 					skill = nil
 				}
 				done(i, skill, err)
+				if refused, ok := errors.AsType[*versionError](err); ok && errors.Is(err, ErrRevoked) {
+					c.learnRevoked(ctx, refused.Listing)
+				}
 			}
 		})
 	}

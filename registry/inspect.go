@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -66,7 +67,19 @@ func (c *Client) Download(ctx context.Context, r *Report) (err error) {
 	if r.Files, err = r.Manifest.Unpack(archive); err != nil {
 		return snapshot.Refuse(ErrTampered, "the archive of %s@%d is not what its manifest lists: %s", r.Name, r.Version, err)
 	}
+	c.snapshots.WriteGists(r.Manifest, r.Files)
 	return nil
+}
+
+// learnRevoked fetches the files of a revoked version that the home knows only by its manifest,
+// so that a copy which an installer has rewritten is known too. The next check tries again.
+func (c *Client) learnRevoked(ctx context.Context, listing Listing) {
+	const patience = 3 * time.Second
+	if m := c.cachedManifest(listing); m != nil && c.snapshots.LacksGists(m) {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		_ = c.Download(ctx, &Report{Listing: listing, Manifest: m})
+	}
 }
 
 // Lookup tells each what ENS and the registry say of a ref, where a bare name is the

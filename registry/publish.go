@@ -129,6 +129,11 @@ func (c *Client) publish(ctx context.Context, d *draft) (*Published, error) {
 	if err != nil {
 		return nil, fmt.Errorf("version %d of %s is published, but this home could not pin it; run the command again: %w", d.next.version, d.name, err)
 	}
+	if m := d.packed.Manifest; c.snapshots.LacksGists(m) {
+		if files, err := m.Unpack(d.packed.Archive); err == nil {
+			c.snapshots.WriteGists(m, files)
+		}
+	}
 	return &Published{Listing: d.listing(account), Transactions: sent, Files: len(d.packed.Manifest.Files), Warnings: d.skill.Warnings}, nil
 }
 

@@ -24,6 +24,7 @@ import (
 
 // addFlags are those of add.
 type addFlags struct {
+	acceptPublisher              bool
 	dir                          string
 	skills                       []string
 	agreed, link, global, frozen bool
@@ -57,6 +58,7 @@ Without a terminal, nothing is pinned or granted unless you give --yes.`,
 	cmd.Flags().StringVar(&flags.dir, "dir", "", "the `folder` to install in (default: those of the hosts that are set up, or else skills)")
 	cmd.Flags().BoolVarP(&flags.global, "global", "g", false, "install for you in every project, and in no lock file")
 	cmd.Flags().BoolVar(&flags.frozen, "frozen", false, "for CI: fail if the lock file, the folders and the sources disagree, and never change it")
+	cmd.Flags().BoolVar(&flags.acceptPublisher, "accept-publisher", false, "take a version that has another signer, or none")
 	cmd.Flags().BoolVar(&flags.link, "link", false, "link a folder under development, and pin nothing")
 	cmd.Flags().BoolVarP(&flags.agreed, "yes", "y", false, "do not ask")
 	return cmd
@@ -82,7 +84,7 @@ func (flags addFlags) check(args []string) error {
 
 // addSkills installs what a word names or, if it is empty, the skills of the lock file.
 func (a *app) addSkills(ctx context.Context, s connection, word string, flags addFlags) (err error) {
-	opts := install.AddOptions{Checkout: ".", Fetcher: a.fetcher(), Frozen: flags.frozen, AlsoLocked: flags.dir == ""}
+	opts := install.AddOptions{Checkout: ".", Fetcher: a.fetcher(), Frozen: flags.frozen, AcceptPublisher: flags.acceptPublisher, AlsoLocked: flags.dir == ""}
 	defer opts.Fetcher.Close()
 	if word != "" {
 		if opts.Dirs, opts.Guessed, err = installDirs(s, flags); err != nil {

@@ -17,8 +17,8 @@ import (
 
 // adoptFlags are those of adopt. all says that nothing was named, and offered that another command makes the offer.
 type adoptFlags struct {
-	agreed, all, offered bool
-	except               []string
+	agreed, all, offered, acceptPublisher bool
+	except                                []string
 }
 
 func (a *app) adopt() *cobra.Command {
@@ -58,6 +58,7 @@ a folder of either, or an id that "clawguard list" shows.`,
 		}),
 	}
 	cmd.Flags().BoolVarP(&flags.agreed, "yes", "y", false, "do not ask")
+	cmd.Flags().BoolVar(&flags.acceptPublisher, "accept-publisher", false, "take a version that has another signer, or none")
 	cmd.Flags().StringSliceVar(&flags.except, "except", nil, "leave out the skills or plugins with these `ids`, or in these folders")
 	return cmd
 }
@@ -86,7 +87,7 @@ type proposal struct {
 // adoptItems reads them all, asks once, and pins those that are agreed to.
 func (a *app) adoptItems(ctx context.Context, s connection, items []*discover.Item, flags adoptFlags) status {
 	s.Progress = nil
-	proposals, failures, worst := a.propose(ctx, s, items)
+	proposals, failures, worst := a.propose(ctx, s, items, flags.acceptPublisher)
 	if worst != yes {
 		return worst
 	}
@@ -128,7 +129,7 @@ func (a *app) adoptItems(ctx context.Context, s connection, items []*discover.It
 }
 
 // propose reads the skills. Its status is that of an interruption.
-func (a *app) propose(ctx context.Context, s connection, items []*discover.Item) (proposals []proposal, failures []error, _ status) {
+func (a *app) propose(ctx context.Context, s connection, items []*discover.Item, acceptPublisher bool) (proposals []proposal, failures []error, _ status) {
 	byDir, held := map[string]*discover.Item{}, 0
 	for _, item := range items {
 		byDir[item.Dir] = item
@@ -136,6 +137,9 @@ func (a *app) propose(ctx context.Context, s connection, items []*discover.Item)
 	a.ifSlow("reading %s", count(len(items), "folder"))
 	result := a.inOrder(ctx, namesOf(items, func(item *discover.Item) string { return item.Dir }), func(dir string) func() status {
 		adoption, err := install.ProposeFound(ctx, s.Client, byDir[dir])
+		if err == nil {
+			err = adoption.CheckSigner(acceptPublisher)
+		}
 		return func() status {
 			if err != nil {
 				failures = append(failures, fmt.Errorf("cannot pin %w", err))

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/discover"
+	"github.com/clawguard/clawguard/internal/signature"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -68,6 +69,9 @@ func (a *app) showAdoptions(rows []adoptRow) {
 		}
 		if len(risks) > shown {
 			t.wrapped(yellow, indent+"! ", fmt.Sprintf("and %d more, which `clawguard verify` lists for %s", len(risks)-mostRisks, shortPath(row[0].Folder)))
+		}
+		if row[0].Signer != "" {
+			t.wrapped(plain, indent, "signed as "+signature.Of(&row[0].Origin).String())
 		}
 		if slices.ContainsFunc(row, func(p proposal) bool { return p.Difference != nil }) {
 			t.wrapped(plain, indent, "changed since you adopted it, as shown above")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/dryrun"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/signature"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 )
@@ -135,6 +136,7 @@ func (a *app) printOrigin(origin *manifest.Origin) {
 	a.field("path", origin.Path)
 	a.field("ref", origin.Ref)
 	a.field("commit", origin.Commit)
+	a.field("signed as", signature.Of(origin).String())
 }
 
 func (a *app) printDeclaration(d *manifest.Declaration) {

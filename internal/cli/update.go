@@ -38,7 +38,7 @@ one that this home has used.`,
 				return errors.New("--accept-publisher needs the name of the skill")
 			}
 			adopted, names, err := a.toUpdate(ctx, s, words)
-			worst := max(a.report(err), a.updateAdopted(ctx, s, adopted, agreed))
+			worst := max(a.report(err), a.updateAdopted(ctx, s, adopted, adoptFlags{agreed: agreed, acceptPublisher: opts.AcceptPublisher}))
 			opts.Confirm = func(listing registry.Listing) bool {
 				return agreed || a.confirm(ctx, fmt.Sprintf("Accept version %d of %s?", listing.Waiting.Version, listing.Name))
 			}
@@ -53,7 +53,7 @@ one that this home has used.`,
 			return worst
 		}),
 	}
-	cmd.Flags().BoolVar(&opts.AcceptPublisher, "accept-publisher", false, "trust the publisher that the name now points at")
+	cmd.Flags().BoolVar(&opts.AcceptPublisher, "accept-publisher", false, "trust the publisher that the name now points at, or a version with another signer or none")
 	cmd.Flags().BoolVarP(&agreed, "yes", "y", false, "do not ask")
 	return cmd
 }
@@ -94,13 +94,13 @@ func (a *app) toUpdate(ctx context.Context, s connection, words []string) (adopt
 }
 
 // updateAdopted accepts the folders that have changed, and asks the sources of the others.
-func (a *app) updateAdopted(ctx context.Context, s connection, list []*install.Present, agreed bool) (worst status) {
+func (a *app) updateAdopted(ctx context.Context, s connection, list []*install.Present, flags adoptFlags) (worst status) {
 	defer func(progress func(string)) { s.Progress = progress }(s.Progress)
 	s.Progress = nil
 	changed, whole := install.SplitChanged(s.Client, list)
 	if len(changed) > 0 {
 		a.notef("%s changed on this machine, by another installer or by hand.", count(len(changed), "folder"))
-		worst = a.adoptItems(ctx, s, changed, adoptFlags{agreed: agreed})
+		worst = a.adoptItems(ctx, s, changed, flags)
 	}
 	if len(whole) == 0 {
 		return worst
@@ -109,9 +109,9 @@ func (a *app) updateAdopted(ctx context.Context, s connection, list []*install.P
 	defer fetcher.Close()
 	a.ifSlow("asking the sources of %s", count(len(whole), "skill"))
 	upstreams := install.Upstreams(ctx, s.Client, fetcher, whole)
-	additions, err := install.UpdateFromSources(ctx, s.Client, upstreams, func(additions []*install.Addition) bool {
+	additions, err := install.UpdateFromSources(ctx, s.Client, upstreams, flags.acceptPublisher, func(additions []*install.Addition) bool {
 		rows := a.showFetched(additions)
-		return agreed || a.askAboutFetched(ctx, "Update", rows, additions)
+		return flags.agreed || a.askAboutFetched(ctx, "Update", rows, additions)
 	})
 	for _, addition := range additions {
 		a.printFetched(addition, "Updated")

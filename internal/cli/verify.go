@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/internal/compare"
+	"github.com/clawguard/clawguard/internal/signature"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/verify"
 	"github.com/clawguard/clawguard/internal/verify/inspect"
@@ -173,6 +174,11 @@ func (v *verifier) print(result *inspect.Result) {
 	v.verdictf(result.Integrity, 0, ": %s", result.Message)
 	if result.Status == registry.StatusRevoked {
 		v.verdictf(result.Status, 0, ": that version was revoked, and no guard runs it")
+	}
+	if result.Signer != "" {
+		v.linef("  signed as %s", signature.Signer{Name: result.Signer, Root: result.SignerRoot})
+	} else if result.SignatureFault != "" {
+		v.linef("  note: it counts as unsigned, since its signature %s", result.SignatureFault)
 	}
 	if result.Ignored > 0 {
 		v.linef("  note: the verdict covers %s that .gitignore keeps from being published, as an agent can run what is here", count(result.Ignored, "file"))

@@ -54,6 +54,9 @@ type side struct {
 	files       map[string]manifest.File
 	// data lacks the files that could not be had.
 	data map[string][]byte
+	// manifest is set for a version, and installed for a folder that has a pin.
+	manifest  *manifest.Manifest
+	installed bool
 }
 
 func publishedSide(r *registry.Report) side {
@@ -61,7 +64,7 @@ func publishedSide(r *registry.Report) side {
 	if r.Manifest == nil {
 		return s
 	}
-	s.declaration = &r.Manifest.Declaration
+	s.declaration, s.manifest = &r.Manifest.Declaration, r.Manifest
 	for _, file := range r.Manifest.Files {
 		s.files[file.Path] = file
 	}
@@ -82,7 +85,7 @@ func folderSide(c *registry.Client, dir string) (side, error) {
 	if err == nil && install.Version != 0 {
 		contents = skill.WithIgnored(contents)
 	}
-	s := side{label: dir, files: map[string]manifest.File{}, data: map[string][]byte{}}
+	s := side{label: dir, installed: install.Version != 0, files: map[string]manifest.File{}, data: map[string][]byte{}}
 	if skill.Declared {
 		s.declaration = &skill.Declaration
 	}
@@ -153,7 +156,22 @@ func Diff(ctx context.Context, c *registry.Client, from, to string) (*Difference
 	if err != nil {
 		return nil, err
 	}
+	if old.manifest != nil && next.installed {
+		if changes, err := c.Conn.Snapshots.CompareCopy(old.manifest, to); err == nil {
+			old.keepOnly(changes)
+			next.keepOnly(changes)
+		}
+	}
 	return difference(old, next), nil
+}
+
+// keepOnly forgets the files that have not changed, such as those with only an installer's marks.
+func (s side) keepOnly(changes []manifest.Change) {
+	changed := map[string]bool{}
+	for _, change := range changes {
+		changed[change.Path] = true
+	}
+	maps.DeleteFunc(s.files, func(path string, _ manifest.File) bool { return !changed[path] })
 }
 
 // StandsFor returns the version that is installed in a folder, or else the name that it would be published under.
@@ -176,7 +194,8 @@ func difference(old, next side) *Difference {
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(old.files)), maps.Keys(next.files))
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {
-		if was := old.files[path]; was != next.files[path] || was.SHA256.IsZero() {
+		was, is := old.files[path], next.files[path]
+		if was.SHA256 != is.SHA256 || was.Executable != is.Executable || was.SHA256.IsZero() {
 			d.Files = append(d.Files, fileChange(path, old, next))
 		}
 	}

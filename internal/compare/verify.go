@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/limits"
+	"github.com/clawguard/clawguard/internal/marks"
+	"github.com/clawguard/clawguard/internal/signature"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
@@ -37,6 +39,10 @@ type Verification struct {
 	Changes      []manifest.Change `json:"-"`
 	// Ignored counts those of an unpublished folder's Files that git ignores.
 	Ignored int `json:"ignored,omitempty"`
+	// Signer and SignerRoot are as in [manifest.Origin]. SignatureFault says why a signature gives none.
+	Signer         string `json:"signer,omitempty"`
+	SignerRoot     string `json:"signerRoot,omitempty"`
+	SignatureFault string `json:"signatureFault,omitempty"`
 
 	// Files are the skill's, unless they could not be had, and Declaration is what
 	// to hold them to: the anchored one, or else the folder's own, if it has one.
@@ -82,6 +88,7 @@ func Verify(ctx context.Context, c *registry.Client, dir, name string) (*Verific
 			result.Files = result.folder.WithIgnored(packed)
 			result.Ignored, result.Advisory = len(result.Files)-len(packed), result.folder.OnlyPreapproves()
 		}
+		result.checkSignature(dir)
 		return result, nil
 	case err != nil:
 		return nil, err
@@ -89,6 +96,8 @@ func Verify(ctx context.Context, c *registry.Client, dir, name string) (*Verific
 	verb := "match"
 	if len(result.Changes) > 0 {
 		result.Integrity, verb = Tampered, "differ from"
+	} else {
+		result.checkSignature(dir)
 	}
 	result.Message = fmt.Sprintf("the files %s version %d of %s on network %s", verb, report.Version, report.Name, c.For(report.Name).Conn.Settings.Network.Name)
 	if result.own && len(result.Changes) > 0 {
@@ -98,6 +107,21 @@ func Verify(ctx context.Context, c *registry.Client, dir, name string) (*Verific
 		result.Message += fmt.Sprintf("; version %d waits for `clawguard update %s`", pending.Version, report.Name)
 	}
 	return result, nil
+}
+
+// checkSignature says who signed the files. A pinned signer stands, as the files are the pinned ones.
+func (v *Verification) checkSignature(dir string) {
+	var signer signature.Signer
+	if v.report != nil && v.report.Manifest != nil {
+		signer = signature.Of(v.report.Manifest.Origin)
+	}
+	if signer.Name == "" {
+		var fault error
+		if signer, fault = signature.Verify(v.Files, marks.ReaderIn(dir)); fault != nil {
+			v.SignatureFault = fault.Error()
+		}
+	}
+	v.Signer, v.SignerRoot = signer.Name, signer.Root
 }
 
 // readToVerify reads the folder, if there is one, and says which version to hold
@@ -151,13 +175,23 @@ func compareFiles(ctx context.Context, c *registry.Client, result *Verification,
 		result.own, result.Declaration = true, cmp.Or(declared, result.Declaration)
 		result.Changes, err = report.Manifest.CompareDir(dir)
 	} else {
-		result.Changes, err = report.Manifest.CompareCopy(dir)
+		result.Changes, err = c.Conn.Snapshots.CompareCopy(report.Manifest, dir)
+		if len(result.Changes) > 0 && c.Conn.Snapshots.LacksGists(report.Manifest) && c.Download(ctx, report) == nil {
+			result.Changes, err = c.Conn.Snapshots.CompareCopy(report.Manifest, dir)
+		}
 	}
-	if err == nil && len(result.Changes) == 0 && len(result.Files) != len(report.Manifest.Files) {
-		// The manifest pins files that its own ignore rules leave out of a reading.
+	if err == nil && len(result.Changes) == 0 && !result.hasPinnedFiles() {
+		// The copy has an installer's marks, or the manifest pins files that its own ignore rules leave out of a reading.
 		return compareArchive(ctx, c, result)
 	}
 	return err
+}
+
+// hasPinnedFiles reports whether the files that were read are exactly the version's own.
+func (v *Verification) hasPinnedFiles() bool {
+	return slices.EqualFunc(v.Files, v.report.Manifest.Files, func(read manifest.Content, pinned manifest.File) bool {
+		return read.Path == pinned.Path && sha256.Sum256(read.Data) == pinned.SHA256
+	})
 }
 
 // compareArchive takes a version's files from storage. Where storage has altered
@@ -188,9 +222,7 @@ func (v *Verification) Attest(ctx context.Context, c *registry.Client, verdict s
 	if v.report == nil || v.Integrity != Intact {
 		return nil, fmt.Errorf("a badge is for a published skill whose files are intact, and %s is %s", v.Name, v.Integrity)
 	}
-	if !slices.EqualFunc(v.Files, v.report.Manifest.Files, func(read manifest.Content, pinned manifest.File) bool {
-		return read.Path == pinned.Path && sha256.Sum256(read.Data) == pinned.SHA256
-	}) {
+	if !v.hasPinnedFiles() {
 		return nil, errors.New("the files changed while they were being verified; run the command again")
 	}
 	return c.Attest(ctx, v.report.Listing, verdict, report)

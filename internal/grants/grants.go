@@ -5,6 +5,7 @@
 package grants
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -34,13 +35,18 @@ type Version struct {
 	ID string `json:"id"`
 	// Digest is that of the files. It is zero for a linked skill, which is known by its folder.
 	Digest storage.Hash `json:"digest,omitzero"`
+	// BareDigest leaves out the lock files of an `npm install`, if there are any. It cannot be told whether they are the author's.
+	BareDigest storage.Hash `json:"bareDigest,omitzero"`
 	// Dir is where it was last granted something. A block holds there whatever the files become.
 	Dir string `json:"dir"`
 }
 
 // Is reports whether the two stand for the same files.
 func (v Version) Is(other Version) bool {
-	return v.Digest == other.Digest && (!v.Digest.IsZero() || v.Dir == other.Dir)
+	if v.Digest.IsZero() || other.Digest.IsZero() {
+		return v.Digest == other.Digest && v.Dir == other.Dir
+	}
+	return v.Digest == other.Digest || cmp.Or(v.BareDigest, v.Digest) == cmp.Or(other.BareDigest, other.Digest)
 }
 
 // Skill is what the user has said of one version of a skill.

@@ -38,6 +38,8 @@ type AddOptions struct {
 	Fetcher *source.Fetcher
 	// Frozen makes Restore refuse whatever disagrees with the lock file, which it never writes.
 	Frozen bool
+	// AcceptPublisher lets a skill from a source have another signer than before, or none.
+	AcceptPublisher bool
 	// Confirm is asked once, about all that is not installed yet. If it is nil, the
 	// files are put in place, and nothing is pinned or granted.
 	Confirm func([]*Addition) bool
@@ -194,6 +196,13 @@ func installAll(ctx context.Context, c *registry.Client, opts AddOptions, choose
 	}
 	if opts.Confirm == nil {
 		return placeUnpinned(ctx, c, additions)
+	}
+	for _, addition := range additions {
+		if addition.Adoption != nil {
+			if err := addition.Adoption.CheckSigner(opts.AcceptPublisher); err != nil {
+				return nil, err
+			}
+		}
 	}
 	if additions, err = placeAgreed(ctx, c, additions, opts.Confirm); err != nil {
 		return nil, err

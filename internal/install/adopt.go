@@ -15,6 +15,7 @@ import (
 	"github.com/clawguard/clawguard/internal/discover"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/set"
+	"github.com/clawguard/clawguard/internal/signature"
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/verify"
@@ -59,6 +60,8 @@ type Adoption struct {
 	listing *registry.Listing
 	// original is the first of the copies that are adopted together.
 	original *Adoption
+	// newSigner says how the signer differs from the earlier version's, until the user accepts that.
+	newSigner string
 }
 
 // Propose reads the skill in a folder, and changes nothing. It is safe for concurrent use.
@@ -212,8 +215,16 @@ func (a *Adoption) draft(ctx context.Context, c *registry.Client, read *manifest
 	if err != nil {
 		return err
 	}
+	var signer signature.Signer
+	if old != nil && old.Manifest != nil {
+		signer = signature.Of(old.Manifest.Origin)
+	}
+	risks, err := a.pinSigner(next.Files, signer)
+	if err != nil {
+		return err
+	}
 	next.Manifest = a.packed.Manifest
-	a.SkillID, a.ManifestHash, a.Grants, a.Risks = read.ID, a.packed.Hash, next.Manifest.AllowedTools, risksIn(a.Report)
+	a.SkillID, a.ManifestHash, a.Grants, a.Risks = read.ID, a.packed.Hash, next.Manifest.AllowedTools, slices.Insert(risksIn(a.Report), 0, risks...)
 	a.read, a.Reach = read, reachOf(policy.EntriesOf(&next.Manifest.Declaration))
 	a.Content = sha256.Sum256(append([]byte(read.ID), next.Manifest.Archive.SHA256[:]...))
 	a.Requested = read.Declared && !read.OnlyPreapproves() && slices.Equal(a.Grants, read.Declaration.AllowedTools)
@@ -235,7 +246,8 @@ func (a *Adoption) earlier(ctx context.Context, c *registry.Client, was snapshot
 	}
 	old, err := c.Inspect(ctx, snapshot.Ref{Name: a.Name, Hash: was.Hash})
 	if err != nil {
-		return &registry.Report{Listing: registry.Listing{Name: a.Name, Version: was.Version}}
+		m, _ := c.Conn.Snapshots.Manifest(was.Hash) // its signer still binds
+		return &registry.Report{Listing: registry.Listing{Name: a.Name, Version: was.Version}, Manifest: m}
 	}
 	_ = c.Download(ctx, old) // the difference notes the files that are lost
 	return old

@@ -57,7 +57,7 @@ func Adopt(ctx context.Context, c *registry.Client, adoptions []*Adoption, done 
 
 // joinCopy gives a skill the pin of the first with the same files, so that revoking one revokes both.
 func (a *Adoption) joinCopy(first map[storage.Hash]*Adoption) {
-	if a.packed == nil {
+	if a.packed == nil || a.newSigner != "" {
 		return
 	}
 	original := first[a.Content]
@@ -110,6 +110,9 @@ func anchorBatch(ctx context.Context, c *registry.Client, batch []*Adoption, pac
 
 // anchor publishes the manifest, unless that has been done, and returns the record for its folder.
 func (a *Adoption) anchor(ctx context.Context, c *registry.Client) (snapshot.Install, error) {
+	if err := a.CheckSigner(false); err != nil {
+		return snapshot.Install{}, err
+	}
 	if a.listing == nil && a.original != nil {
 		a.listing = a.original.listing
 	}

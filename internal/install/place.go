@@ -79,7 +79,7 @@ func checkFolder(c *registry.Client, p *placement) (err error) {
 		}
 	}
 	for _, m := range known {
-		changes, err := m.CompareCopy(p.dir)
+		changes, err := c.Conn.Snapshots.CompareCopy(m, p.dir)
 		p.whole = err == nil && len(changes) == 0 && m == p.Manifest
 		if err != nil || p.whole {
 			return err

@@ -78,7 +78,7 @@ func (u *user) update() (failures []error) {
 	require.Empty(u.t, changed)
 	opts := u.options()
 	upstreams := install.Upstreams(u.t.Context(), u.Client, opts.Fetcher, whole)
-	_, err = install.UpdateFromSources(u.t.Context(), u.Client, upstreams, opts.Confirm)
+	_, err = install.UpdateFromSources(u.t.Context(), u.Client, upstreams, false, opts.Confirm)
 	require.NoError(u.t, err)
 	for _, upstream := range upstreams {
 		if upstream.Err != nil {

@@ -148,7 +148,7 @@ func (u *Upstream) earlierVersionIn(ctx context.Context, c *registry.Client, dir
 
 // UpdateFromSources asks once about the skills whose sources have other files, replaces their folders, and
 // brings the lock files that list them in step. A skill that cannot be updated gets its Err, and does not stop the others.
-func UpdateFromSources(ctx context.Context, c *registry.Client, upstreams []*Upstream, confirm func([]*Addition) bool) ([]*Addition, error) {
+func UpdateFromSources(ctx context.Context, c *registry.Client, upstreams []*Upstream, acceptPublisher bool, confirm func([]*Addition) bool) ([]*Addition, error) {
 	unlock, err := lockInstalls(ctx, c)
 	if err != nil {
 		return nil, err
@@ -168,6 +168,9 @@ func UpdateFromSources(ctx context.Context, c *registry.Client, upstreams []*Ups
 		}
 		var addition *Addition
 		if addition, u.Err = u.prepare(ctx, c, proposed[u.Newer.Origin]); u.Err == nil {
+			u.Err = addition.Adoption.CheckSigner(acceptPublisher)
+		}
+		if u.Err == nil {
 			additions = append(additions, addition)
 		}
 	}

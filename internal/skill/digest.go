@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -8,9 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/grants"
+	"github.com/clawguard/clawguard/internal/limits"
+	"github.com/clawguard/clawguard/internal/marks"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -49,39 +53,58 @@ func (l *Loaded) Version() (grants.Version, error) {
 		return nil
 	})
 	if now := storage.Hash(stamp.Sum(nil)); err == nil && now != l.DigestStamp {
-		if l.Digest, err = digestOf(l.Dir, files); err == nil {
+		if l.Digest, l.BareDigest, err = digestOf(l.Dir, files); err == nil {
 			l.DigestStamp = now
 		}
 	}
 	if err != nil {
 		return v, fmt.Errorf("the files of the skill %s cannot be read: %w", l.ID, err)
 	}
-	v.Digest = l.Digest
+	v.Digest, v.BareDigest = l.Digest, l.BareDigest
 	return v, nil
 }
 
-// digestOf hashes a line for each file: its quoted path, and the SHA-256 of its bytes or the quoted target of a link.
-func digestOf(dir string, files []string) (storage.Hash, error) {
-	all := sha256.New()
+// digestOf hashes a line for each file but those that installers add: its quoted path, and the SHA-256 of
+// its bytes without their marks, or the quoted target of a link. Bare is as in [grants.Version].
+func digestOf(dir string, files []string) (digest, bare storage.Hash, _ error) {
+	all, withoutLocks := sha256.New(), sha256.New()
 	for _, file := range files {
-		fmt.Fprintf(all, "%q ", filepath.ToSlash(file[len(dir):]))
-		if target, err := os.Readlink(file); err == nil {
-			fmt.Fprintf(all, "%q\n", target)
-			continue
-		}
-		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-			return storage.Hash{}, fmt.Errorf("%s is not a regular file", file)
-		}
-		content, err := os.Open(file)
+		content, isMark, err := describeFile(dir, file)
 		if err != nil {
-			return storage.Hash{}, err
+			return digest, bare, err
 		}
-		one := sha256.New()
-		_, err = io.Copy(one, content)
-		if content.Close(); err != nil {
-			return storage.Hash{}, err
+		line := fmt.Appendf(nil, "%q %s\n", filepath.ToSlash(file[len(dir):]), content)
+		if !isMark {
+			withoutLocks.Write(line)
 		}
-		fmt.Fprintf(all, "%x\n", one.Sum(nil))
+		if !isMark || marks.IsNpmLock(filepath.ToSlash(file)) {
+			all.Write(line)
+		}
 	}
-	return storage.Hash(all.Sum(nil)), nil
+	if digest, bare = storage.Hash(all.Sum(nil)), storage.Hash(withoutLocks.Sum(nil)); bare == digest {
+		bare = storage.Hash{}
+	}
+	return digest, bare, nil
+}
+
+func describeFile(dir, file string) (content string, isMark bool, _ error) {
+	if target, err := os.Readlink(file); err == nil {
+		return strconv.Quote(target), false, nil
+	}
+	p := strings.TrimPrefix(filepath.ToSlash(file[len(dir):]), "/")
+	opened, err := limits.OpenRegular(os.OpenFile, file)
+	if err != nil {
+		return "", false, err
+	}
+	defer opened.Close()
+	data, err := io.ReadAll(io.LimitReader(opened, marks.MaxSize))
+	if err != nil {
+		return "", false, err
+	}
+	if len(data) < marks.MaxSize {
+		return fmt.Sprintf("%x", sha256.Sum256(marks.Plain(p, data))), marks.IsAdded(p, data, marks.ReaderIn(dir)), nil
+	}
+	sum := sha256.New()
+	_, err = io.Copy(sum, io.MultiReader(bytes.NewReader(data), opened))
+	return fmt.Sprintf("%x", sum.Sum(nil)), false, err
 }

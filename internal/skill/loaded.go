@@ -38,6 +38,8 @@ type Loaded struct {
 	// Digest is that of its files, when DigestStamp was their state. Both are set only once a grant depends on them.
 	Digest      storage.Hash `json:"digest,omitzero"`
 	DigestStamp storage.Hash `json:"digestStamp,omitzero"`
+	// BareDigest is as in [grants.Version].
+	BareDigest storage.Hash `json:"bareDigest,omitzero"`
 	// Browsed marks one that was read along with others, and so is not held to its closed list.
 	Browsed bool `json:"browsed,omitzero"`
 	// Widens marks one that the owner has let in, so that its grants count beside another's closed list.
@@ -163,23 +165,28 @@ func lacksSkillFile(dir string) bool {
 
 // Recognise returns the installed or revoked version, with one of the ids, whose files a folder holds.
 func (r *Resolver) Recognise(dir string, ids ...string) (snapshot.Ref, error) {
+	var resembled snapshot.Ref
 	for _, id := range slices.Compact(ids) {
-		versions, err := r.snapshots.Recognisable(snapshot.IDFor(id), dir)
+		revoked, installed, err := r.snapshots.Recognisable(snapshot.IDFor(id), dir)
 		if err != nil {
 			return snapshot.Ref{}, err
 		}
-		for _, ref := range versions {
+		for i, ref := range slices.Concat(revoked, installed) {
 			m, err := r.snapshots.Manifest(ref.Hash)
 			if errors.Is(err, os.ErrNotExist) { // this home has never had its files
 				continue
 			} else if err != nil {
 				return snapshot.Ref{}, err
 			}
-			changes, err := m.CompareCopy(dir)
-			if err == nil && len(slices.DeleteFunc(changes, manifest.Change.IsLitter)) == 0 {
+			changes, err := r.snapshots.CompareCopy(m, dir)
+			switch changes = slices.DeleteFunc(changes, manifest.Change.IsLitter); {
+			case err != nil:
+			case len(changes) == 0:
 				return ref, nil
+			case i < len(revoked) && r.snapshots.Resembles(m, dir, changes):
+				resembled = ref
 			}
 		}
 	}
-	return snapshot.Ref{}, nil
+	return resembled, nil
 }

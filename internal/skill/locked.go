@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/clawguard/clawguard/internal/marks"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
@@ -61,7 +62,11 @@ func lockedPin(written, resolved string) (snapshot.Ref, error) {
 // IsIn reports whether a real folder can be read, and has the digest of this skill from a source.
 func (s Locked) IsIn(dir string) bool {
 	_, files, err := ReadCopy(dir)
-	return err == nil && LockDigest(files) == s.Digest
+	if err != nil || LockDigest(files) == s.Digest {
+		return err == nil
+	}
+	// npm's lock file may be the author's, or else a mark.
+	return s.Digest == LockDigest(slices.DeleteFunc(files, func(file manifest.Content) bool { return marks.IsAdded(file.Path, file.Data, marks.ReaderIn(dir)) }))
 }
 
 // ReadCopy returns the files of a real folder that adopting it would pin, and a manifest of them that grants nothing.
@@ -78,15 +83,11 @@ func ReadCopy(dir string) (m *manifest.Manifest, files []manifest.Content, _ err
 }
 
 // LockDigest is the SHA-256 of what sha256sum prints for the files, in order of path. So that it survives
-// a git checkout on any system, it leaves out their modes, and reads CRLF as LF in a file with no zero byte.
+// a git checkout on any system, it leaves out their modes, and undoes git's CRLF.
 func LockDigest(files []manifest.Content) storage.Hash {
 	all := sha256.New()
 	for _, file := range files {
-		data := file.Data
-		if bytes.IndexByte(data, 0) < 0 {
-			data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-		}
-		fmt.Fprintf(all, "%x  %s\n", sha256.Sum256(data), file.Path)
+		fmt.Fprintf(all, "%x  %s\n", sha256.Sum256(marks.WithLF(file.Path, file.Data)), file.Path)
 	}
 	return storage.Hash(all.Sum(nil))
 }

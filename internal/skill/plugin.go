@@ -78,12 +78,13 @@ func (r *Resolver) PluginAt(dir string) (*Loaded, error) {
 
 // recognisePlugin is [Resolver.Recognise] for a plugin, and reads its files only once.
 func (r *Resolver) recognisePlugin(dir string, names []string) (snapshot.Ref, error) {
+	var resembled snapshot.Ref
 	for _, name := range names {
-		versions, err := r.snapshots.Recognisable(snapshot.IDFor(name), dir)
+		revoked, installed, err := r.snapshots.Recognisable(snapshot.IDFor(name), dir)
 		if err != nil {
 			return snapshot.Ref{}, err
 		}
-		for _, ref := range versions {
+		for i, ref := range slices.Concat(revoked, installed) {
 			m, err := r.snapshots.Manifest(ref.Hash)
 			if errors.Is(err, os.ErrNotExist) || err == nil && !snapshot.IsPlugin(m) {
 				continue
@@ -92,10 +93,12 @@ func (r *Resolver) recognisePlugin(dir string, names []string) (snapshot.Ref, er
 			}
 			if changes, err := r.snapshots.PluginChanges(ref.Name, m, dir); err == nil && len(changes) == 0 {
 				return ref, nil
+			} else if err == nil && i < len(revoked) && r.snapshots.Resembles(m, dir, changes) {
+				resembled = ref
 			}
 		}
 	}
-	return snapshot.Ref{}, nil
+	return resembled, nil
 }
 
 // pluginAround returns the adopted plugin that holds a skill or a command, or nil.

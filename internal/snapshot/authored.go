@@ -60,5 +60,5 @@ func (s *Store) Changes(name string, m *manifest.Manifest, dir string) ([]manife
 	if s.isAuthors(name, dir) {
 		return m.CompareDir(dir)
 	}
-	return m.CompareCopy(dir)
+	return s.CompareCopy(m, dir)
 }

@@ -18,6 +18,7 @@ func (s *Store) Check() (faults []error) {
 		{"snapshots/*/*.json", failureOf(readSnapshot)},
 		{"manifests/*.json", failureOf(readManifest)},
 		{"installs/authored/*.json", failureOf(readAuthored)},
+		{"gists/*.json", failureOf(readGists)},
 		{"installs/folders/*.json", failureOf(readInstallFile)},
 	} {
 		files, _ := fs.Glob(os.DirFS(string(s.home)), kind.pattern) // the patterns are sound

@@ -2,17 +2,21 @@ package snapshot
 
 import (
 	"crypto/sha256"
+	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
 )
 
-// CheckCopy returns [ErrTampered] unless dir holds exactly the files of the named
-// skill's manifest. It first deletes the caches that Python would run in place of
+// CheckCopy returns [ErrTampered] unless dir holds the files of the named skill's manifest,
+// with no more than installers' marks. It first deletes the caches that Python would run in place of
 // the pinned source.
 func (s *Store) CheckCopy(name string, m *manifest.Manifest, dir string) error {
 	root, err := os.OpenRoot(dir)
@@ -33,6 +37,9 @@ func (s *Store) CheckCopy(name string, m *manifest.Manifest, dir string) error {
 		return Refuse(ErrTampered, "the skill in %s has changed since you published it: %.200q is %s; `clawguard diff` on that folder shows the edits, `clawguard publish` makes them the next version, and `clawguard add --link` lets you work on it unchecked",
 			dir, changes[0].Path, changes[0].Kind)
 	}
+	if changes[0].IsLitter() { // no pin can hold it, so nothing else would help
+		return Refuse(ErrTampered, "the skill in %s holds %.200q, which is not one of its files; delete that", dir, changes[0].Path)
+	}
 	if IsAdopted(name) {
 		return Refuse(ErrTampered, "the skill in %s has changed since you adopted it: %.200q is %s; `clawguard adopt` on that folder shows the difference, and accepts it if you agree",
 			dir, changes[0].Path, changes[0].Kind)
@@ -52,6 +59,13 @@ func (s *Store) RecheckCopy(name string, m *manifest.Manifest, dir string, stamp
 			StampFile(sum, filepath.Join(dir, part))
 		}
 	}
+	if storage.Hash(sum.Sum(nil)) == *stamp {
+		return nil
+	}
+	// A mark that has passed could be edited in place. A copy with none adds nothing here, and so ends above next time.
+	if !s.isAuthors(name, dir) {
+		stampUnpinned(sum, dir, m, seen)
+	}
 	// The stamp is from before the check, so that an edit during it shows next time.
 	if now := storage.Hash(sum.Sum(nil)); now != *stamp {
 		if err := s.CheckCopy(name, m, dir); err != nil {
@@ -60,4 +74,20 @@ func (s *Store) RecheckCopy(name string, m *manifest.Manifest, dir string, stamp
 		*stamp = now
 	}
 	return nil
+}
+
+// stampUnpinned writes the state of the files and folders in a copy that are neither pinned nor generated.
+func stampUnpinned(w io.Writer, dir string, m *manifest.Manifest, pinned map[string]bool) {
+	visits := 0
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(p string, entry fs.DirEntry, err error) error {
+		switch visits++; {
+		case visits > limits.MaxFolderVisits: // the check refuses it
+			return fs.SkipAll
+		case err == nil && entry.IsDir() && (p == ".git" || slices.Contains(m.Generated, p)):
+			return fs.SkipDir
+		case !pinned[p]:
+			StampFile(w, filepath.Join(dir, p))
+		}
+		return nil
+	})
 }

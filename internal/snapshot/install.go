@@ -109,7 +109,7 @@ func (s *Store) readInstall(key string) (install Install, found bool, err error)
 		return install, true, nil
 	}
 	if m, err := s.Manifest(install.Next.Hash); err == nil {
-		if changes, err := m.CompareCopy(install.Dir); err == nil && len(changes) == 0 {
+		if changes, err := s.CompareCopy(m, install.Dir); err == nil && len(changes) == 0 {
 			return *install.Next, true, nil
 		}
 	}

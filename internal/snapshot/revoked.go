@@ -41,20 +41,20 @@ func (s *Store) WriteRevoked(deployment, entry storage.Hash, seen Revoked) error
 }
 
 // Recognisable returns the versions, of skills with an id, that a copy of their files is
-// held to: those that are revoked, and then those that are installed. A folder
+// held to: those that are revoked, and those that are installed. A folder
 // from which this home has published is its author's, and is held only to the first.
-func (s *Store) Recognisable(id, dir string) (versions []Ref, err error) {
+func (s *Store) Recognisable(id, dir string) (revoked, installed []Ref, err error) {
 	var authored bool
 	pins, _ := fs.Glob(os.DirFS(s.home.Path("pins")), "*/"+id+".*.json") // an id holds no wildcard
 	for _, file := range pins {
 		deployment, name, _ := strings.Cut(strings.TrimSuffix(file, ".json"), "/")
 		pin, err := readPin(s.home.Path("pins", file))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		seen, err := readRevoked(s.home.Path("pins", deployment, "revoked", pin.Entry.String()+".json"))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		authored = authored || pin.Folder == dir
 		hashes := seen.Hashes
@@ -68,14 +68,14 @@ func (s *Store) Recognisable(id, dir string) (versions []Ref, err error) {
 			hashes = append(hashes, pin.Hash)
 		}
 		for _, hash := range hashes {
-			versions = append(versions, Ref{Name: name, Hash: hash})
+			revoked = append(revoked, Ref{Name: name, Hash: hash})
 		}
 	}
 	installs, err := s.Installed(id)
 	for _, install := range installs {
 		if !install.Linked && !authored {
-			versions = append(versions, Ref{Name: install.Name, Hash: install.Hash})
+			installed = append(installed, Ref{Name: install.Name, Hash: install.Hash})
 		}
 	}
-	return versions, err
+	return revoked, installed, err
 }
