@@ -27,7 +27,7 @@ function card({ id, call, skillId, rule, message }, json) {
     h("header", {}, h("h2", {}, code(tool)), h("p", {}, message)),
     h("div", "call",
       h("div", {}, h("h3", {}, "Parameters"), Object.keys(params ?? {}).length === 0 ? h("p", "quiet", "None") :
-        h("dl", "facts params", Object.entries(params).flatMap(([name, value]) => [h("dt", {}, code(name)), h("dd", {}, Object.hasOwn(json, name) ? h("code", "json", json[name]) : shown(value))]))),
+        h("dl", "facts params", Object.entries(params).sort(([a], [b]) => (a < b ? -1 : 1)).flatMap(([name, value]) => [h("dt", {}, code(name)), h("dd", {}, Object.hasOwn(json, name) ? h("code", "json", json[name]) : shown(value))]))),
       h("div", {}, h("h3", {}, "Context"), facts([
         ...Object.entries({ ...context, skill: context.skill || skillId }).map(([name, value]) => /** @type {[string, Node]} */ ([name, value?.length !== 0 && value && shown(value)])), ["rule", rule]]))),
     h("footer", {}, clock, buttons));
