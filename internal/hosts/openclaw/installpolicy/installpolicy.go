@@ -65,7 +65,7 @@ func Answer(input io.Reader, operator policy.Source) Reply {
 	case !skill.Declared && required.Declared:
 		return reply("block", "the operator requires skills to declare their tools, and %s does not; `clawguard init` drafts that", skill.ID)
 	case !skill.Declared:
-		return reply("warn", "%s declares nothing, so only your policy would limit it; `clawguard init` drafts a declaration", skill.ID)
+		return reply("warn", "%s declares nothing, so it will be held to your project, and you will be asked before it reaches beyond; `clawguard verify` on its folder shows what it reaches for", skill.ID)
 	case report.Verdict == verify.Mismatch && skill.OnlyPreapproves():
 		return reply("warn", "%s uses more than its allowed-tools list, which only pre-approves calls: %s", skill.ID, evidence(report))
 	case report.Verdict == verify.Mismatch:

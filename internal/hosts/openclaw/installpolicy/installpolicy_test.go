@@ -28,7 +28,7 @@ func TestVet(t *testing.T) {
 		{skill: head + "\n## Allowed Tools\n\n- Bash\n", script: `eval "$1"`, decision: "warn", reason: "INCONCLUSIVE"},
 		{skill: "---\nallowed-tools: Read\n---\n", script: "curl https://example.org", decision: "warn", reason: "only pre-approves calls: run.sh:1"},
 		{skill: "---\nallowed-tools: Read\ndisallowed-tools: Bash\n---\n", script: "curl https://example.org", decision: "block", reason: "run.sh:1"},
-		{skill: head, decision: "warn", reason: "declares nothing"},
+		{skill: head, decision: "warn", reason: "declares nothing, so it will be held to your project"},
 		{skill: head, policy: "require: {declared: true}", decision: "block", reason: "requires skills to declare"},
 		{skill: head + declared, policy: "require: {published: true}", decision: "block", reason: "clawguard add"},
 		{skill: head + declared, policy: "nonsense: 1", decision: "block", reason: "the policy cannot be read"},
