@@ -82,6 +82,19 @@ func (s *Skill) contents(whole bool) ([]Content, error) {
 	return contents, err
 }
 
+// VersionIn returns the [Skill.Version] of the SKILL.md among a skill's files, or "" if that cannot be read.
+func VersionIn(files []Content) string {
+	i := slices.IndexFunc(files, func(c Content) bool { return isSkillFile(c.Path) })
+	if i < 0 || len(files[i].Data) > limits.MaxSkillFileSize {
+		return ""
+	}
+	skill, err := parse(skillFile, files[i].Data)
+	if err != nil {
+		return ""
+	}
+	return skill.Version
+}
+
 // Unpack returns the files of the very archive that m names, and of no other.
 // Their paths are m's, and so cannot leave a folder.
 func (m *Manifest) Unpack(archive []byte) ([]Content, error) {

@@ -23,8 +23,9 @@ type Report struct {
 	// Manifest and Bytes are nil only for a revoked version that storage no longer serves.
 	Manifest *manifest.Manifest `json:"manifest"`
 	Bytes    []byte             `json:"-"`
-	// Files is set only by [Client.Download].
-	Files []manifest.Content `json:"-"`
+	// Files, and the version that their frontmatter gives, are set only by [Client.Download].
+	Files        []manifest.Content `json:"-"`
+	SkillVersion string             `json:"skillVersion,omitempty"`
 }
 
 // Inspect resolves a skill, and fetches its manifest from storage even if the
@@ -68,6 +69,7 @@ func (c *Client) Download(ctx context.Context, r *Report) (err error) {
 		return snapshot.Refuse(ErrTampered, "the archive of %s@%d is not what its manifest lists: %s", r.Name, r.Version, err)
 	}
 	c.snapshots.WriteGists(r.Manifest, r.Files)
+	r.SkillVersion = manifest.VersionIn(r.Files)
 	return nil
 }
 

@@ -80,7 +80,7 @@ func (a *app) root() *cobra.Command {
 declaration nor the skill has changed, and enforces it on every tool call.
 
 SKILL is a folder (it contains a /, or is .), an ENS name, or an id under the
-parent name. NAME@2 and NAME@0xHASH select one version.
+parent name. NAME@2, NAME@1.2.0 and NAME@0xHASH select one version.
 
 Exit status: 0 for yes, 1 for no, 2 where the job could not be done.`,
 		Example:       "  clawguard demo\n  clawguard publish skills/defi-reader\n  clawguard check defi-reader --tool wallet.transfer",

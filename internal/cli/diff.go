@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -43,6 +44,9 @@ The exit status is then 1.`,
 // printDifference ends with the verdict, which no file's text can then scroll away.
 func (a *app) printDifference(d *compare.Difference) {
 	a.linef("From %s to %s", d.From, d.To)
+	if d.FromSkillVersion+d.ToSkillVersion != "" {
+		a.linef("Skill version: from %s to %s", cmp.Or(d.FromSkillVersion, "none"), cmp.Or(d.ToSkillVersion, "none"))
+	}
 	if len(d.Added)+len(d.Removed) == 0 {
 		a.linef("Capabilities: no change")
 	} else {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clawguard/clawguard/internal/compare"
 	"github.com/clawguard/clawguard/internal/dryrun"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/signature"
@@ -31,6 +32,9 @@ and show it. A bare name shows the version in force in this home. It needs no ke
 		a.noteFolders(args[0])
 		a.ifSlow("%s: fetching %s", s.network, args[0])
 		ref, err := s.refOf(args[0])
+		if _, label := compare.CutLabel(args[0]); label != "" && !noENS {
+			ref, err = compare.Select(ctx, s.Client, args[0])
+		}
 		if err != nil {
 			return err
 		}
@@ -46,6 +50,7 @@ and show it. A bare name shows the version in force in this home. It needs no ke
 		}
 		if !raw {
 			a.noteNoBadges(s.Badges(ctx, &report.Listing))
+			a.readSkillVersion(ctx, s, report)
 		}
 		var checked *policy.Answer
 		if cmd.Flags().Changed("check-tool") {
@@ -78,9 +83,21 @@ and show it. A bare name shows the version in force in this home. It needs no ke
 	return cmd
 }
 
+// readSkillVersion fetches a skill's files for the version in their frontmatter, unless they are too large to wait for.
+func (a *app) readSkillVersion(ctx context.Context, s connection, report *registry.Report) {
+	const largest = 8 << 20
+	if report.Manifest == nil || report.Manifest.Archive.Size > largest {
+		return
+	}
+	if err := s.Download(ctx, report); err != nil {
+		a.notef("note: the version in its frontmatter is not shown: %s", err)
+	}
+}
+
 func (a *app) printReport(report *registry.Report, network string) {
 	a.linef("%s version %d on network %s", report.Name, report.Version, network)
 	a.colourField(colourOf(report.Status), "status", report.Status)
+	a.field("skill version", report.SkillVersion)
 	a.field("description", strings.Join(strings.Fields(report.Description), " "))
 	a.field("url", report.URL)
 	a.field("publisher", report.Publisher)

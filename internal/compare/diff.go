@@ -27,6 +27,9 @@ const maxPatchedSize = 4 << 20
 type Difference struct {
 	From string `json:"from"`
 	To   string `json:"to"`
+	// FromSkillVersion and ToSkillVersion are what the two frontmatters give.
+	FromSkillVersion string `json:"fromSkillVersion,omitempty"`
+	ToSkillVersion   string `json:"toSkillVersion,omitempty"`
 	// Wider is set if some call's answer could loosen, and Widening says how.
 	Wider    bool     `json:"wider"`
 	Widening []string `json:"widening"`
@@ -48,7 +51,7 @@ type FileChange struct {
 
 // side is one half of a comparison.
 type side struct {
-	label string
+	label, skillVersion string
 	// declaration is nil for a folder that declares nothing, or a manifest that is lost.
 	declaration *manifest.Declaration
 	files       map[string]manifest.File
@@ -64,7 +67,7 @@ func publishedSide(r *registry.Report) side {
 	if r.Manifest == nil {
 		return s
 	}
-	s.declaration, s.manifest = &r.Manifest.Declaration, r.Manifest
+	s.declaration, s.manifest, s.skillVersion = &r.Manifest.Declaration, r.Manifest, manifest.VersionIn(r.Files)
 	for _, file := range r.Manifest.Files {
 		s.files[file.Path] = file
 	}
@@ -85,7 +88,7 @@ func folderSide(c *registry.Client, dir string) (side, error) {
 	if err == nil && install.Version != 0 {
 		contents = skill.WithIgnored(contents)
 	}
-	s := side{label: dir, installed: install.Version != 0, files: map[string]manifest.File{}, data: map[string][]byte{}}
+	s := side{label: dir, skillVersion: manifest.VersionIn(contents), installed: install.Version != 0, files: map[string]manifest.File{}, data: map[string][]byte{}}
 	if skill.Declared {
 		s.declaration = &skill.Declaration
 	}
@@ -109,7 +112,7 @@ func sideOf(ctx context.Context, c *registry.Client, skill string) (side, error)
 	if snapshot.IsFolder(skill) {
 		return folderSide(c, skill)
 	}
-	ref, err := c.ParseRef(skill)
+	ref, err := Select(ctx, c, skill)
 	if err != nil {
 		return side{}, err
 	}
@@ -145,7 +148,8 @@ func Diff(ctx context.Context, c *registry.Client, from, to string) (*Difference
 		return nil, err
 	}
 	if to == "" {
-		ref, _ := c.ParseRef(from) // it has just been read
+		name, _ := CutLabel(from)
+		ref, _ := c.ParseRef(name) // it has just been read
 		newest, err := Newest(ctx, c, ref.Name)
 		if err != nil {
 			return nil, err
@@ -190,7 +194,8 @@ func Newest(ctx context.Context, c *registry.Client, name string) (newest regist
 }
 
 func difference(old, next side) *Difference {
-	d := &Difference{From: old.label, To: next.label, Widening: []string{}, Files: []FileChange{}}
+	d := &Difference{From: old.label, To: next.label, FromSkillVersion: old.skillVersion, ToSkillVersion: next.skillVersion,
+		Widening: []string{}, Files: []FileChange{}}
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(old.files)), maps.Keys(next.files))
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {

@@ -25,6 +25,7 @@ const (
 	Intact      = "OK"
 	Tampered    = "TAMPERED"
 	Unpublished = "UNPUBLISHED"
+	Unchecked   = "UNCHECKED"
 )
 
 // Verification says whether a skill's files are the ones that were published.
@@ -62,7 +63,7 @@ type Verification struct {
 // with no dir, the archive in storage. With no name, it takes the folder's.
 func Verify(ctx context.Context, c *registry.Client, dir, name string) (*Verification, error) {
 	result := &Verification{Integrity: Intact}
-	ref, unreadable := readToVerify(c, result, dir, name)
+	ref, unreadable := readToVerify(ctx, c, result, dir, name)
 	result.Name = ref.Name
 	if ref.Name == "" && unreadable != nil {
 		return nil, unreadable
@@ -84,9 +85,8 @@ func Verify(ctx context.Context, c *registry.Client, dir, name string) (*Verific
 		return result, nil
 	case errors.Is(err, snapshot.ErrNotFound) && !errors.Is(err, storage.ErrNotFound):
 		result.Integrity, result.Message = Unpublished, err.Error()
-		if packed := result.Files; result.folder != nil {
-			result.Files = result.folder.WithIgnored(packed)
-			result.Ignored, result.Advisory = len(result.Files)-len(packed), result.folder.OnlyPreapproves()
+		if result.folder != nil {
+			result.takeAsUnpublished()
 		}
 		result.checkSignature(dir)
 		return result, nil
@@ -124,12 +124,37 @@ func (v *Verification) checkSignature(dir string) {
 	v.Signer, v.SignerRoot = signer.Name, signer.Root
 }
 
+// Folder reads a skill as if it were unpublished, and asks no network.
+func Folder(dir string) (*Verification, error) {
+	skill, err := manifest.Read(dir, "")
+	if err != nil {
+		return nil, err
+	}
+	result := &Verification{Name: snapshot.IDFor(skill.ID), Integrity: Unchecked, Message: "it was not compared with any published version", folder: skill}
+	if skill.Declared {
+		result.Declaration = &skill.Declaration
+	}
+	if result.Files, err = skill.Contents(); err != nil {
+		return nil, err
+	}
+	result.takeAsUnpublished()
+	result.checkSignature(dir)
+	return result, nil
+}
+
+// takeAsUnpublished adds the files that git ignores, since an agent can run those too.
+func (v *Verification) takeAsUnpublished() {
+	packed := v.Files
+	v.Files = v.folder.WithIgnored(packed)
+	v.Ignored, v.Advisory = len(v.Files)-len(packed), v.folder.OnlyPreapproves()
+}
+
 // readToVerify reads the folder, if there is one, and says which version to hold
 // it against. A SKILL.md that no longer reads may be the very change to report,
 // so a name may come with the error.
-func readToVerify(c *registry.Client, result *Verification, dir, name string) (ref snapshot.Ref, err error) {
+func readToVerify(ctx context.Context, c *registry.Client, result *Verification, dir, name string) (ref snapshot.Ref, err error) {
 	if name != "" {
-		if ref, err = c.ParseRef(name); err != nil || dir == "" {
+		if ref, err = Select(ctx, c, name); err != nil || dir == "" {
 			return ref, err
 		}
 	}

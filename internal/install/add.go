@@ -74,7 +74,11 @@ type Addition struct {
 // A bare name is the version that the folder, the lock file or this home has
 // pinned, in that order, or else the newest.
 func Add(ctx context.Context, c *registry.Client, name string, opts AddOptions) ([]*Addition, error) {
+	name, label := compare.CutLabel(name)
 	ref, err := snapshot.ParseRef(name, c.Conn.Settings.Network.Parent)
+	if err == nil && label != "" {
+		ref, err = compare.Labelled(ctx, c, ref.Name, label)
+	}
 	if err != nil {
 		return nil, err
 	} else if snapshot.IsAdopted(ref.Name) {

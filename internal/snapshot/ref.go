@@ -69,7 +69,7 @@ func ParseRef(text, parent string) (Ref, error) {
 	} else if version, err := strconv.ParseUint(strings.TrimPrefix(at, "v"), 10, 32); err == nil && version > 0 {
 		ref.Version = uint32(version)
 	} else {
-		return Ref{}, fmt.Errorf("%.320q: after @ comes a version, counted from 1, or a manifest hash", text)
+		return Ref{}, fmt.Errorf("%.320q: after @ comes a version, counted from 1, or a manifest hash; for a label such as 1.2.0, `clawguard inspect` gives the number", text)
 	}
 	return ref, nil
 }
