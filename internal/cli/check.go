@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clawguard/clawguard/internal/compare"
 	"github.com/clawguard/clawguard/internal/dryrun"
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/policy"
@@ -29,7 +30,10 @@ func (a *app) check() *cobra.Command {
 operator's policy and the built-in protections alone decide.
 
 With --calls, each line of the file is one call, and sessions are counted:
-  {"tool": "web.fetch", "params": {"url": "https://example.com"}, "session": "s1"}`,
+  {"tool": "web.fetch", "params": {"url": "https://example.com"}, "session": "s1"}
+
+To test a declaration, give a line "expect": "allow", "ask" or "deny". That line
+then makes the exit status 1 only if it gets another answer.`,
 		Example: `  clawguard check defi-reader --tool wallet.transfer
   clawguard check skills/release-notes --tool Bash --params '{"command": "git log | head"}' --explain
   clawguard check --policy policy.yaml --calls calls.jsonl --json`,
@@ -45,6 +49,13 @@ With --calls, each line of the file is one call, and sessions are counted:
 				if err := policy.DecodeJSON([]byte(params), &call.Params); err != nil {
 					return fmt.Errorf(`--params must be a JSON object such as '{"url": "https://example.com"}': %w`, err)
 				}
+			}
+			if _, label := compare.CutLabel(strings.Join(args, "")); label != "" {
+				ref, err := compare.Select(ctx, s.Client, args[0])
+				if err != nil {
+					return err
+				}
+				args[0] = ref.String()
 			}
 			if cfg.Skills = args; len(args) > 0 {
 				cfg.Default, cfg.Folders = args[0], map[string]string{args[0]: folder}
@@ -115,8 +126,20 @@ func (a *app) checkLines(ctx context.Context, guard *dryrun.Guard, path string) 
 		defer input.Close()
 	}
 	collectSeldom()
-	worst := yes
-	err = guard.DecideLines(ctx, path, flushFirst{input, a.out}, func(result dryrun.Result) { worst = max(worst, a.printResult(result)) })
+	worst, cases := yes, caseCount{}
+	err = guard.DecideLines(ctx, path, flushFirst{input, a.out}, func(result dryrun.Result) {
+		if result.Outcome == nil {
+			worst = max(worst, a.printResult(result))
+			return
+		}
+		cases.add(*result.Outcome)
+		a.printOutcome(path, *result.Outcome)
+		worst = max(worst, noIf(!result.Outcome.Pass))
+		if result.Failed {
+			worst = failed
+		}
+	})
+	a.printCaseCount(cases)
 	return cmp.Or(err, error(worst))
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -72,27 +73,46 @@ func (a *app) testCases(t *dryrun.Tester, path string, explain bool) error {
 	if err != nil {
 		return err
 	}
+	var cases caseCount
+	for _, o := range outcomes {
+		cases.add(o)
+		if a.json || !o.Pass || explain {
+			a.printOutcome(path, o)
+		}
+	}
+	a.printCaseCount(cases)
+	return noIf(cases.failed > 0)
+}
+
+// caseCount counts the cases that got the answer which they expect, and the rest.
+type caseCount struct{ passed, failed int }
+
+func (c *caseCount) add(o dryrun.Outcome) {
+	if o.Pass {
+		c.passed++
+	} else {
+		c.failed++
+	}
+}
+
+func (a *app) printCaseCount(c caseCount) {
+	if !a.json && c != (caseCount{}) {
+		a.linef("%s: %d passed, %d failed", count(c.passed+c.failed, "case"), c.passed, c.failed)
+	}
+}
+
+func (a *app) printOutcome(path string, o dryrun.Outcome) {
 	by := func(effect policy.Effect, rule string) string {
 		return strings.TrimSuffix(effect.String()+" by "+rule, " by ")
 	}
-	result, missed := yes, 0
-	for _, o := range outcomes {
-		if !o.Pass {
-			result, missed = no, missed+1
-		}
-		switch {
-		case a.json:
-			a.object(o)
-		case !o.Pass:
-			a.verdictf("FAIL", 5, "  %s:%d: %s: expected %s, got %s", path, o.Line, o.Name, by(o.Expect, o.ExpectRule), by(o.Effect, o.Rule))
-			a.printAnswer(o.Answer)
-		case explain:
-			a.verdictf("PASS", 5, "  %s:%d: %s", path, o.Line, o.Name)
-			a.printAnswer(o.Answer)
-		}
+	switch {
+	case a.json:
+		a.object(o)
+		return
+	case o.Pass:
+		a.verdictf("PASS", 5, "  %s:%d: %s", path, o.Line, o.Name)
+	default:
+		a.verdictf("FAIL", 5, "  %s:%d: %s: expected %s, got %s", path, o.Line, o.Name, by(o.Expect, o.ExpectRule), by(*cmp.Or(o.Strict, &o.Effect), o.Rule))
 	}
-	if !a.json {
-		a.linef("%s: %d passed, %d failed", count(len(outcomes), "case"), len(outcomes)-missed, missed)
-	}
-	return result
+	a.printAnswer(o.Answer)
 }

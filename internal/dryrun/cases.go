@@ -149,6 +149,13 @@ type Outcome struct {
 	policy.Answer
 }
 
+// outcome holds an answer against what the case expects, as strict mode would give it.
+func (c Case) outcome(got policy.Answer) Outcome {
+	expect := *cmp.Or(c.Expect, c.Want)
+	return Outcome{Name: cmp.Or(c.Name, strings.TrimSpace(got.Tool+" "+c.Resource)), Line: c.line,
+		Pass: *cmp.Or(got.Strict, &got.Effect) == expect && (c.Rule == "" || c.Rule == got.Rule), Expect: expect, ExpectRule: c.Rule, Answer: got}
+}
+
 // JudgeFile judges the cases in the named file's text, and fails unless every one can be judged.
 func (t *Tester) JudgeFile(name string, text []byte) (outcomes []Outcome, _ error) {
 	cases, err := readCases(text)
@@ -163,9 +170,7 @@ func (t *Tester) JudgeFile(name string, text []byte) (outcomes []Outcome, _ erro
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, c.line, err)
 		}
-		expect := *cmp.Or(c.Expect, c.Want)
-		outcomes = append(outcomes, Outcome{Name: cmp.Or(c.Name, strings.TrimSpace(got.Tool+" "+c.Resource)), Line: c.line,
-			Pass: got.Effect == expect && (c.Rule == "" || c.Rule == got.Rule), Expect: expect, ExpectRule: c.Rule, Answer: got})
+		outcomes = append(outcomes, c.outcome(got))
 	}
 	return outcomes, nil
 }

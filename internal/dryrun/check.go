@@ -33,6 +33,8 @@ type Result struct {
 	Allowed bool
 	// Failed is set if the call was denied because it could not be judged.
 	Failed bool
+	// Outcome is set if the call's line says what to expect.
+	Outcome *Outcome
 }
 
 // Start returns a guard that has just asked the network about its skills.
@@ -65,7 +67,7 @@ func (g *Guard) Decide(ctx context.Context, call *policy.Call) Result {
 	if command != nil && call.Params["command"] == nil {
 		answer.Params = call.Params
 	}
-	return Result{answer, decision.Allowed(), decision.Reason == policy.FetchError || errors.Is(err, engine.ErrPolicy)}
+	return Result{Answer: answer, Allowed: decision.Allowed(), Failed: decision.Reason == policy.FetchError || errors.Is(err, engine.ErrPolicy)}
 }
 
 // DecideLines answers every line of the named input that is not blank, so that
@@ -79,12 +81,7 @@ func (g *Guard) DecideLines(ctx context.Context, name string, input io.Reader, e
 			continue
 		}
 		calls++
-		var call policy.Call
-		if err := policy.DecodeJSON(scanner.Bytes(), &call); err != nil {
-			each(Result{Failed: true, Answer: policy.Answer{Reason: policy.UnreadableCall, Rule: "S-01", Message: fmt.Sprintf("line %d is not a call: %s", number, err)}})
-		} else {
-			each(g.Decide(ctx, &call))
-		}
+		each(g.decideLine(ctx, number, scanner.Bytes()))
 	}
 	err := errors.Join(scanner.Err(), ctx.Err())
 	if errors.Is(err, bufio.ErrTooLong) {
@@ -93,6 +90,30 @@ func (g *Guard) DecideLines(ctx context.Context, name string, input io.Reader, e
 		return fmt.Errorf("%s holds no call", name)
 	}
 	return err
+}
+
+// decideLine answers a call, which may come with the name, effect and rule that a [Case] has.
+func (g *Guard) decideLine(ctx context.Context, number int, text []byte) Result {
+	var line struct {
+		policy.Call
+		Name   string         `json:"name"`
+		Expect *policy.Effect `json:"expect"`
+		Rule   string         `json:"rule"`
+	}
+	err := policy.DecodeJSON(text, &line)
+	if err == nil && line.Expect == nil && line.Rule != "" {
+		err = errors.New("a rule needs an expect: allow, ask or deny")
+	}
+	if err != nil {
+		return Result{Failed: true, Answer: policy.Answer{Reason: policy.UnreadableCall, Rule: "S-01", Message: fmt.Sprintf("line %d is not a call: %s", number, err)}}
+	}
+	result := g.Decide(ctx, &line.Call)
+	if line.Expect != nil {
+		outcome := Case{Name: line.Name, Resource: line.Resource, Expect: line.Expect, Rule: line.Rule, line: number}.outcome(result.Answer)
+		outcome.Pass = outcome.Pass && !result.Failed // a call that was not judged shows nothing
+		result.Outcome = &outcome
+	}
+	return result
 }
 
 // Tool says whether a published version's manifest grants a tool.
