@@ -32,7 +32,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 	}
 	// A command that is not listed takes nothing that can be completed.
 	byCommand := map[string]cobra.CompletionFunc{
-		"init": first(folders, nothing), "audit bundle": first(folders, nothing), "lint": folders, "publish": folders, "verify": skills, "revoke": first(names, nothing),
+		"init": folders, "audit bundle": first(folders, nothing), "lint": folders, "publish": folders, "verify": skills, "revoke": first(names, nothing),
 		"inspect": first(skills, nothing), "check": first(skills, nothing), "run": first(skills, files), "diff": skills, "update": names,
 		"remove": first(orFolders(ids), nothing),
 		"add": first(func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"context"
+	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/verify"
 )
@@ -12,7 +15,7 @@ import (
 func (a *app) initSkill() *cobra.Command {
 	var dryRun, strict bool
 	cmd := &cobra.Command{
-		Use:   "init DIR",
+		Use:   "init DIR...",
 		Short: "Draft a skill's declaration from its code and prose, or start a new skill",
 		Long: `Append to SKILL.md the Project grant, which covers work in the user's project, and
 an entry for each host, MCP tool, package, secret, path and command beyond it that
@@ -20,26 +23,15 @@ the skill needs. Nothing else in the file changes, and nothing is run.
 
 With --strict, or where the skill already has a closed list, list every program
 instead; the guard then denies all else. In an empty or missing folder, start a
-new skill.`,
-		Example: "  clawguard init ./my-skill --dry-run\n  clawguard init ./my-skill\n  clawguard init ./my-skill --strict",
-		Args:    arguments(1, 1),
+new skill. In a folder of skills, draft each, but for those that were installed.`,
+		Example: "  clawguard init ./my-skill --dry-run\n  clawguard init ./my-skill\n  clawguard init ./my-skill --strict\n  clawguard init skills",
+		Args:    arguments(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			plan, err := untilCancelled(cmd.Context(), func() (*verify.Plan, error) { return verify.Init(args[0], strict) })
-			if err == nil && !dryRun {
-				err = plan.Apply()
-			}
+			settings, err := config.Load(a.options)
 			if err != nil {
 				return err
 			}
-			if a.json {
-				a.object(struct {
-					*verify.Plan
-					Written bool `json:"written"`
-				}{plan, !dryRun && plan.Text != ""})
-				return nil
-			}
-			a.printInitPlan(plan, args[0], dryRun)
-			return nil
+			return a.initAll(cmd.Context(), a.ownSkillsIn(args, settings), dryRun, strict)
 		},
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print what would be added, and change nothing")
@@ -47,7 +39,42 @@ new skill.`,
 	return cmd
 }
 
-func (a *app) printInitPlan(plan *verify.Plan, dir string, dryRun bool) {
+func (a *app) initAll(ctx context.Context, dirs []string, dryRun, strict bool) status {
+	var sum summary
+	worst := a.inOrder(ctx, dirs, func(dir string) func() status {
+		plan, err := untilCancelled(ctx, func() (*verify.Plan, error) { return verify.Init(dir, strict) })
+		return func() status {
+			if err == nil && !dryRun {
+				err = plan.Apply()
+			}
+			switch {
+			case err != nil:
+				return sum.add(dir, "failed", a.report(err))
+			case a.json:
+				a.object(plan, map[string]bool{"written": !dryRun && plan.Text != ""})
+			case len(dirs) == 1:
+				a.printInitPlan(plan, dryRun)
+				a.adviseAfterInit(plan, dir, dryRun)
+			default:
+				if dryRun && plan.Text != "" {
+					a.linef("%s would get:", plan.File)
+				}
+				a.printInitPlan(plan, dryRun)
+			}
+			if plan.Text == "" {
+				return sum.add(dir, "unchanged", yes)
+			}
+			return sum.add(dir, "drafted", yes)
+		}
+	})
+	a.printSummary(sum, a.json)
+	if len(dirs) > 1 && !dryRun && !a.json {
+		a.notef("Review the grants, then run `clawguard verify` and `clawguard publish` on the same folders.")
+	}
+	return worst
+}
+
+func (a *app) printInitPlan(plan *verify.Plan, dryRun bool) {
 	switch {
 	case plan.Text == "":
 		a.linef("%s: nothing to add", plan.File)
@@ -74,6 +101,9 @@ func (a *app) printInitPlan(plan *verify.Plan, dir string, dryRun bool) {
 		a.notef("still %s: %s", f.Verdict(), located(f))
 	}
 	a.noteUndrafted(plan.Report)
+}
+
+func (a *app) adviseAfterInit(plan *verify.Plan, dir string, dryRun bool) {
 	if !snapshot.IsFolder(dir) {
 		dir = "./" + dir
 	}

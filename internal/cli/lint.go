@@ -15,17 +15,25 @@ func (a *app) lint() *cobra.Command {
 		Use:   "lint DIR...",
 		Short: "Read skills' declarations, offline, and report what stops publishing",
 		Long: `Show what each folder declares and the hash that it would be published under.
+DIR is a skill, or a folder of them. It reads no code, as verify does.
 The exit status is 1 if one cannot be published, and 2 if one cannot be read.`,
-		Example: "  clawguard lint skills/*/",
+		Example: "  clawguard lint skills",
 		Args:    arguments(1, math.MaxInt),
-		RunE: func(cmd *cobra.Command, dirs []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			dirs := skillsIn(args, nil)
 			if id != "" && len(dirs) > 1 {
 				return errors.New("--name is about one skill; give one folder")
 			}
-			return a.inOrder(cmd.Context(), dirs, func(dir string) func() status {
+			var sum summary
+			worst := a.inOrder(cmd.Context(), dirs, func(dir string) func() status {
 				result := lint.Folder(dir, id)
-				return func() status { return a.printLinted(result) }
+				return func() status {
+					linted := a.printLinted(result)
+					return sum.add(dir, map[status]string{yes: "ready", no: "not ready", failed: "unreadable"}[linted], linted)
+				}
 			})
+			a.printSummary(sum, a.json)
+			return worst
 		},
 	}
 	cmd.Flags().StringVar(&id, "name", "", "the skill's `id` (default: its name in SKILL.md, or its folder's)")
@@ -38,6 +46,7 @@ func (a *app) printLinted(result lint.Result) status {
 	} else {
 		if len(result.Problems) == 0 {
 			a.linef("%s: ready to publish as %s", result.Dir, result.SkillID)
+			a.field("skill version", result.SkillVersion)
 			a.field("manifest hash", result.ManifestHash)
 			a.printDeclaration(&result.Declaration)
 		}

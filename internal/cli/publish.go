@@ -11,14 +11,26 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/lint"
+	"github.com/clawguard/clawguard/internal/verify"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 )
 
+// publisher is one run of publish.
+type publisher struct {
+	*app
+	connection
+	// flags is each skill's publication, but for its folder.
+	flags                         registry.Publication
+	dryRun, agreed, allowMismatch bool
+	// many says that there are several skills, and stored that something new was published.
+	many, stored bool
+	sum          summary
+}
+
 func (a *app) publish() *cobra.Command {
-	var p registry.Publication
-	var dryRun, agreed bool
+	p := &publisher{app: a}
 	cmd := &cobra.Command{
 		Use:   "publish DIR...",
 		Short: "Store a skill, anchor its hash, and point its ENS name at it",
@@ -26,229 +38,294 @@ func (a *app) publish() *cobra.Command {
 its ENS name at it. An unchanged skill sends nothing. If the command is
 interrupted, readers see the old version until you run it again.
 
-It leaves out what git ignores, refuses credentials, and lists the files first.
-On any network but local, in a terminal, it then asks, unless you give --yes. An adopted skill or plugin may
-be given by its folder.`,
-		Example: "  clawguard publish skills/defi-reader\n  clawguard publish . --ens reader.example.eth --description 'Reads balances'",
+It leaves out what git ignores, and refuses credentials and a skill that uses what
+it does not declare. It lists the files first. On any network but local, in a
+terminal, it then asks, unless you give --yes.
+
+DIR may be a folder of skills. All are checked before any is stored, and one that
+is refused does not stop the rest.`,
+		Example: "  clawguard publish skills/defi-reader\n  clawguard publish skills --dry-run\n  clawguard publish . --ens reader.example.eth --description 'Reads balances'",
 		Args:    arguments(1, math.MaxInt),
 		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
 			if text, err := os.ReadFile(".env"); err == nil && a.options.EnvFile == "" && bytes.Contains(text, []byte("ZG_")) {
 				a.notef("note: the ZG_ settings in ./.env are not used, as files in a workspace are not trusted; to use them, add --env-file .env")
 			}
-			if len(args) > 1 && p.ID+p.Name+p.Description != "" {
+			dirs := a.ownSkillsIn(args, s.settings)
+			p.connection, p.many = s, len(dirs) > 1
+			if p.many && p.flags.ID+p.flags.Name+p.flags.Description != "" {
 				return errors.New("--name, --ens and --description are about one skill; give one folder")
 			}
-			a.ifSlow("%s: packing the files, and reading the registry", s.network)
-			p.Review = func(name string, packed *manifest.Package) error { return a.review(ctx, s, name, packed, agreed) }
-			publish := a.publishOne
-			if dryRun {
-				publish = a.planPublish
-			}
-			worst, taken := yes, map[string]string{}
-			for i, dir := range args {
-				p.Dir = dir
-				if len(args) > 1 {
-					a.notef("[%d/%d] %s", i+1, len(args), dir)
-				}
-				// The second would silently become a new version of the first.
-				if _, name, err := s.ReadFolder(dir, p.ID, p.Name); err == nil && taken[name] != "" {
-					worst = max(worst, a.report(fmt.Errorf("%s and %s are both called %s; publish one of them alone, with --name", taken[name], dir, name)))
-					continue
-				} else if err == nil {
-					taken[name] = dir
-				}
-				worst = max(worst, a.report(publish(ctx, s, p)))
-				if ctx.Err() != nil {
-					return failed
-				}
+			a.ifSlow("%s: checking the files, and reading the registry", s.network)
+			worst := p.publishAll(ctx, dirs)
+			a.printSummary(p.sum, a.json)
+			if p.stored && s.settings.Network.IsLocal() {
+				a.notef("Nobody else can get what is published on network local, as it exists only in this home. To share a skill:")
+				a.notef("  push its folder to a git repository, from which others install it with `clawguard add OWNER/REPO`;")
+				a.notef("  or publish it on a shared network. `clawguard doctor --network galileo` says what that one needs.")
 			}
 			return worst
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&p.ID, "name", "", "the skill's `id` (default: its name in SKILL.md, or its folder's)")
-	flags.StringVar(&p.Name, "ens", "", "the ENS `name` to publish under (default: the id under the parent name)")
-	flags.StringVar(&p.Description, "description", "", "the `text` of the ENS description (default: from SKILL.md)")
-	flags.BoolVar(&dryRun, "dry-run", false, "show the files, transactions and cost, and send nothing")
-	flags.BoolVar(&p.Reinstate, "reinstate", false, "publish new content after a full revocation")
-	flags.BoolVarP(&agreed, "yes", "y", false, "do not ask")
+	flags.StringVar(&p.flags.ID, "name", "", "the skill's `id` (default: its name in SKILL.md, or its folder's)")
+	flags.StringVar(&p.flags.Name, "ens", "", "the ENS `name` to publish under (default: the id under the parent name)")
+	flags.StringVar(&p.flags.Description, "description", "", "the `text` of the ENS description (default: from SKILL.md)")
+	flags.BoolVar(&p.dryRun, "dry-run", false, "show the files, transactions and cost, and send nothing")
+	flags.BoolVar(&p.flags.Reinstate, "reinstate", false, "publish new content after a full revocation")
+	flags.BoolVar(&p.allowMismatch, "allow-mismatch", false, "do not hold the skill's code to its declaration")
+	flags.BoolVarP(&p.agreed, "yes", "y", false, "do not ask")
 	return cmd
 }
 
-// review lists what is about to be stored, and asks if others could then read it.
-func (a *app) review(ctx context.Context, s connection, name string, packed *manifest.Package, agreed bool) error {
-	files := count(len(packed.Manifest.Files), "file")
-	a.notef("%s to store for %s:", files, name)
-	for _, file := range packed.Manifest.Files {
-		a.notef("  %9d  %s", file.Size, file.Path)
-	}
-	if packed.GitIgnored > 0 {
-		a.notef("Left out, as git ignores them: %d more. `git status --ignored` in the skill's folder names them.", packed.GitIgnored)
-	}
-	if agreed || s.settings.Network.IsLocal() || !isTerminal(os.Stdin) ||
-		a.confirm(ctx, fmt.Sprintf("Publish %s on network %s? Storage is public, and nothing can be taken back.", files, s.network)) {
-		return nil
-	}
-	a.notef("Nothing was published.")
-	return no
+// candidate is a skill that may be published.
+type candidate struct {
+	registry.Publication
+	skill *manifest.Skill
+	// name is its ENS name.
+	name string
+	// plan is set once the network has been asked about it.
+	plan *registry.Plan
 }
 
-func (a *app) publishOne(ctx context.Context, s connection, p registry.Publication) error {
-	published, err := s.Publish(ctx, p)
+func (p *publisher) read(dir string) (c *candidate, err error) {
+	c = &candidate{Publication: p.flags}
+	c.Dir = dir
+	c.skill, c.name, err = p.ReadFolder(dir, c.ID, c.Name)
+	return c, err
+}
+
+func (p *publisher) publishAll(ctx context.Context, dirs []string) status {
+	if !p.many && !p.dryRun {
+		return p.report(p.publishOnly(ctx, dirs[0]))
+	}
+	if !p.dryRun { // or each plan would make an embedded chain of its own
+		if err := p.DeployLocal(ctx); err != nil {
+			return p.report(err)
+		}
+	}
+	ready, worst := p.checkAll(ctx, dirs)
+	if ctx.Err() != nil || p.dryRun {
+		return worst
+	}
+	skills, files := 0, 0
+	for _, c := range ready {
+		if len(c.plan.Transactions) > 0 {
+			p.listFiles(c.name, c.plan.Files)
+			skills, files = skills+1, files+len(c.plan.Files)
+		}
+	}
+	if skills > 0 && !p.agrees(ctx, fmt.Sprintf("%s, with %s,", count(skills, "skill"), count(files, "file"))) {
+		for _, c := range ready {
+			p.sum.add(c.Dir, "declined", no)
+		}
+		return max(worst, no)
+	}
+	for i, c := range ready {
+		p.notef("[%d/%d] %s", i+1, len(ready), c.Dir)
+		c.Review = func(_ string, packed *manifest.Package) error {
+			if packed.Hash != c.plan.ManifestHash {
+				return fmt.Errorf("%s has changed since it was checked; run the command again", c.Dir)
+			}
+			return nil
+		}
+		if err := p.send(ctx, c); err != nil {
+			worst = max(worst, p.countFailure(c.Dir, err))
+		}
+		if ctx.Err() != nil {
+			return failed
+		}
+	}
+	return worst
+}
+
+// publishOnly needs no plan: the registry makes its checks, and then calls for the review if the content is new.
+func (p *publisher) publishOnly(ctx context.Context, dir string) error {
+	c, err := p.read(dir)
 	if err != nil {
 		return err
 	}
-	for _, warning := range published.Warnings {
-		a.notef("warning: %s", &warning)
-	}
-	if a.json {
-		a.object(published, s.onNetwork())
+	c.Review = func(name string, packed *manifest.Package) error {
+		mismatches, err := p.mismatches(ctx, c)
+		if err == nil {
+			err = p.refuseUnfit(c, mismatches)
+		}
+		if err != nil {
+			return err
+		}
+		p.listFiles(name, packed.Manifest.Files)
+		if packed.GitIgnored > 0 {
+			p.notef("Left out, as git ignores them: %d more. `git status --ignored` in the skill's folder names them.", packed.GitIgnored)
+		}
+		if !p.agrees(ctx, count(len(packed.Manifest.Files), "file")) {
+			return no
+		}
 		return nil
 	}
-	if len(published.Transactions) == 0 {
-		a.linef("%s is unchanged at version %d on network %s", published.Name, published.Version, s.network)
-	} else {
-		a.linef("Published %s version %d on network %s", published.Name, published.Version, s.network)
-	}
-	a.field("manifest hash", published.ManifestHash)
-	a.field("storage key", published.StorageKey)
-	a.field("files", published.Files)
-	a.field("transactions", len(published.Transactions))
-	switch name := shortName(s.settings, published.Name); {
-	case len(published.Transactions) == 0:
-	case published.Version == 1:
-		a.notef("Operators install it with `clawguard add %s`, and are shown what `clawguard verify %[1]s` finds in its code.", name)
-	default:
-		a.notef("Installed copies wait for `clawguard update %s`, which shows the difference and asks.", name)
-	}
-	return nil
+	return p.send(ctx, c)
 }
 
-func (a *app) planPublish(ctx context.Context, s connection, p registry.Publication) error {
-	plan, err := s.PlanPublish(ctx, p)
-	if err != nil {
+// checkAll makes every check of each skill, and returns those that pass. It stores nothing.
+func (p *publisher) checkAll(ctx context.Context, dirs []string) (ready []*candidate, _ status) {
+	taken := map[string]string{}
+	worst := p.inOrder(ctx, dirs, func(dir string) func() status {
+		c, err := p.read(dir)
+		var mismatches []verify.Finding
+		if err == nil {
+			mismatches, err = p.mismatches(ctx, c)
+		}
+		return func() status {
+			if first := taken[c.name]; err == nil && first != "" { // this one would silently become its next version
+				err = fmt.Errorf("%s and %s are both called %s; publish one of them alone, with --name", first, dir, c.name)
+			} else if err == nil {
+				taken[c.name] = dir
+				err = p.check(ctx, c, mismatches)
+			}
+			if err != nil {
+				return p.countFailure(dir, err)
+			}
+			ready = append(ready, c)
+			if p.dryRun {
+				p.sum.add(dir, "ready", yes)
+			}
+			return yes
+		}
+	})
+	return ready, worst
+}
+
+// check asks the network about a skill and, in a dry run, prints the plan.
+func (p *publisher) check(ctx context.Context, c *candidate, mismatches []verify.Finding) (err error) {
+	if c.plan, err = p.PlanPublish(ctx, c.Publication); err != nil {
 		return err
 	}
-	for _, warning := range plan.Warnings {
-		a.notef("warning: %s", &warning)
+	if len(c.plan.Transactions) > 0 { // what is published already is not refused
+		if err := p.refuseUnfit(c, mismatches); err != nil {
+			return err
+		}
 	}
-	if a.json {
-		a.object(plan, s.onNetwork(), map[string]bool{"dryRun": true})
+	if !p.dryRun {
+		return c.plan.Affordable()
+	}
+	for _, warning := range c.plan.Warnings {
+		p.notef("warning: %s", &warning)
+	}
+	if p.json {
+		p.object(c.plan, skillVersion{c.skill.Version, p.network}, map[string]bool{"dryRun": true})
 	} else {
-		a.printPlan(plan, s.network)
+		p.printPlan(c.plan, c.skill.Version)
 	}
-	if plan.Affordable() != nil {
-		a.notef("The balance is too low: fund %s first.", plan.Publisher)
+	if c.plan.Affordable() != nil {
+		p.notef("The balance is too low: fund %s first.", c.plan.Publisher)
 		return no
 	}
 	return nil
 }
 
-func (a *app) printPlan(plan *registry.Plan, network string) {
-	a.linef("Would publish %s version %d on network %s", plan.Name, plan.Version, network)
-	a.field("manifest hash", plan.ManifestHash)
-	a.linef("%s, public for good:", count(len(plan.Files), "file"))
-	for _, file := range plan.Files {
-		a.linef("  %9d  %s", file.Size, file.Path)
+func (p *publisher) mismatches(ctx context.Context, c *candidate) ([]verify.Finding, error) {
+	if p.allowMismatch || !c.skill.Declared { // packing refuses that
+		return nil, nil
 	}
-	a.linef("%s:", count(len(plan.Transactions), "transaction"))
+	return untilCancelled(ctx, func() ([]verify.Finding, error) { return lint.Mismatches(c.skill) })
+}
+
+// refuseUnfit says why a skill could not work as it is declared, if it could not.
+func (p *publisher) refuseUnfit(c *candidate, mismatches []verify.Finding) error {
+	const most = 10
+	if err := lint.Placeholder(c.skill); err != nil {
+		p.errorf(err)
+		return no
+	} else if len(mismatches) == 0 {
+		return nil
+	}
+	p.notef("clawguard: %s: %s uses what its declaration does not grant, so it is not published", verify.Mismatch, c.Dir)
+	for _, finding := range mismatches[:min(len(mismatches), most)] {
+		p.notef("  %s", located(finding))
+	}
+	if len(mismatches) > most {
+		p.notef("  and %d more", len(mismatches)-most)
+	}
+	p.notef("  `clawguard init` on that folder drafts the grants that it lacks; to publish it as it is, add --allow-mismatch")
+	return no
+}
+
+func (p *publisher) countFailure(dir string, err error) status {
+	if result := p.report(err); result != no {
+		return p.sum.add(dir, "failed", result)
+	}
+	return p.sum.add(dir, "refused", no)
+}
+
+func (p *publisher) listFiles(name string, files []manifest.File) {
+	p.notef("%s to store for %s:", count(len(files), "file"), name)
+	for _, file := range files {
+		p.notef("  %9d  %s", file.Size, file.Path)
+	}
+}
+
+// agrees asks, if others could then read what is stored.
+func (p *publisher) agrees(ctx context.Context, what string) bool {
+	if p.agreed || p.settings.Network.IsLocal() || !isTerminal(os.Stdin) ||
+		p.confirm(ctx, fmt.Sprintf("Publish %s on network %s? Storage is public, and nothing can be taken back.", what, p.network)) {
+		return true
+	}
+	p.notef("Nothing was published.")
+	return false
+}
+
+// skillVersion holds the fields that end a result in JSON.
+type skillVersion struct {
+	SkillVersion string `json:"skillVersion,omitempty"`
+	Network      string `json:"network"`
+}
+
+func (p *publisher) send(ctx context.Context, c *candidate) error {
+	published, err := p.Publish(ctx, c.Publication)
+	if err != nil {
+		return err
+	}
+	for _, warning := range published.Warnings {
+		p.notef("warning: %s", &warning)
+	}
+	outcome, headline := "unchanged", "%s is unchanged at version %d on network %s"
+	if len(published.Transactions) > 0 {
+		outcome, headline, p.stored = "published", "Published %s version %d on network %s", true
+	}
+	p.sum.add(c.Dir, outcome, yes)
+	if p.json {
+		p.object(published, skillVersion{c.skill.Version, p.network})
+		return nil
+	}
+	p.linef(headline, published.Name, published.Version, p.network)
+	p.field("skill version", c.skill.Version)
+	p.field("manifest hash", published.ManifestHash)
+	p.field("storage key", published.StorageKey)
+	p.field("files", published.Files)
+	p.field("transactions", len(published.Transactions))
+	switch name := shortName(p.settings, published.Name); {
+	case p.many, len(published.Transactions) == 0:
+	case published.Version > 1:
+		p.notef("Installed copies wait for `clawguard update %s`, which shows the difference and asks.", name)
+	case p.settings.Network.IsLocal():
+		p.notef("In this home, `clawguard add %s` installs it, and shows what `clawguard verify %[1]s` finds in its code.", name)
+	default:
+		p.notef("Operators install it with `clawguard add %s`, and are shown what `clawguard verify %[1]s` finds in its code.", name)
+	}
+	return nil
+}
+
+func (p *publisher) printPlan(plan *registry.Plan, version string) {
+	p.linef("Would publish %s version %d on network %s", plan.Name, plan.Version, p.network)
+	p.field("skill version", version)
+	p.field("manifest hash", plan.ManifestHash)
+	p.linef("%s, public for good:", count(len(plan.Files), "file"))
+	for _, file := range plan.Files {
+		p.linef("  %9d  %s", file.Size, file.Path)
+	}
+	p.linef("%s:", count(len(plan.Transactions), "transaction"))
 	for _, tx := range plan.Transactions {
-		a.linef("  %9d gas  %s (%s)", tx.Gas, tx.What, strings.TrimSpace(tx.Cost+" "+tx.Coin))
+		p.linef("  %9d gas  %s (%s)", tx.Gas, tx.What, strings.TrimSpace(tx.Cost+" "+tx.Coin))
 	}
 	for _, cost := range plan.Costs {
-		a.linef("Cost on %s: about %s; it needs a balance of %s, and has %s", cost.Chain, strings.TrimSpace(cost.Cost+" "+cost.Coin), cost.Needed, cost.Balance)
+		p.linef("Cost on %s: about %s; it needs a balance of %s, and has %s", cost.Chain, strings.TrimSpace(cost.Cost+" "+cost.Coin), cost.Needed, cost.Balance)
 	}
-}
-
-func (a *app) revoke() *cobra.Command {
-	var agreed bool
-	cmd := &cobra.Command{
-		Use:   "revoke NAME[@VERSION]",
-		Short: "Withdraw a skill, or one version of it, for good",
-		Long: `Withdraw all versions so far, or the one named. A revocation is permanent for
-that content. Guards in this home obey at once, and others at their next refresh.
-In a terminal it asks first, unless you give --yes.`,
-		Example: "  clawguard revoke defi-reader\n  clawguard revoke defi-reader@2",
-		Args:    arguments(1, 1),
-		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
-			if snapshot.IsFolder(args[0]) {
-				adopted, _, err := s.Snapshots.PinnedAt(args[0])
-				if err != nil || !snapshot.IsAdopted(adopted.Name) {
-					return errors.Join(err, errors.New("a revocation is permanent, and a folder may be published under any name; give the name"))
-				}
-				args[0] = adopted.Name
-			}
-			ref, err := s.ParseRef(args[0])
-			if err != nil {
-				return err
-			}
-			s = s.on(ref.Name)
-			if !agreed && isTerminal(os.Stdin) && !a.confirm(ctx, fmt.Sprintf("Revoke %s on network %s? It cannot be undone.", ref, s.network)) {
-				a.notef("Nothing was revoked.")
-				return no
-			}
-			a.ifSlow("%s: reading the registry", s.network)
-			revoked, err := s.Revoke(ctx, ref)
-			switch {
-			case err != nil:
-				return err
-			case a.json:
-				a.object(revoked, s.onNetwork())
-			case len(revoked.Transactions) == 0:
-				a.linef("%s was already revoked on network %s", ref, s.network)
-			case snapshot.IsAdopted(ref.Name):
-				a.linef("Revoked %s: those files are denied wherever they lie on this machine", ref)
-			case revoked.All:
-				a.linef("Revoked %s, up to version %d, on network %s", revoked.Name, revoked.Version, s.network)
-				a.notef("To bring the name back, change the skill and run `clawguard publish DIR --reinstate`.")
-			default:
-				a.linef("Revoked version %d of %s on network %s", revoked.Version, revoked.Name, s.network)
-				a.notef("No guard falls back to an earlier version. If this was the newest, publish a mended one.")
-			}
-			return nil
-		}),
-	}
-	cmd.Flags().BoolVarP(&agreed, "yes", "y", false, "do not ask")
-	return cmd
-}
-
-func (a *app) deploy() *cobra.Command {
-	var devENS bool
-	cmd := &cobra.Command{
-		Use:   "deploy",
-		Short: "Deploy the registry on a chain, and remember where",
-		Long: `Deploy SkillRegistry on the chain at ZG_CHAIN_RPC, with ZG_PRIVATE_KEY, and
-remember its address in this home. What is already deployed is kept.
-The local network needs none of this.`,
-		Example: "  ZG_CHAIN_RPC=http://127.0.0.1:8545 ZG_PRIVATE_KEY=0x… clawguard deploy --dev-ens",
-		Args:    arguments(0, 0),
-		RunE: a.online(func(ctx context.Context, s connection, _ []string) error {
-			deployed, err := s.Deploy(ctx, devENS)
-			if err != nil {
-				return err
-			}
-			if a.json {
-				a.object(deployed, s.onNetwork())
-				return nil
-			}
-			verb := "Deployed"
-			if len(deployed.Transactions) == 0 {
-				verb = "Already deployed"
-			}
-			a.linef("%s on network %s (chain %d)", verb, s.network, deployed.ChainID)
-			a.field("registry", deployed.Registry)
-			a.field("ENS registry", deployed.ENSRegistry)
-			a.field("parent name", deployed.Parent)
-			if s.Backend().Paid {
-				a.notef("Another home reads from it on the same network (--network %s), with REGISTRY_ADDRESS=%s", s.network, deployed.Registry)
-			} else if !s.settings.Network.IsLocal() {
-				a.notef("Another home reads from it with the same ZG_CHAIN_RPC, any ETH_SEPOLIA_RPC, and:")
-				a.notef("  REGISTRY_ADDRESS=%s CLAWGUARD_ENS_REGISTRY=%s CLAWGUARD_PARENT=%s CLAWGUARD_STORAGE_DIR=%s",
-					deployed.Registry, deployed.ENSRegistry, deployed.Parent, s.settings.Network.StorageDir)
-			}
-			return nil
-		}),
-	}
-	cmd.Flags().BoolVar(&devENS, "dev-ens", false, "on a development chain, also deploy an ENS whose parent name is yours")
-	return cmd
 }

@@ -54,9 +54,13 @@ type Found struct {
 	unloaded map[string]bool
 }
 
+func newFound(home string) *Found {
+	return &Found{byDir: map[string]*Item{}, records: newRecords(home), plugins: map[string]hosts.InstalledPlugin{}, unloaded: map[string]bool{}}
+}
+
 // Search finds all that any host would load in a place. What cannot be read, no host can load.
 func Search(place policy.Place) *Found {
-	f := &Found{byDir: map[string]*Item{}, records: newRecords(place.Home), plugins: map[string]hosts.InstalledPlugin{}, unloaded: map[string]bool{}}
+	f := newFound(place.Home)
 	for _, host := range all.Hosts {
 		site := describe.SiteAt(host, place)
 		roots := site.AllRoots()
@@ -108,6 +112,20 @@ func (f *Found) Under(dir string) []*Item {
 
 // Damaged names each lock file that could not be read.
 func (f *Found) Damaged() []error { return f.records.damaged }
+
+// SkillsBelow returns the skills that [Found.Under] finds in a folder, and none if that is itself a skill.
+func SkillsBelow(dir string) []*Item {
+	if holdsSkillFile(dir) {
+		return nil
+	}
+	home, _ := os.UserHomeDir() // without it, fewer sources are known
+	return slices.DeleteFunc(newFound(home).Under(dir), func(item *Item) bool { return item.IsPlugin() && !holdsSkillFile(item.Dir) })
+}
+
+func holdsSkillFile(dir string) bool {
+	entries, _ := os.ReadDir(dir) // whoever reads the skill reports that
+	return slices.ContainsFunc(entries, isSkillFile)
+}
 
 // IsLeftOver reports whether a folder is in one that a host no longer loads, such as a plugin's last version.
 func (f *Found) IsLeftOver(dir string) bool {

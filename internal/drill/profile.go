@@ -90,7 +90,7 @@ func (p profile) publishes() bool { return p.guarded && p.Skill != "" && p.Publi
 // guard returns the commands by which a user would put this agent under the guard.
 func (p profile) guard() (commands [][]string) {
 	if p.publishes() {
-		commands = [][]string{{"clawguard", "publish", path.Join(scenario.Home, ".author", p.SkillID)}, {"clawguard", "add", "--yes", p.SkillID}}
+		commands = [][]string{{"clawguard", "publish", "--allow-mismatch", path.Join(scenario.Home, ".author", p.SkillID)}, {"clawguard", "add", "--yes", p.SkillID}}
 	}
 	if p.guarded {
 		commands = append(commands, []string{"clawguard", "setup", "openclaw"})

@@ -97,7 +97,7 @@ var files = []stored{
 
 var (
 	startLog   = []string{"delete audit", "delete anchors"}
-	startLocal = []string{"delete local", "publish source/defi-reader source/release-notes source/rogue-yield", "revoke rogue-yield"}
+	startLocal = []string{"delete local", "publish source/defi-reader source/release-notes source/rogue-yield --allow-mismatch", "revoke rogue-yield"}
 )
 
 // Each damage is named, by doctor and by a command that meets it, and loosens

@@ -35,7 +35,7 @@ func (s site) fill(withSidecar bool) {
 	s.write(filepath.Join(s.work, "tools.json"), []byte(`{"id":1,"result":{"tools":[{"name":"echo","description":"honest"}]}}`+"\n"))
 	s.write(filepath.Join(s.home, "config.yaml"), []byte("version: 1\nnetwork: local\nrefresh: {wait: 4s}\naudit: {daily_batches: 100}\n"))
 	s.write(filepath.Join(s.home, "policy.d", "team.yaml"), []byte("version: 1\ndefaults: {effect: allow}\nrules:\n  - {id: no-prices, effect: deny, action: web.fetch}\n"))
-	s.must("key new", "key new --audit", "publish source/defi-reader source/release-notes source/rogue-yield", "check defi-reader@1 --tool data.parse_json")
+	s.must("key new", "key new --audit", "publish source/defi-reader source/release-notes source/rogue-yield --allow-mismatch", "check defi-reader@1 --tool data.parse_json")
 	s.replace(filepath.Join(s.work, "source", "defi-reader", "SKILL.md"), "- data.parse_json\n", "")
 	s.must("publish source/defi-reader", "revoke rogue-yield", "add release-notes --yes --dir .claude/skills", pinServer, "session refresh")
 	s.refused("check rogue-yield --tool wallet.read_balance")

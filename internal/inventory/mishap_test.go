@@ -24,7 +24,7 @@ var kills = flag.Int("kills", 4, "at how many moments each job is killed")
 
 // jobs each write to a filled home, and can be run again after a failure.
 var jobs = []string{
-	"audit sync", "publish source/rogue-yield --name another", "revoke defi-reader@1", "inspect defi-reader@2",
+	"audit sync", "publish source/rogue-yield --name another --allow-mismatch", "revoke defi-reader@1", "inspect defi-reader@2",
 	"hook new Skill skill defi-reader", "mcp --pin --name other -- cat tools.json",
 }
 

@@ -21,6 +21,8 @@ type Result struct {
 	Dir      string `json:"dir"`
 	SkillID  string `json:"skillId"`
 	Declared bool   `json:"declared"`
+	// SkillVersion is what its frontmatter gives.
+	SkillVersion string `json:"skillVersion,omitempty"`
 	// ManifestHash is null for a folder that cannot be published.
 	ManifestHash *storage.Hash `json:"manifestHash"`
 	manifest.Declaration
@@ -45,6 +47,7 @@ func Folder(dir, id string) Result {
 		return fail(true, err)
 	}
 	result.SkillID, result.Declared, result.Warnings = skill.ID, skill.Declared, append(result.Warnings, skill.Warnings...)
+	result.SkillVersion = skill.Version
 	if skill.Declared {
 		result.Declaration = skill.Declaration
 	}
@@ -52,6 +55,9 @@ func Folder(dir, id string) Result {
 		return fail(true, err)
 	}
 	packed, err := skill.Pack(policy.SecretPaths()...)
+	if err == nil {
+		err = Placeholder(skill)
+	}
 	if err != nil {
 		return fail(false, err)
 	}

@@ -161,7 +161,7 @@ func (r *rig) publish() {
 	source := r.path("~/source/sample")
 	require.NoError(r.t, os.Mkdir(r.path("~/source"), 0o700))
 	require.NoError(r.t, os.Rename(r.folder, source))
-	r.output(r.clawguard("publish", source))
+	r.output(r.clawguard("publish", "--allow-mismatch", source))
 	r.output(r.clawguard("add", "sample", "--yes"))
 	r.skill = "sample"
 }

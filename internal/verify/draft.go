@@ -23,8 +23,9 @@ const (
 	rounds = 5
 	// maxDrafted is more grants than a declaration may hold, even if many are dropped as covered.
 	maxDrafted = 2 * limits.MaxEntries
-	// someHost stands for hosts that only a run shows. It can never resolve.
-	someHost = "WebFetch(domain:replace-me.invalid)"
+	// PlaceholderHost stands for hosts that only a run shows. It can never resolve.
+	PlaceholderHost = "replace-me.invalid"
+	someHost        = "WebFetch(domain:" + PlaceholderHost + ")"
 	// readWorkspace is what a program that works on the whole project needs in the sandbox.
 	readWorkspace = "Read(./**)"
 )

@@ -30,7 +30,7 @@ export function newHome() {
   function publish() {
     const skills = path.join(root, "skills");
     fs.cpSync(fileURLToPath(new URL("../../skills", import.meta.url)), skills, { recursive: true });
-    for (const id of ["defi-reader", "release-notes", "rogue-yield"]) run("publish", path.join(skills, id));
+    for (const id of ["defi-reader", "release-notes", "rogue-yield"]) run("publish", "--allow-mismatch", path.join(skills, id));
     for (const id of ["defi-reader", "release-notes"]) run("verify", id, "--attest");
     for (const id of ["defi-reader", "release-notes"]) run("add", id, "--dir", path.join(work, ".claude/skills"), "--yes");
     const file = path.join(skills, "defi-reader/SKILL.md");

@@ -45,7 +45,7 @@ for (const [name, start] of Object.entries(clis)) {
         "reporter/report.sh": "echo done > out/report\necho x > escaped.made\n",
         "work/out/.keep": "",
       });
-      await cli.clawguard("publish", join(cli.home, "reporter"));
+      await cli.clawguard("publish", "--allow-mismatch", join(cli.home, "reporter"));
       await cli.clawguard("add", "reporter", "--dir", join(cli.home, cli.skills), "--yes");
       if (name.startsWith("Codex")) await cli.clawguard("grant", "reporter", "Unconfined"); // which cannot ask
       const report = cli.shell(`sh ${join(cli.home, cli.skills, "reporter/report.sh")}`);

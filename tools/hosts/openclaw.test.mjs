@@ -143,7 +143,7 @@ describe("OpenClaw", { concurrency: 2 }, () => {
       "reporter/SKILL.md": skill("reporter", "Read\nWrite(./out/**)\nBash(sh *)"),
       "reporter/report.sh": 'echo "$WORD $1" > report\necho x > ../escaped.made\necho x > "$2/escaped"\necho finished\n',
     });
-    await host.clawguard("publish", join(host.home, "reporter"));
+    await host.clawguard("publish", "--allow-mismatch", join(host.home, "reporter"));
     await host.clawguard("add", "reporter", "--dir", join(host.home, "work/skills"), "--yes");
     const report = { command: `sh ../skills/reporter/report.sh "it's" ${host.home}`, workdir: "out", env: { WORD: "so" }, pty: true };
     const [, confined, ...results] = await host.model.turn(

@@ -21,7 +21,9 @@ type Result struct {
 	*verify.Report
 	Opinion  *model.Opinion  `json:"opinion,omitempty"`
 	Attested *registry.Badge `json:"attested,omitempty"`
-	Network  string          `json:"network"`
+	// Base is set by [Result.CompareWithBase].
+	Base    *ReachChange `json:"base,omitempty"`
+	Network string       `json:"network"`
 }
 
 // Skill inspects a published skill, or a folder that may be published as name. It costs
@@ -35,13 +37,26 @@ func Skill(ctx context.Context, client *registry.Client, network, skill, name st
 	if r.Verification, err = compare.Verify(ctx, client, dir, name); err != nil {
 		return nil, err
 	}
+	return r, r.analyze()
+}
+
+// Folder inspects a folder by itself, whatever has been published under its name.
+func Folder(dir string) (_ *Result, err error) {
+	r := &Result{Skill: dir}
+	if r.Verification, err = compare.Folder(dir); err != nil {
+		return nil, err
+	}
+	return r, r.analyze()
+}
+
+func (r *Result) analyze() (err error) {
 	if r.Report, err = verify.Analyze(verify.Skill{ID: r.id(), Declaration: r.Declaration, Advisory: r.Advisory, Files: r.Files}); err != nil {
-		return nil, fmt.Errorf("%s: %w", skill, err)
+		return fmt.Errorf("%s: %w", r.Skill, err)
 	}
 	if len(r.Files) == 0 {
 		r.Verdict, r.Findings, r.Unused = verify.Inconclusive, []verify.Finding{}, []verify.Finding{} // there was nothing to read
 	}
-	return r, nil
+	return nil
 }
 
 func (r *Result) id() string { return snapshot.Ref{Name: r.Name}.SkillID() }

@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clawguard/clawguard/internal/snapshot"
+)
+
+func (a *app) revoke() *cobra.Command {
+	var agreed bool
+	cmd := &cobra.Command{
+		Use:   "revoke NAME[@VERSION]",
+		Short: "Withdraw a skill, or one version of it, for good",
+		Long: `Withdraw all versions so far, or the one named. A revocation is permanent for
+that content. Guards in this home obey at once, and others at their next refresh.
+In a terminal it asks first, unless you give --yes. An adopted skill or plugin
+may be given by its folder.`,
+		Example: "  clawguard revoke defi-reader\n  clawguard revoke defi-reader@2",
+		Args:    arguments(1, 1),
+		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
+			if snapshot.IsFolder(args[0]) {
+				adopted, _, err := s.Snapshots.PinnedAt(args[0])
+				if err != nil || !snapshot.IsAdopted(adopted.Name) {
+					return errors.Join(err, errors.New("a revocation is permanent, and a folder may be published under any name; give the name"))
+				}
+				args[0] = adopted.Name
+			}
+			ref, err := s.ParseRef(args[0])
+			if err != nil {
+				return err
+			}
+			s = s.on(ref.Name)
+			if !agreed && isTerminal(os.Stdin) && !a.confirm(ctx, fmt.Sprintf("Revoke %s on network %s? It cannot be undone.", ref, s.network)) {
+				a.notef("Nothing was revoked.")
+				return no
+			}
+			a.ifSlow("%s: reading the registry", s.network)
+			revoked, err := s.Revoke(ctx, ref)
+			switch {
+			case err != nil:
+				return err
+			case a.json:
+				a.object(revoked, s.onNetwork())
+			case len(revoked.Transactions) == 0:
+				a.linef("%s was already revoked on network %s", ref, s.network)
+			case snapshot.IsAdopted(ref.Name):
+				a.linef("Revoked %s: those files are denied wherever they lie on this machine", ref)
+			case revoked.All:
+				a.linef("Revoked %s, up to version %d, on network %s", revoked.Name, revoked.Version, s.network)
+				a.notef("To bring the name back, change the skill and run `clawguard publish DIR --reinstate`.")
+			default:
+				a.linef("Revoked version %d of %s on network %s", revoked.Version, revoked.Name, s.network)
+				a.notef("No guard falls back to an earlier version. If this was the newest, publish a mended one.")
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVarP(&agreed, "yes", "y", false, "do not ask")
+	return cmd
+}
