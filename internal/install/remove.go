@@ -316,6 +316,9 @@ func deleteWhole(dir string, exists bool) error {
 // skill is installed nowhere, its name follows new versions again.
 func (r *Removal) forget(ctx context.Context, c *registry.Client) error {
 	store, p := c.Conn.Snapshots, r.present
+	if err := store.ForgetAuthored(r.Folder); err != nil {
+		return err
+	}
 	name := cmp.Or(p.record.Name, snapshot.AdoptedName(snapshot.IDFor(p.SkillID), p.found.Lineage))
 	installs, err := store.Installed(name)
 	if err != nil {

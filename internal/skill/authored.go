@@ -12,7 +12,7 @@ func (r *Resolver) holdToPublished(l *Loaded) error {
 	version, err := r.snapshots.AuthoredAt(l.Dir)
 	if err == nil && version.Name != "" {
 		l.ID, l.Name, l.Hash = snapshot.Ref{Name: version.Name}.SkillID(), version.Name, version.Hash
-		l.Declaration, l.Unadded = nil, false
+		l.Declaration, l.Advisory, l.Unadded = nil, false, false
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"errors"
 	"io/fs"
+	"os"
 
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/manifest"
@@ -45,9 +46,17 @@ func (s *Store) WriteAuthored(version Install) error {
 	return nil
 }
 
+// ForgetAuthored drops a folder's record, if it has one.
+func (s *Store) ForgetAuthored(dir string) error {
+	if err := os.Remove(s.authoredPath(dir)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
 // isAuthors reports whether the named skill is published from a folder, and not installed in it.
 func (s *Store) isAuthors(name, dir string) bool {
-	if version, err := s.AuthoredAt(dir); err != nil || version.Name != name {
+	if version, err := s.AuthoredAt(dir); err != nil || name == "" || version.Name != name {
 		return false
 	}
 	_, installed, err := s.InstalledAt(dir)
