@@ -31,20 +31,52 @@ func Remotes(dir string) map[string][]string {
 	if !found {
 		return nil
 	}
-	text, _ := ReadFile(filepath.Join(CommonDir(top), "config"), maxConfig)
-	remotes, name := map[string][]string{}, ""
+	remotes := map[string][]string{}
+	eachSetting(filepath.Join(CommonDir(top), "config"), func(section, key, value string) {
+		if name := remoteIn(section); name != "" && (key == "url" || key == "pushurl") {
+			remotes[name] = append(remotes[name], value)
+		}
+	})
+	return remotes
+}
+
+// HookFolders returns those that core.hooksPath names, for the user and for each worktree of the checkout round a folder.
+func HookFolders(dir, home string) (folders []string) {
+	top, found := Top(dir)
+	if !found {
+		return nil
+	}
+	for _, file := range []string{filepath.Join(home, ".gitconfig"), filepath.Join(home, ".config/git/config"),
+		filepath.Join(CommonDir(top), "config"), filepath.Join(GitDir(top), "config.worktree")} {
+		eachSetting(file, func(section, key, value string) {
+			switch {
+			case key != "hookspath" || !strings.EqualFold(section, "core") || value == "":
+			case strings.HasPrefix(value, "~/"):
+				folders = append(folders, filepath.Join(home, value[2:]))
+			case filepath.IsAbs(value):
+				folders = append(folders, filepath.Clean(value))
+			default:
+				for _, worktree := range Worktrees(top) {
+					folders = append(folders, filepath.Join(worktree, value))
+				}
+			}
+		})
+	}
+	return folders
+}
+
+// eachSetting visits those in one of git's configuration files. The key is in lower case.
+func eachSetting(file string, visit func(section, key, value string)) {
+	text, _ := ReadFile(file, maxConfig)
+	section := ""
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		line = strings.TrimSpace(line)
 		if header, ok := strings.CutPrefix(line, "["); ok {
-			header, line, _ = strings.Cut(header, "]")
-			name = remoteIn(header)
+			section, line, _ = strings.Cut(header, "]")
 		}
 		key, value, _ := strings.Cut(line, "=")
-		if key = strings.ToLower(strings.TrimSpace(key)); name != "" && (key == "url" || key == "pushurl") {
-			remotes[name] = append(remotes[name], valueIn(value))
-		}
+		visit(section, strings.ToLower(strings.TrimSpace(key)), valueIn(value))
 	}
-	return remotes
 }
 
 // remoteIn returns the name in a section's header, `remote "NAME"` or `remote.NAME`, or "" if it is another section.

@@ -166,6 +166,9 @@ func (j *judge) askAboutNeeds(ctx context.Context, call *policy.Call, m *activeS
 	}
 	why := fmt.Sprintf("it runs code of the skill %s, in a sandbox that holds it to this project. That code also asks to %s. Whatever it can read, it can send to a host that it may reach",
 		shown(m.ID), strings.Join(whats, "; to "))
+	if slices.ContainsFunc(needs, func(entry string) bool { return policy.ReachOfEntry(entry).Kind == reach.Package }) {
+		why += ". The sandbox reaches no package registry until you grant its host, but after a yes the agent can install those packages with a separate command"
+	}
 	yes := "allows this skill all of that " + m.grantsLast()
 	if lifted != nil {
 		yes += ", and allows " + strings.Join(lifted, " and ") + " " + forProject

@@ -39,6 +39,9 @@ type query struct {
 	// downloaded is as in the call. confined says that a running program is judged, and no call.
 	downloaded []string
 	confined   bool
+	// sources are the last that were judged, and computed the reach of a path that comes from them.
+	sources  *action.Sources
+	computed []reach.Reach
 }
 
 // Step is one action of a call, and what each authority says of it. A nil
@@ -210,6 +213,7 @@ func (r *Rules) finish(ruling *Ruling) *Ruling {
 
 // protect returns the built-in protections' objection to an action.
 func (r *Rules) protect(t *Target) *Ruling {
+	t.ownersOwn = (r.skill.None || r.skill.Trusted) && !t.running
 	if t.Path != "" && r.skill.Dir != "" {
 		t.own = paths.Within(t.Path, r.skill.Dir)
 		if t.Kind == action.Write && !r.skill.Editable && (r.mayBeWithin(t.Path, r.skill.Dir) || t.Recursive && r.mayBeWithin(r.skill.Dir, t.Path)) && !r.protections.lifts(r.ownWrite, t) {

@@ -52,7 +52,7 @@ func (r *Rules) permitInProject(q *query, t *Target) *Ruling {
 	case t.Kind == action.Net:
 		beyond = r.reachOfURL(q, t)
 	default:
-		beyond = r.reachOfPath(q, t)
+		beyond = append(r.reachOfPath(q, t), r.reachOfComputed(q, t)...)
 	}
 	if ruling := r.askAbout(beyond); ruling != nil || t.Role == action.Mention || t.Role == action.Variable {
 		return ruling

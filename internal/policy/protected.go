@@ -23,6 +23,8 @@ type class struct {
 	touched, written []string
 	// alone says that its paths are files: a folder of that name is not protected.
 	alone bool
+	// fromSkills says that it does not bind a call with no skill in force, or only a trusted one.
+	fromSkills bool
 	// read and write are the kinds of reach that the owner is asked about. Without them, nobody can lift it.
 	read, write reach.Kind
 }
@@ -72,12 +74,18 @@ var (
 		}, all.Gather(func(h *hosts.Protected) []string { return h.RunLater })...),
 	}
 
+	// People edit these as part of a project, so they are protected only from skills and from confined code.
+	// The folders that git's core.hooksPath names are added to them.
+	toolingClass = &class{rule: startupClass.rule, what: startupClass.what, liftable: true, write: reach.Startup, fromSkills: true,
+		written: []string{"**/.husky", ".envrc", "**/.vscode/tasks.json"},
+	}
+
 	// A file called .git says where a repository's configuration and hooks are.
 	gitLinkClass = &class{rule: startupClass.rule, what: startupClass.what, liftable: true, alone: true, write: reach.Startup, written: []string{".git"}}
 
 	addressClass = &class{rule: "protect-addresses", what: "a loopback, private or metadata address", liftable: true}
 
-	pathClasses = []*class{guardClass, credentialClass, settingsClass, dotenvClass, startupClass, gitLinkClass}
+	pathClasses = []*class{guardClass, credentialClass, settingsClass, dotenvClass, startupClass, gitLinkClass, toolingClass}
 )
 
 // Alias is a further place where a host keeps what is usually in the user's home.

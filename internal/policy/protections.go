@@ -11,6 +11,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/clawguard/clawguard/internal/checkout"
 	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
@@ -124,6 +125,13 @@ func (p *protections) list(guard *class) []protectedPath {
 		for i, patterns := range [][]string{c.touched, c.written} {
 			for _, text := range withAliases(patterns, p.aliases, p.home) {
 				entries = append(entries, protectedPath{class: c, text: text, readable: i == 1})
+			}
+		}
+	}
+	for _, workspace := range p.workspaces {
+		for _, folder := range checkout.HookFolders(workspace, p.home) {
+			if folder = filepath.ToSlash(folder); folder != os.DevNull && !paths.Within(workspace, folder) {
+				entries = append(entries, protectedPath{class: toolingClass, text: paths.Escape(folder), readable: true})
 			}
 		}
 	}
@@ -260,7 +268,7 @@ func (p *protections) checkAmong(set *protectedPaths, t *Target) *Ruling {
 			continue
 		}
 		for id := index.First(name, 0); id != none; id = index.First(name, id+1) {
-			if reads && set.list[id].readable {
+			if reads && set.list[id].readable || t.ownersOwn && set.list[id].fromSkills {
 				continue
 			}
 			if entry := &set.list[id]; !p.isHarmless(entry.class, t, name) && !p.excepts(entry, t.Path) {
@@ -275,7 +283,7 @@ func (p *protections) checkAmong(set *protectedPaths, t *Target) *Ruling {
 	}
 	for id := index.FirstInside(t.Path, 0); id != none; id = index.FirstInside(t.Path, id+1) {
 		inside := set.list[id]
-		if reads && inside.readable || t.walked && inside.root == "" {
+		if reads && inside.readable || t.ownersOwn && inside.fromSkills || t.walked && inside.root == "" {
 			continue
 		}
 		if inside.link != "" && t.walked { // a link's target lies among the user's ordinary files

@@ -148,14 +148,18 @@ func (r *Rules) reachOfFolder(q *query, dir string) []reach.Reach {
 
 // reachOfUnknown is that of running something that is known only at run time.
 func (q *query) reachOfUnknown(t *Target) []reach.Reach {
+	what, download := "something that is known only at run time", "a program's output"
+	if !strings.Contains(t.Target, "$") { // else it holds the reader's stand-ins, and the command says it better
+		what, download = what+" ("+t.Target+")", t.Target
+	}
 	switch {
 	case q.downloads():
-		return []reach.Reach{{Kind: reach.Download, Target: t.Target}}
+		return []reach.Reach{{Kind: reach.Download, Target: download}}
 	case q.served != nil && q.bound: // an entry names the tool that runs it
 		return nil
 	case q.served != nil && q.served.Server != "":
 		name := "mcp__" + q.served.Server + "__" + q.tool
 		return []reach.Reach{{Kind: reach.Tool, Target: name, Entry: toolEntry(name)}}
 	}
-	return []reach.Reach{{Kind: reach.Hidden, Target: "something that is known only at run time (" + t.Target + ")"}}
+	return []reach.Reach{{Kind: reach.Hidden, Target: what}}
 }

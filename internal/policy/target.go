@@ -24,6 +24,8 @@ type Target struct {
 	approved bool
 	// running marks a file that a confined program uses. Such a program can write git's index, so that proves nothing.
 	running bool
+	// ownersOwn marks what a call does with no skill in force, or only a trusted one.
+	ownersOwn bool
 	// own marks a path in the skill's own folder.
 	own bool
 	// walked marks a searched folder, whose files are judged one by one. found marks

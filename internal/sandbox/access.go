@@ -91,6 +91,16 @@ func (a *access) isAnotherPrograms(f supervisor.File) bool {
 	return (isChannel || slices.ContainsFunc(sessionFiles, func(pattern string) bool { return matches(pattern, top) })) && !a.plan.mayUseShared(f.Path, f.Exists)
 }
 
+// isHostsOwn reports whether a path is among Claude Code's temporary files, but for those in a chat's scratchpad.
+func (a *access) isHostsOwn(name string) bool {
+	const scratchpad = 5 // as in /tmp/claude-UID/PROJECT/CHAT/scratchpad
+	if !strings.HasPrefix(name, "/tmp/claude-") || a.plan.inWorkspace(name) {
+		return false
+	}
+	parts := strings.Split(name, "/")
+	return len(parts) <= scratchpad+1 || parts[scratchpad] != "scratchpad"
+}
+
 func (a *access) read(f supervisor.File) verdict {
 	switch {
 	case slices.Contains(kernelSecrets, f.Path):
@@ -135,6 +145,9 @@ func (a *access) write(f supervisor.File) verdict {
 }
 
 func (a *access) writeUnder(f supervisor.File, unprotected bool) verdict {
+	if a.isHostsOwn(f.Path) {
+		return refused(policy.Forbidden, action.Write, f.Path, "Claude Code keeps its own files under that name; use its scratchpad, or another name in /tmp")
+	}
 	v := a.ask(action.Write, f, unprotected)
 	if isShown := a.plan.mounted(f.Path) == stage.Writable; !isShown && v.granted() { // it would not be kept
 		return refused(policy.Ungranted, action.Write, f.Path, "the sandbox was started without that folder")

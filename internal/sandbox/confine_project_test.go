@@ -350,3 +350,14 @@ func brokenPolicy(t *testing.T, a account) {
 	assert.Equal(t, 2, status)
 	assert.Equal(t, 1, strings.Count(stderr, "does not load"), stderr)
 }
+
+func filesThatRunLater(t *testing.T, a account) {
+	r := a.stranger(t)
+	hosts := "/tmp/claude-" + rand.Text()
+	t.Cleanup(func() { os.RemoveAll(hosts) })
+	for _, text := range []string{"echo a > .envrc", "mkdir -p .husky && echo a > .husky/pre-commit", "mkdir " + hosts} {
+		said, err := r.asCode(text).CombinedOutput()
+		assert.Error(t, err, text)
+		assert.Contains(t, string(said), "Permission denied", text)
+	}
+}

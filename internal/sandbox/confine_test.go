@@ -57,7 +57,7 @@ func TestConfinement(t *testing.T) {
 			"rewrite": rewrittenCommands, "unshown": unshownFolders, "background": backgroundWork, "agent": agentsReads, "generated": generatedOperations, "races": racedCalls,
 			"project": projectFiles, "plugin": projectPlugin, "temporary": projectTemporaryFiles, "variables": projectVariables, "prefix": prefixedPrograms,
 			"suggested": suggestedGrants, "relayed": relayedHosts, "loopback": loopbackServers, "broken": brokenPolicy, "every": everyCommand,
-			"trust": refusedSkills, "system": refusedSystem,
+			"trust": refusedSkills, "system": refusedSystem, "later": filesThatRunLater,
 			"git": grantedGit, "npm": grantedNpm, "curl": grantedCurl, "python": grantedPython, "node": grantedNode,
 		} {
 			t.Run(name+"/"+topic, func(t *testing.T) {

@@ -100,7 +100,7 @@ func readFolder(dir string) (Skill, error) {
 // maxNeedsSize is the most code that [Needs] reads, since a tool call waits for it.
 const maxNeedsSize = 2 << 20
 
-// Needs returns the entries for the hosts, secrets and paths that the code in a folder
+// Needs returns the entries for the hosts, secrets, packages and paths that the code in a folder
 // needs in the sandbox, and for those that its declaration requests, in order.
 func Needs(dir string) ([]string, error) {
 	skill, err := readFolder(dir)
@@ -121,7 +121,7 @@ func Needs(dir string) ([]string, error) {
 		case err != nil, r.From == FromProse, r.Example, r.Guard == Denied, r.Guard == Unguarded:
 		case strings.HasPrefix(entry.Scope, "~/Library/") && runtime.GOOS != "darwin":
 		case r.Guard == Protected && r.Kind != reach.Loopback && r.Kind != reach.Private:
-		case entry.Tool == "Env", r.Kind != reach.Tool && r.Kind != reach.Server && actsInSandbox(entry.Tool) && (anyHost || !coversAll(entry)):
+		case entry.Tool == "Env", entry.Tool == "Package" && r.From == FromCode, r.Kind != reach.Tool && r.Kind != reach.Server && actsInSandbox(entry.Tool) && (anyHost || !coversAll(entry)):
 			d.add(r.Entry, "", "")
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -137,10 +138,23 @@ func (r *Request) check(entry string, block bool) error {
 		return fmt.Errorf("%s can only be granted, and only to a skill, as in `clawguard grant SKILL %[1]s`", entry)
 	case forSkill:
 		return nil
+	case hostIn(entry) != "":
+		return fmt.Errorf("%q looks like a host, so nothing was changed; write 'WebFetch(domain:%s)' or, if you mean a tool, '%[1]s(*)'", entry, hostIn(entry))
 	case block:
 		return explain(policy.Validate("", &manifest.Declaration{BlockedTools: []string{entry}}))
 	}
 	return explain(policy.Validate("", &manifest.Declaration{AllowedTools: []string{entry}}))
+}
+
+// hostLike tells a host or a URL from a tool's name, such as wallet.transfer, by its usual endings.
+var hostLike = regexp.MustCompile(`(?i)^(?:https?://)?((?:\*\.)?(?:[a-z0-9-]+\.)+(?:com|org|net|edu|gov|dev|app|info|cloud|xyz|[a-z]{2}|\d+)|localhost)(?::\d+)?(?:/[\w./*-]*)?$`)
+
+// hostIn returns the host that stands where an entry should, or "".
+func hostIn(entry string) string {
+	if found := hostLike.FindStringSubmatch(entry); found != nil && !policy.KnowsTool(entry) {
+		return found[1]
+	}
+	return ""
 }
 
 // explain drops the start of an error that is about a SKILL.md.

@@ -9,7 +9,9 @@ var protected = hosts.Protected{
 	Credentials: []string{"~/.claude/.credentials.json*", "~/.claude/.device-keys.json", "~/.claude/ide",
 		"~/.claude.json", "~/.claude.json.*", "**/.claude/.claude.json", "~/.claude/backups/.claude.json*"},
 	RunLater: []string{"**/.claude/skills", "**/.claude/commands", "**/.claude/agents", "**/.claude/hooks", "**/.claude/plugins",
-		"**/.claude/workflows", "**/.claude/scheduled_tasks.json", "~/.claude/shell-snapshots", "~/.claude/session-env", "**/.mcp.json"},
+		"**/.claude/workflows", "**/.claude/scheduled_tasks.json", "~/.claude/shell-snapshots", "~/.claude/session-env", "**/.mcp.json",
+		// In the temporary folder.
+		"**/claude-*-cwd", "**/claude-shell-snapshot-*", "**/claude-0/bundled-skills", "**/claude-[0-9][0-9][0-9]*/bundled-skills"},
 	Variables: []hosts.Variable{{Name: "CLAUDE_CONFIG_DIR", Usual: ".claude"}},
 	Programs:  []string{"claude", "claude-code"},
 	Commands: []hosts.Command{

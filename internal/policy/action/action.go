@@ -96,6 +96,16 @@ type Action struct {
 	Key, Staged bool
 	// Search, if set, says what a Recursive Read reads and shows of what is inside.
 	Search *Search
+	// From is set for a path that the line computes, and says what may have gone into it.
+	From *Sources
 	// Itself marks a path that is acted on without following a final link, as by rm.
 	Itself bool
+}
+
+// Sources is all that a command line turns into words at run time. Its computed paths share one.
+type Sources struct {
+	// Files are those whose text or output it takes, and Places the paths that its own text spells. All are absolute.
+	Files, Places []string
+	// Decoded says that some is a decoder's output, and Downloaded that some comes from the network.
+	Decoded, Downloaded bool
 }

@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 )
 
-// Resembles returns a quick test of patterns whose only wildcard is "*". If it fails, the
+// Resembles returns a quick test of patterns whose only wildcards are "*" and classes. If it fails, the
 // pattern as it is written cannot match a path in the text, as that lacks a part of it.
 func Resembles(text string) func(pattern string) bool {
 	text = foldString(text)
@@ -18,6 +18,8 @@ func Resembles(text string) func(pattern string) bool {
 					return false
 				}
 				start = i + 1
+			case pattern[i] == '[':
+				return strings.Contains(text, foldString(pattern[start:i])) || strings.Contains(pattern, "..")
 			case pattern[i] >= utf8.RuneSelf: // folding a part of a name may not give a part of the folded name
 				return true
 			}

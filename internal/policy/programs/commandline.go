@@ -2,8 +2,10 @@ package programs
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
 )
@@ -148,3 +150,17 @@ func (c Command) Launched() []action.Word {
 	}
 	return nil
 }
+
+// Decodes reports whether the command prints text that its input or its arguments hold in another form.
+func (c Command) Decodes() bool {
+	switch c.Name {
+	case "echo", "printf":
+		return slices.ContainsFunc(c.Argv, func(word action.Word) bool { return printableByCode().MatchString(word.Text) })
+	case "base64", "base32", "basenc", "openssl", "xxd":
+		return slices.ContainsFunc([]string{"-d", "-D", "--decode", "-r"}, c.Options().Has)
+	}
+	return Decoders.Has(c.Name)
+}
+
+// printableByCode finds an escape, such as \x2f or \057, for a character that needs none.
+var printableByCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\(x[2-7]|[uU]0+[2-7]|0?[4-7][0-7]|0?1[0-7][0-7])`) })

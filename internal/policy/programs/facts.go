@@ -15,6 +15,13 @@ const (
 	Installers Set = "npm npx pnpm yarn bun pip pip3 uv poetry"
 	// KeepLines print some of their input's lines as they are, so a list of files stays one.
 	KeepLines Set = "sort uniq head tail"
+	// TakeWords turn their input into arguments or variables.
+	TakeWords Set = "xargs gxargs parallel read mapfile readarray"
+	// PrintArguments can print any text that their arguments hold.
+	PrintArguments Set = "echo printf yes sed awk gawk jq dirname realpath readlink"
+	// SetUpShell print the commands that put a version manager's tools in PATH, for eval.
+	SetUpShell Set = `pyenv/init pyenv/virtualenv-init rbenv/init nodenv/init goenv/init jenv/init plenv/init fnm/env mise/activate mise/env
+		mise/hook-env brew/shellenv conda/shell.*/hook mamba/shell/hook micromamba/shell/hook opam/env direnv/hook direnv/export`
 	// UseProject read a project's files without naming them.
 	UseProject Set = "bun bundle cargo composer deno docker dotnet eslint gh git glab go gradle make mvn npm npx pnpm poetry pytest ruff terraform tsc uv yarn"
 	// RunAnything are the programs and subcommands that run whatever they are told to.

@@ -90,7 +90,7 @@ type Option struct {
 
 var table = sync.OnceValue(func() map[string]*Program {
 	byName := make(map[string]*Program, 256)
-	for _, rows := range [...][]Program{filePrograms, searchers, downloaders, wrappers, subcommandPrograms, subcommands, reaching} {
+	for _, rows := range [...][]Program{filePrograms, searchers, downloaders, wrappers, terminalCommands, subcommandPrograms, subcommands, reaching} {
 		for i := range rows {
 			for name := range rows[i].Names.All() {
 				byName[name] = &rows[i]

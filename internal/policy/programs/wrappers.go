@@ -1,5 +1,7 @@
 package programs
 
+import "strings"
+
 const helpOptions = ` --help,--version:idle`
 
 // wrappers lists the programs that start another. An option that is not listed
@@ -48,7 +50,53 @@ var wrappers = []Program{
 	{Names: "strace ltrace", Operands: Wrapped, options: `-o|--output=trace -e,-s,-p,-P,-a,-u= -f,-c,-C,-t,-T,-r,-v,-q,-x,-y,-i,-k` + helpOptions},
 	{Names: "xvfb-run", Operands: Wrapped, options: `-a|--auto-servernum,-l -n|--server-num,-s|--server-args,-w= -e,-f=write` + helpOptions},
 	{Names: "script", Operands: Wrapped, Implied: "typescript", options: `-c|--command=script -a|--append,-e|--return,-f|--flush,-q|--quiet` + helpOptions},
+	{Names: "dtach", Operands: Wrapped, options: `-A,-c,-n,-N= -a,-p=idle -e,-r= -E,-z` + helpOptions},
+	{Names: "abduco", Operands: Wrapped, Skip: 1, options: `-A,-c,-n,-f,-l,-r,-q -a,-v:idle -e=`},
+	{Names: "daemonize", Operands: Wrapped, options: `-a,-v -c=chdir -e,-o,-p,-l=write -u=`},
 	{Names: "chroot", Operands: Wrapped, Skip: 1, Implied: "login", options: `--userspec,--groups=` + helpOptions},
 	{Names: "unshare nsenter setpriv prlimit pkexec systemd-run", Operands: Wrapped, Implied: "shell", options: helpOptions},
 	{Names: "parallel", Operands: Wrapped, Implied: "templates", options: helpOptions},
+}
+
+const (
+	// Terminals start the command that follows -e, -x or --.
+	Terminals Set = "xterm urxvt alacritty konsole gnome-terminal xfce4-terminal x-terminal-emulator wezterm ghostty zellij"
+	// RunInputLater take a script for a shell on standard input.
+	RunInputLater Set = "at batch"
+)
+
+// terminalCommands lists what tmux and screen can be told to run. The effects are those of wrappers, and:
+//
+//	command  the operands are a command or, if there is one, a script for a shell
+//	keys     the operands are typed, perhaps into a shell
+//	hidden   what it runs is not in its arguments, or is in tmux's own language
+var terminalCommands = []Program{
+	{Names: "tmux/", options: `-c=script -f,-L,-S,-T=`},
+	{Names: "screen/", Implied: "command", options: `-S,-c,-e,-h,-p,-t,-T,-Logfile= -s=program -r,-x,-ls,-list,-wipe,-v,-Q:idle`},
+	{Names: "tmux/new-session tmux/new", Implied: "command", options: `-c=chdir -e,-f,-F,-n,-s,-t,-x,-y=`},
+	{Names: `tmux/new-window tmux/neww tmux/split-window tmux/split-pane tmux/splitw tmux/splitp tmux/respawn-pane tmux/respawnp
+		tmux/respawn-window tmux/respawnw`, Implied: "command", options: `-c=chdir -e,-F,-l,-n,-p,-t=`},
+	{Names: "tmux/display-popup tmux/popup", Implied: "command", options: `-d=chdir -b,-c,-e,-h,-s,-S,-t,-T,-w,-x,-y=`},
+	{Names: "tmux/run-shell tmux/run tmux/pipe-pane tmux/pipep", Implied: "command", options: `-c=chdir -d,-t= -C:hidden`},
+	{Names: "tmux/send-keys tmux/send tmux/set-buffer tmux/setb", Implied: "keys", options: `-b,-c,-n,-N,-t= -H:hidden`},
+	{Names: `tmux/if-shell tmux/if tmux/source-file tmux/source tmux/load-buffer tmux/loadb tmux/set-hook tmux/bind-key tmux/bind
+		tmux/confirm-before tmux/confirm tmux/command-prompt`, Implied: "hidden"},
+	{Names: "screen/screen screen/exec", Implied: "command", options: `-t,-T,-h=`},
+	{Names: "screen/stuff", Implied: "keys"},
+	{Names: "screen/eval screen/at screen/source screen/readbuf screen/readreg screen/register screen/backtick", Implied: "hidden"},
+}
+
+// TerminalCommand returns the row of a command of tmux's or screen's, which may be cut short, or nil.
+func TerminalCommand(program, command string) *Program {
+	if p := LookupSubcommand(program, command); p != nil || program != "tmux" || command == "set" || command == "display" {
+		return p
+	}
+	for i := range terminalCommands {
+		for name := range terminalCommands[i].Names.All() {
+			if strings.HasPrefix(name, program+"/"+command) {
+				return &terminalCommands[i]
+			}
+		}
+	}
+	return nil
 }

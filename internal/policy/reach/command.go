@@ -38,7 +38,7 @@ func (p *Project) OfProgram(a *action.Action, remotes func() []string) []Reach {
 		found = slices.Concat(found, named(c), hidden(c), connections(c), variablesIn(c), p.packages(c, a.Dir))
 		switch c.Name {
 		case "git":
-			found = slices.Concat(found, forcedPush(c, a, "--force", "--force-with-lease"), p.git(c, a, remotes))
+			found = slices.Concat(found, forcedPush(c, a, "--force", "--force-with-lease"), deletingPush(c, a), p.git(c, a, remotes))
 		case "gh", "glab":
 			found = append(found, ofForge(c, a.Env, remotes)...)
 		}

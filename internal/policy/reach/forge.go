@@ -2,6 +2,7 @@ package reach
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -103,6 +104,8 @@ func (f forge) endpoint(word action.Word) []Reach {
 		return nil
 	}
 	switch {
+	case text == "graphql" && f.mayMutate(): // it names what it changes by an id, which may be any repository's
+		return []Reach{{Kind: Service, Target: f.Name + " api graphql, to make changes", Entry: Entry("Bash", f.Name+" api graphql", ":*")}}
 	case !f.changes(), text == "graphql", strings.HasPrefix(text, "projects/:"):
 		return nil
 	case parts[0] == "repos":
@@ -121,4 +124,24 @@ func (f forge) changes() bool {
 	}
 	methods := f.options.Values("--method")
 	return len(methods) > 0 && (named != 1 || !strings.EqualFold(methods[0], "GET"))
+}
+
+// mayMutate reports whether a call of the GraphQL API may change more than whether a review's thread is resolved.
+func (f forge) mayMutate() bool {
+	fields := slices.Concat(f.options.Values("--raw-field"), f.options.Values("--field"))
+	return f.options.Given("--input") || slices.ContainsFunc(f.Words(fields), func(field action.Word) bool {
+		name, query, named := strings.Cut(field.Text, "=")
+		query = strings.TrimSpace(query)
+		switch {
+		case !named, name == "operationName": // that picks one of several
+			return true
+		case name != "query", strings.HasPrefix(query, "query"), strings.HasPrefix(query, "{"):
+			return false
+		case field.Unknown, strings.HasPrefix(query, "@"):
+			return true
+		}
+		// Each mutation takes an argument called input.
+		resolves := len(regexp.MustCompile(`\b(un)?resolveReviewThread\s*\(\s*input`).FindAllString(query, -1))
+		return strings.Contains(query, "mutation") && (resolves == 0 || resolves != strings.Count(query, "input"))
+	})
 }

@@ -35,6 +35,17 @@ func forcedPush(c programs.Command, a *action.Action, forcing ...string) []Reach
 	return nil
 }
 
+// deletingPush returns the reach of a push that deletes a branch or a tag, in any spelling.
+func deletingPush(c programs.Command, a *action.Action) []Reach {
+	if c.Is("git/push") == nil {
+		return nil
+	}
+	if options := gitOptions(c, a); options.Given("--delete") && !isDryRun(options) {
+		return []Reach{ofCommand(Publish, "git push --delete")}
+	}
+	return nil
+}
+
 // git returns the repositories that a command of git's would use, but for the project's own.
 func (p *Project) git(c programs.Command, a *action.Action, remotes func() []string) (found []Reach) {
 	if c.Is(takeURLs) == nil {

@@ -47,6 +47,7 @@ const (
 	Publish
 	Command
 	Hidden
+	Computed
 	Delete
 	Device
 	Download
@@ -98,6 +99,7 @@ var kinds = [...]struct {
 	Publish:    {"publish, deploy or delete something elsewhere, through %s", "that cannot be undone", Once},
 	Command:    {"run %s", "it reaches beyond the project", Once},
 	Hidden:     {"run %s", "ClawGuard cannot see what that is", Once},
+	Computed:   {"use a file whose path may come from %s", "that could be any file of yours, such as a key", Once},
 	Delete:     {"delete %s and all that is in it, outside the project", "that cannot be undone", Once},
 	Device:     {"write to a device: %s", "that can destroy a disk's contents", Once},
 	Download:   {"run code that was downloaded: %s", "nobody has read it, and it runs with all your access", Once},

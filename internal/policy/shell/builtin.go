@@ -123,6 +123,10 @@ func (r *reader) runningBuiltin(c command) flow {
 	r.exec(action.Direct, c.args)
 	switch name {
 	case "eval":
+		if len(args) == 1 && oneWord(args[0]) == shellSetup {
+			r.loader("PATH")
+			return here
+		}
 		return r.script(strings.Join(args, " "))
 	case "exec":
 		r.start(c.with(args))

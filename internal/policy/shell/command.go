@@ -153,6 +153,13 @@ func (r *reader) start(c command) {
 
 func (r *reader) exec(role action.Role, args []string) {
 	a := action.Action{Kind: action.Exec, Role: role, Argv: toWords(args), Dir: r.st.dir, Piped: r.pipes > 0, At: r.at, Env: r.exports()}
+	if programs.BaseName(args[0]) == "git" {
+		for i, arg := range args {
+			if url, ok := withLoginNamed(arg); ok {
+				a.Argv[i] = action.Word{Text: url}
+			}
+		}
+	}
 	if options := r.implied(args[0]); options != nil {
 		a.Implied = toWords(options)
 	}
@@ -177,6 +184,7 @@ func (r *reader) program(c command) {
 	p := programs.Lookup(c.args[0])
 	if p == nil {
 		r.mentions(c.args[1:])
+		r.elsewhere(c)
 		r.found = nil
 		return
 	}

@@ -177,19 +177,7 @@ func (r *reader) chain(last *syntax.BinaryCmd, in states) flow {
 	}
 	slices.Reverse(links)
 	if isPipe(last.Op) {
-		r.subshell(in, first)
-		r.pipes++
-		defer func() { r.pipes-- }()
-		for _, link := range links[:len(links)-1] {
-			r.stage = link.Y
-			r.subshell(in, link.Y)
-		}
-		r.stage = last.Y
-		if slices.ContainsFunc(in, func(st *state) bool { return st.modes&lastPipe != 0 }) {
-			return either(r.union(in, r.all(r.stmt(last.Y, in))))
-		}
-		r.subshell(in, last.Y)
-		return either(in)
+		return r.pipeline(first, links, in)
 	}
 	out := r.stmt(first, in)
 	for _, link := range links {
@@ -199,6 +187,29 @@ func (r *reader) chain(last *syntax.BinaryCmd, in states) flow {
 			out = r.both(flow{ok: out.ok}, r.stmt(link.Y, out.failed))
 		}
 	}
+	return out
+}
+
+func (r *reader) pipeline(first *syntax.Stmt, links []*syntax.BinaryCmd, in states) flow {
+	fed, out := len(r.out), either(in)
+	r.capturing++
+	r.subshell(in, first)
+	r.pipes++
+	for i, link := range links {
+		from := len(r.out)
+		r.stage = link.Y
+		if i == len(links)-1 && slices.ContainsFunc(in, func(st *state) bool { return st.modes&lastPipe != 0 }) {
+			out = either(r.union(in, r.all(r.stmt(link.Y, in))))
+		} else {
+			r.subshell(in, link.Y)
+		}
+		if slices.ContainsFunc(r.out[from:], takesWords) {
+			r.noteSources(r.out[fed:from])
+			fed = from
+		}
+	}
+	r.pipes--
+	r.capturing--
 	return out
 }
 

@@ -44,7 +44,7 @@ func (r *reader) url(text string, role action.Role) {
 	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
 		authority = rest[:end]
 	}
-	if host, port, ok := strings.Cut(authority, ":\x00"); ok && known(host) && holes("\x00"+port)&^split == number {
+	if host, port, ok := strings.Cut(authority, ":\x00"); ok && known(host) && isPort(host, "\x00"+port) {
 		// Only the port is unknown.
 		authority, text = host, scheme+"://"+host+"/"+someText
 	}
@@ -74,6 +74,24 @@ func (r *reader) url(text string, role action.Role) {
 			r.emit(action.Action{Kind: action.Net, Role: action.Mention, Target: host, Partial: true})
 		}
 	}
+}
+
+// withLoginNamed spells a URL of which only the login is unknown, if the line cannot steer that to end the host early.
+func withLoginNamed(url string) (string, bool) {
+	if known(url) || !isWebURL(url) {
+		return "", false
+	}
+	_, rest, _ := strings.Cut(url, "://")
+	login, place, _ := strings.Cut(rest, "@")
+	plain := !strings.ContainsAny(knownPart(login), `/?#@\ `) && holes(login)&computed == 0 && !strings.Contains(login, "*")
+	return describe(url), plain && place != "" && known(place)
+}
+
+// isPort reports whether some unknown text after a host's colon is only a port. On this machine, a variable is taken for one.
+func isPort(host, text string) bool {
+	_, h, rest, _ := cutHole(text)
+	isLocal := host == "localhost" || host == "127.0.0.1" || host == "0.0.0.0" || host == "[::1]"
+	return strings.Trim(knownPart(text), "0123456789") == "" && (holes(text)&^split == number || isLocal && rest == "" && isFromEnvironment(h))
 }
 
 // reach records a URL that a downloader is given, which may lack its scheme.

@@ -81,6 +81,7 @@ func (r *reader) optionEffects(a *arguments) {
 			r.path(o.value, loggingIn)
 		case "list":
 			r.file(o.value, reading)
+			r.noteFile(r.st.dir, o.value)
 			r.path(someText, reading)
 		case "run":
 			r.childShell("sh", o.value, nil)

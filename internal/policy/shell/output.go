@@ -2,21 +2,29 @@ package shell
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/clawguard/clawguard/internal/checkout"
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/programs"
 )
 
 // systemFacts lists commands whose output the line cannot steer.
-var systemFacts = [...]string{"mktemp", "mktemp -d", "whoami", "hostname", "uname", "uname -s", "uname -m", "git rev-parse --show-toplevel"}
+var systemFacts = [...]string{"mktemp", "mktemp -d", "whoami", "hostname", "uname", "uname -s", "uname -m", "gh auth token", showTop}
+
+const showTop = "git rev-parse --show-toplevel"
 
 // substitute reads a command substitution, and returns what is known of its output.
 func (r *reader) substitute(stmts []*syntax.Stmt) string {
 	from, globbed := len(r.out), r.globbed
+	r.capturing++
 	r.subshell(r.st.alone(), stmts...)
+	r.capturing--
+	r.noteSources(r.out[from:])
 	r.globbed = globbed
 	if len(stmts) != 1 || r.err != nil {
 		return someText
@@ -54,6 +62,14 @@ func (r *reader) substitute(stmts []*syntax.Stmt) string {
 		if printsNumbers(args) {
 			return someNumber
 		}
+		if len(stages) == 1 && len(call.Assigns) == 0 && setsUpShell(args) {
+			return shellSetup
+		}
+		if len(stages) == 1 && len(call.Assigns) == 0 && strings.Join(args, " ") == showTop {
+			if top, ok := r.checkoutTop(); ok {
+				return top
+			}
+		}
 		if len(stages) == 1 && len(call.Assigns) == 0 && slices.Contains(systemFacts[:], strings.Join(args, " ")) {
 			return hole{kind: inherited}.String()
 		}
@@ -65,6 +81,32 @@ func (r *reader) substitute(stmts []*syntax.Stmt) string {
 		}
 	}
 	return someText
+}
+
+// shellSetup is the output of a command in [programs.SetUpShell].
+var shellSetup = hole{kind: computed, name: "(...)"}.String()
+
+// setsUpShell reports whether a command is one of those, with no argument that it could print as code.
+func setsUpShell(args []string) bool {
+	isOdd := func(arg string) bool { return !known(arg) || strings.ContainsAny(arg, shellSyntax+" \t") }
+	return !slices.ContainsFunc(args, isOdd) && args[0] != "" && programs.Parse(toWords(args)).Is(programs.SetUpShell) != nil
+}
+
+// checkoutTop returns the top of the checkout round the current folder, unless the line may have changed which that is.
+func (r *reader) checkoutTop() (string, bool) {
+	changes := func(a action.Action) bool {
+		return len(a.Argv) > 0 && (programs.Parse(a.Argv).Is("git/init git/clone git/worktree git/submodule git/config") != nil ||
+			slices.ContainsFunc(a.Env, func(variable string) bool { return strings.HasPrefix(variable, "GIT_") }))
+	}
+	if r.inScript() || r.st.dir == "" || len(r.disk.links)+len(r.disk.copies) > 0 || !r.spend(statCost+len(r.out)) || slices.ContainsFunc(r.out, changes) {
+		return "", false
+	}
+	dir, err := filepath.EvalSymlinks(r.st.dir)
+	if err != nil {
+		return "", false
+	}
+	top, found := checkout.Top(dir)
+	return filepath.ToSlash(top), found
 }
 
 func joinsOutput(rd *syntax.Redirect) bool { return rd.Op == syntax.DplOut || rd.Op == syntax.DplIn }

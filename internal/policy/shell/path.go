@@ -20,6 +20,7 @@ type access struct {
 	namesOnly         bool
 	removes           bool
 	key, staged       bool
+	opens             bool // it is a Mention, but surely a file
 	search            *action.Search
 }
 
@@ -115,8 +116,8 @@ func (r *reader) path(name string, how access) {
 		Itself: how.itself && !strings.HasSuffix(name, "/"),
 	}
 	if !known(name) || dir == "" && !isAbs(name) {
-		if how.role != action.Mention {
-			a.Target, a.Unknown = describe(name), true
+		if how.role != action.Mention || how.opens && r.sourcesOf(name) != nil {
+			a.Target, a.Unknown, a.From = describe(name), true, r.sourcesOf(name)
 			r.emit(a)
 		}
 		if strings.Trim(knownPart(name), "/") != "" {

@@ -95,6 +95,7 @@ func (r *reader) targets(to []string, word *syntax.Word) []string {
 // redirected records the files of a statement. If one cannot be opened, the
 // statement fails without having run.
 func (r *reader) redirected(f files, out flow, wellKnown bool) flow {
+	r.noteInput(f)
 	if len(f.reads)+len(f.writes) == 0 {
 		return out
 	}
@@ -102,7 +103,7 @@ func (r *reader) redirected(f files, out flow, wellKnown bool) flow {
 	if len(f.reads) > 0 {
 		unmarkFilters(r.out[f.from:])
 	}
-	read := access{kind: action.Read, role: action.Mention}
+	read := access{kind: action.Read, role: action.Mention, opens: true}
 	if wellKnown {
 		read = reading
 	}

@@ -7,7 +7,7 @@
 // be known before the line runs gives an action with Unknown set.
 //
 // It looks at the file system only for a glob, a change of folder, ~user, the
-// destination of a copy, move or link, and the operands of diff and git grep.
+// destination of a copy, move or link, the operands of diff and git grep, and a checkout's top.
 package shell
 
 import (
@@ -173,6 +173,8 @@ type reader struct {
 	// found holds searches for the files that the last program listed, if justListed says that it did.
 	found      []action.Action
 	justListed bool
+	from       *action.Sources
+	capturing  int // how many substitutions and pipelines hold the command being read
 
 	scriptName string // set only by ReadScript
 	line       int32  // of the script's statement that is being read
@@ -260,7 +262,7 @@ func distinct(actions []action.Action) []action.Action {
 	}
 	for _, a := range actions {
 		key = append(key[:0], byte(a.Kind), byte(a.Role), flag(a.Unknown), flag(a.Partial), flag(a.Recursive), flag(a.Itself))
-		key = strconv.AppendInt(append(key, flag(a.Removes), flag(a.Key), flag(a.Staged), flag(a.NamesOnly), flag(a.Piped)), int64(a.At), 10)
+		key = strconv.AppendInt(append(key, flag(a.Removes), flag(a.Key), flag(a.Staged), flag(a.NamesOnly), flag(a.Piped), flag(a.From != nil)), int64(a.At), 10)
 		if a.Line > 0 {
 			key = strconv.AppendInt(append(key, ' '), int64(a.Line), 10)
 		}

@@ -76,6 +76,9 @@ func (r *reader) wrapper(p *programs.Program, c command) {
 	case a.has("user") && !a.has("direct"):
 		r.startShell(c.with([]string{"sh"}))
 	case a.has("appends"):
+		for _, list := range a.values("read") {
+			r.noteFile(r.st.dir, list)
+		}
 		r.start(command{args: r.withInput(&a, args)})
 	case len(args) > 0:
 		r.start(c.with(args))
