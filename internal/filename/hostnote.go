@@ -16,8 +16,8 @@ func IsHostNote(path string, read func() (text []byte, ok bool)) bool {
 	switch {
 	case path == ".orphaned_at":
 		form = `^\d*\n?$`
-	case strings.HasPrefix(path, ".in_use/") && strings.Count(path, "/") == 1:
-		form = `^(\{"pid":\d+(,"\w{1,20}":(\d+|"[\w :.+-]{0,40}")){0,2}\}\n?)?$`
+	case strings.HasPrefix(path, ".in_use/") && regexp.MustCompile(`^\.in_use/\d+(\.tmp\.[0-9a-f.]+)?$`).MatchString(path):
+		form = `^(\{"pid":\d+(,"\w{1,20}":(\d+|"(\w{3} \w{3} )?[\d :.TZ+-]{0,40}")){0,2}\}\n?)?$`
 	default:
 		return false
 	}
