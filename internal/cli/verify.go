@@ -131,7 +131,7 @@ func (v *verifier) checkOffline(skills []string) error {
 // expand takes apart each folder of skills, unless it is to be held to one published version, as a pinned plugin is.
 func (v *verifier) expand(args []string) (skills []string) {
 	for _, arg := range args {
-		_, pinned, _ := v.Snapshots.InstalledAt(arg) // a damaged record pins nothing here
+		_, pinned, _ := v.Snapshots.PinnedAt(arg) // a damaged record pins nothing here
 		if !snapshot.IsFolder(arg) || v.name != "" || pinned && !v.offline {
 			skills = append(skills, arg)
 		} else {
