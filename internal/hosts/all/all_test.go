@@ -90,7 +90,7 @@ func TestEveryPolicyProtectsEveryHost(t *testing.T) {
 	require.NoError(t, err)
 	rules, err := loaded.Compile(policy.Skill{})
 	require.NoError(t, err)
-	example := strings.NewReplacer("**/", home+"/work/", "~/", home+"/", "*", "x")
+	example := strings.NewReplacer("**/", home+"/work/", "~/", home+"/", "*", "x", "[0-9]", "1")
 	patterns := all.Gather(func(p *hosts.Protected) []string {
 		return slices.Concat(p.Settings, p.Switches, p.Credentials, p.RunLater)
 	})
