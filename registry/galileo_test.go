@@ -5,6 +5,7 @@ package registry_test
 import (
 	"context"
 	"fmt"
+	"os"
 	"sync"
 	"testing"
 	"time"
@@ -115,6 +116,7 @@ func TestADownloadHoldsUpNoRevocationAndDoesNotUndoIt(t *testing.T) {
 	g := devnet.StartGalileo(t)
 	author := g.Deploy(t)
 	author.MustPublish(t, "reader", first)
+	require.NoError(t, os.RemoveAll(author.Conn.Settings.Home.Path("manifests"))) // so that it must be downloaded
 	asked, release := make(chan struct{}), make(chan struct{})
 	begin := sync.OnceFunc(func() { close(asked) })
 	g.Storage.OnRequest(func(string) {
@@ -123,7 +125,11 @@ func TestADownloadHoldsUpNoRevocationAndDoesNotUndoIt(t *testing.T) {
 	})
 	resolved := make(chan error)
 	go func() { resolved <- author.Refresh(t.Context(), devnet.Ref(t, "reader@1")) }()
-	<-asked
+	select {
+	case <-asked:
+	case err := <-resolved:
+		t.Fatalf("nothing was downloaded: %v", err)
+	}
 	revoke(t, author, "reader")
 	close(release)
 	require.ErrorIs(t, <-resolved, snapshot.ErrRevoked)
