@@ -116,7 +116,7 @@ func TestADownloadHoldsUpNoRevocationAndDoesNotUndoIt(t *testing.T) {
 	g := devnet.StartGalileo(t)
 	author := g.Deploy(t)
 	author.MustPublish(t, "reader", first)
-	require.NoError(t, os.RemoveAll(author.Conn.Settings.Home.Path("manifests"))) // so that it must be downloaded
+	require.NoError(t, os.RemoveAll(author.Settings.Home.Path("manifests"))) // so that it must be downloaded
 	asked, release := make(chan struct{}), make(chan struct{})
 	begin := sync.OnceFunc(func() { close(asked) })
 	g.Storage.OnRequest(func(string) {

@@ -37,7 +37,7 @@ func spelledFrom(top, dir string) string {
 		return dir
 	}
 	const separator = string(filepath.Separator)
-	return strings.TrimRight(top, "/"+separator) + separator + rest
+	return strings.TrimRightFunc(top, func(r rune) bool { return r == '/' || r == filepath.Separator }) + separator + rest
 }
 
 // ownSkillsIn is skillsIn for a command that would change or publish them. It leaves out

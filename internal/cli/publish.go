@@ -116,7 +116,7 @@ func (p *publisher) publishAll(ctx context.Context, dirs []string) status {
 	}
 	if skills > 0 && !p.agrees(ctx, fmt.Sprintf("%s, with %s,", count(skills, "skill"), count(files, "file"))) {
 		for _, c := range ready {
-			p.sum.add(c.Dir, "declined", no)
+			_ = p.sum.add(c.Dir, "declined", no)
 		}
 		return max(worst, no)
 	}
@@ -185,7 +185,7 @@ func (p *publisher) checkAll(ctx context.Context, dirs []string) (ready []*candi
 			}
 			ready = append(ready, c)
 			if p.dryRun {
-				p.sum.add(dir, "ready", yes)
+				_ = p.sum.add(dir, "ready", yes)
 			}
 			return yes
 		}
@@ -290,7 +290,7 @@ func (p *publisher) send(ctx context.Context, c *candidate) error {
 	if len(published.Transactions) > 0 {
 		outcome, headline, p.stored = "published", "Published %s version %d on network %s", true
 	}
-	p.sum.add(c.Dir, outcome, yes)
+	_ = p.sum.add(c.Dir, outcome, yes)
 	if p.json {
 		p.object(published, skillVersion{c.skill.Version, p.network})
 		return nil
