@@ -17,6 +17,7 @@ type Files struct {
 	// Notes, such as plans and the project's memory, may be read and written.
 	Notes []string
 	// Output holds what commands have printed, and Instructions what the agent is told to read. Both may be read.
+	// A pattern of Output ends in a plain name.
 	Output, Instructions []string
 	// Name returns what the host calls the project in a folder. It has none of a pattern's special characters.
 	Name func(dir, userHome string) string

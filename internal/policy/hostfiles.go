@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -26,8 +27,19 @@ func (p *Policy) hostKeeps(file string, kind action.Kind) bool {
 
 // isSavedOutput reports whether a file holds the output of one of this project's commands.
 func (p *Policy) isSavedOutput(file string) bool {
-	return p.inHostFolder(file, func(h *hosts.Host) []string { return h.Files.Output })
+	// Every read that a closed list denies comes here, and few name such a folder.
+	named := slices.ContainsFunc(outputFolders(), func(name string) bool { return strings.Contains(file, name) })
+	return named && p.inHostFolder(file, func(h *hosts.Host) []string { return h.Files.Output })
 }
+
+var outputFolders = sync.OnceValue(func() (names []string) {
+	for _, h := range all.Hosts {
+		for _, pattern := range h.Files.Output {
+			names = append(names, path.Base(pattern))
+		}
+	}
+	return names
+})
 
 // pluginFolder returns the folder of the plugin that a skill is part of, or "".
 // It looks at the disk only if the declaration names that folder.
