@@ -89,6 +89,7 @@ func (c *Client) Revoke(ctx context.Context, ref snapshot.Ref) (*Revocation, err
 		}
 		return nil, network.Unreachable(ensErr)
 	}
+	c.learnRevoked(ctx, list(entry, record))
 	return result, localErr
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/set"
 	skills "github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/registry"
 )
 
@@ -55,4 +56,21 @@ func (p *placement) generated(c *registry.Client) (folders []string) {
 		}
 	}
 	return folders
+}
+
+// backUp keeps a copy of an adopted folder that ClawGuard did not fill, since it may hold the user's own work.
+func (p *placement) backUp(c *registry.Client) error {
+	if !snapshot.IsAdopted(p.was.Name) || wasPlaced(c, p.was) || !hosts.Exists(p.dir) {
+		return nil
+	}
+	backups := c.Conn.Settings.Home.Path("backups", "skills")
+	if err := os.MkdirAll(backups, 0o700); err != nil {
+		return err
+	}
+	backup, err := os.MkdirTemp(backups, filepath.Base(p.dir)+"-")
+	if err != nil {
+		return err
+	}
+	p.notes = append(p.notes, fmt.Sprintf("the files that %s held, with any edits of yours, are now in %s", p.dir, backup))
+	return os.CopyFS(backup, os.DirFS(p.dir))
 }

@@ -219,6 +219,9 @@ func replace(ctx context.Context, c *registry.Client, p *placement) error {
 	}
 	next := p.record()
 	if !p.whole {
+		if err := p.backUp(c); err != nil {
+			return fmt.Errorf("keeping a copy of the old files: %w", err)
+		}
 		if err := p.leaveOld(ctx, c); err != nil {
 			return err
 		}

@@ -189,7 +189,7 @@ func planRemoval(c *registry.Client, place policy.Place, p *Present, word string
 	switch {
 	case err != nil:
 		return nil, err
-	case p.record.Linked || authored.Name != "" && p.record.Version == 0:
+	case p.record.Linked || authored.Name != "" && !wasPlaced(c, p.record):
 		r.Kept = "you are writing the skill there"
 	case paths.Within(workspace, p.Folder) || slices.Contains(roots, p.Folder):
 		r.Kept = "it holds more than this skill, or you are working in it"
@@ -262,6 +262,13 @@ func (r *Removal) losses(c *registry.Client) []string {
 		losses = append(losses, "it holds a Git repository")
 	}
 	if p.record.Name != "" {
+		switch m, err := c.Conn.Snapshots.Manifest(p.record.Hash); {
+		case err != nil || m.Origin == nil || m.Origin.Commit != "": // editIn reports the first
+		case m.Origin.Source == "":
+			losses = append(losses, "it has no known source, so this may be the only copy")
+		case p.record.Version > 1:
+			losses = append(losses, "you have adopted changes to it, which its source may not have")
+		}
 		return set.Add(losses, keep([]string{editIn(c, p.record)}, func(edit string) bool { return edit != "" })...)
 	}
 	if lock, _ := skills.LockAbove(r.Folder); lock != nil && lock.Skills[lock.Find(r.Folder)].IsIn(r.Folder) || lock == nil && p.Source != "" {

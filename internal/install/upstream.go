@@ -64,7 +64,21 @@ func Upstreams(ctx context.Context, c *registry.Client, fetcher *source.Fetcher,
 	for _, url := range urls {
 		fetchNewest(ctx, c, fetcher, moved[url])
 	}
+	markRevoked(ctx, c, keep(upstreams, func(u *Upstream) bool { return u.Err == nil && u.Newer == nil }))
 	return upstreams
+}
+
+// markRevoked gives an error to each skill that is revoked, so that none is called up to date.
+func markRevoked(ctx context.Context, c *registry.Client, upstreams []*Upstream) {
+	var refs []snapshot.Ref
+	for _, u := range upstreams {
+		refs = append(refs, snapshot.Ref{Name: u.record.Name, Hash: u.record.Hash})
+	}
+	c.RefreshAll(ctx, refs, func(i int, err error) {
+		if errors.Is(err, snapshot.ErrRevoked) {
+			upstreams[i].Err = err
+		}
+	})
 }
 
 // locate finds the source in the manifest or, failing that, in another installer's records.
