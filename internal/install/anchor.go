@@ -131,9 +131,7 @@ func (a *Adoption) anchor(ctx context.Context, c *registry.Client) (snapshot.Ins
 	return a.record(), nil
 }
 
-func (a *Adoption) record() snapshot.Install {
-	return (&placement{Report: &registry.Report{Listing: *a.listing}, dir: a.Folder}).record()
-}
+func (a *Adoption) record() snapshot.Install { return recordOf(*a.listing, a.Folder) }
 
 // recordOnce spares the disk a record that it has.
 func recordOnce(c *registry.Client, record snapshot.Install) error {

@@ -205,8 +205,11 @@ func place(ctx context.Context, c *registry.Client, placements []*placement, com
 	return nil
 }
 
-func (p *placement) record() snapshot.Install {
-	return snapshot.Install{Name: p.Name, Dir: p.dir, Deployment: p.Deployment, Entry: p.Entry, Version: p.Version, Hash: p.ManifestHash}
+func (p *placement) record() snapshot.Install { return recordOf(p.Listing, p.dir) }
+
+// recordOf returns the record of a folder that holds a version.
+func recordOf(l registry.Listing, dir string) snapshot.Install {
+	return snapshot.Install{Name: l.Name, Dir: dir, Deployment: l.Deployment, Entry: l.Entry, Version: l.Version, Hash: l.ManifestHash}
 }
 
 // replace moves the staged files in. The record names both versions meanwhile,

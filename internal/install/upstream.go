@@ -233,7 +233,7 @@ func (u *Upstream) prepare(ctx context.Context, c *registry.Client, proposed pro
 		if err != nil {
 			return nil, err
 		}
-		was = (&placement{Report: report, dir: u.Folder}).record()
+		was = recordOf(report.Listing, u.Folder)
 	}
 	addition, err := proposed.prepare(ctx, c, *u.Newer, u.Folder, was)
 	if err != nil || u.Origin.Commit != "" {

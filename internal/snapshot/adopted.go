@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/manifest"
 )
@@ -38,8 +39,7 @@ func IDFor(name string) string {
 		return id
 	}
 	const longest = 63
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
-	id := strings.Join(words, "-")
+	id := hosts.Slug(name, "-")
 	return cmp.Or(strings.TrimRight(id[:min(len(id), longest)], "-"), "skill")
 }
 
