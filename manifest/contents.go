@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -84,11 +85,11 @@ func (s *Skill) contents(whole bool) ([]Content, error) {
 
 // VersionIn returns the [Skill.Version] of the SKILL.md among a skill's files, or "" if that cannot be read.
 func VersionIn(files []Content) string {
-	i := slices.IndexFunc(files, func(c Content) bool { return isSkillFile(c.Path) })
+	i := slices.IndexFunc(files, func(c Content) bool { return filename.IsSkillFile(c.Path) })
 	if i < 0 || len(files[i].Data) > limits.MaxSkillFileSize {
 		return ""
 	}
-	skill, err := parse(skillFile, files[i].Data)
+	skill, err := parse(filename.SkillFile, files[i].Data)
 	if err != nil {
 		return ""
 	}

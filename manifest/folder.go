@@ -107,7 +107,7 @@ func (f *folder) walk(dir string, rules gitignore.Rules, repo *repository) error
 	entries = slices.DeleteFunc(entries, func(e fs.FileInfo) bool {
 		p := dir + e.Name()
 		_, pinned := f.pinned[p]
-		if pinned || f.whole && p != ".git" || !e.IsDir() && (isSkillFile(p) || e.Name() == ignoreFile) {
+		if pinned || f.whole && p != ".git" || !e.IsDir() && (filename.IsSkillFile(p) || e.Name() == ignoreFile) {
 			return false
 		}
 		switch _, ignored := rules.Match(p, e.IsDir(), false); {

@@ -9,11 +9,13 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/storage"
 )
+
+const foreverPublic = ", and published files are public for good"
 
 var errChanged = errors.New("it changed while it was being read: try again")
 
@@ -47,10 +49,6 @@ func (s *Skill) Pack(secretPaths ...string) (*Package, error) {
 		return nil, err
 	}
 	defer f.root.Close()
-	secretPaths = slices.Concat(credentialNames, secretPaths)
-	for i, pattern := range secretPaths {
-		secretPaths[i] = strings.ToLower(pattern)
-	}
 	m, archive, err := s.pin(f, secretPaths)
 	if err != nil {
 		return nil, err
@@ -65,7 +63,7 @@ func (s *Skill) pin(f *folder, secretPaths []string) (*Manifest, []byte, error) 
 		return nil, nil, err
 	}
 	// The declaration must come from the very bytes that are pinned. A plugin has none.
-	if !s.digest.IsZero() && !slices.ContainsFunc(files, func(f File) bool { return isSkillFile(f.Path) && f.SHA256 == s.digest }) {
+	if !s.digest.IsZero() && !slices.ContainsFunc(files, func(f File) bool { return filename.IsSkillFile(f.Path) && f.SHA256 == s.digest }) {
 		return nil, nil, fileProblem(s.File, errChanged)
 	}
 	return &Manifest{
@@ -93,12 +91,14 @@ func (f *folder) pack(secretPaths []string) ([]File, []byte, error) {
 		return nil, nil, f.problem("", fmt.Errorf("%d files are more than the limit of %d: name what the skill does not need in %s", len(f.members), limits.MaxFiles, ignoreFile))
 	}
 	files, offsets := make([]File, len(f.members)), make([]int64, len(f.members))
-	paths, size := pathSet{}, int64(0)
+	paths, size, secrets := pathSet{}, int64(0), filename.SecretsWith(secretPaths)
 	for i, m := range f.members {
 		files[i], offsets[i] = File{Path: m.path, Size: m.info.Size(), Executable: m.executable()}, size
 		err := cmp.Or(m.fault, paths.add(m.path))
 		if err == nil && !f.whole {
-			err = checkSecretName(m.path, secretPaths)
+			if secret := secrets.Check(m.path); secret != nil {
+				err = fmt.Errorf("%w%s", secret, foreverPublic)
+			}
 		}
 		if size += int64(len(tarHeader(files[i]))) + padded(min(files[i].Size, limits.MaxArchiveSize)); size+2*tarBlock > limits.MaxArchiveSize {
 			err = fmt.Errorf("this file takes the skill past the limit of %d MiB", limits.MaxArchiveSize>>20)
@@ -129,7 +129,7 @@ func (f *folder) pack(secretPaths []string) ([]File, []byte, error) {
 func (f *folder) refusal(p string, line int, err error) *Problem {
 	problem := f.problem(p, err)
 	problem.Line = line
-	if !isSkillFile(p) && !f.whole {
+	if !filename.IsSkillFile(p) && !f.whole {
 		problem.Message += "; remove the file, or name it in " + ignoreFile
 	}
 	return problem

@@ -10,10 +10,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/clawguard/clawguard/internal/filename"
 )
 
 func TestPipesAreRefusedWithoutWaiting(t *testing.T) {
-	for _, name := range []string{"pipe", ignoreFile, skillFile} {
+	for _, name := range []string{"pipe", ignoreFile, filename.SkillFile} {
 		dir := newSkill(t, nil)
 		m := mustPack(t, dir).Manifest
 		require.NoError(t, os.RemoveAll(filepath.Join(dir, name)))

@@ -89,8 +89,8 @@ func (m *Manifest) checkFiles() error {
 		return fmt.Errorf("it lists more than %d files", limits.MaxFiles)
 	}
 	isPlugin := m.Origin != nil && m.Origin.Plugin != ""
-	if !isPlugin && !slices.ContainsFunc(m.Files, func(f File) bool { return isSkillFile(f.Path) }) {
-		return errors.New("it lists no " + skillFile)
+	if !isPlugin && !slices.ContainsFunc(m.Files, func(f File) bool { return filename.IsSkillFile(f.Path) }) {
+		return errors.New("it lists no " + filename.SkillFile)
 	}
 	paths, implied, room := pathSet{}, map[string]bool{}, m.Archive.Size
 	for _, f := range m.Files {

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/clawguard/clawguard/internal/limits"
+	"github.com/clawguard/clawguard/internal/reserved"
 )
 
 // defaultCallLimit applies where a [CAPABILITIES] block is, and no limit is written.
@@ -171,7 +172,7 @@ var pathTools = []string{"Read", "Edit", "Write", "Glob", "Grep", "MultiEdit", "
 // checkReserved refuses the entries that are no tools, and that a skill cannot have as they are written.
 func (r *reader) checkReserved(key string, line int, entry string) {
 	switch name, _, scoped := strings.Cut(entry, "("); {
-	case name == "Trusted" || name == "Unconfined":
+	case reserved.ForUser(name):
 		r.fail(line, "a skill cannot declare %s: delete it here; only its user can grant that, with `clawguard grant SKILL %[1]s`", name)
 	case name != Project:
 	case key == keyBlocked:

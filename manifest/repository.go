@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/clawguard/clawguard/internal/checkout"
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/gitignore"
 	"github.com/clawguard/clawguard/internal/limits"
 )
@@ -64,8 +65,8 @@ func openRepository(dir, below string) (*repository, error) {
 		folderIgnored = folderIgnored || r.matches(strings.TrimSuffix(parent, "/"), true)
 	}
 	switch {
-	case below != "" || !folderIgnored && !r.matches(r.above+skillFile, false):
-	case r.tracked()[skillFile] || r.tracked()[strings.ToLower(skillFile)]:
+	case below != "" || !folderIgnored && !r.matches(r.above+filename.SkillFile, false):
+	case r.tracked()[filename.SkillFile] || r.tracked()[strings.ToLower(filename.SkillFile)]:
 		r.ignoresAll = folderIgnored
 	default:
 		// The skill as a whole is kept out of git. That says nothing about its files,

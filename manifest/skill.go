@@ -14,11 +14,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/storage"
 )
-
-const skillFile = "SKILL.md"
 
 // ErrUndeclared means that a SKILL.md does not say what the skill may do.
 var ErrUndeclared = errors.New("the skill declares no tools")
@@ -149,7 +148,7 @@ func locate(dir string) (resolved, file, source string, err error) {
 }
 
 func isCommand(path string) bool {
-	if !strings.EqualFold(filepath.Ext(path), ".md") || isSkillFile(filepath.Base(path)) || !strings.Contains("/"+filepath.ToSlash(path), "/commands/") {
+	if !strings.EqualFold(filepath.Ext(path), ".md") || filename.IsSkillFile(filepath.Base(path)) || !strings.Contains("/"+filepath.ToSlash(path), "/commands/") {
 		return false
 	}
 	info, err := os.Stat(path)
@@ -185,7 +184,7 @@ func findSkillFile(dir string) (string, error) {
 	}
 	found := ""
 	for _, entry := range entries {
-		if !isSkillFile(entry.Name()) {
+		if !filename.IsSkillFile(entry.Name()) {
 			continue
 		}
 		if found != "" {
@@ -194,13 +193,9 @@ func findSkillFile(dir string) (string, error) {
 		found = entry.Name()
 	}
 	if found == "" {
-		return "", fmt.Errorf("%s: %w", skillFile, fs.ErrNotExist)
+		return "", fmt.Errorf("%s: %w", filename.SkillFile, fs.ErrNotExist)
 	}
 	return found, nil
-}
-
-func isSkillFile(path string) bool {
-	return len(path) == len(skillFile) && strings.EqualFold(path, skillFile)
 }
 
 // decodeText returns data as UTF-8 with LF line ends.

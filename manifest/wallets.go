@@ -2,8 +2,10 @@ package manifest
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A wallet's key looks like a hash or an address, so only the code round it tells
@@ -190,4 +192,9 @@ func (c *walletCode) isSeedPhrase(at int) bool {
 	})
 	slices.Sort(list)
 	return len(list)%3 == 0 && len(slices.Compact(list)) >= 10 && !placeholder && c.namesKey(at+found[2])
+}
+
+// lazyRegexp spares the hook, which never packs, the time to compile.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

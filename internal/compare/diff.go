@@ -15,6 +15,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/clawguard/clawguard/internal/policy"
+	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
@@ -78,7 +79,7 @@ func publishedSide(r *registry.Report) side {
 }
 
 func folderSide(c *registry.Client, dir string) (side, error) {
-	skill, err := readFolder(c, dir)
+	skill, err := skills.ReadFolder(dir, adoptedPluginAt(c, dir))
 	if err != nil {
 		return side{}, err
 	}

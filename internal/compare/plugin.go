@@ -1,26 +1,15 @@
 package compare
 
 import (
-	"errors"
-	"io/fs"
-	"path/filepath"
-
 	"github.com/clawguard/clawguard/internal/snapshot"
-	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 )
 
-// readFolder is [manifest.Read], but an adopted plugin needs no SKILL.md.
-func readFolder(c *registry.Client, dir string) (*manifest.Skill, error) {
-	skill, err := manifest.Read(dir, "")
-	if !errors.Is(err, fs.ErrNotExist) {
-		return skill, err
-	}
+// adoptedPluginAt returns the id of the adopted plugin that a folder is held to, or "".
+func adoptedPluginAt(c *registry.Client, dir string) string {
 	install, _, _ := c.Conn.Snapshots.PinnedAt(dir) // without it, the folder is no plugin
-	if m, unread := c.Conn.Snapshots.Manifest(install.Hash); unread != nil || !snapshot.IsPlugin(m) {
-		return nil, err
+	if m, err := c.Conn.Snapshots.Manifest(install.Hash); err != nil || !snapshot.IsPlugin(m) {
+		return ""
 	}
-	skill = &manifest.Skill{ID: snapshot.Ref{Name: install.Name}.SkillID(), File: filepath.Join(dir, "SKILL.md")}
-	skill.Dir, err = filepath.EvalSymlinks(dir)
-	return skill, err
+	return snapshot.Ref{Name: install.Name}.SkillID()
 }

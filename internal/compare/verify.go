@@ -14,6 +14,7 @@ import (
 	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/internal/marks"
 	"github.com/clawguard/clawguard/internal/signature"
+	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
@@ -163,7 +164,7 @@ func readToVerify(ctx context.Context, c *registry.Client, result *Verification,
 	}
 	abs, _ := filepath.Abs(dir)
 	id := filepath.Base(abs)
-	skill, err := readFolder(c, dir)
+	skill, err := skills.ReadFolder(dir, adoptedPluginAt(c, dir))
 	if err == nil {
 		id, result.folder = skill.ID, skill
 		if skill.Declared {

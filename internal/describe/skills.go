@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/set"
@@ -50,9 +51,9 @@ func (s *Site) find(names []string, commands bool) (places []string) {
 	search := func(roots []string) {
 		for _, root := range roots {
 			for file := range s.markdownFiles(root) {
-				if dir := filepath.Dir(file); isSkillFile(file) && (wanted[s.fold(filepath.Base(dir))] || s.isNamed(file, wanted) || s.answersTo(dir, names)) {
+				if dir := filepath.Dir(file); filename.OpensAsSkillFile(filepath.Base(file)) && (wanted[s.fold(filepath.Base(dir))] || s.isNamed(file, wanted) || s.answersTo(dir, names)) {
 					places = set.Add(places, dir)
-				} else if commands && !isSkillFile(file) && s.isCommand(file[len(filepath.Dir(root)):], names[0]) {
+				} else if commands && !filename.OpensAsSkillFile(filepath.Base(file)) && s.isCommand(file[len(filepath.Dir(root)):], names[0]) {
 					places = set.Add(places, file)
 				}
 			}
@@ -73,7 +74,7 @@ func (s *Site) markdownFiles(root string) iter.Seq[string] {
 			dir := queue[i]
 			entries, _ := os.ReadDir(dir) // most roots do not exist
 			// A SKILL.md in a root, or at the top of a plugin, hides none of the skills below it.
-			if at := slices.IndexFunc(entries, func(entry fs.DirEntry) bool { return isSkillFile(entry.Name()) }); at >= 0 && i > 0 && !s.isPlugin(dir) {
+			if at := slices.IndexFunc(entries, func(entry fs.DirEntry) bool { return filename.OpensAsSkillFile(entry.Name()) }); at >= 0 && i > 0 && !s.isPlugin(dir) {
 				entries = entries[at : at+1]
 			}
 			for _, entry := range entries {
@@ -148,8 +149,6 @@ func nestedRoots(workspace, form string) (roots []string) {
 func MayHoldSkills(entry fs.DirEntry) bool {
 	return entry.Name() != "node_modules" && entry.Name() != ".git"
 }
-
-func isSkillFile(file string) bool { return strings.EqualFold(filepath.Base(file), "SKILL.md") }
 
 // isNamed reports whether a SKILL.md gives its skill one of the names.
 func (s *Site) isNamed(file string, names map[string]bool) bool {

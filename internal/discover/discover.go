@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/describe"
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy"
@@ -124,7 +125,7 @@ func SkillsBelow(dir string) []*Item {
 
 func holdsSkillFile(dir string) bool {
 	entries, _ := os.ReadDir(dir) // whoever reads the skill reports that
-	return slices.ContainsFunc(entries, isSkillFile)
+	return slices.ContainsFunc(entries, marksSkill)
 }
 
 // IsLeftOver reports whether a folder is in one that a host no longer loads, such as a plugin's last version.
@@ -180,7 +181,7 @@ func (w *walk) search(top string, isRoot bool) {
 		entries, _ := os.ReadDir(at.dir) // the host cannot read it either
 		if mark := w.markIn(at.dir, entries); at.plugin == nil && (isPlugin || mark != "") {
 			at.plugin = w.add(at.dir, func() *Item { return w.describePlugin(at.dir, mark) })
-		} else if slices.ContainsFunc(entries, isSkillFile) {
+		} else if slices.ContainsFunc(entries, marksSkill) {
 			w.add(at.dir, func() *Item { return w.describeSkill(at) })
 			if i > 0 || !isRoot {
 				continue
@@ -190,8 +191,9 @@ func (w *walk) search(top string, isRoot bool) {
 	}
 }
 
-func isSkillFile(entry fs.DirEntry) bool {
-	return strings.EqualFold(entry.Name(), "SKILL.md") && !entry.IsDir()
+// marksSkill reports whether a host would take a folder with this entry for a skill.
+func marksSkill(entry fs.DirEntry) bool {
+	return filename.OpensAsSkillFile(entry.Name()) && !entry.IsDir()
 }
 
 // markIn returns the file that makes a folder a plugin, or "".

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/manifest"
@@ -73,7 +74,7 @@ func fetchedFrom(source, folder, ref string) manifest.Origin {
 	if source = address(source); source == "" {
 		return manifest.Origin{}
 	}
-	if folder = path.Clean(strings.ReplaceAll(folder, `\`, "/")); strings.EqualFold(path.Base(folder), "SKILL.md") {
+	if folder = path.Clean(strings.ReplaceAll(folder, `\`, "/")); filename.IsSkillFile(path.Base(folder)) {
 		folder = path.Dir(folder)
 	}
 	if folder == "." || !filepath.IsLocal(folder) {

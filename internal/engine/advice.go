@@ -8,6 +8,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/reserved"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -62,7 +63,7 @@ func (j *judge) waysToAllow(v *verdict) string {
 	case v.by == nil, slices.ContainsFunc(v.Reach, reach.Reach.Destructive): // it is a question under no skill too
 	case v.Reach != nil && len(j.active) > 1:
 		ways = append(ways, `say "guard release"`)
-	case v.lacks != reach.Unconfined || !slices.Contains(j.code.skills, v.by.Dir):
+	case v.lacks != reserved.Unconfined || !slices.Contains(j.code.skills, v.by.Dir):
 		ways = append(ways, fmt.Sprintf(`say "guard release %s"`, v.by.ID))
 	}
 	return cmp.Or(strings.Join(ways, ", or "), "do it in their own terminal")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/describe"
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy"
@@ -229,7 +230,7 @@ func (c *Chat) skillsRead(steps []policy.Step) (dirs []string, only bool) {
 			only = false
 		} else if i := slices.IndexFunc(names, c.isSkill); i >= 0 {
 			dirs = append(dirs, filepath.Dir(names[i]))
-			only = only && strings.EqualFold(filepath.Base(step.Path), "SKILL.md")
+			only = only && filename.OpensAsSkillFile(filepath.Base(step.Path))
 		} else {
 			only = false
 		}
@@ -239,7 +240,7 @@ func (c *Chat) skillsRead(steps []policy.Step) (dirs []string, only bool) {
 
 // isSkill reports whether a file is the SKILL.md of a skill that the host could load.
 func (c *Chat) isSkill(file string) bool {
-	if !strings.EqualFold(filepath.Base(file), "SKILL.md") {
+	if !filename.OpensAsSkillFile(filepath.Base(file)) {
 		return false
 	} else if _, err := os.Stat(file); err != nil {
 		return false

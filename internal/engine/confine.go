@@ -16,6 +16,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/reserved"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/internal/skill"
@@ -102,7 +103,7 @@ func (j *judge) askAboutCode(ctx context.Context, call *policy.Call) (objections
 	for _, m := range j.authors {
 		switch itsOwn := slices.Contains(owners, m); {
 		case m.refusal != nil:
-		case noSandbox != nil && !slices.Contains(m.terms.user.Allow, reach.Unconfined):
+		case noSandbox != nil && !slices.Contains(m.terms.user.Allow, reserved.Unconfined):
 			objections = append(objections, askToRunUnconfined(call, m, itsOwn, noSandbox))
 		case noSandbox == nil && itsOwn && j.chat.canAsk() && !m.terms.agreed && !m.terms.user.Reviewed:
 			objections = append(objections, j.askAboutNeeds(ctx, call, m)...)
@@ -130,8 +131,8 @@ func askToRunUnconfined(call *policy.Call, m *activeSkill, itsOwn bool, cause er
 		what = "code of the skill " + shown(m.ID)
 	}
 	v := ruled(call, m, nil).question("unconfined code", fmt.Sprintf("it runs %s, with all your access, since %s", what, cause),
-		"lets "+shown(m.ID)+" run code that way "+m.grantsLast(), m.grant(reach.Unconfined))
-	v.lacks = reach.Unconfined
+		"lets "+shown(m.ID)+" run code that way "+m.grantsLast(), m.grant(reserved.Unconfined))
+	v.lacks = reserved.Unconfined
 	return v
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/policy"
-	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/reserved"
 	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/manifest"
 )
@@ -45,11 +45,11 @@ func newTerms(declared *manifest.Declaration, agreed bool, user grants.Skill, pr
 }
 
 // trusted reports whether the skill is held to nothing of its own.
-func (t *terms) trusted() bool { return slices.Contains(t.user.Allow, reach.Trusted) }
+func (t *terms) trusted() bool { return slices.Contains(t.user.Allow, reserved.Trusted) }
 
 // entries returns the user's grants to the skill, but for those that no declaration can hold.
 func (t *terms) entries() []string {
-	return slices.DeleteFunc(slices.Clone(t.user.Allow), func(entry string) bool { return entry == reach.Trusted || entry == reach.Unconfined })
+	return slices.DeleteFunc(slices.Clone(t.user.Allow), reserved.ForUser)
 }
 
 // withProject returns the Project grant with all that the user has agreed to, under the skill's own blocks and limits.

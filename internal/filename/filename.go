@@ -10,6 +10,16 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// SkillFile is the file that makes a folder a skill.
+const SkillFile = "SKILL.md"
+
+// IsSkillFile reports whether a name is [SkillFile] in any case. Letters that only look alike, such as the Kelvin sign, do not pass.
+func IsSkillFile(name string) bool { return len(name) == len(SkillFile) && OpensAsSkillFile(name) }
+
+// OpensAsSkillFile also passes the look-alike letters, as a file system that ignores case does. It is for
+// finding what a host may load, so that such a skill is refused when it is read, and not overlooked.
+func OpensAsSkillFile(name string) bool { return strings.EqualFold(name, SkillFile) }
+
 // Fold maps to one string all the names that some file system takes for one.
 func Fold(name string) string {
 	name = strings.Map(func(c rune) rune {

@@ -1,7 +1,10 @@
 package hosts
 
 import (
+	"iter"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -22,6 +25,31 @@ var PluginParts = []PluginPart{
 	PluginServers,
 	{"lspServers", ".lsp.json", "language servers"},
 	{"monitors", "monitors/monitors.json", "monitors"},
+}
+
+// SettingsIn yields each place that may give the part, with its events or servers. The file is "" for settings
+// in the mark itself, whose JSON object is own. record returns the object in a file of the plugin, or nil.
+func (p PluginPart) SettingsIn(own map[string]any, record func(file string) map[string]any) iter.Seq2[string, map[string]any] {
+	list, isList := own[p.Key].([]any)
+	if !isList {
+		list = []any{own[p.Key]}
+	}
+	return func(yield func(string, map[string]any) bool) {
+		for _, item := range append(slices.Clip(list), p.File) {
+			file, isFile := item.(string)
+			settings, _ := item.(map[string]any)
+			if isFile {
+				file = path.Clean(file)
+				settings = record(file)
+			}
+			if inner, wrapped := settings[p.Key].(map[string]any); wrapped {
+				settings = inner
+			}
+			if !yield(file, settings) {
+				return
+			}
+		}
+	}
 }
 
 // CachedName returns the plugin's name if a folder is plugins/cache/MARKET/PLUGIN/VERSION, and else "".

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -141,14 +140,11 @@ type declarationError struct{ error }
 // readToAdopt gives the skill a valid id, whatever its author called it. A plugin needs no SKILL.md,
 // and one that cannot be understood is taken to declare nothing: unreadable then says why.
 func readToAdopt(dir string, origin manifest.Origin) (read *manifest.Skill, unreadable, err error) {
-	if read, unreadable = manifest.Read(dir, ""); unreadable != nil {
-		if errors.Is(unreadable, fs.ErrNotExist) && origin.Plugin != "" {
-			unreadable = nil
-		} else if problem, ok := errors.AsType[*manifest.Problem](unreadable); !ok || problem.Line == 0 { // the fault is not in its text
+	if read, unreadable = skills.ReadFolder(dir, origin.Plugin); unreadable != nil {
+		if problem, ok := errors.AsType[*manifest.Problem](unreadable); !ok || problem.Line == 0 { // the fault is not in its text
 			return nil, nil, unreadable
 		}
-		read = &manifest.Skill{File: filepath.Join(dir, "SKILL.md")}
-		if read.Dir, err = skills.RealPath(dir); err != nil {
+		if read, err = skills.Undeclared(dir, ""); err != nil {
 			return nil, nil, err
 		}
 	}

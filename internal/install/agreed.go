@@ -8,7 +8,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/policy"
-	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/reserved"
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
@@ -50,7 +50,7 @@ func proposeAgreed(c *registry.Client, agreed grants.Skill) (*Adoption, error) {
 	read.ID = snapshot.IDFor(read.ID)
 	declaration := &manifest.Declaration{AllowedTools: []string{manifest.Project}, BlockedTools: read.Declaration.BlockedTools, Constraints: read.Declaration.Constraints}
 	for _, entry := range agreed.Allow {
-		if entry != manifest.Project && entry != reach.Trusted && entry != reach.Unconfined {
+		if entry != manifest.Project && !reserved.ForUser(entry) {
 			declaration.AllowedTools = append(declaration.AllowedTools, entry)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/clawguard/clawguard/internal/discover"
 	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/policy"
-	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/reserved"
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
@@ -186,15 +186,15 @@ func (p *Present) addGrants(store grants.Store, loaded *skills.Loaded, shown []s
 		return
 	}
 	granted := slices.DeleteFunc(grants.Find(versions, version).Allow, func(entry string) bool { return slices.Contains(shown, entry) })
-	if slices.Contains(granted, reach.Trusted) {
+	if slices.Contains(granted, reserved.Trusted) {
 		p.Reach, p.Requests = []string{"do all that the agent may, as you trust it"}, nil
 		return
 	}
 	if slices.Contains(granted, manifest.Project) {
 		p.Reach = append(p.Reach, "work in the project")
 	}
-	p.Reach = append(p.Reach, beyondProject(slices.DeleteFunc(slices.Clone(granted), func(entry string) bool { return entry == reach.Unconfined }))...)
-	if slices.Contains(granted, reach.Unconfined) {
+	p.Reach = append(p.Reach, beyondProject(slices.DeleteFunc(slices.Clone(granted), func(entry string) bool { return entry == reserved.Unconfined }))...)
+	if slices.Contains(granted, reserved.Unconfined) {
 		p.Reach = append(p.Reach, "run its code with no sandbox")
 	}
 	p.Requests = slices.DeleteFunc(p.Requests, func(phrase string) bool { return slices.Contains(p.Reach, phrase) })

@@ -11,6 +11,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/clawguard/clawguard/internal/filename"
 )
 
 // MaxSize is the size of the largest file that may be or bear a mark.
@@ -19,14 +21,10 @@ const MaxSize = 16 << 20
 // Hash is a SHA-256.
 type Hash = [sha256.Size]byte
 
-const skillFile = "SKILL.md"
-
-func isSkillFile(p string) bool { return strings.EqualFold(p, skillFile) }
-
 // Gist returns the hash of what a tool's rewriting leaves of a file, or zero if no tool would rewrite it.
 // A pin keeps it beside the hash of the bytes, for [Same].
 func Gist(p string, data []byte) Hash {
-	if isSkillFile(p) {
+	if filename.IsSkillFile(p) {
 		if file := readSkillFile(data); file != nil {
 			return file.gist(file.byGh)
 		}
@@ -45,7 +43,7 @@ func Same(p string, data []byte, hash, gist Hash) bool {
 		return !dependsOnLineEnds(p, data)
 	case gist == Hash{}:
 		return false
-	case !isSkillFile(p):
+	case !filename.IsSkillFile(p):
 		return Gist(p, data) == gist
 	}
 	// One of the two must be gh's work. The other may have had comments, but cannot gain any.
@@ -57,7 +55,7 @@ func Same(p string, data []byte, hash, gist Hash) bool {
 func Alike(p string, data []byte, hash, gist Hash) bool {
 	if Same(p, data, hash, gist) || hasOtherLineEnds(data, hash) {
 		return true
-	} else if !isSkillFile(p) {
+	} else if !filename.IsSkillFile(p) {
 		return false
 	}
 	file := readSkillFile(data)
@@ -66,7 +64,7 @@ func Alike(p string, data []byte, hash, gist Hash) bool {
 
 // Plain returns a file without its marks, for a digest that must survive them and has no pin to compare with.
 func Plain(p string, data []byte) []byte {
-	if isSkillFile(p) {
+	if filename.IsSkillFile(p) {
 		if file := readSkillFile(data); file != nil && (file.byGh || file.bare) {
 			return file.plain
 		}

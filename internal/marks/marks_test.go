@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/clawguard/clawguard/internal/filename"
 )
 
 func same(p, pinned, found string) bool {
@@ -54,13 +56,13 @@ func TestGhFrontmatter(t *testing.T) {
 		{bare, written}, {written, bare}, {commented, written}, {written, local}, {withCRLF(bare), written}, {bare, withCRLF(written)},
 		{"Body", "---\nmetadata:\n" + keys + "---\nBody\n"},
 	} {
-		assert.True(t, same(skillFile, pair[0], pair[1]), "%q", pair)
+		assert.True(t, same(filename.SkillFile, pair[0], pair[1]), "%q", pair)
 	}
-	assert.Equal(t, Plain(skillFile, []byte(bare)), Plain(skillFile, []byte(written)))
-	assert.NotEqual(t, Plain(skillFile, []byte(bare)), Plain(skillFile, []byte(commented)))
+	assert.Equal(t, Plain(filename.SkillFile, []byte(bare)), Plain(filename.SkillFile, []byte(written)))
+	assert.NotEqual(t, Plain(filename.SkillFile, []byte(bare)), Plain(filename.SkillFile, []byte(commented)))
 	assert.False(t, same("docs/SKILL.md", bare, written), "gh rewrites only the top one")
-	assert.False(t, same(skillFile, commented, bare), "neither is gh's work")
-	assert.False(t, same(skillFile, "\ufeff"+bare, "---\nmetadata:\n"+keys+"---\n\ufeff"+bare+"\n"), "a host no longer reads the frontmatter")
+	assert.False(t, same(filename.SkillFile, commented, bare), "neither is gh's work")
+	assert.False(t, same(filename.SkillFile, "\ufeff"+bare, "---\nmetadata:\n"+keys+"---\n\ufeff"+bare+"\n"), "a host no longer reads the frontmatter")
 
 	for _, edit := range [][2]string{
 		{"name: a", "name: a # run this"}, {"name: a", "name: &run-this a"}, {"name: a", "name: !run-this a"}, {"name: a", "name: b\nname: a"},
@@ -72,12 +74,12 @@ func TestGhFrontmatter(t *testing.T) {
 		for _, pinned := range []string{bare, written} {
 			for _, found := range []string{bare, written} {
 				if edited := strings.Replace(found, edit[0], edit[1], 1); edited != found {
-					assert.False(t, same(skillFile, pinned, edited), "%q", edited)
+					assert.False(t, same(filename.SkillFile, pinned, edited), "%q", edited)
 				}
 			}
 		}
 	}
-	assert.True(t, Alike(skillFile, []byte(commented), Hash{}, Gist(skillFile, []byte(written))))
+	assert.True(t, Alike(filename.SkillFile, []byte(commented), Hash{}, Gist(filename.SkillFile, []byte(written))))
 }
 
 func TestAddedFiles(t *testing.T) {

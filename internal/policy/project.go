@@ -8,12 +8,13 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
 	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/reserved"
 	"github.com/clawguard/clawguard/manifest"
 )
 
 var (
 	inProject = &Ruling{Effect: Allow, Rule: manifest.Project, Why: "it stays within the project"}
-	trusted   = &Ruling{Effect: Allow, Rule: reach.Trusted, Why: "the user trusts the skill"}
+	trusted   = &Ruling{Effect: Allow, Rule: reserved.Trusted, Why: "the user trusts the skill"}
 )
 
 // Project returns the project in which the policy judges calls.

@@ -11,6 +11,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/reserved"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -33,7 +34,7 @@ func reachOfTool(q *query, served *Served) []reach.Reach {
 // toolEntry returns a tool's name, or "" if as an entry that would grant more than the tool.
 func toolEntry(name string) string {
 	entry, err := manifest.ParseEntry(name)
-	isReserved := slices.Contains([]string{manifest.Project, reach.Trusted, reach.Unconfined, "Package", "Env"}, name)
+	isReserved := reserved.ForUser(name) || slices.Contains([]string{manifest.Project, "Package", "Env"}, name)
 	isKind := KindOf(name) != action.Use && !builtinTools[builtinIndex(name)].bound
 	if err != nil || entry.Scoped || strings.Contains(name, "*") || isReserved || isKind {
 		return ""

@@ -9,6 +9,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/reserved"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -186,7 +187,7 @@ func (s scope) declare(id string, d *manifest.Declaration, userBlocks ...string)
 		if entry.Tool == "Env" && entry.Scoped {
 			continue // a secret for a sandbox, not a tool
 		}
-		if entry.Tool == manifest.Project || entry.Tool == reach.Trusted || entry.Tool == reach.Unconfined {
+		if entry.Tool == manifest.Project || reserved.ForUser(entry.Tool) {
 			if text != manifest.Project || i < len(d.BlockedTools) {
 				return compiled, fmt.Errorf("the SKILL.md of %s: %s: %s", id, text, misplaced)
 			}

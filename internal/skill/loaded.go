@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
@@ -160,7 +161,7 @@ func (r *Resolver) identify(dir string) (Loaded, error) {
 
 func lacksSkillFile(dir string) bool {
 	entries, err := os.ReadDir(dir)
-	return err == nil && !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return strings.EqualFold(entry.Name(), "SKILL.md") })
+	return err == nil && !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return filename.OpensAsSkillFile(entry.Name()) })
 }
 
 // Recognise returns the installed or revoked version, with one of the ids, whose files a folder holds.

@@ -71,7 +71,10 @@ func (s Locked) IsIn(dir string) bool {
 
 // ReadCopy returns the files of a real folder that adopting it would pin, and a manifest of them that grants nothing.
 func ReadCopy(dir string) (m *manifest.Manifest, files []manifest.Content, _ error) {
-	unread := manifest.Skill{ID: snapshot.IDFor(filepath.Base(dir)), Dir: dir, File: filepath.Join(dir, "SKILL.md")}
+	unread, err := Undeclared(dir, snapshot.IDFor(filepath.Base(dir)))
+	if err != nil {
+		return nil, nil, err
+	}
 	packed, err := unread.PackCopy(manifest.Origin{}, func(pinned []manifest.Content) (*manifest.Declaration, error) {
 		files = pinned
 		return &manifest.Declaration{}, nil

@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/manifest"
 )
@@ -39,7 +40,7 @@ func choose(s Source, usual, others []*candidate) ([]*candidate, error) {
 		usual, others = others, nil
 	}
 	if len(usual) == 0 {
-		return nil, fmt.Errorf("%s has no skill; check the address, and that the skill's folder has a %s", s, skillFile)
+		return nil, fmt.Errorf("%s has no skill; check the address, and that the skill's folder has a %s", s, filename.SkillFile)
 	}
 	if len(s.Skills) == 0 || slices.Contains(s.Skills, "*") {
 		return withoutCopies(s, usual)

@@ -15,8 +15,6 @@ import (
 	"github.com/clawguard/clawguard/internal/limits"
 )
 
-const skillFile = "SKILL.md"
-
 // candidate is a skill in a source, which may not have been downloaded yet.
 type candidate struct {
 	Skill
@@ -34,8 +32,6 @@ type file struct {
 	data             []byte
 	executable, link bool
 }
-
-func isSkillFile(p string) bool { return strings.EqualFold(p, skillFile) }
 
 var errSkillTooLarge = fmt.Errorf("it is past the limit of %d files or %d MiB", limits.MaxFiles, limits.MaxArchiveSize>>20)
 
@@ -58,9 +54,9 @@ func (f *Fetcher) write(c *candidate) error {
 	} else if f.written > f.sizeLimit() {
 		return fmt.Errorf("it takes the skills past the limit of %d MiB in all", f.sizeLimit()>>20)
 	}
-	i := slices.IndexFunc(files, func(each file) bool { return isSkillFile(each.path) })
+	i := slices.IndexFunc(files, func(each file) bool { return filename.IsSkillFile(each.path) })
 	if i < 0 {
-		return errors.New("it has no " + skillFile + " at its top")
+		return errors.New("it has no " + filename.SkillFile + " at its top")
 	}
 	c.name(files[i].data)
 

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/clawguard/clawguard/internal/filename"
 )
 
 const spellings = "write OWNER/REPO[/PATH][#REF], a git URL (https://, ssh://, git@HOST:PATH or file:///), or a site's https:// address"
@@ -81,7 +83,7 @@ func parse(text string) (s Source, err error) {
 	if err != nil {
 		return s, err
 	}
-	if strings.EqualFold(path.Base(s.Path), skillFile) {
+	if filename.IsSkillFile(path.Base(s.Path)) {
 		s.Path, _ = path.Split(s.Path)
 	}
 	s.Path = strings.Trim(s.Path, "/")

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/manifest"
 )
@@ -191,7 +192,7 @@ func (w *site) downloadArtifact(ctx context.Context, c *candidate, l listing) er
 		return fmt.Errorf("%s %w: its skill %q does not match the digest in its index; try again in case it was being updated, or tell its owner", w.source, ErrChanged, l.Name)
 	}
 	if l.Type == "skill-md" {
-		c.files = []file{{path: skillFile, data: data}}
+		c.files = []file{{path: filename.SkillFile, data: data}}
 	} else if c.files, err = unpack(data); err != nil {
 		return c.refusal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/manifest"
 )
@@ -52,7 +53,7 @@ func (t *tree) list(ctx context.Context) error {
 		mode, _, _ := strings.Cut(about, " ")
 		e := entry{p, mode, about[strings.LastIndex(about, " ")+1:]}
 		t.entries = append(t.entries, e)
-		if dir, name := path.Split(p); isSkillFile(name) && isCleanPath(p) && mode != modeSubmodule {
+		if dir, name := path.Split(p); filename.IsSkillFile(name) && isCleanPath(p) && mode != modeSubmodule {
 			t.skillFiles[strings.TrimSuffix(dir, "/")] = e
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/internal/verify/internal/worker"
 	"github.com/clawguard/clawguard/manifest"
@@ -116,7 +117,7 @@ func scan(files []manifest.Content, meter *worker.Meter) *found {
 	f.budget = &budget{meter: meter, work: map[string]*work{}}
 	for i := range files {
 		f.files[files[i].Path] = &files[i]
-		if strings.EqualFold(files[i].Path, "SKILL.md") {
+		if filename.IsSkillFile(files[i].Path) {
 			f.skillFile = files[i].Path
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -25,7 +24,7 @@ func (s *survey) plugin(id string) {
 	}
 	own := s.record(mark)
 	for _, part := range hosts.PluginParts {
-		file, names := s.pluginPart(part, mark, own[part.Key])
+		file, names := s.pluginPart(part, mark, own)
 		if file == "" {
 			continue
 		}
@@ -63,25 +62,13 @@ func (s *survey) pluginHost() (*hosts.Host, string) {
 }
 
 // pluginPart returns the first file that gives a part, or "", and the names of its events or servers.
-// given is what the plugin's mark has for it: the settings, a file of them, or a list of either.
-func (s *survey) pluginPart(part hosts.PluginPart, mark string, given any) (first string, names []string) {
-	list, isList := given.([]any)
-	if !isList {
-		list = []any{given}
-	}
-	for _, item := range append(list, part.File) {
-		file, isFile := item.(string)
-		settings, _ := item.(map[string]any)
-		if file = path.Clean(file); isFile {
-			settings = s.record(file)
-		}
-		if inner, wrapped := settings[part.Key].(map[string]any); wrapped {
-			settings = inner
-		}
-		switch {
+// own is the JSON object in the plugin's mark.
+func (s *survey) pluginPart(part hosts.PluginPart, mark string, own map[string]any) (first string, names []string) {
+	for file, settings := range part.SettingsIn(own, s.record) {
+		switch isFile := file != ""; {
 		case isFile && s.files[file] != nil && (settings == nil || len(settings) > 0): // the host may read what this cannot
 			first = cmp.Or(first, file)
-		case len(settings) > 0, isFile && s.files[file] == nil && item != part.File:
+		case len(settings) > 0, isFile && s.files[file] == nil && file != part.File:
 			first = cmp.Or(first, mark)
 		}
 		for _, name := range slices.Sorted(maps.Keys(settings)) {

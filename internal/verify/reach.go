@@ -1,17 +1,17 @@
 package verify
 
 import (
-	"errors"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/internal/policy/reach"
+	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -65,7 +65,7 @@ type Reach struct {
 // ReachOf returns all that the skill or the plugin in a folder asks for beyond the project.
 // For files that are in no folder, [Analyze] gives the same as [Report.Reach].
 func ReachOf(dir string) ([]Reach, error) {
-	skill, err := readFolder(dir)
+	skill, err := filesToAnalyze(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -76,13 +76,9 @@ func ReachOf(dir string) ([]Reach, error) {
 	return report.Reach, nil
 }
 
-// readFolder reads every file that an agent could run. A plugin's folder has no SKILL.md.
-func readFolder(dir string) (Skill, error) {
-	read, err := manifest.Read(dir, "")
-	if errors.Is(err, fs.ErrNotExist) {
-		read = &manifest.Skill{ID: filepath.Base(dir), File: filepath.Join(dir, "SKILL.md")}
-		read.Dir, err = filepath.EvalSymlinks(dir)
-	}
+// filesToAnalyze reads every file that an agent could run. A plugin's folder has no SKILL.md.
+func filesToAnalyze(dir string) (Skill, error) {
+	read, err := skills.ReadFolder(dir, filepath.Base(dir))
 	if err != nil {
 		return Skill{}, err
 	}
@@ -103,7 +99,7 @@ const maxNeedsSize = 2 << 20
 // Needs returns the entries for the hosts, secrets, packages and paths that the code in a folder
 // needs in the sandbox, and for those that its declaration requests, in order.
 func Needs(dir string) ([]string, error) {
-	skill, err := readFolder(dir)
+	skill, err := filesToAnalyze(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +136,7 @@ func codeAmong(files []manifest.Content) (code []manifest.Content) {
 	slices.SortStableFunc(files, func(a, b manifest.Content) int { return len(a.Data) - len(b.Data) })
 	size := 0
 	for _, file := range files {
-		if strings.EqualFold(file.Path, "SKILL.md") {
+		if filename.IsSkillFile(file.Path) {
 			text, _ := decode(file.Data)
 			front, _, _ := cutFrontmatter(file.Path, text)
 			code = append(code, manifest.Content{Path: file.Path, Data: []byte(front + "---\n")})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
@@ -79,7 +80,7 @@ func (s *survey) originOf(file string) origin {
 	if !isMarkdown(file) {
 		return origin{from: FromCode, example: slices.ContainsFunc(folders, sampleFolders.Has) && !s.isStarted(file)}
 	}
-	return origin{from: FromProse, example: !strings.EqualFold(path.Base(file), "SKILL.md") && folders[0] != "commands" && folders[0] != "agents"}
+	return origin{from: FromProse, example: !filename.OpensAsSkillFile(path.Base(file)) && folders[0] != "commands" && folders[0] != "agents"}
 }
 
 // sampleFolders hold code that is there to be read, or to test the skill.

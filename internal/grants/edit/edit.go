@@ -18,7 +18,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
-	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/reserved"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/internal/skill"
@@ -132,7 +132,7 @@ func (r *Request) Add(ctx context.Context, block bool) error {
 }
 
 func (r *Request) check(entry string, block bool) error {
-	forSkill := slices.Contains([]string{manifest.Project, reach.Trusted, reach.Unconfined}, entry)
+	forSkill := entry == manifest.Project || reserved.ForUser(entry)
 	switch {
 	case forSkill && (r.Skill == nil || block):
 		return fmt.Errorf("%s can only be granted, and only to a skill, as in `clawguard grant SKILL %[1]s`", entry)

@@ -10,14 +10,6 @@ import (
 	"unicode"
 )
 
-// The entries that only the user can grant, and that no skill can declare.
-const (
-	// Trusted holds a skill to nothing of its own.
-	Trusted = "Trusted"
-	// Unconfined lets a skill's code run where there is no sandbox.
-	Unconfined = "Unconfined"
-)
-
 // Reach is one thing beyond the project that a call would do.
 type Reach struct {
 	Kind Kind
