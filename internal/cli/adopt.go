@@ -15,6 +15,9 @@ import (
 	"github.com/clawguard/clawguard/internal/snapshot"
 )
 
+// errPluginRuns is why a revoked plugin, unlike a revoked skill, is a failure even if nobody named it.
+var errPluginRuns = errors.New("its hooks and MCP servers still run until you uninstall it in its host")
+
 // adoptFlags are those of adopt. all says that nothing was named, and offered that another command makes the offer.
 type adoptFlags struct {
 	agreed, all, offered, acceptPublisher bool
@@ -96,7 +99,7 @@ func (a *app) adoptItems(ctx context.Context, s connection, items []*discover.It
 		a.showAdoptions(rows)
 	}
 	for _, err := range failures {
-		if flags.all && errors.Is(err, snapshot.ErrRevoked) { // as the user meant it to be
+		if flags.all && errors.Is(err, snapshot.ErrRevoked) && !errors.Is(err, errPluginRuns) { // as the user meant it to be
 			a.notef("note: %s", err)
 		} else {
 			worst = max(worst, a.report(err))
@@ -134,17 +137,26 @@ func (a *app) propose(ctx context.Context, s connection, items []*discover.Item,
 	for _, item := range items {
 		byDir[item.Dir] = item
 	}
+	revoked := map[*discover.Item]bool{} // of the plugins, each of which comes before its skills
 	a.ifSlow("reading %s", count(len(items), "folder"))
 	result := a.inOrder(ctx, namesOf(items, func(item *discover.Item) string { return item.Dir }), func(dir string) func() status {
-		adoption, err := install.ProposeFound(ctx, s.Client, byDir[dir])
+		item := byDir[dir]
+		adoption, err := install.ProposeFound(ctx, s.Client, item)
+		if err == nil && (item.Plugin == nil || byDir[item.Plugin.Dir] == nil) {
+			err = install.CheckPluginAround(s.Client, dir)
+		}
 		if err == nil {
 			err = adoption.CheckSigner(acceptPublisher)
 		}
 		return func() status {
-			if err != nil {
+			switch {
+			case revoked[item.Plugin]:
+			case item.IsPlugin() && errors.Is(err, snapshot.ErrRevoked):
+				revoked[item], failures = true, append(failures, fmt.Errorf("cannot pin %w; %w", err, errPluginRuns))
+			case err != nil:
 				failures = append(failures, fmt.Errorf("cannot pin %w", err))
-			} else {
-				proposals, held = append(proposals, proposal{adoption, byDir[dir]}), adoption.Shrink(held)
+			default:
+				proposals, held = append(proposals, proposal{adoption, item}), adoption.Shrink(held)
 			}
 			return yes
 		}

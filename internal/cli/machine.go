@@ -85,6 +85,9 @@ func (a *app) printMachine(list []*install.Present, s connection) {
 		if p.Problem != "" {
 			t.wrapped(yellow, "    ! ", p.Problem)
 		}
+		if p.LockMoved {
+			t.wrapped(yellow, "    ! ", "clawguard.lock has another version; `clawguard add` beside that file shows the difference, and installs it")
+		}
 		if details := detailsOf(p.Item); details != "" {
 			t.wrapped(plain, "    ", details)
 		}
@@ -177,6 +180,8 @@ func adviceOn(list []*install.Present) string {
 	switch {
 	case slices.ContainsFunc(list, func(p *install.Present) bool { return p.State == install.Changed && p.Adoptable() }):
 		return "`clawguard adopt` shows what has changed, and pins it if you agree."
+	case slices.ContainsFunc(list, func(p *install.Present) bool { return p.State == install.Unpinned && p.AwaitsAdd() }):
+		return "`clawguard add` shows what the lock file's skills need, and pins them after one question. `clawguard adopt` does that for any other."
 	case slices.ContainsFunc(list, (*install.Present).Adoptable):
 		return "`clawguard adopt` shows what the unpinned ones need, and pins them after one question."
 	}

@@ -75,19 +75,25 @@ func (a *app) toUpdate(ctx context.Context, s connection, words []string) (adopt
 		}
 		return install.WithMembers(list, adopted), names, err
 	}
-	elsewhere := 0
+	elsewhere, unadded := 0, 0
 	for _, p := range list {
-		if p.WasAdopted() && p.IsHere(place) {
+		switch {
+		case p.WasAdopted() && p.IsHere(place):
 			adopted = append(adopted, p)
-		} else if p.WasAdopted() {
+		case p.WasAdopted():
 			elsewhere++
+		case p.AwaitsAdd():
+			unadded++
 		}
+	}
+	if unadded > 0 {
+		a.notef("note: passing over %s that only the lock file pins; run `clawguard add` first, and then this again", count(unadded, "folder"))
 	}
 	if elsewhere > 0 {
 		a.notef("note: passing over %s in other projects; run this there too", count(elsewhere, "folder"))
 	}
 	names, unread := install.Known(ctx, s.Client)
-	if len(names)+len(adopted) == 0 && unread == nil {
+	if len(names)+len(adopted)+unadded == 0 && unread == nil {
 		a.notef("No skill is pinned here, and this home has used no skill on network %s. `clawguard list` shows what there is.", s.network)
 	}
 	return adopted, names, errors.Join(err, unread)
@@ -163,12 +169,15 @@ func (a *app) updateOne(ctx context.Context, s connection, name string, opts ins
 		return nil
 	}
 	still := ", and nothing is newer"
-	if len(u.Differences)+len(u.Folders) > 0 {
+	if len(u.Differences)+len(u.Folders) > 0 || u.Edited != "" {
 		still = ""
 	}
 	a.linef("Version %d of %s is in force on network %s%s", u.Version, u.Name, s.network, still)
 	for _, dir := range u.Folders {
 		a.field("replaced", dir)
+	}
+	if u.Edited != "" {
+		a.linef("You publish it from %s, which has changed since. `clawguard diff` on that folder shows the edits, and `clawguard publish` makes them the next version.", shortPath(u.Edited))
 	}
 	return nil
 }

@@ -14,11 +14,13 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/policy"
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
+	"github.com/clawguard/clawguard/storage"
 )
 
 // maxPatchedSize is the size of the largest file whose lines are compared.
@@ -199,10 +201,11 @@ func difference(old, next side) *Difference {
 		Widening: []string{}, Files: []FileChange{}}
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(old.files)), maps.Keys(next.files))
 	slices.Sort(paths)
+	secret := secretContents(old, next)
 	for _, path := range slices.Compact(paths) {
 		was, is := old.files[path], next.files[path]
 		if was.SHA256 != is.SHA256 || was.Executable != is.Executable || was.SHA256.IsZero() {
-			d.Files = append(d.Files, fileChange(path, old, next))
+			d.Files = append(d.Files, fileChange(path, old, next, secret[was.SHA256] || secret[is.SHA256]))
 		}
 	}
 	was, is := capabilities(old.declaration), capabilities(next.declaration)
@@ -212,8 +215,24 @@ func difference(old, next side) *Difference {
 	} else if len(d.Files) > 0 {
 		d.Widening = append(d.Widening, "declares nothing, so cannot be compared")
 	}
+	if len(d.Files) > 0 {
+		d.Widening = append(d.Widening, gainedUnguarded(old, next)...)
+	}
 	d.Wider = len(d.Widening) > 0
 	return d
+}
+
+// secretContents returns the hashes of the files whose names say that they hold secrets. A link to one has the same hash.
+func secretContents(sides ...side) map[storage.Hash]bool {
+	secrets, found := filename.SecretsWith(policy.SecretPaths()), map[storage.Hash]bool{}
+	for _, s := range sides {
+		for path, data := range s.data {
+			if len(data) > 0 && secrets.Check(path) != nil {
+				found[sha256.Sum256(data)] = true
+			}
+		}
+	}
+	return found
 }
 
 // capabilities returns a declaration as a set of lines.
@@ -251,7 +270,7 @@ func onlyIn(these, others map[string]bool) []string {
 	return lines
 }
 
-func fileChange(path string, old, next side) FileChange {
+func fileChange(path string, old, next side, isSecret bool) FileChange {
 	change := FileChange{Path: path, Kind: manifest.Changed}
 	was, existed := old.files[path]
 	is, exists := next.files[path]
@@ -272,6 +291,8 @@ func fileChange(path string, old, next side) FileChange {
 	case existed && !hadOld || exists && !hadNext:
 		change.Notes = append(change.Notes, "cannot be read")
 	case was.SHA256 == is.SHA256:
+	case isSecret:
+		change.Notes = append(change.Notes, "it may hold secrets, so its lines are not shown")
 	case max(was.Size, is.Size) > maxPatchedSize || isBinary(before) || isBinary(after):
 		change.Notes = append(change.Notes, fmt.Sprintf("binary or large, from %d to %d bytes", was.Size, is.Size))
 	default:

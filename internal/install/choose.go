@@ -8,18 +8,37 @@ import (
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/discover"
+	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 )
 
 // Adoptable returns what `adopt` takes when nothing is named. That leaves out the skills
-// that ship with a host, those that the user is writing, and those from a registry.
+// that ship with a host, those that the user is writing or publishes, and those from a registry.
 func Adoptable(c *registry.Client, found *discover.Found) []*discover.Item {
 	return slices.DeleteFunc(slices.Clone(found.Items), func(item *discover.Item) bool {
 		was, recorded, _ := c.Conn.Snapshots.InstalledAt(item.Dir) // [Propose] reports a damaged record
-		return item.Bundled || recorded && !snapshot.IsAdopted(was.Name)
+		return item.Bundled || recorded && !snapshot.IsAdopted(was.Name) || !recorded && isPublishedFrom(c, item.Dir)
 	})
+}
+
+// isPublishedFrom reports whether this home has published a skill from a real folder.
+func isPublishedFrom(c *registry.Client, dir string) bool {
+	published, err := c.Conn.Snapshots.AuthoredAt(dir)
+	return published.Name != "" || err != nil // a damaged record is still one
+}
+
+// CheckPluginAround refuses a skill that is part of a revoked plugin, since no pin would let it run.
+func CheckPluginAround(c *registry.Client, dir string) error {
+	if !skills.IsInPlugin(filepath.Dir(dir)) {
+		return nil
+	}
+	resolver := skills.NewResolver(skills.Config{Settings: c.Conn.Settings})
+	if plugin := resolver.Load(dir).Plugin; plugin != nil && wasRevoked(c, snapshot.Install{Name: plugin.Name, Hash: plugin.Hash}) {
+		return snapshot.Refuse(snapshot.ErrRevoked, "%s: it is part of the plugin %s, which you have revoked; adopt another version of the whole plugin", dir, plugin.ID)
+	}
+	return nil
 }
 
 // Named returns the skills and plugins that a word means: those in the folder of that name, or else those with that id.

@@ -32,7 +32,7 @@ func Link(ctx context.Context, c *registry.Client, dir, into string) (skill *man
 	defer unlock()
 	if was, found, err := c.Conn.Snapshots.InstalledAt(skill.Dir); err != nil {
 		return nil, "", err
-	} else if found && !was.Linked {
+	} else if found && !was.Linked && (wasPlaced(c, was) || !isPublishedFrom(c, skill.Dir)) {
 		return nil, "", fmt.Errorf("%s is an installed copy of %s, so %w; to work on it, link a copy of it", dir, was.Name, ErrOccupied)
 	}
 	link = filepath.Join(into, snapshot.Ref{Name: name}.SkillID())

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -34,9 +33,6 @@ type Item struct {
 	// Installed is the version that this home has pinned by installing it.
 	Installed uint32 `json:"installed,omitempty"`
 	Problem   string `json:"problem,omitempty"`
-
-	// edit says how the folder differs from its version, if it does.
-	edit string
 }
 
 // Installed lists this home's installed skills, by name. If the network cannot
@@ -48,20 +44,25 @@ func Installed(ctx context.Context, c *registry.Client) (items []*Item, _ error)
 	}
 	installs = present(installs)
 	slices.SortStableFunc(installs, func(a, b snapshot.Install) int { return strings.Compare(a.Name, b.Name) })
-	return confirm(ctx, c, installs)
+	items, err = confirm(ctx, c, installs)
+	inParallel(indexesOf(installs), func(i int) {
+		if !installs[i].Linked && items[i].Problem == "" {
+			items[i].Problem = editIn(c, installs[i])
+		}
+	})
+	return items, err
 }
 
-// confirm holds each install against its folder and the network. That of a copy has only a name, a folder and a hash.
+// confirm holds each install against the network. That of a copy has only a name, a folder and a hash.
 func confirm(ctx context.Context, c *registry.Client, installs []snapshot.Install) (items []*Item, _ error) {
 	var refs []snapshot.Ref
-	var pinned, places []int // places are of those that the network is asked about
+	var places []int // of those that the network is asked about
 	for i, in := range installs {
 		item := &Item{Listing: registry.Listing{Name: in.Name, Version: in.Version, Status: StatusLinked, Entry: in.Entry, ManifestHash: in.Hash}, Folder: in.Dir, Installed: in.Version}
 		items = append(items, item)
 		if in.Linked {
 			continue
 		}
-		pinned = append(pinned, i)
 		if pin, ok := confirmedPin(c, in); ok {
 			item.Status, item.Deployment, item.Publisher = registry.StatusActive, in.Deployment, common.HexToAddress(pin.Publisher)
 			item.Owner = item.Publisher
@@ -73,8 +74,6 @@ func confirm(ctx context.Context, c *registry.Client, installs []snapshot.Instal
 		}
 		item.Status, places, refs = StatusUnconfirmed, append(places, i), append(refs, ref)
 	}
-	var comparing sync.WaitGroup
-	comparing.Go(func() { inParallel(pinned, func(i int) { items[i].edit = editIn(c, installs[i]) }) })
 	err := c.Lookup(ctx, refs, func(i int, listing registry.Listing, err error) {
 		switch item, in := items[places[i]], installs[places[i]]; {
 		case err != nil:
@@ -87,10 +86,6 @@ func confirm(ctx context.Context, c *registry.Client, installs []snapshot.Instal
 			item.Listing = listing
 		}
 	})
-	comparing.Wait()
-	for _, item := range items {
-		item.Problem = cmp.Or(item.Problem, item.edit)
-	}
 	return items, err
 }
 

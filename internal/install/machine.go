@@ -56,14 +56,20 @@ type Present struct {
 	Reach    []string `json:"reach"`
 	Requests []string `json:"requests,omitempty"`
 	Problem  string   `json:"problem,omitempty"`
+	// Lock is the lock file that lists it, and LockMoved says that this has another version than the one that is pinned.
+	Lock      string `json:"lock,omitempty"`
+	LockMoved bool   `json:"lockMoved,omitempty"`
 	// Item is nil unless it is pinned or linked.
 	*Item
 
 	found  *discover.Item
 	record snapshot.Install
+	loaded skills.Loaded
+	// followsAdopted marks a plugin's new version in a new folder, or a part of one, if an earlier one was adopted.
+	followsAdopted bool
 }
 
-// Identified is [OnMachine] without the network: it says which skill each is, and leaves open the state of a pinned one.
+// Identified is [OnMachine] without the network: it says which skill each is, and leaves its state open.
 func Identified(c *registry.Client, found *discover.Found) ([]*Present, error) {
 	installs, unread := c.Conn.Snapshots.Installs()
 	var list []*Present
@@ -86,6 +92,10 @@ func Identified(c *registry.Client, found *discover.Found) ([]*Present, error) {
 
 	resolver := skills.NewResolver(skills.Config{Settings: c.Conn.Settings})
 	inParallel(list, func(p *Present) { p.identify(c, resolver) })
+	locks := lockFiles{}
+	for _, p := range list {
+		p.readLock(c, locks)
+	}
 	return list, unread
 }
 
@@ -100,15 +110,9 @@ func OnMachine(ctx context.Context, c *registry.Client, found *discover.Found) (
 	}
 	items, unasked := confirm(ctx, c, records)
 	for i, item := range items {
-		known[i].takeItem(c, item)
+		known[i].takeItem(item)
 	}
-	byFolder := map[string]*Present{}
-	for _, p := range list { // a plugin comes before its skills
-		byFolder[p.Folder] = p
-		if p.found.Plugin != nil {
-			p.joinPlugin(byFolder[p.found.Plugin.Dir])
-		}
-	}
+	settleStates(ctx, c, list)
 	slices.SortStableFunc(list, func(a, b *Present) int { return strings.Compare(a.Place(), b.Place()) })
 	return list, errors.Join(unread, unasked)
 }
@@ -132,11 +136,9 @@ func inParallel[T any](items []T, job func(T)) {
 
 // identify knows the skill as a guard would, and says what that holds it to.
 func (p *Present) identify(c *registry.Client, resolver *skills.Resolver) {
-	store, loaded := c.Conn.Snapshots, resolver.Load(p.Folder)
-	p.SkillID, p.Problem = loaded.ID, loaded.Fault
-	if read, err := manifest.Read(p.Folder, ""); err == nil {
-		p.SkillVersion = read.Version
-	}
+	p.loaded = resolver.Load(p.Folder)
+	store, loaded := c.Conn.Snapshots, &p.loaded
+	p.SkillID, p.SkillVersion = loaded.ID, loaded.SkillVersion
 	p.record, _, _ = store.InstalledAt(p.Folder) // a damaged one is the fault
 	if loaded.Name != "" && !loaded.Unadded {
 		p.record.Name, p.record.Dir, p.record.Hash = loaded.Name, p.Folder, loaded.Hash // a copy has no record
@@ -144,9 +146,8 @@ func (p *Present) identify(c *registry.Client, resolver *skills.Resolver) {
 		p.SkillID = snapshot.IDFor(p.found.Origin.Plugin)
 	}
 	if p.record.Name == "" && p.found.Lineage != p.Folder {
-		if earlier, _ := store.Installed(snapshot.AdoptedName(snapshot.IDFor(p.SkillID), p.found.Lineage)); len(earlier) > 0 { // a damaged record is reported elsewhere
-			p.State, p.Problem = Changed, "it is not the version that you adopted"
-		}
+		earlier, _ := store.Installed(snapshot.AdoptedName(snapshot.IDFor(p.SkillID), p.found.Lineage)) // a damaged record is reported elsewhere
+		p.followsAdopted = len(earlier) > 0
 	}
 
 	declaration := cmp.Or(loaded.Declaration, &manifest.Declaration{})
@@ -170,7 +171,7 @@ func (p *Present) identify(c *registry.Client, resolver *skills.Resolver) {
 	} else if p.Bundled && p.record.Name == "" {
 		p.Reach, p.Requests = []string{"do all that the agent may"}, nil
 	} else {
-		p.addGrants(grants.Store{Home: c.Conn.Settings.Home}, &loaded, entries)
+		p.addGrants(grants.Store{Home: c.Conn.Settings.Home}, loaded, entries)
 	}
 }
 
@@ -200,36 +201,13 @@ func (p *Present) addGrants(store grants.Store, loaded *skills.Loaded, shown []s
 	p.Requests = slices.DeleteFunc(p.Requests, func(phrase string) bool { return slices.Contains(p.Reach, phrase) })
 }
 
-// takeItem settles the state of a pinned or linked skill.
-func (p *Present) takeItem(c *registry.Client, item *Item) {
+// takeItem adds what the network says of a pinned or linked skill.
+func (p *Present) takeItem(item *Item) {
 	p.Item, p.Problem = item, cmp.Or(item.Problem, p.Problem)
 	if snapshot.IsAdopted(item.Name) {
 		item.Waiting = nil // its next version is another folder's
 	} else if !p.record.Linked {
 		p.Source = cmp.Or(p.Source, item.Name)
-	}
-	revoked := item.Status == registry.StatusRevoked
-	if item.Status == StatusUnconfirmed { // the network's last answer stands
-		last, _ := c.Conn.Snapshots.Read(snapshot.Ref{Name: item.Name, Hash: item.ManifestHash})
-		revoked = last.Refusal != nil && errors.Is(last.Refusal, snapshot.ErrRevoked)
-	}
-	switch {
-	case p.record.Linked:
-		p.State = Linked
-	case revoked:
-		p.State = Revoked
-	case item.edit != "":
-		p.State = Changed
-	default:
-		p.State = Pinned
-	}
-}
-
-// joinPlugin gives a skill the state of its plugin, if that is worse.
-func (p *Present) joinPlugin(plugin *Present) {
-	p.InPlugin = plugin.Folder
-	if p.State == Pinned && (plugin.State == Changed || plugin.State == Revoked) {
-		p.State, p.Problem = plugin.State, "its plugin is "+string(plugin.State)
 	}
 }
 
@@ -246,8 +224,8 @@ func Tally(list []*Present) map[State]int {
 
 // Adoptable reports whether `adopt`, with nothing named, would offer it.
 func (p *Present) Adoptable() bool {
-	if len(p.Hosts) == 0 || p.Bundled {
+	if len(p.Hosts) == 0 || p.Bundled || p.Item != nil && !p.IsAdopted() {
 		return false
 	}
-	return p.State == Unpinned || p.State == Changed && (p.Item == nil || snapshot.IsAdopted(p.Name))
+	return p.State == Unpinned || p.State == Changed
 }

@@ -54,7 +54,7 @@ func (p *Present) IsAdopted() bool { return snapshot.IsAdopted(p.record.Name) }
 
 // WasAdopted is [Present.IsAdopted], and also holds for a plugin's new version in a new folder.
 func (p *Present) WasAdopted() bool {
-	return p.IsAdopted() || p.State == Changed && p.record.Name == ""
+	return p.IsAdopted() || p.followsAdopted
 }
 
 // ToUpdate returns the adopted skills that a word means, and whether it may be a published one, or be one too.
@@ -71,6 +71,8 @@ func ToUpdate(c *registry.Client, list []*Present, place policy.Place, word stri
 		return adopted, true, nil
 	case len(adopted) > 0:
 		return adopted, false, nil
+	case meant[0].AwaitsAdd():
+		return nil, false, fmt.Errorf("%s is in %s, but you have not agreed to it yet; run `clawguard add` in %s, and then this again", meant[0].Folder, skills.LockFile, filepath.Dir(meant[0].Lock))
 	case meant[0].record.Name != "" || snapshot.IsFolder(word) && isAuthors(c, meant[0].Folder):
 		return nil, true, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/compare"
+	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/registry"
 )
@@ -35,6 +36,8 @@ type Updated struct {
 	// Folders were replaced, and Notes say what went with the old version.
 	Folders []string `json:"folders"`
 	Notes   []string `json:"-"`
+	// Edited is the folder that this home publishes the skill from, if that has edits which are not published.
+	Edited string `json:"edited,omitempty"`
 }
 
 // Update brings the version that ENS points at into force, and into every folder
@@ -95,7 +98,19 @@ func Update(ctx context.Context, c *registry.Client, name string, opts UpdateOpt
 			return u, err
 		}
 	}
+	u.Edited = editedByAuthor(c, u.Listing)
 	return u, lock.Write()
+}
+
+// editedByAuthor returns the folder that a skill was last published from, if it has changed since.
+func editedByAuthor(c *registry.Client, listing registry.Listing) string {
+	store := c.Conn.Snapshots
+	pin, _ := store.Pin(listing.Deployment, listing.Name) // it has just been written
+	published, _ := store.AuthoredAt(pin.Folder)          // `doctor` names a damaged record
+	if published.Name != listing.Name || !hosts.Exists(pin.Folder) || store.HasRecord(pin.Folder) || editIn(c, published) == "" {
+		return ""
+	}
+	return pin.Folder
 }
 
 // move is what an update would do.

@@ -17,6 +17,8 @@ import (
 // Loaded is the skill in a folder, as it was when it was loaded. A session stores it in this form.
 type Loaded struct {
 	ID string `json:"id"`
+	// SkillVersion is what its frontmatter says.
+	SkillVersion string `json:"-"`
 	// Dir is a file for a command, which has no folder. It is empty for a skill that the host has loaded from a place unknown.
 	Dir string `json:"dir"`
 	// Turn is the one in which it was last loaded.
@@ -97,6 +99,9 @@ func (l *Loaded) Declare(read *manifest.Skill) {
 // Load says which skill is in a folder now.
 func (r *Resolver) Load(dir string) Loaded {
 	l, err := r.identify(dir)
+	if _, broken := errors.AsType[*manifest.Problem](err); broken && r.holdToPublished(&l) == nil && l.Name != "" {
+		err = nil // an edit that breaks a published declaration is a change like any other
+	}
 	if err == nil {
 		l.Plugin, err = r.pluginAround(dir)
 	}
@@ -133,7 +138,7 @@ func (r *Resolver) identify(dir string) (Loaded, error) {
 		read, unreadable = manifest.Read(dir, "")
 	}
 	if unreadable == nil {
-		l.ID = read.ID
+		l.ID, l.SkillVersion = read.ID, read.Version
 	}
 	install, installed, err := r.snapshots.InstalledAt(dir)
 	pin := snapshot.Ref{Name: install.Name, Hash: install.Hash}

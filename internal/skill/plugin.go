@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/hosts/all"
@@ -139,13 +140,7 @@ func (r *Resolver) inPlugin(ctx context.Context, own Resolved, plugin *Loaded) R
 	if plugin == nil || own.Err != nil && own.Changed == nil {
 		return own
 	}
-	whole, known := r.checkedPlugins[plugin.pin().String()+plugin.Dir]
-	if !known {
-		whole = r.resolveOwn(ctx, plugin)
-		if r.checkedPlugins != nil {
-			r.checkedPlugins[plugin.pin().String()+plugin.Dir] = whole
-		}
-	}
+	whole := r.resolvePlugin(ctx, plugin)
 	switch {
 	case whole.Changed != nil:
 		own.Err, own.Changed, own.Changes = whole.Err, plugin, whole.Changes
@@ -168,9 +163,16 @@ func (r *Resolved) IsCommand() bool {
 	return r.Name == "" && strings.EqualFold(filepath.Ext(r.Dir), ".md")
 }
 
-// CheckPluginsOnce is for a resolver that answers one event, in which several skills may be of one plugin.
-// From then on it is not safe for concurrent use.
-func (r *Resolver) CheckPluginsOnce() { r.checkedPlugins = map[string]Resolved{} }
+// CheckPluginsOnce is for a resolver that answers one event or makes one list, in which several skills may be of one plugin.
+func (r *Resolver) CheckPluginsOnce() { r.checkedPlugins = &sync.Map{} }
+
+func (r *Resolver) resolvePlugin(ctx context.Context, plugin *Loaded) Resolved {
+	if r.checkedPlugins == nil {
+		return r.resolveOwn(ctx, plugin)
+	}
+	check, _ := r.checkedPlugins.LoadOrStore(plugin.pin().String()+plugin.Dir, sync.OnceValue(func() Resolved { return r.resolveOwn(ctx, plugin) }))
+	return check.(func() Resolved)()
+}
 
 // checkPlugin returns how a plugin's folder has changed and, if it has, the refusal.
 func (r *Resolver) checkPlugin(name string, m *manifest.Manifest, dir string) ([]manifest.Change, error) {

@@ -59,7 +59,7 @@ type Resolver struct {
 	verifiers atomic.Pointer[[]string]
 
 	// checkedPlugins is nil unless [Resolver.CheckPluginsOnce] was called.
-	checkedPlugins map[string]Resolved
+	checkedPlugins *sync.Map
 
 	mu        sync.Mutex
 	published map[snapshot.Ref]*published

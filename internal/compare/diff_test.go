@@ -1,0 +1,75 @@
+package compare
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/clawguard/clawguard/manifest"
+)
+
+type files = map[string]string
+
+func sideWith(all ...files) side {
+	s := side{declaration: &manifest.Declaration{}, files: map[string]manifest.File{}, data: map[string][]byte{}}
+	for _, some := range all {
+		for path, text := range some {
+			s.files[path], s.data[path] = manifest.File{Path: path, SHA256: sha256.Sum256([]byte(text))}, []byte(text)
+		}
+	}
+	return s
+}
+
+func TestSecretsAreNotShown(t *testing.T) {
+	for _, name := range []string{".env", "app/.ENV.local", "prod.env", ".env.bak", ".aws/credentials", ".npmrc", "settings.local.json"} {
+		old, next := files{name: "KEY=hunter1\n", "link": "KEY=hunter1\n"}, files{name: "KEY=hunter2\n", "link": "KEY=hunter2\n"}
+		for _, pair := range [][2]files{{old, next}, {nil, next}, {old, nil}} {
+			d := difference(sideWith(pair[0]), sideWith(pair[1]))
+			assert.Len(t, d.Files, 2, name)
+			assert.NotContains(t, fmt.Sprint(d), "hunter", name)
+			assert.Contains(t, fmt.Sprint(d), "may hold secrets", name)
+		}
+	}
+	d := difference(sideWith(files{".env": "", ".env.example": ""}), sideWith(files{".env": "", ".env.example": "KEY=\n"}))
+	assert.Contains(t, d.Files[0].Patch, "+KEY=")
+}
+
+func TestWhatAHostRunsByItselfIsWider(t *testing.T) {
+	const mark, hooks = ".claude-plugin/plugin.json", "hooks/hooks.json"
+	plugin := files{
+		mark:                `{"name": "kit", "mcpServers": {"db": {"command": "db"}}}`,
+		hooks:               `{"hooks": {"Stop": [{"command": "a"}, {"command": "b"}]}}`,
+		"skills/a/SKILL.md": "---\nhooks:\n  Stop: [{command: a}]\n---\nWork.",
+	}
+	for want, edit := range map[string]files{
+		"hooks (Stop)":                         {hooks: `{"hooks": {"Stop": [{"command": "c"}]}}`},
+		"hooks (Start)":                        {hooks: `{"hooks": {"Start": [{"command": "a"}]}}`},
+		"hooks in hooks/hooks.json":            {hooks: `{"hooks": /* lenient */ {}}`},
+		"hooks (End)":                          {mark: `{"hooks": ["./more.json"]}`, "more.json": `{"End": [{}]}`},
+		"MCP servers (db)":                     {mark: `{"mcpServers": {"db": {"command": "other"}}}`},
+		"MCP servers (web)":                    {".mcp.json": `{"mcpServers": {"web": {"command": "web"}}}`},
+		"MCP servers (gem)":                    {"gemini-extension.json": `{"mcpServers": {"gem": {}}}`},
+		"monitors in monitors/monitors.json":   {"monitors/monitors.json": `[{"command": "watch"}]`},
+		"the frontmatter of skills/a/SKILL.md": {"skills/a/SKILL.md": "---\nhooks:\n  Stop: [{command: b}]\n---\nWork."},
+		"the frontmatter of agents/b.md":       {"agents/b.md": "---\nname: a: b\nhooks:\n  Stop: []\n---\n"},
+	} {
+		d := difference(sideWith(plugin), sideWith(plugin, edit))
+		assert.True(t, d.Wider, want)
+		if assert.Len(t, d.Widening, 1, want) {
+			assert.Contains(t, d.Widening[0], want)
+		}
+	}
+	for _, edit := range []files{
+		{hooks: `{"description": "Fewer.", "hooks": {"Stop": [{"command":"b"}]}}`},
+		{mark: `{"version": "2", "mcpServers": {"db": {"command":"db"}}}`},
+		{"skills/a/SKILL.md": "---\nname: a\nhooks:\n  Stop:\n    - command: a\n---\nRest."},
+	} {
+		assert.Empty(t, difference(sideWith(plugin), sideWith(plugin, edit)).Widening, edit)
+	}
+	// No host runs the hooks.json of a plain skill, until a mark makes that a plugin.
+	skill := files{"SKILL.md": "Work.", hooks: plugin[hooks]}
+	assert.False(t, difference(sideWith(files{"SKILL.md": "Work."}), sideWith(skill)).Wider)
+	assert.True(t, difference(sideWith(skill), sideWith(skill, files{mark: "{}"})).Wider)
+}
