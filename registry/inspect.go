@@ -74,7 +74,8 @@ func (c *Client) Download(ctx context.Context, r *Report) (err error) {
 }
 
 // learnRevoked fetches the files of a revoked version that the home knows only by its manifest,
-// so that a copy which an installer has rewritten is known too. The next check tries again.
+// to tell a copy that an installer has rewritten from an edited one. Until that works, both count
+// as revoked, and each check tries again.
 func (c *Client) learnRevoked(ctx context.Context, listing Listing) {
 	const patience = 3 * time.Second
 	if m := c.cachedManifest(listing); m != nil && c.snapshots.LacksGists(m) {

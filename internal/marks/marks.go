@@ -62,6 +62,15 @@ func Alike(p string, data []byte, hash, gist Hash) bool {
 	return file != nil && (file.gist(false) == gist || file.gist(true) == gist)
 }
 
+// IsByGh reports whether a file is a SKILL.md as gh writes it.
+func IsByGh(p string, data []byte) bool {
+	if !filename.IsSkillFile(p) {
+		return false
+	}
+	file := readSkillFile(data)
+	return file != nil && file.byGh
+}
+
 // Plain returns a file without its marks, for a digest that must survive them and has no pin to compare with.
 func Plain(p string, data []byte) []byte {
 	if filename.IsSkillFile(p) {

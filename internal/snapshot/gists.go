@@ -71,20 +71,36 @@ func (s *Store) CompareCopy(m *manifest.Manifest, dir string) ([]manifest.Change
 }
 
 // Resembles reports whether the changes in a folder are all of the kinds that installers make, though
-// not in a shape that can be trusted. A revoked skill is known even so.
+// not in a shape that can be trusted. A revoked skill is known even so. Where only a gist could
+// tell a mark from an edit, and the home has none, the change counts as a mark.
 func (s *Store) Resembles(m *manifest.Manifest, dir string, changes []manifest.Change) bool {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return false
 	}
 	defer root.Close()
-	files := s.withGists(m).Files
-	return !slices.ContainsFunc(changes, func(c manifest.Change) bool {
-		if c.Kind != manifest.Changed {
-			return c.Kind != manifest.Added || !marks.MayBeAdded(c.Path)
+	files, lacksGists := s.withGists(m).Files, s.LacksGists(m)
+	isMark := func(c manifest.Change) bool {
+		if marks.MayBeAdded(c.Path) && (c.Kind == manifest.Added || lacksGists) {
+			return true
+		} else if c.Kind != manifest.Changed {
+			return false
+		}
+		data, err := limits.ReadFile(root.OpenFile, c.Path, marks.MaxSize)
+		if err != nil {
+			return false
 		}
 		want := files[slices.IndexFunc(files, func(file manifest.File) bool { return file.Path == c.Path })]
-		data, err := limits.ReadFile(root.OpenFile, c.Path, marks.MaxSize)
-		return err != nil || !marks.Alike(c.Path, data, want.SHA256, want.Gist)
-	})
+		return marks.Alike(c.Path, data, want.SHA256, want.Gist) || lacksGists && marks.IsByGh(c.Path, data) && !declaresOtherwise(dir, m)
+	}
+	return !slices.ContainsFunc(changes, func(c manifest.Change) bool { return !isMark(c) })
+}
+
+// declaresOtherwise reports whether the skill in a folder asks for other tools than a manifest, which no installer brings about.
+func declaresOtherwise(dir string, m *manifest.Manifest) bool {
+	read, err := manifest.Read(dir, m.SkillID)
+	if err != nil {
+		return false
+	}
+	return !slices.Equal(slices.Compact(slices.Sorted(slices.Values(read.Declaration.AllowedTools))), m.AllowedTools)
 }
