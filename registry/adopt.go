@@ -6,17 +6,12 @@ import (
 	"maps"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
 )
-
-// parallelWrites is how many files are written at once, so that they wait for the disk together.
-const parallelWrites = 16
 
 // AdoptNew is [Client.Adopt] for many names, with the same steps in the same order, each taken for
 // all at once. It passes over a name that has a version already, and returns the listings of the others.
@@ -38,21 +33,23 @@ func (c *Client) AdoptNew(ctx context.Context, packed map[string]*manifest.Packa
 	if err != nil || len(drafts) == 0 {
 		return nil, err
 	}
-	err = eachDraft(drafts, func(d *draft) error {
-		if _, err := c.Conn.Upload(ctx, send.Main, d.packed.Archive, d.packed.Bytes); err != nil {
-			return err
-		}
-		return c.snapshots.WriteManifest(d.packed.Bytes)
-	})
+	var archives, manifests [][]byte
+	pins := map[string]snapshot.Pin{}
+	for _, d := range drafts {
+		archives, manifests = append(archives, d.packed.Archive), append(manifests, d.packed.Bytes)
+		pin := pinFor(n, d.next) // a new entry has no pin to be held against
+		pin.Version, pin.Hash, pin.Seen = d.next.version, d.next.hash, d.next.version
+		pins[d.name] = pin
+	}
+	_, err = c.Conn.Upload(ctx, send.Main, slices.Concat(archives, manifests)...)
+	if err == nil {
+		err = c.snapshots.WriteManifest(manifests...)
+	}
 	if err == nil {
 		err = c.registerAll(ctx, n, send.Main, drafts)
 	}
 	if err == nil {
-		err = eachDraft(drafts, func(d *draft) error { // a new entry has no pin to be held against
-			pin := pinFor(n, d.next)
-			pin.Version, pin.Hash, pin.Seen = d.next.version, d.next.hash, d.next.version
-			return c.snapshots.WritePin(d.newest.Deployment, d.name, pin)
-		})
+		err = c.snapshots.WritePins(drafts[0].newest.Deployment, pins)
 	}
 	if err != nil {
 		return nil, err
@@ -100,13 +97,4 @@ func (c *Client) registerAll(ctx context.Context, n *view, sender *chain.Sender,
 		return err
 	}
 	return sender.SendEmbedded(ctx, append(txs, pointing...))
-}
-
-func eachDraft(drafts []*draft, job func(*draft) error) error {
-	var group errgroup.Group
-	group.SetLimit(parallelWrites)
-	for _, d := range drafts {
-		group.Go(func() error { return job(d) })
-	}
-	return group.Wait()
 }

@@ -26,7 +26,7 @@ func (f Folder) Path(ref Ref) string {
 
 // Put implements [Store].
 func (f Folder) Put(ctx context.Context, files ...[]byte) ([]Ref, error) {
-	refs := make([]Ref, len(files))
+	refs, lacking := make([]Ref, len(files)), map[string][]byte{}
 	for i, data := range files {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -35,12 +35,12 @@ func (f Folder) Put(ctx context.Context, files ...[]byte) ([]Ref, error) {
 			return nil, ErrEmpty
 		}
 		refs[i] = RefOf(data)
-		if held, err := read(ctx, f, refs[i], refs[i].Size+1); err == nil && bytes.Equal(held, data) {
-			continue
+		if held, err := read(ctx, f, refs[i], refs[i].Size+1); err != nil || !bytes.Equal(held, data) {
+			lacking[f.Path(refs[i])] = data
 		}
-		if err := durable.WriteFile(f.Path(refs[i]), data); err != nil {
-			return nil, fmt.Errorf("storing %s: %w", refs[i].Root, err)
-		}
+	}
+	if err := durable.WriteFiles(lacking); err != nil {
+		return nil, err
 	}
 	return refs, nil
 }

@@ -34,16 +34,25 @@ func PassesCheck(object []byte) bool {
 // WriteJSON replaces the file with {"format": format, "data": value, "check": "…"},
 // indented. The check is that of the text without the white space.
 func WriteJSON(path string, format int, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
+	return WriteEachJSON(format, map[string]any{path: value})
+}
+
+// WriteEachJSON is [WriteJSON] for each path, as fast as [WriteFiles].
+func WriteEachJSON[T any](format int, values map[string]T) error {
+	files := map[string][]byte{}
+	for path, value := range values {
+		data, err := json.Marshal(value)
+		if err != nil {
+			return err
+		}
+		body := fmt.Appendf(nil, `{"format":%d,"data":%s`, format, data)
+		var text bytes.Buffer
+		if err := json.Indent(&text, AppendCheck(body, body), "", "  "); err != nil {
+			return err
+		}
+		files[path] = append(text.Bytes(), '\n')
 	}
-	body := fmt.Appendf(nil, `{"format":%d,"data":%s`, format, data)
-	var text bytes.Buffer
-	if err := json.Indent(&text, AppendCheck(body, body), "", "  "); err != nil {
-		return err
-	}
-	return WriteFile(path, append(text.Bytes(), '\n'))
+	return WriteFiles(files)
 }
 
 // ReadJSON reads a file that [WriteJSON] wrote in the given format. The check is

@@ -2,4 +2,6 @@ package durable
 
 import "github.com/google/renameio/v2/maybe"
 
-func replace(path string, data []byte) error { return maybe.WriteFile(path, data, 0o600) }
+func replace(paths []string, files map[string][]byte) error {
+	return inParallel(paths, func(path string) error { return writeError(path, maybe.WriteFile(path, files[path], 0o600)) })
+}

@@ -112,7 +112,7 @@ func proposeOver(ctx context.Context, c *registry.Client, dir string, origin man
 	}
 	switch {
 	case known.Name != "" && (was.Name == "" || was.Hash == known.Hash || snapshot.IsAdopted(was.Name)):
-		if err := a.takePin(ctx, c, known); !isLost(known, err) {
+		if err := a.takePin(ctx, c, known, was); !isLost(known, err) {
 			return a, err
 		}
 		a.Name, read.ID = known.Name, known.SkillID()
@@ -164,12 +164,12 @@ func isLost(ref snapshot.Ref, err error) bool {
 }
 
 // takePin describes a folder that holds the files of a known version. It refuses a revoked one,
-// and an adopted one that storage no longer has.
-func (a *Adoption) takePin(ctx context.Context, c *registry.Client, known snapshot.Ref) error {
-	skill, err := c.Resolve(ctx, known)
+// and an adopted one that storage no longer has. Given the folder's record, it is faster, and the listing may be partial.
+func (a *Adoption) takePin(ctx context.Context, c *registry.Client, known snapshot.Ref, was snapshot.Install) error {
+	listing, m, err := confirmed(ctx, c, known, was)
 	if err == nil && snapshot.IsAdopted(known.Name) {
-		listing, store := skill.Listing(), c.For(known.Name).Conn.Storage()
-		for _, ref := range []storage.Ref{{Root: listing.StorageKey, SHA256: listing.ManifestHash, Size: listing.ManifestSize}, skill.Manifest().Archive} {
+		store := c.For(known.Name).Conn.Storage()
+		for _, ref := range []storage.Ref{{Root: listing.StorageKey, SHA256: listing.ManifestHash, Size: listing.ManifestSize}, m.Archive} {
 			if _, lost := storage.Fetch(ctx, store, ref); lost != nil {
 				err = snapshot.Refuse(snapshot.ErrNotFound, "%s", lost)
 			}
@@ -178,11 +178,28 @@ func (a *Adoption) takePin(ctx context.Context, c *registry.Client, known snapsh
 	if err != nil {
 		return fmt.Errorf("%s: %w", a.Folder, err)
 	}
-	m := skill.Manifest()
-	a.SkillID, a.Name, a.Version, a.ManifestHash = m.SkillID, known.Name, skill.Listing().Version, known.Hash
+	a.SkillID, a.Name, a.Version, a.ManifestHash = m.SkillID, known.Name, listing.Version, known.Hash
 	a.Origin, a.Grants, a.Pinned = *cmp.Or(m.Origin, &a.Origin), m.AllowedTools, true
-	a.Reach, a.listing = reachOf(policy.EntriesOf(&m.Declaration)), new(skill.Listing())
+	a.Reach, a.listing = reachOf(policy.EntriesOf(&m.Declaration)), &listing
 	return nil
+}
+
+// confirmed resolves a version. If was records it, and the local chain has not changed since it last
+// answered, that answer stands. The listing then says only which version it is, and where it is stored.
+func confirmed(ctx context.Context, c *registry.Client, ref snapshot.Ref, was snapshot.Install) (registry.Listing, *manifest.Manifest, error) {
+	if store := c.Conn.Snapshots; snapshot.IsAdopted(ref.Name) && was.Name == ref.Name && was.Hash == ref.Hash && store.IsCurrent(ref, nil) {
+		if m, err := store.Manifest(ref.Hash); err == nil {
+			encoded, err := m.Encode()
+			stored := storage.RefOf(encoded)
+			return registry.Listing{Name: was.Name, Version: was.Version, Status: registry.StatusActive, Deployment: was.Deployment, Entry: was.Entry,
+				ManifestHash: was.Hash, StorageKey: stored.Root, ManifestSize: stored.Size}, m, err
+		}
+	}
+	skill, err := c.Resolve(ctx, ref)
+	if err != nil {
+		return registry.Listing{}, nil, err
+	}
+	return skill.Listing(), skill.Manifest(), nil
 }
 
 // draft packs the files with the grants that they need, and compares them with what was adopted before.

@@ -49,6 +49,7 @@ func Adopt(ctx context.Context, c *registry.Client, adoptions []*Adoption, done 
 		done(a, err)
 	}
 	// Confirmed now, so that no agent's first call waits for that.
+	refs = slices.DeleteFunc(refs, func(ref snapshot.Ref) bool { return c.Conn.Snapshots.IsCurrent(ref, nil) })
 	if err := refreshEach(ctx, c, refs); !errors.Is(err, snapshot.ErrRevoked) {
 		return err
 	}
@@ -98,14 +99,14 @@ func anchorNew(ctx context.Context, c *registry.Client, adoptions []*Adoption, b
 // anchorBatch reports no failure: each skill is then tried by itself, and gets an error of its own.
 func anchorBatch(ctx context.Context, c *registry.Client, batch []*Adoption, packed map[string]*manifest.Package) {
 	listings, _ := c.AdoptNew(ctx, packed)
-	var writes sync.WaitGroup
+	var records []snapshot.Install
 	for _, a := range batch {
 		if listing := listings[a.Name]; listing.ManifestHash == a.ManifestHash {
 			a.listing = &listing
-			writes.Go(func() { _ = c.Conn.Snapshots.WriteInstall(a.record()) })
+			records = append(records, a.record())
 		}
 	}
-	writes.Wait()
+	_ = c.Conn.Snapshots.WriteInstall(records...)
 }
 
 // anchor publishes the manifest, unless that has been done, and returns the record for its folder.

@@ -94,3 +94,26 @@ func TestFilesThatAreReadAgainMustBeThoseShown(t *testing.T) {
 	require.NoError(t, failures[0])
 	require.ErrorContains(t, failures[1], "has changed since it was shown")
 }
+
+func TestAdoptingAgainAsksNothingUntilTheChainChanges(t *testing.T) {
+	c, adoptions := proposeSkills(t, "same")
+	require.Equal(t, []error{nil}, adoptAll(t, c, adoptions))
+	first := adoptions[0]
+	ref := snapshot.Ref{Name: first.Name, Hash: first.ManifestHash}
+	before, err := c.Conn.Snapshots.Read(ref)
+	require.NoError(t, err)
+
+	again, err := Propose(t.Context(), c, first.Folder, manifest.Origin{})
+	require.NoError(t, err)
+	require.True(t, again.Pinned)
+	require.Equal(t, []error{nil}, adoptAll(t, c, []*Adoption{again}))
+	assert.Equal(t, first.record(), again.record())
+	after, err := c.Conn.Snapshots.Read(ref)
+	require.NoError(t, err)
+	assert.Equal(t, before, after)
+
+	_, err = c.Revoke(t.Context(), ref)
+	require.NoError(t, err)
+	_, err = Propose(t.Context(), c, first.Folder, manifest.Origin{})
+	assert.ErrorIs(t, err, snapshot.ErrRevoked)
+}

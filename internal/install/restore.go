@@ -125,7 +125,7 @@ func (r *restoring) installed(ctx context.Context, c *registry.Client) *Addition
 		return nil
 	}
 	a := &Adoption{Folder: r.dir}
-	if a.takePin(ctx, c, snapshot.Ref{Name: was.Name, Hash: was.Hash}) != nil || a.Origin != r.Origin {
+	if a.takePin(ctx, c, snapshot.Ref{Name: was.Name, Hash: was.Hash}, snapshot.Install{}) != nil || a.Origin != r.Origin {
 		return nil
 	}
 	m, err := c.Conn.Snapshots.Manifest(was.Hash)

@@ -116,14 +116,19 @@ func (s *Store) readInstall(key string) (install Install, found bool, err error)
 	return install, true, nil
 }
 
-// WriteInstall records an install in place of any other in its folder, and
+// WriteInstall records each install in place of any other in its folder, and
 // tells running guards.
-func (s *Store) WriteInstall(install Install) error {
-	key := installKey(install.Dir)
-	if err := durable.WriteFile(filepath.Join(s.installIndex(install.Name), key), nil); err != nil {
+func (s *Store) WriteInstall(installs ...Install) error {
+	index, records := map[string][]byte{}, map[string]Install{}
+	for _, install := range installs {
+		key := installKey(install.Dir)
+		index[filepath.Join(s.installIndex(install.Name), key)] = nil
+		records[s.installPath(key)] = install
+	}
+	if err := durable.WriteFiles(index); err != nil {
 		return err
 	}
-	if err := durable.WriteJSON(s.installPath(key), installFormat, install); err != nil {
+	if err := durable.WriteEachJSON(installFormat, records); err != nil {
 		return err
 	}
 	return s.advanceEpoch()

@@ -76,5 +76,14 @@ func (s *Store) Names() []string {
 
 // WritePin replaces what this home remembers of a name.
 func (s *Store) WritePin(deployment storage.Hash, name string, pin Pin) error {
-	return durable.WriteJSON(s.pinPath(deployment, name), pinFormat, pin)
+	return s.WritePins(deployment, map[string]Pin{name: pin})
+}
+
+// WritePins is [Store.WritePin] for many names at once.
+func (s *Store) WritePins(deployment storage.Hash, byName map[string]Pin) error {
+	files := map[string]Pin{}
+	for name, pin := range byName {
+		files[s.pinPath(deployment, name)] = pin
+	}
+	return durable.WriteEachJSON(pinFormat, files)
 }

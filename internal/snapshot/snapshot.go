@@ -224,7 +224,11 @@ func readManifest(path string) (*manifest.Manifest, error) {
 	return manifest.Decode(data)
 }
 
-// WriteManifest caches the bytes that a manifest's hash is of.
-func (s *Store) WriteManifest(data []byte) error {
-	return durable.WriteFile(s.manifestPath(sha256.Sum256(data)), data)
+// WriteManifest caches the bytes that a manifest's hash is of, for one or more.
+func (s *Store) WriteManifest(encoded ...[]byte) error {
+	files := map[string][]byte{}
+	for _, data := range encoded {
+		files[s.manifestPath(sha256.Sum256(data))] = data
+	}
+	return durable.WriteFiles(files)
 }
