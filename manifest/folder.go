@@ -70,8 +70,10 @@ func openFolder(dir, shown string, m *Manifest, whole bool) (*folder, error) {
 		return nil, err
 	}
 	f.members = slices.DeleteFunc(f.members, f.isHostNote)
-	slices.SortFunc(f.members, func(a, b member) int { return strings.Compare(a.path, b.path) })
-	f.followLinks()
+	if err := f.followLinks(); err != nil {
+		root.Close()
+		return nil, err
+	}
 	return f, nil
 }
 
@@ -122,6 +124,9 @@ func (f *folder) walk(dir string, rules gitignore.Rules, repo *repository) error
 	for _, e := range entries {
 		if g := generatedBy(dir + e.Name()); g != "" && !e.IsDir() && f.pinned == nil {
 			f.generated[g] = true
+		}
+		if isNestedGit(dir+e.Name()) && e.Mode()&fs.ModeSymlink == 0 && f.pinned == nil { // only a whole copy still has one here
+			f.generated[dir+e.Name()] = true
 		}
 	}
 	for _, e := range entries {
@@ -186,34 +191,6 @@ func appendIgnore(rules gitignore.Rules, dir string, data []byte) (gitignore.Rul
 		return nil, fmt.Errorf("more than the limit of %d ignore rules", limits.MaxIgnoreRules)
 	}
 	return rules, err
-}
-
-// followLinks lets a link stand for a copy of its target, if that is a member:
-// otherwise a link would publish a file that was left out.
-func (f *folder) followLinks() {
-	for i := range f.members {
-		m := &f.members[i]
-		if m.info.Mode()&fs.ModeSymlink == 0 {
-			if !m.info.Mode().IsRegular() && m.fault == nil {
-				m.fault = errors.New("a device, pipe or socket cannot be published")
-			}
-			continue
-		}
-		// The root refuses what leaves it, and an absolute link wherever it leads.
-		info, err := f.root.Stat(m.path)
-		if err != nil {
-			m.fault = errors.New("the link is broken, absolute, or leaves the skill's folder")
-			continue
-		}
-		target, _ := filepath.EvalSymlinks(filepath.Join(f.root.Name(), m.path))
-		target, _ = filepath.Rel(f.root.Name(), target)
-		_, listed := slices.BinarySearchFunc(f.members, filepath.ToSlash(target), func(m member, p string) int { return strings.Compare(m.path, p) })
-		if !listed || !info.Mode().IsRegular() {
-			m.fault = errors.New("a link must lead to a file that is published too, not to a folder or an ignored file")
-			continue
-		}
-		m.info = info
-	}
 }
 
 // each runs work on every member, in parallel, and returns the error of the

@@ -3,7 +3,6 @@ package manifest
 import (
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/internal/marks"
@@ -21,7 +20,7 @@ func (f *folder) withoutMarks(m *Manifest, list []Change) []Change {
 		if c.Kind == Missing {
 			return want.Mark && marks.MayBeAdded(c.Path)
 		}
-		i, _ := slices.BinarySearchFunc(f.members, c.Path, func(m member, p string) int { return strings.Compare(m.path, p) })
+		i, _ := f.search(c.Path)
 		found := f.members[i]
 		if (c.Kind == Added || want.Mark) && f.isMark(found) {
 			return true

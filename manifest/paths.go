@@ -25,6 +25,10 @@ func generatedBy(file string) string {
 	return ""
 }
 
+// isNestedGit reports whether a path is a .git below the top. An adopted skill lists those among its
+// generated folders: git rewrites them all the time, but one that appears later is a change.
+func isNestedGit(p string) bool { return strings.HasSuffix(p, "/.git") }
+
 // neverPacked reports whether a name is that of a tool's own clutter.
 func neverPacked(name string) bool {
 	name = filename.Fold(name)
@@ -107,6 +111,9 @@ func (m *Manifest) checkFiles() error {
 		implied[generatedBy(f.Path)] = true
 	}
 	for _, dir := range m.Generated {
+		if m.Origin != nil && isNestedGit(dir) && checkPath(strings.TrimSuffix(dir, "/.git")) == nil {
+			continue
+		}
 		if err := paths.add(dir); err != nil {
 			return fmt.Errorf("generated folder %.200q: %w", dir, err)
 		}

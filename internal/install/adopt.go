@@ -237,6 +237,9 @@ func (a *Adoption) draft(ctx context.Context, c *registry.Client, read *manifest
 		return err
 	}
 	next.Manifest = a.packed.Manifest
+	if i := slices.IndexFunc(next.Manifest.Generated, isGit); i >= 0 {
+		risks = append(risks, next.Manifest.Generated[i]+" is not pinned, and git obeys the hooks and settings in it")
+	}
 	a.SkillID, a.ManifestHash, a.Grants, a.Risks = read.ID, a.packed.Hash, next.Manifest.AllowedTools, slices.Insert(risksIn(a.Report), 0, risks...)
 	a.read, a.Reach = read, reachOf(policy.EntriesOf(&next.Manifest.Declaration))
 	a.Content = sha256.Sum256(append([]byte(read.ID), next.Manifest.Archive.SHA256[:]...))

@@ -96,7 +96,7 @@ func checkFolder(c *registry.Client, p *placement) (err error) {
 	if refusal != nil {
 		return refusal
 	}
-	if _, err := os.Lstat(filepath.Join(p.dir, ".git")); err == nil {
+	if holdsRepository(p.dir) {
 		return occupied("holds a Git repository")
 	}
 	return nil

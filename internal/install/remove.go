@@ -258,7 +258,7 @@ func wasPlaced(c *registry.Client, in snapshot.Install) bool {
 // losses says what deleting the folder could lose for good.
 func (r *Removal) losses(c *registry.Client) []string {
 	losses, p := []string{}, r.present
-	if _, err := os.Lstat(filepath.Join(r.Folder, ".git")); err == nil {
+	if holdsRepository(r.Folder) {
 		losses = append(losses, "it holds a Git repository")
 	}
 	if p.record.Name != "" {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 )
 
@@ -13,6 +14,10 @@ import (
 func StampFile(w io.Writer, path string) {
 	if info, err := os.Lstat(path); err == nil {
 		fmt.Fprint(w, info.Size(), info.Mode(), info.ModTime().UnixNano())
+		if !info.Mode().IsRegular() && !info.IsDir() { // a link may come to lead elsewhere
+			target, _ := filepath.EvalSymlinks(path)
+			fmt.Fprintf(w, "%q", target)
+		}
 	}
 	fmt.Fprintln(w)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -117,8 +118,8 @@ func checkPath(p string) error {
 	return nil
 }
 
-// resolveLinks checks each path, and replaces each link with the file that it leads to.
-func resolveLinks(files []file) ([]file, error) {
+// resolveLinks checks each path, and replaces each link with the file that it leads to, or the files of that folder.
+func resolveLinks(files []file) (resolved []file, _ error) {
 	byPath := make(map[string]file, len(files))
 	for _, each := range files {
 		if err := checkPath(each.path); err != nil {
@@ -126,21 +127,53 @@ func resolveLinks(files []file) ([]file, error) {
 		}
 		byPath[each.path] = each
 	}
-	resolved := make([]file, len(files))
-	for i, each := range files {
-		target := each
-		for hops := 0; target.link; hops++ {
-			to := path.Join(path.Dir(target.path), string(target.data))
-			if bytes.HasPrefix(target.data, []byte("/")) || !fs.ValidPath(to) {
-				return nil, fmt.Errorf("the link %.200q leaves its folder, for %.200q", each.path, target.data)
-			}
-			next, found := byPath[to]
-			if !found || hops == limits.MaxNesting {
-				return nil, fmt.Errorf("the link %.200q leads to %.200q, which is not one of its files", each.path, each.data)
-			}
-			target = next
+	paths := slices.Sorted(maps.Keys(byPath))
+	for _, each := range files {
+		to, err := follow(each, byPath)
+		if err != nil {
+			return nil, err
 		}
-		resolved[i] = file{path: each.path, data: target.data, executable: target.executable}
+		targets := []string{to}
+		if _, isFile := byPath[to]; !isFile {
+			first, _ := slices.BinarySearch(paths, to+"/")
+			end, _ := slices.BinarySearch(paths, to+string('/'+1))
+			targets = paths[first:end]
+		}
+		if len(targets) == 0 {
+			return nil, strayLink(each)
+		} else if len(resolved)+len(targets) > limits.MaxFiles {
+			return nil, errSkillTooLarge
+		}
+		for _, p := range targets {
+			last, err := follow(byPath[p], byPath)
+			if err != nil {
+				return nil, err
+			}
+			target, isFile := byPath[last]
+			if !isFile { // links between folders may lead round in a circle
+				return nil, strayLink(byPath[p])
+			}
+			resolved = append(resolved, file{path: each.path + p[len(to):], data: target.data, executable: target.executable})
+		}
 	}
 	return resolved, nil
+}
+
+// follow returns the path at which a file's links end. There may be no file there.
+func follow(start file, byPath map[string]file) (string, error) {
+	to := start.path
+	for hops, at := 0, start; at.link; hops, at = hops+1, byPath[to] {
+		if hops == limits.MaxNesting {
+			return "", strayLink(start)
+		}
+		to = path.Join(path.Dir(at.path), string(at.data))
+		if bytes.HasPrefix(at.data, []byte("/")) || !fs.ValidPath(to) {
+			return "", fmt.Errorf("the link %.200q leaves its folder, for %.200q", start.path, at.data)
+		}
+	}
+	return to, nil
+}
+
+func strayLink(link file) error {
+	return fmt.Errorf("the link %.200q leads to %.200q, which is not one of its files, or a folder that can be copied", link.path, link.data)
 }

@@ -273,11 +273,13 @@ func TestLinks(t *testing.T) {
 	refusals := map[string][2]string{
 		"up": {"../../secret", "leaves its folder"}, "absolute": {"/secret", "leaves its folder"}, "sibling": {"../good/SKILL.md", "leaves its folder"},
 		"broken": {"gone", "not one of its files"}, "loop": {"link", "not one of its files"},
+		"top": {".", "not one of its files"}, "shared": {"../good/docs", "leaves its folder"},
 	}
 	for name, c := range refusals {
 		content["skills/"+name+"/SKILL.md"], content["skills/"+name+"/link"] = skill(name), "-> "+c[0]
 	}
 	content["skills/good/SKILL.md"], content["skills/good/docs/main.md"], content["skills/good/docs/again.md"] = "-> docs/main.md", skill("good"), "-> ../SKILL.md"
+	content["skills/good/references"] = "-> docs/"
 	r, _, _ := newRepo(t, content)
 	f := newFetcher(t)
 	for name, c := range refusals {
@@ -285,7 +287,8 @@ func TestLinks(t *testing.T) {
 		assert.ErrorContains(t, err, c[1], name)
 	}
 	got := fetchOne(t, parsed(t, r.URL(), "good"))
-	assert.Equal(t, files{"SKILL.md": skill("good"), "docs/main.md": skill("good"), "docs/again.md": skill("good")}, filesIn(t, got.Dir))
+	assert.Equal(t, files{"SKILL.md": skill("good"), "docs/main.md": skill("good"), "docs/again.md": skill("good"),
+		"references/main.md": skill("good"), "references/again.md": skill("good")}, filesIn(t, got.Dir))
 }
 
 func TestWhichSkillsARepositoryOffers(t *testing.T) {
