@@ -83,3 +83,29 @@ it("the plugin names the sender, and fails closed", async (t) => {
   assert.match((await on.before_tool_call(call, ctx)).blockReason, /FETCH_ERROR.*more than 25 seconds/);
   assert.ok(Object(mock.calls[0].arguments[2]).timeout < timeouts.before_tool_call);
 });
+
+it("the first reply to the owner in each chat names a changed plugin", async (t) => {
+  const kit = ".openclaw/extensions/kit";
+  const { home, clawguard, write } = await guardedOpenClaw(t, { [`${kit}/openclaw.plugin.json`]: '{"id": "kit"}' });
+  await clawguard("adopt", "--yes", join(home, kit));
+  const { default: plugin } = await import(pathToFileURL(join(home, ".clawguard/openclaw-plugin/index.js")).href);
+  /** @type {Record<string, Function>} */
+  const on = {};
+  plugin.register({
+    on: (/** @type {string} */ name, /** @type {Function} */ handler) => (on[name] = handler),
+    registerCommand() {},
+    logger: { warn() {} },
+    runtime: { agent: { session: { getSessionEntry: () => undefined } } },
+  });
+  const ctx = { sessionKey: "agent:main:notice", workspaceDir: join(home, "work") };
+  const replyTo = async (/** @type {boolean} */ senderIsOwner) => {
+    assert.deepEqual(await on.before_agent_run({ prompt: "hi", senderIsOwner }, ctx), { outcome: "pass" });
+    return on.reply_payload_sending({ payload: { text: "Hello." }, kind: "final", sessionKey: ctx.sessionKey })?.payload.text;
+  };
+  assert.equal(await replyTo(true), undefined);
+  write({ [`${kit}/index.js`]: "" });
+  await on.before_reset({}, ctx);
+  assert.equal(await replyTo(false), undefined);
+  assert.match(await replyTo(true), /^ClawGuard: The plugin “kit” has changed.*index\.js.*\n\nHello\.$/);
+  assert.equal(await replyTo(true), undefined);
+});

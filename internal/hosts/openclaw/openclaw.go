@@ -15,7 +15,7 @@ const Name = "openclaw"
 // Host is OpenClaw.
 var Host = &hosts.Host{
 	Name: Name, Title: "OpenClaw", Protected: protected, Setup: setup, Protocol: protocol{},
-	CanAsk: true, TakesForcedParams: true, UsualWorkspace: ".openclaw/workspace",
+	CanAsk: true, TakesForcedParams: true, ReportsStart: true, UsualWorkspace: ".openclaw/workspace",
 	Shells: []string{"exec"}, OtherShells: []string{"terminal", "gateway_exec", "node_exec"},
 	RemovesPlugin: "openclaw plugins uninstall",
 	SkillRoots: []string{"skills", ".agents/skills", "~/.agents/skills", "~/.openclaw/skills",

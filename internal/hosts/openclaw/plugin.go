@@ -17,7 +17,7 @@ import (
 
 // Message is what ClawGuard's plugin for OpenClaw writes to the hook.
 type Message struct {
-	// Event is "tool", "approved" or "prompt".
+	// Event is "tool", "approved", "prompt" or "start".
 	Event   string `json:"event"`
 	Session string `json:"session"`
 	// Workspace is the running agent's, which for a subagent may not be the session's.
@@ -51,11 +51,11 @@ func (m Message) Translate(h *hosts.Host) (hosts.Event, error) {
 	e := hosts.Event{Session: m.Session, Workspace: m.Workspace, Cwd: m.Workspace, CannotAsk: m.CannotAsk, Text: m.Prompt,
 		CannotRewrite: m.CannotRewrite, Installation: m.Installation,
 		Source: map[string]string{"owner": hosts.Owner, "other": hosts.Stranger, "scheduler": hosts.Scheduler}[m.Sender]}
-	e.Kind = map[string]hosts.Kind{"tool": hosts.ToolCall, "approved": hosts.Approved, "prompt": hosts.Prompt}[m.Event]
+	e.Kind = map[string]hosts.Kind{"tool": hosts.ToolCall, "approved": hosts.Approved, "prompt": hosts.Prompt, "start": hosts.Start}[m.Event]
 	if e.Kind == hosts.Other {
 		return e, fmt.Errorf("the event %.40q is unknown; run `clawguard setup openclaw` again", m.Event)
 	}
-	if e.Kind == hosts.Prompt {
+	if e.Kind == hosts.Prompt || e.Kind == hosts.Start {
 		e.Skills = referenced(m.Prompt)
 		return e, nil
 	}

@@ -15,6 +15,8 @@ import path from "node:path";
  * @property {Sender} [sender]
  * @property {Promise<unknown>} [approving] the report of the last approval
  * @property {Run} [run] the last turn
+ * @property {boolean} [begun] whether its start has been reported
+ * @property {string} [notice] what the owner is to be told with the next reply
  * @typedef {object} Run
  * @property {string} [id]
  * @property {{prompt: string, ctx: Context}} [ungated] its message, if before_agent_run has not seen it
@@ -156,8 +158,44 @@ async function beforeRun(api, event, ctx) {
     chat.sender = chats.get(sourceSessionKey)?.sender ?? "other";
     return { outcome: "pass" };
   }
+  if (chat.sender === "owner" && !chat.begun) await begin(api, chat);
   const { effect, message } = await tell(api, chat, { event: "prompt", prompt: event.prompt });
   return effect === "allow" ? { outcome: "pass" } : { outcome: "block", reason: message, message };
+}
+
+/**
+ * Reports the start of a chat, and keeps the guard's notice of changed plugins.
+ * @param {Api} api
+ * @param {Chat} chat
+ */
+async function begin(api, chat) {
+  const { effect, message } = await tell(api, chat, { event: "start" });
+  chat.begun = effect === "allow";
+  chat.notice = message;
+  if (message) api.logger.warn(message);
+}
+
+/**
+ * Puts the notice before a reply to the owner. The model has no say in that.
+ * @param {{payload: {text?: string}, kind: string, sessionKey?: string}} event
+ */
+function beforeReply({ payload, kind, sessionKey = "" }) {
+  const chat = chats.get(sessionKey);
+  if (!chat?.notice || chat.sender !== "owner" || kind === "tool") return undefined;
+  const text = `${chat.notice}\n\n${payload.text ?? ""}`.trimEnd();
+  chat.notice = undefined;
+  return { payload: { ...payload, text } };
+}
+
+/**
+ * After /new or /reset the model has forgotten its skills, and another chat starts.
+ * @param {Context} ctx
+ */
+async function beforeReset({ sessionKey }) {
+  if (!sessionKey) return;
+  const chat = chats.get(sessionKey);
+  if (chat) chat.begun = false;
+  await clawguard("session", "release", `--session=${sessionKey}`);
 }
 
 /**
@@ -281,8 +319,8 @@ export default {
           hookOptions,
         ),
       () => api.on("before_prompt_build", (event, ctx) => beforePrompt(api, event, ctx).catch((error) => api.logger.warn(failure(error))), hookOptions),
-      // After /new or /reset the model has forgotten its skills.
-      () => api.on("before_reset", (_, ctx) => ctx.sessionKey && clawguard("session", "release", `--session=${ctx.sessionKey}`), hookOptions),
+      () => api.on("reply_payload_sending", beforeReply, hookOptions),
+      () => api.on("before_reset", (_, ctx) => beforeReset(ctx), hookOptions),
       () =>
         api.registerCommand({
           name: "guard",
