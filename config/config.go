@@ -135,6 +135,13 @@ func (s *Settings) OnLocal() *Settings {
 	return &local
 }
 
+// OnTeam returns the same settings for the hub of the team that the home has joined, which has the skills named ID.team.
+func (s *Settings) OnTeam() *Settings {
+	hub := *s
+	hub.Network = Network{Name: team, Parent: team, isTeam: true}
+	return &hub
+}
+
 func readFile(path string) (file, error) {
 	saved := file{
 		Refresh: Refresh{Interval: 10 * time.Second, MaxAge: time.Minute, Wait: 3 * time.Second},

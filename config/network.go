@@ -23,6 +23,7 @@ const Local = "local"
 const (
 	galileo = "galileo" // 0G's test network, with ENS on Sepolia
 	mainnet = "mainnet" // 0G's main network, with ENS on Ethereum
+	team    = "team"    // the hub of the team that the home has joined
 	custom  = "custom"  // the network that ZG_CHAIN_RPC selects, unless that is a preset's
 
 	mainnetENSVariable = "ETH_MAINNET_RPC"
@@ -34,6 +35,8 @@ const (
 // `clawguard deploy` remembered for the chain.
 type Network struct {
 	Name string `yaml:"-"`
+	// Chosen says that a flag or a variable named it. Otherwise, in a home that has joined a team, a bare id means the team's skill.
+	Chosen bool `yaml:"-"`
 	// ChainID, unless zero, is the id that the RPC endpoint must have.
 	ChainID  uint64 `yaml:"chain_id"`
 	RPC      string `yaml:"rpc"`
@@ -75,7 +78,12 @@ type Network struct {
 	PrivateKey string `yaml:"-"`
 	// AuditKey is CLAWGUARD_AUDIT_KEY, which anchors the audit log on the same networks.
 	AuditKey string `yaml:"-"`
+
+	isTeam bool
 }
+
+// IsTeam reports whether n is a team's hub, as from [Settings.OnTeam].
+func (n Network) IsTeam() bool { return n.isTeam }
 
 // IsLocal reports whether n is the embedded network.
 func (n Network) IsLocal() bool { return n.Name == Local }
@@ -83,6 +91,9 @@ func (n Network) IsLocal() bool { return n.Name == Local }
 // Fingerprint differs between networks that could give different answers for
 // one name. It reveals no part of a URL.
 func (n Network) Fingerprint() string {
+	if n.isTeam {
+		return team
+	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %d %d %q", n.RPC, n.Registry, n.ENSRPC, n.ENSRegistry, n.ChainID, n.ENSChainID, n.OriginalRegistries))
 	return hex.EncodeToString(sum[:8])
 }
@@ -122,6 +133,10 @@ func chooseNetwork(opts Options, saved file, home Home) (Network, error) {
 	if rpc := env("ZG_CHAIN_RPC"); rpc != "" && opts.Network == "" && (name == "" || name == Local) {
 		name = cmp.Or(presetAt(rpc), custom)
 	}
+	if _, defined := saved.Networks[team]; name == team && !defined { // a team's skills are found by their names, whatever the network
+		name = ""
+	}
+	chosen := name != ""
 	name = cmp.Or(name, saved.Network, Local)
 
 	network, defined := saved.Networks[name]
@@ -136,7 +151,8 @@ func chooseNetwork(opts Options, saved file, home Home) (Network, error) {
 			name, strings.Join(saved.networkNames(), " or "), home.ConfigFile())
 	}
 
-	network.Name, network.PrivateKey, network.AuditKey = name, env("ZG_PRIVATE_KEY"), env("CLAWGUARD_AUDIT_KEY")
+	network.Name, network.Chosen = name, chosen
+	network.PrivateKey, network.AuditKey = env("ZG_PRIVATE_KEY"), env("CLAWGUARD_AUDIT_KEY")
 	if network.IsLocal() {
 		env = func(string) string { return "" }
 	}

@@ -31,7 +31,9 @@ func verdictOf(a onchain.Attestation) string {
 // Badge is one account's attestation to a manifest. Anyone may make one.
 type Badge struct {
 	Attester common.Address `json:"attester"`
-	Verdict  string         `json:"verdict"`
+	// Member is the attester's name, in a team.
+	Member  string `json:"member,omitempty"`
+	Verdict string `json:"verdict"`
 	// Own marks a badge from the skill's publisher or owner.
 	Own    bool        `json:"own"`
 	Report storage.Ref `json:"report"`
@@ -57,6 +59,11 @@ func (c *Client) readBadges(ctx context.Context, listings []*Listing) error {
 		byHash[listing.ManifestHash] = append(byHash[listing.ManifestHash], listing)
 	}
 	n, err := newView(c.Conn.Locate(ctx, listings[0].Name))
+	if err == nil && n.Team != nil {
+		for _, listing := range listings {
+			listing.Badges = badgesInTeam(n.Team, *listing)
+		}
+	}
 	if err != nil || n.Registry == nil {
 		return err
 	}
@@ -90,6 +97,13 @@ func (c *Client) askVerifiers(ctx context.Context, n *view, ref snapshot.Ref, ha
 	for i, verifier := range verifiers {
 		witnesses[i], said[verifier] = onchain.Witness{Manifest: hash, Attester: common.HexToAddress(verifier)}, ""
 	}
+	if n.Team != nil {
+		for _, badge := range badgesInTeam(n.Team, Listing{ManifestHash: hash}) {
+			if i := slices.Index(witnesses, onchain.Witness{Manifest: hash, Attester: badge.Attester}); i >= 0 {
+				said[verifiers[i]] = badge.Verdict
+			}
+		}
+	}
 	if n.Registry == nil {
 		return said, nil
 	}
@@ -110,7 +124,9 @@ func (c *Client) Attest(ctx context.Context, v Listing, verdict string, report [
 	if code <= 0 {
 		return nil, fmt.Errorf("%q is not a verdict", verdict)
 	}
-	c = c.For(v.Name)
+	if c = c.For(v.Name); c == c.team {
+		return c.attestInTeam(ctx, v, onchain.Attestation{Verdict: uint8(code), Report: storage.RefOf(report)}, report)
+	}
 	n, err := newView(c.Conn.Connect(ctx, v.Name))
 	if err != nil {
 		return nil, err

@@ -85,7 +85,12 @@ func (c *Client) resolveAll(ctx context.Context, refs []snapshot.Ref, agreed con
 					skill.badges, err = c.askVerifiers(ctx, n, refs[i], skill.listing.ManifestHash, verifiers)
 					<-questions
 				}
-				if err = c.saveSnapshot(refs[i], asked, skill, err); err != nil {
+				if c == c.team {
+					err = c.saveInTeam(n, refs[i], skill, err)
+				} else {
+					err = c.saveSnapshot(refs[i], asked, skill, err)
+				}
+				if err != nil {
 					skill = nil
 				}
 				done(i, skill, err)
@@ -103,11 +108,14 @@ func (c *Client) resolve(ctx context.Context, ref snapshot.Ref, agreed consent) 
 	return skill, err
 }
 
+func (s *Skill) snapshot(asked snapshot.Moment) snapshot.Snapshot {
+	return snapshot.Snapshot{Deployment: s.listing.Deployment, Version: s.listing.Version, Hash: s.listing.ManifestHash, Badges: s.badges, Asked: asked}
+}
+
 // saveSnapshot writes a check's outcome, if it is definite, for the home's guards.
 func (c *Client) saveSnapshot(ref snapshot.Ref, asked snapshot.Moment, skill *Skill, err error) error {
 	if err == nil {
-		listing := skill.listing
-		return c.snapshots.Write(ref, snapshot.Snapshot{Deployment: listing.Deployment, Version: listing.Version, Hash: listing.ManifestHash, Badges: skill.badges, Asked: asked})
+		return c.snapshots.Write(ref, skill.snapshot(asked))
 	}
 	var refusal *snapshot.Refusal
 	if errors.As(err, &refusal) {

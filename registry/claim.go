@@ -14,6 +14,7 @@ import (
 	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -49,6 +50,8 @@ type claim struct {
 	// original marks the records of the TypeScript ClawGuard, which name no chain, publisher or version.
 	original         bool
 	description, url string
+	// inTeam is set for a team's skill, whose claim is read from the team's history.
+	inTeam *team.Skill
 }
 
 // errNoClaim means that a name has none of ClawGuard's records.
@@ -57,6 +60,9 @@ var errNoClaim = errors.New("the name has no ClawGuard records")
 // readClaim returns a name's records. With an error, the claim holds only what
 // could be read.
 func (n *view) readClaim(ctx context.Context, name string) (claim, error) {
+	if n.Team != nil {
+		return claimInTeam(n, name)
+	}
 	found, prefetched := n.texts[name]
 	if !prefetched {
 		found.Texts, found.Err = n.Names.Texts(ctx, name, claimKeys...)
@@ -126,7 +132,7 @@ func (c claim) texts() map[string]string {
 
 // names reports whether the claim is about this deployment.
 func (c claim) names(n *view) bool {
-	return !c.original && n.Registry != nil && c.registry == n.Address && c.chainID == n.ChainID && !n.TrustsOriginal(c.entry.Publisher)
+	return c.inTeam != nil || !c.original && n.Registry != nil && c.registry == n.Address && c.chainID == n.ChainID && !n.TrustsOriginal(c.entry.Publisher)
 }
 
 // trusted reports whether the claim is about a registry that this home reads.

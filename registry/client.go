@@ -9,11 +9,12 @@ package registry
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/network"
+	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 )
 
 // The ways in which a skill can fail to resolve. Test for them with [errors.Is].
@@ -32,32 +33,45 @@ type Client struct {
 
 	settings  *config.Settings
 	snapshots *snapshot.Store
-	// local has the adopted skills. It is this client, if that is on the local network.
-	local *Client
+	// local has the adopted skills, team those of the home's team, and own all others. One of them is this client.
+	local, team, own *Client
 }
 
 // New returns a client. It does no I/O until it is used.
 func New(settings *config.Settings) *Client {
-	conn := network.New(settings)
-	c := &Client{Conn: conn, settings: settings, snapshots: conn.Snapshots}
-	if c.local = c; !settings.Network.IsLocal() {
-		c.local = New(settings.OnLocal())
+	on := func(settings *config.Settings) *Client {
+		conn := network.New(settings)
+		return &Client{Conn: conn, settings: settings, snapshots: conn.Snapshots}
 	}
-	return c
+	own, hub := on(settings), on(settings.OnTeam())
+	local := own
+	if !settings.Network.IsLocal() {
+		local = on(settings.OnLocal())
+	}
+	for _, c := range []*Client{own, hub, local} {
+		c.local, c.team, c.own = local, hub, own
+	}
+	return own
 }
 
-// For returns the client of the network that has a name. An adopted skill is on the local one,
-// whichever the home uses. Each method that takes a name goes there by itself.
+// For returns the client of the network that has a name. An adopted skill is on the local one, and a team's on
+// its hub, whichever the home uses. Each method that takes a name goes there by itself.
 func (c *Client) For(name string) *Client {
-	if snapshot.IsAdopted(name) {
+	switch {
+	case snapshot.IsAdopted(name):
 		return c.local
+	case team.IsSkill(name):
+		return c.team
 	}
-	return c
+	return c.own
 }
+
+// networks has the local one first, as it never keeps anyone waiting.
+func (c *Client) networks() []*Client { return set.Add([]*Client{c.local, c.team}, c.own) }
 
 // byNetwork calls job with the items on each network, and their places among all.
 func byNetwork[T any](c *Client, items []T, nameOf func(T) string, job func(on *Client, items []T, places []int) error) (err error) {
-	for _, on := range slices.Compact([]*Client{c.local, c}) { // the local one first, as it never keeps anyone waiting
+	for _, on := range c.networks() {
 		var its []T
 		var places []int
 		for i, item := range items {
@@ -75,13 +89,15 @@ func byNetwork[T any](c *Client, items []T, nameOf func(T) string, job func(on *
 func nameOfRef(ref snapshot.Ref) string { return ref.Name }
 
 // Close releases the connections.
-func (c *Client) Close() error {
-	if c.local == c {
-		return c.Conn.Close()
+func (c *Client) Close() (err error) {
+	for _, on := range c.networks() {
+		err = errors.Join(err, on.Conn.Close())
 	}
-	return errors.Join(c.Conn.Close(), c.local.Close())
+	return err
 }
 
-// ParseRef reads a skill's name. A bare id is under the network's parent name, or else
+// ParseRef reads a skill's name. A bare id is the team's, or under the network's parent name, or else
 // that of a skill which this home has adopted.
-func (c *Client) ParseRef(text string) (snapshot.Ref, error) { return c.snapshots.ParseRef(text, ".") }
+func (c *Client) ParseRef(text string) (snapshot.Ref, error) {
+	return c.own.snapshots.ParseRef(text, ".")
+}

@@ -99,6 +99,9 @@ func (c *Client) lookupAll(ctx context.Context, refs []snapshot.Ref, each func(i
 	for start := 0; start < len(refs); start += pageSize {
 		page := refs[start:min(start+pageSize, len(refs))]
 		n, err := c.prefetch(ctx, page...)
+		if err == nil {
+			err = n.unconfirmed
+		}
 		if err != nil {
 			return err
 		}
@@ -131,7 +134,9 @@ func (c *Client) lookup(ctx context.Context, n *view, ref snapshot.Ref) (Listing
 // InspectWithoutENS reports from the registry alone, and trusts nothing anew.
 // The entry is the one that this home has pinned, or else the only one of that name.
 func (c *Client) InspectWithoutENS(ctx context.Context, ref snapshot.Ref) (*Report, error) {
-	c = c.For(ref.Name)
+	if c = c.For(ref.Name); c == c.team { // a team has no ENS
+		return c.Inspect(ctx, ref)
+	}
 	n, err := newView(c.Conn.Locate(ctx, ref.Name))
 	if err != nil {
 		return nil, err

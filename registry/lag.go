@@ -39,7 +39,7 @@ func (c *Client) addRevocations(entry onchain.Entry, record onchain.Record) (onc
 // chain's answer for tampering: just after an update, a lag looks the same.
 func (c *Client) checkTwice(ctx context.Context, n *view, lock *nameLock, ref snapshot.Ref, agreed consent) (*Skill, error) {
 	skill, err := c.check(ctx, n, lock.load, ref, agreed)
-	if !errors.Is(err, ErrTampered) || lock.lost != nil || chain.IsDevelopment(n.ChainID) {
+	if !errors.Is(err, ErrTampered) || lock.lost != nil || chain.IsDevelopment(n.ChainID) || n.Team != nil {
 		return skill, err
 	}
 	select {

@@ -33,6 +33,9 @@ func (c *Client) PlanPublish(ctx context.Context, p Publication) (*Plan, error) 
 	if err != nil {
 		return nil, err
 	}
+	if c.For(d.name) == c.team {
+		return c.team.planInTeam(ctx, d)
+	}
 	if ready, err := c.Conn.Exists(); err != nil {
 		return nil, err
 	} else if !ready {

@@ -69,7 +69,10 @@ func (c *Client) Publish(ctx context.Context, p Publication) (*Published, error)
 	if err != nil {
 		return nil, err
 	}
-	return c.publish(ctx, d)
+	if c.For(d.name) == c.team {
+		return c.team.publishInTeam(ctx, d)
+	}
+	return c.own.publish(ctx, d)
 }
 
 // Adopt publishes, on the local network, a manifest that this home's user has made of somebody else's skill.
@@ -123,7 +126,13 @@ func (c *Client) publish(ctx context.Context, d *draft) (*Published, error) {
 	if err != nil {
 		return nil, network.Unreachable(err)
 	}
-	if err = c.acceptOwn(ctx, n, d.next, d.newest.Deployment, d.skill.Dir); err == nil {
+	return c.finishPublishing(ctx, n, d, account, sent)
+}
+
+// finishPublishing brings a version that has been published into force in this home.
+func (c *Client) finishPublishing(ctx context.Context, n *view, d *draft, owner common.Address, sent []storage.Hash) (*Published, error) {
+	err := c.acceptOwn(ctx, n, d.next, d.newest.Deployment, d.skill.Dir)
+	if err == nil {
 		err = c.pinFolder(d)
 	}
 	if err != nil {
@@ -134,7 +143,7 @@ func (c *Client) publish(ctx context.Context, d *draft) (*Published, error) {
 			c.snapshots.WriteGists(m, files)
 		}
 	}
-	return &Published{Listing: d.listing(account), Transactions: sent, Files: len(d.packed.Manifest.Files), Warnings: d.skill.Warnings}, nil
+	return &Published{Listing: d.listing(owner), Transactions: sent, Files: len(d.packed.Manifest.Files), Warnings: d.skill.Warnings}, nil
 }
 
 func (c *Client) pack(p Publication) (d *draft, err error) {
@@ -177,6 +186,11 @@ func (d *draft) examine(ctx context.Context, n *view, account common.Address) er
 	if err != nil {
 		return err
 	}
+	return d.follow(ctx, n, entry, newest, last)
+}
+
+// follow makes the draft the version after an entry's newest, unless it is that one.
+func (d *draft) follow(ctx context.Context, n *view, entry onchain.Entry, newest onchain.Record, last claim) error {
 	d.newest, d.next = newest, claim{chainID: n.ChainID, registry: n.Address, entry: entry, version: newest.Versions, hash: d.packed.Hash, root: d.ref.Root,
 		description: cmp.Or(d.Description, clip(d.skill.Description), last.description), url: cmp.Or(clip(d.skill.URL), last.url)}
 	if d.registers() {
@@ -222,7 +236,7 @@ func (c *Client) send(ctx context.Context, w *writer, d *draft) ([]storage.Hash,
 // The id and the name may each be empty.
 func (c *Client) ReadFolder(dir, id, name string) (*manifest.Skill, string, error) {
 	if name != "" {
-		ref, err := snapshot.ParseRef(name, c.settings.Network.Parent)
+		ref, err := snapshot.ParseRef(name, c.own.snapshots.Parent())
 		switch {
 		case err != nil:
 			return nil, "", err
@@ -242,7 +256,7 @@ func (c *Client) ReadFolder(dir, id, name string) (*manifest.Skill, string, erro
 	if !manifest.ValidLabel(skill.ID) {
 		return nil, "", fmt.Errorf("%s: neither its name nor its folder's is a valid id (a-z, 0-9 and -); give one with --name", dir)
 	}
-	ref, err := snapshot.ParseRef(skill.ID, c.settings.Network.Parent)
+	ref, err := snapshot.ParseRef(skill.ID, c.own.snapshots.Parent())
 	return skill, ref.Name, err
 }
 

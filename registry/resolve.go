@@ -11,6 +11,7 @@ import (
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -113,6 +114,9 @@ func (c *Client) pointedAt(ctx context.Context, n *view, name string) (claimed c
 func revoked(name string, version uint32) *snapshot.Refusal {
 	if snapshot.IsAdopted(name) {
 		return snapshot.Refuse(ErrRevoked, "you have revoked version %d of %s, for good; only other files can run under that name", version, name)
+	}
+	if team.IsSkill(name) {
+		return snapshot.Refuse(ErrRevoked, "the team has revoked version %d of %s, for good; only another version can run", version, name)
 	}
 	return snapshot.Refuse(ErrRevoked, "version %d of %s was revoked by its publisher, for good; only another version can run", version, name)
 }

@@ -32,7 +32,9 @@ type Revocation struct {
 // Revoke permanently withdraws every version so far of a bare name, or the one
 // version that ref selects. Guards in this home obey at once.
 func (c *Client) Revoke(ctx context.Context, ref snapshot.Ref) (*Revocation, error) {
-	c = c.For(ref.Name)
+	if c = c.For(ref.Name); c == c.team {
+		return c.revokeInTeam(ctx, ref)
+	}
 	n, err := newView(c.Conn.Connect(ctx, ref.Name))
 	if err != nil {
 		return nil, err

@@ -30,6 +30,10 @@ type Listing struct {
 	ManifestSize int64          `json:"manifestSize,omitzero"`
 	Description  string         `json:"description,omitempty"`
 	URL          string         `json:"url,omitempty"`
+	// In a team, these name the members who published this version, who own the skill, and who revoked the version.
+	PublishedBy string `json:"publishedBy,omitempty"`
+	OwnedBy     string `json:"ownedBy,omitempty"`
+	RevokedBy   string `json:"revokedBy,omitempty"`
 	// Original marks a skill that the TypeScript ClawGuard published. Its files are not pinned.
 	Original bool `json:"original,omitempty"`
 	// Badges is set only by [Client.Badges].
@@ -68,6 +72,10 @@ func list(entry onchain.Entry, record onchain.Record) Listing {
 func (c claim) list(record onchain.Record) Listing {
 	listing := list(c.entry, record)
 	listing.Description, listing.URL = c.description, c.url
+	if c.inTeam != nil && record.Version != 0 {
+		version := c.inTeam.Versions[record.Version-1]
+		listing.PublishedBy, listing.OwnedBy, listing.RevokedBy = version.By, c.inTeam.Owner, version.RevokedBy
+	}
 	if c.original {
 		// The original stored a new file each time it published, and told only ENS.
 		listing.StorageKey = c.root

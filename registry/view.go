@@ -21,6 +21,8 @@ type view struct {
 	records map[onchain.Query]onchain.Record
 	// addRevocations, which prefetch sets, adds to a record those that the home remembers.
 	addRevocations func(onchain.Entry, onchain.Record) (onchain.Record, error)
+	// unconfirmed is why a team's hub gave no answer, if the view is of the home's own copy of its history.
+	unconfirmed error
 }
 
 func newView(contracts *network.Contracts, err error) (*view, error) {
@@ -33,6 +35,9 @@ func queryOf(entry onchain.Entry, ref snapshot.Ref) onchain.Query {
 
 // record returns the version that ref's suffix selects, or the newest.
 func (n *view) record(ctx context.Context, entry onchain.Entry, ref snapshot.Ref) (onchain.Record, error) {
+	if n.Team != nil {
+		return recordInTeam(n.Team, entry, ref), nil
+	}
 	query := queryOf(entry, ref)
 	record, prefetched := n.records[query]
 	if !prefetched {
@@ -52,6 +57,9 @@ func (n *view) record(ctx context.Context, entry onchain.Entry, ref snapshot.Ref
 // chains: every name's records, and then every version that may be chosen.
 // It judges none of it.
 func (c *Client) prefetch(ctx context.Context, refs ...snapshot.Ref) (*view, error) {
+	if c == c.team {
+		return c.viewOfTeam(ctx, refs[0].Name)
+	}
 	if err := c.settings.Network.NeedENS(); err != nil {
 		return nil, err
 	}

@@ -98,6 +98,7 @@ Exit status: 0 for yes, 1 for no, 2 where the job could not be done.`,
 	section(root, "For operators: adopting skills", a.list(), a.adopt(), a.inspect(), a.add(), a.diff(), a.update(), a.remove())
 	section(root, "For operators: guarding agents", a.setup(), a.grant(), a.suggest(), a.policyCommands(), a.sessionCommands(), a.mcp(), a.run(), a.serve())
 	section(root, "For operators: trying the guard", a.check(), a.replay(), a.drill())
+	section(root, "For teams", a.hub(), a.join())
 	section(root, "For auditors", a.audit())
 	section(root, "For everyone", a.demo(), a.doctor(), a.key(), a.deploy(), a.version())
 	root.AddCommand(a.openclawVet(), a.runGranted(), a.needs(), drillPart())
@@ -187,7 +188,7 @@ func (a *app) noteFolders(skills ...string) {
 
 // shortName is the least that a person must type for an ENS name.
 func shortName(settings *config.Settings, name string) string {
-	if id, parent, _ := strings.Cut(name, "."); parent == settings.Network.Parent {
+	if id, parent, _ := strings.Cut(name, "."); parent == snapshot.NewStore(settings).Parent() {
 		return id
 	}
 	return name

@@ -16,6 +16,7 @@ import (
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -29,7 +30,17 @@ type Contracts struct {
 	Registry  *onchain.Registry
 	Originals []common.Address
 	Names     *ens.Client
+	// Team is set on a team's hub, in place of the chains, Registry and Names. Address then stands for the team.
+	Team *team.State
 }
+
+// InTeam returns what stands for the contracts in a team.
+func InTeam(state *team.State) *Contracts {
+	return &Contracts{Team: state, Address: AddressOf(state.ID())}
+}
+
+// AddressOf returns the address by which pins, lock files and policies know a team, or one of its members.
+func AddressOf(id storage.Hash) common.Address { return common.BytesToAddress(id[:]) }
 
 const deploymentFormat = 1
 
@@ -74,7 +85,7 @@ func (c *Conn) withSettings(saved Addresses) Addresses {
 // Connect is [Conn.Locate], for a job that needs a SkillRegistry.
 func (c *Conn) Connect(ctx context.Context, name string) (*Contracts, error) {
 	n, err := c.Locate(ctx, name)
-	if err == nil && n.Registry == nil {
+	if err == nil && n.Registry == nil && n.Team == nil {
 		return nil, c.NoRegistry(n.ChainID)
 	}
 	return n, err
@@ -87,6 +98,13 @@ func (c *Conn) Locate(ctx context.Context, name string) (*Contracts, error) {
 		return nil, err
 	} else if !ready {
 		return nil, c.NotPublished(name)
+	}
+	if c.Hub != nil {
+		state, err := c.Hub.Look(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return InTeam(state), nil
 	}
 	chains, err := c.Chains()
 	if err != nil {
@@ -127,8 +145,11 @@ func (c *Conn) NoRegistry(chainID uint64) error {
 		c.Settings.Network.Name, chainID)
 }
 
-// Exists is false for a local network that nothing has been published on.
+// Exists is false for a local network that nothing has been published on, and for the hub of a home that is in no team.
 func (c *Conn) Exists() (bool, error) {
+	if c.Hub != nil {
+		return c.Hub.Home.Joined(), nil
+	}
 	if !c.Settings.Network.IsLocal() {
 		return true, nil
 	}
@@ -138,6 +159,11 @@ func (c *Conn) Exists() (bool, error) {
 
 // NotPublished is the refusal for a name that the network does not have.
 func (c *Conn) NotPublished(name string) error {
+	if c.Hub != nil && !c.Hub.Home.Joined() {
+		return snapshot.Refuse(snapshot.ErrNotFound, "%s is a team's skill, and %s", name, team.ErrNotJoined)
+	} else if c.Hub != nil {
+		return snapshot.Refuse(snapshot.ErrNotFound, "the team has not published %s; `clawguard list --published` shows what it has", name)
+	}
 	if snapshot.IsAdopted(name) {
 		return snapshot.Refuse(snapshot.ErrNotFound, "this home's local network has no %s; if you adopted it here, %s", name, snapshot.AdoptAgain(name))
 	}
@@ -147,6 +173,9 @@ func (c *Conn) NotPublished(name string) error {
 
 // DeploymentID returns the id under which the home keeps this network's pins.
 func (n *Contracts) DeploymentID(ctx context.Context) (storage.Hash, error) {
+	if n.Team != nil {
+		return n.Team.ID(), nil
+	}
 	if n.Registry == nil {
 		return OriginalDeployment(n.ChainID), nil
 	}

@@ -132,7 +132,7 @@ func mayDeployENS(ctx context.Context, on *chain.Client, asked bool) error {
 // DeployLocal deploys the contracts of the local network, unless that has been done.
 func (c *Conn) DeployLocal(ctx context.Context) error {
 	exists, err := c.Exists()
-	if err == nil && !exists {
+	if err == nil && !exists && c.Hub == nil {
 		_, err = c.Deploy(ctx, true)
 	}
 	return err

@@ -13,6 +13,7 @@ import (
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/chain/local"
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -22,6 +23,8 @@ type Conn struct {
 	Settings *config.Settings
 	// Snapshots is what the home remembers of the network.
 	Snapshots *snapshot.Store
+	// Hub is set if the network is a team's hub, which has no chain to ask and no coin to pay in.
+	Hub *hubclient.Member
 	// Progress, if set before first use, is told of each step that takes time.
 	Progress func(step string)
 	// Passphrase, if set before first use, is asked for the keystore's passphrase
@@ -43,13 +46,20 @@ type Chains struct {
 
 // New does no I/O until the connection is used.
 func New(settings *config.Settings) *Conn {
-	return &Conn{Settings: settings, Snapshots: snapshot.NewStore(settings)}
+	c := &Conn{Settings: settings, Snapshots: snapshot.NewStore(settings)}
+	if settings.Network.IsTeam() {
+		c.Hub = hubclient.NewMember(settings.Home)
+	}
+	return c
 }
 
 // Close releases the connections.
 func (c *Conn) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.Hub != nil {
+		c.Hub.Close()
+	}
 	if c.chains != nil {
 		c.chains.Main.Close()
 		c.chains.ENS.Close()

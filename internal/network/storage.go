@@ -32,6 +32,7 @@ const fixZG = "check the connection, and set ZG_INDEXER_RPC (indexer) and ZG_FLO
 
 // backends is the one place where storage is chosen: a network uses the first that its settings select.
 var backends = []Backend{
+	{selected: config.Network.IsTeam, open: openHub},
 	{selected: func(n config.Network) bool { return n.Indexer != "" }, open: openZG, Paid: true, Fix: fixZG},
 	{selected: func(config.Network) bool { return true }, open: openFolder, Fix: fixZG},
 }
@@ -77,6 +78,14 @@ func openZG(ctx context.Context, c *Conn, p *payer) (storage.Store, error) {
 	return store, nil
 }
 
+func openHub(_ context.Context, c *Conn, _ *payer) (storage.Store, error) {
+	conn, err := c.Hub.Conn()
+	if err != nil {
+		return nil, err
+	}
+	return conn, nil
+}
+
 var errPrivateFolder = errors.New("nobody else could read files kept in a folder here")
 
 func openFolder(ctx context.Context, c *Conn, _ *payer) (storage.Store, error) {
@@ -101,7 +110,7 @@ func (c *Conn) OpenStorage(ctx context.Context) (storage.Store, error) {
 		return *store, nil
 	}
 	store, err := c.Backend().open(ctx, c, nil)
-	if err == nil {
+	if err == nil && c.Hub == nil { // a home may join another team
 		c.reader.Store(&store)
 	}
 	return store, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,7 +49,7 @@ func (s *Store) ParseRef(text, workspace string) (Ref, error) {
 	if plugin, skill, qualified := strings.Cut(text, ":"); qualified && manifest.ValidLabel(plugin) {
 		return s.parseInPlugin(plugin, skill, workspace)
 	}
-	ref, refused := ParseRef(text, s.parent)
+	ref, refused := s.ParsePublished(text)
 	id, _, _ := strings.Cut(text, "@")
 	if id = strings.ToLower(id); !manifest.ValidLabel(id) {
 		return ref, refused
@@ -60,7 +59,7 @@ func (s *Store) ParseRef(text, workspace string) (Ref, error) {
 	if len(installs) == 0 {
 		return ref, refused
 	}
-	if pins, _ := fs.Glob(os.DirFS(s.home.Path("pins")), "*/"+ref.Name+".json"); refused == nil && pins != nil { // a name holds no wildcard
+	if refused == nil && s.hasPin(ref.Name) {
 		return ref, nil
 	}
 	return chooseAdopted(text, id, slices.DeleteFunc(slices.Clone(installs), insideAny(installs)), workspace)

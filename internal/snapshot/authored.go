@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -13,14 +14,22 @@ import (
 // version that was last published from it in installs/authored/NETWORK-KEY.json, in the form
 // of an [Install]. It is apart from the installs, as nothing may ever replace or delete such a folder.
 
-func (s *Store) authoredPath(dir string) string {
-	return s.home.Path("installs", "authored", s.network+"-"+installKey(dir)+".json")
+func (s *Store) authoredPath(network, dir string) string {
+	return s.home.Path("installs", "authored", network+"-"+installKey(dir)+".json")
+}
+
+// authoredOn returns the network whose record of a folder counts: the team's, if that has one.
+func (s *Store) authoredOn(dir string) string {
+	if _, err := os.Lstat(s.authoredPath(team.Parent, dir)); err == nil && !s.chosen {
+		return team.Parent
+	}
+	return s.network
 }
 
 // AuthoredAt returns the version that was last published from a folder, or else the zero
 // value. The folder is absolute, and has no link in it.
 func (s *Store) AuthoredAt(dir string) (Install, error) {
-	version, err := readAuthored(s.authoredPath(dir))
+	version, err := readAuthored(s.authoredPath(s.authoredOn(dir), dir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return Install{}, nil
 	}
@@ -35,8 +44,9 @@ func readAuthored(path string) (version Install, _ error) {
 // WriteAuthored records that a version was published from its folder. That takes the place of
 // an adoption of the folder, which would go on holding it to older files.
 func (s *Store) WriteAuthored(version Install) error {
-	if last, _ := s.AuthoredAt(version.Dir); last != version { // a damaged one differs
-		if err := durable.WriteJSON(s.authoredPath(version.Dir), installFormat, version); err != nil {
+	path := s.authoredPath(s.network, version.Dir)
+	if last, _ := readAuthored(path); last != version { // a damaged one differs
+		if err := durable.WriteJSON(path, installFormat, version); err != nil {
 			return err
 		}
 	}
@@ -48,7 +58,7 @@ func (s *Store) WriteAuthored(version Install) error {
 
 // ForgetAuthored drops a folder's record, if it has one.
 func (s *Store) ForgetAuthored(dir string) error {
-	if err := os.Remove(s.authoredPath(dir)); !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(s.authoredPath(s.authoredOn(dir), dir)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

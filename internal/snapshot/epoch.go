@@ -12,6 +12,7 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
+	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
 )
 
@@ -83,6 +84,9 @@ func (e *Epoch) Value() (value uint64) {
 	runtime.KeepAlive(m)
 	return value
 }
+
+// AdvanceEpoch tells a home's running guards to read their snapshots again.
+func AdvanceEpoch(home config.Home) error { return (&Store{home: home}).advanceEpoch() }
 
 // advanceEpoch writes a random value, so that writers need no lock.
 func (s *Store) advanceEpoch() error {

@@ -74,6 +74,12 @@ func (s *Store) Names() []string {
 	return names
 }
 
+// hasPin reports whether a name has a pin on any deployment.
+func (s *Store) hasPin(name string) bool {
+	pins, _ := fs.Glob(os.DirFS(s.home.Path("pins")), "*/"+name+".json") // a name holds no wildcard
+	return pins != nil
+}
+
 // WritePin replaces what this home remembers of a name.
 func (s *Store) WritePin(deployment storage.Hash, name string, pin Pin) error {
 	return s.WritePins(deployment, map[string]Pin{name: pin})

@@ -29,6 +29,7 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/original"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -61,21 +62,25 @@ type Moment struct {
 	Time time.Time `json:"time"`
 	// Chain is the state of the embedded chain, on the local network.
 	Chain string `json:"chain,omitempty"`
+	// Team is the state of the team's skills, for an answer from its hub.
+	Team *storage.Hash `json:"team,omitempty"`
 }
 
-// Store holds one home's snapshots of one network, and of its adopted skills.
+// Store holds one home's snapshots of one network, and of its adopted skills and its team's.
 type Store struct {
 	home    config.Home
 	parent  string
 	network string
 	local   bool
+	// chosen is as in [config.Network].
+	chosen bool
 	// adopted is the network of adopted skills.
 	adopted func() string
 }
 
 // NewStore does no I/O.
 func NewStore(settings *config.Settings) *Store {
-	return &Store{home: settings.Home, parent: settings.Network.Parent, network: settings.Network.Fingerprint(), local: settings.Network.IsLocal(),
+	return &Store{home: settings.Home, parent: settings.Network.Parent, network: settings.Network.Fingerprint(), local: settings.Network.IsLocal(), chosen: settings.Network.Chosen,
 		adopted: sync.OnceValue(func() string { return settings.OnLocal().Network.Fingerprint() })}
 }
 
@@ -84,6 +89,9 @@ func (s *Store) Now() Moment {
 	now := Moment{Time: time.Now().Round(0)}
 	if s.local {
 		now.Chain = s.chainState()
+	} else if s.network == team.Parent {
+		seen, _ := s.team().Seen() // one that cannot be read confirms nothing
+		now.Team = &seen.SkillsMark
 	}
 	return now
 }
@@ -101,6 +109,8 @@ func (s *Store) chainState() string {
 func (s *Store) Age(asked Moment) time.Duration {
 	now := time.Now().Round(0)
 	switch {
+	case asked.Team != nil:
+		return s.ageInTeam(asked, now)
 	case asked.Chain != "" && asked.Chain == s.chainState():
 		return 0
 	case asked.Chain != "" && s.isAdoptingSince(asked.Chain):
@@ -115,6 +125,8 @@ func (s *Store) path(ref Ref) string {
 	network := s.network
 	if IsAdopted(ref.Name) {
 		network = s.adopted()
+	} else if team.IsSkill(ref.Name) {
+		network = team.Parent
 	}
 	return s.home.Path("snapshots", ref.Name, network+ref.suffix()+".json")
 }

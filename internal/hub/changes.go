@@ -1,0 +1,58 @@
+package hub
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strconv"
+
+	"github.com/clawguard/clawguard/internal/hubclient"
+	"github.com/clawguard/clawguard/internal/limits"
+	"github.com/clawguard/clawguard/internal/team"
+)
+
+func (h *Hub) listChanges(r *request) error {
+	after, err := strconv.Atoi(r.URL.Query().Get("after"))
+	if err != nil || after < 0 {
+		return hubclient.Refuse(http.StatusBadRequest, "after must be the number of a change, or 0")
+	}
+	history := r.state.History
+	after = min(after, len(history))
+	page := hubclient.Page{Number: len(history), Head: r.state.Head(), Changes: []json.RawMessage{}}
+	for _, c := range history[after:min(after+hubclient.PageSize, len(history))] {
+		page.Changes = append(page.Changes, c.Line())
+	}
+	reply(r.w, http.StatusOK, page)
+	return nil
+}
+
+func (h *Hub) addChange(r *request) error {
+	line, err := limits.ReadAll(r.Body, team.MaxChangeSize)
+	if err != nil {
+		return hubclient.Refuse(http.StatusRequestEntityTooLarge, "the change: %s", err)
+	}
+	c, err := team.Parse(line)
+	switch {
+	case err != nil:
+		return hubclient.Refuse(http.StatusBadRequest, "%s", err)
+	case c.Signer != r.key.Public:
+		return hubclient.Refuse(http.StatusForbidden, "a change must be sent with the token of the key that signed it")
+	case r.member.Role != team.Admin:
+		if err := spend(r.quota.changes, 1, "changes"); err != nil {
+			return err
+		}
+	}
+	switch err = h.history.add(r.Context(), c); {
+	case errors.Is(err, team.ErrOutOfTurn):
+		return hubclient.Refuse(http.StatusConflict, "another change came first")
+	case errors.Is(err, team.ErrForbidden):
+		return hubclient.Refuse(http.StatusForbidden, "%s", err)
+	case errors.Is(err, errInvalid):
+		return hubclient.Refuse(http.StatusBadRequest, "%s", err)
+	case err != nil:
+		return err
+	}
+	h.logger.Info("the team has changed", "change", c.Number, "kind", c.Kind, "by", r.key.Member)
+	r.w.WriteHeader(http.StatusNoContent)
+	return nil
+}

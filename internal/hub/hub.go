@@ -1,0 +1,82 @@
+// Package hub serves a team: its history, and the files that the history names. [Run] starts one.
+//
+// A hub keeps nothing of its own. All is in a [Backend]: the embedded chain and a folder, or engines
+// that several replicas share. routes.go says who may ask for what, and package team who may make which change.
+package hub
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/clawguard/clawguard/internal/hubclient"
+	"github.com/clawguard/clawguard/internal/limits"
+	"github.com/clawguard/clawguard/internal/team"
+)
+
+// requestTimeout is how long a request that carries no file may take to arrive, and its answer to leave.
+const requestTimeout = 30 * time.Second
+
+// Hub is an [http.Handler].
+type Hub struct {
+	http.ServeMux
+	history *history
+	logger  *slog.Logger
+	quotas  quotas
+	// memory is shared by the files that are being checked and stored.
+	memory *semaphore.Weighted
+}
+
+// New returns a hub. It asks nothing of the back end yet.
+func New(b *Backend, logger *slog.Logger) *Hub {
+	h := &Hub{history: newHistory(b), logger: logger, memory: semaphore.NewWeighted(limits.MaxArchiveSize)}
+	for _, route := range routes {
+		h.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, route) })
+	}
+	return h
+}
+
+// request is one whose token has been accepted.
+type request struct {
+	*http.Request
+	w     http.ResponseWriter
+	state *team.State
+	key   team.Key
+	// member is the zero value for an invitation.
+	member team.Member
+	quota  *quota
+}
+
+func (h *Hub) serve(w http.ResponseWriter, r *http.Request, route route) {
+	accepted, err := h.admit(w, r, route)
+	if err == nil {
+		defer accepted.quota.finish()
+		err = route.serve(h, accepted)
+	}
+	if err == nil {
+		return
+	}
+	refusal, ok := errors.AsType[*hubclient.Refusal](err)
+	if !ok { // the cause may name what a member is not to know
+		if !errors.Is(err, context.Canceled) {
+			h.logger.Error("a request failed", "route", route.pattern, "error", err)
+		}
+		refusal = hubclient.Refuse(http.StatusServiceUnavailable, "it cannot use its own storage now, and its log says why; try again in a moment")
+	}
+	if refusal.Status == http.StatusTooManyRequests || refusal.Status == http.StatusServiceUnavailable {
+		w.Header().Set("Retry-After", "1")
+	}
+	reply(w, refusal.Status, refusal)
+}
+
+func reply(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // nobody is left to tell
+}

@@ -1,0 +1,46 @@
+package snapshot
+
+import (
+	"math"
+	"time"
+
+	"github.com/clawguard/clawguard/internal/team"
+)
+
+// A skill of the team that the home has joined is named ID.team. Such a name is always on the team's
+// hub, whichever network the home uses for other names.
+
+func (s *Store) team() team.Home { return team.Home{Home: s.home} }
+
+// Parent returns the name under which a skill is published, unless it is given another.
+func (s *Store) Parent() string {
+	if !s.chosen && s.team().Joined() {
+		return team.Parent
+	}
+	return s.parent
+}
+
+// ParsePublished is [ParseRef] under [Store.Parent]. In a team's home, an id still means a skill that
+// the home knows on its own network, until it has used the team's skill with that id.
+func (s *Store) ParsePublished(text string) (Ref, error) {
+	ref, err := ParseRef(text, s.Parent())
+	if err == nil && team.IsSkill(ref.Name) && !s.hasPin(ref.Name) {
+		if own, err := ParseRef(text, s.parent); err == nil && s.hasPin(own.Name) {
+			return own, nil
+		}
+	}
+	return ref, err
+}
+
+// ageInTeam lets one look at the hub confirm every answer, for as long as the team's skills are as they were.
+func (s *Store) ageInTeam(asked Moment, now time.Time) time.Duration {
+	seen, err := s.team().Seen()
+	confirmed := asked.Time
+	if seen.Confirmed.After(confirmed) {
+		confirmed = seen.Confirmed
+	}
+	if err != nil || seen.SkillsMark != *asked.Team || now.Before(confirmed) {
+		return math.MaxInt64
+	}
+	return now.Sub(confirmed)
+}

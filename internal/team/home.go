@@ -1,0 +1,104 @@
+package team
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/storage"
+)
+
+const (
+	membershipFormat = 1
+	seenFormat       = 1
+)
+
+// ErrNotJoined means that a home is in no team.
+var ErrNotJoined = errors.New("this home is in no team; join one with `clawguard join LINK`, or start one with `clawguard hub serve`")
+
+// Home is what one home keeps of its team.
+type Home struct{ config.Home }
+
+// File returns the path of one of those files.
+func (h Home) File(names ...string) string { return h.Path(append([]string{"team"}, names...)...) }
+
+// Membership is a home's place in a team.
+type Membership struct {
+	Link
+	// TeamName and Member are for messages.
+	TeamName string `json:"teamName"`
+	Member   string `json:"member"`
+}
+
+// Joined reports whether the home is in a team. If that cannot be told, it is.
+func (h Home) Joined() bool {
+	_, err := os.Lstat(h.File("membership.json"))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// Membership returns it, or [ErrNotJoined].
+func (h Home) Membership() (m Membership, _ error) {
+	err := durable.ReadJSON(h.File("membership.json"), membershipFormat, &m)
+	if errors.Is(err, fs.ErrNotExist) {
+		return m, ErrNotJoined
+	}
+	return m, durable.IfDamaged(err, "restore it from a backup, or run `clawguard leave`, and join again with a new link")
+}
+
+// WriteMembership replaces it.
+func (h Home) WriteMembership(m Membership) error {
+	return durable.WriteJSON(h.File("membership.json"), membershipFormat, m)
+}
+
+// Seen is the newest change that a home has checked. A hub that serves less has been rolled back.
+type Seen struct {
+	Number int          `json:"number"`
+	Head   storage.Hash `json:"head"`
+	// SkillsMark is as in [State], or zero once the hub has refused this home or lied to it.
+	SkillsMark storage.Hash `json:"skillsMark"`
+	// Confirmed is when the hub was last asked, and had nothing newer.
+	Confirmed time.Time `json:"confirmed"`
+}
+
+// Seen returns it, or the zero value.
+func (h Home) Seen() (seen Seen, _ error) {
+	if err := durable.ReadJSON(h.File("seen.json"), seenFormat, &seen); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Seen{}, durable.IfDamaged(err, "delete it, and the hub is asked again")
+	}
+	return seen, nil
+}
+
+// WriteSeen replaces it.
+func (h Home) WriteSeen(seen Seen) error {
+	return durable.WriteJSON(h.File("seen.json"), seenFormat, seen)
+}
+
+// State returns the team as the home has last seen it. The signatures were checked then, and the hashes lead
+// to the change that was seen. If they do not, it returns the zero State, and the history must be fetched again.
+func (h Home) State(seen Seen) *State {
+	text, _ := os.ReadFile(h.File("history.jsonl")) // it may be missing
+	var changes []*Change
+	for line := range bytes.Lines(text) {
+		if c, err := decode(bytes.TrimSuffix(line, []byte("\n"))); err == nil && len(changes) < seen.Number {
+			changes = append(changes, c)
+		}
+	}
+	state, err := new(State).With(changes...)
+	if err != nil || state.Head() != seen.Head {
+		return new(State)
+	}
+	return state
+}
+
+// WriteHistory replaces the home's copy.
+func (h Home) WriteHistory(s *State) error {
+	var text []byte
+	for _, c := range s.History {
+		text = append(append(text, c.line...), '\n')
+	}
+	return durable.WriteFile(h.File("history.jsonl"), text)
+}
