@@ -107,7 +107,7 @@ type Engine struct {
 	stop   func()
 }
 
-// New returns an engine for a short job. It does not wait for the network: a skill that
+// New returns an engine for a short job. It waits for no network but a team's hub: a skill that
 // cannot be resolved is denied until it can. A policy that does not load denies every call.
 func New(cfg Config) (e *Engine, err error) {
 	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
@@ -125,6 +125,7 @@ func New(cfg Config) (e *Engine, err error) {
 		return nil, err
 	}
 	e.source.Mode, e.source.Private, e.source.NoEvidence = cfg.Mode, cfg.Private, !cfg.Verifies
+	e.resolver.FollowTeam()
 	e.loadPolicy()
 	return e, e.followSkills()
 }
@@ -149,6 +150,7 @@ func Start(cfg Config) (*Engine, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var work sync.WaitGroup
 	work.Go(func() { e.keepUp(ctx) })
+	work.Go(func() { e.keepConfirmed(ctx) })
 	e.stop = func() {
 		cancel()
 		work.Wait()
@@ -157,7 +159,7 @@ func Start(cfg Config) (*Engine, error) {
 }
 
 func (e *Engine) keepUp(ctx context.Context) {
-	polls, refreshes, sweeps := time.Tick(policy.SettleTime), time.Tick(e.cfg.Settings.Refresh.Interval), time.Tick(sweepInterval)
+	polls, sweeps := time.Tick(policy.SettleTime), time.Tick(sweepInterval)
 	for {
 		select {
 		case <-ctx.Done():
@@ -168,10 +170,21 @@ func (e *Engine) keepUp(ctx context.Context) {
 			}
 			e.resolver.FollowHome()
 			e.pollGrants()
-		case <-refreshes:
-			e.resolver.Keep(e.skills.followed())
 		case <-sweeps:
 			e.skills.sweep()
+		}
+	}
+}
+
+// keepConfirmed asks the team's hub first, as that one request confirms all of the team's skills.
+func (e *Engine) keepConfirmed(ctx context.Context) {
+	for refreshes := time.Tick(e.cfg.Settings.Refresh.Interval); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-refreshes:
+			e.resolver.FollowTeam()
+			e.resolver.Keep(e.skills.followed())
 		}
 	}
 }

@@ -37,6 +37,12 @@ func (r refresher) ask(ref snapshot.Ref) {
 	r.start()
 }
 
+// FollowTeam implements [skill.TeamFollower]. It does not wait.
+func (r refresher) FollowTeam(context.Context) error {
+	r.start()
+	return nil
+}
+
 // RefreshAll implements [skill.Refresher]. It waits until the snapshots are fresh.
 func (r refresher) RefreshAll(ctx context.Context, refs []snapshot.Ref, done func(int, error), verifiers ...string) {
 	for i, ref := range refs {

@@ -65,6 +65,8 @@ func (j Job) alone(ctx context.Context, name string, timeout time.Duration, job 
 
 // confirmPins refreshes all that it can, whatever else cannot be read.
 func (j Job) confirmPins(ctx context.Context) error {
+	asked := time.Now()
+	unfollowed := j.Client.FollowTeam(ctx)
 	refs, idle, unlisted := pins(j.Client.Conn)
 	home := j.Client.Conn.Settings.Home
 	var verifiers []string
@@ -78,9 +80,16 @@ func (j Job) confirmPins(ctx context.Context) error {
 	if len(refs)+len(idle) == 0 {
 		j.Notef("No published skill is installed or active.")
 	}
-	failures := []error{unlisted, unloaded, j.confirm(ctx, refs, verifiers)}
-	// There may be thousands of these, so what a hook has come to wait for goes ahead of each few.
 	store := j.Client.Conn.Snapshots
+	refs = slices.DeleteFunc(refs, func(ref snapshot.Ref) bool {
+		confirmed := store.ConfirmedByTeam(ref, verifiers, asked)
+		if confirmed {
+			j.Confirmed(ref)
+		}
+		return confirmed
+	})
+	failures := []error{unfollowed, unlisted, unloaded, j.confirm(ctx, refs, verifiers)}
+	// There may be thousands of these, so what a hook has come to wait for goes ahead of each few.
 	for few := range slices.Chunk(idle, idleAtOnce) {
 		failures = append(failures, j.confirm(ctx, store.TakeWanted(), verifiers))
 		var old []snapshot.Ref

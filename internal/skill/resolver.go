@@ -238,23 +238,31 @@ func (r *Resolver) refreshOlder(skills []*Followed, recent time.Duration) map[*p
 
 // refresh asks about skills together, in the background.
 func (r *Resolver) refresh(skills []*published) {
-	r.mu.Lock()
-	open := r.ctx.Err() == nil
-	if open {
-		r.work.Go(func() {
-			refs := make([]snapshot.Ref, len(skills))
-			for i, p := range skills {
-				refs[i] = p.ref
-			}
-			ctx, cancel := context.WithTimeout(r.ctx, max(refreshTimeout, r.Settings.Refresh.Wait))
-			defer cancel()
-			r.Refresher.RefreshAll(ctx, refs, func(i int, err error) { skills[i].endRefresh(err) }, *r.verifiers.Load()...)
-		})
-	}
-	r.mu.Unlock()
+	open := r.inBackground(func(ctx context.Context) {
+		refs := make([]snapshot.Ref, len(skills))
+		for i, p := range skills {
+			refs[i] = p.ref
+		}
+		r.Refresher.RefreshAll(ctx, refs, func(i int, err error) { skills[i].endRefresh(err) }, *r.verifiers.Load()...)
+	})
 	for i := 0; !open && i < len(skills); i++ {
 		skills[i].endRefresh(ErrClosed)
 	}
+}
+
+// inBackground starts a job on the network, unless the resolver is closed.
+func (r *Resolver) inBackground(job func(context.Context)) (started bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.ctx.Err() != nil {
+		return false
+	}
+	r.work.Go(func() {
+		ctx, cancel := context.WithTimeout(r.ctx, max(refreshTimeout, r.Settings.Refresh.Wait))
+		defer cancel()
+		job(ctx)
+	})
+	return true
 }
 
 // FollowHome takes up a home that was replaced, as when it is restored. It is for a guard to call now and then.

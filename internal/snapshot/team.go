@@ -44,3 +44,12 @@ func (s *Store) ageInTeam(asked Moment, now time.Time) time.Duration {
 	}
 	return now.Sub(confirmed)
 }
+
+// ConfirmedByTeam reports whether a look at the hub, since some time, has confirmed a version of a team's skill.
+func (s *Store) ConfirmedByTeam(ref Ref, verifiers []string, since time.Time) bool {
+	if !team.IsSkill(ref.Name) {
+		return false
+	}
+	snap, err := s.Read(ref)
+	return err == nil && snap.Refusal == nil && snap.HasBadges(verifiers) && s.Age(snap.Asked) <= time.Since(since)
+}

@@ -1,0 +1,16 @@
+package registry
+
+import (
+	"context"
+)
+
+// FollowTeam brings the home up to date with its team, if it is in one. While nothing has changed,
+// that takes one request, which confirms every skill of the team's.
+func (c *Client) FollowTeam(ctx context.Context) error {
+	c = c.team
+	if !c.Conn.Hub.Home.Joined() {
+		return nil
+	}
+	_, err := c.Conn.Hub.Look(ctx)
+	return err
+}
