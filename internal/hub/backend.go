@@ -11,6 +11,7 @@ import (
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/chain/local"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/wallet"
 	"github.com/clawguard/clawguard/storage"
@@ -23,6 +24,10 @@ type Backend struct {
 	Registry *onchain.Registry
 	// Files holds the changes, and the files that they name. Any member may read it.
 	Files storage.Store
+	// Private holds what only admins may read. No route serves its files by name.
+	Private storage.Store
+	// Redis is nil in the embedded form.
+	Redis *fleet.Redis
 	// Shared says that other replicas may use it too.
 	Shared bool
 	Close  func() error
@@ -41,7 +46,7 @@ func OpenEmbedded(ctx context.Context, dir string) (_ *Backend, err error) {
 		unlock()
 		return nil, err
 	}
-	b := &Backend{Files: storage.Folder(filepath.Join(dir, "files")), Close: func() error {
+	b := &Backend{Files: storage.Folder(filepath.Join(dir, "files")), Private: storage.Folder(filepath.Join(dir, "private")), Close: func() error {
 		defer unlock()
 		return embedded.Close()
 	}}
