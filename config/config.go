@@ -52,8 +52,25 @@ type Settings struct {
 		ConsoleToken string // CLAWGUARD_CONSOLE_TOKEN, for the operator
 		Redis        string // CLAWGUARD_REDIS_URL, which may hold a password
 	}
+	// Hub holds the engines that the replicas of a team's hub share. They come only from variables, as each may hold a secret.
+	Hub struct {
+		Chain    string // CLAWGUARD_HUB_CHAIN
+		S3       string // CLAWGUARD_HUB_S3
+		Redis    string // CLAWGUARD_HUB_REDIS
+		Key      string // CLAWGUARD_HUB_KEY
+		Registry string // CLAWGUARD_HUB_REGISTRY
+	}
+	S3 S3
 	// Passphrase opens the keystore. It comes only from CLAWGUARD_PASSPHRASE.
 	Passphrase string
+}
+
+// S3 is the access to an S3 store. It comes only from variables.
+type S3 struct {
+	KeyID        string // AWS_ACCESS_KEY_ID
+	SecretKey    string // AWS_SECRET_ACCESS_KEY
+	SessionToken string // AWS_SESSION_TOKEN
+	Region       string // AWS_REGION or AWS_DEFAULT_REGION; without one the server is asked
 }
 
 // Refresh says how closely a guard follows the network.
@@ -125,6 +142,9 @@ func Load(opts Options) (*Settings, error) {
 	s := &Settings{Home: home, Network: network, Refresh: refresh, Audit: saved.Audit, Networks: saved.networkNames(), Passphrase: opts.Getenv("CLAWGUARD_PASSPHRASE")}
 	s.Model.Name, s.Model.RouterKey, s.Model.EndpointKey = env("CLAWGUARD_MODEL"), env("ZG_COMPUTE_API_KEY"), env("CLAWGUARD_MODEL_KEY")
 	s.Sidecar.Token, s.Sidecar.ConsoleToken, s.Sidecar.Redis = env("CLAWGUARD_TOKEN"), env("CLAWGUARD_CONSOLE_TOKEN"), env("CLAWGUARD_REDIS_URL")
+	s.Hub.Chain, s.Hub.S3, s.Hub.Redis = env("CLAWGUARD_HUB_CHAIN"), env("CLAWGUARD_HUB_S3"), env("CLAWGUARD_HUB_REDIS")
+	s.Hub.Key, s.Hub.Registry = env("CLAWGUARD_HUB_KEY"), env("CLAWGUARD_HUB_REGISTRY")
+	s.S3 = S3{env("AWS_ACCESS_KEY_ID"), env("AWS_SECRET_ACCESS_KEY"), env("AWS_SESSION_TOKEN"), cmp.Or(env("AWS_REGION"), env("AWS_DEFAULT_REGION"))}
 	return s, nil
 }
 

@@ -62,6 +62,8 @@ type Network struct {
 	ComputeInference string `yaml:"compute_inference"`
 	// StorageDir is the folder that serves a development chain as storage.
 	StorageDir string `yaml:"storage_dir"`
+	// StorageS3 is the URL of an S3 bucket, which takes the place of any other storage.
+	StorageS3 string `yaml:"storage_s3"`
 	// Explorer and ENSExplorer, unless empty, are the base URLs of the two chains'
 	// block explorers, with no final slash.
 	Explorer    string `yaml:"explorer"`
@@ -198,6 +200,7 @@ func (n *Network) complete(env func(string) string, preset Network, home Home) e
 		{&n.ComputeRouter, "ZG_COMPUTE_ROUTER", "compute_router", preset.ComputeRouter, aURL},
 		{&n.ComputeInference, "ZG_COMPUTE_INFERENCE", "compute_inference", preset.ComputeInference, anAddress},
 		{&n.StorageDir, "CLAWGUARD_STORAGE_DIR", "storage_dir", home.Path("storage"), aPath},
+		{&n.StorageS3, "CLAWGUARD_STORAGE_S3", "storage_s3", "", aURL},
 	} {
 		name, given := setting.key, ""
 		if setting.variable != "" {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/s3"
 	"github.com/clawguard/clawguard/storage"
 	"github.com/clawguard/clawguard/storage/zg"
 )
@@ -30,9 +31,12 @@ type Backend struct {
 
 const fixZG = "check the connection, and set ZG_INDEXER_RPC (indexer) and ZG_FLOW_CONTRACT (flow) to those of this chain's 0G Storage"
 
+const fixS3 = "check the connection, CLAWGUARD_STORAGE_S3 (storage_s3), AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+
 // backends is the one place where storage is chosen: a network uses the first that its settings select.
 var backends = []Backend{
 	{selected: config.Network.IsTeam, open: openHub},
+	{selected: func(n config.Network) bool { return n.StorageS3 != "" }, open: openS3, Fix: fixS3},
 	{selected: func(n config.Network) bool { return n.Indexer != "" }, open: openZG, Paid: true, Fix: fixZG},
 	{selected: func(config.Network) bool { return true }, open: openFolder, Fix: fixZG},
 }
@@ -84,6 +88,14 @@ func openHub(_ context.Context, c *Conn, _ *payer) (storage.Store, error) {
 		return nil, err
 	}
 	return conn, nil
+}
+
+func openS3(_ context.Context, c *Conn, _ *payer) (storage.Store, error) {
+	store, err := s3.New(c.Settings.Network.StorageS3, c.Settings.S3)
+	if err != nil {
+		return nil, fmt.Errorf("CLAWGUARD_STORAGE_S3 (storage_s3): %w", err)
+	}
+	return store, nil
 }
 
 var errPrivateFolder = errors.New("nobody else could read files kept in a folder here")
