@@ -61,6 +61,8 @@ type Settings struct {
 		Registry string // CLAWGUARD_HUB_REGISTRY
 	}
 	S3 S3
+	// HubToken is what `clawguard join` takes in place of a link. It comes only from CLAWGUARD_HUB_TOKEN.
+	HubToken string
 	// Passphrase opens the keystore. It comes only from CLAWGUARD_PASSPHRASE.
 	Passphrase string
 }
@@ -140,6 +142,7 @@ func Load(opts Options) (*Settings, error) {
 	}
 	env := func(name string) string { return strings.TrimSpace(opts.Getenv(name)) }
 	s := &Settings{Home: home, Network: network, Refresh: refresh, Audit: saved.Audit, Networks: saved.networkNames(), Passphrase: opts.Getenv("CLAWGUARD_PASSPHRASE")}
+	s.HubToken = env("CLAWGUARD_HUB_TOKEN")
 	s.Model.Name, s.Model.RouterKey, s.Model.EndpointKey = env("CLAWGUARD_MODEL"), env("ZG_COMPUTE_API_KEY"), env("CLAWGUARD_MODEL_KEY")
 	s.Sidecar.Token, s.Sidecar.ConsoleToken, s.Sidecar.Redis = env("CLAWGUARD_TOKEN"), env("CLAWGUARD_CONSOLE_TOKEN"), env("CLAWGUARD_REDIS_URL")
 	s.Hub.Chain, s.Hub.S3, s.Hub.Redis = env("CLAWGUARD_HUB_CHAIN"), env("CLAWGUARD_HUB_S3"), env("CLAWGUARD_HUB_REDIS")

@@ -13,18 +13,20 @@ import (
 	"github.com/clawguard/clawguard/internal/auditview"
 	"github.com/clawguard/clawguard/internal/drill/scenario"
 	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/packs"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/suggest"
+	"github.com/clawguard/clawguard/internal/team"
 )
 
 // addCompletions says what may follow each command and flag. No completion asks
 // the network, or writes to the home.
 func (a *app) addCompletions(root *cobra.Command) {
-	names, ids := a.fromHome(knownNames), a.fromHome(knownIDs)
+	names, ids, members := a.fromHome(knownNames), a.fromHome(knownIDs), a.fromHome(memberNames)
 	skills := orFolders(names)
 	scenarios := func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		all, _ := scenario.Builtin() // they load, as a test holds
@@ -46,6 +48,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 		"setup":           first(oneOf(all.Names()...), nothing),
 		"policy init":     first(oneOf(namesOf(packs.All(), func(p packs.Pack) string { return p.Name })...), nothing),
 		"session release": first(a.fromHome(activeIDs), nothing), "mcp accept": first(a.fromHome(pinnedServers), nothing), "drill": scenarios,
+		"hub invite": members, "hub token": first(members, nothing), "hub remove": first(members, nothing), "hub role": first(members, oneOf(team.Roles...)), "join": nothing,
 		"policy test": files, "policy lint": files, "policy import": files, "policy allow": files, "key import": files, "replay": files, "mcp": files,
 	}
 	// A flag is found by its command and name, else by its name, else by the word that its help gives its value.
@@ -55,7 +58,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 		"--session": a.fromHome(sessionIDs), "--source": oneOf(policy.Sources...), "--reason": oneOf(auditview.Reasons...),
 		"--mode": oneOf(policy.Strict, policy.Permissive, policy.Audit, policy.Debug), "--as": oneOf(suggest.Policy, suggest.Declaration),
 		"--format": oneOf("jsonl", "csv"), "--native": oneOf("on", "off"), "--action": oneOf("shell.execute", "fs.read", "fs.write", "net.http"),
-		"folder": folders, "file": files, "path": files,
+		"--role": oneOf(team.Roles...), "folder": folders, "file": files, "path": files,
 	}
 	var walk func(cmd *cobra.Command)
 	walk = func(cmd *cobra.Command) {
@@ -154,11 +157,15 @@ func namesOf[T any](items []T, name func(T) string) (names []string) {
 	return names
 }
 
-// knownNames lists the skills that the home has published, installed or used, as briefly as each can be named.
+// knownNames lists the skills that the home has published, installed or used, and its team's, as briefly as each can be named.
 func knownNames(settings *config.Settings) []string {
 	names, withID := snapshot.NewStore(settings).Names(), map[string]int{}
 	for _, name := range names {
 		withID[snapshot.Ref{Name: name}.SkillID()]++
+	}
+	state, _, _ := hubclient.NewMember(settings.Home).Known() // without it, those that the home has used
+	for id := range state.Skills {
+		names = append(names, id+"."+team.Parent)
 	}
 	return namesOf(names, func(name string) string {
 		if id := (snapshot.Ref{Name: name}).SkillID(); snapshot.IsAdopted(name) && withID[id] == 1 {

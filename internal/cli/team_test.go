@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -31,4 +32,14 @@ func hubCommand(ts *testscript.TestScript, _ bool, args []string) {
 func joins(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(ts.Exec("clawguard", "--home", ts.MkAbs(ts.Getenv("WORK")+"/admin"), "hub", "invite", args[0], "--role", args[1]))
 	ts.Check(ts.Exec("clawguard", "--home", ts.MkAbs(ts.Getenv("WORK")+"/"+args[0]), "join", "--yes", ts.ReadFile("stdout")))
+}
+
+var linkPattern = regexp.MustCompile(`https://[^/\s]+/join#\w+`)
+
+// link sets $LINK to the link that was last printed, and $START and $REST to its two halves.
+func takeLink(ts *testscript.TestScript, _ bool, _ []string) {
+	link := linkPattern.FindString(ts.ReadFile("stdout"))
+	ts.Setenv("LINK", link)
+	ts.Setenv("START", link[:len(link)/2])
+	ts.Setenv("REST", link[len(link)/2:])
 }

@@ -35,7 +35,7 @@ func (h *Hub) addChange(r *request) error {
 	switch {
 	case err != nil:
 		return hubclient.Refuse(http.StatusBadRequest, "%s", err)
-	case c.Signer != r.key.Public:
+	case c.Signer != r.key.Public && c.Kind != team.Leave: // a machine with a new key sends the end of its old one
 		return hubclient.Refuse(http.StatusForbidden, "a change must be sent with the token of the key that signed it")
 	case r.member.Role != team.Admin:
 		if err := spend(r.quota.changes, 1, "changes"); err != nil {

@@ -1,40 +1,21 @@
 package hubclient
 
 import (
-	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
 	"os"
-	"time"
+	"slices"
 
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/team"
 )
 
 const joiningFormat = 1
-
-// Invite adds an invitation to the history, and returns its link. With no life, it is a token that
-// any number of machines may join with. With no role, it is a member's own, or else the least.
-func (m *Member) Invite(ctx context.Context, name string, role team.Role, life time.Duration) (team.Link, *team.Change, error) {
-	conn, err := m.Conn()
-	if err != nil {
-		return team.Link{}, nil, err
-	}
-	link := conn.Link
-	link.Secret = team.NewSecret()
-	_, change, err := m.Commit(ctx, func(state *team.State) (*team.Change, error) {
-		present, _ := state.Member(name) // most are new
-		change := &team.Change{Kind: team.Share, Member: name, Role: cmp.Or(role, present.Role, team.Reader), Key: link.Secret.Key(), Token: team.TokenHash(link.Secret.Token())}
-		if life != 0 {
-			change.Kind, change.Expires = team.Invite, time.Now().Add(life).UTC().Truncate(time.Second)
-		}
-		return change, nil
-	})
-	return link, change, err
-}
 
 // NextSecret returns the secret with which this home will found or join a team. It is on disk
 // before the hub hears of it, so that a command which is interrupted can be run again.
@@ -57,52 +38,127 @@ func (m *Member) Enter(link team.Link, state *team.State) error {
 	return err
 }
 
-// Join takes up an invitation or a token. It first calls agree with the team, and the key that the link is. A
-// home that is in that team already takes the link's address and key, and keeps what it has seen.
+// Join takes up an invitation or a token. It first calls agree with the team, and the key that the link is. A home
+// that is in that team already takes the link's address and key, keeps what it has seen, and ends its old key if it can.
 func (m *Member) Join(ctx context.Context, link team.Link, agree func(*team.State, team.Key) error) (*team.State, error) {
-	if present, err := m.Home.Membership(); err == nil && present.Team != link.Team {
-		return nil, fmt.Errorf("this home is in the team %s, and can be in only one; run `clawguard leave` first", present.TeamName)
+	old, err := m.Home.Membership()
+	if err == nil && old.Team != link.Team {
+		return nil, fmt.Errorf("this home is in the team %s, and can be in only one; run `clawguard leave` first", old.TeamName)
 	} else if err != nil && !errors.Is(err, team.ErrNotJoined) {
 		return nil, err
 	}
-	own := link
-	var err error
-	if own.Secret, err = m.NextSecret(); err != nil {
+	if known, _, _ := m.Known(); old.Address == link.Address && tookUp(known, old.Secret, link.Secret) { // as when a script runs twice
+		return m.Look(ctx)
+	}
+	own, err := m.ownLink(link)
+	if err != nil {
 		return nil, err
 	}
 	conn := Dial(link)
 	defer conn.Close()
 	state, err := conn.Fetch(ctx, new(team.State))
 	if StatusOf(err) == http.StatusUnauthorized { // an interrupted run may have used the link
-		resumed := Dial(own)
-		defer resumed.Close()
-		if state, failed := resumed.Fetch(ctx, new(team.State)); failed == nil {
-			return m.enterAndLook(ctx, own, state)
+		if state := joinedBy(ctx, own, link.Secret); state != nil {
+			return m.takeUp(ctx, own, old.Secret, state)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
+
 	key := state.Keys[link.Secret.Key()]
+	join := &team.Change{Kind: team.Join, Key: own.Secret.Key(), Token: team.TokenHash(own.Secret.Token())}
+	if key.State == team.Active { // a token is used as it is
+		own, join = link, nil
+	}
+	if err := m.checkRejoin(state, link.Secret, join, old); err != nil {
+		return nil, err
+	}
 	if err := agree(state, key); err != nil {
 		return nil, err
 	}
-	if key.State == team.Active {
-		return m.enterAndLook(ctx, link, state)
+	if join != nil {
+		look := func(ctx context.Context) (*team.State, error) { return conn.Fetch(ctx, state) }
+		if state, _, err = conn.Commit(ctx, look, func(*team.State) (*team.Change, error) { return join, nil }); err != nil {
+			return nil, err
+		}
 	}
-	look := func(ctx context.Context) (*team.State, error) { return conn.Fetch(ctx, state) }
-	state, _, err = conn.Commit(ctx, look, func(*team.State) (*team.Change, error) {
-		return &team.Change{Kind: team.Join, Key: own.Secret.Key(), Token: team.TokenHash(own.Secret.Token())}, nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return m.enterAndLook(ctx, own, state)
+	return m.takeUp(ctx, own, old.Secret, state)
 }
 
-func (m *Member) enterAndLook(ctx context.Context, link team.Link, state *team.State) (*team.State, error) {
+// ownLink returns the link that this home will hold once it has used an invitation. Its secret is
+// another for each invitation, so that a hub which is shown one token learns none for a later team.
+func (m *Member) ownLink(invitation team.Link) (team.Link, error) {
+	next, err := m.NextSecret()
+	invitation.Secret.Seed = sha256.Sum256(slices.Concat(next.Seed[:], invitation.Secret.Seed[:]))
+	return invitation, err
+}
+
+// joinedBy returns the team, if a link's key is the one that has taken up an invitation.
+func joinedBy(ctx context.Context, link team.Link, invitation team.Secret) *team.State {
+	conn := Dial(link)
+	defer conn.Close()
+	if state, err := conn.Fetch(ctx, new(team.State)); err == nil && tookUp(state, link.Secret, invitation) {
+		return state
+	}
+	return nil
+}
+
+func tookUp(state *team.State, machine, invitation team.Secret) bool {
+	key, signer := machine.Key(), invitation.Key()
+	return slices.ContainsFunc(state.History, func(c *team.Change) bool { return c.Kind == team.Join && c.Key == key && c.Signer == signer })
+}
+
+// checkRejoin refuses, before a link is spent, what would leave a member's home or its team stuck.
+func (m *Member) checkRejoin(state *team.State, link team.Secret, join *team.Change, old team.Membership) error {
+	seen, err := m.Home.Seen()
+	if err != nil || old.Team.IsZero() {
+		return err
+	}
+	if state.HashAt(seen.Number) != seen.Head {
+		return snapshot.Refuse(snapshot.ErrTampered, "the link's hub lacks some of the team's history, which this home has seen up to change %d; "+
+			"if an admin confirms that it was restored from a backup, run `clawguard leave`, and then use the link", seen.Number)
+	}
+	if join != nil {
+		if state, err = state.With(join.Sign(link, state)); err != nil {
+			return err
+		}
+	}
+	if leave := retire(state, old.Secret, link); leave != nil {
+		if _, err := state.With(leave); err != nil {
+			return fmt.Errorf("this link would take the place of this home's key as %s, so use it in another home: %w", old.Member, err)
+		}
+	}
+	return nil
+}
+
+// retire returns the change that ends a home's old key, or nil if that is ended, shared or still in use.
+func retire(state *team.State, old, present team.Secret) *team.Change {
+	if key := state.Keys[old.Key()]; key.State != team.Active || key.Shared || old == present {
+		return nil
+	}
+	return team.Change{Kind: team.Leave}.Sign(old, state)
+}
+
+// takeUp makes this home the holder of a link. The old key's token is not sent, as the address may be new.
+func (m *Member) takeUp(ctx context.Context, link team.Link, old team.Secret, state *team.State) (*team.State, error) {
 	if err := m.Enter(link, state); err != nil {
 		return nil, err
 	}
-	return m.Look(ctx)
+	conn, err := m.Conn()
+	if err != nil {
+		return nil, err
+	}
+	const attempts = 3
+	for tried := 0; ; tried++ {
+		state, err := m.Look(ctx)
+		if err != nil || tried == attempts {
+			return state, err
+		}
+		leave := retire(state, old, link.Secret)
+		if leave == nil {
+			return state, nil
+		}
+		_ = conn.Call(ctx, http.MethodPost, ChangesPath, leave.Line(), nil) // the next look shows whether it was taken
+	}
 }

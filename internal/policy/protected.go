@@ -138,7 +138,7 @@ func withAliases(patterns []string, aliases []Alias, home string) []string {
 // secretVariables hold the guard's secrets.
 var secretVariables = []string{
 	"ZG_PRIVATE_KEY", "CLAWGUARD_AUDIT_KEY", "CLAWGUARD_PASSPHRASE", "CLAWGUARD_TOKEN", "CLAWGUARD_CONSOLE_TOKEN", "CLAWGUARD_REDIS_URL",
-	"ZG_COMPUTE_API_KEY", "CLAWGUARD_MODEL_KEY", "CLAWGUARD_HUB_KEY", "CLAWGUARD_HUB_CHAIN", "CLAWGUARD_HUB_REDIS",
+	"ZG_COMPUTE_API_KEY", "CLAWGUARD_MODEL_KEY", "CLAWGUARD_HUB_TOKEN", "CLAWGUARD_HUB_KEY", "CLAWGUARD_HUB_CHAIN", "CLAWGUARD_HUB_REDIS",
 }
 
 // harmlessCommands are the clawguard commands that change nothing of the guard.

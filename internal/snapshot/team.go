@@ -1,7 +1,10 @@
 package snapshot
 
 import (
+	"io/fs"
 	"math"
+	"os"
+	"slices"
 	"time"
 
 	"github.com/clawguard/clawguard/internal/team"
@@ -52,4 +55,19 @@ func (s *Store) ConfirmedByTeam(ref Ref, verifiers []string, since time.Time) bo
 	}
 	snap, err := s.Read(ref)
 	return err == nil && snap.Refusal == nil && snap.HasBadges(verifiers) && s.Age(snap.Asked) <= time.Since(since)
+}
+
+// ForgetTeam drops the snapshots of the team's skills, and the records that hold an author's
+// folders to what was published there. The pins stay, in case the home joins that team again.
+func (s *Store) ForgetTeam() error {
+	home := os.DirFS(string(s.home))
+	snapshots, _ := fs.Glob(home, "snapshots/*") // the patterns are sound
+	snapshots = slices.DeleteFunc(snapshots, func(name string) bool { return !team.IsSkill(name) })
+	authored, _ := fs.Glob(home, "installs/authored/"+team.Parent+"-*.json")
+	for _, name := range append(snapshots, authored...) {
+		if err := os.RemoveAll(s.home.Path(name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

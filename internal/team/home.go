@@ -64,6 +64,14 @@ type Seen struct {
 	Confirmed time.Time `json:"confirmed"`
 }
 
+// Age ends a sentence about the home's copy, as in "last confirmed 5m0s ago".
+func (s Seen) Age() string {
+	if s.Confirmed.IsZero() {
+		return "never confirmed"
+	}
+	return "last confirmed " + time.Since(s.Confirmed).Round(time.Second).String() + " ago"
+}
+
 // Seen returns it, or the zero value.
 func (h Home) Seen() (seen Seen, _ error) {
 	if err := durable.ReadJSON(h.File("seen.json"), seenFormat, &seen); err != nil && !errors.Is(err, fs.ErrNotExist) {

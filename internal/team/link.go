@@ -1,7 +1,7 @@
 package team
 
 import (
-	"encoding/base64"
+	"encoding/base32"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -25,7 +25,7 @@ type Address struct {
 
 // Link is all that a machine needs to reach a team: an invitation, a token for CI, or a home's own membership.
 //
-// As text it is URL/join#CODE. The code is unpadded base64url of a byte that says whether the certificate is
+// As text it is URL/join#CODE. The code is unpadded base32 of a byte that says whether the certificate is
 // the hub's own, the pin, the team's id, the secret, and a CRC-32 of the URL and those. A browser sends none of it.
 type Link struct {
 	Address
@@ -41,6 +41,9 @@ type linkCode struct {
 
 const linkPath = "/join#"
 
+// linkEncoding has only letters and digits, so no piece of a wrapped link looks like a flag, or like markup.
+var linkEncoding = base32.StdEncoding.WithPadding(base32.NoPadding)
+
 // CleanURL returns a hub's URL as a link holds it.
 func CleanURL(text string) (string, error) {
 	u, err := url.Parse(strings.TrimSpace(text))
@@ -54,7 +57,7 @@ func CleanURL(text string) (string, error) {
 func (l Link) Text() string {
 	code, _ := binary.Append(nil, binary.BigEndian, linkCode{l.OwnCertificate, l.Pin, l.Team, l.Secret.Seed}) // its size is fixed
 	code = binary.BigEndian.AppendUint32(code, crc32.ChecksumIEEE(append([]byte(l.URL), code...)))
-	return l.URL + linkPath + base64.RawURLEncoding.EncodeToString(code)
+	return l.URL + linkPath + linkEncoding.EncodeToString(code)
 }
 
 // ParseLink reads a link, which may have been wrapped or quoted on its way. Its errors repeat none of it.
@@ -66,7 +69,7 @@ func ParseLink(text string) (Link, error) {
 		return Link{}, fmt.Errorf("that is not an invitation, which looks like https://HOST%sCODE; an admin makes one with `clawguard hub invite NAME`", linkPath)
 	}
 	var code linkCode
-	raw, _ := base64.RawURLEncoding.DecodeString(encoded) // any fault shows in the comparison below
+	raw, _ := linkEncoding.DecodeString(encoded) // any fault shows in the comparison below
 	_, _ = binary.Decode(raw, binary.BigEndian, &code)
 	link := Link{Address{address, code.Pin, code.OwnCertificate}, code.Team, Secret{code.Secret}}
 	if link.Text() != address+linkPath+encoded {

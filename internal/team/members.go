@@ -11,6 +11,9 @@ import (
 
 const maxNameSize = 64
 
+// ErrNoAdmin refuses a change after which nobody could manage the team.
+var ErrNoAdmin = errors.New("the team would have no admin left; first make another with `clawguard hub role NAME admin`, or invite one and let them join")
+
 // CheckName refuses what cannot be the name of a member or a team.
 func CheckName(name string) error {
 	const allowed = "abcdefghijklmnopqrstuvwxyz0123456789._@-"
@@ -155,5 +158,5 @@ func (s *State) needAdmin() error {
 			return nil
 		}
 	}
-	return errors.New("the team would have no admin left; first make another with `clawguard hub invite NAME --role admin`, and let them join")
+	return ErrNoAdmin
 }
