@@ -11,11 +11,12 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/ethereum/go-ethereum/rpc"
+
+	"github.com/clawguard/clawguard/internal/retryafter"
 )
 
 const (
@@ -95,7 +96,8 @@ func (e *endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 	// single answer to a batch.
 	_, batch := request.Context().Value(batchKey{}).(bool)
 	if response.StatusCode/100 != 2 || batch && bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
-		return nil, &refusal{status: response.StatusCode, body: string(body), retryAfter: retryAfter(response.Header)}
+		pause, _ := retryafter.Of(response.Header)
+		return nil, &refusal{status: response.StatusCode, body: string(body), retryAfter: pause}
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, nil
@@ -113,18 +115,6 @@ type refusal struct {
 
 func (r *refusal) Error() string {
 	return fmt.Sprintf("%d %s: %s", r.status, http.StatusText(r.status), strings.TrimSpace(r.body))
-}
-
-// retryAfter reads the header of that name, which holds seconds or a date.
-func retryAfter(header http.Header) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if date, err := http.ParseTime(value); err == nil {
-		return max(0, time.Until(date))
-	}
-	return 0
 }
 
 // redact hides the private parts of the URL in text that the server wrote.

@@ -63,9 +63,14 @@ func sameSectors(claimed, size int) bool {
 
 func (s *Store) fromGateway(ctx context.Context, ref storage.Ref) ([]byte, error) {
 	gateway, size := s.web.indexer, int(ref.Size)
-	target := gateway.url.JoinPath("file")
+	files := gateway.url.JoinPath("file") // it pauses apart from the indexer, which may still lead to nodes
+	target := *files
 	target.RawQuery = strings.TrimPrefix(target.RawQuery+"&root="+ref.Root.String(), "&")
-	body, err := s.begin(ctx, gateway, target, nil)
+	var body io.ReadCloser
+	err := s.pauses.honour(ctx, peer{files}, func() (err error) {
+		body, err = s.begin(ctx, gateway, &target, nil)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/retryafter"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -60,7 +61,11 @@ func (s *Store) begin(ctx context.Context, to peer, target *url.URL, body []byte
 	case status/100 == 3:
 		return nil, fmt.Errorf("%s redirects (HTTP %d), which is not followed", to, status)
 	case status == http.StatusTooManyRequests, status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout:
-		return nil, fmt.Errorf("%w: %s: HTTP %d", storage.ErrUnreachable, to, status)
+		err := fmt.Errorf("%w: %s: HTTP %d", storage.ErrUnreachable, to, status)
+		if pause, ok := retryafter.Of(response.Header); ok {
+			err = pauseError{err, pause}
+		}
+		return nil, err
 	}
 	return nil, fmt.Errorf("%s answered HTTP %d", to, status)
 }
@@ -109,7 +114,11 @@ func call[T any](ctx context.Context, s *Store, to peer, method string, params .
 	if err != nil {
 		return result, err
 	}
-	body, err := s.post(ctx, to, request)
+	var body []byte
+	err = s.pauses.honour(ctx, to, func() (err error) {
+		body, err = s.post(ctx, to, request)
+		return err
+	})
 	if err != nil {
 		return result, err
 	}

@@ -69,6 +69,7 @@ type Store struct {
 	config Config
 	web    *web
 	waits  waits
+	pauses pauses
 }
 
 // New returns a store, without contacting anyone.
@@ -86,6 +87,7 @@ func New(config Config) (*Store, error) {
 	return &Store{
 		config: config,
 		web:    web,
+		pauses: pauses{until: map[string]time.Time{}},
 		waits:  waits{hedge: 750 * time.Millisecond, request: 10 * time.Second, sync: 3 * time.Minute},
 	}, nil
 }

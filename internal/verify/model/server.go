@@ -14,7 +14,6 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -22,6 +21,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/clawguard/clawguard/internal/policy/hosts"
+	"github.com/clawguard/clawguard/internal/retryafter"
 )
 
 const (
@@ -29,8 +29,8 @@ const (
 	// maxQuoted is how many characters of a stranger's words are repeated.
 	maxQuoted = 400
 	maxTries  = 4
-	// maxRetryAfter is the longest wait, in seconds, that a server may ask for.
-	maxRetryAfter = 60
+	// maxRetryAfter is the longest wait that a server may ask for.
+	maxRetryAfter = time.Minute
 	// answerTimeout bounds a request with all its tries.
 	answerTimeout = 10 * time.Minute
 	// lookupTimeout bounds connecting, and each request that no model has to answer.
@@ -126,12 +126,12 @@ func (s *server) exchange(ctx context.Context, target *url.URL, body []byte, als
 			return r, nil
 		}
 		refused = s.refusal(status, r.body)
-		seconds, err := strconv.ParseUint(r.header.Get("Retry-After"), 10, 31)
+		pause, asked := retryafter.Of(r.header)
 		switch {
-		case !slices.Contains(passing, status) || seconds > maxRetryAfter:
+		case !slices.Contains(passing, status) || pause > maxRetryAfter:
 			return nil, backoff.Permanent(refused)
-		case err == nil:
-			return nil, backoff.RetryAfter(int(seconds))
+		case asked:
+			return nil, &backoff.RetryAfterError{Duration: pause}
 		}
 		return nil, refused
 	}, backoff.WithMaxTries(maxTries))

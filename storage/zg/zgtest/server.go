@@ -25,6 +25,8 @@ type Faults struct {
 	Refuse   string // answers with an error of these words, and HTTP 200
 	Altered  bool   // the gateway or a node flips a bit in what it serves
 
+	RetryAfter string // with Status, sends this header
+
 	Code  int  // the gateway answers with an envelope of this code, and HTTP 200
 	Stall bool // the gateway sends half of the file, and then nothing
 
@@ -91,6 +93,9 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request, name string) (Fau
 	case faults.Redirect != "":
 		http.Redirect(w, r, faults.Redirect, http.StatusTemporaryRedirect)
 	case faults.Status != 0:
+		if faults.RetryAfter != "" {
+			w.Header().Set("Retry-After", faults.RetryAfter)
+		}
 		w.WriteHeader(faults.Status)
 		reply(w, wire.Envelope{Code: wire.CodeInternal, Message: "Internal server error"})
 	default:
