@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"net/http"
 	"regexp"
 	"time"
 
@@ -25,6 +26,9 @@ var (
 
 	knownMessage = regexp.MustCompile(`(?i)already.?(known|imported|exists|in (the )?mempool)|^known transaction`)
 	takenMessage = regexp.MustCompile(`(?i)nonce (is )?too low|OldNonce|replacement.*(underpriced|too low)`)
+	// rejectedMessage is a node's reason for not taking a transaction.
+	rejectedMessage = regexp.MustCompile(`(?i)insufficient|underpriced|too (low|high)|exceeds|less than|below|oversized|pool is full|` +
+		`invalid (sender|chain|signature|transaction|api key)|not (supported|allowed|found)|does not exist|forbidden`)
 )
 
 // pendingTx is a transaction and its replacements, from the first signature to a
@@ -74,7 +78,7 @@ func (p *pendingTx) run(ctx context.Context) (*types.Receipt, error) {
 	case errorMatches(err, takenMessage):
 		// It may be taken by this very transaction, if the node had it twice.
 		p.refused, p.used = !repeated, time.Now()
-	case !repeated && (answered(err) || throttled(err) || status(err)/100 == 4):
+	case !repeated && s.client.rejected(err):
 		return nil, p.abandon(fmt.Errorf("sending transaction %s: %w", hash, underfunded(s.address, err)))
 	default: // only the answer may have been lost
 		var count nonces
@@ -86,6 +90,19 @@ func (p *pendingTx) run(ctx context.Context) (*types.Receipt, error) {
 		s.notify(hash, stepSent)
 	}
 	return p.watch(ctx)
+}
+
+// rejected reports whether a send that failed so cannot have reached a pool. Not every
+// error says that: a gateway passes on its own troubles with the node, such as a
+// timeout, in the same form as the node's verdict.
+func (c *Client) rejected(err error) bool {
+	switch code := status(err); {
+	case busy(err), code == http.StatusRequestTimeout:
+		return false
+	case code/100 == 4, throttled(err) && code < http.StatusInternalServerError:
+		return true
+	}
+	return answered(err) && (c.endpoint == nil || errorMatches(err, rejectedMessage))
 }
 
 // sign asks the budget for what d adds to the cost, and makes d the newest.

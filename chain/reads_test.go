@@ -267,6 +267,7 @@ func TestPassingRefusalsAreRetried(t *testing.T) {
 		"429 with a wait": {1, 429, "1", ""},
 		"503 with a date": {1, 503, time.Now().Add(time.Second).UTC().Format(http.TimeFormat), ""},
 		"502":             {2, 502, "", ""},
+		"too busy":        {2, 200, "", `{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"` + tooBusy + `"}}`},
 		"inside a 200":    {3, 200, "", `{"jsonrpc":"2.0","id":null,"error":{"code":-32005,"message":"Rate limit exceeded"}}`},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -17,13 +17,15 @@ import (
 var ErrUnreachable = errors.New("no answer from the endpoint")
 
 func (e *transportError) Is(target error) bool {
-	return target == ErrUnreachable && (unanswered(e.cause) || throttled(e.cause))
+	return target == ErrUnreachable && (unanswered(e.cause) || throttled(e.cause) || busy(e.cause))
 }
 
 // Providers agree on no error codes, so their words have to be read.
 var (
 	throttleMessage = regexp.MustCompile(`(?i)rate.?limit|too many requests|request (rate|limit|count)|per second|compute units`)
-	batchMessage    = regexp.MustCompile(`(?i)batch|response too large`)
+	// busyMessage is a gateway's report that the node behind it did not answer.
+	busyMessage  = regexp.MustCompile(`(?i)too busy|no full node available|bad full node connection|bad gateway|service unavailable|gateway time-?out`)
+	batchMessage = regexp.MustCompile(`(?i)batch|response too large`)
 )
 
 // errorMatches reports whether the endpoint's own words match. A revert's reason is a
@@ -46,8 +48,10 @@ func status(err error) int {
 
 // answered reports whether err is the node's verdict on one request.
 func answered(err error) bool {
-	return errors.As(err, new(rpc.Error)) && !throttled(err)
+	return errors.As(err, new(rpc.Error)) && !throttled(err) && !busy(err)
 }
+
+func busy(err error) bool { return errorMatches(err, busyMessage) }
 
 func oversized(err error) bool { return errors.As(err, new(*http.MaxBytesError)) }
 
@@ -58,6 +62,9 @@ func unanswered(err error) bool {
 
 // outage reports whether a failure is of a kind that may pass in a moment.
 func outage(err error) bool {
+	if busy(err) {
+		return true
+	}
 	if code := status(err); code != 0 {
 		return code >= http.StatusInternalServerError
 	}
@@ -72,5 +79,5 @@ func throttled(err error) bool {
 // refusesBatch reports whether a batch that failed so might pass in smaller parts.
 func refusesBatch(err error) bool {
 	suspect := []int{http.StatusOK, http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusRequestEntityTooLarge, http.StatusNotImplemented}
-	return errorMatches(err, batchMessage) || oversized(err) || slices.Contains(suspect, status(err)) && !throttled(err)
+	return errorMatches(err, batchMessage) || oversized(err) || slices.Contains(suspect, status(err)) && !throttled(err) && !busy(err)
 }
