@@ -26,7 +26,7 @@ var (
 
 // IResolverMetaData contains all meta data concerning the IResolver contract.
 var IResolverMetaData = bind.MetaData{
-	ABI: "[{\"type\":\"function\",\"name\":\"getResolver\",\"inputs\":[{\"name\":\"name\",\"type\":\"bytes\",\"internalType\":\"bytes\"}],\"outputs\":[{\"name\":\"resolver\",\"type\":\"address\",\"internalType\":\"address\"},{\"name\":\"offchain\",\"type\":\"bool\",\"internalType\":\"bool\"}],\"stateMutability\":\"view\"},{\"type\":\"function\",\"name\":\"resolve\",\"inputs\":[{\"name\":\"name\",\"type\":\"bytes\",\"internalType\":\"bytes\"},{\"name\":\"data\",\"type\":\"bytes\",\"internalType\":\"bytes\"}],\"outputs\":[{\"name\":\"\",\"type\":\"bytes\",\"internalType\":\"bytes\"}],\"stateMutability\":\"view\"},{\"type\":\"function\",\"name\":\"setText\",\"inputs\":[{\"name\":\"name\",\"type\":\"bytes\",\"internalType\":\"bytes\"},{\"name\":\"key\",\"type\":\"string\",\"internalType\":\"string\"},{\"name\":\"value\",\"type\":\"string\",\"internalType\":\"string\"}],\"outputs\":[],\"stateMutability\":\"nonpayable\"}]",
+	ABI: "[{\"type\":\"function\",\"name\":\"getRecordId\",\"inputs\":[{\"name\":\"node\",\"type\":\"bytes32\",\"internalType\":\"bytes32\"}],\"outputs\":[{\"name\":\"\",\"type\":\"uint256\",\"internalType\":\"uint256\"}],\"stateMutability\":\"view\"},{\"type\":\"function\",\"name\":\"getResolver\",\"inputs\":[{\"name\":\"name\",\"type\":\"bytes\",\"internalType\":\"bytes\"}],\"outputs\":[{\"name\":\"resolver\",\"type\":\"address\",\"internalType\":\"address\"},{\"name\":\"offchain\",\"type\":\"bool\",\"internalType\":\"bool\"}],\"stateMutability\":\"view\"},{\"type\":\"function\",\"name\":\"resolve\",\"inputs\":[{\"name\":\"name\",\"type\":\"bytes\",\"internalType\":\"bytes\"},{\"name\":\"data\",\"type\":\"bytes\",\"internalType\":\"bytes\"}],\"outputs\":[{\"name\":\"\",\"type\":\"bytes\",\"internalType\":\"bytes\"}],\"stateMutability\":\"view\"},{\"type\":\"function\",\"name\":\"setText\",\"inputs\":[{\"name\":\"name\",\"type\":\"bytes\",\"internalType\":\"bytes\"},{\"name\":\"key\",\"type\":\"string\",\"internalType\":\"string\"},{\"name\":\"value\",\"type\":\"string\",\"internalType\":\"string\"}],\"outputs\":[],\"stateMutability\":\"nonpayable\"}]",
 	ID:  "IResolver",
 }
 
@@ -53,6 +53,41 @@ func NewIResolver() *IResolver {
 // Use this to create the instance object passed to abigen v2 library functions Call, Transact, etc.
 func (c *IResolver) Instance(backend bind.ContractBackend, addr common.Address) *bind.BoundContract {
 	return bind.NewBoundContract(addr, c.abi, backend, backend, backend)
+}
+
+// PackGetRecordId is the Go binding used to pack the parameters required for calling
+// the contract method with ID 0xfaf10086.  This method will panic if any
+// invalid/nil inputs are passed.
+//
+// Solidity: function getRecordId(bytes32 node) view returns(uint256)
+func (iResolver *IResolver) PackGetRecordId(node [32]byte) []byte {
+	enc, err := iResolver.abi.Pack("getRecordId", node)
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
+// TryPackGetRecordId is the Go binding used to pack the parameters required for calling
+// the contract method with ID 0xfaf10086.  This method will return an error
+// if any inputs are invalid/nil.
+//
+// Solidity: function getRecordId(bytes32 node) view returns(uint256)
+func (iResolver *IResolver) TryPackGetRecordId(node [32]byte) ([]byte, error) {
+	return iResolver.abi.Pack("getRecordId", node)
+}
+
+// UnpackGetRecordId is the Go binding that unpacks the parameters returned
+// from invoking the contract method with ID 0xfaf10086.
+//
+// Solidity: function getRecordId(bytes32 node) view returns(uint256)
+func (iResolver *IResolver) UnpackGetRecordId(data []byte) (*big.Int, error) {
+	out, err := iResolver.abi.Unpack("getRecordId", data)
+	if err != nil {
+		return new(big.Int), err
+	}
+	out0 := abi.ConvertType(out[0], new(big.Int)).(*big.Int)
+	return out0, nil
 }
 
 // PackGetResolver is the Go binding used to pack the parameters required for calling

@@ -79,6 +79,7 @@ func suite(t *testing.T, start func(*testing.T, deployer) world, deploy deployer
 		"universal":        func(t *testing.T, w world) { testReading(t, w.withUniversal(t, common.Address{})) },
 		"v2 by node":       func(t *testing.T, w world) { testV2(t, w, byNode) },
 		"v2 by name":       func(t *testing.T, w world) { testV2(t, w, byName) },
+		"v2 inherited":     testInheritedRecords,
 		"v1 beside v2":     testV1BesideV2,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, start(t, deploy)) })

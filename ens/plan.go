@@ -23,6 +23,8 @@ const (
 	gasWrite  = 50_000  // a multicall, without its records
 	gasRecord = 25_000  // a record's checks and event
 	gasWord   = 24_000  // sending, storing and logging 32 bytes
+
+	gasOwnRecord = 50_000 // giving a name a record of its own in an ENSv2 resolver
 )
 
 // gasToStore counts a word for the text's length as well.
@@ -95,15 +97,20 @@ func (c *Client) plan(ctx context.Context, name string, account common.Address, 
 	if err != nil {
 		return nil, err
 	}
-	if err := current[0].Err; err == nil {
-		keys = slices.DeleteFunc(keys, func(key string) bool { return current[0].Texts[key] == records[key] })
-	} else if !errors.Is(err, errTooLarge) { // writing them all mends that
+	if err := current[0].Err; err != nil && !errors.Is(err, errTooLarge) { // writing them all mends that
 		return nil, err
 	}
-	encode, err := c.setter(ctx, s, name, keys, records)
+	kind, err := c.probeResolver(ctx, s, name)
 	if err != nil {
 		return nil, err
 	}
+	if current[0].Err == nil {
+		// An inherited text is lost at the name's first write, so it is written even if it reads right.
+		keys = slices.DeleteFunc(keys, func(key string) bool {
+			return current[0].Texts[key] == records[key] && (!kind.inherits || records[key] == "")
+		})
+	}
+	encode := c.setter(kind, keys, records)
 	if err := c.checkSetUp(ctx, s, account); err != nil {
 		return nil, err
 	}
@@ -116,6 +123,9 @@ func (c *Client) plan(ctx context.Context, name string, account common.Address, 
 	write := transaction{Step: Step{What: "write the records of " + name, Gas: gasWrite}, to: s.resolver, data: encode(name)}
 	for _, key := range keys {
 		write.Gas += gasRecord + gasToStore(records[key])
+	}
+	if kind.inherits {
+		write.Gas += gasOwnRecord
 	}
 	return append(s.setUp, write), nil
 }
@@ -137,32 +147,49 @@ func checkRecords(name string, keys []string, records map[string]string) error {
 	return nil
 }
 
-// setter probes the resolver's interfaces, and returns what encodes the call
-// that gives a name these records.
-func (c *Client) setter(ctx context.Context, s *destination, name string, keys []string, records map[string]string) (func(name string) []byte, error) {
+// resolverKind is how a resolver keeps one name's texts.
+type resolverKind struct {
+	byName   bool // its setter takes the name, and not its node
+	inherits bool // the name has no record of its own, and reads the resolver's default one
+}
+
+func (c *Client) probeResolver(ctx context.Context, s *destination, name string) (kind resolverKind, _ error) {
 	later := contracts.NewIResolver()
 	supports := func(method string) chain.Call { // an interface of one method has its selector as id
 		return chain.Call{To: s.resolver, Data: c.resolver.PackSupportsInterface([4]byte(later.GetABI().Methods[method].ID))}
 	}
 	answers, err := c.probe(ctx, supports("setText"), supports("resolve"))
 	if err != nil {
-		return nil, fmt.Errorf("probing the resolver of %s: %w", name, err)
+		return kind, fmt.Errorf("probing the resolver of %s: %w", name, err)
 	}
-	byName, extended := asBool(answers[0]), asBool(answers[1])
-	if s.wildcard && !extended {
-		return nil, fmt.Errorf("there is %w for %s: %s, which is set above it, does not answer for subnames; register the name with a resolver first", ErrNoResolver, name, s.resolver)
+	if extended := asBool(answers[1]); s.wildcard && !extended {
+		return kind, fmt.Errorf("there is %w for %s: %s, which is set above it, does not answer for subnames; register the name with a resolver first", ErrNoResolver, name, s.resolver)
 	}
+	if kind.byName = asBool(answers[0]); !kind.byName {
+		return kind, nil
+	}
+	answers, err = c.probe(ctx, chain.Call{To: s.resolver, Data: later.PackGetRecordId(Namehash(name))})
+	if err != nil {
+		return kind, fmt.Errorf("asking whether %s has a record of its own: %w", name, err)
+	}
+	kind.inherits = len(answers[0]) > 0 && firstWord(answers[0]) == common.Hash{}
+	return kind, nil
+}
+
+// setter returns what encodes the call that gives a name these records.
+func (c *Client) setter(kind resolverKind, keys []string, records map[string]string) func(name string) []byte {
+	later := contracts.NewIResolver()
 	return func(name string) []byte {
 		calls := make([][]byte, len(keys))
 		for i, key := range keys {
-			if byName {
+			if kind.byName {
 				calls[i] = later.PackSetText(dnsEncode(name), key, records[key])
 			} else {
 				calls[i] = c.resolver.PackSetText(Namehash(name), key, records[key])
 			}
 		}
 		return c.resolver.PackMulticall(calls)
-	}, nil
+	}
 }
 
 // checkSetUp simulates the first transaction. Any others are on names that the

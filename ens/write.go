@@ -14,8 +14,9 @@ import (
 // SetTexts makes the name's records equal to these, and leaves its other keys
 // alone. It sends nothing unless the checks of [Client.CheckControl] pass. One
 // transaction creates each missing name, or gives the name a resolver, and one
-// more writes all the records that differ, if any do. It then reads them as a
-// reader would. It returns the receipts of what was mined, also beside an error.
+// more writes all the records that differ, or are only inherited from an ENSv2
+// resolver's default record. It then reads them as a reader would. It returns the
+// receipts of what was mined, also beside an error.
 func (c *Client) SetTexts(ctx context.Context, s *chain.Sender, name string, records map[string]string) ([]*types.Receipt, error) {
 	transactions, err := c.plan(ctx, name, s.Address(), records)
 	if err != nil {

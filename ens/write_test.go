@@ -105,6 +105,28 @@ func testV2(t *testing.T, w world, kind uint8) {
 	w.refuses(t, w.bob, "new.full.eth", ens.ErrNotControlled, "create new.full.eth")
 }
 
+func testInheritedRecords(t *testing.T, w world) {
+	w, eth := w.withV2(t)
+	resolver, root := w.newResolver(t, byName, common.Address{}), []byte{0}
+	w.register(t, eth, "leaf", w.alice.Address(), common.Address{}, resolver)
+	setDefault := func(value string) { w.asAlice(t, resolver, contracts.NewIResolver().PackSetText(root, "url", value)) }
+	setDefault("shared")
+
+	records := map[string]string{"url": "shared", "description": "its own"}
+	w.set(t, w.alice, "a.leaf.eth", records, 1)
+	w.set(t, w.alice, "a.leaf.eth", records, 0)
+	w.set(t, w.alice, "b.leaf.eth", url("shared"), 1)
+	w.set(t, w.alice, "c.leaf.eth", url(""), 1)
+	w.set(t, w.alice, "d.leaf.eth", map[string]string{"description": ""}, 0)
+
+	setDefault("changed")
+	for label, want := range map[string]string{"a": "shared", "b": "shared", "c": "", "d": "changed"} {
+		got, err := w.Texts(t.Context(), label+".leaf.eth", "url")
+		require.NoError(t, err)
+		require.Equal(t, url(want), got, label)
+	}
+}
+
 func testV1BesideV2(t *testing.T, w world) {
 	var none common.Address
 	w.set(t, w.alice, skill, url("x"), 2)

@@ -6,6 +6,9 @@ interface IResolver {
     /// @notice The setter of later ENSv2 resolvers, which takes a DNS-encoded name.
     function setText(bytes calldata name, string calldata key, string calldata value) external;
 
+    /// @notice Later ENSv2 resolvers answer 0 for a name that has no record of its own, and so reads the default one.
+    function getRecordId(bytes32 node) external view returns (uint256);
+
     /// @notice ENSIP-10.
     function resolve(bytes calldata name, bytes calldata data) external view returns (bytes memory);
 

@@ -9,7 +9,8 @@ import {StandInNames} from "./StandInNames.sol";
 /// @title A stand-in for the resolvers that hold records, for tests
 contract StandInResolver {
     /// @dev Public is today's PublicResolver: a name's owner writes, wrapped or not, and the registry's operators do
-    /// not. The others are ENSv2's two revisions: wildcard resolvers that their deployer alone writes.
+    /// not. The others are ENSv2's two revisions: wildcard resolvers that their deployer alone writes. In ByName,
+    /// a name reads the root name's texts until its first write.
     enum Kind {
         Public,
         ByNode,
@@ -21,6 +22,8 @@ contract StandInResolver {
     INameWrapper private immutable _wrapper;
     address private immutable _writer = msg.sender;
     mapping(bytes32 node => mapping(string key => string)) private _texts;
+    mapping(bytes32 node => uint256) private _recordIds;
+    uint256 private _records;
 
     error Refused();
 
@@ -37,7 +40,9 @@ contract StandInResolver {
 
     function setText(bytes calldata name, string calldata key, string calldata value) external {
         require(_kind == Kind.ByName && msg.sender == _writer, Refused());
-        _texts[StandInNames.node(name)][key] = value;
+        bytes32 node = StandInNames.node(name);
+        if (_recordIds[node] == 0) _recordIds[node] = ++_records;
+        _texts[node][key] = value;
     }
 
     function multicall(bytes[] calldata calls) external returns (bytes[] memory results) {
@@ -56,7 +61,14 @@ contract StandInResolver {
     function resolve(bytes calldata name, bytes calldata data) external view returns (bytes memory) {
         require(_kind != Kind.Public && bytes4(data) == this.text.selector, Refused());
         (, string memory key) = abi.decode(data[4:], (bytes32, string));
-        return abi.encode(_texts[StandInNames.node(name)][key]);
+        bytes32 node = StandInNames.node(name);
+        if (_kind == Kind.ByName && _recordIds[node] == 0) node = 0;
+        return abi.encode(_texts[node][key]);
+    }
+
+    function getRecordId(bytes32 node) external view returns (uint256) {
+        require(_kind == Kind.ByName, Refused());
+        return _recordIds[node];
     }
 
     function supportsInterface(bytes4 id) external view returns (bool) {
