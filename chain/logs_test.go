@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/chain"
-	"github.com/clawguard/clawguard/contracts"
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -40,6 +39,11 @@ func (c caps) dial(t *testing.T, n network, searches *atomic.Int64) *chain.Clien
 		if notNumber != nil {
 			to = c.head
 		}
+		for _, topic := range filter["topics"].([]any) {
+			if alternatives, _ := topic.([]any); len(alternatives) > 32 {
+				return nil, errors.New("too many topics")
+			}
+		}
 		if to-from >= c.blocks {
 			return nil, errors.New("the block range is too wide")
 		}
@@ -63,9 +67,9 @@ func register(t *testing.T, n network, address common.Address) (entries []onchai
 	return entries
 }
 
-func TestListingsCopeWithCaps(t *testing.T) {
+func TestAScanCopesWithCaps(t *testing.T) {
 	n := startLocal(t)
-	_, address := deployRegistry(t, n)
+	address := deployReleased(t, n, storage.Hash{})
 	want := register(t, n, address)
 	var searches atomic.Int64
 	for _, c := range []caps{{0, 6, 1, 99}, {0, 1000, 100, 99}, {0, 600, 2, 99}, {0, 40e6, 1e9, 2}} {
@@ -89,11 +93,14 @@ func TestListingsCopeWithCaps(t *testing.T) {
 	}
 }
 
-func TestAListingStartsWhereTheRegistryWasDeployed(t *testing.T) {
+func TestAScanStartsWhereTheRegistryWasDeployed(t *testing.T) {
 	n := startLocal(t)
 	var searches atomic.Int64
 	address, _, err := onchain.DeployRegistry(t.Context(), n.account(t, caps{head: 40e6}.dial(t, n, &searches)))
 	require.NoError(t, err)
+	id, err := onchain.NewRegistry(n.client, address).DeploymentID(t.Context())
+	require.NoError(t, err)
+	address = deployReleased(t, n, id)
 	want := register(t, n, address)
 	got, err := onchain.NewRegistry(caps{40e6, 40e6 + 50_000, 1000, 99}.dial(t, n, &searches), address).Entries(t.Context())
 	require.NoError(t, err)
@@ -101,23 +108,22 @@ func TestAListingStartsWhereTheRegistryWasDeployed(t *testing.T) {
 	assert.Less(t, searches.Load(), int64(100))
 
 	// An id that names no block is searched from the start.
-	code := append(common.FromHex(contracts.SkillRegistryMetaData.Bin), strings.Repeat("\x11", 32)...)
-	address, _, err = n.rich.Deploy(t.Context(), code)
-	require.NoError(t, err)
+	address = deployReleased(t, n, storage.Hash{0x11})
 	want = register(t, n, address)
 	got, err = onchain.NewRegistry(n.client, address).Entries(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
 }
 
-func TestWitnessesOfAnyNumberOfManifestsTakeOneSearch(t *testing.T) {
+func TestAScanForAnyNumberOfManifestsTakesOneSearch(t *testing.T) {
 	n := startLocal(t)
-	registry, address := deployRegistry(t, n)
+	address := deployReleased(t, n, storage.Hash{})
+	registry := onchain.NewRegistry(n.client, address)
 	for _, manifest := range []storage.Hash{refA.SHA256, refB.SHA256, refA.SHA256} {
 		_, err := registry.Attest(t.Context(), n.rich, manifest, onchain.Attestation{Verdict: 1, Report: refC})
 		require.NoError(t, err)
 	}
-	for _, others := range []int{0, 2000} {
+	for _, others := range []int{0, 31, 32, 2000} {
 		var searches atomic.Int64
 		manifests := append(make([]storage.Hash, others), refA.SHA256)
 		got, err := onchain.NewRegistry(caps{0, 9, 99, 99}.dial(t, n, &searches), address).Witnesses(t.Context(), manifests)

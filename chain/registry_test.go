@@ -175,19 +175,20 @@ func testRegistryGas(t *testing.T, n network) {
 		}
 	}
 	address, receipt, err := onchain.DeployRegistry(ctx, n.rich)
-	atMost("deploy", 1_500_000)(receipt, err)
+	atMost("deploy", 1_900_000)(receipt, err)
 	registry := onchain.NewRegistry(n.client, address)
 	entry := publishAll(t, n, registry)
-	atMost("version 1", 100_000)(registry.Publish(ctx, n.rich, entry, 1, refA))
+	atMost("version 1", 130_000)(registry.Publish(ctx, n.rich, entry, 1, refA))
 	atMost("version 2", 125_000)(registry.Publish(ctx, n.rich, entry, 2, refB))
 	atMost("version 3", 110_000)(registry.Publish(ctx, n.rich, entry, 3, refC))
 	atMost("revoke", 40_000)(registry.Revoke(ctx, n.rich, entry, 1))
 	atMost("revokeAll", 40_000)(registry.RevokeAll(ctx, n.rich, entry))
 
 	entry.Name = strings.Repeat("n", 128)
-	atMost("version 1, name of 128 bytes", 100_000)(registry.Publish(ctx, n.rich, entry, 1, refA))
+	atMost("version 1, name of 128 bytes", 140_000)(registry.Publish(ctx, n.rich, entry, 1, refA))
 	entry.Name = strings.Repeat("n", 255)
-	atMost("version 1, name of 255 bytes", 105_000)(registry.Publish(ctx, n.rich, entry, 1, refA))
+	atMost("version 1, name of 255 bytes", 140_000)(registry.Publish(ctx, n.rich, entry, 1, refA))
+	atMost("a manifest's first attestation", 145_000)(registry.Attest(ctx, n.rich, refA.SHA256, onchain.Attestation{Verdict: 1, Report: refB}))
 }
 
 func testWrongRegistryAddress(t *testing.T, n network) {

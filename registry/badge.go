@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -45,7 +46,8 @@ func (l Listing) badge(attester common.Address, a onchain.Attestation) Badge {
 	return Badge{Attester: attester, Verdict: verdictOf(a), Own: attester == l.Publisher || attester == l.Owner, Report: a.Report}
 }
 
-// Badges fills in who attests to each listed version.
+// Badges fills in who attests to each listed version. Where a version has too many
+// attesters, it fills in the first, and says so in its error.
 func (c *Client) Badges(ctx context.Context, listings ...*Listing) error {
 	return byNetwork(c, listings, func(l *Listing) string { return l.Name }, func(on *Client, listings []*Listing, _ []int) error {
 		return on.readBadges(ctx, listings)
@@ -67,9 +69,9 @@ func (c *Client) readBadges(ctx context.Context, listings []*Listing) error {
 	if err != nil || n.Registry == nil {
 		return err
 	}
-	witnesses, err := n.Registry.Witnesses(ctx, slices.Collect(maps.Keys(byHash)))
-	if err != nil {
-		return network.Unreachable(fmt.Errorf("listing badges: %w", err))
+	witnesses, leftOut := n.Registry.Witnesses(ctx, slices.Collect(maps.Keys(byHash)))
+	if leftOut != nil && !errors.Is(leftOut, onchain.ErrTooManyAttesters) {
+		return network.Unreachable(fmt.Errorf("listing badges: %w", leftOut))
 	}
 	attestations, err := n.Registry.Attestations(ctx, witnesses)
 	if err != nil {
@@ -82,7 +84,7 @@ func (c *Client) readBadges(ctx context.Context, listings []*Listing) error {
 			}
 		}
 	}
-	return nil
+	return leftOut
 }
 
 // askVerifiers returns what the given accounts say of a manifest, and those

@@ -30,6 +30,13 @@ contract SkillRegistry is AuditAnchors {
         bytes32 reportHash;
     }
 
+    /// @notice Where to find an entry's Registered event, which has its name. Storing the name would cost more gas.
+    struct Registration {
+        address publisher;
+        uint64 blockNumber;
+        bytes4 nameHashPrefix;
+    }
+
     /// @dev Left unwritten while it would say "one version, owned by the publisher". Read it through _header.
     struct Header {
         address owner;
@@ -59,6 +66,10 @@ contract SkillRegistry is AuditAnchors {
 
     mapping(bytes32 id => Entry) private _entries;
     mapping(bytes32 manifestHash => mapping(address attester => Attestation)) private _attestations;
+    mapping(bytes32 manifestHash => address[]) private _attesters;
+    mapping(uint256 number => Registration) private _registrations;
+    /// @dev Numbers count from 1, so that the deployer pays for this slot and the first publisher does not.
+    uint256 private _nextRegistration = 1;
 
     event Registered(bytes32 indexed id, bytes32 indexed nameHash, address indexed publisher, string name);
     event Published(bytes32 indexed id, bytes32 indexed manifestHash, uint32 version, bytes32 storageRoot, uint32 size);
@@ -171,6 +182,8 @@ contract SkillRegistry is AuditAnchors {
         external
     {
         require(manifestHash != 0 && reportRoot != 0 && reportHash != 0 && reportSize != 0, EmptyReference());
+        // A withdrawn attestation keeps its size, so an account is listed once.
+        if (_attestations[manifestHash][msg.sender].reportSize == 0) _attesters[manifestHash].push(msg.sender);
         _attestations[manifestHash][msg.sender] = Attestation(true, verdict, reportSize, reportRoot, reportHash);
         emit Attested(manifestHash, msg.sender, verdict, reportRoot, reportHash, reportSize);
     }
@@ -178,13 +191,43 @@ contract SkillRegistry is AuditAnchors {
     /// @notice Removes the caller's attestation.
     function withdrawAttestation(bytes32 manifestHash) external {
         require(_attestations[manifestHash][msg.sender].exists, UnknownAttestation());
-        delete _attestations[manifestHash][msg.sender];
+        _attestations[manifestHash][msg.sender].exists = false;
         emit AttestationWithdrawn(manifestHash, msg.sender);
     }
 
     /// @notice Returns the attester's current attestation, which is all zero if there is none.
-    function getAttestation(bytes32 manifestHash, address attester) external view returns (Attestation memory) {
-        return _attestations[manifestHash][attester];
+    function getAttestation(bytes32 manifestHash, address attester) external view returns (Attestation memory current) {
+        if (_attestations[manifestHash][attester].exists) current = _attestations[manifestHash][attester];
+    }
+
+    /// @notice Returns, for each manifest, the first accounts that have ever attested to it, oldest first.
+    function getAttesters(bytes32[] calldata manifestHashes, uint32 most)
+        external
+        view
+        returns (address[][] memory attesters)
+    {
+        attesters = new address[][](manifestHashes.length);
+        for (uint256 i = 0; i < attesters.length; ++i) {
+            address[] storage all = _attesters[manifestHashes[i]];
+            address[] memory first = new address[](_min(all.length, most));
+            for (uint256 j = 0; j < first.length; ++j) {
+                first[j] = all[j];
+            }
+            attesters[i] = first;
+        }
+    }
+
+    /// @notice Returns the number of entries, and one page of their registrations, oldest first.
+    function getRegistrations(uint64 skip, uint32 most)
+        external
+        view
+        returns (uint64 total, Registration[] memory page)
+    {
+        total = uint64(_nextRegistration - 1);
+        page = new Registration[](_min(total - _min(total, skip), most));
+        for (uint256 i = 0; i < page.length; ++i) {
+            page[i] = _registrations[skip + i + 1];
+        }
     }
 
     /// @notice Describes an entry and one of its versions; version 0 means the latest. It never reverts.
@@ -216,7 +259,10 @@ contract SkillRegistry is AuditAnchors {
     function _register(bytes32 id, address publisher, string calldata name) private {
         require(msg.sender == publisher, NotPublisher(publisher));
         require(bytes(name).length != 0 && bytes(name).length <= MAX_NAME_BYTES, InvalidName());
-        emit Registered(id, keccak256(bytes(name)), publisher, name);
+        bytes32 nameHash = keccak256(bytes(name));
+        _registrations[_nextRegistration] = Registration(publisher, uint64(block.number), bytes4(nameHash));
+        ++_nextRegistration;
+        emit Registered(id, nameHash, publisher, name);
     }
 
     function _checkSuccessor(
@@ -269,5 +315,9 @@ contract SkillRegistry is AuditAnchors {
             record.size = manifest.size;
             record.revoked = _isRevoked(manifest, header);
         }
+    }
+
+    function _min(uint256 a, uint256 b) private pure returns (uint256) {
+        return a < b ? a : b;
     }
 }

@@ -159,6 +159,40 @@ contract SkillRegistryTest is Harness {
         VM.assertEq(_registry.getAttestation(A, ALICE).verdict, 1);
     }
 
+    function testAnAttesterIsListedOnce() public {
+        _registry.attest(A, 1, B, B, 9);
+        _registry.attest(A, 2, B, B, 9);
+        _registry.withdrawAttestation(A);
+        _become(BOB);
+        _registry.attest(A, 1, B, B, 9);
+        _become(ALICE);
+        _registry.attest(A, 1, B, B, 9);
+
+        bytes32[] memory manifests = new bytes32[](2);
+        (manifests[0], manifests[1]) = (B, A);
+        address[][] memory attesters = _registry.getAttesters(manifests, 9);
+        VM.assertEq(attesters[0].length, 0);
+        VM.assertEq(abi.encodePacked(attesters[1]), abi.encode(ALICE, BOB));
+        VM.assertEq(abi.encodePacked(_registry.getAttesters(manifests, 1)[1]), abi.encode(ALICE));
+    }
+
+    function testFuzzAPageListsEachEntryOnce(uint64 skip, uint32 most) public {
+        string[3] memory names = ["a.eth", "b.eth", "c.eth"];
+        for (uint256 i = 0; i < 3; ++i) {
+            VM.roll(40_000_000 + i);
+            _registry.publish(ALICE, names[i], 1, A, A, 1);
+            _registry.publish(ALICE, names[i], 2, B, B, 1);
+        }
+        (uint64 total, SkillRegistry.Registration[] memory page) = _registry.getRegistrations(skip, most);
+        VM.assertEq(total, 3);
+        uint256 left = skip < 3 ? 3 - skip : 0;
+        VM.assertEq(page.length, left < most ? left : most);
+        for (uint256 i = 0; i < page.length; ++i) {
+            bytes4 prefix = bytes4(keccak256(bytes(names[skip + i])));
+            VM.assertEq(abi.encode(page[i]), abi.encode(ALICE, 40_000_000 + skip + i, prefix));
+        }
+    }
+
     function testFuzzAnAttestationReplacesTheLast(uint8 verdict, bytes32 root, bytes32 report, uint32 size) public {
         VM.assume(root != 0 && report != 0 && size != 0);
         _registry.attest(A, 1, B, B, 9);

@@ -70,7 +70,7 @@ func (a *app) listPublished(ctx context.Context, s connection, query string) err
 // noteNoBadges lets a command go on without them, as some endpoints will not search their logs.
 func (a *app) noteNoBadges(err error) {
 	if err != nil {
-		a.notef("note: badges are not shown: %s", err)
+		a.notef("note: badges are missing: %s", err)
 	}
 }
 

@@ -65,21 +65,21 @@ func (r *Registry) Extend(ctx context.Context, s *chain.Sender, previousSize int
 }
 
 // History returns the trees that were anchored up to and including newest,
-// oldest first. Each event names the block of the one before, so where the
-// endpoint will not search the whole chain, it reads just those blocks. If the
+// oldest first. Each event names the block of the one before, so however old the
+// chain is, it takes at most one request for each anchor, and three more. If the
 // endpoint refuses or lacks the earlier ones, whole is false.
 func (r *Registry) History(ctx context.Context, newest Anchor) (trees []Tree, whole bool, err error) {
 	if newest.Size == 0 {
 		return nil, true, nil
 	}
 	trees = []Tree{newest.Tree}
-	size, block, width := uint64(newest.Size), newest.block, newest.block
+	size, block := uint64(newest.Size), newest.block
+	widths := []uint64{math.MaxUint64, 100_000, 1_000, 1} // in blocks; each is used until the endpoint refuses it
 	for size > 0 {
-		const mostRequests = 256 // past that, block by block is likely to be quicker
-		found, err := events(ctx, r, r.abi.UnpackAnchoredEvent, search{[][]common.Hash{{common.Hash(newest.ID())}}, block - min(block, width), block, mostRequests})
+		found, err := events(ctx, r, r.abi.UnpackAnchoredEvent, [][]common.Hash{{common.Hash(newest.ID())}}, r.inRange(block-min(block, widths[0]-1), block, 1))
 		switch refused := errors.Is(err, chain.ErrLogsRefused); {
-		case refused && width > 0:
-			width = 0
+		case refused && len(widths) > 1:
+			widths = widths[1:]
 			continue
 		case err != nil && !refused:
 			return nil, false, err

@@ -2,6 +2,8 @@ package onchain
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
@@ -9,6 +11,16 @@ import (
 	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/storage"
 )
+
+const (
+	// maxAttesters is how many are listed for one manifest. Anyone can attest, and each costs a reader one call.
+	maxAttesters = 100
+	// manifestsPerCall take at most about 12 million gas to read.
+	manifestsPerCall = 50
+)
+
+// ErrTooManyAttesters means that a list of witnesses leaves some out.
+var ErrTooManyAttesters = fmt.Errorf("only the first %d accounts that attested to a version are listed", maxAttesters)
 
 // Witness is the key of an attestation: an account, and the manifest that it attests to.
 type Witness struct {
@@ -40,25 +52,47 @@ func (r *Registry) Attestations(ctx context.Context, witnesses []Witness) (attes
 	return attestations, err
 }
 
-// Witnesses lists who has ever attested to these manifests, oldest first. It may
-// fail with [chain.ErrLogsRefused].
-func (r *Registry) Witnesses(ctx context.Context, manifests []storage.Hash) (witnesses []Witness, err error) {
-	// Nodes take only so many alternatives for a field. Past that, all are asked for.
-	const mostAlternatives = 100
-	wanted, seen := map[storage.Hash]bool{}, map[Witness]bool{}
-	var alternatives []common.Hash
-	for _, manifest := range manifests {
-		wanted[manifest] = true
-		if len(manifests) <= mostAlternatives {
-			alternatives = append(alternatives, common.Hash(manifest))
+// Witnesses lists who has ever attested to each of these manifests, oldest first, in one
+// round trip. With [ErrTooManyAttesters] it still returns those that it has. On a registry
+// of version 0.1 it may fail with [chain.ErrLogsRefused].
+func (r *Registry) Witnesses(ctx context.Context, manifests []storage.Hash) (witnesses []Witness, _ error) {
+	attesters, err := r.attesters(ctx, manifests)
+	if lacksFunction(err) {
+		attesters, err = r.scanAttesters(ctx, manifests)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var leftOut error
+	for i, accounts := range attesters {
+		if len(accounts) > maxAttesters {
+			accounts = accounts[:maxAttesters]
+			leftOut = fmt.Errorf("%w, and the manifest %s has more", ErrTooManyAttesters, manifests[i])
+		}
+		for _, account := range accounts {
+			witnesses = append(witnesses, Witness{manifests[i], account})
 		}
 	}
-	const mostRequests = 1_000 // badges are shown beside another answer, and must not hold it up for long
-	found, err := events(ctx, r, r.abi.UnpackAttestedEvent, search{indexed: [][]common.Hash{alternatives}, requests: mostRequests})
-	for _, event := range found {
-		if w := (Witness{event.ManifestHash, event.Attester}); wanted[w.Manifest] && !seen[w] {
-			seen[w], witnesses = true, append(witnesses, w)
+	return witnesses, leftOut
+}
+
+// attesters asks for one more than are listed, which shows whether there are more.
+func (r *Registry) attesters(ctx context.Context, manifests []storage.Hash) ([][]common.Address, error) {
+	var calls [][]byte
+	for group := range slices.Chunk(manifests, manifestsPerCall) {
+		hashes := make([][32]byte, len(group))
+		for i, manifest := range group {
+			hashes[i] = manifest
 		}
+		calls = append(calls, r.abi.PackGetAttesters(hashes, maxAttesters+1))
 	}
-	return witnesses, err
+	answers, err := readAll(ctx, r, r.abi.UnpackGetAttesters, calls...)
+	if err != nil {
+		return nil, err
+	}
+	attesters := slices.Concat(answers...)
+	if len(attesters) != len(manifests) {
+		return nil, r.malformed()
+	}
+	return attesters, nil
 }

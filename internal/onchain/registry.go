@@ -69,15 +69,6 @@ func DeployRegistry(ctx context.Context, s *chain.Sender) (common.Address, *type
 	return s.Deploy(ctx, append(code, contracts.NewSkillRegistry().PackConstructor(id)...))
 }
 
-// firstBlock returns where a search for a registry's events can start. Whoever
-// deploys one chooses its id, which need not name a block.
-func firstBlock(id storage.Hash) uint64 {
-	if block := binary.BigEndian.Uint64(id[:]); block <= math.MaxUint32 {
-		return block
-	}
-	return 0
-}
-
 // DeploymentID returns the value that tells this contract from another
 // at the same address, as on a restarted development chain.
 func (r *Registry) DeploymentID(ctx context.Context) (storage.Hash, error) {
@@ -168,28 +159,28 @@ func read[T any](ctx context.Context, r *Registry, unpack func([]byte) (T, error
 	return values[0], nil
 }
 
-// search asks for the registry's events of one kind.
-type search struct {
-	// indexed holds the alternatives for each indexed field. None admits any value.
-	indexed [][]common.Hash
-	// first and last are blocks. With no last, it is for all events since the registry was deployed.
-	first, last uint64
-	// requests is the most that it may take.
-	requests uint64
+// search returns the registry's logs that have these topics, in some of the chain's blocks.
+type search func(ctx context.Context, topics [][]common.Hash) ([]types.Log, error)
+
+// inRange searches the blocks from first to last, in at most so many requests.
+func (r *Registry) inRange(first, last, requests uint64) search {
+	return func(ctx context.Context, topics [][]common.Hash) ([]types.Log, error) {
+		return r.client.Logs(ctx, r.address, topics, first, last, requests)
+	}
 }
 
-// events returns the events of the kind that unpack decodes, oldest first.
-func events[T interface{ ContractEventName() string }](ctx context.Context, r *Registry, unpack func(*types.Log) (*T, error), s search) ([]*T, error) {
-	if s.last == 0 {
-		id, err := r.DeploymentID(ctx)
-		if err != nil {
-			return nil, err
-		}
-		s.first, s.last = firstBlock(id), math.MaxUint64
+// inBlocks searches these blocks, and perhaps some between them.
+func (r *Registry) inBlocks(blocks []uint64) search {
+	return func(ctx context.Context, topics [][]common.Hash) ([]types.Log, error) {
+		return r.client.LogsIn(ctx, r.address, topics, blocks)
 	}
+}
+
+// events returns the events of the kind that unpack decodes, oldest first. indexed
+// holds the alternatives for each indexed field; none admits any value.
+func events[T interface{ ContractEventName() string }](ctx context.Context, r *Registry, unpack func(*types.Log) (*T, error), indexed [][]common.Hash, find search) ([]*T, error) {
 	var kind T
-	topics := append([][]common.Hash{{r.abi.GetABI().Events[kind.ContractEventName()].ID}}, s.indexed...)
-	logs, err := r.client.Logs(ctx, r.address, topics, s.first, s.last, s.requests)
+	logs, err := find(ctx, append([][]common.Hash{{r.abi.GetABI().Events[kind.ContractEventName()].ID}}, indexed...))
 	if err != nil {
 		return nil, err
 	}
