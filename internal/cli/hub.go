@@ -21,6 +21,10 @@ func (a *app) hub() *cobra.Command {
 		a.hubRemove(),
 		a.hubStatus(),
 		a.hubLog(),
+		a.hubBackup(),
+		a.hubRestore(),
+		a.hubRepair(),
+		a.hubMove(),
 	)
 }
 

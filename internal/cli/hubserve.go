@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"log/slog"
 	"os/user"
 
@@ -14,27 +16,26 @@ import (
 
 func (a *app) hubServe() *cobra.Command {
 	var o hub.Options
-	cmd := &cobra.Command{
+	cmd := a.onHub(&o, &cobra.Command{
 		Use:   "serve",
 		Short: "Run the team's hub",
 		Long: `Run a hub, which keeps a team's skills and policy, and serves them over HTTPS.
 Its first start makes the team, with this home as its admin. Logs are JSON lines on
-standard error.`,
+standard error.
+
+With --chain, --s3, --redis and --key-file it is one of several replicas, and keeps
+nothing in this home. A replica makes the team only if it is given --admin.`,
 		Example: "  clawguard hub serve --listen :8443\n  clawguard hub serve --listen :443 --url https://skills.example.com --tls-cert cert.pem --tls-key key.pem",
 		Args:    arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := config.Load(a.options)
-			if err != nil {
-				return err
-			}
-			o.Home, o.Logger = settings.Home, slog.New(slog.NewJSONHandler(a.err, nil))
+	}, func(ctx context.Context, o hub.Options, _ []string) error {
+		if !o.Engines.Given() {
 			o.Admin = cmp.Or(o.Admin, loginName())
-			return hub.Run(cmd.Context(), o, func(at hub.Ready) {
-				a.resultf(at, "Serving the team %s at %s", at.Team, at.URL)
-				_ = a.out.Flush() // Main reports a failure
-			})
-		},
-	}
+		}
+		return hub.Run(ctx, o, func(at hub.Ready) {
+			a.resultf(at, "Serving the team %s at %s", at.Team, at.URL)
+			_ = a.out.Flush() // Main reports a failure
+		})
+	})
 	flags := cmd.Flags()
 	flags.StringVar(&o.Listen, "listen", ":8443", "the TCP `address` to serve on")
 	flags.StringVar(&o.URL, "url", "", "the `address` at which members reach it (default: made from --listen and this machine's name)")
@@ -42,7 +43,37 @@ standard error.`,
 	flags.StringVar(&o.KeyFile, "tls-key", "", "the private key's PEM `file`")
 	flags.StringVar(&o.Team, "team", "team", "the team's `name`, at the first start")
 	flags.StringVar(&o.Admin, "admin", "", "the first admin's `name`, at the first start (default: your login name)")
+	flags.StringVar(&o.Health, "health", "", "a TCP `address` on which a load balancer gets 200 or 503, in plain HTTP")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	return cmd
+}
+
+// onHub completes a command that works on a hub's own data, with the flags that say where that is.
+func (a *app) onHub(o *hub.Options, cmd *cobra.Command, run func(context.Context, hub.Options, []string) error) *cobra.Command {
+	e, flags := &o.Engines, cmd.Flags()
+	flags.StringVar(&e.Chain, "chain", "", "for replicas: the `URL` of an EVM node (CLAWGUARD_HUB_CHAIN)")
+	flags.StringVar(&e.S3, "s3", "", "for replicas: the `URL` of an S3 bucket, as https://HOST/BUCKET (CLAWGUARD_HUB_S3)")
+	flags.StringVar(&e.Redis, "redis", "", "for replicas: the `URL` of a Redis or Valkey server (CLAWGUARD_HUB_REDIS)")
+	flags.StringVar(&e.KeyFile, "key-file", "", "for replicas: the `file` of the private key of the hub's account (or the key in CLAWGUARD_HUB_KEY)")
+	flags.StringVar(&e.Registry, "registry", "", "for replicas: the `address` of a SkillRegistry (CLAWGUARD_HUB_REGISTRY; default: the hub deploys one)")
+	flags.DurationVar(&e.MaxHeadAge, "max-head-age", 0, "how `long` ago the chain's newest block may be from (default 3m, and no limit on a development chain)")
+	flags.BoolVar(&e.VolatileRedis, "redis-volatile-unsafe", false, "accept a Redis with no append-only file")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		settings, err := config.Load(a.options)
+		if err != nil {
+			return err
+		}
+		for _, name := range []string{"chain", "s3", "redis", "key-file", "registry"} {
+			if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "" { // as from a script's unset variable
+				return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
+			}
+		}
+		set := settings.Hub
+		e.Chain, e.S3, e.Redis = cmp.Or(e.Chain, set.Chain), cmp.Or(e.S3, set.S3), cmp.Or(e.Redis, set.Redis)
+		e.Key, e.Registry, e.Access = set.Key, cmp.Or(e.Registry, set.Registry), settings.S3
+		o.Home, o.Logger = settings.Home, slog.New(slog.NewJSONHandler(a.err, nil))
+		return run(cmd.Context(), *o, args)
+	}
 	return cmd
 }
 

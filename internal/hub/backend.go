@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/clawguard/clawguard/chain"
@@ -31,29 +33,43 @@ type Backend struct {
 	// Shared says that other replicas may use it too.
 	Shared bool
 	Close  func() error
+
+	certificates certificateStore
 }
 
+// movedName is a file in an embedded hub's folder, which says that its team is served by replicas now.
+const movedName = "moved"
+
 // OpenEmbedded opens the embedded chain and the files in a folder, which one process may use at a time.
-func OpenEmbedded(ctx context.Context, dir string) (_ *Backend, err error) {
+func OpenEmbedded(ctx context.Context, dir string) (*Backend, error) {
+	if _, err := os.Stat(filepath.Join(dir, movedName)); err == nil {
+		return nil, fmt.Errorf("this hub has moved, and what is left in %s is out of date; give the --chain, --s3, --redis and --key-file that it moved to", dir)
+	}
 	unlock, err := durable.TryLock(filepath.Join(dir, "lock"))
 	if err != nil {
 		return nil, err
 	} else if unlock == nil {
 		return nil, fmt.Errorf("another hub is running on %s; stop it first", dir)
 	}
+	return openFolder(ctx, dir, unlock)
+}
+
+// openFolder calls unlock when the back end is closed, or if it cannot be opened.
+func openFolder(ctx context.Context, dir string, unlock func()) (*Backend, error) {
 	embedded, err := local.Open(filepath.Join(dir, "chain"))
 	if err != nil {
 		unlock()
 		return nil, err
 	}
-	b := &Backend{Files: storage.Folder(filepath.Join(dir, "files")), Private: storage.Folder(filepath.Join(dir, "private")), Close: func() error {
-		defer unlock()
-		return embedded.Close()
-	}}
+	b := &Backend{Files: storage.Folder(filepath.Join(dir, "files")), Private: storage.Folder(filepath.Join(dir, "private")),
+		certificates: certificateFile(filepath.Join(dir, "certificate.pem")), Close: func() error {
+			defer unlock()
+			return embedded.Close()
+		}}
 	key, err := wallet.LoadOrCreateKey(ctx, filepath.Join(dir, "key"))
 	if err == nil {
 		b.Sender = chain.NewSender(chain.NewEmbeddedClient(embedded.RPC()), key, filepath.Join(dir, "locks"))
-		b.Registry, err = registryOf(ctx, b.Sender)
+		b.Registry, err = b.firstRegistry(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(err, b.Close())
@@ -61,12 +77,33 @@ func OpenEmbedded(ctx context.Context, dir string) (_ *Backend, err error) {
 	return b, nil
 }
 
-// registryOf returns the first contract that an account has created, so that no address needs keeping. It deploys it if need be.
-func registryOf(ctx context.Context, sender *chain.Sender) (*onchain.Registry, error) {
-	address := crypto.CreateAddress(sender.Address(), 0)
-	next, err := sender.NextContract(ctx)
-	if err == nil && next == address {
-		_, _, err = onchain.DeployRegistry(ctx, sender)
+// firstRegistry returns the first contract that the account has created, so that no address needs keeping. It deploys it if need be.
+func (b *Backend) firstRegistry(ctx context.Context) (*onchain.Registry, error) {
+	address := crypto.CreateAddress(b.Sender.Address(), 0)
+	registry := onchain.NewRegistry(b.Sender.Client(), address)
+	_, err := registry.DeploymentID(ctx)
+	if errors.Is(err, chain.ErrNoContract) {
+		if err := b.deployFirst(ctx, address); err != nil {
+			return nil, err
+		}
+		_, err = registry.DeploymentID(ctx)
 	}
-	return onchain.NewRegistry(sender.Client(), address), err
+	if errors.Is(err, chain.ErrNoContract) || errors.As(err, new(*chain.RevertError)) {
+		return nil, fmt.Errorf("the account %s has been used for something else, so its first contract is not a registry; "+
+			"give the hub a new account, or name a SkillRegistry with --registry", b.Sender.Address())
+	}
+	return registry, err
+}
+
+// deployFirst does nothing if the account has sent a transaction, as when another replica was quicker.
+func (b *Backend) deployFirst(ctx context.Context, address common.Address) error {
+	defer b.takeTurn(ctx)()
+	if err := b.Sender.Settle(ctx); err != nil {
+		return err
+	}
+	next, err := b.Sender.NextContract(ctx)
+	if err == nil && next == address {
+		_, _, err = onchain.DeployRegistry(ctx, b.Sender)
+	}
+	return err
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/internal/team"
@@ -16,9 +17,13 @@ func (h *Hub) listChanges(r *request) error {
 	if err != nil || after < 0 {
 		return hubclient.Refuse(http.StatusBadRequest, "after must be the number of a change, or 0")
 	}
-	history := r.state.History
+	state, err := h.history.atLeast(after)
+	if err != nil {
+		return err
+	}
+	history := state.History
 	after = min(after, len(history))
-	page := hubclient.Page{Number: len(history), Head: r.state.Head(), Changes: []json.RawMessage{}}
+	page := hubclient.Page{Number: len(history), Head: state.Head(), Changes: []json.RawMessage{}}
 	for _, c := range history[after:min(after+hubclient.PageSize, len(history))] {
 		page.Changes = append(page.Changes, c.Line())
 	}
@@ -35,7 +40,8 @@ func (h *Hub) addChange(r *request) error {
 	switch {
 	case err != nil:
 		return hubclient.Refuse(http.StatusBadRequest, "%s", err)
-	case c.Signer != r.key.Public && c.Kind != team.Leave: // a machine with a new key sends the end of its old one
+	// A machine with a new key sends the end of its old one, and an admin sends again what a restored hub lacks.
+	case c.Signer != r.key.Public && c.Kind != team.Leave && r.member.Role != team.Admin:
 		return hubclient.Refuse(http.StatusForbidden, "a change must be sent with the token of the key that signed it")
 	case r.member.Role != team.Admin:
 		if err := spend(r.quota.changes, 1, "changes"); err != nil {
@@ -49,6 +55,9 @@ func (h *Hub) addChange(r *request) error {
 		return hubclient.Refuse(http.StatusForbidden, "%s", err)
 	case errors.Is(err, errInvalid):
 		return hubclient.Refuse(http.StatusBadRequest, "%s", err)
+	case errors.Is(err, chain.ErrLowBalance):
+		h.logger.Error("the hub's account has run out of coin, so nothing can be published or revoked", "error", err)
+		return hubclient.Refuse(http.StatusPaymentRequired, "its account cannot pay for another change; tell whoever runs the hub, whose log names the account to fund")
 	case err != nil:
 		return err
 	}

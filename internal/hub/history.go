@@ -4,12 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"math/big"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/ethereum/go-ethereum/core/types"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/clawguard/clawguard/chain"
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/storage"
@@ -24,13 +28,16 @@ const (
 	writeTimeout = time.Minute
 	// parallelReads is how many changes are fetched from storage at once.
 	parallelReads = 16
+	// fewChanges is the number of changes that the account must be able to pay for, or the log warns.
+	fewChanges = 100
 )
 
 // history keeps the team's changes. Each is a file in storage, and its SHA-256 is anchored as the next version of one
 // entry in the registry. The contract takes only the next version, so replicas cannot both add a change of one number.
 type history struct {
 	*Backend
-	last atomic.Pointer[reading]
+	logger *slog.Logger
+	last   atomic.Pointer[reading]
 	// reading is held to replace last, and writing by whoever adds a change.
 	reading sync.Mutex
 	writing chan struct{}
@@ -44,8 +51,8 @@ type reading struct {
 	err   error
 }
 
-func newHistory(b *Backend) *history {
-	h := &history{Backend: b, writing: make(chan struct{}, 1)}
+func newHistory(b *Backend, logger *slog.Logger) *history {
+	h := &history{Backend: b, logger: logger, writing: make(chan struct{}, 1)}
 	h.last.Store(&reading{state: new(team.State)})
 	return h
 }
@@ -56,6 +63,16 @@ func (h *history) entry() onchain.Entry {
 
 // current returns the team's state. With an error, it is the last that is known.
 func (h *history) current() (*team.State, error) { return h.since(time.Now().Add(-lease)) }
+
+// atLeast returns a state that is read afresh if it lacks a change which a member has seen. Another replica
+// may have served that a moment ago, and the member would take this one for a hub that has been rolled back.
+func (h *history) atLeast(number int) (*team.State, error) {
+	state, err := h.current()
+	if err == nil && h.Shared && len(state.History) < number {
+		return h.since(time.Now())
+	}
+	return state, err
+}
 
 // since returns a state that was read no earlier than a moment.
 func (h *history) since(moment time.Time) (*team.State, error) {
@@ -90,7 +107,7 @@ func (h *history) read(state *team.State) (*team.State, error) {
 		}
 	}
 	if state.Head() != newest[0].Manifest.SHA256 {
-		return nil, fmt.Errorf("the chain ends at change %d, and lacks change %d, which this hub has served; if it was restored from a backup, restart the hub",
+		return nil, fmt.Errorf("the chain ends at change %d, and lacks change %d, which this hub has served; if the node has lost it for good, restart every replica, and run `clawguard hub repair` as an admin",
 			newest[0].Versions, len(state.History))
 	}
 	return state, nil
@@ -156,18 +173,21 @@ func (h *history) add(ctx context.Context, c *team.Change) error {
 
 // anchor goes on if the member hangs up, so that it leaves no transaction half sent.
 func (h *history) anchor(c *team.Change) error {
-	state, err := h.current()
+	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
+	defer cancel()
+	defer h.takeTurn(ctx)()
+	state, err := h.atLeast(c.Number)
 	if err != nil || state.HashAt(c.Number) == c.Hash() {
 		return err
 	}
 	if _, err := state.With(c); err != nil {
 		return fmt.Errorf("%w: %w", errInvalid, err)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
-	defer cancel()
 	refs, failure := h.Files.Put(ctx, c.Line())
 	if failure == nil {
-		_, failure = h.Registry.Publish(ctx, h.Sender, h.entry(), uint32(c.Number), refs[0])
+		var receipt *types.Receipt
+		receipt, failure = h.Registry.Publish(ctx, h.Sender, h.entry(), uint32(c.Number), refs[0])
+		h.warnOfLowBalance(ctx, receipt)
 	}
 	// Whatever the sender was told, the chain says whose change has that number.
 	switch state, err = h.since(time.Now()); {
@@ -177,4 +197,16 @@ func (h *history) anchor(c *team.Change) error {
 		return team.ErrOutOfTurn
 	}
 	return errors.Join(errors.New("the change could not be anchored"), failure, err)
+}
+
+// warnOfLowBalance judges by what the last change cost.
+func (h *history) warnOfLowBalance(ctx context.Context, last *types.Receipt) {
+	if last == nil || last.EffectiveGasPrice == nil || last.EffectiveGasPrice.Sign() == 0 {
+		return
+	}
+	enough := new(big.Int).Mul(last.EffectiveGasPrice, new(big.Int).SetUint64(last.GasUsed*fewChanges))
+	if balance, err := h.Sender.Client().Balance(ctx, h.Sender.Address()); err == nil && balance.Cmp(enough) < 0 {
+		h.logger.Warn("the hub's account is running out of coin; fund it, or soon nothing can be published or revoked",
+			"account", h.Sender.Address(), "balance", chain.Coins(balance))
+	}
 }

@@ -34,7 +34,7 @@ type Hub struct {
 
 // New returns a hub. It asks nothing of the back end yet.
 func New(b *Backend, logger *slog.Logger) *Hub {
-	h := &Hub{history: newHistory(b), logger: logger, memory: semaphore.NewWeighted(limits.MaxArchiveSize)}
+	h := &Hub{history: newHistory(b, logger), logger: logger, memory: semaphore.NewWeighted(limits.MaxArchiveSize)}
 	for _, route := range routes {
 		h.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, route) })
 	}

@@ -19,18 +19,22 @@ import (
 const (
 	headerTimeout = 5 * time.Second
 	idleTimeout   = time.Minute
+	maxHeaderSize = 8 << 10
 	// drainTimeout is how long the requests under way may take once the hub is told to stop.
 	drainTimeout = 10 * time.Second
 )
 
 // Options describe a hub.
 type Options struct {
-	Home config.Home
+	Home    config.Home
+	Engines Engines
 	// Listen is a TCP address, and URL where members reach it. By default that is made from Listen.
 	Listen, URL string
+	// Health is the TCP address of the check for a load balancer, if there is one.
+	Health string
 	// CertFile and KeyFile are PEM files. Without them the hub has a certificate of its own.
 	CertFile, KeyFile string
-	// Team and Admin are the names with which the first start founds the team.
+	// Team and Admin are the names with which the first start founds the team. A replica with no Admin founds none.
 	Team, Admin string
 	Logger      *slog.Logger
 }
@@ -46,12 +50,17 @@ type Ready struct {
 
 // Run serves until ctx is done. It calls ready once members can be answered.
 func Run(ctx context.Context, o Options, ready func(Ready)) error {
-	backend, err := OpenEmbedded(ctx, o.Home.Path("hub"))
+	backend, err := o.open(ctx)
 	if err != nil {
 		return err
 	}
 	defer backend.Close() //nolint:errcheck // all that was acknowledged is on disk
-	certificate, err := o.certificate()
+	h := New(backend, o.Logger)
+	// This comes before the certificate is made, as a hub that is about to be restored brings its own.
+	if err := h.checkTeam(o); err != nil {
+		return err
+	}
+	certificate, err := o.certificate(ctx, backend)
 	if err != nil {
 		return err
 	}
@@ -64,13 +73,17 @@ func Run(ctx context.Context, o Options, ready func(Ready)) error {
 	if address.URL, err = o.publicURL(listener.Addr().(*net.TCPAddr)); err != nil {
 		return err
 	}
-	h := New(backend, o.Logger)
 	at, err := h.foundOrResume(ctx, o, address)
 	if err != nil {
 		return err
 	}
+	stopHealth, err := h.serveHealth(o.Health)
+	if err != nil {
+		return err
+	}
+	defer stopHealth() //nolint:errcheck // it holds nothing
 
-	server := &http.Server{Handler: h, ErrorLog: slog.NewLogLogger(o.Logger.Handler(), slog.LevelDebug), MaxHeaderBytes: 8 << 10,
+	server := &http.Server{Handler: h, ErrorLog: slog.NewLogLogger(o.Logger.Handler(), slog.LevelDebug), MaxHeaderBytes: maxHeaderSize,
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: requestTimeout, IdleTimeout: idleTimeout}
 	ended := make(chan error, 1)
 	go func() {
@@ -90,9 +103,17 @@ func Run(ctx context.Context, o Options, ready func(Ready)) error {
 	return nil
 }
 
-func (o Options) certificate() (tls.Certificate, error) {
+// open returns the engines if any is given, and else the embedded back end.
+func (o Options) open(ctx context.Context) (*Backend, error) {
+	if o.Engines.Given() {
+		return o.Engines.open(ctx, o.Home.Path("locks"), o.Logger)
+	}
+	return OpenEmbedded(ctx, o.Home.Path("hub"))
+}
+
+func (o Options) certificate(ctx context.Context, b *Backend) (tls.Certificate, error) {
 	if o.CertFile == "" {
-		return ownCertificate(o.Home.Path("hub", "certificate.pem"))
+		return b.ownCertificate(ctx)
 	}
 	certificate, err := tls.LoadX509KeyPair(o.CertFile, o.KeyFile)
 	if err != nil {
@@ -117,7 +138,29 @@ func (o Options) publicURL(bound *net.TCPAddr) (string, error) {
 	return "https://" + net.JoinHostPort(host, fmt.Sprint(bound.Port)), err
 }
 
-// foundOrResume makes the team if there is none, with this home as its admin, and keeps that home's address of the hub true.
+// checkTeam refuses a start that would serve another team than the operator means.
+func (h *Hub) checkTeam(o Options) error {
+	state, err := h.history.current()
+	if err != nil {
+		return err
+	}
+	membership, err := team.Home{Home: o.Home}.Membership()
+	joined := !errors.Is(err, team.ErrNotJoined)
+	switch {
+	case h.history.Shared && len(state.History) == 0 && (joined || o.Admin == ""):
+		return fmt.Errorf("the chain holds no team for the account %s; bring one with `clawguard hub move` or `clawguard hub restore`, "+
+			"or start a new one with --admin NAME, in a home that is in no team and that you keep", h.history.Sender.Address())
+	case !joined:
+		return nil
+	case err == nil && membership.Team != state.ID():
+		return fmt.Errorf("this home is in the team %s, which is not the one that this hub has the history of; "+
+			"run `clawguard hub restore`, give --home another folder, or run `clawguard leave` first", membership.TeamName)
+	}
+	return err
+}
+
+// foundOrResume makes the team if there is none, with this home as its admin, and keeps that home's address
+// of the hub true. In a home that is no member's, as most replicas' are, it writes nothing.
 func (h *Hub) foundOrResume(ctx context.Context, o Options, address team.Address) (Ready, error) {
 	at, self := Ready{URL: address.URL}, hubclient.NewMember(o.Home)
 	state, err := h.history.current()
@@ -125,17 +168,17 @@ func (h *Hub) foundOrResume(ctx context.Context, o Options, address team.Address
 		return at, err
 	}
 	membership, err := self.Home.Membership()
-	switch {
-	case errors.Is(err, team.ErrNotJoined):
+	if errors.Is(err, team.ErrNotJoined) {
+		if len(state.History) > 0 && !self.Joining() {
+			at.Team = state.Name
+			return at, nil
+		}
 		membership.Secret, err = self.NextSecret()
-	case err == nil && membership.Team != state.ID():
-		err = fmt.Errorf("this home is in the team %s, which is not the one that this hub has the history of; "+
-			"restore the hub's data, give --home another folder, or run `clawguard leave` first", membership.TeamName)
 	}
 	if err == nil && len(state.History) == 0 {
 		first := team.Change{Kind: team.Found, Team: o.Team, Member: o.Admin, Token: team.TokenHash(membership.Secret.Token())}
-		at.Founded = true
-		if err = h.history.add(ctx, first.Sign(membership.Secret, state)); err == nil {
+		err = h.history.add(ctx, first.Sign(membership.Secret, state))
+		if at.Founded = err == nil; at.Founded || errors.Is(err, team.ErrOutOfTurn) { // another replica may have been quicker
 			state, err = h.history.current()
 		}
 	}

@@ -60,7 +60,7 @@ func (c *Conn) lied(format string, args ...any) error {
 }
 
 func (c *Conn) rolledBack(has, seen int) error {
-	return c.lied("has been rolled back: its history ends at change %d, and this home has seen change %d", has, seen)
+	return c.lied("has been rolled back: its history ends at change %d, and this home has seen change %d (an admin's `clawguard hub repair` sends the rest again)", has, seen)
 }
 
 func (c *Conn) forked() error {

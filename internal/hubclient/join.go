@@ -29,6 +29,12 @@ func (m *Member) NextSecret() (secret team.Secret, _ error) {
 	return secret, durable.IfDamaged(err, "delete it")
 }
 
+// Joining reports whether this home has begun to found or join a team, and not finished.
+func (m *Member) Joining() bool {
+	_, err := os.Stat(m.Home.File("joining.json"))
+	return err == nil
+}
+
 // Enter makes this home the holder of a link whose key is a member's.
 func (m *Member) Enter(link team.Link, state *team.State) error {
 	err := m.Home.WriteMembership(team.Membership{Link: link, TeamName: state.Name, Member: state.Keys[link.Secret.Key()].Member})

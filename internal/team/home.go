@@ -104,9 +104,5 @@ func (h Home) State(seen Seen) *State {
 
 // WriteHistory replaces the home's copy.
 func (h Home) WriteHistory(s *State) error {
-	var text []byte
-	for _, c := range s.History {
-		text = append(append(text, c.line...), '\n')
-	}
-	return durable.WriteFile(h.File("history.jsonl"), text)
+	return durable.WriteFile(h.File("history.jsonl"), s.Lines())
 }

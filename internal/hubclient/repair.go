@@ -1,0 +1,115 @@
+package hubclient
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/clawguard/clawguard/internal/team"
+	"github.com/clawguard/clawguard/manifest"
+	"github.com/clawguard/clawguard/storage"
+)
+
+// Repaired is what [Member.Repair] has done and found.
+type Repaired struct {
+	// Sent counts the changes that the hub lacked, and Changes all that it has now.
+	Sent    int `json:"sent"`
+	Changes int `json:"changes"`
+	// Missing holds the changes that are in force, and whose files the hub lacks.
+	Missing []*team.Change `json:"missing"`
+}
+
+// Repair sends a hub that was restored from a backup the changes that it lacks: those that this home
+// has seen, or those of another copy of the history, if that is not nil. It needs an admin.
+func (m *Member) Repair(ctx context.Context, other *team.State) (done Repaired, _ error) {
+	conn, err := m.Conn()
+	if err != nil {
+		return done, err
+	}
+	whole, _, err := m.Known()
+	switch {
+	case err != nil:
+		return done, err
+	case other == nil, whole.Follows(other):
+	case other.Follows(whole) && other.ID() == conn.Link.Team:
+		whole = other
+	default:
+		return done, errors.New("that file holds another history than the one that this home has seen")
+	}
+	served, err := conn.Fetch(ctx, new(team.State))
+	if StatusOf(err) == http.StatusUnauthorized {
+		return done, fmt.Errorf("%w; only a home that was an admin's when the backup was made can repair the hub", err)
+	} else if err != nil {
+		return done, err
+	}
+	if self, _ := m.Self(served); self.Role != team.Admin {
+		return done, fmt.Errorf("%w: only a member whom the hub knows as an admin may repair it", team.ErrForbidden)
+	}
+	if !served.Follows(whole) && !whole.Follows(served) {
+		return done, errors.New("the hub has taken another change since it was restored, so the lost ones no longer fit; " +
+			"restore the backup again, into a new home or account, and repair it before anyone else can reach it")
+	}
+	for _, c := range whole.History[min(len(served.History), len(whole.History)):] {
+		if err := conn.sendAgain(ctx, c); err != nil {
+			return done, fmt.Errorf("sending change %d: %w; running the command again goes on from there", c.Number, err)
+		}
+		done.Sent++
+	}
+	state, err := m.Look(ctx)
+	if err != nil {
+		return done, err
+	}
+	done.Changes = len(state.History)
+	done.Missing, err = conn.missingFiles(ctx, state)
+	return done, err
+}
+
+// sendAgain waits as long as a new change may take, as a slow chain needs.
+func (c *Conn) sendAgain(ctx context.Context, change *team.Change) error {
+	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
+	defer cancel()
+	answer, err := c.Send(ctx, http.MethodPost, ChangesPath, change.Line())
+	if err != nil {
+		return err
+	}
+	return answer.Close()
+}
+
+func (c *Conn) missingFiles(ctx context.Context, state *team.State) ([]*team.Change, error) {
+	missing := []*team.Change{}
+	for _, change := range state.History {
+		switch {
+		case change.File.Size == 0:
+			continue
+		case change.Kind == team.Policy && change != state.Policy:
+			continue
+		case change.Kind == team.Publish && state.Skills[change.Skill].Versions[change.Version-1].RevokedBy != "":
+			continue
+		}
+		switch err := c.checkFiles(ctx, change); {
+		case errors.Is(err, storage.ErrNotFound), errors.Is(err, storage.ErrTampered):
+			missing = append(missing, change)
+		case err != nil:
+			return nil, err
+		}
+	}
+	return missing, nil
+}
+
+// checkFiles reads a change's file, and sees that the hub has the archive which a published manifest names.
+func (c *Conn) checkFiles(ctx context.Context, change *team.Change) error {
+	data, err := storage.Fetch(ctx, c, change.File)
+	if err != nil || change.Kind != team.Publish {
+		return err
+	}
+	published, err := manifest.Decode(data)
+	if err != nil || published.Archive.Size == 0 {
+		return nil //nolint:nilerr // the hub has all that its publisher sent
+	}
+	archive, err := c.Open(ctx, published.Archive)
+	if err != nil {
+		return err
+	}
+	return archive.Close()
+}
