@@ -148,7 +148,7 @@ func (c *Client) finishPublishing(ctx context.Context, n *view, d *draft, owner 
 
 func (c *Client) pack(p Publication) (d *draft, err error) {
 	if len(p.Description) > maxDescription {
-		return nil, fmt.Errorf("the description has %d bytes; ENS takes at most %d", len(p.Description), maxDescription)
+		return nil, fmt.Errorf("the description has %d bytes, over the limit of %d", len(p.Description), maxDescription)
 	}
 	d = &draft{Publication: p}
 	if d.skill, d.name, err = c.ReadFolder(p.Dir, p.ID, p.Name); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/clawguard/clawguard/internal/onchain"
 	"github.com/clawguard/clawguard/internal/original"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -128,6 +129,8 @@ func fetchError(err error, what string, listing Listing) error {
 		return fmt.Errorf("%w: %w; %s", snapshot.Refuse(ErrNotFound, "%s is missing", what), err, snapshot.AdoptAgain(listing.Name))
 	case errors.Is(err, storage.ErrTampered):
 		return snapshot.Refuse(ErrTampered, "%s was tampered with: %s; publishing it again restores it", what, err)
+	case errors.Is(err, storage.ErrNotFound) && team.IsSkill(listing.Name):
+		return fmt.Errorf("%w: %w; publishing it again restores it", snapshot.Refuse(ErrNotFound, "%s is missing", what), err)
 	case errors.Is(err, storage.ErrNotFound):
 		return fmt.Errorf("%w: %w; publishing it again restores it, unless this home looks in the wrong storage (CLAWGUARD_STORAGE_DIR, ZG_INDEXER_RPC)",
 			snapshot.Refuse(ErrNotFound, "%s is missing", what), err)

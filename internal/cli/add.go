@@ -197,7 +197,7 @@ func (a *app) showAdditions(ctx context.Context, s connection, additions []*inst
 	defer view.out.Flush()
 	for _, copies := range byVersion(additions) {
 		addition, m := copies[0], copies[0].Manifest
-		view.printReport(addition.Report, s.network)
+		view.printReport(addition.Report, s.on(addition.Name).Where())
 		for _, each := range copies {
 			view.field("folder", each.Folder)
 			if each.Replaces != 0 {
@@ -240,7 +240,7 @@ func (a *app) printAdditions(s connection, additions []*install.Addition, verdic
 		if addition.Adoption != nil {
 			a.printFetched(addition, "Installed")
 		} else {
-			a.printAdded(addition, verdicts[addition], s.network)
+			a.printAdded(addition, verdicts[addition], s.on(addition.Name))
 		}
 		notes = set.Add(notes, addition.Notes...)
 		if addition.Unpinned {
@@ -255,19 +255,19 @@ func (a *app) printAdditions(s connection, additions []*install.Addition, verdic
 	}
 }
 
-func (a *app) printAdded(addition *install.Addition, verdict verify.Verdict, network string) {
+func (a *app) printAdded(addition *install.Addition, verdict verify.Verdict, from connection) {
 	switch {
 	case a.json:
 		a.object(struct {
 			*install.Addition
 			Verdict verify.Verdict `json:"verdict,omitzero"`
 			Network string         `json:"network"`
-		}{addition, verdict, network})
+		}{addition, verdict, from.network})
 	case addition.Unchanged:
-		a.linef("Version %d of %s is already installed in %s, from network %s", addition.Version, addition.Name, addition.Folder, network)
+		a.linef("Version %d of %s is already installed in %s, from %s", addition.Version, addition.Name, addition.Folder, from.Called())
 		a.noteWaiting(addition.Listing)
 	default:
-		a.linef("Installed version %d of %s in %s, from network %s", addition.Version, addition.Name, addition.Folder, network)
+		a.linef("Installed version %d of %s in %s, from %s", addition.Version, addition.Name, addition.Folder, from.Called())
 	}
 }
 

@@ -61,7 +61,7 @@ then makes the exit status 1 only if it gets another answer.`,
 				cfg.Default, cfg.Folders = args[0], map[string]string{args[0]: folder}
 			}
 			a.noteFolders(args...)
-			a.ifSlow("%s: confirming the skill", s.network)
+			a.ifSlow("%s: confirming the skill", s.usual().network)
 			cfg.Settings, cfg.Refresher, cfg.Logger = s.settings, s.Client, a.logger()
 			guard, err := dryrun.Start(ctx, cfg)
 			if err != nil {

@@ -165,6 +165,9 @@ func (s connection) on(name string) connection {
 	return connection{client, client.Conn, client.Conn.Settings, client.Conn.Settings.Network.Name}
 }
 
+// usual returns the connection to the network on which a bare id is published: the team's hub, or the home's own.
+func (s connection) usual() connection { return s.on("." + s.Snapshots.Parent()) }
+
 // refOf reads a SKILL argument. A folder stands for the name that it is published under, or the version that was adopted there.
 func (s connection) refOf(skill string) (snapshot.Ref, error) {
 	if !snapshot.IsFolder(skill) {

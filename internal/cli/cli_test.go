@@ -42,7 +42,7 @@ func runScripts(t *testing.T, dir string, setup func(*testscript.Env)) {
 			setup(env)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "holding": holding, "hub": hubCommand, "joins": joins, "link": takeLink},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "holding": holding, "hub": hubCommand, "joins": joins, "link": takeLink, "plain": plain},
 	})
 }
 

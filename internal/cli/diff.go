@@ -25,14 +25,16 @@ The exit status is then 1.`,
 		Args:    arguments(1, 2),
 		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
 			a.noteFolders(args...)
-			a.ifSlow("%s: fetching the files", s.network)
+			a.ifSlow("%s: fetching the files", s.usual().network)
 			args = append(args, "")
 			d, err := compare.Diff(ctx, s.Client, args[0], args[1])
 			if err != nil {
 				return err
 			}
 			if a.json {
-				a.object(d, s.onNetwork())
+				name, _ := compare.CutLabel(args[0])
+				ref, _ := s.refOf(name) // a folder need have no name
+				a.object(d, s.on(ref.Name).onNetwork())
 			} else {
 				a.printDifference(d)
 			}

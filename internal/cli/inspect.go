@@ -13,6 +13,7 @@ import (
 	"github.com/clawguard/clawguard/internal/dryrun"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/signature"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 )
@@ -30,7 +31,7 @@ and show it. A bare name shows the version in force in this home. It needs no ke
 	}
 	cmd.RunE = a.online(func(ctx context.Context, s connection, args []string) error {
 		a.noteFolders(args[0])
-		a.ifSlow("%s: fetching %s", s.network, args[0])
+		a.ifSlow("%s: fetching %s", s.usual().network, args[0])
 		ref, err := s.refOf(args[0])
 		if _, label := compare.CutLabel(args[0]); label != "" && !noENS {
 			ref, err = compare.Select(ctx, s.Client, args[0])
@@ -40,7 +41,7 @@ and show it. A bare name shows the version in force in this home. It needs no ke
 		}
 		s = s.on(ref.Name)
 		inspect := s.Inspect
-		if noENS {
+		if noENS && s.Hub == nil {
 			a.notef("note: ENS was not asked, so nothing says that this publisher owns the name")
 			inspect = s.InspectWithoutENS
 		}
@@ -68,7 +69,7 @@ and show it. A bare name shows the version in force in this home. It needs no ke
 				Network string `json:"network"`
 			}{report, checked, s.network})
 		default:
-			a.printReport(report, s.network)
+			a.printReport(report, s.Where())
 			if checked != nil {
 				a.printAnswer(*checked)
 			}
@@ -94,18 +95,17 @@ func (a *app) readSkillVersion(ctx context.Context, s connection, report *regist
 	}
 }
 
-func (a *app) printReport(report *registry.Report, network string) {
-	a.linef("%s version %d on network %s", report.Name, report.Version, network)
+func (a *app) printReport(report *registry.Report, where string) {
+	a.linef("%s version %d %s", report.Name, report.Version, where)
 	a.colourField(colourOf(report.Status), "status", report.Status)
 	a.field("skill version", report.SkillVersion)
 	a.field("description", strings.Join(strings.Fields(report.Description), " "))
 	a.field("url", report.URL)
-	a.field("publisher", report.Publisher)
-	if report.Owner != report.Publisher {
-		a.field("owner", report.Owner)
-	}
+	a.printPublisher(report.Listing)
 	a.field("manifest hash", report.ManifestHash)
-	a.field("storage key", report.StorageKey)
+	if !team.IsSkill(report.Name) {
+		a.field("storage key", report.StorageKey)
+	}
 	a.field("badges", badgeText(report.Badges))
 	if report.Manifest != nil {
 		a.printOrigin(report.Manifest.Origin)
@@ -120,12 +120,22 @@ func (a *app) printReport(report *registry.Report, network string) {
 	a.noteWaiting(report.Listing)
 }
 
+// printPublisher gives members' names in a team, and elsewhere addresses.
+func (a *app) printPublisher(listing registry.Listing) {
+	publisher, owner := cmp.Or(listing.PublishedBy, listing.Publisher.Hex()), cmp.Or(listing.OwnedBy, listing.Owner.Hex())
+	a.field("publisher", publisher)
+	if owner != publisher {
+		a.field("owner", owner)
+	}
+	a.field("revoked by", listing.RevokedBy)
+}
+
 // badgeText lists the first few badges. Anyone can add one, so there may be many.
 func badgeText(badges []registry.Badge) string {
 	const most = 5
 	var texts []string
 	for _, badge := range badges[:min(len(badges), most)] {
-		text := fmt.Sprintf("%s by %s", badge.Verdict, badge.Attester)
+		text := fmt.Sprintf("%s by %s", badge.Verdict, attesterOf(badge))
 		if badge.Own {
 			text += " (the publisher's own)"
 		}
@@ -136,6 +146,8 @@ func badgeText(badges []registry.Badge) string {
 	}
 	return strings.Join(texts, ", ")
 }
+
+func attesterOf(badge registry.Badge) string { return cmp.Or(badge.Member, badge.Attester.Hex()) }
 
 func (a *app) noteWaiting(listing registry.Listing) {
 	if offer := listing.Waiting; offer != nil && len(offer.Widening) == 0 {

@@ -22,7 +22,8 @@ func (a *app) list() *cobra.Command {
 		Long: `List every skill and plugin that a host would load here, and what this home has
 installed, with its state, its source and what it may do. With --published, a
 QUERY, or no skill at all, list the published ones whose name or description holds
-QUERY. A name is listed only with the entry that its ENS records point at.`,
+QUERY. A name is listed only with the entry that its ENS records point at. In a team's
+home, the published skills are the team's, unless --network names another.`,
 		Example:    "  clawguard list\n  clawguard list --outdated\n  clawguard list --published\n  clawguard list defi",
 		Args:       arguments(0, 1),
 		SuggestFor: []string{"search"},
@@ -30,7 +31,7 @@ QUERY. A name is listed only with the entry that its ENS records point at.`,
 			if outdated && (published || len(args) > 0) {
 				return errors.New("--outdated is about the skills on this machine, so it takes neither --published nor a QUERY")
 			}
-			a.ifSlow("%s: reading the registry", s.network)
+			a.ifSlow("%s: reading the registry", s.usual().network)
 			if published || len(args) > 0 {
 				return a.listPublished(ctx, s, strings.Join(args, ""))
 			}
@@ -60,10 +61,10 @@ QUERY. A name is listed only with the entry that its ENS records point at.`,
 func (a *app) listPublished(ctx context.Context, s connection, query string) error {
 	items, err := install.Published(ctx, s.Client, query)
 	if err == nil && len(items) == 0 {
-		a.notef("Found no published skill on network %s.", s.network)
+		a.notef("Found no published skill %s.", s.usual().Where())
 	}
 	a.noteNoBadges(install.AddBadges(ctx, s.Client, items))
-	a.printItems(items, s)
+	a.printItems(items, s.usual())
 	return err
 }
 
@@ -81,7 +82,7 @@ func (a *app) printItems(items []*install.Item, s connection) {
 		}
 		return
 	}
-	a.linef("Published skills, on network %s", s.network)
+	a.linef("Published skills, %s", s.Where())
 	rows := [][]string{{"NAME", "VERSION", "STATUS", "DETAILS"}}
 	for _, item := range items {
 		version, installed, waiting := "-", "", ""

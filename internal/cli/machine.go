@@ -36,7 +36,7 @@ func (s connection) search() (*discover.Found, error) {
 
 // onMachine lists them, with what this home has installed. It does without the network if it must.
 func (a *app) onMachine(ctx context.Context, s connection, found *discover.Found) []*install.Present {
-	if !s.settings.Network.IsLocal() {
+	if !s.settings.Network.IsLocal() || s.onTeam().Hub.Home.Joined() {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, listPatience)
 		defer cancel()

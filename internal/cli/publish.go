@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/internal/lint"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/internal/verify"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
@@ -26,7 +27,9 @@ type publisher struct {
 	dryRun, agreed, allowMismatch bool
 	// many says that there are several skills, and stored that something new was published.
 	many, stored bool
-	sum          summary
+	// forbidden says that the team's rules have refused a skill.
+	forbidden bool
+	sum       summary
 }
 
 func (a *app) publish() *cobra.Command {
@@ -43,7 +46,10 @@ it does not declare. It lists the files first. On any network but local, in a
 terminal, it then asks, unless you give --yes.
 
 DIR may be a folder of skills. All are checked before any is stored, and one that
-is refused does not stop the rest.`,
+is refused does not stop the rest.
+
+In a home that has joined a team, it publishes to the team's hub, with no key, coin
+or ENS name. --network local publishes for this home alone.`,
 		Example: "  clawguard publish skills/defi-reader\n  clawguard publish skills --dry-run\n  clawguard publish . --ens reader.example.eth --description 'Reads balances'",
 		Args:    arguments(1, math.MaxInt),
 		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
@@ -51,14 +57,20 @@ is refused does not stop the rest.`,
 				a.notef("note: the ZG_ settings in ./.env are not used, as files in a workspace are not trusted; to use them, add --env-file .env")
 			}
 			dirs := a.ownSkillsIn(args, s.settings)
-			p.connection, p.many = s, len(dirs) > 1
+			p.connection, p.many = s.usual(), len(dirs) > 1
+			if strings.Contains(p.flags.Name, ".") {
+				p.connection = s.on(strings.ToLower(p.flags.Name))
+			}
 			if p.many && p.flags.ID+p.flags.Name+p.flags.Description != "" {
 				return errors.New("--name, --ens and --description are about one skill; give one folder")
 			}
-			a.ifSlow("%s: checking the files, and reading the registry", s.network)
+			a.ifSlow("%s: checking the files, and reading the registry", p.network)
 			worst := p.publishAll(ctx, dirs)
 			a.printSummary(p.sum, a.json)
-			if p.stored && s.settings.Network.IsLocal() {
+			if p.forbidden {
+				a.notef("To publish a skill for this home alone, add --network local.")
+			}
+			if p.stored && p.settings.Network.IsLocal() && !s.onTeam().Hub.Home.Joined() {
 				a.notef("Nobody else can get what is published on network local, as it exists only in this home. To share a skill:")
 				a.notef("  push its folder to a git repository, from which others install it with `clawguard add OWNER/REPO`;")
 				a.notef("  or publish it on a shared network. `clawguard doctor --network galileo` says what that one needs.")
@@ -92,6 +104,12 @@ func (p *publisher) read(dir string) (c *candidate, err error) {
 	c.Dir = dir
 	c.skill, c.name, err = p.ReadFolder(dir, c.ID, c.Name)
 	return c, err
+}
+
+// report is [app.report], and notes a refusal by the team.
+func (p *publisher) report(err error) status {
+	p.forbidden = p.forbidden || errors.Is(err, team.ErrForbidden)
+	return p.app.report(err)
 }
 
 func (p *publisher) publishAll(ctx context.Context, dirs []string) status {
@@ -264,8 +282,12 @@ func (p *publisher) listFiles(name string, files []manifest.File) {
 
 // agrees asks, if others could then read what is stored.
 func (p *publisher) agrees(ctx context.Context, what string) bool {
+	readers := "Storage is public"
+	if p.Hub != nil {
+		readers = "Every member can read what is published"
+	}
 	if p.agreed || p.settings.Network.IsLocal() || !isTerminal(os.Stdin) ||
-		p.confirm(ctx, fmt.Sprintf("Publish %s on network %s? Storage is public, and nothing can be taken back.", what, p.network)) {
+		p.confirm(ctx, fmt.Sprintf("Publish %s %s? %s, and nothing can be taken back.", what, p.Where(), readers)) {
 		return true
 	}
 	p.notef("Nothing was published.")
@@ -286,27 +308,33 @@ func (p *publisher) send(ctx context.Context, c *candidate) error {
 	for _, warning := range published.Warnings {
 		p.notef("warning: %s", &warning)
 	}
-	outcome, headline := "unchanged", "%s is unchanged at version %d on network %s"
+	outcome, headline := "unchanged", "%s is unchanged at version %d %s"
 	if len(published.Transactions) > 0 {
-		outcome, headline, p.stored = "published", "Published %s version %d on network %s", true
+		outcome, headline, p.stored = "published", "Published %s version %d %s", true
 	}
 	_ = p.sum.add(c.Dir, outcome, yes)
 	if p.json {
 		p.object(published, skillVersion{c.skill.Version, p.network})
 		return nil
 	}
-	p.linef(headline, published.Name, published.Version, p.network)
+	p.linef(headline, published.Name, published.Version, p.Where())
 	p.field("skill version", c.skill.Version)
 	p.field("manifest hash", published.ManifestHash)
-	p.field("storage key", published.StorageKey)
-	p.field("files", published.Files)
-	p.field("transactions", len(published.Transactions))
+	if p.Hub == nil {
+		p.field("storage key", published.StorageKey)
+		p.field("files", published.Files)
+		p.field("transactions", len(published.Transactions))
+	} else {
+		p.field("files", published.Files)
+	}
 	switch name := shortName(p.settings, published.Name); {
 	case p.many, len(published.Transactions) == 0:
 	case published.Version > 1:
 		p.notef("Installed copies wait for `clawguard update %s`, which shows the difference and asks.", name)
 	case p.settings.Network.IsLocal():
 		p.notef("In this home, `clawguard add %s` installs it, and shows what `clawguard verify %[1]s` finds in its code.", name)
+	case p.Hub != nil:
+		p.notef("Members install it with `clawguard add %s`, and are shown what `clawguard verify %[1]s` finds in its code.", name)
 	default:
 		p.notef("Operators install it with `clawguard add %s`, and are shown what `clawguard verify %[1]s` finds in its code.", name)
 	}
@@ -314,12 +342,23 @@ func (p *publisher) send(ctx context.Context, c *candidate) error {
 }
 
 func (p *publisher) printPlan(plan *registry.Plan, version string) {
-	p.linef("Would publish %s version %d on network %s", plan.Name, plan.Version, p.network)
+	if p.Hub != nil && len(plan.Transactions) == 0 {
+		p.linef("%s is unchanged at version %d %s", plan.Name, plan.Version, p.Where())
+		return
+	}
+	p.linef("Would publish %s version %d %s", plan.Name, plan.Version, p.Where())
 	p.field("skill version", version)
 	p.field("manifest hash", plan.ManifestHash)
-	p.linef("%s, public for good:", count(len(plan.Files), "file"))
+	readers := "public for good"
+	if p.Hub != nil {
+		readers = "for every member to read"
+	}
+	p.linef("%s, %s:", count(len(plan.Files), "file"), readers)
 	for _, file := range plan.Files {
 		p.linef("  %9d  %s", file.Size, file.Path)
+	}
+	if p.Hub != nil { // nothing is paid for
+		return
 	}
 	p.linef("%s:", count(len(plan.Transactions), "transaction"))
 	for _, tx := range plan.Transactions {

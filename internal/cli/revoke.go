@@ -35,7 +35,7 @@ may be given by its folder.`,
 				return err
 			}
 			s = s.on(ref.Name)
-			if !agreed && isTerminal(os.Stdin) && !a.confirm(ctx, fmt.Sprintf("Revoke %s on network %s? It cannot be undone.", ref, s.network)) {
+			if !agreed && isTerminal(os.Stdin) && !a.confirm(ctx, fmt.Sprintf("Revoke %s %s? It cannot be undone.", ref, s.Where())) {
 				a.notef("Nothing was revoked.")
 				return no
 			}
@@ -47,14 +47,14 @@ may be given by its folder.`,
 			case a.json:
 				a.object(revoked, s.onNetwork())
 			case len(revoked.Transactions) == 0:
-				a.linef("%s was already revoked on network %s", ref, s.network)
+				a.linef("%s was already revoked %s", ref, s.Where())
 			case snapshot.IsAdopted(ref.Name):
 				a.linef("Revoked %s: those files are denied wherever they lie on this machine", ref)
 			case revoked.All:
-				a.linef("Revoked %s, up to version %d, on network %s", revoked.Name, revoked.Version, s.network)
+				a.linef("Revoked %s, up to version %d, %s", revoked.Name, revoked.Version, s.Where())
 				a.notef("To bring the name back, change the skill and run `clawguard publish DIR --reinstate`.")
 			default:
-				a.linef("Revoked version %d of %s on network %s", revoked.Version, revoked.Name, s.network)
+				a.linef("Revoked version %d of %s %s", revoked.Version, revoked.Name, s.Where())
 				a.notef("No guard falls back to an earlier version. If this was the newest, publish a mended one.")
 			}
 			return nil

@@ -43,3 +43,12 @@ func takeLink(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Setenv("START", link[:len(link)/2])
 	ts.Setenv("REST", link[len(link)/2:])
 }
+
+var chainWords = regexp.MustCompile(`(?i)\b(coin|gas|transactions?|ENS|chain|wallet|public|balance|0x[0-9a-f]{40})\b|\.eth\b`)
+
+// plain requires that the last command has said nothing of chains, coins or addresses.
+func plain(ts *testscript.TestScript, _ bool, _ []string) {
+	if word := chainWords.FindString(ts.ReadFile("stdout") + ts.ReadFile("stderr")); word != "" {
+		ts.Fatalf("a team's member is shown %q", word)
+	}
+}

@@ -94,7 +94,7 @@ func (a *app) toUpdate(ctx context.Context, s connection, words []string) (adopt
 	}
 	names, unread := install.Known(ctx, s.Client)
 	if len(names)+len(adopted)+unadded == 0 && unread == nil {
-		a.notef("No skill is pinned here, and this home has used no skill on network %s. `clawguard list` shows what there is.", s.network)
+		a.notef("No skill is pinned here, and this home has used no skill %s. `clawguard list` shows what there is.", s.usual().Where())
 	}
 	return adopted, names, errors.Join(err, unread)
 }
@@ -149,7 +149,7 @@ func (a *app) printUpToDate(u *install.Upstream) {
 }
 
 func (a *app) updateOne(ctx context.Context, s connection, name string, opts install.UpdateOptions) error {
-	a.ifSlow("%s: looking for a newer version of %s", s.network, name)
+	a.ifSlow("%s: looking for a newer version of %s", s.usual().network, name)
 	ref, err := s.refOf(name)
 	if err != nil {
 		return err
@@ -165,14 +165,14 @@ func (a *app) updateOne(ctx context.Context, s connection, name string, opts ins
 		return err
 	}
 	if a.json {
-		a.object(u, s.onNetwork())
+		a.object(u, s.on(ref.Name).onNetwork())
 		return nil
 	}
 	still := ", and nothing is newer"
 	if len(u.Differences)+len(u.Folders) > 0 || u.Edited != "" {
 		still = ""
 	}
-	a.linef("Version %d of %s is in force on network %s%s", u.Version, u.Name, s.network, still)
+	a.linef("Version %d of %s is in force %s%s", u.Version, u.Name, s.on(ref.Name).Where(), still)
 	for _, dir := range u.Folders {
 		a.field("replaced", dir)
 	}

@@ -76,7 +76,7 @@ the reach that each skill has gained and lost, and asks no network.`,
 				return err
 			}
 			a.noteFolders(skills...)
-			a.ifSlow("%s: fetching and reading the files", s.network)
+			a.ifSlow("%s: fetching and reading the files", s.usual().network)
 			if v.reviewer, err = second.open(ctx, s); err != nil {
 				return err
 			}
@@ -99,7 +99,7 @@ the reach that each skill has gained and lost, and asks no network.`,
 	flags := cmd.Flags()
 	flags.StringVar(&id, "name", "", "the `id` that the folder is published under")
 	flags.StringVar(&v.name, "ens", "", "the ENS `name`, or NAME@VERSION, that the folder is published under")
-	flags.BoolVar(&v.attest, "attest", false, "store the report, and record the verdict on chain as a badge")
+	flags.BoolVar(&v.attest, "attest", false, "store the report, and record the verdict as a badge")
 	flags.StringVar(&v.sarif, "sarif", "", "print SARIF for code scanning or, with --sarif=FILE, write it to that `file` as well")
 	flags.Lookup("sarif").NoOptDefVal = "-"
 	flags.BoolVar(&v.offline, "offline", false, "judge folders as they are, and do not compare them with what is published")
@@ -143,7 +143,7 @@ func (v *verifier) expand(args []string) (skills []string) {
 
 func (v *verifier) inspectOne(ctx context.Context, skill string) (*inspect.Result, error) {
 	if !v.offline {
-		return inspect.Skill(ctx, v.Client, v.network, skill, v.name)
+		return inspect.Skill(ctx, v.Client, skill, v.name)
 	}
 	result, err := inspect.Folder(skill)
 	if err != nil || v.base == "" {
@@ -284,7 +284,7 @@ func (v *verifier) print(result *inspect.Result) {
 	}
 	v.verdictf(result.Verdict, 0, " %s: %s", result.Skill, meaning)
 	if result.Integrity == compare.Unpublished && snapshot.IsFolder(result.Skill) && result.Version == 0 {
-		result.Message = "it is not published on network " + v.network
+		result.Message = "it is not published " + v.on(result.Name).Where()
 	}
 	if !v.offline {
 		v.verdictf(result.Integrity, 0, ": %s", result.Message)
@@ -321,7 +321,7 @@ func (v *verifier) print(result *inspect.Result) {
 		v.printOpinion(result.Opinion)
 	}
 	if badge := result.Attested; badge != nil {
-		v.linef("Attested %s to %s as %s on network %s", badge.Verdict, result.ManifestHash, badge.Attester, v.network)
+		v.linef("Attested %s to %s as %s %s", badge.Verdict, result.ManifestHash, attesterOf(*badge), v.on(result.Name).Where())
 	}
 }
 

@@ -187,7 +187,10 @@ func StandsFor(c *registry.Client, dir string) (snapshot.Ref, error) {
 		return snapshot.Ref{Name: install.Name, Version: install.Version}, nil
 	}
 	_, name, err := c.ReadFolder(dir, "", "")
-	return snapshot.Ref{Name: name}, err
+	if err != nil {
+		return snapshot.Ref{}, err
+	}
+	return c.Conn.Snapshots.ParsePublished(snapshot.Ref{Name: name}.SkillID()) // in a team, it may be one of the home's own
 }
 
 // Newest describes the version that ENS points at, as [registry.Client.Lookup] does.

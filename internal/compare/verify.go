@@ -100,7 +100,7 @@ func Verify(ctx context.Context, c *registry.Client, dir, name string) (*Verific
 	} else {
 		result.checkSignature(dir)
 	}
-	result.Message = fmt.Sprintf("the files %s version %d of %s on network %s", verb, report.Version, report.Name, c.For(report.Name).Conn.Settings.Network.Name)
+	result.Message = fmt.Sprintf("the files %s version %d of %s %s", verb, report.Version, report.Name, c.For(report.Name).Conn.Where())
 	if result.own && len(result.Changes) > 0 {
 		result.Message += "; if the edits are yours, `clawguard publish` makes them the next version"
 	}
@@ -176,7 +176,7 @@ func readToVerify(ctx context.Context, c *registry.Client, result *Verification,
 	if name == "" && installed {
 		ref = snapshot.Ref{Name: install.Name, Hash: install.Hash}
 	} else if name == "" && manifest.ValidLabel(id) {
-		ref, _ = snapshot.ParseRef(id, c.Conn.Settings.Network.Parent) // a parent name that is missing or bad leaves it unpublished
+		ref, _ = c.Conn.Snapshots.ParsePublished(id) // a parent name that is missing or bad leaves it unpublished
 	}
 	return ref, err
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/network"
+	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 )
 
 const (
@@ -93,6 +95,9 @@ func run(ctx context.Context, opts config.Options, machine func(context.Context,
 		if settings, err = config.Load(opts); err != nil {
 			return failed(err, "correct that setting; the other checks need it")
 		}
+		if snapshot.NewStore(settings).Parent() == team.Parent {
+			return passed("an id means the team's skill, and your own skills are on network %s", settings.Network.Name)
+		}
 		return passed("network %s, parent name %s", settings.Network.Name, cmp.Or(settings.Network.Parent, "not set"))
 	}))
 	if checks[0].Status != OK {
@@ -102,6 +107,7 @@ func run(ctx context.Context, opts config.Options, machine func(context.Context,
 	e := &examination{Conn: network.New(settings)}
 	checks = append(checks, runProbes(patience, slices.Concat(
 		[]probe{single(ctx, "home", e.checkHome), single(ctx, "policy", e.checkPolicy)},
+		[]probe{{"team", func() []Check { return checkTeam(requests, settings) }}},
 		e.networkProbes(requests),
 		[]probe{{"hosts", func() []Check { return machine(ctx, settings) }}},
 		[]probe{{"skills", func() []Check { return checkSkills(requests, settings) }}},

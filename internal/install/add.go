@@ -75,7 +75,7 @@ type Addition struct {
 // pinned, in that order, or else the newest.
 func Add(ctx context.Context, c *registry.Client, name string, opts AddOptions) ([]*Addition, error) {
 	name, label := compare.CutLabel(name)
-	ref, err := snapshot.ParseRef(name, c.Conn.Settings.Network.Parent)
+	ref, err := c.Conn.Snapshots.ParsePublished(name)
 	if err == nil && label != "" {
 		ref, err = compare.Labelled(ctx, c, ref.Name, label)
 	}
@@ -242,7 +242,7 @@ func readLock(checkout string) (*skills.Lock, error) {
 
 // lockPublished lists a published version, and reports false if its folder is outside the checkout.
 func lockPublished(ctx context.Context, c *registry.Client, lock *skills.Lock, p *placement) (inside bool, _ error) {
-	n, err := c.Conn.Locate(ctx, p.Name)
+	n, err := c.For(p.Name).Conn.Locate(ctx, p.Name)
 	if err != nil {
 		return false, err
 	}
@@ -302,7 +302,7 @@ func refreshEach(ctx context.Context, c *registry.Client, refs []snapshot.Ref) e
 // hold pins the bare name to an installed version, unless another folder still
 // holds the one that is pinned.
 func hold(ctx context.Context, c *registry.Client, listing registry.Listing) (held bool, err error) {
-	unlock, err := c.Conn.Snapshots.Lock(ctx, listing.Name)
+	unlock, err := c.For(listing.Name).Conn.Snapshots.Lock(ctx, listing.Name)
 	if err != nil {
 		return false, err
 	}

@@ -22,6 +22,10 @@ func Link(ctx context.Context, c *registry.Client, dir, into string) (skill *man
 	if err != nil {
 		return nil, "", err
 	}
+	ref, err := c.Conn.Snapshots.ParsePublished(snapshot.Ref{Name: name}.SkillID()) // in a team, it may be one of the home's own
+	if err != nil {
+		return nil, "", err
+	}
 	if into, err = skills.RealPath(into); err != nil {
 		return nil, "", err
 	}
@@ -35,7 +39,7 @@ func Link(ctx context.Context, c *registry.Client, dir, into string) (skill *man
 	} else if found && !was.Linked && (wasPlaced(c, was) || !isPublishedFrom(c, skill.Dir)) {
 		return nil, "", fmt.Errorf("%s is an installed copy of %s, so %w; to work on it, link a copy of it", dir, was.Name, ErrOccupied)
 	}
-	link = filepath.Join(into, snapshot.Ref{Name: name}.SkillID())
+	link = filepath.Join(into, ref.SkillID())
 	if target, _ := filepath.EvalSymlinks(link); target != skill.Dir {
 		if paths.Within(link, skill.Dir) {
 			return nil, "", fmt.Errorf("the link %s would be inside the skill itself; name the agent's folder of skills with --dir", link)
@@ -55,5 +59,5 @@ func Link(ctx context.Context, c *registry.Client, dir, into string) (skill *man
 			return nil, "", err
 		}
 	}
-	return skill, link, c.Conn.Snapshots.WriteInstall(snapshot.Install{Name: name, Dir: skill.Dir, Linked: true})
+	return skill, link, c.Conn.Snapshots.WriteInstall(snapshot.Install{Name: ref.Name, Dir: skill.Dir, Linked: true})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/clawguard/clawguard/ens"
 	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 )
@@ -114,9 +116,9 @@ func editIn(c *registry.Client, in snapshot.Install) string {
 }
 
 // Published lists, by name, the version that ENS points at of each skill whose
-// name or description holds the query, in any case. It pins nothing.
+// name or description holds the query, in any case. In a team's home, those are the team's. It pins nothing.
 func Published(ctx context.Context, c *registry.Client, query string) (items []*Item, _ error) {
-	refs, err := search(ctx, c, strings.ToLower(query))
+	refs, err := search(ctx, c.For("."+c.Conn.Snapshots.Parent()), strings.ToLower(query))
 	if err != nil {
 		return nil, err
 	}
@@ -160,13 +162,16 @@ func search(ctx context.Context, c *registry.Client, query string) (refs []snaps
 	if err != nil {
 		return nil, err
 	}
+	if n.Team != nil {
+		return searchTeam(n.Team, query), nil
+	}
 	entries, err := n.Registry.Entries(ctx)
 	if err != nil {
 		return nil, network.Unreachable(fmt.Errorf("listing the registry: %w", err))
 	}
 	var names []string
 	for _, entry := range entries {
-		if ref, err := c.ParseRef(entry.Name); err == nil && ref == (snapshot.Ref{Name: entry.Name}) && !snapshot.IsAdopted(ref.Name) {
+		if ref, err := c.ParseRef(entry.Name); err == nil && ref == (snapshot.Ref{Name: entry.Name}) && !snapshot.IsAdopted(ref.Name) && !team.IsSkill(ref.Name) {
 			names = append(names, entry.Name)
 		}
 	}
@@ -180,16 +185,30 @@ func search(ctx context.Context, c *registry.Client, query string) (refs []snaps
 			}
 		}
 		for i, name := range page {
-			// Every name has the parent, which counts only where the query asks for it.
-			if !strings.Contains(query, ".") {
-				name = strings.TrimSuffix(name, "."+c.Conn.Settings.Network.Parent)
-			}
-			if strings.Contains(name, query) || strings.Contains(strings.ToLower(found[i].Texts["description"]), query) {
-				refs = append(refs, snapshot.Ref{Name: page[i]})
+			if matches(query, name, c.Conn.Settings.Network.Parent, found[i].Texts["description"]) {
+				refs = append(refs, snapshot.Ref{Name: name})
 			}
 		}
 	}
 	return refs, nil
+}
+
+func searchTeam(state *team.State, query string) (refs []snapshot.Ref) {
+	for _, id := range slices.Sorted(maps.Keys(state.Skills)) {
+		name, versions := id+"."+team.Parent, state.Skills[id].Versions
+		if matches(query, name, team.Parent, versions[len(versions)-1].Description) {
+			refs = append(refs, snapshot.Ref{Name: name})
+		}
+	}
+	return refs
+}
+
+func matches(query, name, parent, description string) bool {
+	// Every name has the parent, which counts only where the query asks for it.
+	if !strings.Contains(query, ".") {
+		name = strings.TrimSuffix(name, "."+parent)
+	}
+	return strings.Contains(name, query) || strings.Contains(strings.ToLower(description), query)
 }
 
 // AddBadges fills in the badges of the items that the network vouches for.
@@ -203,8 +222,14 @@ func AddBadges(ctx context.Context, c *registry.Client, items []*Item) error {
 	return c.Badges(ctx, listings...)
 }
 
-// Known returns the published names that this home has pinned on the network.
+// Known returns the published names that this home has pinned on its network, and in its team.
 func Known(ctx context.Context, c *registry.Client) ([]string, error) {
+	own, ownErr := pinnedOn(ctx, c)
+	teams, teamErr := pinnedOn(ctx, c.For("."+team.Parent))
+	return append(own, teams...), errors.Join(ownErr, teamErr)
+}
+
+func pinnedOn(ctx context.Context, c *registry.Client) ([]string, error) {
 	if ready, err := c.Conn.Exists(); !ready {
 		return nil, err
 	}

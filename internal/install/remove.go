@@ -342,7 +342,7 @@ func (r *Removal) forget(ctx context.Context, c *registry.Client) error {
 	if snapshot.IsAdopted(name) || p.record.Version == 0 || len(present(others)) > 0 {
 		return nil
 	}
-	unlock, err := store.Lock(ctx, name)
+	unlock, err := c.For(name).Conn.Snapshots.Lock(ctx, name)
 	if err != nil {
 		return err
 	}

@@ -220,11 +220,14 @@ func prepareLocked(ctx context.Context, c *registry.Client, skill skills.Locked,
 	differs := func(format string, args ...any) error {
 		return snapshot.Refuse(snapshot.ErrTampered, "%s has %s@%d %s", skills.LockFile, skill.Name, skill.Version, fmt.Sprintf(format, args...))
 	}
-	n, err := c.Conn.Locate(ctx, skill.Name)
+	on := c.For(skill.Name).Conn
+	n, err := on.Locate(ctx, skill.Name)
 	if err != nil {
 		return nil, err
 	}
 	switch newest, err := compare.Newest(ctx, c, skill.Name); {
+	case n.Team != nil && n.Address != common.HexToAddress(skill.Registry):
+		return nil, differs("from another team, and this home is in %s; join that one in another home, with --home, or take this team's with `clawguard add %s`", on.Called(), skill.Name)
 	case n.ChainID != skill.ChainID || n.Address != common.HexToAddress(skill.Registry):
 		return nil, differs("in the registry %s on chain %d, but this home trusts %s on chain %d; if you trust the first, select it with --network or REGISTRY_ADDRESS",
 			skill.Registry, skill.ChainID, n.Address, n.ChainID)

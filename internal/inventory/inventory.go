@@ -5,6 +5,7 @@ package inventory
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ import (
 	"github.com/clawguard/clawguard/internal/mcp"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/internal/wallet"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -63,10 +65,21 @@ func Check(ctx context.Context, settings *config.Settings) (faults []error, whol
 			}
 			return state.Close()
 		}},
+		{"team/membership.json", func(string) error { _, err := team.Home{Home: home}.Membership(); return err }},
+		{"team/seen.json", func(string) error { _, err := team.Home{Home: home}.Seen(); return err }},
+		{"team/history.jsonl", func(path string) error { return checkHistory(team.Home{Home: home}, path) }},
+		{"team/joining.json", envelope("delete it")},
+		{"hub/key", func(path string) error { _, err := wallet.LoadKey(path); return err }},
+		{"hub/certificate.pem", checkCertificate},
+		{"hub/files/0x*", func(path string) error {
+			return checkStored(path, &hashed, "restore it from a backup or, if it is a skill's, publish that again")
+		}},
 		{"deployments/*.json", envelope("restore it from a backup, or delete it and set REGISTRY_ADDRESS and CLAWGUARD_ENS_REGISTRY")},
 		{"submissions/*/*.json", envelope("delete it; at worst an upload is paid for again")},
 		{"locks/*.pending", envelope("delete the file to go on without it")},
-		{"storage/0x*", func(path string) error { return checkStored(path, &hashed) }},
+		{"storage/0x*", func(path string) error {
+			return checkStored(path, &hashed, "publish its skill again or, for a batch of the log, run `clawguard audit sync`")
+		}},
 	} {
 		files, _ := fs.Glob(os.DirFS(string(home)), kind.pattern) // the patterns are sound
 		for _, file := range files {
@@ -96,7 +109,7 @@ func envelope(remedy string) func(string) error {
 }
 
 // checkStored holds a file of a [storage.Folder] to its name, ROOT.SIZE.
-func checkStored(path string, hashed *int64) error {
+func checkStored(path string, hashed *int64, remedy string) error {
 	info, err := os.Stat(path)
 	if err != nil {
 		return durable.Explain(err)
@@ -113,7 +126,26 @@ func checkStored(path string, hashed *int64) error {
 	if sound {
 		return nil
 	}
-	return durable.IfDamaged(durable.Damaged(path, "it does not fit its name"), "publish its skill again or, for a batch of the log, run `clawguard audit sync`")
+	return durable.IfDamaged(durable.Damaged(path, "it does not fit its name"), remedy)
+}
+
+// checkHistory holds the home's copy of its team's history to the last change that it has seen.
+func checkHistory(home team.Home, path string) error {
+	if seen, _ := home.Seen(); len(home.State(seen).History) < seen.Number { // that file has a check of its own
+		return durable.IfDamaged(durable.Damaged(path, "it does not lead to the last change that this home has seen"), "run `clawguard hub status`, which fetches it again")
+	}
+	return nil
+}
+
+func checkCertificate(path string) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return durable.Explain(err)
+	}
+	if _, err := tls.X509KeyPair(text, text); err != nil {
+		return durable.IfDamaged(durable.Damaged(path, err), "restore it from a backup, or delete it and give every member a new link")
+	}
+	return nil
 }
 
 // checkWritable returns the first failure to write where a guard must: to the files
@@ -130,7 +162,7 @@ func checkWritable(home config.Home) error {
 			}
 		}
 	}
-	for _, dir := range []string{".", "anchors", "audit", "grants", "installs/authored", "installs/folders", "local", "locks", "manifests", "mcp", "pins", "sessions", "snapshots", "storage", "tickets"} {
+	for _, dir := range []string{".", "anchors", "audit", "grants", "installs/authored", "installs/folders", "local", "locks", "manifests", "mcp", "pins", "sessions", "snapshots", "storage", "team", "tickets"} {
 		file, err := os.CreateTemp(home.Path(filepath.FromSlash(dir)), ".probe")
 		if err == nil {
 			_, err = file.WriteString("\n")

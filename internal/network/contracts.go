@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -155,6 +156,23 @@ func (c *Conn) Exists() (bool, error) {
 	}
 	saved, err := c.remembered(0)
 	return saved.Registry != common.Address{}, err
+}
+
+// Called names the network for a person: "network local", or "the team acme".
+func (c *Conn) Called() string {
+	if c.Hub == nil {
+		return "network " + c.Settings.Network.Name
+	}
+	membership, _ := c.Hub.Home.Membership() // whoever needs it reports a fault
+	return strings.TrimSpace("the team " + membership.TeamName)
+}
+
+// Where is [Conn.Called] after "on" or "in".
+func (c *Conn) Where() string {
+	if c.Hub == nil {
+		return "on " + c.Called()
+	}
+	return "in " + c.Called()
 }
 
 // NotPublished is the refusal for a name that the network does not have.

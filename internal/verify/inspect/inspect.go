@@ -28,15 +28,16 @@ type Result struct {
 
 // Skill inspects a published skill, or a folder that may be published as name. It costs
 // and changes nothing, so several can run at once.
-func Skill(ctx context.Context, client *registry.Client, network, skill, name string) (_ *Result, err error) {
+func Skill(ctx context.Context, client *registry.Client, skill, name string) (_ *Result, err error) {
 	dir := skill
 	if !snapshot.IsFolder(skill) {
 		dir, name = "", skill
 	}
-	r := &Result{Skill: skill, Network: network}
+	r := &Result{Skill: skill}
 	if r.Verification, err = compare.Verify(ctx, client, dir, name); err != nil {
 		return nil, err
 	}
+	r.Network = client.For(r.Name).Conn.Settings.Network.Name
 	return r, r.analyze()
 }
 
