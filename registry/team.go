@@ -17,9 +17,11 @@ import (
 
 // viewOfTeam looks at the hub. If that gives no answer, the view is of the home's own copy of the history.
 func (c *Client) viewOfTeam(ctx context.Context, name string) (*view, error) {
-	n, err := newView(c.Conn.Locate(ctx, name))
-	if !errors.Is(err, ErrUnreachable) {
-		return n, err
+	contracts, err := c.Conn.Locate(ctx, name)
+	if err == nil {
+		return &view{Contracts: contracts}, nil
+	} else if !errors.Is(err, ErrUnreachable) {
+		return nil, err
 	}
 	if known, _, unread := c.Conn.Hub.Known(); unread == nil && len(known.History) > 0 {
 		return &view{Contracts: network.InTeam(known), unconfirmed: err}, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clawguard/clawguard/internal/hub/hubtest"
 	"github.com/clawguard/clawguard/internal/policy"
 )
 
@@ -122,6 +123,12 @@ var wayCases = []wayCase{
 		m.write("project/.agents/skills/aa/extra.sh", "echo hello\n")
 	}},
 	{name: "a revoked skill", skills: sender, prepare: (*machine).revoke, calls: denialOfBoth(policy.SkillRevoked)},
+	{name: "a team's skill", skills: sender, prepare: func(m *machine) { m.installFromTeam() },
+		calls: []wayCall{{command: "true"}, {tool: "send"}, {tool: "other", want: policy.NotInAllowedTools}}},
+	{name: "a team's skill, once the member is removed", skills: sender, calls: denialOfBoth(policy.SkillRevoked), prepare: func(m *machine) {
+		m.must("--home", m.installFromTeam(), "hub", "remove", "dev")
+		require.Error(m, m.command("", "clawguard", "session", "refresh").Run())
+	}},
 	{name: "a revoked skill in a renamed project", skills: sender, calls: denialOfBoth(policy.SkillRevoked), prepare: func(m *machine) {
 		m.revoke()
 		require.NoError(m, os.Rename(m.project, m.project+"-renamed"))
@@ -229,6 +236,16 @@ func (m *machine) install() {
 	require.NoError(m, os.Rename(m.folder("aa"), source))
 	m.must("publish", source)
 	m.must("add", "aa", "--dir", ".agents/skills", "--yes")
+}
+
+// installFromTeam is install for the publisher dev of a team. It returns the admin's home.
+func (m *machine) installFromTeam() string {
+	admin := string(hubtest.Serve(m).Home)
+	link, err := m.command("", "clawguard", "--home", admin, "hub", "invite", "dev:publisher").Output()
+	require.NoError(m, err)
+	m.must("join", "--yes", string(link))
+	m.install()
+	return admin
 }
 
 func (m *machine) revoke() {
