@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/mod/sumdb/tlog"
 
-	"github.com/clawguard/clawguard/audit/internal/merkle"
+	"github.com/clawguard/clawguard/internal/merkle"
 )
 
 // minLeaf is below the length of the shortest leaf.

@@ -9,7 +9,7 @@ import (
 	"math/bits"
 	"os"
 
-	"github.com/clawguard/clawguard/audit/internal/merkle"
+	"github.com/clawguard/clawguard/internal/merkle"
 	"golang.org/x/mod/sumdb/tlog"
 )
 

@@ -4,7 +4,8 @@
 // back. Append writes to a private journal, in clear, with one fsync for all
 // the callers that wait together. [Log.Seal], off the call's path, adds the
 // redacted form of each new violation to a Merkle tree, and [Log.Span] hands
-// that form out under a signed checkpoint. Nothing else may leave the machine.
+// that form out under a signed checkpoint. Nothing else may leave the machine,
+// but for a [Log.Excerpt] to the hub of a team that its owner has joined.
 // [Log.Verify] checks the whole log, and [Log.Prove] vouches for one record.
 //
 // Any number of goroutines and processes may use one folder at once. Every

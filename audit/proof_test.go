@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"testing"
 
-	"github.com/clawguard/clawguard/audit/internal/merkle"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/merkle"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )

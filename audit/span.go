@@ -32,6 +32,11 @@ func (l *Log) Span(ctx context.Context, from Position, limit int64) (Span, error
 		return Span{}, err
 	}
 	defer t.close()
+	return l.checkedSpan(ctx, t, from, limit)
+}
+
+// checkedSpan repairs the stored hashes if they are at fault.
+func (l *Log) checkedSpan(ctx context.Context, t *tree, from Position, limit int64) (Span, error) {
 	if from.Size >= t.Size {
 		return Span{}, fmt.Errorf("%w: record %d is wanted, but %s has sealed only %d", ErrDamaged, from.Size, l.dir, t.Size)
 	}

@@ -10,8 +10,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/clawguard/clawguard/audit/internal/merkle"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/merkle"
 	"github.com/clawguard/clawguard/storage"
 )
 

@@ -75,6 +75,12 @@ func (l *Log) Size() (int64, error) {
 	return v.size(), nil
 }
 
+// Checkpoint returns the newest that was signed, or the zero value. It creates nothing.
+func (l *Log) Checkpoint() (Checkpoint, error) {
+	h, err := l.readHead()
+	return Checkpoint{ID: h.ID, Size: h.Size, Root: h.Root}, err
+}
+
 // Sealed returns how many records are under the signed root.
 func (l *Log) Sealed() (int64, error) {
 	h, err := l.readHead()

@@ -24,6 +24,9 @@ var Reasons = []policy.Reason{
 	policy.ManifestTampered, policy.SkillRevoked, policy.VerificationFailed, policy.SessionStopped, "RECORD_LOST",
 }
 
+// ErrTeamAndLog means that a command was given both --team and a log's id.
+var ErrTeamAndLog = errors.New("--team is for all the logs that the team's hub has; leave out it or the log's id")
+
 // Query is what `audit list` and `audit export` are asked for. Errors name their flags.
 type Query struct {
 	Filter audit.Filter
@@ -35,6 +38,9 @@ type Query struct {
 	Allowed, Follow bool
 	// Last, unless it is 0, is how many of the newest are wanted. See [Newest].
 	Last uint32
+	// Team asks for the violations that the team's hub has, and Member for those of one member.
+	Team   bool
+	Member string
 }
 
 // Checked returns the query with its Filter complete, if its parts make sense together.
@@ -55,6 +61,12 @@ func (q Query) Checked(now time.Time) (_ Query, err error) {
 		return q, errors.New("--since is later than --until")
 	case q.Allowed && !q.Log.IsZero():
 		return q, errors.New("allowed calls are never uploaded, so --allowed works only on this home's log")
+	case q.Team && q.Allowed:
+		return q, errors.New("allowed calls are never sent to the hub; leave out --allowed or --team")
+	case q.Team && !q.Log.IsZero():
+		return q, ErrTeamAndLog
+	case q.Member != "" && !q.Team:
+		return q, errors.New("--member picks among the team's violations; add --team")
 	case q.Last > 0 && q.Follow:
 		return q, errors.New("--follow never reaches the last record; use --since in place of --last")
 	case q.Allowed && q.Follow:

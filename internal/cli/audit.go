@@ -15,6 +15,7 @@ import (
 	"github.com/clawguard/clawguard/audit/anchor"
 	"github.com/clawguard/clawguard/internal/auditview"
 	"github.com/clawguard/clawguard/internal/fleet"
+	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -91,10 +92,18 @@ func (a *app) judged(err error) error {
 func (a *app) auditSync() *cobra.Command {
 	return &cobra.Command{
 		Use:     "sync",
-		Short:   "Upload and anchor this home's log now, and restore what storage has lost",
+		Short:   "Ship this home's log now, to its network and its team, and restore what they have lost",
 		Example: "  clawguard audit sync",
 		Args:    arguments(0, 0),
-		RunE: a.online(func(ctx context.Context, s connection, _ []string) error {
+		RunE: a.online(func(ctx context.Context, s connection, _ []string) (failure error) {
+			backlog, unsent := a.syncTeam(ctx, s)
+			defer func() { // neither destination waits for the other
+				if failure == nil {
+					failure = unsent
+				} else if unsent != nil {
+					a.errorf(unsent)
+				}
+			}()
 			a.ifSlow("%s: uploading and anchoring the log", s.network)
 			status, err := anchor.NewShipper(s.auditLog(), s, s.settings).Sync(ctx)
 			if err != nil && !errors.Is(err, anchor.ErrNoKey) {
@@ -104,10 +113,14 @@ func (a *app) auditSync() *cobra.Command {
 				a.object(struct {
 					Network string `json:"network"`
 					anchor.Status
-				}{s.network, status})
+					Team *hubclient.Backlog `json:"team,omitempty"`
+				}{s.network, status, backlog})
 				return err
 			}
 			a.linef("%s on network %s: %d uploaded, %d anchored", count(status.Records, "record"), s.network, status.Uploaded, status.Anchored)
+			if backlog != nil {
+				a.field("team's hub", backlogText(*backlog))
+			}
 			if status.Restored > 0 {
 				a.field("restored", count(status.Restored, "file"))
 			}
@@ -132,15 +145,22 @@ func (a *app) auditSync() *cobra.Command {
 func (a *app) auditVerify() *cobra.Command {
 	var log logFlag
 	var redis redisFlag
+	var ofTeam bool
 	cmd := &cobra.Command{
 		Use:     "verify [LOG]",
 		Short:   "Check that no record was altered, removed or reordered",
-		Long:    "Without an id, checks this home's files against the chain. With one, checks storage against the chain.\nIn a fleet, goes on to check each other replica's log by its id.",
+		Long:    "Without an id, checks this home's files against the chain. With one, checks storage against the chain.\nIn a fleet, goes on to check each other replica's log by its id.\nWith --team, checks every machine's violations at the team's hub.",
 		Example: "  clawguard audit verify\n  clawguard audit verify --home ./bundle\n  clawguard audit verify 0xLOG --json",
 		Args:    log.orArgument,
 		RunE: a.online(func(ctx context.Context, s connection, _ []string) error {
 			if err := a.checkHome(s, log); err != nil {
 				return err
+			}
+			switch {
+			case ofTeam && !log.id.IsZero():
+				return auditview.ErrTeamAndLog
+			case ofTeam:
+				return a.verifyTeam(ctx, s)
 			}
 			a.ifSlow("%s: checking every record", s.network)
 			verify := s.localLog().Verify
@@ -161,6 +181,8 @@ func (a *app) auditVerify() *cobra.Command {
 	}
 	log.addTo(cmd)
 	redis.addTo(cmd, "a fleet's Redis")
+	cmd.Flags().BoolVar(&ofTeam, "team", false, "the violations of all the team's machines, at its hub; for admins")
+	cmd.MarkFlagsMutuallyExclusive("team", "redis")
 	return cmd
 }
 

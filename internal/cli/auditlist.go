@@ -38,9 +38,12 @@ func (s *selection) addTo(cmd *cobra.Command) {
 	flags.StringVar(&s.Until, "until", "", "only up to this `time`; a date includes that day")
 	flags.Uint32VarP(&s.Last, "last", "n", 0, "only this `number` of the newest that match")
 	flags.BoolVar(&s.Allowed, "allowed", false, "the allowed calls that this home noted, in place of violations")
+	flags.BoolVar(&s.Team, "team", false, "the violations of all the team's machines, from its hub; for admins")
+	flags.StringVar(&s.Member, "member", "", "with --team, only those of the member with this `name`")
+	cmd.MarkFlagsMutuallyExclusive("team", "redis")
 }
 
-// listing is the records that were picked. Only a fleet's have a log and a proof state.
+// listing is the records that were picked. Only a fleet's and a team's have a log and a proof state.
 type listing = iter.Seq2[fleet.Violation, error]
 
 // pick makes a command's function from one that shows the records.
@@ -55,6 +58,9 @@ func (a *app) pick(picked *selection, show func(ctx context.Context, records lis
 		collectSeldom()
 		if !picked.Follow {
 			a.ifSlow("reading the log")
+		}
+		if query.Team {
+			return show(ctx, a.teamRecords(ctx, s, query), true)
 		}
 		return picked.redis.readLogs(s, picked.Allowed || !query.Log.IsZero(), func(logs fleet.Logs) error {
 			if logs.Redis != nil {
@@ -113,8 +119,8 @@ func (a *app) auditList() *cobra.Command {
 	var picked selection
 	cmd := &cobra.Command{
 		Use:     "list [LOG]",
-		Short:   "List violations: this home's or a fleet's in clear, or any log's by its id, redacted",
-		Example: "  clawguard audit list --last 20\n  clawguard audit list --skill defi-reader --since 24h --json\n  clawguard audit list --follow",
+		Short:   "List violations: this home's, a fleet's or a team's in clear, or any log's by its id, redacted",
+		Example: "  clawguard audit list --last 20\n  clawguard audit list --skill defi-reader --since 24h --json\n  clawguard audit list --follow\n  clawguard audit list --team --member dev",
 		RunE: a.pick(&picked, func(ctx context.Context, records listing, _ bool) error {
 			return a.each(ctx, picked.noun(), records, func(record fleet.Violation) error {
 				a.printRecord(record)
@@ -163,7 +169,9 @@ func (a *app) printRecord(r fleet.Violation) {
 	if !r.StorageRoot.IsZero() {
 		line += "  stored " + r.StorageRoot.String()
 	}
-	if r.Log != "" {
+	if r.Member != "" {
+		line += fmt.Sprintf("  member %s  machine %q", r.Member, r.Machine)
+	} else if r.Log != "" {
 		line += fmt.Sprintf("  %s in log %s", r.Proof, r.Log)
 	}
 	a.linef("%s", line)
@@ -194,6 +202,9 @@ session ids, paths and hosts. Give the log's id for the redacted, public form.`,
 			if inFleet {
 				header = append(header, "log", "proof")
 			}
+			if picked.Team {
+				header = append(header, "member", "machine")
+			}
 			if err := table.Write(header); err != nil {
 				return err
 			}
@@ -213,7 +224,7 @@ func csvRow(r fleet.Violation) []string {
 	for _, text := range []string{string(r.Outcome), r.Reason, r.SkillID, r.BlockedTool, r.Resource, r.AgentID, r.SessionID, r.Rule, r.Mode} {
 		row = append(row, cell(text))
 	}
-	return append(row, hashText(r.ManifestHash), hashText(r.StorageRoot), strconv.FormatBool(r.Coarse), strconv.FormatBool(r.Pending), cell(r.StateHash), r.Log, r.Proof)
+	return append(row, hashText(r.ManifestHash), hashText(r.StorageRoot), strconv.FormatBool(r.Coarse), strconv.FormatBool(r.Pending), cell(r.StateHash), r.Log, r.Proof, cell(r.Member), cell(r.Machine))
 }
 
 // cell puts an apostrophe before whatever a spreadsheet could take for a formula:

@@ -31,6 +31,7 @@ type teamStatus struct {
 	You           memberStatus       `json:"you"`
 	Members       []memberStatus     `json:"members"`
 	Invitations   []invitationStatus `json:"invitations"`
+	violationStatus
 }
 
 type memberStatus struct {
@@ -55,7 +56,8 @@ func (a *app) hubStatus() *cobra.Command {
 		Use:   "status",
 		Short: "Show the team: you, its members, its open invitations and its policy",
 		Long: `Show the team, your role, the members with their keys, the open invitations and the
-policy's version. If the hub gives no answer, show this home's copy, and its age.`,
+policy's version. If the hub gives no answer, show this home's copy, and its age.
+An admin also sees each machine, when it was last heard from, and its violations.`,
 		Example: "  clawguard hub status",
 		Args:    arguments(0, 0),
 		RunE: a.inTeam(func(ctx context.Context, self *hubclient.Member, _ []string) error {
@@ -67,10 +69,12 @@ policy's version. If the hub gives no answer, show this home's copy, and its age
 			if err != nil {
 				return err
 			}
+			status.violationStatus = a.violationsOf(ctx, self, online && status.You.Role == team.Admin)
 			if a.json {
 				a.object(status)
 			} else {
 				a.printTeam(status)
+				a.printMachines(status.Machines, status.Changes)
 			}
 			return nil
 		}),
@@ -134,6 +138,7 @@ func (a *app) printTeam(status *teamStatus) {
 	} else {
 		a.field("policy", fmt.Sprint("version ", status.PolicyVersion))
 	}
+	a.printViolationCounts(status.violationStatus)
 
 	rows := [][]string{{"MEMBER", "ROLE", "KEYS"}}
 	for _, member := range status.Members {

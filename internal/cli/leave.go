@@ -53,6 +53,7 @@ func (a *app) leaveTeam(ctx context.Context, s connection, agreed, force bool) e
 	}
 
 	a.ifSlow("telling the team's hub")
+	a.flushToTeam(ctx, s)
 	ended, untold := s.Hub.EndKey(ctx)
 	switch {
 	case ctx.Err() != nil:

@@ -42,6 +42,7 @@ The exit status is the command's. If the guard itself denies or stops the comman
 			cfg.Settings, cfg.Refresher, cfg.Logger = s.settings, s.Client, runner.Logger
 			if !explain {
 				collectSeldom()
+				defer a.flushToTeam(ctx, s)
 				return exited(runner.Skill(ctx, cfg, source, args[1:]))
 			}
 			plan, err := runner.Explain(ctx, cfg, source, args[1:])

@@ -38,6 +38,9 @@ type Violation struct {
 	Log string `json:"log,omitempty"`
 	// Proof is [Pending], [Sealed] or [Anchored].
 	Proof string `json:"proof,omitempty"`
+	// Member and Machine say whose it is, in a team's listing.
+	Member  string `json:"member,omitempty"`
+	Machine string `json:"machine,omitempty"`
 }
 
 // Logs reads one home's log from its disk, and every other replica's from its copy.
@@ -154,7 +157,7 @@ func (s *source) violation() Violation {
 	case s.record.Sequence < s.progress.Sealed:
 		proof = Sealed
 	}
-	return Violation{s.record, s.id, proof}
+	return Violation{Record: s.record, Log: s.id, Proof: proof}
 }
 
 // sources returns the home's records, and each copy's from its sequence in next.

@@ -16,8 +16,9 @@ import (
 //	value:TABLE:KEY  a value
 //	index:TABLE      the names of a table's values, scored by the microsecond in which each expires
 //	logs, head:KEY, records:KEY  see [copyScript]
+//	ledger, ledger:TABLE  a hub's [Ledger]: a list, and a hash for each table
 //
-// Every key expires, and by the server's clock alone.
+// Every key but the ledger's expires, and by the server's clock alone.
 const prefix = "clawguard:v1:"
 
 var takeScript = redis.NewScript(`

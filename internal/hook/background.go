@@ -73,15 +73,26 @@ func clawguardProgram() (string, error) {
 	return filepath.Join(filepath.Dir(hook), "clawguard"+filepath.Ext(hook)), err
 }
 
+// refreshMark is the file that is written at each start of the refresher.
+func refreshMark(home config.Home) string { return home.Path("locks", "refresh.started") }
+
+// UntilNextRefresh returns for how much longer the hook will start no refresher, as it has just started one.
+func UntilNextRefresh(home config.Home) time.Duration {
+	info, err := os.Stat(refreshMark(home))
+	if err != nil {
+		return 0
+	}
+	return max(0, refreshSpacing-time.Since(info.ModTime()).Abs())
+}
+
 // startRefresh runs `clawguard session refresh`, and does not wait for it.
 // If it cannot, snapshots go stale, and that denies.
 func startRefresh(home config.Home, ignoreVariables bool) {
-	mark := home.Path("locks", "refresh.started")
-	if info, err := os.Stat(mark); err == nil && time.Since(info.ModTime()).Abs() < refreshSpacing {
+	if UntilNextRefresh(home) > 0 {
 		return
 	}
 	program, err := clawguardProgram()
-	if err != nil || os.MkdirAll(home.Path("locks"), 0o700) != nil || os.WriteFile(mark, []byte{'\n'}, 0o600) != nil {
+	if err != nil || os.MkdirAll(home.Path("locks"), 0o700) != nil || os.WriteFile(refreshMark(home), []byte{'\n'}, 0o600) != nil {
 		return
 	}
 	cmd := exec.Command(program, "session", "refresh", "--home", string(home))

@@ -35,6 +35,16 @@ type Backend struct {
 	Close  func() error
 
 	certificates certificateStore
+	// fileLedger stands in for Redis in the embedded form.
+	fileLedger *fleet.FileLedger
+}
+
+// ledger lists the files in Private.
+func (b *Backend) ledger() fleet.Ledger {
+	if b.Redis != nil {
+		return b.Redis.Ledger()
+	}
+	return b.fileLedger
 }
 
 // movedName is a file in an embedded hub's folder, which says that its team is served by replicas now.
@@ -61,10 +71,11 @@ func openFolder(ctx context.Context, dir string, unlock func()) (*Backend, error
 		unlock()
 		return nil, err
 	}
-	b := &Backend{Files: storage.Folder(filepath.Join(dir, "files")), Private: storage.Folder(filepath.Join(dir, "private")),
+	ledger := fleet.NewFileLedger(filepath.Join(dir, ledgerName))
+	b := &Backend{Files: storage.Folder(filepath.Join(dir, "files")), Private: storage.Folder(filepath.Join(dir, "private")), fileLedger: ledger,
 		certificates: certificateFile(filepath.Join(dir, "certificate.pem")), Close: func() error {
 			defer unlock()
-			return embedded.Close()
+			return errors.Join(ledger.Close(), embedded.Close())
 		}}
 	key, err := wallet.LoadOrCreateKey(ctx, filepath.Join(dir, "key"))
 	if err == nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -17,6 +18,7 @@ import (
 // A backup is a folder. It is the same for both forms of a hub, and holds nothing of a chain, as that only orders the changes.
 //
 //	files/, private/  as in a [storage.Folder]
+//	ledger.db         the list of the violations in private/, as a [fleet.FileLedger]
 //	certificate.pem   the hub's own certificate and key, if it has one
 //	history.jsonl     the changes, as a home keeps them
 //	backup.json       a [backupFile], written last
@@ -34,6 +36,7 @@ type backupFile struct {
 type contents struct {
 	state          *team.State
 	files, private storage.Store
+	ledger         fleet.Ledger
 	certificate    []byte
 }
 
@@ -62,12 +65,18 @@ func Backup(ctx context.Context, o Options, dir string) (Copied, error) {
 		return Copied{}, err
 	}
 	defer unlock()
-	from, err := contentsOf(ctx, newHistory(b, o.Logger))
+	// The ledger is read first, so that the history has the key of each batch, and the stores its file.
+	h, ledger := newHistory(b, o.Logger), filepath.Join(dir, ledgerName)
+	draft, unlisted := draftLedger(ctx, h, ledger)
+	from, err := contentsOf(ctx, h)
 	if err != nil {
 		return Copied{}, err
 	}
 	if earlier, _, err := readBackup(dir); err == nil && !from.state.Follows(earlier.state) {
 		return Copied{}, fmt.Errorf("%s holds changes that this hub lacks, so it is left as it is; give another folder", dir)
+	}
+	if unlisted != nil {
+		return Copied{}, unlisted
 	}
 	copied := Copied{Team: from.state.Name, Changes: len(from.state.History)}
 	if copied.Files, err = from.copyFiles(ctx, storage.Folder(filepath.Join(dir, "files")), storage.Folder(filepath.Join(dir, "private")), true); err != nil {
@@ -82,6 +91,9 @@ func Backup(ctx context.Context, o Options, dir string) (Copied, error) {
 		files[filepath.Join(dir, "certificate.pem")] = from.certificate
 	}
 	if err := durable.WriteFiles(files); err != nil {
+		return copied, err
+	}
+	if err := os.Rename(draft, ledger); err != nil {
 		return copied, err
 	}
 	return copied, durable.WriteJSON(filepath.Join(dir, "backup.json"), backupFormat, file)
@@ -125,8 +137,8 @@ func (o Options) needEmbedded() error {
 
 // contentsOf reads the history first. A file is stored before anything names it, so the stores then hold all that is needed.
 func contentsOf(ctx context.Context, h *history) (from contents, err error) {
-	from = contents{files: h.Files, private: h.Private}
-	if from.state, err = h.current(); err != nil {
+	from = contents{files: h.Files, private: h.Private, ledger: h.ledger()}
+	if from.state, err = h.since(time.Now()); err != nil {
 		return from, err
 	}
 	if len(from.state.History) == 0 {

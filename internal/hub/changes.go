@@ -27,6 +27,8 @@ func (h *Hub) listChanges(r *request) error {
 	for _, c := range history[after:min(after+hubclient.PageSize, len(history))] {
 		page.Changes = append(page.Changes, c.Line())
 	}
+	page.LacksSent = h.lacksSent(r)
+	h.machines.heard(r, after+len(page.Changes))
 	reply(r.w, http.StatusOK, page)
 	return nil
 }

@@ -30,11 +30,17 @@ type Hub struct {
 	quotas  quotas
 	// memory is shared by the files that are being checked and stored.
 	memory *semaphore.Weighted
+
+	archive  *archive
+	machines *machines
+	// batchMemory is shared by the batches of violations that are under way.
+	batchMemory *semaphore.Weighted
 }
 
 // New returns a hub. It asks nothing of the back end yet.
 func New(b *Backend, logger *slog.Logger) *Hub {
 	h := &Hub{history: newHistory(b, logger), logger: logger, memory: semaphore.NewWeighted(limits.MaxArchiveSize)}
+	h.archive, h.machines, h.batchMemory = newArchive(b), newMachines(b, logger), semaphore.NewWeighted(batchMemory)
 	for _, route := range routes {
 		h.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, route) })
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"github.com/clawguard/clawguard/internal/hubclient"
@@ -16,6 +17,10 @@ const (
 	changeRate, changeBurst   = 1, 500 // admins have no such limit
 	uploadRate, uploadBurst   = 1 << 20, 1 << 30
 	mostAtOnce                = 64
+	// These are in bytes: of batches of violations, of those under way, and of files that are read again to check them.
+	violationRate, violationBurst = 512 << 10, 64 << 20
+	batchBytesAtOnce              = 2 << 20
+	rereadRate, rereadBurst       = 16 << 20, 256 << 20
 )
 
 // quotas keep one member's flood from harming the others.
@@ -23,7 +28,9 @@ type quotas struct{ byMember sync.Map }
 
 type quota struct {
 	requests, changes, uploads *rate.Limiter
+	violations, rereads        *rate.Limiter
 	running                    chan struct{}
+	batchMemory                *semaphore.Weighted
 }
 
 func (q *quotas) of(member string) *quota {
@@ -34,6 +41,10 @@ func (q *quotas) of(member string) *quota {
 			changes:  rate.NewLimiter(changeRate, changeBurst),
 			uploads:  rate.NewLimiter(uploadRate, uploadBurst),
 			running:  make(chan struct{}, mostAtOnce),
+
+			violations:  rate.NewLimiter(violationRate, violationBurst),
+			rereads:     rate.NewLimiter(rereadRate, rereadBurst),
+			batchMemory: semaphore.NewWeighted(batchBytesAtOnce),
 		})
 	}
 	return found.(*quota)

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/internal/team"
 )
 
@@ -17,6 +19,9 @@ func Restore(ctx context.Context, o Options, dir string) (Copied, error) {
 	if err != nil {
 		return Copied{}, err
 	}
+	ledger := fleet.ReadFileLedger(filepath.Join(dir, ledgerName))
+	defer ledger.Close()
+	from.ledger = ledger
 	copied, err := from.restoreTo(ctx, o)
 	if home := (team.Home{Home: o.Home}); err == nil && file.Membership != nil && !home.Joined() {
 		copied.Member = file.Membership.Member
@@ -60,6 +65,9 @@ func (from contents) restoreTo(ctx context.Context, o Options) (Copied, error) {
 		return copied, err
 	}
 	if copied.Files, err = from.copyFiles(ctx, b.Files, b.Private, false); err != nil {
+		return copied, err
+	}
+	if err := restoreLedger(ctx, from.ledger, b.ledger()); err != nil {
 		return copied, err
 	}
 	if from.certificate != nil {

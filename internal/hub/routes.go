@@ -25,6 +25,11 @@ var routes = []route{
 	{"POST " + hubclient.ChangesPath, invited, (*Hub).addChange},
 	{"GET " + hubclient.FilesPath + "{file}", team.Reader, (*Hub).sendFile},
 	{"PUT " + hubclient.FilesPath + "{file}", team.Publisher, (*Hub).takeFile},
+	{"POST " + hubclient.ViolationsPath, team.Reader, (*Hub).takeBatch},
+	{"PUT " + hubclient.ViolationsPath, team.Reader, (*Hub).restoreBatch},
+	{"GET " + hubclient.StreamsPath + "{stream}", team.Reader, (*Hub).rereadStream},
+	{"GET " + hubclient.ViolationsPath, team.Admin, (*Hub).listBatches},
+	{"GET " + hubclient.MachinesPath, team.Admin, (*Hub).listMachines},
 	{"/", invited, func(*Hub, *request) error { return hubclient.Refuse(http.StatusNotFound, "a hub has no such route") }},
 }
 

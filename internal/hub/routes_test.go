@@ -23,11 +23,16 @@ import (
 
 // mayAsk says who gets past the door of each route. A new route fails the test until it is here.
 var mayAsk = map[string]string{
-	"GET /v1/changes":      "invited member publisher admin",
-	"POST /v1/changes":     "invited member publisher admin",
-	"GET /v1/files/{file}": "member publisher admin",
-	"PUT /v1/files/{file}": "publisher admin",
-	"/":                    "invited member publisher admin",
+	"GET /v1/changes":          "invited member publisher admin",
+	"POST /v1/changes":         "invited member publisher admin",
+	"GET /v1/files/{file}":     "member publisher admin",
+	"PUT /v1/files/{file}":     "publisher admin",
+	"POST /v1/violations":      "member publisher admin",
+	"PUT /v1/violations":       "member publisher admin",
+	"GET /v1/streams/{stream}": "member publisher admin",
+	"GET /v1/violations":       "admin",
+	"GET /v1/machines":         "admin",
+	"/":                        "invited member publisher admin",
 }
 
 func connOf(t *testing.T, m *hubclient.Member) *hubclient.Conn {

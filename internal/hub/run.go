@@ -73,6 +73,7 @@ func Run(ctx context.Context, o Options, ready func(Ready)) error {
 	if address.URL, err = o.publicURL(listener.Addr().(*net.TCPAddr)); err != nil {
 		return err
 	}
+	defer h.machines.save()
 	at, err := h.foundOrResume(ctx, o, address)
 	if err != nil {
 		return err

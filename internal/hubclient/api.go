@@ -12,6 +12,7 @@ import (
 // The routes of a hub. Each needs a bearer token.
 const (
 	// ChangesPath answers GET ?after=NUMBER with a [Page], and takes a change's line by POST.
+	// A look may add &sent=STREAM.SIZE: how much of a stream of violations the hub has acknowledged.
 	ChangesPath = "/v1/changes"
 	// FilesPath, followed by ROOT.SIZE, serves a file by GET and takes one by PUT.
 	FilesPath = "/v1/files/"
@@ -27,6 +28,8 @@ type Page struct {
 	Number  int               `json:"number"`
 	Head    storage.Hash      `json:"head"`
 	Changes []json.RawMessage `json:"changes"`
+	// LacksSent says that the hub has fewer of this machine's violations than the request's ?sent says.
+	LacksSent bool `json:"lacksSent,omitzero"`
 }
 
 // Refusal is the body of every answer whose status is not 2xx.

@@ -37,7 +37,8 @@ func (m *Member) Joining() bool {
 
 // Enter makes this home the holder of a link whose key is a member's.
 func (m *Member) Enter(link team.Link, state *team.State) error {
-	err := m.Home.WriteMembership(team.Membership{Link: link, TeamName: state.Name, Member: state.Keys[link.Secret.Key()].Member})
+	member := state.Keys[link.Secret.Key()].Member
+	err := m.Home.WriteMembership(team.Membership{Link: link, TeamName: state.Name, Member: member, Joined: m.markJoining(link.Team, member)})
 	if err == nil {
 		err = os.RemoveAll(m.Home.File("joining.json"))
 	}

@@ -76,6 +76,8 @@ func Check(ctx context.Context, settings *config.Settings) (faults []error, whol
 		}},
 		{"deployments/*.json", envelope("restore it from a backup, or delete it and set REGISTRY_ADDRESS and CLAWGUARD_ENS_REGISTRY")},
 		{"submissions/*/*.json", envelope("delete it; at worst an upload is paid for again")},
+		{"team/sent.json", envelope("delete it, and the hub is asked what it has")},
+		{"team/verified.json", envelope("delete it")},
 		{"locks/*.pending", envelope("delete the file to go on without it")},
 		{"storage/0x*", func(path string) error {
 			return checkStored(path, &hashed, "publish its skill again or, for a batch of the log, run `clawguard audit sync`")

@@ -13,6 +13,8 @@ import (
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/audit/anchor"
 	"github.com/clawguard/clawguard/internal/engine"
+	"github.com/clawguard/clawguard/internal/hubclient"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/registry"
 )
 
@@ -42,19 +44,27 @@ func Start(ctx context.Context, cfg engine.Config) (*Engine, error) {
 	if client.Conn.Backend().Paid {
 		patience = paidFlushTimeout
 	}
-	stopShipping := ship(context.WithoutCancel(ctx), anchor.NewShipper(log, client.Conn, cfg.Settings), patience, cmp.Or(cfg.Logger, slog.Default()))
+	ctx, logger := context.WithoutCancel(ctx), cmp.Or(cfg.Logger, slog.Default())
+	stopShipping := ship(ctx, anchor.NewShipper(log, client.Conn, cfg.Settings), patience, anchorWarning(logger))
+	toTeam := hubclient.Shipper{Member: client.For("." + team.Parent).Conn.Hub, Warn: func(text string) { logger.Warn("clawguard: " + text) }}
+	stopSending := ship(ctx, toTeam, flushTimeout, func(err error) {
+		logger.Warn("clawguard: violations have not reached the team's hub yet, and wait in this home's log", "error", err)
+	})
 	return &Engine{Engine: running, Registry: client, Log: log, Close: sync.OnceValue(func() error {
 		running.Close()
 		err := log.Close()
-		stopShipping()
+		var stopping sync.WaitGroup
+		stopping.Go(stopShipping)
+		stopping.Go(stopSending)
+		stopping.Wait()
 		return errors.Join(err, client.Close())
 	})}, nil
 }
 
-// ship uploads and anchors the log in the background. stop makes one last attempt.
-func ship(ctx context.Context, shipper *anchor.Shipper, patience time.Duration, logger *slog.Logger) (stop func()) {
+// anchorWarning returns what reports a failure to upload or anchor the log.
+func anchorWarning(logger *slog.Logger) func(error) {
 	var noKey, capped sync.Once // these last, so a guard says each once
-	report := func(err error) {
+	return func(err error) {
 		warn := func() { logger.Warn("clawguard: " + err.Error()) }
 		switch {
 		case errors.Is(err, anchor.ErrNoKey):
@@ -65,6 +75,16 @@ func ship(ctx context.Context, shipper *anchor.Shipper, patience time.Duration, 
 			logger.Warn("clawguard: the audit log is not yet uploaded and anchored; the next guard or `clawguard audit sync` does that", "error", err)
 		}
 	}
+}
+
+// shipper sends the log to one place: the home's network, or its team's hub.
+type shipper interface {
+	Run(ctx context.Context, report func(error))
+	Flush(ctx context.Context) error
+}
+
+// ship runs a shipper in the background. stop makes one last attempt.
+func ship(ctx context.Context, shipper shipper, patience time.Duration, report func(error)) (stop func()) {
 	running, cancel := context.WithCancel(ctx)
 	var work sync.WaitGroup
 	work.Go(func() { shipper.Run(running, report) })

@@ -257,7 +257,7 @@ func TestProtections(t *testing.T) {
 		"WebFetch http://localhost:3000", "WebFetch http://a.localhost", "WebFetch http://0x7f.1", "WebFetch http://[::ffff:10.0.0.1]", "Bash curl 169.254.169.254"}
 	fixed := []string{"Read @guard/config.yaml", "Write @guard/policy.d/a.yaml", "Bash rm -r @guard", "Write .claude/settings.json", "Write ~/go/bin/clawguard",
 		"Bash echo $ZG_PRIVATE_KEY", "Bash printenv CLAWGUARD_TOKEN", "Bash cat /proc/1/environ", "Bash clawguard policy allow .env", "Bash ./clawguard --json update x",
-		"Bash clawguard $verb", "Bash clawguard verify . --model-url https://example.net", "Bash clawguard verify x --attest", "Bash clawguard --home check revoke x", "Bash sh -c 'clawguard publish .'"}
+		"Bash clawguard $verb", "Bash clawguard verify . --model-url https://example.net", "Bash clawguard verify x --attest", "Bash clawguard audit list --team", "Bash clawguard audit export $flags", "Bash clawguard --home check revoke x", "Bash sh -c 'clawguard publish .'"}
 	for _, entries := range []string{everything, ""} {
 		w.under(entries, "").answers(policy.PolicyDenied, liftable...).answers(policy.PolicyDenied, fixed...).denies("Bash grep -r x ~", "Bash cp -r ~ /tmp/a").
 			allows("Read api/.env.sample", "Read .git/config", "Read ~/.bashrc", "Bash ls -la ~/.ssh .env", "Bash test -f .env", "Bash git check-ignore .env",

@@ -365,10 +365,16 @@ func isGuardProgram(program string) bool {
 	return strings.EqualFold(name, "clawguard") || strings.EqualFold(name, "clawguard-hook")
 }
 
-// mayActForVerify reports whether an argument could make verify send files away, spend or write.
-func mayActForVerify(word action.Word) bool {
-	return word.Unknown && (!word.Single || word.Text == "" || word.Text[0] == '-') ||
-		slices.ContainsFunc([]string{"--model", "--provider", "--attest", "--sarif="}, func(flag string) bool { return strings.HasPrefix(word.Text, flag) })
+// harmfulFlags make a harmless command send files away, spend, write, or read what only a team's admins may.
+var harmfulFlags = map[string][]string{
+	"verify":     {"--model", "--provider", "--attest", "--sarif="},
+	"audit list": {"--team"}, "audit export": {"--team"}, "audit verify": {"--team"},
+}
+
+// mayBeFlag reports whether an argument could be one of the flags.
+func mayBeFlag(word action.Word, flags []string) bool {
+	anyFlag := word.Unknown && (!word.Single || word.Text == "" || word.Text[0] == '-')
+	return slices.ContainsFunc(flags, func(flag string) bool { return anyFlag || strings.HasPrefix(word.Text, flag) })
 }
 
 // stopsGuard reports whether a program ends processes by name, and is given the guard's.
@@ -400,7 +406,7 @@ func changesGuard(argv []action.Word) bool {
 			}
 		default:
 			if command = strings.TrimSpace(command + " " + word.Text); slices.Contains(harmlessCommands, command) {
-				return command == "verify" && slices.ContainsFunc(argv, mayActForVerify)
+				return slices.ContainsFunc(argv, func(word action.Word) bool { return mayBeFlag(word, harmfulFlags[command]) })
 			} else if strings.Contains(command, " ") {
 				return true
 			}

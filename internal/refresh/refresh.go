@@ -14,11 +14,13 @@ import (
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/hook"
+	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/registry"
 )
 
@@ -43,9 +45,25 @@ type Job struct {
 // Run confirms the installed and active skills, adopts those that the owner has said yes to, ships the audit log, and puts away old sessions.
 func (j Job) Run(ctx context.Context) error {
 	confirmed := j.alone(ctx, "refresh", confirmTimeout, j.confirmPins)
+	sent := j.sendToTeam(ctx)
 	adopted := j.alone(ctx, "adopt", snapshot.AdoptingLimit, j.adoptAgreed)
 	// Under another lock, so that a slow upload holds up no confirmation.
-	return errors.Join(confirmed, adopted, j.alone(ctx, "ship", shipTimeout, j.shipAndClean))
+	shipped := j.alone(ctx, "ship", shipTimeout, j.shipAndClean)
+	if home := j.Client.Conn.Settings.Home; sent == nil && (team.Home{Home: home}).Joined() {
+		// A violation that came just after this refresh was started has started no other.
+		time.Sleep(hook.UntilNextRefresh(home))
+		sent = j.sendToTeam(ctx)
+	}
+	return errors.Join(confirmed, sent, adopted, shipped)
+}
+
+// sendToTeam sends the violations that wait for the hub of the home's team.
+func (j Job) sendToTeam(ctx context.Context) error {
+	shipper := hubclient.Shipper{Member: j.Client.For("." + team.Parent).Conn.Hub, Warn: func(text string) { j.Notef("warning: %s", text) }}
+	if backlog, err := shipper.Backlog(); err != nil || !backlog.Due {
+		return err
+	}
+	return j.alone(ctx, "send", shipTimeout, shipper.Flush)
 }
 
 // alone runs a job, unless another process is at it.

@@ -32,6 +32,8 @@ type Membership struct {
 	// TeamName and Member are for messages.
 	TeamName string `json:"teamName"`
 	Member   string `json:"member"`
+	// Joined is when the home joined. Its earlier violations are not the team's to see.
+	Joined time.Time `json:"joined,omitzero"`
 }
 
 // Joined reports whether the home is in a team. If that cannot be told, it is.

@@ -4,6 +4,7 @@ package merkle
 
 import (
 	"crypto/sha256"
+	"math/bits"
 	"slices"
 
 	"github.com/clawguard/clawguard/storage"
@@ -18,6 +19,23 @@ type Hasher struct {
 	size  int64
 	peaks []tlog.Hash    // the roots of the full subtrees, largest first
 	path  []storage.Hash // from the target up to its peak
+}
+
+// Resume returns the tree of a size that has these peaks. It reports false if they are too many or too few.
+func Resume(size int64, peaks []storage.Hash) (*Hasher, bool) {
+	h := &Hasher{size: size}
+	for _, peak := range peaks {
+		h.peaks = append(h.peaks, tlog.Hash(peak))
+	}
+	return h, size >= 0 && len(peaks) == bits.OnesCount64(uint64(size))
+}
+
+// Peaks returns the roots of the full subtrees, largest first. With the size, they are all that the tree needs to grow.
+func (h *Hasher) Peaks() (peaks []storage.Hash) {
+	for _, peak := range h.peaks {
+		peaks = append(peaks, storage.Hash(peak))
+	}
+	return peaks
 }
 
 // Add adds the next leaf, which has no line break. It does not keep the slice.
