@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os/user"
 
 	"github.com/spf13/cobra"
@@ -12,6 +14,7 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/hub"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 )
 
 func (a *app) hubServe() *cobra.Command {
@@ -31,21 +34,54 @@ nothing in this home. A replica makes the team only if it is given --admin.`,
 		if !o.Engines.Given() {
 			o.Admin = cmp.Or(o.Admin, loginName())
 		}
-		return hub.Run(ctx, o, func(at hub.Ready) {
-			a.resultf(at, "Serving the team %s at %s", at.Team, at.URL)
-			_ = a.out.Flush() // Main reports a failure
-		})
+		return a.serveHub(ctx, o)
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&o.Listen, "listen", ":8443", "the TCP `address` to serve on")
 	flags.StringVar(&o.URL, "url", "", "the `address` at which members reach it (default: made from --listen and this machine's name)")
 	flags.StringVar(&o.CertFile, "tls-cert", "", "the certificate's PEM `file` (default: one of its own, which invitations pin)")
 	flags.StringVar(&o.KeyFile, "tls-key", "", "the private key's PEM `file`")
-	flags.StringVar(&o.Team, "team", "team", "the team's `name`, at the first start")
+	flags.StringVar(&o.Team, "team", "", "the team's `name`, at the first start (default: ADMIN-team)")
 	flags.StringVar(&o.Admin, "admin", "", "the first admin's `name`, at the first start (default: your login name)")
 	flags.StringVar(&o.Health, "health", "", "a TCP `address` on which a load balancer gets 200 or 503, in plain HTTP")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
+}
+
+// serveHub runs a hub, and tells whoever started it what to do next.
+func (a *app) serveHub(ctx context.Context, o hub.Options) error {
+	for flag, name := range map[string]string{"--team": o.Team, "--admin": o.Admin} {
+		if err := team.CheckName(name); name != "" && err != nil {
+			return fmt.Errorf("%s: %w", flag, err)
+		}
+	}
+	asked, started := o.Team, false
+	o.Team = cmp.Or(o.Team, fmt.Sprintf("%.59s-team", o.Admin))
+	err := hub.Run(ctx, o, func(at hub.Ready) {
+		started = true
+		a.resultf(at, "Serving the team %s at %s", at.Team, at.URL)
+		switch { // the advice goes to stdout, as stderr holds the log
+		case a.json:
+		case at.Founded:
+			a.linef("This home is its admin, %s. Leave this running, and in another terminal:", at.Member)
+			a.linef("  clawguard hub invite NAME       makes the link with which someone joins")
+			a.linef("  clawguard publish DIR           publishes a skill to the team")
+			a.linef("  clawguard policy publish PATH   sets its policy")
+			if o.URL == "" {
+				a.linef("Links will hold that address. If members reach this machine at another, first start again with --url.")
+			}
+		case asked != "" && asked != at.Team:
+			a.linef("The team keeps the name that its first start gave it, so --team is ignored.")
+		}
+		_ = a.out.Flush() // Main reports a failure
+	})
+	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "listen" {
+		err = fmt.Errorf("%w; give HOST:PORT or :PORT, with a port above 1023 that no other program uses", err)
+	}
+	if err != nil && !started {
+		return fmt.Errorf("the hub has not started: %w", err)
+	}
+	return err
 }
 
 // onHub completes a command that works on a hub's own data, with the flags that say where that is.

@@ -61,7 +61,7 @@ func (a *app) leaveTeam(ctx context.Context, s connection, agreed, force bool) e
 	case errors.Is(untold, team.ErrNoAdmin) && !force:
 		return fmt.Errorf("%w; to abandon the team for good, add --force", untold)
 	}
-	if err := s.Hub.Forget(ctx, s.Snapshots); err != nil {
+	if err := s.Hub.Forget(ctx); err != nil {
 		return fmt.Errorf("some of the team's files are left; run the command again: %w", err)
 	}
 

@@ -54,8 +54,13 @@ func (m *Member) Join(ctx context.Context, link team.Link, agree func(*team.Stat
 	} else if err != nil && !errors.Is(err, team.ErrNotJoined) {
 		return nil, err
 	}
-	if known, _, _ := m.Known(); old.Address == link.Address && tookUp(known, old.Secret, link.Secret) { // as when a script runs twice
+	switch known, seen, _ := m.Known(); { // a damaged file is reported below
+	case old.Address == link.Address && tookUp(known, old.Secret, link.Secret): // as when a script runs twice
 		return m.Look(ctx)
+	case old.Team.IsZero() && seen.Number > 0 && known.ID() != link.Team: // an earlier team's files would make this one look forked
+		if err := m.Forget(ctx); err != nil {
+			return nil, err
+		}
 	}
 	own, err := m.ownLink(link)
 	if err != nil {

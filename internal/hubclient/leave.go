@@ -38,7 +38,7 @@ func (m *Member) EndKey(ctx context.Context) (ended bool, _ error) {
 
 // Forget deletes all that the home keeps of its team, with the team's snapshots. The
 // membership goes last, so that a call which is interrupted can be made again.
-func (m *Member) Forget(ctx context.Context, snapshots *snapshot.Store) error {
+func (m *Member) Forget(ctx context.Context) error {
 	unlock, err := m.lock(ctx)
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func (m *Member) Forget(ctx context.Context, snapshots *snapshot.Store) error {
 			err = errors.Join(err, os.RemoveAll(m.Home.File(file.Name())))
 		}
 	}
-	if err = errors.Join(err, snapshots.ForgetTeam()); err != nil {
+	if err = errors.Join(err, snapshot.ForgetTeam(m.Home.Home)); err != nil {
 		return err
 	}
 	return errors.Join(os.RemoveAll(m.Home.File()), snapshot.AdvanceEpoch(m.Home.Home))

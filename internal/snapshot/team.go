@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/team"
 )
 
@@ -59,13 +60,13 @@ func (s *Store) ConfirmedByTeam(ref Ref, verifiers []string, since time.Time) bo
 
 // ForgetTeam drops the snapshots of the team's skills, and the records that hold an author's
 // folders to what was published there. The pins stay, in case the home joins that team again.
-func (s *Store) ForgetTeam() error {
-	home := os.DirFS(string(s.home))
-	snapshots, _ := fs.Glob(home, "snapshots/*") // the patterns are sound
+func ForgetTeam(home config.Home) error {
+	files := os.DirFS(string(home))
+	snapshots, _ := fs.Glob(files, "snapshots/*") // the patterns are sound
 	snapshots = slices.DeleteFunc(snapshots, func(name string) bool { return !team.IsSkill(name) })
-	authored, _ := fs.Glob(home, "installs/authored/"+team.Parent+"-*.json")
+	authored, _ := fs.Glob(files, "installs/authored/"+team.Parent+"-*.json")
 	for _, name := range append(snapshots, authored...) {
-		if err := os.RemoveAll(s.home.Path(name)); err != nil {
+		if err := os.RemoveAll(home.Path(name)); err != nil {
 			return err
 		}
 	}
