@@ -44,6 +44,7 @@ nothing in this home. A replica makes the team only if it is given --admin.`,
 	flags.StringVar(&o.Team, "team", "", "the team's `name`, at the first start (default: ADMIN-team)")
 	flags.StringVar(&o.Admin, "admin", "", "the first admin's `name`, at the first start (default: your login name)")
 	flags.StringVar(&o.Health, "health", "", "a TCP `address` on which a load balancer gets 200 or 503, in plain HTTP")
+	flags.StringVar(&o.OTLP, "otlp", "", otlpUsage)
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/clawguard/clawguard/internal/server"
 )
 
+const otlpUsage = "export violations, in clear, to the OpenTelemetry collector at this HTTP `URL` (default: as the OTEL_ variables say)"
+
 func (a *app) serve() *cobra.Command {
 	var s server.Options
 	var redis redisFlag
@@ -58,6 +60,7 @@ standard error.`,
 	flags.StringVar(&s.Sidecar.AgentID, "agent", "", "the public `id` in this sidecar's records (default each call's principal, kept private)")
 	flags.BoolVar(&child, "child", false, "stop when standard input closes, as a parent's private sidecar should")
 	flags.StringVar(&s.State, "state", "", "the `folder` of sessions' counts and stops, outside a fleet (default sidecar in the home)")
+	flags.StringVar(&s.OTLP, "otlp", "", otlpUsage)
 	redis.addTo(cmd, "the Redis or Valkey server that replicas share")
 	flags.BoolVar(&redis.Volatile, "redis-volatile-unsafe", false, "accept a Redis with no append-only file, whose restart refills every session")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")

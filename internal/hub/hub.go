@@ -17,6 +17,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/internal/team"
+	"github.com/clawguard/clawguard/internal/telemetry"
 )
 
 // requestTimeout is how long a request that carries no file may take to arrive, and its answer to leave.
@@ -33,6 +34,7 @@ type Hub struct {
 
 	archive  *archive
 	machines *machines
+	exporter *telemetry.Exporter
 	// batchMemory is shared by the batches of violations that are under way.
 	batchMemory *semaphore.Weighted
 }

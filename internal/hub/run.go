@@ -14,6 +14,7 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/team"
+	"github.com/clawguard/clawguard/internal/telemetry"
 )
 
 const (
@@ -32,6 +33,8 @@ type Options struct {
 	Listen, URL string
 	// Health is the TCP address of the check for a load balancer, if there is one.
 	Health string
+	// OTLP is the address of an OpenTelemetry collector. Without it, the standard variables decide.
+	OTLP string
 	// CertFile and KeyFile are PEM files. Without them the hub has a certificate of its own.
 	CertFile, KeyFile string
 	// Team and Admin are the names with which the first start founds the team. A replica with no Admin founds none.
@@ -56,6 +59,10 @@ func Run(ctx context.Context, o Options, ready func(Ready)) error {
 	}
 	defer backend.Close() //nolint:errcheck // all that was acknowledged is on disk
 	h := New(backend, o.Logger)
+	if h.exporter, err = telemetry.Start(ctx, o.OTLP, "clawguard-hub", o.Logger); err != nil {
+		return err
+	}
+	defer h.exporter.Close()
 	// This comes before the certificate is made, as a hub that is about to be restored brings its own.
 	if err := h.checkTeam(o); err != nil {
 		return err

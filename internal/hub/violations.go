@@ -15,6 +15,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/teamlog"
+	"github.com/clawguard/clawguard/internal/telemetry"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -79,6 +80,12 @@ func (h *Hub) takeBatch(r *request) error {
 	return h.receive(r, func(batch *arrival) error {
 		if err := h.archive.add(batch); err != nil {
 			return err
+		}
+		if batch.taken && h.exporter != nil {
+			source := telemetry.Source{Member: batch.Member, Machine: batch.Machine, Log: batch.Log.String()}
+			for _, record := range batch.Records {
+				h.exporter.Export(record, source)
+			}
 		}
 		reply(r.w, http.StatusOK, batch.held)
 		return nil

@@ -14,10 +14,12 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/sidecar"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/telemetry"
 )
 
 // Options are what the flags of `clawguard serve` say.
@@ -31,6 +33,8 @@ type Options struct {
 	// State is the folder of the store, unless Redis names a fleet's.
 	State string
 	Redis fleet.Options
+	// OTLP is the address of an OpenTelemetry collector. Without it, the standard variables decide.
+	OTLP string
 	// Parent, if set, stops the sidecar when it ends.
 	Parent io.Reader
 }
@@ -53,6 +57,13 @@ func Run(ctx context.Context, o Options, ready func(Addresses)) (err error) {
 	if err := cmp.Or(o.readCredentials(settings.Sidecar.Token), o.protect()); err != nil {
 		return err
 	}
+	exporter, err := telemetry.Start(ctx, o.OTLP, "clawguard", o.Sidecar.Logger)
+	if err != nil {
+		return err
+	}
+	defer exporter.Close()
+	stopExport := exporter.Follow(audit.Open(settings.Home.AuditDir()))
+	defer stopExport()
 	if err := o.openStore(ctx); err != nil {
 		return err
 	}
