@@ -37,7 +37,9 @@ type Settings struct {
 	Home    Home
 	Network Network
 	Refresh Refresh
-	Audit   Audit
+	// MaxAgeIsSet says that Refresh.MaxAge is not the default, but was given.
+	MaxAgeIsSet bool
+	Audit       Audit
 	// Networks names the built-in networks and those in config.yaml, in order.
 	Networks []string
 	// Model holds what a second opinion needs. It comes only from variables, and turns nothing on.
@@ -103,6 +105,8 @@ type file struct {
 	Networks map[string]Network `yaml:"networks"`
 	Refresh  Refresh            `yaml:"refresh"`
 	Audit    Audit              `yaml:"audit"`
+
+	setsMaxAge bool
 }
 
 // Load reads the settings. It writes nothing.
@@ -143,6 +147,7 @@ func Load(opts Options) (*Settings, error) {
 	env := func(name string) string { return strings.TrimSpace(opts.Getenv(name)) }
 	s := &Settings{Home: home, Network: network, Refresh: refresh, Audit: saved.Audit, Networks: saved.networkNames(), Passphrase: opts.Getenv("CLAWGUARD_PASSPHRASE")}
 	s.HubToken = env("CLAWGUARD_HUB_TOKEN")
+	s.MaxAgeIsSet = opts.Refresh.MaxAge != 0 || saved.setsMaxAge
 	s.Model.Name, s.Model.RouterKey, s.Model.EndpointKey = env("CLAWGUARD_MODEL"), env("ZG_COMPUTE_API_KEY"), env("CLAWGUARD_MODEL_KEY")
 	s.Sidecar.Token, s.Sidecar.ConsoleToken, s.Sidecar.Redis = env("CLAWGUARD_TOKEN"), env("CLAWGUARD_CONSOLE_TOKEN"), env("CLAWGUARD_REDIS_URL")
 	s.Hub.Chain, s.Hub.S3, s.Hub.Redis = env("CLAWGUARD_HUB_CHAIN"), env("CLAWGUARD_HUB_S3"), env("CLAWGUARD_HUB_REDIS")
@@ -176,7 +181,13 @@ func readFile(path string) (file, error) {
 	} else if err != nil {
 		return saved, err
 	}
+	const unset = math.MinInt64
+	usual := saved.Refresh.MaxAge
+	saved.Refresh.MaxAge = unset
 	err = strictyaml.Decode(text, &saved)
+	if saved.setsMaxAge = saved.Refresh.MaxAge != unset; !saved.setsMaxAge {
+		saved.Refresh.MaxAge = usual
+	}
 	if saved.Version > fileVersion {
 		return saved, fmt.Errorf("version %d is for a newer ClawGuard; upgrade this one", saved.Version)
 	}

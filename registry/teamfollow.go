@@ -11,6 +11,9 @@ func (c *Client) FollowTeam(ctx context.Context) error {
 	if !c.Conn.Hub.Home.Joined() {
 		return nil
 	}
-	_, err := c.Conn.Hub.Look(ctx)
-	return err
+	state, err := c.Conn.Hub.Look(ctx)
+	if err != nil {
+		return err
+	}
+	return c.Conn.Hub.KeepPolicy(ctx, state)
 }

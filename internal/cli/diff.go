@@ -73,9 +73,7 @@ func (a *app) printDifference(d *compare.Difference) {
 		}
 	}
 	for _, file := range d.Files {
-		for line := range strings.Lines(file.Patch) {
-			a.colourf(map[byte]colour{'+': green, '-': red}[line[0]], "%s", strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
-		}
+		a.printPatch(file.Patch)
 	}
 	if !d.Wider {
 		a.linef("Not wider.")
@@ -96,4 +94,10 @@ func glossOf(line string) string {
 		return " (fetching and running that package)"
 	}
 	return ""
+}
+
+func (a *app) printPatch(patch string) {
+	for line := range strings.Lines(patch) {
+		a.colourf(map[byte]colour{'+': green, '-': red}[line[0]], "%s", strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
+	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -9,6 +10,7 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/grants/edit"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/reserved"
 )
 
 func (a *app) grant() *cobra.Command {
@@ -63,9 +65,7 @@ No grant lifts a built-in protection; ` + "`clawguard policy allow`" + ` does th
 				return no
 			}
 			if !block && !remove {
-				for _, target := range request.Protected() {
-					a.notef("note: a built-in protection still covers %s. Say yes when you are asked, or run `clawguard policy allow %s`.", target, policy.Quote(target))
-				}
+				a.noteLimitsOfGrant(settings.Home, request)
 			}
 			return nil
 		},
@@ -74,6 +74,20 @@ No grant lifts a built-in protection; ` + "`clawguard policy allow`" + ` does th
 	cmd.Flags().BoolVar(&remove, "remove", false, "take the entries back or, with none, all of the skill's")
 	cmd.Flags().StringVar(&workspace, "workspace", "", "the project's `folder` (default the current one)")
 	return cmd
+}
+
+// noteLimitsOfGrant says what of a new grant has no effect.
+func (a *app) noteLimitsOfGrant(home config.Home, request *edit.Request) {
+	for _, target := range request.Protected() {
+		lift := "run `clawguard policy allow " + policy.Quote(target) + "`"
+		if teamForbids(home, policy.MayAddExceptions) {
+			lift = "ask an admin to add it to the exceptions of the team's policy"
+		}
+		a.notef("note: a built-in protection still covers %s. Say yes when you are asked, or %s.", target, lift)
+	}
+	if slices.Contains(request.Entries, reserved.Trusted) && teamForbids(home, policy.MayTrust) {
+		a.notef("note: the team's policy does not let members trust a skill, so Trusted has no effect. Grant what the skill needs instead.")
+	}
 }
 
 func (a *app) printAllGrants(request *edit.Request) error {

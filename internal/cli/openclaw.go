@@ -21,7 +21,7 @@ func (a *app) openclawVet() *cobra.Command {
 			if err != nil {
 				return err // OpenClaw blocks on any failure
 			}
-			a.object(installpolicy.Answer(cmd.InOrStdin(), policy.Source{Path: settings.Home.PolicyDir(), Optional: true}))
+			a.object(installpolicy.Answer(cmd.InOrStdin(), policy.InHome(settings.Home)))
 			return nil
 		},
 	}

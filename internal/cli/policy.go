@@ -20,8 +20,9 @@ import (
 )
 
 func (a *app) policyCommands() *cobra.Command {
-	cmd := group("policy", "Write, test and import the operator's policy",
-		a.policyInit(), a.policyTest(), a.policyLint(), a.policyAllow(), a.policyImport(), a.policySchema())
+	cmd := group("policy", "Write, test and import the operator's policy, and publish the team's",
+		a.policyInit(), a.policyTest(), a.policyLint(), a.policyAllow(), a.policyImport(), a.policySchema(),
+		a.policyPublish(), a.policyRevoke(), a.policyShow())
 	cmd.PersistentFlags().String("policy", "", "a policy `file` or folder, in place of the home's policy.d")
 	return cmd
 }
@@ -140,7 +141,11 @@ path starts at the current folder, and a pattern is kept as it is typed.`,
 		Args:    arguments(1, 1),
 		RunE: a.onPolicy(func(ctx context.Context, site policySite, args []string) error {
 			exception, err := policy.ExceptionFor(args[0], site.source, site.place)
-			if errors.Is(err, policy.ErrGuardsOwn) {
+			forbidden := err == nil && exception.Protected && teamForbids(site.home, policy.MayAddExceptions)
+			if forbidden {
+				err = fmt.Errorf("the team's policy does not let members add exceptions; an admin can add %s to its own", policy.Quote(exception.Target))
+			}
+			if forbidden || errors.Is(err, policy.ErrGuardsOwn) {
 				a.errorf(err)
 				if a.json {
 					a.object(map[string]any{"target": exception.Target, "protected": true, "added": false, "message": err.Error()})

@@ -21,7 +21,8 @@ func (a *app) policyTest() *cobra.Command {
 		Use:   "test (--action ACTION [--resource RESOURCE] | FILE)",
 		Short: "Judge one request, or check a file of cases",
 		Long: `Judge requests under the policy and the built-in protections, as strict mode
-would, with no manifest and with the current folder as the workspace.
+would, with no manifest and with the current folder as the workspace. The team's
+policy counts too, unless --policy names one to test alone.
 
 In a context, source, tenant_id, labels, skill and cwd are the call's own, and
 any other key is a parameter. FILE is a YAML list, or one JSON object a line:
@@ -35,6 +36,9 @@ any other key is a parameter. FILE is a YAML list, or one JSON object a line:
 			}
 			if len(args) > 1 || len(args) == 0 && one.Action == "" || len(args) == 1 && (one.Action+one.Resource+one.Principal != "" || pairs != nil) {
 				return errors.New("give one request, with --action, or else one file of cases")
+			}
+			if site.source.Optional { // a policy that is named is tested alone, as it may be a draft of the team's
+				site.source.Home = site.home
 			}
 			t, err := dryrun.NewTester(site.source, site.place, explain)
 			if err != nil {

@@ -66,6 +66,13 @@ func (a *app) setUp(ctx context.Context, name string, flags setupFlags) error {
 	if err != nil {
 		return err
 	}
+	if teams, _ := policy.ReadTeam(settings.Home); teams != nil { // the canary reports one that does not load
+		flags.offer = false
+		if flags.audit && (&policy.File{Mode: policy.Audit}).Under(teams).Mode != policy.Audit {
+			a.notef("warning: the team's policy does not let members choose the mode, so --audit is left out and the guard stays strict")
+			flags.audit = false
+		}
+	}
 	offer := flags.offer && !flags.remove && len(changes) > 0 && setup.Mode(settings.Home) == policy.Strict
 	if flags.audit || offer && a.confirm(ctx, "Start in audit mode, where what a skill or your policy would deny is recorded, but still runs?") {
 		var more []string

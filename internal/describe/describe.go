@@ -153,7 +153,7 @@ func (s *Site) describeOwn(call *policy.Call, rules Rules) error {
 		d.guess()
 	}
 	if d.actions != nil || d.err != nil {
-		call.Served = &policy.Served{Native: true, Actions: d.actions, Bound: t == nil || !t.Viewer}
+		call.Served = &policy.Served{Native: true, Actions: d.actions, Bound: t == nil || !t.Viewer, Guessed: t == nil}
 	}
 	return d.err
 }

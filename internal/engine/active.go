@@ -20,9 +20,10 @@ type activeSkill struct {
 	account string
 	// refusal, if set, answers every call.
 	refusal *policy.Ruling
-	// terms are what its declaration was made from. grantsStamp is the engine's, as it was then.
+	// terms are what its declaration was made from. grantsStamp and operator are the engine's, as they were then.
 	terms       terms
 	grantsStamp *string
+	operator    *operator
 
 	// The rest is set only in a chat.
 	loaded *skill.Loaded
@@ -51,8 +52,9 @@ func newActiveSkill(resolved skill.Resolved, account string) *activeSkill {
 // compiled is a skill under one policy. Each form is compiled when it is first needed.
 type compiled struct {
 	under *operator
-	// whole has the operator's rules and the skill's declaration. The other two have one each.
-	whole, operator, declaration func() (*policy.Rules, error)
+	// whole has the operator's rules and the skill's declaration. The next two have one each.
+	// whole also has the team's rules, which team has alone.
+	whole, operator, declaration, team func() (*policy.Rules, error)
 }
 
 func (m *activeSkill) under(o *operator) *compiled {
@@ -64,7 +66,11 @@ func (m *activeSkill) under(o *operator) *compiled {
 	}
 	undeclared := m.Skill
 	undeclared.Declaration, undeclared.Agreed = nil, nil
-	c := &compiled{o, compile(o.whole, m.Skill), compile(o.rules, undeclared), compile(o.manifests, m.Skill)}
+	c := &compiled{o, compile(o.whole, m.Skill), compile(o.rules, undeclared), compile(o.manifests, m.Skill), nil}
+	if o.file.Above != nil {
+		s := m.Skill
+		c.team = sync.OnceValues(func() (*policy.Rules, error) { return o.whole.CompileForTeam(s) })
+	}
 	m.compiled.Store(c)
 	return c
 }

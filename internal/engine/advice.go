@@ -19,7 +19,7 @@ func (j *judge) adviseUser(call *policy.Call, v verdict) verdict {
 	joint := "; to allow it without a question, "
 	if v.ungranted() && strings.Contains(v.Why, policy.AdviceToAuthor) {
 		v.lacks, joint = entryFor(call, v), ", or "
-	} else if v.Effect != policy.Ask {
+	} else if v.Effect != policy.Ask || v.Team {
 		return v
 	}
 	if command := j.grantCommand(&v); command != "" {

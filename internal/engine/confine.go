@@ -103,6 +103,9 @@ func (j *judge) askAboutCode(ctx context.Context, call *policy.Call) (objections
 	for _, m := range j.authors {
 		switch itsOwn := slices.Contains(owners, m); {
 		case m.refusal != nil:
+		case noSandbox != nil && j.operator.file.MustConfine(j.chat.Host.Name):
+			objections = append(objections, ruled(call, m, &policy.Ruling{Reason: policy.PolicyDenied, Rule: "exec.sandbox", Firm: true, Team: true, Why: fmt.Sprintf(
+				"the team's policy lets code under the skill %s run only in the sandbox, and %s; only an admin of the team can change that", m.ID, noSandbox)}))
 		case noSandbox != nil && !slices.Contains(m.terms.user.Allow, reserved.Unconfined):
 			objections = append(objections, askToRunUnconfined(call, m, itsOwn, noSandbox))
 		case noSandbox == nil && itsOwn && j.chat.canAsk() && !m.terms.agreed && !m.terms.user.Reviewed:
@@ -216,9 +219,13 @@ func (j *judge) runWith(ctx context.Context, v verdict) (map[string]any, verdict
 	case cause == nil:
 		return nil, ruled(&j.chat.Given()[0], skills[0], Refusal(fmt.Errorf("the command cannot be confined: %w", err)))
 	}
-	return nil, ruled(&j.chat.Given()[0], cause, &policy.Ruling{Reason: policy.PolicyDenied, Rule: "exec.sandbox", Why: fmt.Sprintf(
-		"the operator's exec.sandbox confines commands while the skill %s is active, but %s; the owner can say \"guard release %[1]s\", or the operator can set that to `code` for %[3]s",
-		cause.ID, err, j.chat.Host.Name)})
+	whose, who, byTeam := "the operator's", "the operator", j.operator.file.TeamSetsSandbox(j.chat.Host.Name)
+	if byTeam {
+		whose, who = "the team's policy's", "an admin of the team"
+	}
+	return nil, ruled(&j.chat.Given()[0], cause, &policy.Ruling{Reason: policy.PolicyDenied, Rule: "exec.sandbox", Team: byTeam, Why: fmt.Sprintf(
+		"%s exec.sandbox confines commands while the skill %s is active, but %s; the owner can say \"guard release %[2]s\", or %[4]s can set that to `code` for %s",
+		whose, cause.ID, err, who, j.chat.Host.Name)})
 }
 
 // afterApproval returns the skills that are in force once the call runs.

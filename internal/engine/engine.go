@@ -50,7 +50,7 @@ type Config struct {
 	Refresher      skill.Refresher
 	FailOpenUnsafe bool
 
-	// Policy is a file or folder to use in place of the home's policy.d.
+	// Policy is a file or folder to use in place of the home's policy.d. The team's policy binds beside either.
 	Policy string
 	// Mode, if set, stands in place of the policy's. Private is as in [policy.Source].
 	Mode    policy.Mode
@@ -124,6 +124,7 @@ func New(cfg Config) (e *Engine, err error) {
 	if e.source, err = PolicySource(cfg.Settings.Home, cfg.Policy); err != nil {
 		return nil, err
 	}
+	e.source.Home = cfg.Settings.Home
 	e.source.Mode, e.source.Private, e.source.NoEvidence = cfg.Mode, cfg.Private, !cfg.Verifies
 	e.resolver.FollowTeam()
 	e.loadPolicy()
@@ -178,10 +179,16 @@ func (e *Engine) keepUp(ctx context.Context) {
 
 // keepConfirmed asks the team's hub first, as that one request confirms all of the team's skills.
 func (e *Engine) keepConfirmed(ctx context.Context) {
+	var looks <-chan time.Time
+	if e.cfg.Settings.Refresh.Interval > skill.TeamInterval {
+		looks = time.Tick(skill.TeamInterval)
+	}
 	for refreshes := time.Tick(e.cfg.Settings.Refresh.Interval); ; {
 		select {
 		case <-ctx.Done():
 			return
+		case <-looks:
+			e.resolver.FollowTeam()
 		case <-refreshes:
 			e.resolver.FollowTeam()
 			e.resolver.Keep(e.skills.followed())

@@ -43,7 +43,7 @@ func (j *judge) prepare(ctx context.Context, loaded *skill.Loaded) *activeSkill 
 		resolver = resolver.Offline()
 	}
 	resolved := resolver.Resolve(ctx, loaded)
-	unconfirmed := errors.Is(resolved.Err, snapshot.ErrUnreachable) && j.chat.canAsk()
+	unconfirmed := errors.Is(resolved.Err, snapshot.ErrUnreachable) && !errors.Is(resolved.Err, skill.ErrTeamLimit) && j.chat.canAsk()
 	if unconfirmed {
 		resolved = resolver.Offline().Resolve(ctx, loaded)
 	}
@@ -66,14 +66,15 @@ func (j *judge) holdTo(resolved skill.Resolved, l *skill.Loaded) *activeSkill {
 	}
 	if changed {
 		resolved = skill.Resolved{Skill: resolved.Skill}
-		resolved.Published, resolved.Badges = false, nil
+		resolved.Published, resolved.Curated, resolved.Badges = false, false, nil
 	}
 	user, err := j.userGrants(l)
 	resolved.Err = cmp.Or(resolved.Err, err)
-	resolved.Remotes = s.Remotes
+	resolved.Remotes, resolved.Ended = s.Remotes, l.Ended
+	resolved.Curated = resolved.Curated || l.Bundled
 	m := newActiveSkill(resolved, l.Dir)
 	m.loaded = l
-	if m.refusal == nil && !l.Ended {
+	if m.refusal == nil {
 		m.refusal = j.operator.manifests.Unmet(m.Skill)
 	}
 	if m.refusal != nil {
@@ -87,7 +88,7 @@ func (j *judge) holdTo(resolved skill.Resolved, l *skill.Loaded) *activeSkill {
 	}
 	m.change = change
 	m.terms.closed = m.terms.closed && !l.Advisory && (!changed || l.Name == "")
-	m.Trusted = m.terms.trusted() || l.Bundled
+	m.Trusted = m.terms.trusted(j.operator) || l.Bundled
 	m.binding = m.terms.closed && !m.Trusted && l.Turn == s.Turn && !l.Browsed
 	if m.binding {
 		m.terms.asList(&m.Skill)

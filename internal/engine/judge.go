@@ -89,6 +89,11 @@ func (r rulesInForce) ToolNames() []string {
 	for _, rule := range r.operator.file.Rules {
 		blocks = append(blocks, rule.Action...)
 	}
+	if above := r.operator.file.Above; above != nil {
+		for _, rule := range above.Rules {
+			blocks = append(blocks, rule.Action...)
+		}
+	}
 	for _, m := range r.active {
 		if d := m.Declaration; d != nil {
 			blocks, grants = append(blocks, d.BlockedTools...), append(grants, d.AllowedTools...)
@@ -121,19 +126,22 @@ func (j *judge) combine(ctx context.Context, call *policy.Call) verdict {
 func (j *judge) combineSeveral(ctx context.Context, call *policy.Call) verdict {
 	opinions, granting, payer := j.askSkills(ctx, call, j.active, exemption{})
 	j.granting = granting
+	var teams []verdict
 	for _, m := range j.active {
 		if slices.Contains(granting, m) {
 			continue
 		}
+		teams = append(teams, slices.DeleteFunc(j.askTeam(call, []*activeSkill{m}, false), func(v verdict) bool { return v.IsDefault() })...)
 		if v, _ := j.askOperator(call, []*activeSkill{m}); v.Effect != policy.Allow && !v.IsDefault() {
 			opinions = append(opinions, v)
 		}
 	}
 	if j.granting == nil {
-		return j.conclude(opinions, payer)
+		return j.conclude(slices.Concat(teams, opinions), payer)
 	}
+	teams = append(teams, j.askTeam(call, j.granting, false)...)
 	operator, steps := j.askOperator(call, j.granting)
-	v := j.conclude(slices.Concat(opinions, []verdict{operator}, j.diverted(call, j.active, steps)), payer)
+	v := j.conclude(slices.Concat(teams, opinions, []verdict{operator}, j.diverted(call, j.active, steps)), payer)
 	v.by = cmp.Or(v.by, j.granting[0])
 	return v
 }
@@ -166,7 +174,7 @@ func (j *judge) noteQuestion(v *verdict) {
 func (j *judge) settle(v *verdict) {
 	switch {
 	case v.Effect == policy.Allow:
-	case j.operator.mode() != policy.Strict && !v.Firm:
+	case j.operator.modeFor(v.Ruling) != policy.Strict && !v.Firm:
 		v.Waived = true
 	case v.Effect == policy.Ask && j.chat != nil && !j.chat.canAsk():
 		*v = v.because(v.Why + "; nobody can be asked here, but the owner can " + j.waysToAllow(v))
@@ -174,16 +182,36 @@ func (j *judge) settle(v *verdict) {
 	}
 }
 
-// askOperator applies the protections and the operator's rules. It judges the call as each skill's,
-// since a rule may test which that is. The policy's default counts only where no rule speaks for any.
-func (j *judge) askOperator(call *policy.Call, skills []*activeSkill) (v verdict, steps []policy.Step) {
+// askOperator applies the protections and the operator's rules.
+func (j *judge) askOperator(call *policy.Call, skills []*activeSkill) (verdict, []policy.Step) {
+	return j.askPolicy(call, skills, func(c *compiled) (*policy.Rules, error) { return c.operator() })
+}
+
+// askTeam returns the objection of the team's policy, if it has one. free is as in [exemption].
+func (j *judge) askTeam(call *policy.Call, skills []*activeSkill, free bool) []verdict {
+	if j.operator.file.Above == nil {
+		return nil
+	}
+	v, steps := j.askPolicy(call, skills, func(c *compiled) (*policy.Rules, error) { return c.team() })
+	if free {
+		waiveDefault(&v, steps)
+	}
+	if v.Effect == policy.Allow {
+		return nil
+	}
+	return []verdict{v}
+}
+
+// askPolicy applies one policy's rules. It judges the call as each skill's, since a rule may
+// test which that is. The policy's default counts only where no rule speaks for any.
+func (j *judge) askPolicy(call *policy.Call, skills []*activeSkill, form func(*compiled) (*policy.Rules, error)) (v verdict, steps []policy.Step) {
 	active := skills
 	if len(active) == 0 {
 		active = []*activeSkill{{Resolved: skill.Resolved{Skill: policy.Skill{None: j.chat != nil}}}}
 	}
 	byRule := false
 	for _, m := range active {
-		rules, err := m.under(j.operator).operator()
+		rules, err := form(m.under(j.operator))
 		if err != nil {
 			return ruled(call, nil, Refusal(err)), nil
 		}

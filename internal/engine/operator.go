@@ -10,10 +10,11 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/suggest"
+	"github.com/clawguard/clawguard/internal/team"
 )
 
-// ErrPolicy is the cause of every denial while the operator's policy is broken.
-var ErrPolicy = errors.New("the operator's policy does not load")
+// ErrPolicy is the cause of every denial while the operator's policy, or the team's, is broken.
+var ErrPolicy = errors.New("every call is denied until it is mended")
 
 // operator is the operator's policy as it was last loaded. It is never changed.
 type operator struct {
@@ -40,6 +41,14 @@ func (o *operator) mode() policy.Mode {
 	return o.whole.Mode()
 }
 
+// modeFor returns the mode that applies to a ruling.
+func (o *operator) modeFor(ruling *policy.Ruling) policy.Mode {
+	if o.err != nil {
+		return policy.Strict
+	}
+	return o.whole.ModeFor(ruling)
+}
+
 // steps returns what a call would do.
 func (o *operator) steps(call *policy.Call) []policy.Step {
 	_, steps := o.plain().Explain(call)
@@ -64,18 +73,36 @@ func (e *Engine) Policy() (*policy.Policy, error) {
 func (e *Engine) loadPolicy() {
 	stamp := e.source.Stamp()
 	var o *operator
-	file, err := e.source.Read()
+	file, err := e.readPolicy()
 	if err == nil {
 		o, err = e.compilePolicy(file)
 	}
 	if err != nil {
-		err = fmt.Errorf("%w, so every call is denied until it is mended: %w", ErrPolicy, err)
+		if errors.Is(err, policy.ErrTeam) {
+			err = fmt.Errorf("%w; %w", err, ErrPolicy)
+		} else {
+			err = fmt.Errorf("the operator's policy does not load, so %w: %w", ErrPolicy, err)
+		}
 		o = &operator{err: err, refusal: &policy.Ruling{Reason: policy.PolicyDenied, Rule: "S-01", Why: err.Error(), Firm: true}}
 	} else {
 		e.resolver.Require(o.whole.Verifiers())
+		e.resolver.LimitTeam(o.file.TeamMaxAge())
 	}
 	o.stamp = stamp
 	e.operator.Store(o)
+}
+
+// readPolicy asks the hub for a team's policy that the home lacks.
+func (e *Engine) readPolicy() (*policy.File, error) {
+	file, err := e.source.Read()
+	if !errors.Is(err, team.ErrPolicyMissing) {
+		return file, err
+	}
+	unfetched := e.resolver.FetchTeamPolicy()
+	if file, err = e.source.Read(); errors.Is(err, team.ErrPolicyMissing) && unfetched != nil {
+		err = fmt.Errorf("%w (just now: %v)", err, unfetched) //nolint:errorlint // the cause is not why calls are denied
+	}
+	return file, err
 }
 
 func (e *Engine) compilePolicy(read *policy.File) (*operator, error) {
@@ -83,6 +110,9 @@ func (e *Engine) compilePolicy(read *policy.File) (*operator, error) {
 	file.Exceptions = slices.Concat(file.Exceptions, e.cfg.Exceptions)
 	if e.cfg.Admitted {
 		file.Require = nil
+		if file.Above != nil {
+			file.Above.Require = nil
+		}
 	}
 	compile := policy.NewLazy
 	if e.cfg.lasting {

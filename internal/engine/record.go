@@ -102,7 +102,7 @@ func (j *judge) event(call *policy.Call, v *verdict) audit.Event {
 	by := cmp.Or(v.by, &activeSkill{})
 	event := audit.Event{
 		Time: time.Now(), SkillID: cmp.Or(by.ID, call.Skill), AgentID: j.cfg.AgentID, Session: call.Session, Tool: call.Tool, Resource: v.Resource,
-		Reason: string(v.Reason), Rule: v.Rule, Mode: string(j.operator.mode()), ManifestHash: by.Hash, Ran: v.Waived, Public: audit.PublicAgent,
+		Reason: string(v.Reason), Rule: v.Rule, Mode: string(j.operator.modeFor(v.Ruling)), ManifestHash: by.Hash, Ran: v.Waived, Public: audit.PublicAgent,
 		StateHash: call.StateHash,
 	}
 	if event.AgentID == "" && call.Principal != "" { // the caller chose this one
@@ -113,7 +113,7 @@ func (j *judge) event(call *policy.Call, v *verdict) audit.Event {
 	if public {
 		event.Public |= audit.PublicSkill
 	}
-	if !v.Entry || published && !slices.Contains(by.UserBlocks, v.Rule) {
+	if !v.Entry && !v.Team || published && !slices.Contains(by.UserBlocks, v.Rule) {
 		event.Public |= audit.PublicRule
 	}
 	if policy.KnowsTool(call.Tool) || published && v.rules.Spells(call.Tool) && !slices.Contains(by.UserBlocks, call.Tool) {
@@ -145,7 +145,7 @@ func (j *judge) noteActions(call *policy.Call, v *verdict, event audit.Event) (e
 
 // announce writes the warning or the trace that the mode calls for.
 func (j *judge) announce(call *policy.Call, v *verdict) {
-	switch mode := j.operator.mode(); {
+	switch mode := j.operator.modeFor(v.Ruling); {
 	case mode == policy.Permissive && v.Waived:
 		j.cfg.Logger.Warn("clawguard: "+v.Message(), "reason", v.Reason, "rule", v.Rule)
 	case mode == policy.Debug:

@@ -126,14 +126,13 @@ func (s *namedSkill) current(ctx context.Context, e *Engine) *activeSkill {
 		}
 		return last
 	}
-	now, stamp := s.Current(ctx), e.grantsStamp.Load()
+	now, stamp, o := s.Current(ctx), e.grantsStamp.Load(), e.operator.Load()
 	if last != nil && now.Err == nil && last.Err == nil && now.Declaration == last.terms.declared && now.Dir == last.Dir && stamp == last.grantsStamp &&
-		now.Published == last.Published && now.PluginGrants == last.PluginGrants && maps.Equal(now.Badges, last.Badges) {
+		o == last.operator && now.Curated == last.Curated && now.Published == last.Published && now.PluginGrants == last.PluginGrants && maps.Equal(now.Badges, last.Badges) {
 		return last
 	}
-	o := e.operator.Load()
 	m := newActiveSkill(e.withUserGrants(now, s.Linked(), o), s.Name())
-	m.terms.declared, m.grantsStamp = now.Declaration, stamp
+	m.terms.declared, m.grantsStamp, m.operator = now.Declaration, stamp, o
 	if o.err == nil { // else the project is not known, and m lacks the user's grants and blocks
 		s.last.Store(m)
 	}

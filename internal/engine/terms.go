@@ -45,7 +45,9 @@ func newTerms(declared *manifest.Declaration, agreed bool, user grants.Skill, pr
 }
 
 // trusted reports whether the skill is held to nothing of its own.
-func (t *terms) trusted() bool { return slices.Contains(t.user.Allow, reserved.Trusted) }
+func (t *terms) trusted(o *operator) bool {
+	return slices.Contains(t.user.Allow, reserved.Trusted) && o.file.Lets(policy.MayTrust)
+}
 
 // entries returns the user's grants to the skill, but for those that no declaration can hold.
 func (t *terms) entries() []string {
@@ -97,7 +99,7 @@ func (e *Engine) withUserGrants(now skill.Resolved, linked bool, o *operator) sk
 	if now.Err = e.addAdopted(&t, &now); now.Err != nil {
 		return now
 	}
-	now.Trusted = t.trusted()
+	now.Trusted = t.trusted(o)
 	if now.Trusted {
 		t.declared, t.closed = nil, false
 	}

@@ -57,7 +57,7 @@ func (e *Engine) DecideIn(ctx context.Context, c *Chat) (o Outcome) {
 		o.Objection = j.withTildes(worst.Message())
 	}
 	c.noteLoads()
-	o.Decision, o.Mode = worst.Decision, j.operator.mode()
+	o.Decision, o.Mode = worst.Decision, j.operator.modeFor(worst.Ruling)
 	return o
 }
 
@@ -107,7 +107,8 @@ func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string,
 	if exemption.free {
 		waiveDefault(&operator, steps)
 	}
-	opinions = append(opinions, operator)
+	// The team's objection goes first, as advice on lifting another would not help.
+	opinions = slices.Concat(j.askTeam(call, j.active, exemption.free), opinions, []verdict{operator})
 	judging := slices.Clone(j.active)
 	for _, next := range slices.Concat(named, c.loadRead(read)) {
 		opinions = append(opinions, j.admit(ctx, call, &next)...)

@@ -24,12 +24,17 @@ type refresher struct {
 	settings *config.Settings
 	// start begins that command, and does not wait.
 	start func()
+	// maxAge is that of the resolver which it serves.
+	maxAge func(snapshot.Ref) time.Duration
 }
 
 func (r refresher) resolver() *skill.Resolver {
 	settings := *r.settings
 	settings.Refresh.Wait = min(settings.Refresh.Wait, Deadline/2)
-	return skill.NewResolver(skill.Config{Settings: &settings, Refresher: r, Aging: r.ask})
+	resolver := skill.NewResolver(skill.Config{Settings: &settings, Aging: r.ask})
+	r.maxAge = resolver.MaxAge
+	resolver.Refresher = r
+	return resolver
 }
 
 func (r refresher) ask(ref snapshot.Ref) {
@@ -55,7 +60,7 @@ func (r refresher) await(ctx context.Context, ref snapshot.Ref, verifiers []stri
 	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
 		r.ask(ref)
 		snap, err := store.Read(ref)
-		switch fresh := err == nil && store.Age(snap.Asked) < r.settings.Refresh.MaxAge; {
+		switch fresh := err == nil && store.Age(snap.Asked) < r.maxAge(ref); {
 		case fresh && snap.Refusal != nil:
 			return snap.Refusal
 		case fresh && snap.HasBadges(verifiers):

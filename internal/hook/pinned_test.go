@@ -60,7 +60,7 @@ func (c installed) pause(ref snapshot.Ref) {
 func (c installed) handle(event hosts.Event, ref snapshot.Ref) reply {
 	event.Session, event.Source = "s1", hosts.Owner
 	refresh := func() { assert.NoError(c, c.client.Refresh(c.Context(), ref)) }
-	h := &handler{host: all.Find(c.host), settings: c.client.Settings, userHome: c.user, refresher: refresher{c.client.Settings, refresh}}
+	h := &handler{host: all.Find(c.host), settings: c.client.Settings, userHome: c.user, refresher: refresher{settings: c.client.Settings, start: refresh}}
 	return reply{T: c.T, Answer: h.handle(c.Context(), &event)}
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/snapshot"
@@ -37,6 +38,12 @@ func (m *Member) Joining() bool {
 
 // Enter makes this home the holder of a link whose key is a member's.
 func (m *Member) Enter(link team.Link, state *team.State) error {
+	// A guard denies every call in a member's home that has no record of the team.
+	if known, seen, err := m.Known(); err == nil && seen.Number == 0 {
+		if err := m.save(known, state, time.Time{}); err != nil {
+			return err
+		}
+	}
 	member := state.Keys[link.Secret.Key()].Member
 	err := m.Home.WriteMembership(team.Membership{Link: link, TeamName: state.Name, Member: member, Joined: m.markJoining(link.Team, member)})
 	if err == nil {
@@ -154,6 +161,9 @@ func retire(state *team.State, old, present team.Secret) *team.Change {
 
 // takeUp makes this home the holder of a link. The old key's token is not sent, as the address may be new.
 func (m *Member) takeUp(ctx context.Context, link team.Link, old team.Secret, state *team.State) (*team.State, error) {
+	next := Dial(link)
+	defer next.Close()
+	m.prepareForPolicy(ctx, next, new(team.State), state)
 	if err := m.Enter(link, state); err != nil {
 		return nil, err
 	}

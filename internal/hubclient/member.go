@@ -97,6 +97,7 @@ func (m *Member) Look(ctx context.Context) (*team.State, error) {
 	case state.HashAt(seen.Number) != seen.Head:
 		err = conn.forked()
 	default:
+		m.prepareForPolicy(ctx, conn, known, state)
 		return state, m.save(known, state, asked)
 	}
 	if _, definite := errors.AsType[*snapshot.Refusal](err); definite && !seen.SkillsMark.IsZero() {
@@ -113,7 +114,11 @@ func (m *Member) save(known, state *team.State, confirmed time.Time) error {
 			return err
 		}
 	}
-	err := m.Home.WriteSeen(team.Seen{Number: len(state.History), Head: state.Head(), SkillsMark: state.SkillsMark, Confirmed: confirmed.Round(0)})
+	err := m.Home.WriteSeen(team.Seen{Number: len(state.History), Head: state.Head(), SkillsMark: state.SkillsMark,
+		Policy: state.PolicyInForce(), Confirmed: confirmed.Round(0)})
+	if err == nil && state.PolicyInForce() != known.PolicyInForce() {
+		m.Home.DropOtherPolicies(state.PolicyInForce())
+	}
 	if err == nil && state.SkillsMark != known.SkillsMark {
 		err = snapshot.AdvanceEpoch(m.Home.Home)
 	}
@@ -140,6 +145,7 @@ func (m *Member) Commit(ctx context.Context, draft Draft) (*team.State, *team.Ch
 	defer unlock()
 	known, seen, err := m.Known()
 	if err == nil && seen.Number < change.Number && state.HashAt(seen.Number) == seen.Head {
+		m.prepareForPolicy(ctx, conn, known, state)
 		err = m.save(known, state, seen.Confirmed)
 	}
 	return state, change, err

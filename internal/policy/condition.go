@@ -193,6 +193,9 @@ type Gate struct {
 
 // Gates returns those of the allow rules that might be about a call's tool, in order.
 func (p *Policy) Gates(call *Call) (gates []Gate) {
+	if p.team != nil {
+		gates = p.team.Gates(call)
+	}
 	t := p.toolOf(&query{tool: call.Tool})
 	about := func(c clause) bool {
 		return c.kind == action.Use && matchStars(c.tool, call.Tool) || c.kind != action.Use && t != nil && c.kind == t.kind

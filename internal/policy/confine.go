@@ -42,6 +42,10 @@ func Confine(call Call, rules ...*Rules) (*Confinement, error) {
 		r = new(*r)
 		r.Policy = r.eager()
 		r.undivert(rules...)
+		if r.teamRules != nil {
+			r.teamRules = new(*r.teamRules)
+			r.teamRules.undivert(rules...)
+		}
 		c.rules = append(c.rules, r)
 	}
 	if c.hasProject() {
@@ -143,7 +147,11 @@ func (c *Confinement) Address(url hosts.URL, address netip.AddrPort) *Ruling {
 			return ruling
 		}
 		q := c.query(r, action.Net)
-		if ruling := heavier(r.entries.singlesOut(&q, &t), r.rules.singlesOut(&q, &t)); ruling != nil && dialled.Host != url.Host {
+		ruling := heavier(r.entries.singlesOut(&q, &t), r.rules.singlesOut(&q, &t))
+		if above := r.enforcedTeam(); above != nil {
+			ruling = heavier(above.rules.singlesOut(&q, &t), ruling)
+		}
+		if ruling != nil && dialled.Host != url.Host {
 			return ruling
 		}
 	}
@@ -157,7 +165,7 @@ func (c *Confinement) query(r *Rules, kind action.Kind) (q query) {
 }
 
 func (c *Confinement) judge(t *Target, protected bool) (Access, *Ruling) {
-	var lacking, refusal *Ruling
+	var lacking, refusal, teams *Ruling
 	granted := false
 	for _, r := range c.rules {
 		q := c.query(r, t.Kind)
@@ -165,9 +173,13 @@ func (c *Confinement) judge(t *Target, protected bool) (Access, *Ruling) {
 		if ruling := r.protect(t); ruling != nil && (protected || ruling == r.ownWrite) {
 			return Forbidden, ruling
 		}
-		grant, rule := c.permit(r, &q, t), r.rule(&q, t)
-		if rule != nil && rule.catchAll && t.own && t.Kind == action.Read { // or no granted script could start
-			rule = nil
+		grant, rule := c.permit(r, &q, t), r.ruleOnRunning(&q, t)
+		switch access, ruling := r.refusedByTeam(&q, t, grant); access {
+		case Forbidden:
+			return access, ruling
+		case Ungranted:
+			teams = ruling
+		default:
 		}
 		if r.agreed != nil && !objects(grant) {
 			if within := c.permit(r.agreed, &q, t); objects(within) {
@@ -200,10 +212,19 @@ func (c *Confinement) judge(t *Target, protected bool) (Access, *Ruling) {
 	if !granted {
 		refusal = heavier(lacking, refusal)
 	}
-	if refusal != nil {
+	if refusal = cmp.Or(teams, refusal); refusal != nil {
 		return Ungranted, refusal
 	}
 	return Granted, nil
+}
+
+// ruleOnRunning is [Policy.rule] for a running program.
+func (r *Rules) ruleOnRunning(q *query, t *Target) *Ruling {
+	rule := r.rule(q, t)
+	if rule != nil && rule.catchAll && t.own && t.Kind == action.Read { // or no granted script could start
+		return nil
+	}
+	return rule
 }
 
 func (p *protections) inWorkspace(path string) bool {

@@ -48,11 +48,13 @@ type query struct {
 // ruling is no objection.
 type Step struct {
 	Target
-	Protection, Manifest, Operator *Ruling
+	Protection, Manifest, Operator, Team *Ruling
 }
 
 // Ruling returns the ruling that decides the step.
-func (s Step) Ruling() *Ruling { return heavier(heavier(s.Protection, s.Manifest), s.Operator) }
+func (s Step) Ruling() *Ruling {
+	return heavier(heavier(s.Protection, s.Manifest), heavier(s.Team, s.Operator))
+}
 
 // Creates reports whether the step makes a file or a folder that holds a path.
 func (s Step) Creates(path string) bool {
@@ -62,9 +64,9 @@ func (s Step) Creates(path string) bool {
 // Verdict says what each authority that has a ruling on the step makes of it.
 func (s Step) Verdict() string {
 	var verdicts []string
-	for i, ruling := range []*Ruling{s.Protection, s.Manifest, s.Operator} {
+	for i, ruling := range []*Ruling{s.Protection, s.Manifest, s.Operator, s.Team} {
 		if ruling != nil {
-			verdicts = append(verdicts, fmt.Sprintf("%s by %s: %s", ruling.Effect, [...]string{"protection", "manifest", "policy"}[i], ruling.Rule))
+			verdicts = append(verdicts, fmt.Sprintf("%s by %s: %s", ruling.Effect, [...]string{"protection", "manifest", "policy", "the team's policy"}[i], ruling.Rule))
 		}
 	}
 	return cmp.Or(strings.Join(verdicts, "; "), "nothing forbids it")
@@ -78,6 +80,9 @@ func unreadable(why string) *Ruling {
 
 // Decide answers one call, as strict mode would.
 func (r *Rules) Decide(call *Call) Decision {
+	if r.teamRules != nil {
+		return r.withTeam(r.decide(call, nil), r.teamRules.Decide(call))
+	}
 	ruling, spelled := r.fixed[call.Tool]
 	if !spelled && isPlain(call.Tool) {
 		ruling = r.other
@@ -91,10 +96,15 @@ func (r *Rules) Decide(call *Call) Decision {
 // Explain is [Rules.Decide], with each action that was judged.
 func (r *Rules) Explain(call *Call) (Decision, []Step) {
 	steps := []Step{}
-	return r.decide(call, &steps), steps
+	decision := r.decide(call, &steps)
+	if r.teamRules == nil {
+		return decision, steps
+	}
+	teams, teamsSteps := r.teamRules.Explain(call)
+	return r.withTeam(decision, teams), withTeamSteps(steps, teamsSteps)
 }
 
-// Match judges one action that is already located, with no look at the disk.
+// Match judges one action that is already located, with no look at the disk, and without the team's rules.
 func (r *Rules) Match(call *Call, t *Target) *Ruling {
 	var q query
 	q.start(call, &r.skill)
@@ -151,7 +161,7 @@ func (r *Rules) decideDeclared(call *Call, steps *[]Step) Decision {
 	weigh := func(t *Target) {
 		protection, manifest, operator := r.protect(t), r.permit(&q, t), r.rule(&q, t)
 		if steps != nil {
-			*steps = append(*steps, Step{*t, protection, manifest, operator})
+			*steps = append(*steps, Step{Target: *t, Protection: protection, Manifest: manifest, Operator: operator})
 		}
 		q.noteReach(manifest)
 		decision.take(heavier(heavier(protection, manifest), operator), t)
@@ -214,11 +224,15 @@ func (r *Rules) finish(ruling *Ruling) *Ruling {
 // protect returns the built-in protections' objection to an action.
 func (r *Rules) protect(t *Target) *Ruling {
 	t.ownersOwn = (r.skill.None || r.skill.Trusted) && !t.running
-	if t.Path != "" && r.skill.Dir != "" {
+	located := t.Path != "" && r.skill.Dir != ""
+	if located {
 		t.own = paths.Within(t.Path, r.skill.Dir)
-		if t.Kind == action.Write && !r.skill.Editable && (r.mayBeWithin(t.Path, r.skill.Dir) || t.Recursive && r.mayBeWithin(r.skill.Dir, t.Path)) && !r.protections.lifts(r.ownWrite, t) {
-			return r.ownWrite
-		}
+	}
+	if r.by == byTeam {
+		return nil
+	}
+	if located && t.Kind == action.Write && !r.skill.Editable && (r.mayBeWithin(t.Path, r.skill.Dir) || t.Recursive && r.mayBeWithin(r.skill.Dir, t.Path)) && !r.protections.lifts(r.ownWrite, t) {
+		return r.ownWrite
 	}
 	if t.found {
 		return r.protectFound(t)

@@ -91,6 +91,8 @@ type Ruling struct {
 	Entry bool
 	// Firm says that no mode lets the call run.
 	Firm bool
+	// Team says that the team's policy made it.
+	Team bool
 	// Free says that the call does not count against a session's limit.
 	Free bool
 	// Reach is what a person's yes would allow: all that an ask under the Project grant is

@@ -38,6 +38,9 @@ type File struct {
 	// Tools maps the operator's own tools into the kinds.
 	Tools map[string]ToolMapping `yaml:"tools,omitempty"`
 	Rules []Rule                 `yaml:"rules,omitempty"`
+	Team  *TeamOptions           `yaml:"team,omitempty"`
+	// Above is the team's policy, in a member's from [File.Under].
+	Above *File `yaml:"-"`
 }
 
 // Defaults say what happens to an action that no rule matches.

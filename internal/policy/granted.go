@@ -37,9 +37,9 @@ func (p *Policy) afterGrants(ruling *Ruling) *Ruling {
 		return p.fallback
 	}
 	refusal, x := *p.fallback, ruling.Reach[0]
-	refusal.Why = "it would " + x.What() + ", and the operator's policy does not grant that"
+	refusal.Why = "it would " + x.What() + ", and " + p.by.policy + " does not grant that"
 	if x.Entry != "" {
-		refusal.Why += "; the operator can add " + x.Entry + " to its grants"
+		refusal.Why += "; " + p.by.who + " can add " + x.Entry + " to its grants"
 	}
 	return &refusal
 }

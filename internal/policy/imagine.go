@@ -11,7 +11,7 @@ import (
 // Imagine returns the built-in protections alone, for a place that does not
 // exist. Paths are taken as written, so answers are the same on any machine.
 func Imagine(place Place) (p *Policy, err error) {
-	p = &Policy{mode: Strict, scope: abstractScope()}
+	p = &Policy{mode: Strict, scope: abstractScope(), by: byOperator}
 	p.base, p.workspaces = paths.Base{Workspace: place.Workspace, Home: place.Home, AsWritten: true}, []string{place.Workspace}
 	if p.protections, err = newProtections(p.scope, place.GuardHome, Source{}, nil); err != nil {
 		return nil, err

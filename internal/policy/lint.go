@@ -57,7 +57,7 @@ func (p *Policy) checkExamples(rule Rule) error {
 	if len(rule.Examples.Match)+len(rule.Examples.NotMatch) == 0 {
 		return nil
 	}
-	alone := Rules{Policy: &Policy{scope: p.scope, protections: noProtectedPaths()}}
+	alone := Rules{Policy: &Policy{scope: p.scope, protections: noProtectedPaths(), by: p.by}}
 	alone.base.Workspace, alone.base.Home = "/clawguard-example/workspace", "/clawguard-example/home"
 	alone.workspaces = []string{alone.base.Workspace}
 	clauses, err := alone.compileRule(nil, rule)

@@ -44,14 +44,14 @@ func PlaceAt(workspace, guardHome string) (Place, error) {
 // place. It is safe for concurrent use.
 type Policy struct {
 	scope
-	guardHome           string
-	mode                Mode
-	toArgv, requireArgv bool
-	protections         *protections
-	project             *reach.Project
-	required            Requirements
-	forced              map[string]any
-	verifiers           []string
+	guardHome   string
+	mode        Mode
+	toArgv      bool
+	protections *protections
+	project     *reach.Project
+	required    Requirements
+	forced      map[string]any
+	verifiers   []string
 
 	rules    ruleSet
 	compiled []compiledRule
@@ -60,7 +60,26 @@ type Policy struct {
 	// grants, if set, allow what they can before the default decides.
 	grants   *Rules
 	verifies bool
+
+	// by is whose policy it is, and needsArgv its ruling on a command that needs a shell.
+	by        *author
+	needsArgv *Ruling
+	// team is the policy above a member's. With apart, a skill's rules leave it out, as the caller asks it separately.
+	team  *Policy
+	apart bool
+	// teamOnTrial says that the mode waives the team's objections, and no others.
+	teamOnTrial bool
+	// takesGrants is set in a team's that has [MayGrant].
+	takesGrants bool
 }
+
+// author is whose a policy is, in the words of its denials.
+type author struct{ who, policy, rule, asks string }
+
+var (
+	byOperator = &author{"the operator", "the operator's policy", "the operator's rule %s", "asks for a person's approval"}
+	byTeam     = &author{"an admin of the team", "the team's policy", "the rule %s of the team's policy", "asks for a person's approval each time"}
+)
 
 type compiledRule struct {
 	Rule
@@ -99,11 +118,25 @@ func (p *Policy) eager() *Policy {
 
 // NewLazy is [New] for a process that judges one event. The protected paths are
 // compiled only if a call names one like them, and a failure then denies it.
-func NewLazy(file *File, source Source, place Place) (p *Policy, err error) {
+func NewLazy(file *File, source Source, place Place) (*Policy, error) {
+	p, err := compile(file, source, place, byOperator)
+	if err == nil && file.Above != nil {
+		err = p.compileTeam(file, source, place)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func compile(file *File, source Source, place Place, by *author) (p *Policy, err error) {
 	if !strings.HasPrefix(place.Workspace, "/") {
 		return nil, fmt.Errorf("the workspace %q is not an absolute Unix path, and rules know no other kind; on Windows, use WSL", place.Workspace)
 	}
-	p = &Policy{guardHome: place.GuardHome, mode: cmp.Or(file.Mode, Strict), toArgv: isSet(file.Exec.ToArgv), requireArgv: isSet(file.Exec.RequireArgv)}
+	p = &Policy{guardHome: place.GuardHome, mode: cmp.Or(file.Mode, Strict), toArgv: isSet(file.Exec.ToArgv), by: by}
+	if isSet(file.Exec.RequireArgv) {
+		p.needsArgv = p.ruling(Deny, "exec.require_argv", by.policy+" refuses command strings that need a shell; give one program and its arguments as argv")
+	}
 	if p.tools, err = newToolTable(file.Tools); err != nil {
 		return nil, err
 	}
@@ -121,7 +154,10 @@ func NewLazy(file *File, source Source, place Place) (p *Policy, err error) {
 		}
 		p.workspaces = append(p.workspaces, filepath.Clean(folder))
 	}
-	if p.protections, err = newProtections(p.scope, place.GuardHome, source, file.Exceptions); err != nil {
+	if by == byTeam {
+		p.protections = noProtectedPaths()
+		p.protections.workspaces, p.protections.aliases, p.protections.home = resolveAll(p.workspaces), AliasesInEnvironment(), place.Home
+	} else if p.protections, err = newProtections(p.scope, place.GuardHome, source, file.Exceptions); err != nil {
 		return nil, err
 	}
 
@@ -156,7 +192,7 @@ func NewLazy(file *File, source Source, place Place) (p *Policy, err error) {
 		effect = new(Deny)
 	}
 	if effect != nil && *effect != Allow {
-		p.fallback = operatorRuling(*effect, "defaults", "no rule of the operator's policy allows it; the operator can add one")
+		p.fallback = p.ruling(*effect, "defaults", fmt.Sprintf("no rule of %s allows it; %s can add one", by.policy, by.who))
 		p.fallback.catchAll = true
 	}
 	if err := p.compileGrants(file.Grants); err != nil {
@@ -167,8 +203,10 @@ func NewLazy(file *File, source Source, place Place) (p *Policy, err error) {
 
 func isSet(option *bool) bool { return option != nil && *option }
 
-func operatorRuling(effect Effect, rule, why string) *Ruling {
-	return &Ruling{Effect: effect, Reason: [...]Reason{Deny: PolicyDenied, Ask: ConfirmationRequired, Allow: ""}[effect], Rule: rule, Why: why}
+func (p *Policy) ruling(effect Effect, rule, why string) *Ruling {
+	teams := p.by == byTeam
+	return &Ruling{Effect: effect, Reason: [...]Reason{Deny: PolicyDenied, Ask: ConfirmationRequired, Allow: ""}[effect], Rule: rule, Why: why,
+		Team: teams, Firm: teams && effect == Deny && p.mode == Strict}
 }
 
 // compileRule appends a rule's clauses to list.
@@ -181,12 +219,19 @@ func (p *Policy) compileRule(list []clause, rule Rule) (_ []clause, err error) {
 	case rule.Resource != nil && len(rule.Resource) == 0:
 		return nil, errors.New("its list of resources is empty; leave it out to mean any")
 	}
-	name := "the operator's rule " + rule.ID
+	name := rule.ID
 	if rule.Description != "" {
 		name += " (" + strings.TrimSuffix(strings.TrimSpace(rule.Description), ".") + ")"
 	}
-	why := [...]string{Deny: " denies it; only the operator can change that", Ask: " asks for a person's approval", Allow: " allows it"}[*rule.Effect]
-	model := clause{ruling: operatorRuling(*rule.Effect, rule.ID, name+why)}
+	does := "allows it"
+	switch *rule.Effect {
+	case Deny:
+		does = "denies it; only " + p.by.who + " can change that"
+	case Ask:
+		does = p.by.asks
+	case Allow:
+	}
+	model := clause{ruling: p.ruling(*rule.Effect, rule.ID, strings.Replace(p.by.rule, "%s", name, 1)+" "+does)}
 	model.ruling.checks = rule.Checks
 	model.ruling.catchAll = slices.Equal(rule.Action, Strings{"*"}) && (rule.Resource == nil || slices.Equal(rule.Resource, Strings{"*"}))
 	if model.when, err = compileConditions(rule.When); err != nil {
@@ -217,12 +262,12 @@ func (p *Policy) compileRule(list []clause, rule Rule) (_ []clause, err error) {
 // Split returns the policy in two halves, which share what is compiled. Both hold
 // the protections. rules adds the operator's rules and the mode. requirements adds
 // what skills must meet, and reads every call to its end, so that the lack of a
-// grant never hides a block.
+// grant never hides a block. Neither holds the team's rules, for which there is [Policy.CompileForTeam].
 func (p *Policy) Split() (rules, requirements *Policy) {
 	rules, requirements = new(*p), new(*p)
-	rules.required, rules.verifiers = Requirements{}, nil
-	requirements.rules, requirements.compiled, requirements.fallback, requirements.requireArgv = ruleSet{}, nil, nil, false
-	requirements.mode, requirements.grants = Audit, nil
+	rules.required, rules.verifiers, rules.team = Requirements{}, nil, nil
+	requirements.rules, requirements.compiled, requirements.fallback, requirements.needsArgv = ruleSet{}, nil, nil, nil
+	requirements.mode, requirements.grants, requirements.apart = Audit, nil, true
 	return rules, requirements
 }
 

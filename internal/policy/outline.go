@@ -42,6 +42,9 @@ func (c *Confinement) Outline() Outline {
 		o.refuse(entry.pattern)
 	}
 	o.add(&first.rules, false)
+	if above := first.enforcedTeam(); above != nil {
+		o.add(&above.rules, false)
+	}
 	for _, r := range c.rules {
 		o.add(&r.entries, true)
 		o.Skills = append(o.Skills, r.skill)

@@ -146,5 +146,5 @@ var harmlessCommands = []string{
 	"check", "replay", "lint", "inspect", "list", "diff", "verify", "doctor", "key show", "demo", "help", "version", "--version", "completion",
 	"audit list", "audit verify", "audit prove", "audit export",
 	"session list", "session refresh", "suggest",
-	"policy test", "policy lint", "policy import", "policy schema",
+	"policy test", "policy lint", "policy import", "policy schema", "policy show",
 }

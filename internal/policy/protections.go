@@ -40,7 +40,7 @@ type protections struct {
 	excepted       []paths.Pattern
 	hostExceptions hosts.Index
 	workspaces     []string
-	// allow is the command that adds an exception, less its target.
+	// allow is the command that adds an exception, less its target, or else teamsExceptions.
 	allow string
 	// holdsSecrets says that this process has the guard's secrets in its environment.
 	holdsSecrets bool
@@ -66,10 +66,7 @@ type protectedPath struct {
 func newProtections(in scope, guardHome string, source Source, exceptions []string) (*protections, error) {
 	p := &protections{lazy: true, allow: "clawguard policy allow", aliases: AliasesInEnvironment(), exceptions: exceptions, home: in.base.Home,
 		holdsSecrets: slices.ContainsFunc(secretVariables, func(name string) bool { return os.Getenv(name) != "" })}
-	for _, workspace := range in.workspaces {
-		resolved, _ := paths.Resolve("/", workspace, false) // one that does not resolve holds nothing
-		p.workspaces = append(p.workspaces, resolved.Path)
-	}
+	p.workspaces = resolveAll(in.workspaces)
 	guard := *guardClass
 	if guardHome != "" {
 		guard.touched = append([]string{paths.Escape(guardHome)}, guard.touched...)
@@ -104,6 +101,14 @@ func newProtections(in scope, guardHome string, source Source, exceptions []stri
 	return p, nil
 }
 
+func resolveAll(folders []string) (resolved []string) {
+	for _, folder := range folders {
+		found, _ := paths.Resolve("/", folder, false) // one that does not resolve holds nothing
+		resolved = append(resolved, found.Path)
+	}
+	return resolved
+}
+
 // noProtectedPaths returns protections that cover no path.
 func noProtectedPaths() *protections {
 	empty := func() *protectedPaths { return &protectedPaths{} }
@@ -113,6 +118,9 @@ func noProtectedPaths() *protections {
 // Protect adds aliases to a policy from [NewLazy] that has judged nothing yet.
 func (p *Policy) Protect(aliases ...Alias) {
 	p.protections.aliases = append(p.protections.aliases, aliases...)
+	if p.team != nil {
+		p.team.Protect(aliases...)
+	}
 }
 
 // list returns the paths of every class, with guard in place of the guard's usual ones.
@@ -333,6 +341,8 @@ func (p *protections) denyPath(entry *protectedPath, t *Target, target string) *
 	return ruling
 }
 
+const teamsExceptions = "the exceptions of the team's policy"
+
 func (p *protections) deny(c *class, target string) *Ruling {
 	ruling, lift := &Ruling{Reason: PolicyDenied, Rule: c.rule, Firm: true}, "nothing lifts that, so leave it to the owner, in their own terminal"
 	if c.liftable {
@@ -340,6 +350,9 @@ func (p *protections) deny(c *class, target string) *Ruling {
 			target = paths.Escape(target)
 		}
 		lift = fmt.Sprintf("the operator can lift it with `%s %s`", p.allow, Quote(target))
+		if p.allow == teamsExceptions {
+			lift = fmt.Sprintf("an admin can lift it by adding %s to %s", Quote(target), teamsExceptions)
+		}
 	} else if c.write != 0 {
 		lift = "the owner can lift that when asked in a chat, or do it by hand"
 	}

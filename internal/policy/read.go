@@ -20,12 +20,9 @@ import (
 // maxTargets is the number of paths or URLs that one call's parameters may name.
 const maxTargets = 10_000
 
-var (
-	// folderParams move the base of relative paths in some tools, and are ignored
-	// by others, so a call with one is judged both ways.
-	folderParams = []string{"workdir", "cwd", "dir_path", "directory"}
-	shellRefused = operatorRuling(Deny, "exec.require_argv", "the operator's policy refuses command strings that need a shell; give one program and its arguments as argv")
-)
+// folderParams move the base of relative paths in some tools, and are ignored
+// by others, so a call with one is judged both ways.
+var folderParams = []string{"workdir", "cwd", "dir_path", "directory"}
 
 // read turns a call into actions. The ruling, if any, is on the call's form.
 func (r *Rules) read(call *Call, t *tool) ([]action.Action, *Ruling) {
@@ -46,11 +43,11 @@ func (r *Rules) read(call *Call, t *tool) ([]action.Action, *Ruling) {
 		var commands []string
 		in.inFolders(func() { commands = in.readCommands() })
 		for _, command := range commands {
-			if !r.requireArgv {
+			if r.needsArgv == nil {
 				break
 			}
 			if _, simple := shell.Simple(command); !simple || !r.toArgv || !r.rewrites(call, t) {
-				refusal = shellRefused
+				refusal = r.needsArgv
 			}
 		}
 	case t.kind == action.Net:

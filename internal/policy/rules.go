@@ -23,6 +23,10 @@ type Skill struct {
 	// Published says that the declaration is an anchored manifest's, and Editable
 	// that the skill's folder is its author's to write to.
 	Published, Editable bool
+	// Curated says that it is one of the team's skills, or ships with the host.
+	Curated bool
+	// Ended says that it only stands in for a skill that can no longer be used, so no requirement binds it.
+	Ended bool
 	// Badges holds what each of [Policy.Verifiers] says of the manifest.
 	Badges map[string]string
 	// Agreed, if set, is all that the user has agreed to, where the declaration is a stranger's. A call must pass both.
@@ -51,6 +55,8 @@ type Rules struct {
 	// agreed are the rules of [Skill.Agreed], if that is set.
 	agreed  *Rules
 	remotes func() []string
+	// teamRules are the same skill's under the team's policy, if there is one.
+	teamRules *Rules
 	// diverted are the links that its rules do not follow.
 	diverted []Diversion
 
@@ -95,7 +101,20 @@ var (
 const AdviceToAuthor = "; its author can add "
 
 // Compile adds a skill to the policy.
-func (p *Policy) Compile(skill Skill) (r *Rules, err error) {
+func (p *Policy) Compile(skill Skill) (*Rules, error) {
+	r, err := p.compileSkill(skill, p.Unmet(skill))
+	if err != nil || p.team == nil || p.apart {
+		return r, err
+	}
+	if r.teamRules, err = p.CompileForTeam(skill); err != nil {
+		return nil, err
+	}
+	r.teamRules.undivert(r)
+	return r, nil
+}
+
+// compileSkill leaves the team's rules out. unmet is the ruling on a requirement that the skill does not meet, if any.
+func (p *Policy) compileSkill(skill Skill, unmet *Ruling) (r *Rules, err error) {
 	if skill.Dir != "" {
 		resolved, err := paths.Resolve("/", skill.Dir, false)
 		if err != nil {
@@ -113,7 +132,7 @@ func (p *Policy) Compile(skill Skill) (r *Rules, err error) {
 	if skill.Agreed != nil {
 		within := skill
 		within.Declaration, within.Agreed = skill.Agreed, nil
-		if r.agreed, err = p.Compile(within); err != nil {
+		if r.agreed, err = p.compileSkill(within, unmet); err != nil {
 			return nil, err
 		}
 	}
@@ -128,7 +147,7 @@ func (p *Policy) Compile(skill Skill) (r *Rules, err error) {
 				Why: fmt.Sprintf("the skill %s asks that a person confirm each call", skill.ID)}
 		}
 	}
-	r.always = heavier(r.always, p.Unmet(skill))
+	r.always = heavier(r.always, unmet)
 	for kind, form := range entryForms {
 		lift := AdviceToAuthor + form + " under Allowed Tools"
 		r.missing[kind] = &Ruling{Reason: NotInAllowedTools, Rule: "allowed tools", Why: fmt.Sprintf("the skill %s does not grant it%s", skill.ID, lift)}

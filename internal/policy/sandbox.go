@@ -23,6 +23,9 @@ const (
 	ConfineDeclared  Confined = "declared"
 )
 
+// confinedLevels lists them, from the least that is confined to the most.
+var confinedLevels = []Confined{ConfineNone, ConfineCode, ConfinePublished, ConfineDeclared}
+
 // everyHost is the key of a [Sandbox] that stands for the hosts that it does not name.
 const everyHost = "*"
 
@@ -55,7 +58,7 @@ func (s *Sandbox) UnmarshalYAML(node *yaml.Node) error {
 	for _, host := range slices.Sorted(maps.Keys(*s)) {
 		if !slices.Contains(keys, host) {
 			return fmt.Errorf("line %d: exec.sandbox: %.40q is not a host: want one of %s", node.Line, host, strings.Join(keys, ", "))
-		} else if !slices.Contains([]Confined{ConfineNone, ConfineCode, ConfinePublished, ConfineDeclared}, (*s)[host]) {
+		} else if !slices.Contains(confinedLevels, (*s)[host]) {
 			return fmt.Errorf("line %d: exec.sandbox: want off, code, published or declared, not %.40q", node.Line, (*s)[host])
 		}
 	}

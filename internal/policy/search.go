@@ -29,7 +29,8 @@ func (r *Rules) follow(q *query, a *action.Action, weigh func(*Target)) error {
 
 // searchIn weighs each blocked file that a search reads, and each protected one that it shows a line of.
 func (r *Rules) searchIn(q *query, a *action.Action, folder string, weigh func(*Target)) error {
-	if a.Search.Shows == action.NoLines && !a.Search.Follows && !r.entries.blocksSomePaths() && !r.rules.blocksSomePaths() {
+	mayShowProtected := a.Search.Shows != action.NoLines && r.by != byTeam
+	if !mayShowProtected && !a.Search.Follows && !r.entries.blocksSomePaths() && !r.rules.blocksSomePaths() {
 		return nil
 	}
 	if q.walker == nil {

@@ -25,6 +25,8 @@ type Served struct {
 	Mapped  bool
 	// Bound says that a grant of the actions does not grant the tool.
 	Bound bool
+	// Guessed says that no table knows the tool, and its actions come from its parameters' names.
+	Guessed bool
 	// Refusal, if set, answers the call.
 	Refusal *Ruling
 }
@@ -32,6 +34,9 @@ type Served struct {
 // RulesOut reports whether a served tool is denied whatever its parameters. The
 // call has none, and its actions are [action.ByName] or the same in every call.
 func (r *Rules) RulesOut(call *Call) bool {
+	if r.teamRules != nil && r.teamRules.RulesOut(call) {
+		return true
+	}
 	var q query
 	var steps []Step
 	r.decideServed(&q, call, &steps)
@@ -117,6 +122,9 @@ func (r *Rules) decideServed(q *query, call *Call, steps *[]Step) Decision {
 	}
 
 	actions, bound := slices.Clone(served.Actions), served.Bound
+	if served.Guessed && r.tools.byName[call.Tool] != nil { // the guess was made for a team's policy, which lacks the mapping
+		bound = false
+	}
 	var resources []string
 	for _, t := range r.servedTools(call) {
 		lenient := *t // a server's tool may share a name with the table's, and nothing else

@@ -12,7 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/limits"
+	"github.com/clawguard/clawguard/internal/team"
 )
 
 // SettleTime is how long an edit to a policy may be under way.
@@ -25,6 +27,8 @@ type Source struct {
 	Path string
 	// Optional says that a missing Path is an empty policy, not an error.
 	Optional bool
+	// Home, if set, is the home whose team's policy binds as well.
+	Home config.Home
 	// Mode, if set, stands in place of the files' own.
 	Mode Mode
 	// Private are the absolute paths of further files of the guard's, which no call may touch.
@@ -32,6 +36,11 @@ type Source struct {
 	// NoEvidence says that the guard never learns what came of a call. An allow with
 	// require_verification then asks a person, as its condition cannot be met otherwise.
 	NoEvidence bool
+}
+
+// InHome returns the policy that binds in a home: its own, and its team's.
+func InHome(home config.Home) Source {
+	return Source{Path: home.PolicyDir(), Optional: true, Home: home}
 }
 
 // Files returns the policy files, in the order in which they load. In a folder
@@ -95,6 +104,9 @@ func (s Source) Stamp() string {
 			stamp = fmt.Appendln(stamp, file, info.Size(), info.Mode(), info.ModTime().UnixNano())
 		}
 	}
+	if s.Home != "" {
+		stamp = append(stamp, team.Home{Home: s.Home}.PolicyStamp()...)
+	}
 	return string(stamp)
 }
 
@@ -112,7 +124,17 @@ func (s Source) Read() (*File, error) {
 		}
 		files = append(files, file)
 	}
-	return Merge(append(files, &File{Mode: s.Mode})...), nil
+	own := Merge(append(files, &File{Mode: s.Mode})...)
+	if s.Home == "" {
+		return own, nil
+	}
+	teams, err := ReadTeam(s.Home)
+	if err != nil {
+		return nil, err
+	} else if teams == nil {
+		return own, nil
+	}
+	return own.Under(teams), nil
 }
 
 func readFile(name string) (*File, error) {
@@ -142,6 +164,7 @@ func Merge(files ...*File) *File {
 		}
 		merged.Exec.Sandbox = merged.Exec.Sandbox.then(file.Exec.Sandbox)
 		merged.Require = cmp.Or(file.Require, merged.Require)
+		merged.Team = cmp.Or(file.Team, merged.Team)
 		merged.Grants = append(merged.Grants, file.Grants...)
 		merged.Workspace = append(merged.Workspace, file.Workspace...)
 		merged.Exceptions = append(merged.Exceptions, file.Exceptions...)

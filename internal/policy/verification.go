@@ -138,8 +138,10 @@ func (list Checks) With(more ...Check) Checks {
 func ChecksOf(steps []Step) (list Checks) {
 	for _, step := range steps {
 		// An allow decides nothing about a word that is only guessed to be a path.
-		if rule := step.Operator; rule != nil && (rule.Effect == Ask || rule.Effect == Allow && step.Role != action.Mention) {
-			list = list.With(rule.checks...)
+		for _, rule := range []*Ruling{step.Operator, step.Team} {
+			if rule != nil && (rule.Effect == Ask || rule.Effect == Allow && step.Role != action.Mention) {
+				list = list.With(rule.checks...)
+			}
 		}
 	}
 	return list

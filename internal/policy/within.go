@@ -21,12 +21,14 @@ func (p *Policy) ResourceOf(call *Call) string {
 	return call.Resource
 }
 
-// Maps reports whether the built-in table or the operator says what a tool does.
-func (p *Policy) Maps(tool string) bool { return p.tools.byName[tool] != nil }
+// Maps reports whether the built-in table or the operator says what a tool does. Under a team's policy, that must say so too.
+func (p *Policy) Maps(tool string) bool {
+	return p.tools.byName[tool] != nil && (p.team == nil || p.team.Maps(tool))
+}
 
 // Names reports whether some rule is about a tool by its name alone, and not through a kind.
 func (p *Policy) Names(tool string) bool {
-	return slices.ContainsFunc(p.rules.clauses, func(c clause) bool {
+	return p.team != nil && p.team.Names(tool) || slices.ContainsFunc(p.rules.clauses, func(c clause) bool {
 		return c.kind == action.Use && !c.general && (matchStars(c.tool, tool) || c.broad && matchStars(c.tool, fold(tool)))
 	})
 }

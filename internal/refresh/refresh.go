@@ -91,7 +91,7 @@ func (j Job) confirmPins(ctx context.Context) error {
 	place, unloaded := policy.PlaceAt(".", string(home))
 	if unloaded == nil {
 		var operator *policy.Policy
-		if operator, unloaded = policy.Load(policy.Source{Path: home.PolicyDir(), Optional: true}, place); unloaded == nil {
+		if operator, unloaded = policy.Load(policy.InHome(home), place); unloaded == nil {
 			verifiers = operator.Verifiers()
 		}
 	}

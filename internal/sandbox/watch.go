@@ -51,7 +51,7 @@ func (s *Sandbox) watch(ctx context.Context) *policy.Ruling {
 func (s *Sandbox) applyRules(rules []*policy.Rules) (*policy.Ruling, error) {
 	c := s.plan.command
 	for i, r := range rules {
-		if d := r.Decide(&c.Call); d.Effect == policy.Deny && r.Mode() == policy.Strict && c.Rules[i].Decide(&c.Call).Effect != policy.Deny {
+		if d := r.Decide(&c.Call); d.Effect == policy.Deny && r.ModeFor(d.Ruling) == policy.Strict && c.Rules[i].Decide(&c.Call).Effect != policy.Deny {
 			return d.Ruling, nil
 		}
 	}

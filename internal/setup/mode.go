@@ -7,7 +7,7 @@ import (
 
 // Mode returns the home's mode. A policy that does not load is strict.
 func Mode(home config.Home) policy.Mode {
-	if file, err := (policy.Source{Path: home.PolicyDir(), Optional: true}).Read(); err == nil && file.Mode != "" {
+	if file, err := policy.InHome(home).Read(); err == nil && file.Mode != "" {
 		return file.Mode
 	}
 	return policy.Strict

@@ -152,6 +152,7 @@ func (r *Resolver) inPlugin(ctx context.Context, own Resolved, plugin *Loaded) R
 			own.Published, own.Editable, own.Badges = true, false, whole.Badges
 			own.Declaration = cmp.Or(own.Declaration, onlyProject)
 		}
+		own.Curated = own.Curated || whole.Curated && own.Published
 	}
 	return own
 }

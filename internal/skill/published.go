@@ -11,6 +11,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -64,6 +65,7 @@ func (p *published) resolve(c *confirmation, dir string, stamp *storage.Hash) Re
 		return resolved
 	}
 	resolved.Declaration = &c.manifest.Declaration
+	resolved.Curated = team.IsSkill(p.ref.Name) && (dir == "" || stamp != nil)
 	switch {
 	case dir == "" || stamp == nil || p.resolver.IgnoreFiles:
 	case snapshot.IsPlugin(c.manifest):
@@ -94,7 +96,7 @@ func (p *published) current(ctx context.Context) *confirmation {
 		c = p.read()
 		p.cached.Store(c)
 	}
-	if r := p.resolver; r.now() < c.expires || r.offline && c.err == nil {
+	if r := p.resolver; r.now() < c.expires || r.offline && c.err == nil && !p.pastTeamLimit(c) {
 		p.mu.Unlock()
 		if r.Aging != nil && c.age > r.Settings.Refresh.Interval {
 			r.Aging(p.ref)
@@ -160,7 +162,8 @@ func (p *published) endRefresh(err error) {
 func (p *published) settle(err error) {
 	r, c := p.resolver, p.read()
 	now := r.now()
-	excused := r.FailOpenUnsafe && errors.Is(err, snapshot.ErrUnreachable)
+	unreachable := errors.Is(err, snapshot.ErrUnreachable)
+	excused := r.FailOpenUnsafe && unreachable && !p.pastTeamLimit(c)
 	var refusal *snapshot.Refusal
 	switch {
 	case errors.As(err, &refusal):
@@ -172,6 +175,8 @@ func (p *published) settle(err error) {
 		c.err = fmt.Errorf("%w; asking again failed: %w", c.err, err) // no answer does not lift the last one
 	case excused && !p.refused && !r.snapshots.Knows(p.ref.Name):
 		c.err = nil
+	case unreachable && p.pastTeamLimit(c):
+		c.err = p.teamLimitError(err)
 	default:
 		c.err = err
 	}
@@ -202,8 +207,8 @@ func (p *published) read() *confirmation {
 	default:
 		c.hash, c.badges, c.age = snap.Hash, snap.Badges, r.snapshots.Age(snap.Asked)
 		c.manifest, c.err = p.manifest(snap.Hash)
-		if c.err == nil && c.age < refresh.MaxAge {
-			c.expires = now + refresh.MaxAge - c.age
+		if maxAge := r.MaxAge(p.ref); c.err == nil && c.age < maxAge {
+			c.expires = now + maxAge - c.age
 		}
 	}
 	return c

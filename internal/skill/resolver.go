@@ -57,6 +57,8 @@ type Resolver struct {
 	offline bool
 	// verifiers are those whose badges the policy requires.
 	verifiers atomic.Pointer[[]string]
+	// teamLimit is the duration that [Resolver.LimitTeam] was given. An offline resolver shares it.
+	teamLimit *atomic.Int64
 
 	// checkedPlugins is nil unless [Resolver.CheckPluginsOnce] was called.
 	checkedPlugins *sync.Map
@@ -70,7 +72,7 @@ type Resolver struct {
 
 // NewResolver does no I/O.
 func NewResolver(cfg Config) *Resolver {
-	r := &Resolver{Config: cfg, snapshots: snapshot.NewStore(cfg.Settings), started: time.Now(), published: map[snapshot.Ref]*published{}}
+	r := &Resolver{Config: cfg, snapshots: snapshot.NewStore(cfg.Settings), started: time.Now(), published: map[snapshot.Ref]*published{}, teamLimit: new(atomic.Int64)}
 	r.epoch = sync.OnceValues(r.snapshots.Epoch)
 	r.verifiers.Store(new([]string))
 	r.ctx, r.cancel = context.WithCancel(context.Background())
@@ -78,10 +80,10 @@ func NewResolver(cfg Config) *Resolver {
 }
 
 // Offline returns a resolver that does not wait for the network about a skill which it has once
-// confirmed. A revocation that it learns of still counts. It is for the owner to choose.
+// confirmed. A revocation that it learns of still counts, as does the team's limit. It is for the owner to choose.
 func (r *Resolver) Offline() *Resolver {
 	offline := NewResolver(r.Config)
-	offline.offline = true
+	offline.offline, offline.teamLimit = true, r.teamLimit
 	offline.verifiers.Store(r.verifiers.Load())
 	offline.ctx = r.ctx
 	return offline

@@ -2,10 +2,20 @@ package skill
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 	"time"
 
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/team"
 )
+
+// TeamInterval is the longest time between a guard's looks at the hub. No setting lengthens it, as that would keep a new policy out.
+const TeamInterval = 10 * time.Second
+
+// ErrTeamLimit means that a skill has gone unconfirmed for longer than the team's policy allows. Nobody can excuse that.
+var ErrTeamLimit = errors.New("the team's policy limits how long its skills may go unconfirmed")
 
 // TeamFollower is a [Refresher] that can also bring the home up to date with its team.
 type TeamFollower interface {
@@ -21,17 +31,81 @@ func (r *Resolver) FollowTeam() {
 		return
 	}
 	seen, _ := home.Seen() // one that cannot be read is old
-	if age := time.Since(seen.Confirmed); age >= 0 && age < min(refresh.Interval, refresh.MaxAge)/2 {
+	if age := time.Since(seen.Confirmed); age >= 0 && age < min(refresh.Interval, refresh.MaxAge, TeamInterval)/2 {
 		return
 	}
-	done := make(chan struct{})
-	r.inBackground(func(ctx context.Context) {
-		defer close(done)
-		_ = follower.FollowTeam(ctx) // a skill that needs the hub reports it
-	})
 	select {
-	case <-done:
+	case <-r.startFollowing(follower): // a skill that needs the hub reports a failure
 	case <-r.ctx.Done():
 	case <-time.After(refresh.Wait):
 	}
+}
+
+func (r *Resolver) startFollowing(follower TeamFollower) <-chan error {
+	done := make(chan error, 1)
+	r.inBackground(func(ctx context.Context) { done <- follower.FollowTeam(ctx) })
+	return done
+}
+
+// FetchTeamPolicy has the hub asked for the policy that the home lacks. It waits as a call would, and returns the failure if it learns of one.
+func (r *Resolver) FetchTeamPolicy() error {
+	follower, can := r.Refresher.(TeamFollower)
+	if !can {
+		return nil
+	}
+	done, deadline := r.startFollowing(follower), time.After(r.Settings.Refresh.Wait)
+	// The hook's follower returns at once, and another process does the work.
+	for polls := time.Tick(10 * time.Millisecond); ; {
+		select {
+		case err := <-done:
+			if err != nil {
+				return err
+			}
+		case <-polls:
+		case <-r.ctx.Done():
+			return nil
+		case <-deadline:
+			return nil
+		}
+		if _, _, err := (team.Home{Home: r.Settings.Home}).Policy(); err == nil {
+			return nil
+		}
+	}
+}
+
+// LimitTeam sets how long the team's policy lets its skills go unconfirmed. With 0 it does not say.
+func (r *Resolver) LimitTeam(maxAge time.Duration) {
+	if r.teamLimit.Swap(int64(maxAge)) != int64(maxAge) {
+		r.verifiers.Store(new(slices.Clone(*r.verifiers.Load()))) // which ends every confirmation
+	}
+}
+
+// teamLimitOn returns that limit if it binds a skill, and else 0.
+func (r *Resolver) teamLimitOn(ref snapshot.Ref) time.Duration {
+	if !team.IsSkill(ref.Name) {
+		return 0
+	}
+	return time.Duration(r.teamLimit.Load())
+}
+
+// MaxAge returns how long a skill may go unconfirmed. The team's limit replaces the default, and the member's own can only shorten it.
+func (r *Resolver) MaxAge(ref snapshot.Ref) time.Duration {
+	switch own, limit := r.Settings.Refresh.MaxAge, r.teamLimitOn(ref); {
+	case limit == 0:
+		return own
+	case r.Settings.MaxAgeIsSet:
+		return min(own, limit)
+	default:
+		return limit
+	}
+}
+
+// pastTeamLimit reports whether the team's policy forbids going on with what the disk holds.
+func (p *published) pastTeamLimit(c *confirmation) bool {
+	limit := p.resolver.teamLimitOn(p.ref)
+	return limit != 0 && (c.err != nil || c.age >= limit)
+}
+
+func (p *published) teamLimitError(cause error) error {
+	return fmt.Errorf("%w (%s), so %s runs again once the hub answers: %w", ErrTeamLimit, p.resolver.teamLimitOn(p.ref), p.ref.SkillID(), cause)
 }

@@ -10,6 +10,7 @@
 //	team/membership.json  the hub's address and this home's secret: a [Membership]
 //	team/history.jsonl    the changes that this home has checked
 //	team/seen.json        the newest of them, and when the hub last confirmed that: [Seen]
+//	team/policies/        the policy in force, under its hash
 package team
 
 import (

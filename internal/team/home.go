@@ -62,6 +62,8 @@ type Seen struct {
 	Head   storage.Hash `json:"head"`
 	// SkillsMark is as in [State], or zero once the hub has refused this home or lied to it.
 	SkillsMark storage.Hash `json:"skillsMark"`
+	// Policy is the one in force as of that change.
+	Policy PolicyRef `json:"policy,omitzero"`
 	// Confirmed is when the hub was last asked, and had nothing newer.
 	Confirmed time.Time `json:"confirmed"`
 }

@@ -55,11 +55,10 @@ func Answer(input io.Reader, operator policy.Source) Reply {
 	if err != nil {
 		return reply("block", "the skill cannot be read: %s", err)
 	}
-	var required policy.Requirements
-	if file.Require != nil {
-		required = *file.Require
-	}
+	required := file.Required()
 	switch {
+	case required.Curated:
+		return reply("block", "the policy requires every skill to be one of the team's; if %s is, install it with `clawguard add`, and else ask an admin to curate it", skill.ID)
 	case required.Published || len(required.AttestedBy) > 0:
 		return reply("block", "the operator requires skills to be published; install %s with `clawguard add`", skill.ID)
 	case !skill.Declared && required.Declared:
