@@ -17,10 +17,12 @@ import (
 
 const checkout = "../.."
 
-func readmeBlocks(t *testing.T, language string) (blocks []string) {
-	readme, err := os.ReadFile(filepath.Join(checkout, "README.md"))
+func readmeBlocks(t *testing.T, language string) []string { return blocksOf(t, "README.md", language) }
+
+func blocksOf(t *testing.T, page, language string) (blocks []string) {
+	text, err := os.ReadFile(filepath.Join(checkout, page))
 	require.NoError(t, err)
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(string(readme), -1) {
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
 		blocks = append(blocks, match[1])
 	}
 	require.NotEmpty(t, blocks)
