@@ -14,6 +14,7 @@ import (
 	"github.com/clawguard/clawguard/ens"
 	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/onchain"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/internal/wallet"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -42,6 +43,9 @@ const (
 func (e *examination) networkProbes(ctx context.Context) (probes []probe) {
 	network := e.Settings.Network
 	if network.IsLocal() {
+		if ready, err := e.Exists(); !ready && err == nil && e.Snapshots.Parent() == team.Parent { // a member may never need it
+			return nil
+		}
 		return []probe{single(ctx, "chain", e.checkLocal)}
 	}
 	e.main = sync.OnceValue(func() endpointCheck { return e.examine(ctx, false) })
