@@ -46,9 +46,10 @@ func (o *Origin) check() error {
 }
 
 // PackCopy pins somebody else's skill as it lies, for the user who adopts it. Ignore rules hide
-// nothing, and secrets are not refused, so the result must not go to public storage.
+// nothing, and secrets are not refused, so the result must not leave the home. Given
+// secretPaths, it does refuse secrets, as [Skill.Pack] does.
 // The declaration is what declare returns for the very files that are pinned.
-func (s *Skill) PackCopy(origin Origin, declare func([]Content) (*Declaration, error)) (*Package, error) {
+func (s *Skill) PackCopy(origin Origin, declare func([]Content) (*Declaration, error), secretPaths ...string) (*Package, error) {
 	f, err := openFolder(s.Dir, filepath.Dir(s.File), nil, true)
 	if err != nil {
 		return nil, err
@@ -58,7 +59,7 @@ func (s *Skill) PackCopy(origin Origin, declare func([]Content) (*Declaration, e
 		// A lock file is pinned even so, since it may be the author's.
 		return Change{m.path, Added}.IsLitter() || !marks.IsNpmLock(m.path) && f.isMark(m)
 	})
-	m, archive, err := s.pin(f, nil)
+	m, archive, err := s.pin(f, secretPaths)
 	if err != nil {
 		return nil, err
 	}

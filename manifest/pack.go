@@ -85,17 +85,18 @@ func (f *folder) encode(m *Manifest, archive []byte) (*Package, error) {
 }
 
 // pack lays out the archive, and then reads each file straight into its place.
-// It refuses secrets, but not in a whole copy, which stays private.
+// It refuses secrets, but in a whole copy only if it is given secretPaths.
 func (f *folder) pack(secretPaths []string) ([]File, []byte, error) {
 	if len(f.members) > limits.MaxFiles {
 		return nil, nil, f.problem("", fmt.Errorf("%d files are more than the limit of %d: name what the skill does not need in %s", len(f.members), limits.MaxFiles, ignoreFile))
 	}
 	files, offsets := make([]File, len(f.members)), make([]int64, len(f.members))
+	private := f.whole && len(secretPaths) == 0
 	paths, size, secrets := pathSet{}, int64(0), filename.SecretsWith(secretPaths)
 	for i, m := range f.members {
 		files[i], offsets[i] = File{Path: m.path, Size: m.info.Size(), Executable: m.executable()}, size
 		err := cmp.Or(m.fault, paths.add(m.path))
-		if err == nil && !f.whole {
+		if err == nil && !private {
 			if secret := secrets.Check(m.path); secret != nil {
 				err = fmt.Errorf("%w%s", secret, foreverPublic)
 			}
@@ -115,7 +116,7 @@ func (f *folder) pack(secretPaths []string) ([]File, []byte, error) {
 		if err := f.readInto(data, m.path); err != nil {
 			return f.problem(m.path, err)
 		}
-		if files[i].SHA256 = sha256.Sum256(data); f.whole {
+		if files[i].SHA256 = sha256.Sum256(data); private {
 			return nil
 		}
 		if line := findPrivateKey(m.path, data); line > 0 {

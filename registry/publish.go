@@ -34,6 +34,9 @@ type Publication struct {
 	Description string
 	// Reinstate allows publishing after a full revocation.
 	Reinstate bool
+	// Curated, if set, is the folder as [manifest.Skill.PackCopy] gave it, with secrets refused. It is published
+	// to the home's team under its manifest's id, and every member's home then holds a copy of those files to it.
+	Curated *manifest.Package
 	// Review, if set, sees new content after every check, and before any of it is
 	// stored. An error from it stops the publication.
 	Review func(name string, packed *manifest.Package) error
@@ -149,6 +152,9 @@ func (c *Client) finishPublishing(ctx context.Context, n *view, d *draft, owner 
 func (c *Client) pack(p Publication) (d *draft, err error) {
 	if len(p.Description) > maxDescription {
 		return nil, fmt.Errorf("the description has %d bytes, over the limit of %d", len(p.Description), maxDescription)
+	}
+	if p.Curated != nil {
+		return curatedDraft(p), nil
 	}
 	d = &draft{Publication: p}
 	if d.skill, d.name, err = c.ReadFolder(p.Dir, p.ID, p.Name); err != nil {

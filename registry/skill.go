@@ -35,6 +35,8 @@ type Listing struct {
 	PublishedBy string `json:"publishedBy,omitempty"`
 	OwnedBy     string `json:"ownedBy,omitempty"`
 	RevokedBy   string `json:"revokedBy,omitempty"`
+	// Curated marks somebody else's skill that an admin has published to the team, with the team's grants.
+	Curated bool `json:"curated,omitempty"`
 	// Original marks a skill that the TypeScript ClawGuard published. Its files are not pinned.
 	Original bool `json:"original,omitempty"`
 	// Badges is set only by [Client.Badges].
@@ -76,6 +78,7 @@ func (c claim) list(record onchain.Record) Listing {
 	if c.inTeam != nil && record.Version != 0 {
 		version := c.inTeam.Versions[record.Version-1]
 		listing.PublishedBy, listing.OwnedBy, listing.RevokedBy = version.By, c.inTeam.Owner, version.RevokedBy
+		listing.Curated = version.Curated
 	}
 	if c.original {
 		// The original stored a new file each time it published, and told only ENS.

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"errors"
 )
 
 // FollowTeam brings the home up to date with its team, if it is in one. While nothing has changed,
@@ -13,7 +14,7 @@ func (c *Client) FollowTeam(ctx context.Context) error {
 	}
 	state, err := c.Conn.Hub.Look(ctx)
 	if err != nil {
-		return err
+		return errors.Join(err, c.takeUpKnown(ctx, false))
 	}
-	return c.Conn.Hub.KeepPolicy(ctx, state)
+	return errors.Join(c.Conn.Hub.KeepPolicy(ctx, state), c.takeUpKnown(ctx, true))
 }

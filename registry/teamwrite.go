@@ -29,8 +29,12 @@ func (c *Client) changeInTeam(ctx context.Context, state *team.State, d *draft) 
 	if err := d.follow(ctx, n, last.entry, recordInTeam(state, last.entry, snapshot.Ref{}), last); err != nil || !d.registers() {
 		return nil, err
 	}
-	change := &team.Change{Kind: team.Publish, Skill: d.packed.Manifest.SkillID, Version: d.next.version, File: d.ref, Description: d.next.description, URL: d.next.url}
-	return change, c.Conn.Hub.Try(state, change)
+	change := &team.Change{Kind: team.Publish, Skill: d.packed.Manifest.SkillID, Version: d.next.version, File: d.ref, Description: d.next.description, URL: d.next.url,
+		Curated: d.Curated != nil}
+	if err := c.Conn.Hub.Try(state, change); err != nil {
+		return nil, err
+	}
+	return change, c.describeFiles(ctx, state, d, change)
 }
 
 // examineInTeam makes every check that needs no upload.
@@ -71,6 +75,7 @@ func (c *Client) publishInTeam(ctx context.Context, d *draft) (*Published, error
 	if err != nil {
 		return nil, err
 	}
+	c.obeyHere(ctx)
 	n := &view{Contracts: network.InTeam(state)}
 	if d.next, err = claimInTeam(n, d.name); err != nil {
 		return nil, err
@@ -96,6 +101,7 @@ func (c *Client) revokeInTeam(ctx context.Context, ref snapshot.Ref) (*Revocatio
 	if err != nil {
 		return nil, err
 	}
+	c.obeyHere(ctx)
 	return &Revocation{Name: ref.Name, Version: record.Version, All: ref.IsBare(), Status: StatusRevoked, Transactions: hashesOf(change)}, nil
 }
 

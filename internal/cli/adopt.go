@@ -90,6 +90,7 @@ type proposal struct {
 // adoptItems reads them all, asks once, and pins those that are agreed to.
 func (a *app) adoptItems(ctx context.Context, s connection, items []*discover.Item, flags adoptFlags) status {
 	s.Progress = nil
+	s.hearFromTeam(ctx)
 	proposals, failures, worst := a.propose(ctx, s, items, flags.acceptPublisher)
 	if worst != yes {
 		return worst

@@ -107,6 +107,9 @@ func (a *app) printReport(report *registry.Report, where string) {
 		a.field("storage key", report.StorageKey)
 	}
 	a.field("badges", badgeText(report.Badges))
+	if report.Curated {
+		a.field("curated", "somebody else's skill, with the grants that "+report.PublishedBy+" gave it for the team")
+	}
 	if report.Manifest != nil {
 		a.printOrigin(report.Manifest.Origin)
 		a.printDeclaration(&report.Manifest.Declaration)

@@ -12,6 +12,7 @@ import (
 	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/set"
+	"github.com/clawguard/clawguard/registry"
 )
 
 // listPatience is how long a list of this machine's skills waits for the network.
@@ -41,6 +42,7 @@ func (a *app) onMachine(ctx context.Context, s connection, found *discover.Found
 		ctx, cancel = context.WithTimeout(ctx, listPatience)
 		defer cancel()
 	}
+	s.hearFromTeam(ctx)
 	for _, err := range found.Damaged() {
 		a.notef("note: %s", err)
 	}
@@ -136,6 +138,9 @@ func detailsOf(item *install.Item) string {
 		return ""
 	}
 	var details []string
+	if item.Curated && item.Status != registry.StatusRevoked {
+		details = append(details, "pinned by the team, as "+item.Name)
+	}
 	if item.Waiting != nil {
 		details = append(details, fmt.Sprintf("version %d is installed, and version %d waits for update", item.Version, item.Waiting.Version))
 	}

@@ -25,6 +25,7 @@ type publisher struct {
 	// flags is each skill's publication, but for its folder.
 	flags                         registry.Publication
 	dryRun, agreed, allowMismatch bool
+	grants                        []string
 	// many says that there are several skills, and stored that something new was published.
 	many, stored bool
 	// forbidden says that the team's rules have refused a skill.
@@ -45,6 +46,9 @@ It leaves out what git ignores, and refuses credentials and a skill that uses wh
 it does not declare. It lists the files first. On any network but local, in a
 terminal, it then asks, unless you give --yes.
 
+An admin who gives an adopted skill or plugin, by its folder or id, curates it: every
+member's machine then gives those files its grants, however they were installed.
+
 DIR may be a folder of skills. All are checked before any is stored, and one that
 is refused does not stop the rest.
 
@@ -55,6 +59,10 @@ or ENS name. --network local publishes for this home alone.`,
 		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
 			if text, err := os.ReadFile(".env"); err == nil && a.options.EnvFile == "" && bytes.Contains(text, []byte("ZG_")) {
 				a.notef("note: the ZG_ settings in ./.env are not used, as files in a workspace are not trusted; to use them, add --env-file .env")
+			}
+			p.connection = s
+			if done, err := p.curate(ctx, args); done {
+				return err
 			}
 			dirs := a.ownSkillsIn(args, s.settings)
 			p.connection, p.many = s.usual(), len(dirs) > 1
@@ -82,6 +90,7 @@ or ENS name. --network local publishes for this home alone.`,
 	flags.StringVar(&p.flags.ID, "name", "", "the skill's `id` (default: its name in SKILL.md, or its folder's)")
 	flags.StringVar(&p.flags.Name, "ens", "", "the ENS `name` to publish under (default: the id under the parent name)")
 	flags.StringVar(&p.flags.Description, "description", "", "the `text` of the ENS description (default: from SKILL.md)")
+	flags.StringArrayVar(&p.grants, "grant", nil, "for an adopted skill that an admin curates: give the team Project and this `entry`, in place of your own grants")
 	flags.BoolVar(&p.dryRun, "dry-run", false, "show the files, transactions and cost, and send nothing")
 	flags.BoolVar(&p.flags.Reinstate, "reinstate", false, "publish new content after a full revocation")
 	flags.BoolVar(&p.allowMismatch, "allow-mismatch", false, "do not hold the skill's code to its declaration")

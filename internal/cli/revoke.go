@@ -12,17 +12,27 @@ import (
 )
 
 func (a *app) revoke() *cobra.Command {
-	var agreed bool
+	var agreed, here bool
 	cmd := &cobra.Command{
 		Use:   "revoke NAME[@VERSION]",
 		Short: "Withdraw a skill, or one version of it, for good",
 		Long: `Withdraw all versions so far, or the one named. A revocation is permanent for
 that content. Guards in this home obey at once, and others at their next refresh.
 In a terminal it asks first, unless you give --yes. An adopted skill or plugin
-may be given by its folder.`,
+may be given by its folder.
+
+In the home of a team's admin, any skill's folder, or an adopted skill's id, revokes
+those files for the whole team, though they were never published. That always asks.`,
 		Example: "  clawguard revoke defi-reader\n  clawguard revoke defi-reader@2",
 		Args:    arguments(1, 1),
 		RunE: a.online(func(ctx context.Context, s connection, args []string) error {
+			if !here {
+				if files, err := s.blockOf(ctx, args[0]); err != nil {
+					return err
+				} else if files != nil {
+					return a.revokeFiles(ctx, s, files, agreed)
+				}
+			}
 			if snapshot.IsFolder(args[0]) {
 				adopted, _, err := s.Snapshots.PinnedAt(args[0])
 				if err != nil || !snapshot.IsAdopted(adopted.Name) {
@@ -31,6 +41,9 @@ may be given by its folder.`,
 				args[0] = adopted.Name
 			}
 			ref, err := s.ParseRef(args[0])
+			if here {
+				ref, err = s.Snapshots.ParseAdopted(args[0], ".")
+			}
 			if err != nil {
 				return err
 			}
@@ -61,5 +74,6 @@ may be given by its folder.`,
 		}),
 	}
 	cmd.Flags().BoolVarP(&agreed, "yes", "y", false, "do not ask")
+	cmd.Flags().BoolVar(&here, "here", false, "in a team: revoke a skill that you adopted for this home only")
 	return cmd
 }

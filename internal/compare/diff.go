@@ -95,10 +95,8 @@ func folderSide(c *registry.Client, dir string) (side, error) {
 	if skill.Declared {
 		s.declaration = &skill.Declaration
 	}
-	if snapshot.IsAdopted(install.Name) { // the user's grants stand, whatever the files ask for
-		if m, err := c.Conn.Snapshots.Manifest(install.Hash); err == nil {
-			s.declaration = &m.Declaration
-		}
+	if m, err := c.Conn.Snapshots.Manifest(install.Hash); err == nil && m.Origin != nil {
+		s.declaration = &m.Declaration // the user's or the team's grants stand, whatever the files ask for
 	}
 	for _, content := range contents {
 		file := manifest.File{Path: content.Path, Size: int64(len(content.Data)), Executable: content.Executable}

@@ -68,8 +68,8 @@ func changeWords(kind string, changed *skill.Loaded, changes []manifest.Change, 
 	if more := len(changes) - len(files); more > 0 {
 		files = append(files, fmt.Sprint("and ", more, " more"))
 	}
-	return fmt.Sprintf("the %s %s has changed since you adopted it: %s. To see the lines and accept them, run `clawguard adopt %s` in a terminal",
-		kind, shown(changed.ID), strings.Join(files, ", "), folderWord(home, changed.Dir))
+	return fmt.Sprintf("the %s %s has changed since %s: %s. To see the lines and accept them, run `clawguard adopt %s` in a terminal",
+		kind, shown(changed.ID), skill.PinnedBy(changed.Name), strings.Join(files, ", "), folderWord(home, changed.Dir))
 }
 
 var wordsOfChange = map[string]string{manifest.Added: "is new", manifest.Changed: "is different", manifest.Missing: "is gone"}

@@ -204,7 +204,7 @@ func (c *Chat) loadRead(dirs []string) (skills []skill.Loaded) {
 func (c *Chat) load(dir string) skill.Loaded {
 	loaded := c.Resolver.Load(dir)
 	for _, old := range c.Session.Skills {
-		if old.Dir == loaded.Dir && old.Fault == "" && (loaded.Hash.IsZero() || loaded.Hash == old.Hash && loaded.Unadded == old.Unadded) {
+		if old.Dir == loaded.Dir && old.Fault+old.Revoked == "" && (loaded.Hash.IsZero() || loaded.Hash == old.Hash && loaded.Unadded == old.Unadded) {
 			if loaded.Plugin != nil && (old.Plugin == nil || old.Plugin.Hash != loaded.Plugin.Hash) {
 				old.Plugin = loaded.Plugin
 			}
@@ -245,5 +245,5 @@ func (c *Chat) isSkill(file string) bool {
 	} else if _, err := os.Stat(file); err != nil {
 		return false
 	}
-	return c.InRoots(filepath.Dir(file)) || c.Resolver.MayBeInstalled(filepath.Dir(file))
+	return c.InRoots(filepath.Dir(file)) || c.Resolver.IsKnown(filepath.Dir(file))
 }

@@ -44,7 +44,7 @@ func (j *judge) findCode(steps []policy.Step) {
 		files, written := j.sourcesOf(step, steps)
 		var skills []string
 		for _, file := range files {
-			if dir := j.chat.SkillHolding(file, j.chat.Resolver.MayBeInstalled); dir != "" {
+			if dir := j.chat.SkillHolding(file, j.chat.Resolver.IsKnown); dir != "" {
 				skills = append(skills, dir)
 			}
 		}
@@ -155,7 +155,7 @@ func (j *judge) lineMakes(file string, line []policy.Step) bool {
 		return true
 	}
 	writes := func(step policy.Step) bool { return step.Kind == action.Write && step.Path == file }
-	inSkill := func(read string) bool { return j.chat.SkillHolding(read, j.chat.Resolver.MayBeInstalled) != "" }
+	inSkill := func(read string) bool { return j.chat.SkillHolding(read, j.chat.Resolver.IsKnown) != "" }
 	return slices.ContainsFunc(line, writes) && slices.ContainsFunc(filesRead(line), inSkill)
 }
 

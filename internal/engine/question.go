@@ -112,6 +112,8 @@ func (j *judge) phrase() string {
 // afterEdit says what an edit means for the skill in a folder, if that is pinned.
 func (j *judge) afterEdit(dir string) []string {
 	switch loaded := j.resolver.Load(dir); {
+	case loaded.Curated:
+		return []string{"Your team has curated that skill, and an edited copy has none of the team's grants."}
 	case snapshot.IsAdopted(loaded.Name), loaded.Plugin != nil:
 		return []string{"That skill is pinned, so it loses the grants that you gave it until you run `clawguard adopt` again."}
 	case loaded.Name != "":

@@ -34,7 +34,9 @@ func (c *Chat) whatBecameOf(dir string) string {
 	plugin, err := c.Resolver.PluginAt(dir)
 	if plugin != nil {
 		changes, revoked, unchecked := c.Resolver.PluginState(plugin)
-		if revoked {
+		if plugin.Revoked != "" {
+			return fmt.Sprintf("your team has revoked the plugin %s, so its skills, commands and scripts are denied", shown(plugin.ID))
+		} else if revoked {
 			return fmt.Sprintf("you have revoked the plugin %s, so its skills, commands and scripts are denied. Once you have another version, run `clawguard adopt %s`", shown(plugin.ID), plugin.ID)
 		} else if len(changes) > 0 {
 			return changeWords("plugin", plugin, changes, c.Home)

@@ -199,6 +199,7 @@ func (t *Ticket) Grant(home config.Home, log *audit.Log, logger *slog.Logger) (*
 
 // Renew checks the published skills as the hook does, and returns the rules as they now stand.
 func (g *Granted) Renew(ctx context.Context) ([]*policy.Rules, error) {
+	g.resolver.FollowTeam() // which may have revoked the files of a skill that has no pin
 	for i := range g.loaded {
 		if err := g.resolver.Resolve(ctx, &g.loaded[i]).Err; err != nil {
 			return nil, err

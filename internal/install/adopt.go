@@ -100,6 +100,9 @@ func proposeOver(ctx context.Context, c *registry.Client, dir string, origin man
 	}
 	a := &Adoption{SkillID: read.ID, Folder: read.Dir, Origin: origin, Risks: []string{}}
 	resolver := skills.NewResolver(skills.Config{Settings: c.Conn.Settings})
+	if curated, err := a.takeTeamsWord(c, resolver); curated || err != nil {
+		return a, err
+	}
 	known, err := resolver.Recognise(read.Dir, read.ID, filepath.Base(dir), cmp.Or(snapshot.Ref{Name: was.Name}.SkillID(), read.ID))
 	if err != nil && !hasDamagedManifest(c, was) {
 		return nil, fmt.Errorf("%s: %w", a.Folder, err)

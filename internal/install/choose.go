@@ -35,7 +35,9 @@ func CheckPluginAround(c *registry.Client, dir string) error {
 		return nil
 	}
 	resolver := skills.NewResolver(skills.Config{Settings: c.Conn.Settings})
-	if plugin := resolver.Load(dir).Plugin; plugin != nil && wasRevoked(c, snapshot.Install{Name: plugin.Name, Hash: plugin.Hash}) {
+	if plugin := resolver.Load(dir).Plugin; plugin != nil && plugin.Revoked != "" {
+		return snapshot.Refuse(snapshot.ErrRevoked, "%s: it is part of the plugin %s: %s", dir, plugin.ID, plugin.Revoked)
+	} else if plugin != nil && wasRevoked(c, snapshot.Install{Name: plugin.Name, Hash: plugin.Hash}) {
 		return snapshot.Refuse(snapshot.ErrRevoked, "%s: it is part of the plugin %s, which you have revoked; adopt another version of the whole plugin", dir, plugin.ID)
 	}
 	return nil

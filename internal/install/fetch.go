@@ -24,6 +24,11 @@ func download(ctx context.Context, c *registry.Client, r *registry.Report) error
 	if err := c.Download(ctx, r); err != nil {
 		return err
 	}
+	if snapshot.IsPlugin(r.Manifest) {
+		return fmt.Errorf("%s is a plugin, which only a host can install; install it there, and it is known by its files", r.Name)
+	} else if r.Curated { // its grants are the team's, whatever its files say
+		return nil
+	}
 	return checkDeclaration(r)
 }
 

@@ -39,7 +39,7 @@ func (p *Present) readLock(c *registry.Client, locks lockFiles) {
 		from = s.URL
 	}
 	switch m, err := c.Conn.Snapshots.Manifest(p.record.Hash); {
-	case p.record.Name == "":
+	case p.record.Name == "", p.loaded.Curated && p.record.Version == 0:
 		p.Source = cmp.Or(locked.Name, from, p.Source)
 	case locked.IsPublished():
 		p.LockMoved = p.record.Version != 0 && locked.Hash != p.record.Hash

@@ -106,7 +106,7 @@ func OnMachine(ctx context.Context, c *registry.Client, found *discover.Found) (
 	known := slices.DeleteFunc(slices.Clone(list), func(p *Present) bool { return p.record.Name == "" })
 	var records []snapshot.Install
 	for _, p := range known {
-		records = append(records, p.record)
+		records = append(records, p.heldTo())
 	}
 	items, unasked := confirm(ctx, c, records)
 	for i, item := range items {
@@ -115,6 +115,14 @@ func OnMachine(ctx context.Context, c *registry.Client, found *discover.Found) (
 	settleStates(ctx, c, list)
 	slices.SortStableFunc(list, func(a, b *Present) int { return strings.Compare(a.Place(), b.Place()) })
 	return list, errors.Join(unread, unasked)
+}
+
+// heldTo is its record, unless the team has curated its files as another version.
+func (p *Present) heldTo() snapshot.Install {
+	if p.loaded.Curated && p.record.Hash != p.loaded.Hash {
+		return snapshot.Install{Name: p.loaded.Name, Dir: p.Folder, Hash: p.loaded.Hash}
+	}
+	return p.record
 }
 
 // Place is the folder under which it is listed: its plugin's, or else the one above it.
@@ -139,10 +147,11 @@ func (p *Present) identify(c *registry.Client, resolver *skills.Resolver) {
 	p.loaded = resolver.Load(p.Folder)
 	store, loaded := c.Conn.Snapshots, &p.loaded
 	p.SkillID, p.SkillVersion = loaded.ID, loaded.SkillVersion
-	p.record, _, _ = store.InstalledAt(p.Folder) // a damaged one is the fault
-	if loaded.Name != "" && !loaded.Unadded {
+	p.record, _, _ = store.InstalledAt(p.Folder)         // a damaged one is the fault
+	keepsRecord := loaded.Curated && p.record.Name != "" // `update` and `remove` need the home's own
+	if loaded.Name != "" && !loaded.Unadded && !keepsRecord {
 		p.record.Name, p.record.Dir, p.record.Hash = loaded.Name, p.Folder, loaded.Hash // a copy has no record
-	} else if p.IsPlugin {
+	} else if p.IsPlugin && !keepsRecord {
 		p.SkillID = snapshot.IDFor(p.found.Origin.Plugin)
 	}
 	if p.record.Name == "" && p.found.Lineage != p.Folder {
@@ -204,7 +213,10 @@ func (p *Present) addGrants(store grants.Store, loaded *skills.Loaded, shown []s
 // takeItem adds what the network says of a pinned or linked skill.
 func (p *Present) takeItem(item *Item) {
 	p.Item, p.Problem = item, cmp.Or(item.Problem, p.Problem)
-	if snapshot.IsAdopted(item.Name) {
+	if p.loaded.Curated {
+		item.Curated, p.Source = true, cmp.Or(p.Source, item.Name)
+	}
+	if snapshot.IsAdopted(item.Name) || p.loaded.Curated && p.heldTo().Version == 0 {
 		item.Waiting = nil // its next version is another folder's
 	} else if !p.record.Linked {
 		p.Source = cmp.Or(p.Source, item.Name)

@@ -194,6 +194,11 @@ func place(ctx context.Context, c *registry.Client, placements []*placement, com
 			return fmt.Errorf("installing %s in %s: %w", p.Name, p.dir, err)
 		}
 	}
+	for _, p := range placements {
+		if err := p.refuseRevoked(c); err != nil {
+			return fmt.Errorf("installing %s in %s: %w", p.Name, p.dir, err)
+		}
+	}
 	if err := commit(); err != nil {
 		return err
 	}
@@ -203,6 +208,15 @@ func place(ctx context.Context, c *registry.Client, placements []*placement, com
 		}
 	}
 	return nil
+}
+
+// refuseRevoked keeps the files that the team has revoked from being installed under any other name. It needs them staged.
+func (p *placement) refuseRevoked(c *registry.Client) error {
+	dir := p.staged()
+	if p.whole {
+		dir = p.dir
+	}
+	return resolverOf(c).RefuseRevoked(dir, snapshot.Ref{Name: p.Name, Hash: p.ManifestHash})
 }
 
 func (p *placement) record() snapshot.Install { return recordOf(p.Listing, p.dir) }

@@ -41,7 +41,7 @@ func settleStates(ctx context.Context, c *registry.Client, list []*Present) {
 func (p *Present) settleState(refusal error) {
 	switch {
 	case errors.Is(refusal, snapshot.ErrRevoked), p.Item != nil && p.Status == registry.StatusRevoked:
-		p.State = Revoked
+		p.State, p.Problem = Revoked, cmp.Or(p.loaded.Revoked, p.Problem)
 		return
 	case errors.Is(refusal, snapshot.ErrTampered):
 		p.State = Changed

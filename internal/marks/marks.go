@@ -62,6 +62,16 @@ func Alike(p string, data []byte, hash, gist Hash) bool {
 	return file != nil && (file.gist(false) == gist || file.gist(true) == gist)
 }
 
+// Essence returns what a file has in common with all that are [Alike], unless it is npm's lock file.
+func Essence(p string, data []byte) []byte {
+	if filename.IsSkillFile(p) {
+		if file := readSkillFile(data); file != nil {
+			return file.plain
+		}
+	}
+	return bytes.ReplaceAll(data, crlf, lf)
+}
+
 // IsByGh reports whether a file is a SKILL.md as gh writes it.
 func IsByGh(p string, data []byte) bool {
 	if !filename.IsSkillFile(p) {

@@ -57,7 +57,7 @@ func (r *Resolver) Follow(skill, folder, workspace string) (f *Followed, err err
 	}
 	f.place.Store(&place{})
 	f.stamp.Store(new(storage.Hash))
-	if at := f.locate(); at.err != nil && f.Named() {
+	if at := f.locate(); at.err != nil && at.Revoked == "" && f.Named() {
 		return nil, at.err
 	}
 	return f, nil
@@ -125,6 +125,9 @@ func (f *Followed) currentAt(ctx context.Context, at *place) Resolved {
 	resolved := at.published.resolve(c, at.Dir, &stamp)
 	f.stamp.Store(&stamp)
 	resolved.Published = !at.Unadded
+	if at.Curated {
+		resolved.ID = at.ID
+	}
 	return resolved
 }
 
@@ -149,9 +152,14 @@ func (f *Followed) locate() *place {
 		at.Loaded, at.err = f.installed()
 	} else {
 		at.Loaded, at.err = f.resolver.identify(f.dir)
-		ref = snapshot.Ref{Name: at.Name, Hash: at.Hash}
+	}
+	unchecked := f.holdToTeam(at)
+	if !f.Named() || at.Curated {
+		ref = at.pin()
 	}
 	switch {
+	case unchecked != nil || at.Revoked != "":
+		at.Declaration, at.published, at.err = last.Declaration, last.published, cmp.Or(unchecked, at.refusal())
 	case ref.Name == "" && last.Declaration != nil:
 		at.Loaded, at.err = last.Loaded, nil
 	case ref.Name == "" && last.published != nil: // an edit does not turn a pinned skill into its author's word
@@ -169,10 +177,22 @@ func (f *Followed) locate() *place {
 	return at
 }
 
+// holdToTeam applies what the team says of the files in a folder. One that was given beside a name is that skill or none.
+func (f *Followed) holdToTeam(at *place) error {
+	l := at.Loaded
+	if err := f.resolver.holdToTeam(&l); err != nil {
+		return err
+	}
+	if l.Revoked != "" || l.Name != at.Name && !f.Named() || l.Curated && (!f.Named() || f.dir == "") {
+		at.Loaded, at.err = l, nil
+	}
+	return nil
+}
+
 // installed returns the folder of a skill that was given by name: the one that was given
 // with it, the one in the workspace, or else the only one. Without it, the skill has no folder to read.
 func (f *Followed) installed() (Loaded, error) {
-	l := Loaded{ID: f.ref.SkillID(), Dir: f.dir}
+	l := Loaded{ID: f.ref.SkillID(), Dir: f.dir, Name: f.ref.Name}
 	if f.dir != "" {
 		install, _, err := f.resolver.snapshots.InstalledAt(f.dir)
 		l.Linked = install.Linked

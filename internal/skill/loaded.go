@@ -57,6 +57,24 @@ type Loaded struct {
 	Fault string `json:"fault,omitempty"`
 	// Tampered says that the fault is in files that are not the ones pinned.
 	Tampered bool `json:"tampered,omitzero"`
+	// Curated marks a pin that it has because the team has curated its files. Revoked, if set, says that the team has revoked them.
+	Curated bool   `json:"curated,omitzero"`
+	Revoked string `json:"revoked,omitempty"`
+	// Epoch is the home's, from when its files were last looked up among the team's.
+	Epoch uint64 `json:"epoch,omitzero"`
+}
+
+// refusal returns why its calls are denied, whatever the network says, or nil.
+func (l *Loaded) refusal() error {
+	switch {
+	case l.Revoked != "":
+		return snapshot.Refuse(snapshot.ErrRevoked, "%s", l.Revoked)
+	case l.Fault == "":
+		return nil
+	case l.Tampered:
+		return snapshot.Refuse(snapshot.ErrTampered, "%s", l.Fault)
+	}
+	return errors.New(l.Fault)
 }
 
 // Is reports whether the two are the same skill.
@@ -72,6 +90,8 @@ func (l *Loaded) Declared() bool { return l.Name != "" || l.Declaration != nil |
 // State says in one word what the skill is held to.
 func (l *Loaded) State() string {
 	switch {
+	case l.Revoked != "":
+		return "revoked"
 	case l.Fault != "":
 		return "unreadable"
 	case l.Ended:
@@ -98,16 +118,18 @@ func (l *Loaded) Declare(read *manifest.Skill) {
 
 // Load says which skill is in a folder now.
 func (r *Resolver) Load(dir string) Loaded {
+	epoch, _, _ := r.teamEpoch() // from before the look, so that a change during it shows
 	l, err := r.identify(dir)
 	if _, broken := errors.AsType[*manifest.Problem](err); broken && r.holdToPublished(&l) == nil && l.Name != "" {
 		err = nil // an edit that breaks a published declaration is a change like any other
 	}
 	if err == nil {
-		l.Plugin, err = r.pluginAround(dir)
-	}
-	if err == nil {
 		err = r.holdToPublished(&l)
 	}
+	if err = r.withTeam(&l, err); err == nil {
+		l.Plugin, err = r.pluginAround(dir)
+	}
+	l.Epoch = epoch
 	if err != nil {
 		l.Fault, l.Tampered = err.Error(), errors.Is(err, snapshot.ErrTampered)
 	}
@@ -129,7 +151,7 @@ func (r *Resolver) identify(dir string) (Loaded, error) {
 	}
 	if names := pluginNames(l.Dir); len(names) > 0 {
 		l.ID = snapshot.IDFor(names[0])
-		if plugin, err := r.PluginAt(dir); plugin != nil || err != nil {
+		if plugin, err := r.adoptedPluginAt(dir); plugin != nil || err != nil {
 			return *cmp.Or(plugin, &l), err
 		}
 	}

@@ -16,19 +16,24 @@ import (
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/manifest"
 )
 
 // A plugin is pinned whole. A skill or a command in it may run only while all of it is as it was adopted, and unrevoked.
 
-// pluginNames returns those that a folder may go by as a plugin, or nil if nothing says that it is one.
-func pluginNames(dir string) (names []string) {
-	var marks []string
+// pluginMarks returns the paths of the files by which any host knows a plugin.
+func pluginMarks() (marks []string) {
 	for _, host := range all.Hosts {
 		marks = set.Add(marks, host.PluginMarks...)
 	}
+	return marks
+}
+
+// pluginNames returns those that a folder may go by as a plugin, or nil if nothing says that it is one.
+func pluginNames(dir string) (names []string) {
 	names = append(names, hosts.CachedName(dir))
-	for _, mark := range marks {
+	for _, mark := range pluginMarks() {
 		if file := filepath.Join(dir, mark); hosts.Exists(file) {
 			own := hosts.ReadRecord(file)
 			names = set.Add(names, hosts.TextOf(own, "name"), hosts.TextOf(own, "id"), filepath.Base(dir))
@@ -47,9 +52,29 @@ func IsInPlugin(dir string) bool {
 	return false
 }
 
-// PluginAt returns the adopted plugin that a folder is held to, or nil. As a skill is, it is known by its
-// record or by its files. Failing those, a new version's folder is held to the last version that was adopted.
+// PluginAt returns the plugin in a folder if that is adopted, or the team has curated or revoked it, and else nil.
 func (r *Resolver) PluginAt(dir string) (*Loaded, error) {
+	plugin, err := r.adoptedPluginAt(dir)
+	if !r.hasTeam() {
+		return plugin, err
+	}
+	if plugin == nil {
+		names := pluginNames(dir)
+		resolved, unread := RealPath(dir)
+		if len(names) == 0 || unread != nil {
+			return nil, cmp.Or(err, unread)
+		}
+		plugin = &Loaded{ID: snapshot.IDFor(names[0]), Dir: resolved}
+	}
+	if err = r.withTeam(plugin, err); err != nil || plugin.Name == "" && plugin.Revoked == "" {
+		return nil, err
+	}
+	return plugin, nil
+}
+
+// adoptedPluginAt returns the adopted plugin that a folder is held to, or nil. As a skill is, it is known by its
+// record or by its files. Failing those, a new version's folder is held to the last version that was adopted.
+func (r *Resolver) adoptedPluginAt(dir string) (*Loaded, error) {
 	install, _, err := r.snapshots.PinnedAt(dir)
 	if err != nil {
 		return nil, err
@@ -102,7 +127,7 @@ func (r *Resolver) recognisePlugin(dir string, names []string) (snapshot.Ref, er
 	return resembled, nil
 }
 
-// pluginAround returns the adopted plugin that holds a skill or a command, or nil.
+// pluginAround returns the plugin, as from [Resolver.PluginAt], that holds a skill or a command, or nil.
 // It looks as the path is written too, since a link may have taken the skill's place.
 func (r *Resolver) pluginAround(path string) (*Loaded, error) {
 	path, err := filepath.Abs(path)
@@ -125,7 +150,7 @@ func (r *Resolver) pluginAround(path string) (*Loaded, error) {
 
 // PluginState is what the home last knew of a plugin from [Resolver.PluginAt]. It asks nobody, and never waits.
 func (r *Resolver) PluginState(plugin *Loaded) (changes []manifest.Change, revoked bool, err error) {
-	if last, _ := r.snapshots.Read(plugin.pin()); last.Refusal != nil && errors.Is(last.Refusal, snapshot.ErrRevoked) {
+	if last, _ := r.snapshots.Read(plugin.pin()); plugin.Revoked != "" || last.Refusal != nil && errors.Is(last.Refusal, snapshot.ErrRevoked) {
 		return nil, true, nil
 	}
 	m, err := r.snapshots.Manifest(plugin.Hash)
@@ -175,12 +200,20 @@ func (r *Resolver) resolvePlugin(ctx context.Context, plugin *Loaded) Resolved {
 	return check.(func() Resolved)()
 }
 
+// PinnedBy finishes "it has changed since…", for an adopted or a curated skill's full name.
+func PinnedBy(name string) string {
+	if team.IsSkill(name) {
+		return "your team curated it"
+	}
+	return "you adopted it"
+}
+
 // checkPlugin returns how a plugin's folder has changed and, if it has, the refusal.
 func (r *Resolver) checkPlugin(name string, m *manifest.Manifest, dir string) ([]manifest.Change, error) {
 	changes, err := r.snapshots.PluginChanges(name, m, dir)
 	if len(changes) > 0 {
-		err = snapshot.Refuse(snapshot.ErrTampered, "the plugin %s has changed since you adopted it: %.200q is %s; `clawguard adopt %s` shows the difference, and accepts it if you agree",
-			m.SkillID, changes[0].Path, changes[0].Kind, policy.Quote(dir))
+		err = snapshot.Refuse(snapshot.ErrTampered, "the plugin %s has changed since %s: %.200q is %s; `clawguard adopt %s` shows the difference, and accepts it if you agree",
+			m.SkillID, PinnedBy(name), changes[0].Path, changes[0].Kind, policy.Quote(dir))
 	}
 	return changes, err
 }

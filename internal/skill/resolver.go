@@ -129,19 +129,26 @@ func (r *Resolved) ChangedPlugin() bool { return r.isPlugin || r.Changed.Dir != 
 
 // Resolve checks a skill that a session has loaded. It keeps the state of a pinned one's files in l.
 func (r *Resolver) Resolve(ctx context.Context, l *Loaded) Resolved {
+	resolved := r.resolveLoaded(ctx, l)
+	if l.Epoch != 0 && errors.Is(resolved.Err, snapshot.ErrTampered) { // the team may know the files that its folder has now
+		l.Epoch = 0
+		resolved = r.resolveLoaded(ctx, l)
+	}
+	return resolved
+}
+
+func (r *Resolver) resolveLoaded(ctx context.Context, l *Loaded) Resolved {
+	if err := r.askTeamAgain(l); err != nil {
+		return Resolved{Skill: policy.Skill{ID: l.ID, Dir: l.Dir}, Name: l.Name, Hash: l.Hash, Err: err}
+	}
 	return r.inPlugin(ctx, r.resolveOwn(ctx, l), l.Plugin)
 }
 
 // resolveOwn leaves out the plugin that a skill is part of.
 func (r *Resolver) resolveOwn(ctx context.Context, l *Loaded) Resolved {
 	resolved := Resolved{Skill: policy.Skill{ID: l.ID, Dir: l.Dir, Declaration: l.Declaration, Editable: l.Linked || !l.Declared()}, Name: l.Name, Hash: l.Hash}
-	if l.Fault != "" {
-		resolved.Err = errors.New(l.Fault)
-		if l.Tampered {
-			resolved.Err = snapshot.Refuse(snapshot.ErrTampered, "%s", l.Fault)
-		}
-		return resolved
-	} else if l.Name == "" {
+	resolved.Err = l.refusal()
+	if resolved.Err != nil || l.Name == "" {
 		return resolved
 	}
 	p, err := r.publishedAs(l.pin())
@@ -151,6 +158,9 @@ func (r *Resolver) resolveOwn(ctx context.Context, l *Loaded) Resolved {
 	}
 	resolved = p.resolve(p.current(ctx), l.Dir, &l.Stamp)
 	resolved.Hash, resolved.Published = l.Hash, !l.Unadded
+	if l.Curated {
+		r.asCurated(l, &resolved)
+	}
 	if len(resolved.Changes) > 0 {
 		resolved.Changed = l
 	}

@@ -31,7 +31,7 @@ func (r *Resolver) FollowTeam() {
 		return
 	}
 	seen, _ := home.Seen() // one that cannot be read is old
-	if age := time.Since(seen.Confirmed); age >= 0 && age < min(refresh.Interval, refresh.MaxAge, TeamInterval)/2 {
+	if age := time.Since(seen.Confirmed); r.knowsAsOf(seen) && age >= 0 && age < min(refresh.Interval, refresh.MaxAge, TeamInterval)/2 {
 		return
 	}
 	select {

@@ -65,6 +65,19 @@ func (s *Store) ParseRef(text, workspace string) (Ref, error) {
 	return chooseAdopted(text, id, slices.DeleteFunc(slices.Clone(installs), insideAny(installs)), workspace)
 }
 
+// ParseAdopted is [Store.ParseRef] for a skill that must be an adopted one, even if a published one has its id.
+func (s *Store) ParseAdopted(text, workspace string) (Ref, error) {
+	if ref, err := s.ParseRef(text, workspace); err != nil || IsAdopted(ref.Name) {
+		return ref, err
+	}
+	id, _, _ := strings.Cut(strings.ToLower(text), "@")
+	installs, err := s.Installed(id)
+	if installs = slices.DeleteFunc(installs, func(in Install) bool { return !IsAdopted(in.Name) }); len(installs) == 0 {
+		return Ref{}, cmp.Or(err, fmt.Errorf("this home has adopted no skill called %s; `clawguard remove` uninstalls any other", id))
+	}
+	return chooseAdopted(text, id, slices.DeleteFunc(slices.Clone(installs), insideAny(installs)), workspace)
+}
+
 // parseInPlugin reads the id of a skill in the adopted plugin with another.
 func (s *Store) parseInPlugin(plugin, text, workspace string) (Ref, error) {
 	id, _, _ := strings.Cut(strings.ToLower(text), "@")

@@ -19,6 +19,9 @@ func (s *Store) Check() (faults []error) {
 		{"manifests/*.json", failureOf(readManifest)},
 		{"installs/authored/*.json", failureOf(readAuthored)},
 		{"gists/*.json", failureOf(readGists)},
+		{"team/known/??.json", failureOf(readKnownPart)},
+		{"team/known/index.json", func(string) error { _, err := s.KnownIndex(); return err }},
+		{"team/blocked/*.json", failureOf(readBlocked)},
 		{"installs/folders/*.json", failureOf(readInstallFile)},
 	} {
 		files, _ := fs.Glob(os.DirFS(string(s.home)), kind.pattern) // the patterns are sound

@@ -134,6 +134,11 @@ func (s *Store) path(ref Ref) string {
 // Read returns the last answer for ref, however old.
 func (s *Store) Read(ref Ref) (Snapshot, error) {
 	snap, err := readSnapshot(s.path(ref))
+	if errors.Is(err, fs.ErrNotExist) {
+		if curated, found := s.curatedAnswer(ref); found {
+			return curated, nil
+		}
+	}
 	if err == nil && snap.Refusal == nil && (!ref.Hash.IsZero() && snap.Hash != ref.Hash || ref.Version != 0 && snap.Version != ref.Version) {
 		return Snapshot{}, fmt.Errorf("%s is not a snapshot of %s; %s", s.path(ref), ref, refetch)
 	}

@@ -44,9 +44,9 @@ const (
 	Leave   Kind = "leave"   // gives up the signer's key
 	SetRole Kind = "role"    // Member, Role
 	Remove  Kind = "remove"  // Member: ends their keys and invitations, and passes their skills to the signer
-	Publish Kind = "publish" // Skill, Version, File, Description, URL, Curated
+	Publish Kind = "publish" // Skill, Version, File, Fingerprint, Description, URL, Curated
 	Revoke  Kind = "revoke"  // Skill, and Version unless it is all of them so far
-	Block   Kind = "block"   // Skill, File: revokes the files of a manifest that was never published
+	Block   Kind = "block"   // Skill, File, Fingerprint: revokes some files that were never published
 	Attest  Kind = "attest"  // Manifest, Verdict, File
 	Policy  Kind = "policy"  // Version, and File unless the policy is revoked
 )
@@ -72,8 +72,10 @@ type Change struct {
 
 	Skill   string `json:"skill,omitzero"`
 	Version uint32 `json:"version,omitzero"`
-	// File is a manifest, a policy or a verifier's report.
-	File        storage.Ref  `json:"file,omitzero"`
+	// File is a manifest, a list of revoked files, a policy or a verifier's report.
+	File storage.Ref `json:"file,omitzero"`
+	// Fingerprint lets a home find the change from a folder that holds the skill's files.
+	Fingerprint storage.Hash `json:"fingerprint,omitzero"`
 	Description string       `json:"description,omitzero"`
 	URL         string       `json:"url,omitzero"`
 	Curated     bool         `json:"curated,omitzero"`

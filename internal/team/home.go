@@ -64,6 +64,8 @@ type Seen struct {
 	SkillsMark storage.Hash `json:"skillsMark"`
 	// Policy is the one in force as of that change.
 	Policy PolicyRef `json:"policy,omitzero"`
+	// HasRevoked is as in [State].
+	HasRevoked bool `json:"hasRevoked,omitzero"`
 	// Confirmed is when the hub was last asked, and had nothing newer.
 	Confirmed time.Time `json:"confirmed"`
 }

@@ -86,12 +86,12 @@ func (s *State) revoke(c *Change, by Member) error {
 	if c.Version == 0 {
 		skill.RevokedThrough = uint32(len(skill.Versions))
 	}
-	s.Skills[c.Skill] = skill
+	s.Skills[c.Skill], s.HasRevoked = skill, true
 	return nil
 }
 
 func (s *State) block(c *Change, _ Member) error {
-	s.Blocked = append(s.Blocked, c)
+	s.Blocked, s.HasRevoked = append(s.Blocked, c), true
 	return checkManifest(c)
 }
 

@@ -101,6 +101,8 @@ type State struct {
 	Badges map[storage.Hash][]Badge
 	// Blocked holds the changes that revoke unpublished files.
 	Blocked []*Change
+	// HasRevoked says that some version or some files have been revoked.
+	HasRevoked bool
 	// Policy is the last change of the policy, if there has been one.
 	Policy *Change
 	// SkillsMark is the hash of the last change that bears on which skills may run.
