@@ -35,14 +35,15 @@ type Hub struct {
 	archive  *archive
 	machines *machines
 	exporter *telemetry.Exporter
-	// batchMemory is shared by the batches of violations that are under way.
-	batchMemory *semaphore.Weighted
+	// These are shared by the batches of violations that are under way.
+	batchMemory, openMemory *semaphore.Weighted
 }
 
 // New returns a hub. It asks nothing of the back end yet.
 func New(b *Backend, logger *slog.Logger) *Hub {
 	h := &Hub{history: newHistory(b, logger), logger: logger, memory: semaphore.NewWeighted(limits.MaxArchiveSize)}
-	h.archive, h.machines, h.batchMemory = newArchive(b), newMachines(b, logger), semaphore.NewWeighted(batchMemory)
+	h.archive, h.machines = newArchive(b), newMachines(b, logger)
+	h.batchMemory, h.openMemory = semaphore.NewWeighted(batchMemory), semaphore.NewWeighted(openMemory)
 	for _, route := range routes {
 		h.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, route) })
 	}

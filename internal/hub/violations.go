@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"golang.org/x/mod/sumdb/tlog"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/teamlog"
@@ -20,25 +21,33 @@ import (
 )
 
 const (
-	// batchMemory is for the batches that all members have under way, and roomTimeout is how long one waits for its share.
-	batchMemory = 16 << 20
-	roomTimeout = 2 * time.Second
+	// batchMemory is for the batches that all members have under way, and openMemory for those of them that have
+	// arrived, and are being checked and stored, which takes several times their size. Each waits for up to roomTimeout.
+	batchMemory, openMemory = 16 << 20, 3 << 20
+	roomTimeout             = 2 * time.Second
 	// A page of a stream has at most so many batches, and no further one past so many bytes of files.
 	streamBatches, streamBytes = 64, 8 << 20
 	// sentTimeout is how long a look waits to learn whether the hub still has what it has acknowledged.
 	sentTimeout = 200 * time.Millisecond
 )
 
-// makeRoom takes some bytes from the member's share of the memory, and from the hub's.
-func (h *Hub) makeRoom(r *request, size int64) (free func(), _ error) {
+var errBusy = hubclient.Refuse(http.StatusServiceUnavailable, "it is sent more violations than it can store; try again in a moment")
+
+// take reports false if a share of some memory does not come free in time.
+func take(r *request, memory *semaphore.Weighted, size int64) bool {
 	ctx, cancel := context.WithTimeout(r.Context(), roomTimeout)
 	defer cancel()
-	if r.quota.batchMemory.Acquire(ctx, size) != nil {
+	return memory.Acquire(ctx, size) == nil
+}
+
+// makeRoom takes some bytes from the member's share of the memory, and from the hub's.
+func (h *Hub) makeRoom(r *request, size int64) (free func(), _ error) {
+	if !take(r, r.quota.batchMemory, size) {
 		return nil, tooMany("violations at once")
 	}
-	if h.batchMemory.Acquire(ctx, size) != nil {
+	if !take(r, h.batchMemory, size) {
 		r.quota.batchMemory.Release(size)
-		return nil, hubclient.Refuse(http.StatusServiceUnavailable, "it is taking more violations than it can store; try again in a moment")
+		return nil, errBusy
 	}
 	return func() {
 		h.batchMemory.Release(size)
@@ -46,8 +55,8 @@ func (h *Hub) makeRoom(r *request, size int64) (free func(), _ error) {
 	}, nil
 }
 
-// receive reads and checks the batch of a request, and calls take with it.
-func (h *Hub) receive(r *request, take func(*arrival) error) error {
+// receive reads and checks the batch of a request, and calls use with it.
+func (h *Hub) receive(r *request, use func(*arrival) error) error {
 	switch {
 	case r.ContentLength > teamlog.MaxBatchSize:
 		return hubclient.Refuse(http.StatusRequestEntityTooLarge, "the batch has %d bytes, and a hub takes at most %d KiB", r.ContentLength, teamlog.MaxBatchSize>>10)
@@ -66,6 +75,10 @@ func (h *Hub) receive(r *request, take func(*arrival) error) error {
 	if _, err := io.ReadFull(r.Body, data); err != nil {
 		return hubclient.Refuse(http.StatusRequestTimeout, "the batch did not arrive whole")
 	}
+	if !take(r, h.openMemory, r.ContentLength) {
+		return errBusy
+	}
+	defer h.openMemory.Release(r.ContentLength)
 	batch, err := teamlog.Open(data, r.state)
 	switch {
 	case err != nil:
@@ -73,7 +86,7 @@ func (h *Hub) receive(r *request, take func(*arrival) error) error {
 	case batch.Signer != r.key.Public:
 		return hubclient.Refuse(http.StatusForbidden, "a batch must be sent with the token of the key that signed it")
 	}
-	return take(&arrival{Batch: batch, data: data})
+	return use(&arrival{Batch: batch, data: data})
 }
 
 func (h *Hub) takeBatch(r *request) error {
