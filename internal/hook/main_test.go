@@ -223,5 +223,5 @@ func TestTheHookStaysLean(t *testing.T) {
 	out, err := exec.Command("go", "list", "-deps", "../../cmd/clawguard-hook").Output()
 	require.NoError(t, err)
 	require.Contains(t, string(out), "clawguard/internal/hook\n")
-	assert.NotRegexp(t, `(?m)go-ethereum|^net(/http)?$|clawguard/(verify|registry|chain|internal/sandbox)|esbuild|sitter`, string(out))
+	assert.NotRegexp(t, `(?m)go-ethereum|^net(/http)?$|clawguard/(verify|registry|chain|internal/sandbox)|esbuild|sitter|opentelemetry`, string(out))
 }

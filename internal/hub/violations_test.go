@@ -321,8 +321,10 @@ func TestMachinesThatShareAKeyAndEvenALog(t *testing.T) {
 	require.NoError(t, err)
 	all := []string{"/image"}
 	var jobs sync.WaitGroup
+	var laptops []*laptop
 	for i := range 8 {
 		l := newLaptop(t)
+		laptops = append(laptops, l)
 		if i%2 == 0 {
 			require.NoError(t, os.CopyFS(l.path(), os.DirFS(image.path())))
 		}
@@ -342,6 +344,14 @@ func TestMachinesThatShareAKeyAndEvenALog(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, status.Breaks, 3) // the copies but for the first to arrive
 	require.Len(t, slices.DeleteFunc(status.Machines, func(m hubclient.Machine) bool { return !strings.HasPrefix(m.Name, "job") || m.Violations == 0 }), 8)
+
+	// Batches that arrived together share a file, and each machine makes good its own part.
+	require.NoError(t, os.RemoveAll(h.Home.Path("hub", "private")))
+	for _, l := range laptops {
+		require.Contains(t, listed(t, h, hubclient.Search{}), "lost")
+		require.NoError(t, l.Sync(t.Context()))
+	}
+	holds(t, h, all...)
 }
 
 func TestALongLogIsSentAndReadInParts(t *testing.T) {

@@ -42,11 +42,12 @@ type Job struct {
 	Notef func(format string, args ...any)
 }
 
-// Run confirms the installed and active skills, adopts those that the owner has said yes to, ships the audit log, and puts away old sessions.
+// Run confirms the installed and active skills, adopts those that the owner has said yes to, ships the audit log
+// to the home's team and its network, and puts away old sessions.
 func (j Job) Run(ctx context.Context) error {
 	confirmed := j.alone(ctx, "refresh", confirmTimeout, j.confirmPins)
-	sent := j.sendToTeam(ctx)
 	adopted := j.alone(ctx, "adopt", snapshot.AdoptingLimit, j.adoptAgreed)
+	sent := j.sendToTeam(ctx)
 	// Under another lock, so that a slow upload holds up no confirmation.
 	shipped := j.alone(ctx, "ship", shipTimeout, j.shipAndClean)
 	if home := j.Client.Conn.Settings.Home; sent == nil && (team.Home{Home: home}).Joined() {
