@@ -76,6 +76,9 @@ func Check(ctx context.Context, settings *config.Settings) (faults []error, whol
 		}},
 		{"deployments/*.json", envelope("restore it from a backup, or delete it and set REGISTRY_ADDRESS and CLAWGUARD_ENS_REGISTRY")},
 		{"submissions/*/*.json", envelope("delete it; at worst an upload is paid for again")},
+		{"hub/private/0x*", func(path string) error {
+			return checkStored(path, &hashed, "restore it from a backup, or run `clawguard audit sync` on the members' machines, and delete it")
+		}},
 		{"team/sent.json", envelope("delete it, and the hub is asked what it has")},
 		{"team/verified.json", envelope("delete it")},
 		{"locks/*.pending", envelope("delete the file to go on without it")},
