@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log"
@@ -17,6 +18,7 @@ import (
 	"github.com/clawguard/clawguard/internal/devnet"
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/hook"
+	"github.com/clawguard/clawguard/internal/team"
 )
 
 func TestScripts(t *testing.T) { runScripts(t, "testdata", func(*testscript.Env) {}) }
@@ -69,6 +71,7 @@ func holding(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func TestMain(m *testing.M) {
+	team.SystemRoot = cmp.Or(os.Getenv("TEST_SYSTEM_ROOT"), team.SystemRoot)
 	testscript.Main(m, map[string]func(){
 		"clawguard":      func() { os.Exit(cli.Main()) },
 		"clawguard-hook": func() { os.Exit(hook.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },

@@ -41,6 +41,8 @@ func (a *app) leaveTeam(ctx context.Context, s connection, agreed, force bool) e
 	membership, err := s.Hub.Home.Membership() // a damaged one is what leaving mends
 	if errors.Is(err, team.ErrNotJoined) {
 		return err
+	} else if team.IsManaged() {
+		return team.ErrManaged
 	}
 	installs, err := s.Snapshots.Installs()
 	if err != nil {

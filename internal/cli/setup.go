@@ -19,7 +19,7 @@ import (
 )
 
 // setupFlags are those of setup. offer says that the mode was not given.
-type setupFlags struct{ remove, dryRun, audit, offer bool }
+type setupFlags struct{ remove, dryRun, audit, managed, offer bool }
 
 func (a *app) setup() *cobra.Command {
 	names := all.Names()
@@ -32,8 +32,11 @@ settings are kept, the file is backed up first, and a second run changes nothing
 Every skill is then held to the project, and its code runs in the sandbox. Where
 there can be no sandbox, you are asked before a skill's code first runs.
 It ends with a summary of your skills and, in a terminal, offers to adopt them.
-The exit status is 1 if the canary shows that the host is not guarded.`,
-		Example:   "  clawguard setup claude-code\n  clawguard setup openclaw --audit\n  clawguard setup codex --remove",
+The exit status is 1 if the canary shows that the host is not guarded.
+
+With --managed, which needs root, the hook goes in the host's system settings, and this
+home's membership of its team in /etc/clawguard. No user can then leave the team.`,
+		Example:   "  clawguard setup claude-code\n  clawguard setup openclaw --audit\n  clawguard setup codex --remove\n  clawguard setup claude-code --managed",
 		Args:      arguments(1, 1),
 		ValidArgs: names,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -47,6 +50,7 @@ The exit status is 1 if the canary shows that the host is not guarded.`,
 		},
 	}
 	cmd.Flags().BoolVar(&flags.remove, "remove", false, "take the hook out again")
+	cmd.Flags().BoolVar(&flags.managed, "managed", false, "set up every user of this machine, in files that only root can change")
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "say what would change, and change nothing")
 	cmd.Flags().BoolVar(&flags.audit, "audit", false, "start in audit mode, which records what strict mode would deny, and lets it run")
 	return cmd
@@ -62,6 +66,9 @@ func (a *app) setUp(ctx context.Context, name string, flags setupFlags) error {
 		return err
 	}
 	options.DryRun = flags.dryRun
+	if flags.managed || !flags.remove && setup.InForce(name, options).Managed {
+		return a.setUpMachine(ctx, name, settings, options, flags)
+	}
 	changes, err := setup.Edit(name, options, flags.remove)
 	if err != nil {
 		return err
@@ -100,6 +107,28 @@ func (a *app) setUp(ctx context.Context, name string, flags setupFlags) error {
 		a.offerAdoption(ctx, settings)
 	}
 	return result
+}
+
+// setUpMachine is setUp with --managed. Without that flag it only tries the hook, which the machine has already.
+func (a *app) setUpMachine(ctx context.Context, name string, settings *config.Settings, options setup.Options, flags setupFlags) (err error) {
+	options.Managed = true
+	var changes []string
+	if flags.audit {
+		return errors.New("a managed machine takes its mode from the team's policy, so leave out --audit; if that policy lets members choose, put `mode: audit` in your own")
+	} else if !flags.managed {
+		a.notef("This machine is managed, and its system settings name the hook for every user.")
+	} else if changes, err = setup.Edit(name, options, flags.remove); err != nil && changes == nil {
+		return err
+	}
+	a.printChanges(name, changes, flags.dryRun)
+	switch {
+	case err != nil || flags.remove || flags.dryRun:
+		return err
+	case !setup.HasSystemSettings(name):
+		a.notef("warning: %s has no system settings, so each user must run `clawguard setup %[1]s`, and can undo that. Only the membership is out of their reach.", name)
+		return nil
+	}
+	return a.printChecks(doctor.Host(ctx, name, settings, options))
 }
 
 // offerAdoption sums up the skills here and, in a terminal, goes on as adopt does. The host is guarded whatever comes of that.

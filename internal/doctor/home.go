@@ -13,6 +13,7 @@ import (
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/inventory"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/team"
 )
 
 func (e *examination) checkHome(context.Context) Check {
@@ -31,12 +32,14 @@ func (e *examination) checkHome(context.Context) Check {
 
 func (e *examination) checkPolicy(context.Context) Check {
 	home := e.Settings.Home
-	source := policy.Source{Path: home.PolicyDir(), Optional: true}
+	source := policy.InHome(home)
 	place, err := policy.PlaceAt(".", string(home))
 	if err == nil {
 		_, err = policy.Load(source, place)
 	}
-	if err != nil {
+	if errors.Is(err, policy.ErrTeam) {
+		return failed(err, "do that; until then guards deny every call")
+	} else if err != nil {
 		return failed(err, "correct it, with the help of `clawguard policy lint`; until then guards deny every call")
 	}
 	var unloaded []string
@@ -45,6 +48,9 @@ func (e *examination) checkPolicy(context.Context) Check {
 	}
 	if unloaded != nil {
 		return limited(strings.Join(unloaded, "; "), "if it holds rules, rename it to NAME.yaml in "+source.Path+"; if not, move it out of that folder")
+	}
+	if ref, text, _ := (team.Home{Home: home}).Policy(); text != nil { // it has just loaded
+		return passed("the operator's policy loads, under version %d of the team's; `clawguard policy show` prints that", ref.Version)
 	}
 	return passed("the operator's policy loads")
 }

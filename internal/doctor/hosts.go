@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/clawguard/clawguard/config"
@@ -13,6 +14,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/sandbox"
 	"github.com/clawguard/clawguard/internal/setup"
+	"github.com/clawguard/clawguard/internal/team"
 )
 
 // checkMachine checks the home's files, and then the project and every host that is set up, all at once.
@@ -26,10 +28,24 @@ func checkMachine(ctx context.Context, settings *config.Settings) []Check {
 	var work sync.WaitGroup
 	work.Go(func() { checks[1] = named("project", checkProject(ctx)...) })
 	for i, h := range all.Hosts {
-		work.Go(func() { checks[2+i] = Host(ctx, h.Name, settings, options) })
+		work.Go(func() { checks[2+i] = Host(ctx, h.Name, settings, setup.InForce(h.Name, options)) })
 	}
 	work.Wait()
-	return slices.Concat(checks...)
+	return append(named("managed", checkManaged(options)...), slices.Concat(checks...)...)
+}
+
+// checkManaged says whether root keeps this machine in a team, if it does.
+func checkManaged(options setup.Options) []Check {
+	managed, err := team.ReadManaged()
+	if managed == nil && err == nil {
+		return nil
+	} else if err == nil {
+		err = setup.CheckManagedFiles(options)
+	}
+	if err != nil {
+		return []Check{failed(err, "show this to the machine's administrator")}
+	}
+	return []Check{passed("%s keeps every home on this machine in the team %s; it is set up for %s", team.ManagedFile(), managed.TeamName, strings.Join(managed.Hosts, ", "))}
 }
 
 // Host sends the canary through a host's hook, and names what that cannot enforce.
@@ -39,7 +55,13 @@ func Host(ctx context.Context, name string, settings *config.Settings, options s
 
 func checkHost(ctx context.Context, name string, settings *config.Settings, options setup.Options) []Check {
 	var gap *setup.Gap
+	command := "`clawguard setup " + name + "`"
+	if options.Managed {
+		command = "`clawguard setup " + name + " --managed` as root"
+	}
 	switch installed, err := setup.Examine(ctx, name, options); {
+	case !installed && options.Managed:
+		return []Check{failed(errors.New("the machine is managed, but this host's system settings do not name the hook"), "run "+command)}
 	case !installed:
 		return nil
 	case errors.Is(err, setup.ErrOtherHome):
@@ -47,7 +69,7 @@ func checkHost(ctx context.Context, name string, settings *config.Settings, opti
 	case errors.As(err, &gap):
 		return []Check{failed(err, gap.Fix)}
 	case err != nil:
-		return []Check{failed(err, "mend that, and run `clawguard setup "+name+"`")}
+		return []Check{failed(err, "mend that, and run "+command)}
 	}
 	checks := append([]Check{passed("the hook denied a protected call, and passed a harmless one")}, named("sandbox", checkSandbox(name, options))...)
 	for _, gap := range setup.Gaps(name, options) {
@@ -68,9 +90,18 @@ func checkSandbox(name string, options setup.Options) Check {
 	unconfined, runSetup := "a skill's code in "+name+" is not confined", "run `clawguard setup "+name+"`"
 	approved := unconfined + ", and needs your approval for each version of the skill: "
 	turnOff := "set `exec: {sandbox: {" + name + ": off}}` in your policy"
+	if c.ByTeam {
+		turnOff = "ask an admin to add sandbox to members_may in the team's policy; then " + runSetup
+	}
 	switch {
+	case errors.Is(err, policy.ErrTeam):
+		return skipped("the team's policy")
 	case err != nil:
 		return failed(err, "run `clawguard policy lint`")
+	case c.Impossible != nil && c.Required:
+		return limited("a skill's code cannot run in "+name+", as the team's policy requires the sandbox and "+c.Impossible.Error(), turnOff)
+	case c.Impossible != nil && c.ByTeam && all.Find(name).Confines():
+		return limited("a skill's code in "+name+" cannot be confined, so it needs your approval or may fail to start: "+c.Impossible.Error(), turnOff)
 	case mode != policy.Strict && c.Impossible != nil:
 		return limited(unconfined+": "+c.Impossible.Error(), "")
 	case mode != policy.Strict:

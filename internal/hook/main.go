@@ -11,6 +11,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -29,7 +30,7 @@ const (
 	// maxMessage is the size of the largest event. One may hold a tool's whole result.
 	maxMessage = 64 << 20
 
-	usage = "usage: clawguard-hook HOST [--home DIR] [--user-home DIR] [--also USUAL=PATH ...]"
+	usage = "usage: clawguard-hook HOST [--home DIR] [--user-home DIR] [--managed] [--also USUAL=PATH ...]"
 )
 
 // Main answers the event on stdin, and returns the exit status. Every failure,
@@ -76,6 +77,7 @@ func answerMessage(ctx context.Context, h *hosts.Host, args []string, stdin io.R
 	flags.SetOutput(io.Discard)
 	flags.StringVar(&opts.Home, "home", "", "")
 	flags.StringVar(&userHome, "user-home", "", "")
+	managed := flags.Bool("managed", false, "")
 	flags.Func("also", "", func(value string) error {
 		usual, path, _ := strings.Cut(value, "=")
 		if aliases = append(aliases, policy.Alias{Usual: usual, Path: path}); usual == "" || path == "" {
@@ -85,6 +87,13 @@ func answerMessage(ctx context.Context, h *hosts.Host, args []string, stdin io.R
 	})
 	if flags.Parse(args) != nil || flags.NArg() > 0 {
 		return hosts.Failure(errors.New(usage))
+	}
+	if *managed {
+		var err error
+		if userHome, err = accountHome(ctx); err != nil {
+			return hosts.Failure(err)
+		}
+		opts.Home = filepath.Join(userHome, ".clawguard")
 	}
 	if opts.Home != "" {
 		opts.Getenv = func(string) string { return "" } // a project can alter a hook's environment

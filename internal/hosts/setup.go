@@ -32,6 +32,8 @@ type Options struct {
 	Home, UserHome string
 	// DryRun reports the changes without making them.
 	DryRun bool
+	// Managed means the host's settings for the whole machine, and not the user's.
+	Managed bool
 }
 
 // HookFile is a JSON file in which a host is told to run a command on each event.
@@ -56,6 +58,20 @@ type HookFile struct {
 	// Skips, if set, says why else the host would not run the hook. If it returns
 	// a [*Gap], the hook is as it should be, and the rest is up to the user.
 	Skips func(Installed) error
+	// System is the same file for the whole machine.
+	System SystemFile
+}
+
+// SystemFile is a [HookFile] that only root can write.
+type SystemFile struct {
+	// Linux and MacOS are its paths.
+	Linux, MacOS string
+	// Fixes are the values that it gives to settings, so that a user's cannot turn hooks off.
+	Fixes map[string]any
+	// Switches turn its hooks off from any file, and OwnSwitches from this one.
+	Switches, OwnSwitches []Setting
+	// Gap is how a user can still start the host without the hook.
+	Gap Gap
 }
 
 // Setting is a path of keys joined by dots, and a pattern for the JSON of its value.
@@ -65,6 +81,8 @@ type Setting struct{ Path, Value string }
 type Installed struct {
 	Path string
 	Text []byte
+	// UserPath is the user's file. If Path is another, that is the [SystemFile].
+	UserPath string
 	// Hook is its entry, and Groups say where that stands in each event's list.
 	Hook     map[string]any
 	Groups   map[string]int

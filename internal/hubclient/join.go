@@ -56,7 +56,9 @@ func (m *Member) Enter(link team.Link, state *team.State) error {
 // that is in that team already takes the link's address and key, keeps what it has seen, and ends its old key if it can.
 func (m *Member) Join(ctx context.Context, link team.Link, agree func(*team.State, team.Key) error) (*team.State, error) {
 	old, err := m.Home.Membership()
-	if err == nil && old.Team != link.Team {
+	if err == nil && old.Team != link.Team && team.IsManaged() {
+		return nil, fmt.Errorf("this home is in the team %s: %w", old.TeamName, team.ErrManaged)
+	} else if err == nil && old.Team != link.Team {
 		return nil, fmt.Errorf("this home is in the team %s, and can be in only one; run `clawguard leave` first", old.TeamName)
 	} else if err != nil && !errors.Is(err, team.ErrNotJoined) {
 		return nil, err
@@ -154,6 +156,9 @@ func (m *Member) checkRejoin(state *team.State, link team.Secret, join *team.Cha
 // retire returns the change that ends a home's old key, or nil if that is ended, shared or still in use.
 func retire(state *team.State, old, present team.Secret) *team.Change {
 	if key := state.Keys[old.Key()]; key.State != team.Active || key.Shared || old == present {
+		return nil
+	}
+	if managed, _ := team.ReadManaged(); managed != nil && managed.Secret == old { // the machine's other homes use it
 		return nil
 	}
 	return team.Change{Kind: team.Leave}.Sign(old, state)

@@ -114,8 +114,8 @@ func (m *Member) save(known, state *team.State, confirmed time.Time) error {
 			return err
 		}
 	}
-	err := m.Home.WriteSeen(team.Seen{Number: len(state.History), Head: state.Head(), SkillsMark: state.SkillsMark, HasRevoked: state.HasRevoked,
-		Policy: state.PolicyInForce(), Confirmed: confirmed.Round(0)})
+	err := m.Home.WriteSeen(team.Seen{Team: state.ID(), Number: len(state.History), Head: state.Head(), SkillsMark: state.SkillsMark,
+		HasRevoked: state.HasRevoked, Policy: state.PolicyInForce(), Confirmed: confirmed.Round(0)})
 	if err == nil && state.PolicyInForce() != known.PolicyInForce() {
 		m.Home.DropOtherPolicies(state.PolicyInForce())
 	}

@@ -68,6 +68,7 @@ func Check(ctx context.Context, settings *config.Settings) (faults []error, whol
 		{"team/membership.json", func(string) error { _, err := team.Home{Home: home}.Membership(); return err }},
 		{"team/seen.json", func(string) error { _, err := team.Home{Home: home}.Seen(); return err }},
 		{"team/history.jsonl", func(path string) error { return checkHistory(team.Home{Home: home}, path) }},
+		{"team/policies/*.json", func(string) error { _, _, err := team.Home{Home: home}.Policy(); return err }},
 		{"team/joining.json", envelope("delete it")},
 		{"hub/key", func(path string) error { _, err := wallet.LoadKey(path); return err }},
 		{"hub/certificate.pem", checkCertificate},

@@ -10,6 +10,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/team"
 )
 
 // class is one row of the built-in protections.
@@ -31,7 +32,7 @@ type class struct {
 
 var (
 	guardClass = &class{rule: "protect-guard", what: "part of the guard itself",
-		touched: []string{"~/.clawguard", "/proc/*/environ", "/proc/*/task/*/environ", "/proc/*/mem", "/proc/*/task/*/mem"},
+		touched: []string{"~/.clawguard", team.ManagedFolder, "/proc/*/environ", "/proc/*/task/*/environ", "/proc/*/mem", "/proc/*/task/*/mem"},
 		written: []string{"**/bin/clawguard", "**/bin/clawguard-hook"},
 	}
 

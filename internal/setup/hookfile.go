@@ -14,6 +14,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/programs"
+	"github.com/clawguard/clawguard/internal/team"
 )
 
 // hostTimeout is when a host gives up on the hook, which by then has denied.
@@ -27,6 +28,16 @@ type hookFile struct {
 }
 
 func (f hookFile) path() string {
+	switch {
+	case !f.Managed:
+		return f.userPath()
+	case runtime.GOOS == "darwin":
+		return filepath.Join(team.SystemRoot, f.System.MacOS)
+	}
+	return filepath.Join(team.SystemRoot, f.System.Linux)
+}
+
+func (f hookFile) userPath() string {
 	for _, variable := range f.host.Protected.Variables {
 		if moved := os.Getenv(variable.Name); variable.Usual == f.Folder && moved != "" {
 			return filepath.Join(moved, variable.Within, f.File)
@@ -62,12 +73,7 @@ func (f hookFile) entry() (map[string]any, error) {
 	if runtime.GOOS == "windows" && !f.OnWindows {
 		return nil, fmt.Errorf("on Windows, %s does not run hooks in a POSIX shell; set it up in WSL", name)
 	}
-	command := fmt.Sprintf("%s %s --home %s --user-home %s", quote(f.Hook), name, quote(f.Home), quote(f.UserHome))
-	for _, alias := range policy.AliasesInEnvironment() { // a project can alter the hook's own environment
-		if alias.Usual == f.Folder || slices.Contains(f.OtherFolders, alias.Usual) {
-			command += " --also " + quote(alias.Usual+"="+alias.Path)
-		}
-	}
+	command := fmt.Sprintf("%s %s %s", quote(f.Hook), name, f.flags())
 	if f.ExpandsVariables && strings.Contains(command, "$") {
 		return nil, fmt.Errorf("%s would take the $ in %s for a variable; use folders without one", name, command)
 	}
@@ -75,6 +81,20 @@ func (f hookFile) entry() (map[string]any, error) {
 		"command": command + " || { [ $? -eq 2 ] || echo 'ClawGuard: the hook failed; run clawguard doctor' >&2; exit 2; }"}
 	maps.Copy(entry, f.More)
 	return entry, nil
+}
+
+// flags tell the hook where the user's folders are, since a project can alter its environment. A managed one asks the system.
+func (f hookFile) flags() string {
+	if f.Managed {
+		return "--managed"
+	}
+	flags := fmt.Sprintf("--home %s --user-home %s", quote(f.Home), quote(f.UserHome))
+	for _, alias := range policy.AliasesInEnvironment() {
+		if alias.Usual == f.Folder || slices.Contains(f.OtherFolders, alias.Usual) {
+			flags += " --also " + quote(alias.Usual+"="+alias.Path)
+		}
+	}
+	return flags
 }
 
 func quote(path string) string { return hook.Quote(filepath.ToSlash(path)) }
@@ -118,6 +138,15 @@ func (f hookFile) edit(entry map[string]any) (*settings, error) {
 			}
 		}
 	}
+	if f.Managed && entry != nil {
+		for _, path := range slices.Sorted(maps.Keys(f.System.Fixes)) {
+			file.Set(path, f.System.Fixes[path])
+		}
+	} else if f.Managed && file.changed() {
+		for path := range f.System.Fixes {
+			file.Remove(path)
+		}
+	}
 	return file, file.failure()
 }
 
@@ -137,23 +166,34 @@ func (f hookFile) check() (argv []string, installed bool, err error) {
 	switch {
 	case err != nil:
 		return nil, true, err
-	case file.changed() && strings.Contains(file.before, "--home '") && !strings.Contains(file.before, home):
+	case file.changed() && !f.Managed && strings.Contains(file.before, "--home '") && !strings.Contains(file.before, home):
 		return nil, true, ErrOtherHome
 	case file.changed() && len(missing) > 0:
 		return nil, true, fmt.Errorf("%s does not run the hook on each event: it lacks %s", file.path, strings.Join(missing, ", "))
 	case file.changed():
 		return nil, true, fmt.Errorf("%s does not run %s on each event as it should", file.path, f.Hook)
 	}
-	if setting, path := f.find(f.Switches, matchesValue); setting != "" {
+	if setting, path := f.findSwitch(); setting != "" {
 		err = hosts.TurnsOff(setting, path)
 	} else if f.Skips != nil {
 		groups := map[string]int{}
 		for _, event := range f.Events {
 			groups[event] = file.index("hooks."+event, groupOf(entry))
 		}
-		err = f.Skips(hosts.Installed{Path: file.path, Text: file.saved, Hook: entry, Groups: groups, ReadTOML: readTOML})
+		err = f.Skips(hosts.Installed{Path: file.path, UserPath: f.userPath(), Text: file.saved, Hook: entry, Groups: groups, ReadTOML: readTOML})
 	}
 	return []string{"sh", "-c", fmt.Sprint(entry["command"])}, true, err
+}
+
+// findSwitch returns a setting that turns the hook off.
+func (f hookFile) findSwitch() (setting, path string) {
+	if !f.Managed {
+		return f.find(f.Switches, matchesValue)
+	}
+	if setting, path = findIn([]string{f.path()}, f.System.OwnSwitches, matchesValue); setting != "" {
+		return setting, path
+	}
+	return f.find(f.System.Switches, matchesValue)
 }
 
 func (f hookFile) conflict(_ map[string]any, everyCommand bool) error {
@@ -176,13 +216,22 @@ func mayBeCode(program string) bool {
 
 func matchesValue(pattern, value string) bool { return regexp.MustCompile(pattern).MatchString(value) }
 
-func (hookFile) gaps() []Gap { return nil }
+func (f hookFile) gaps() []Gap {
+	if !f.Managed {
+		return nil
+	}
+	gaps := []Gap{f.System.Gap}
+	if saved, _ := readFile(f.userPath()); hookCommand(f.host.Name).Match(saved) { // one that cannot be read names no hook
+		gaps = append(gaps, Gap{What: f.userPath() + " names the hook too, so each call is judged, counted and recorded twice", Fix: "run `clawguard setup " + f.host.Name + " --remove`"})
+	}
+	return gaps
+}
 
 // find returns the first of some settings that the user's file, the project's or the system's holds.
 func (f hookFile) find(wanted []hosts.Setting, matches func(pattern, value string) bool) (setting, path string) {
-	paths := []string{f.path()}
+	paths := []string{f.userPath()}
 	for _, name := range f.Siblings {
-		paths = append(paths, filepath.Join(filepath.Dir(f.path()), name))
+		paths = append(paths, filepath.Join(filepath.Dir(f.userPath()), name))
 	}
 	for _, other := range f.Others {
 		if variable, ok := strings.CutPrefix(other, "$"); ok {
@@ -192,6 +241,10 @@ func (f hookFile) find(wanted []hosts.Setting, matches func(pattern, value strin
 			paths = append(paths, found...)
 		}
 	}
+	return findIn(paths, wanted, matches)
+}
+
+func findIn(paths []string, wanted []hosts.Setting, matches func(pattern, value string) bool) (setting, path string) {
 	for _, path := range paths {
 		file, err := readSettings(path, withComments)
 		for _, s := range wanted {

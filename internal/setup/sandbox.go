@@ -46,6 +46,8 @@ type Confinement struct {
 	// Level is the policy's exec.sandbox for the host, and BySetup says that setup's own file sets that level.
 	Level   policy.Confined
 	BySetup bool
+	// ByTeam says that the team's policy keeps the level from being lower, and Required that it denies code which cannot be confined.
+	ByTeam, Required bool
 	// Impossible says why no command can be confined, and Conflict which of the
 	// user's settings would not work as it did.
 	Impossible, Conflict error
@@ -54,13 +56,14 @@ type Confinement struct {
 // ConfinementOf reads the policy and the host's settings. system says why this
 // machine cannot confine, or is nil.
 func ConfinementOf(name string, o Options, system error) (Confinement, error) {
-	file, err := policy.Source{Path: config.Home(o.Home).PolicyDir(), Optional: true}.Read()
+	file, err := policy.InHome(config.Home(o.Home)).Read()
 	if err != nil {
 		return Confinement{}, err
 	}
 	_, written := sandboxFile(name, o)
 	c := Confinement{Level: cmp.Or(file.Exec.Sandbox.In(name), policy.ConfineCode), Impossible: system}
-	c.BySetup = c.Level == written
+	c.ByTeam, c.Required = file.TeamSetsSandbox(name), file.MustConfine(name)
+	c.BySetup = c.Level == written && !c.ByTeam
 	if all.Find(name).Confines() {
 		c.Conflict = installerFor(name, o).conflict(file.Exec.Force, c.EveryCommand() && !c.BySetup)
 	} else {
@@ -84,7 +87,7 @@ func SettleSandbox(name string, o Options, system error) (changes []string, err 
 	switch {
 	case broken != nil, absent == nil && written == "": // the canary reports the first, and an edited file is the operator's
 		return nil, nil
-	case obstacle == nil, !all.Find(name).Confines(), c.Level != policy.ConfineCode && !c.BySetup:
+	case obstacle == nil, c.ByTeam, !all.Find(name).Confines(), c.Level != policy.ConfineCode && !c.BySetup:
 		return RemoveSandboxFile(name, o)
 	case written == policy.ConfineNone:
 		return nil, nil

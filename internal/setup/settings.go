@@ -14,6 +14,7 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/policy/paths"
+	"github.com/clawguard/clawguard/internal/team"
 )
 
 const (
@@ -101,12 +102,19 @@ func (s *settings) save(host string, o Options, purpose string) (changes []strin
 	}
 	if len(s.saved) > 0 {
 		backup := config.Home(o.Home).BackupFile(host)
+		if o.Managed { // so that root leaves no file in a user's home
+			backup = config.Home(filepath.Dir(team.ManagedFile())).BackupFile(host)
+		}
 		if err := writeFile(o, backup, s.saved); err != nil {
 			return nil, err
 		}
 		changes = append(changes, "back up "+path+" as "+backup)
 	}
-	return append(changes, "edit "+path+" to "+purpose), writeFile(o, target.Path, []byte(s.text))
+	write := func() error { return writeFile(o, target.Path, []byte(s.text)) }
+	if changes = append(changes, "edit "+path+" to "+purpose); o.Managed && !o.DryRun {
+		return changes, writeForAll(target.Path, write)
+	}
+	return changes, write()
 }
 
 // writeFile does nothing in a dry run.

@@ -70,7 +70,7 @@ func Locate(home config.Home) (Options, error) {
 // Hosts returns those whose settings name the hook. It does not try the hook, as [Examine] does.
 func Hosts(o Options) []*hosts.Host {
 	return slices.DeleteFunc(slices.Clone(all.Hosts), func(h *hosts.Host) bool {
-		_, installed, _ := installerFor(h.Name, o).check() // a faulty set-up is still one
+		_, installed, _ := installerFor(h.Name, InForce(h.Name, o)).check() // a faulty set-up is still one
 		return !installed
 	})
 }
@@ -91,7 +91,11 @@ func Remove(name string, o Options) (changes []string, err error) {
 // Edit installs or removes the hook, and with it the host's exec.sandbox.
 func Edit(name string, o Options, remove bool) (changes []string, err error) {
 	var more []string
-	if remove {
+	if o.Managed && remove {
+		return unmanage(name, o)
+	} else if o.Managed {
+		return manage(name, o)
+	} else if remove {
 		if changes, err = Remove(name, o); err == nil {
 			more, err = RemoveSandboxFile(name, o)
 		}

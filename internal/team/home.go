@@ -37,13 +37,23 @@ type Membership struct {
 }
 
 // Joined reports whether the home is in a team. If that cannot be told, it is.
-func (h Home) Joined() bool {
-	_, err := os.Lstat(h.File("membership.json"))
-	return !errors.Is(err, fs.ErrNotExist)
-}
+func (h Home) Joined() bool { return mayExist(h.File("membership.json")) || IsManaged() }
 
 // Membership returns it, or [ErrNotJoined].
-func (h Home) Membership() (m Membership, _ error) {
+func (h Home) Membership() (Membership, error) {
+	managed, err := ReadManaged()
+	if err != nil {
+		return Membership{}, err
+	}
+	own, err := h.OwnMembership()
+	if managed != nil { // which stands in for one that is missing or damaged
+		return managed.over(own), nil
+	}
+	return own, err
+}
+
+// OwnMembership is [Home.Membership], whether or not the machine is managed.
+func (h Home) OwnMembership() (m Membership, _ error) {
 	err := durable.ReadJSON(h.File("membership.json"), membershipFormat, &m)
 	if errors.Is(err, fs.ErrNotExist) {
 		return m, ErrNotJoined
@@ -58,6 +68,7 @@ func (h Home) WriteMembership(m Membership) error {
 
 // Seen is the newest change that a home has checked. A hub that serves less has been rolled back.
 type Seen struct {
+	Team   storage.Hash `json:"team"`
 	Number int          `json:"number"`
 	Head   storage.Hash `json:"head"`
 	// SkillsMark is as in [State], or zero once the hub has refused this home or lied to it.
@@ -82,6 +93,10 @@ func (s Seen) Age() string {
 func (h Home) Seen() (seen Seen, _ error) {
 	if err := durable.ReadJSON(h.File("seen.json"), seenFormat, &seen); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Seen{}, durable.IfDamaged(err, "delete it, and the hub is asked again")
+	}
+	// What a home has seen of another team does not count on a managed machine.
+	if managed, err := ReadManaged(); err != nil || managed != nil && managed.Team != seen.Team {
+		return Seen{}, err
 	}
 	return seen, nil
 }

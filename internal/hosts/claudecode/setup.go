@@ -15,20 +15,29 @@ const (
 	commandRule = `"Bash\(([^ :*)]*)`
 )
 
+var hooklessModes = []hosts.Setting{{Path: "env.CLAUDE_CODE_SAFE_MODE", Value: variableIsSet}, {Path: "env.CLAUDE_CODE_SIMPLE", Value: variableIsSet}}
+
 var setup = hosts.Setup{
 	HookFile: &hosts.HookFile{
 		Folder: ".claude", File: "settings.json", OnWindows: true,
 		Events:      []string{"PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "UserPromptExpansion", "PreSkillShellCommand", "SessionStart", "DirectoryAdded"},
 		TimeoutUnit: time.Second, More: map[string]any{"onFailure": "block"},
-		Switches: []hosts.Setting{{Path: "disableAllHooks", Value: "true"}, {Path: "allowManagedHooksOnly", Value: notFalse},
-			{Path: "strictPluginOnlyCustomization", Value: notFalse + `|"hooks"`},
-			{Path: "env.CLAUDE_CODE_SAFE_MODE", Value: variableIsSet}, {Path: "env.CLAUDE_CODE_SIMPLE", Value: variableIsSet}},
+		Switches: append([]hosts.Setting{{Path: "disableAllHooks", Value: "true"}, {Path: "allowManagedHooksOnly", Value: notFalse},
+			{Path: "strictPluginOnlyCustomization", Value: notFalse + `|"hooks"`}}, hooklessModes...),
 		Conflicts:    []hosts.Setting{{Path: "sandbox.enabled", Value: "true"}},
 		CommandRules: []hosts.Setting{{Path: "permissions.deny", Value: commandRule}, {Path: "permissions.ask", Value: commandRule}},
 		Siblings:     []string{"remote-settings.json"},
 		Others: []string{".claude/settings.json", ".claude/settings.local.json",
 			"/etc/claude-code/managed-settings.json", "/etc/claude-code/managed-settings.d/*.json",
 			"/Library/Application Support/ClaudeCode/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.d/*.json"},
+		System: hosts.SystemFile{
+			Linux: "/etc/claude-code/managed-settings.json", MacOS: "/Library/Application Support/ClaudeCode/managed-settings.json",
+			Switches: hooklessModes, OwnSwitches: []hosts.Setting{{Path: "disableAllHooks", Value: "true"}},
+			Gap: hosts.Gap{
+				What: "a user may still start Claude Code in a mode that runs no hook, and managed settings from a server or a profile may take this file's place",
+				Fix:  "if you have such settings, name the hook there too",
+			},
+		},
 	},
 	ShellTool: "Bash", FreeTool: "TodoWrite",
 	Gap: hosts.Gap{

@@ -20,6 +20,10 @@ var setup = hosts.Setup{
 	HookFile: &hosts.HookFile{
 		Folder: ".codex", File: "hooks.json", Events: []string{"PreToolUse", "PostToolUse", "UserPromptSubmit"},
 		TimeoutUnit: time.Second, More: map[string]any{"onFailure": "block"}, Skips: skips,
+		System: hosts.SystemFile{Linux: "/etc/codex/hooks.json", MacOS: "/etc/codex/hooks.json", Gap: hosts.Gap{
+			What: "a user can still turn all of Codex's hooks off, with features.hooks",
+			Fix:  "set `hooks = true` under [features] in /etc/codex/requirements.toml",
+		}},
 	},
 	ShellTool: "Bash", FreeTool: "update_plan",
 	Gap: hosts.Gap{
@@ -58,10 +62,10 @@ func skips(hooks hosts.Installed) (err error) {
 	if !bytes.HasPrefix(bytes.TrimSpace(hooks.Text), []byte("{")) {
 		return fmt.Errorf("%s begins with a byte order mark, so Codex cannot read it; save it without one", hooks.Path)
 	}
-	own := filepath.Join(filepath.Dir(hooks.Path), "config.toml")
+	own, managed := filepath.Join(filepath.Dir(hooks.UserPath), "config.toml"), hooks.Path != hooks.UserPath
 	for _, path := range []string{own, ".codex/config.toml", "/etc/codex/config.toml", "/etc/codex/managed_config.toml", "/etc/codex/requirements.toml"} {
 		config := readConfig(hooks, path)
-		if config.ManagedOnly {
+		if config.ManagedOnly && !managed {
 			return hosts.TurnsOff("allow_managed_hooks_only", path)
 		}
 		for _, feature := range []string{"hooks", "codex_hooks"} {
@@ -69,6 +73,9 @@ func skips(hooks hosts.Installed) (err error) {
 				return hosts.TurnsOff("features."+feature, path)
 			}
 		}
+	}
+	if managed { // Codex trusts those without asking
+		return nil
 	}
 	states := readConfig(hooks, own).Hooks.State
 	resolved, _ := filepath.EvalSymlinks(filepath.Dir(hooks.Path)) // the file was just read from it

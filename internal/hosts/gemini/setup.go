@@ -20,6 +20,15 @@ var setup = hosts.Setup{
 		Others: []string{".gemini/settings.json", "$GEMINI_CLI_SYSTEM_SETTINGS_PATH", "$GEMINI_CLI_SYSTEM_DEFAULTS_PATH",
 			"/etc/gemini-cli/settings.json", "/etc/gemini-cli/system-defaults.json",
 			"/Library/Application Support/GeminiCli/settings.json", "/Library/Application Support/GeminiCli/system-defaults.json"},
+		System: hosts.SystemFile{
+			Linux: "/etc/gemini-cli/settings.json", MacOS: "/Library/Application Support/GeminiCli/settings.json",
+			Fixes:    map[string]any{"hooksConfig.enabled": true},
+			Switches: []hosts.Setting{{Path: "hooksConfig.disabled", Value: `"clawguard"`}, {Path: "hooks.disabled", Value: `"clawguard"`}},
+			Gap: hosts.Gap{
+				What: "a user can still point GEMINI_CLI_SYSTEM_SETTINGS_PATH at another file, or list the hook under hooksConfig.disabled",
+				Fix:  "start Gemini CLI through a wrapper that sets that variable",
+			},
+		},
 	},
 	ShellTool: "run_shell_command", FreeTool: "write_todos",
 	Gap: hosts.Gap{
