@@ -129,6 +129,13 @@ var wayCases = []wayCase{
 		m.must("--home", m.installFromTeam(), "hub", "remove", "dev")
 		require.Error(m, m.command("", "clawguard", "session", "refresh").Run())
 	}},
+	{name: "a team's policy, above a member's audit mode", skills: sender, policy: "mode: audit",
+		calls: []wayCall{{command: "true"}, {command: "uname", want: policy.PolicyDenied}, {tool: "send", want: policy.PolicyDenied}}, prepare: func(m *machine) {
+			file := filepath.Join(m.user, "team.yaml")
+			require.NoError(m, os.WriteFile(file, []byte("defaults: {effect: allow}\nrules: [{effect: deny, action: shell.execute, resource: uname}, {effect: deny, action: mcp__s__send}]"), 0o600))
+			m.must("--home", m.installFromTeam(), "policy", "publish", file)
+			m.must("session", "refresh")
+		}},
 	{name: "a revoked skill in a renamed project", skills: sender, calls: denialOfBoth(policy.SkillRevoked), prepare: func(m *machine) {
 		m.revoke()
 		require.NoError(m, os.Rename(m.project, m.project+"-renamed"))

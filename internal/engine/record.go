@@ -13,6 +13,7 @@ import (
 	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/suggest"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/storage"
 )
 
@@ -108,7 +109,7 @@ func (j *judge) event(call *policy.Call, v *verdict) audit.Event {
 	if event.AgentID == "" && call.Principal != "" { // the caller chose this one
 		event.AgentID, event.Public = call.Principal, 0
 	}
-	public := by.Name != "" && !snapshot.IsAdopted(by.Name) // only this home has an adopted skill's manifest
+	public := by.Name != "" && !snapshot.IsAdopted(by.Name) && !team.IsSkill(by.Name) // only this home, or its team, has those manifests
 	published := public && v.rules != nil && !by.Hash.IsZero()
 	if public {
 		event.Public |= audit.PublicSkill

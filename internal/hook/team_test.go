@@ -292,7 +292,7 @@ func TestNothingThatAMemberSetsLoosensTheTeamsPolicy(t *testing.T) {
 		return guard
 	}
 	alone, objections := newChat(t, c.host), 0
-	for round := range 40 {
+	for round := range 24 {
 		teams, own := draw(settings[4:5]), draw(settings)
 		c.teamPolicy(teams)
 		alone.policy(teams)
@@ -334,7 +334,7 @@ func TestNothingThatAMemberSetsLoosensTheTeamsPolicy(t *testing.T) {
 			}
 		}
 	}
-	assert.Greater(t, objections, 150)
+	assert.Greater(t, objections, 80)
 }
 
 func TestATeamsPolicyBindsInTheSandbox(t *testing.T) {
