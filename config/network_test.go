@@ -29,13 +29,13 @@ func network(t *testing.T, file, name string, vars env) config.Network {
 
 func TestPresetsHoldThePublishedConstants(t *testing.T) {
 	assert.Equal(t, config.Network{
-		Name: "galileo", ChainID: 16602, RPC: "https://evmrpc-testnet.0g.ai", Indexer: "https://indexer-storage-testnet-turbo.0g.ai",
+		Name: "galileo", Chosen: true, ChainID: 16602, RPC: "https://evmrpc-testnet.0g.ai", Indexer: "https://indexer-storage-testnet-turbo.0g.ai",
 		Flow: "0x22E03a6A89B950F1c82ec5e74F8eCa321a105296", Explorer: "https://chainscan-galileo.0g.ai", Coin: "0G",
 		ENSChainID: 11155111, ENSExplorer: "https://sepolia.etherscan.io", ENSCoin: "SepoliaETH", ENSVariable: "ETH_SEPOLIA_RPC",
 		ComputeRouter: "https://router-api-testnet.integratenetwork.work/v1", ComputeInference: "0xa79F4c8311FF93C06b8CfB403690cc987c93F91E",
 	}, network(t, "", "galileo", nil))
 	assert.Equal(t, config.Network{
-		Name: "mainnet", ChainID: 16661, RPC: "https://evmrpc.0g.ai", Indexer: "https://indexer-storage-turbo.0g.ai",
+		Name: "mainnet", Chosen: true, ChainID: 16661, RPC: "https://evmrpc.0g.ai", Indexer: "https://indexer-storage-turbo.0g.ai",
 		Flow: "0x62D4144dB0F0a6fBBaeb6296c785C71B3D57C526", Explorer: "https://chainscan.0g.ai", Coin: "0G",
 		ENSChainID: 1, ENSExplorer: "https://etherscan.io", ENSCoin: "ETH", ENSVariable: "ETH_MAINNET_RPC",
 		ComputeRouter: "https://router-api.0g.ai/v1", ComputeInference: "0x47340d900bdFec2BD393c626E12ea0656F938d84",

@@ -169,8 +169,12 @@ func (c *Client) checkPin(n *view, claimed claim, deployment storage.Hash, agree
 		pin.Held = held
 	}
 	if claimed.version < pin.Seen {
-		return pin, snapshot.Refuse(ErrTampered, "ENS has gone back from version %d of %s to version %d; its publisher can mend that by publishing again",
-			pin.Seen, name, claimed.version)
+		pointer := "ENS"
+		if n.Team != nil {
+			pointer = "the team's hub"
+		}
+		return pin, snapshot.Refuse(ErrTampered, "%s has gone back from version %d of %s to version %d; its publisher can mend that by publishing again",
+			pointer, pin.Seen, name, claimed.version)
 	}
 	pin.Seen = claimed.version
 	if pin == known {
