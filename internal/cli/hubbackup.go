@@ -75,7 +75,7 @@ func (a *app) hubRepair() *cobra.Command {
 		Long: `Send a hub that was restored from a backup the signed changes that it lacks, and list
 the files that must be published again. The changes come from this home, which must be an
 admin's, or from HISTORY: a copy of team/history.jsonl from any home that has seen more.
-The exit status is 1 if files are missing.`,
+The exit status is 1 if files are missing, other than those of a skill's older versions.`,
 		Example: "  clawguard hub repair",
 		Args:    arguments(0, 1),
 		RunE: a.inTeam(func(ctx context.Context, self *hubclient.Member, args []string) (err error) {
@@ -91,15 +91,18 @@ The exit status is 1 if files are missing.`,
 			}
 			a.resultf(done, "The hub has every change up to %d, of which it lacked %d", done.Changes, done.Sent)
 			if !a.json {
-				a.printMissing(done.Missing)
+				a.printMissing(done)
 			}
 			return noIf(len(done.Missing) > 0)
 		}),
 	}
 }
 
-func (a *app) printMissing(changes []*team.Change) {
-	for _, c := range changes {
+func (a *app) printMissing(done hubclient.Repaired) {
+	for _, c := range done.MissingOlder {
+		a.linef("It lacks the files of %s version %d, which only a pin on that version needs; publishing that content again restores them, as a new version", c.Skill, c.Version)
+	}
+	for _, c := range done.Missing {
 		switch c.Kind {
 		case team.Publish:
 			a.linef("It lacks the files of %s version %d; its publisher restores them by publishing the same content again", c.Skill, c.Version)

@@ -72,6 +72,7 @@ func TestRepairMendsAHubFromAnOlderBackup(t *testing.T) {
 	backup := backUp(t, h)
 	late := h.Join(t, "late", team.Admin)
 	publishFile(t, dev, "deploy", "lost")
+	publishFile(t, dev, "new", "lost too")
 	publishFile(t, dev, "deploy", "lost and revoked")
 	whole, _, err := dev.Commit(t.Context(), func(*team.State) (*team.Change, error) {
 		return &team.Change{Kind: team.Revoke, Skill: "deploy", Version: 3}, nil
@@ -94,12 +95,14 @@ func TestRepairMendsAHubFromAnOlderBackup(t *testing.T) {
 	copied, err := team.ReadHistory(dev.Home.File("history.jsonl"))
 	require.NoError(t, err)
 	admin := hubclient.NewMember(h.Home)
-	for _, lacked := range []int{5, 0} {
+	for _, lacked := range []int{6, 0} {
 		done, err := admin.Repair(t.Context(), copied)
 		require.NoError(t, err)
 		require.Equal(t, lacked, done.Sent)
+		require.Len(t, done.MissingOlder, 1)
+		require.EqualValues(t, 2, done.MissingOlder[0].Version)
 		require.Len(t, done.Missing, 1)
-		require.EqualValues(t, 2, done.Missing[0].Version)
+		require.Equal(t, "new", done.Missing[0].Skill)
 	}
 	for _, m := range []*hubclient.Member{dev, late} {
 		state, err := m.Look(t.Context())

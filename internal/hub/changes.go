@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -63,7 +64,7 @@ func (h *Hub) addChange(r *request) error {
 	case err != nil:
 		return err
 	}
-	h.logger.Info("the team has changed", "change", c.Number, "kind", c.Kind, "by", r.key.Member)
+	h.logger.Info("the team has changed", "change", c.Number, "kind", c.Kind, "by", cmp.Or(r.state.Keys[c.Signer].Member, r.key.Member))
 	r.w.WriteHeader(http.StatusNoContent)
 	return nil
 }

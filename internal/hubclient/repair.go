@@ -18,6 +18,8 @@ type Repaired struct {
 	Changes int `json:"changes"`
 	// Missing holds the changes that are in force, and whose files the hub lacks.
 	Missing []*team.Change `json:"missing"`
+	// MissingOlder holds likewise the versions of skills that a newer one follows. Only a pin still needs those.
+	MissingOlder []*team.Change `json:"missingOlder"`
 }
 
 // Repair sends a hub that was restored from a backup the changes that it lacks: those that this home
@@ -61,8 +63,7 @@ func (m *Member) Repair(ctx context.Context, other *team.State) (done Repaired, 
 		return done, err
 	}
 	done.Changes = len(state.History)
-	done.Missing, err = conn.missingFiles(ctx, state)
-	return done, err
+	return done, done.findMissing(ctx, conn, state)
 }
 
 // sendAgain waits as long as a new change may take, as a slow chain needs.
@@ -76,25 +77,27 @@ func (c *Conn) sendAgain(ctx context.Context, change *team.Change) error {
 	return answer.Close()
 }
 
-func (c *Conn) missingFiles(ctx context.Context, state *team.State) ([]*team.Change, error) {
-	missing := []*team.Change{}
+func (r *Repaired) findMissing(ctx context.Context, conn *Conn, state *team.State) error {
+	r.Missing, r.MissingOlder = []*team.Change{}, []*team.Change{}
 	for _, change := range state.History {
+		list, versions := &r.Missing, state.Skills[change.Skill].Versions
 		switch {
-		case change.File.Size == 0:
+		case change.File.Size == 0, change.Kind == team.Policy && change != state.Policy:
 			continue
-		case change.Kind == team.Policy && change != state.Policy:
+		case change.Kind != team.Publish:
+		case versions[change.Version-1].RevokedBy != "":
 			continue
-		case change.Kind == team.Publish && state.Skills[change.Skill].Versions[change.Version-1].RevokedBy != "":
-			continue
+		case int(change.Version) < len(versions):
+			list = &r.MissingOlder
 		}
-		switch err := c.checkFiles(ctx, change); {
+		switch err := conn.checkFiles(ctx, change); {
 		case errors.Is(err, storage.ErrNotFound), errors.Is(err, storage.ErrTampered):
-			missing = append(missing, change)
+			*list = append(*list, change)
 		case err != nil:
-			return nil, err
+			return err
 		}
 	}
-	return missing, nil
+	return nil
 }
 
 // checkFiles reads a change's file, and sees that the hub has the archive which a published manifest names.
