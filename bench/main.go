@@ -38,6 +38,7 @@ var sections = []section{
 	{"The sidecar", sidecar},
 	{"The clients", clients},
 	{"A fleet", fleet},
+	{"The hub", teamHub},
 	{"The console", console},
 	{"Verifying", verifying},
 	{"The audit log", auditLog},

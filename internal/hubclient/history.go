@@ -19,11 +19,11 @@ const commitTimeout = 90 * time.Second
 // Fetch returns a state with the changes that the hub has after it. That takes one request, for up to
 // [PageSize] changes. A hub that has lost or altered any of the history is [snapshot.ErrTampered].
 func (c *Conn) Fetch(ctx context.Context, state *team.State) (*team.State, error) {
-	return c.fetch(ctx, state, "", func() {})
+	return c.FetchAndCompare(ctx, state, "", func() {})
 }
 
-// fetch also tells the hub what it has acknowledged of this machine's violations, and calls lacks if it has less.
-func (c *Conn) fetch(ctx context.Context, state *team.State, sent string, lacks func()) (*team.State, error) {
+// FetchAndCompare also tells the hub what it has acknowledged of this machine's violations, and calls lacks if it has less.
+func (c *Conn) FetchAndCompare(ctx context.Context, state *team.State, sent string, lacks func()) (*team.State, error) {
 	for {
 		var page Page
 		if err := c.Call(ctx, http.MethodGet, fmt.Sprintf("%s?after=%d&sent=%s", ChangesPath, len(state.History), sent), nil, &page); err != nil {

@@ -87,7 +87,7 @@ func (m *Member) Look(ctx context.Context) (*team.State, error) {
 		return nil, err
 	}
 	asked := time.Now()
-	state, err := conn.fetch(ctx, known, m.acknowledged(conn.Link.Team), m.markLacking)
+	state, err := conn.FetchAndCompare(ctx, known, m.acknowledged(conn.Link.Team), m.markLacking)
 	switch refusal, _ := errors.AsType[*Refusal](err); {
 	case refusal != nil && refusal.Ended:
 		err = snapshot.Refuse(snapshot.ErrRevoked, "%s; `clawguard leave` takes this home out of the team", err)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"golang.org/x/mod/sumdb/note"
@@ -77,4 +78,13 @@ func (l *SimulatedLog) Send(ctx context.Context) error {
 		l.Acknowledged = held.Size
 	}
 	return nil
+}
+
+// Look makes a laptop's request for the team's changes, which also says how much of this log the hub has acknowledged.
+func (l *SimulatedLog) Look(ctx context.Context, state *team.State) (*team.State, error) {
+	var lost error
+	state, err := l.conn.FetchAndCompare(ctx, state, fmt.Sprint(l.origin.ID(), ".", l.Acknowledged), func() {
+		lost = fmt.Errorf("the hub has lost records of %s", l.origin.Machine)
+	})
+	return state, errors.Join(err, lost)
 }
