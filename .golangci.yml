@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [anvil]
+  build-tags: [anvil, hub]
 
 linters:
   default: standard
