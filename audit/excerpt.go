@@ -47,12 +47,12 @@ func (l *Log) Excerpt(ctx context.Context, first, end, limit int64) (Excerpt, er
 	var leafBytes, allBytes int64
 	next := func() int64 { return first + int64(len(e.Clear)) }
 	// take adds the current leaf, and reports whether another may follow.
-	take := func(clear []byte) bool {
-		allBytes += int64(len(lines.raw) + len(clear))
+	take := func(record []byte) bool {
+		allBytes += int64(len(lines.raw) + len(record))
 		if len(e.Clear) > 0 && allBytes > limit {
 			return false
 		}
-		e.Clear, leafBytes = append(e.Clear, clear), leafBytes+int64(len(lines.raw))
+		e.Clear, leafBytes = append(e.Clear, record), leafBytes+int64(len(lines.raw))
 		return next() < end && lines.scan()
 	}
 	more, redactor := true, newRedactor(t.keys)

@@ -30,7 +30,7 @@ func raceReplicas(t *testing.T, change func(*hub.Backend)) {
 	require.NoError(t, h.Stop())
 	backend, err := hub.OpenEmbedded(t.Context(), h.Home.Path("hub"))
 	require.NoError(t, err)
-	defer backend.Close()
+	defer func() { require.NoError(t, backend.Close()) }()
 	change(backend)
 	var replicas []*hubclient.Conn
 	for range 2 {

@@ -25,8 +25,9 @@ import (
 
 const (
 	format = 1
-	// MaxBatchSize is the size of the largest batch, and MaxMachineSize that of a machine's name, in bytes.
-	MaxBatchSize   = 512 << 10
+	// MaxBatchSize is the size of the largest batch, in bytes.
+	MaxBatchSize = 512 << 10
+	// MaxMachineSize is the size of a machine's longest name.
 	MaxMachineSize = 255
 	// maxCount is above any record's sequence or count, and keeps their sums from overflowing.
 	maxCount = 1 << 40
