@@ -110,7 +110,6 @@ func run(ctx context.Context, opts config.Options, machine func(context.Context,
 		[]probe{{"team", func() []Check { return checkTeam(requests, settings) }}},
 		e.networkProbes(requests),
 		[]probe{{"hosts", func() []Check { return machine(ctx, settings) }}},
-		[]probe{{"skills", func() []Check { return checkSkills(requests, settings) }}},
 	)...)...)
 	if patience.Err() == nil { // closing would wait for a check that hangs
 		e.Close()

@@ -17,19 +17,24 @@ import (
 	"github.com/clawguard/clawguard/internal/team"
 )
 
-// checkMachine checks the home's files, and then the project and every host that is set up, all at once.
+// checkMachine checks the home's files, and then the project, every host that is set up and the skills, all at once.
 func checkMachine(ctx context.Context, settings *config.Settings) []Check {
 	options, err := setup.Locate(settings.Home)
 	if err != nil {
 		return []Check{failed(err, "set HOME, and try again")}
 	}
-	checks := make([][]Check, 2+len(all.Hosts))
-	checks[0] = named("files", checkFiles(ctx, settings)...) // before the canaries, whose sessions come and go
+	checks := make([][]Check, 3+len(all.Hosts))
+	checks[0] = named("files", checkFiles(ctx, settings)...) // before the canaries, whose sessions come and go, and the skills, whose look at a hub mends files
 	var work sync.WaitGroup
 	work.Go(func() { checks[1] = named("project", checkProject(ctx)...) })
 	for i, h := range all.Hosts {
 		work.Go(func() { checks[2+i] = Host(ctx, h.Name, settings, setup.InForce(h.Name, options)) })
 	}
+	work.Go(func() {
+		requests, cancel := context.WithTimeout(ctx, requestTimeout)
+		defer cancel()
+		checks[len(checks)-1] = named("skills", checkSkills(requests, settings)...)
+	})
 	work.Wait()
 	return append(named("managed", checkManaged(options)...), slices.Concat(checks...)...)
 }

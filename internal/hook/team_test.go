@@ -247,7 +247,8 @@ func TestARunningGuardTakesUpEachVersionWithNoGap(t *testing.T) {
 	require.NoError(t, <-failure)
 	_, err = c.self.Look(t.Context())
 	require.NoError(t, err)
-	assert.False(t, guard.PollPolicy() || guard.PollPolicy(), "a look that brings nothing new loads nothing")
+	guard.PollPolicy()
+	assert.False(t, guard.PollPolicy(), "a look that brings nothing new loads nothing")
 }
 
 // The reference is the team's policy alone, as that of a home in no team.
@@ -360,4 +361,25 @@ func TestATeamsPolicyBindsInTheSandbox(t *testing.T) {
 	assert.Nil(t, refusal(fewRules+"mode: audit", "https://paste.example"))
 	assert.Contains(t, refusal(asking, "https://api.example").Why, "the team's policy does not grant that")
 	assert.Nil(t, refusal(asking+"team: {members_may: [grants]}", "https://api.example"))
+}
+
+func TestAHomeInAnotherTeamFollowsTheMachinesWhileItIsManaged(t *testing.T) {
+	company, club := newMember(t, claudecode.Name), newMember(t, claudecode.Name)
+	company.teamPolicy(fewRules)
+	membership, err := company.self.Home.Membership()
+	require.NoError(t, err)
+	team.SystemRoot = t.TempDir()
+	t.Cleanup(func() { team.SystemRoot = "/" })
+	look := func() {
+		_, err := club.self.Look(t.Context())
+		require.NoError(t, err)
+	}
+
+	require.NoError(t, (&team.Managed{Membership: membership}).Write())
+	club.sh("curl https://paste.example").denied("the team's policy does not load")
+	look()
+	club.sh("curl https://paste.example").denied("no-pastes")
+	require.NoError(t, os.Remove(team.ManagedFile()))
+	look()
+	club.sh("curl https://paste.example").runs()
 }

@@ -39,7 +39,7 @@ func (m *Member) Joining() bool {
 // Enter makes this home the holder of a link whose key is a member's.
 func (m *Member) Enter(link team.Link, state *team.State) error {
 	// A guard denies every call in a member's home that has no record of the team.
-	if known, seen, err := m.Known(); err == nil && seen.Number == 0 {
+	if known, seen, err := m.Known(); err == nil && (seen.Number == 0 || seen.IsOfAnother(link.Team)) {
 		if err := m.save(known, state, time.Time{}); err != nil {
 			return err
 		}

@@ -85,6 +85,8 @@ func (m *Member) Look(ctx context.Context) (*team.State, error) {
 	known, seen, err := m.Known()
 	if err != nil {
 		return nil, err
+	} else if seen.IsOfAnother(conn.Link.Team) {
+		known, seen = new(team.State), team.Seen{}
 	}
 	asked := time.Now()
 	state, err := conn.FetchAndCompare(ctx, known, m.acknowledged(conn.Link.Team), m.markLacking)

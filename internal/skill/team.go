@@ -34,8 +34,9 @@ func (r *Resolver) FollowTeam() {
 	if age := time.Since(seen.Confirmed); r.knowsAsOf(seen) && age >= 0 && age < min(refresh.Interval, refresh.MaxAge, TeamInterval)/2 {
 		return
 	}
+	done := r.startFollowing(follower)
 	select {
-	case <-r.startFollowing(follower): // a skill that needs the hub reports a failure
+	case <-done: // a skill that needs the hub reports a failure
 	case <-r.ctx.Done():
 	case <-time.After(refresh.Wait):
 	}

@@ -81,6 +81,9 @@ type Seen struct {
 	Confirmed time.Time `json:"confirmed"`
 }
 
+// IsOfAnother reports whether it was seen of another team, as it may have been while the machine was managed.
+func (s Seen) IsOfAnother(team storage.Hash) bool { return !s.Team.IsZero() && s.Team != team }
+
 // Age ends a sentence about the home's copy, as in "last confirmed 5m0s ago".
 func (s Seen) Age() string {
 	if s.Confirmed.IsZero() {
