@@ -145,3 +145,24 @@ func TestAHubCannotLiftARevocationByWithholdingItsList(t *testing.T) {
 		assert.Contains(t, c.load(bad.Dir).Revoked, "whole team acme")
 	}
 }
+
+func TestAGuardThatIsRunningObeysTheTeamsWordOnItsFolder(t *testing.T) {
+	c := newCuratingTeam(t)
+	dir := c.publish("tool", true)
+	c.fetches(1)
+	resolver := skill.NewResolver(skill.Config{Settings: c.laptop.Conn.Settings, Refresher: c.laptop})
+	defer resolver.Close()
+	followed, err := resolver.Follow(dir, "", dir)
+	require.NoError(t, err)
+	now := followed.Current(t.Context())
+	require.NoError(t, now.Err)
+	assert.Equal(t, "tool.team", now.Name)
+	assert.Zero(t, c.looks.Load()+c.files.Load(), "its first call needs no request")
+
+	files, err := c.folder("tool").Contents()
+	require.NoError(t, err)
+	_, err = c.admin.RevokeFiles(t.Context(), "tool", files)
+	require.NoError(t, err)
+	c.fetches(1)
+	assert.ErrorIs(t, followed.Current(t.Context()).Err, registry.ErrRevoked)
+}

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"context"
+	"os"
+
 	"github.com/spf13/cobra"
 
-	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw/installpolicy"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/skill"
 )
 
 func (a *app) openclawVet() *cobra.Command {
@@ -16,13 +19,11 @@ func (a *app) openclawVet() *cobra.Command {
 		Example: "  clawguard " + openclaw.VetCommand + " < request.json",
 		Hidden:  true,
 		Args:    arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := config.Load(a.options)
-			if err != nil {
-				return err // OpenClaw blocks on any failure
-			}
-			a.object(installpolicy.Answer(cmd.InOrStdin(), policy.InHome(settings.Home)))
+		RunE: a.online(func(ctx context.Context, s connection, _ []string) error { // OpenClaw blocks on any failure
+			s.hearFromTeam(ctx)
+			resolver := skill.NewResolver(skill.Config{Settings: s.settings})
+			a.object(installpolicy.Answer(os.Stdin, policy.InHome(s.settings.Home), resolver.Load))
 			return nil
-		},
+		}),
 	}
 }

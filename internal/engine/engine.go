@@ -189,6 +189,7 @@ func (e *Engine) keepConfirmed(ctx context.Context) {
 			return
 		case <-looks:
 			e.resolver.FollowTeam()
+			skill.Review(e.skills.followed())
 		case <-refreshes:
 			e.resolver.FollowTeam()
 			e.resolver.Keep(e.skills.followed())

@@ -131,6 +131,13 @@ func (f *Followed) currentAt(ctx context.Context, at *place) Resolved {
 	return resolved
 }
 
+// Review has each skill that has no pin looked up again, and asks no network.
+func Review(skills []*Followed) {
+	for _, f := range skills {
+		f.review()
+	}
+}
+
 // review looks at the disk again, since a folder may have become known as installed or revoked.
 // It returns what to refresh, if anything.
 func (f *Followed) review() *published {

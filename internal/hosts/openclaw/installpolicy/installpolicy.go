@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy"
+	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/verify"
 	"github.com/clawguard/clawguard/manifest"
 )
@@ -28,8 +29,9 @@ func reply(decision, format string, args ...any) Reply {
 }
 
 // Answer reads OpenClaw's request to install a skill, and holds the skill's code
-// against its declaration and the operator's requirements.
-func Answer(input io.Reader, operator policy.Source) Reply {
+// against its declaration and the operator's requirements. What a team has said of those
+// files comes first, and load is [skills.Resolver.Load], which knows that.
+func Answer(input io.Reader, operator policy.Source, load func(dir string) skills.Loaded) Reply {
 	var request struct {
 		ProtocolVersion int    `json:"protocolVersion"`
 		TargetType      string `json:"targetType"`
@@ -41,7 +43,9 @@ func Answer(input io.Reader, operator policy.Source) Reply {
 	if err := json.NewDecoder(input).Decode(&request); err != nil || request.ProtocolVersion != 1 {
 		return reply("block", "OpenClaw's request is not in version 1 of its protocol; upgrade ClawGuard")
 	}
-	if request.TargetType == "plugin" {
+	if known := load(request.SourcePath); known.Revoked != "" {
+		return reply("block", "%s", known.Revoked)
+	} else if known.Curated || request.TargetType == "plugin" {
 		return Reply{ProtocolVersion: 1, Decision: "allow"}
 	}
 	if entries, err := os.ReadDir(request.SourcePath); err == nil && len(entries) == 0 && request.Origin.Type == "doctor" {

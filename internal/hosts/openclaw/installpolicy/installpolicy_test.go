@@ -12,6 +12,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/hosts/openclaw/installpolicy"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/skill"
 )
 
 func write(t *testing.T, path, text string) {
@@ -41,11 +42,13 @@ func TestVet(t *testing.T) {
 		write(t, policyFile, "version: 1\n"+c.policy)
 		request, err := json.Marshal(map[string]any{"protocolVersion": 1, "targetType": "skill", "sourcePath": dir})
 		require.NoError(t, err)
-		reply := installpolicy.Answer(strings.NewReader(string(request)), policy.Source{Path: policyFile})
+		reply := installpolicy.Answer(strings.NewReader(string(request)), policy.Source{Path: policyFile}, inNoTeam)
 		assert.Equal(t, c.decision, reply.Decision, reply.Reason)
 		assert.Contains(t, reply.Reason, c.reason)
 	}
 	for _, request := range []string{"", `{"protocolVersion":2}`, `{"protocolVersion":1}`, `{"protocolVersion":1,"targetType":"skill"}`} {
-		assert.Equal(t, "block", installpolicy.Answer(strings.NewReader(request), policy.Source{Optional: true}).Decision, request)
+		assert.Equal(t, "block", installpolicy.Answer(strings.NewReader(request), policy.Source{Optional: true}, inNoTeam).Decision, request)
 	}
 }
+
+func inNoTeam(dir string) skill.Loaded { return skill.Loaded{Dir: dir} }
