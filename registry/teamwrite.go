@@ -38,17 +38,16 @@ func (c *Client) changeInTeam(ctx context.Context, state *team.State, d *draft) 
 }
 
 // examineInTeam makes every check that needs no upload.
-func (c *Client) examineInTeam(ctx context.Context, d *draft) (*team.State, *team.Change, error) {
+func (c *Client) examineInTeam(ctx context.Context, d *draft) (*team.Change, error) {
 	n, err := c.Conn.Locate(ctx, d.name)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	change, err := c.changeInTeam(ctx, n.Team, d)
-	return n.Team, change, err
+	return c.changeInTeam(ctx, n.Team, d)
 }
 
 func (c *Client) planInTeam(ctx context.Context, d *draft) (*Plan, error) {
-	_, change, err := c.examineInTeam(ctx, d)
+	change, err := c.examineInTeam(ctx, d)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +60,7 @@ func (c *Client) planInTeam(ctx context.Context, d *draft) (*Plan, error) {
 }
 
 func (c *Client) publishInTeam(ctx context.Context, d *draft) (*Published, error) {
-	_, change, err := c.examineInTeam(ctx, d)
+	change, err := c.examineInTeam(ctx, d)
 	if err == nil && change != nil && d.Review != nil {
 		err = d.Review(d.name, d.packed)
 	}
