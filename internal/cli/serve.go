@@ -11,7 +11,7 @@ import (
 	"github.com/clawguard/clawguard/internal/server"
 )
 
-const otlpUsage = "export violations, in clear, to the OpenTelemetry collector at this HTTP `URL` (default: as the OTEL_ variables say)"
+const otlpUsage = "export violations, in clear, to the OpenTelemetry collector at this HTTP `URL` (default: none, unless OTEL_LOGS_EXPORTER is otlp)"
 
 func (a *app) serve() *cobra.Command {
 	var s server.Options

@@ -78,7 +78,7 @@ func TestARealCollectorReceivesTheViolationsOfASidecarAndItsHub(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, json.Unmarshal(out, &invitation))
 	require.NoError(t, command(dir, nil, "clawguard --home dev join --yes "+invitation.Link).Run())
-	stopSidecar := serving(t, command(dir, []string{"OTEL_EXPORTER_OTLP_ENDPOINT=http://" + address, "OTEL_SERVICE_NAME=agents"}, "clawguard --home dev --json serve"))
+	stopSidecar := serving(t, command(dir, []string{"OTEL_LOGS_EXPORTER=otlp", "OTEL_EXPORTER_OTLP_ENDPOINT=http://" + address, "OTEL_SERVICE_NAME=agents"}, "clawguard --home dev --json serve"))
 
 	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true, DialContext: func(context.Context, string, string) (net.Conn, error) {
 		return net.Dial("unix", filepath.Join(dir, "dev", "serve.sock"))

@@ -87,7 +87,8 @@ func parseAddress(text string) (*url.URL, error) {
 	return address, nil
 }
 
-// wantedByVariables reads those that turn an export on or off. The SDK reads the rest.
+// wantedByVariables reads those that turn an export on or off. The SDK reads the rest. An endpoint alone is
+// not enough: it is often set for a whole machine, and violations are exported in clear.
 func wantedByVariables() (bool, error) {
 	setting := func(name string) string {
 		return strings.TrimSpace(cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_LOGS_"+name), os.Getenv("OTEL_EXPORTER_OTLP_"+name)))
@@ -95,7 +96,7 @@ func wantedByVariables() (bool, error) {
 	exporters := strings.Fields(strings.ReplaceAll(strings.ToLower(os.Getenv("OTEL_LOGS_EXPORTER")), ",", " "))
 	endpoint, named := setting("ENDPOINT"), slices.Contains(exporters, "otlp")
 	switch {
-	case strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true"), !named && (len(exporters) > 0 || endpoint == ""):
+	case strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true"), !named:
 		return false, nil
 	case strings.EqualFold(setting("PROTOCOL"), "grpc"):
 		return false, errors.New("the variables ask for gRPC; set OTEL_EXPORTER_OTLP_LOGS_PROTOCOL to http/protobuf, and OTEL_EXPORTER_OTLP_LOGS_ENDPOINT to the collector's HTTP address")

@@ -17,19 +17,19 @@ import (
 var quiet = slog.New(slog.DiscardHandler)
 
 func TestOnlyTheVariablesThatAskForAnExportTurnItOn(t *testing.T) {
-	const endpoint = "EXPORTER_OTLP_ENDPOINT=https://collector.invalid " // never dialled
+	const endpoint, asked = "EXPORTER_OTLP_ENDPOINT=https://collector.invalid ", "LOGS_EXPORTER=otlp " // never dialled
 	for variables, want := range map[string]string{
 		"":                   "off",
 		"SERVICE_NAME=other": "off",
-		"EXPORTER_OTLP_TRACES_ENDPOINT=https://collector.invalid": "off",
-		endpoint + "LOGS_EXPORTER=none":                           "off",
-		endpoint + "SDK_DISABLED=TRUE":                            "off",
-		endpoint:                                                  "on",
-		"EXPORTER_OTLP_LOGS_ENDPOINT=https://collector.invalid":   "on",
-		"LOGS_EXPORTER=console,otlp":                              "on",
-		endpoint + "EXPORTER_OTLP_PROTOCOL=grpc":                  "error",
-		"EXPORTER_OTLP_ENDPOINT=collector.invalid:4318":           "error",
-		endpoint + "EXPORTER_OTLP_PROTOCOL=grpc EXPORTER_OTLP_LOGS_PROTOCOL=http/protobuf": "on",
+		endpoint:             "off",
+		"EXPORTER_OTLP_LOGS_ENDPOINT=https://collector.invalid":                         "off",
+		endpoint + "LOGS_EXPORTER=none":                                                 "off",
+		asked + "SDK_DISABLED=TRUE":                                                     "off",
+		asked + endpoint:                                                                "on",
+		"LOGS_EXPORTER=console,otlp":                                                    "on",
+		asked + "EXPORTER_OTLP_PROTOCOL=grpc":                                           "error",
+		asked + "EXPORTER_OTLP_ENDPOINT=collector.invalid:4318":                         "error",
+		asked + "EXPORTER_OTLP_PROTOCOL=grpc EXPORTER_OTLP_LOGS_PROTOCOL=http/protobuf": "on",
 	} {
 		t.Run(variables, func(t *testing.T) {
 			for name := range strings.FieldsSeq("SDK_DISABLED LOGS_EXPORTER EXPORTER_OTLP_ENDPOINT EXPORTER_OTLP_LOGS_ENDPOINT EXPORTER_OTLP_PROTOCOL EXPORTER_OTLP_LOGS_PROTOCOL " + variables) {
