@@ -34,9 +34,8 @@ func (r *Resolver) FollowTeam() {
 	if age := time.Since(seen.Confirmed); r.knowsAsOf(seen) && age >= 0 && age < min(refresh.Interval, refresh.MaxAge, TeamInterval)/2 {
 		return
 	}
-	done := r.startFollowing(follower)
 	select {
-	case <-done: // a skill that needs the hub reports a failure
+	case <-r.startFollowing(follower): //nolint:errcheck // a skill that needs the hub reports a failure
 	case <-r.ctx.Done():
 	case <-time.After(refresh.Wait):
 	}
