@@ -21,12 +21,17 @@ const (
 // one. It calls done once for each, with its index, from any goroutine. The
 // snapshots also say what the given verifiers attest.
 func (c *Client) RefreshAll(ctx context.Context, refs []snapshot.Ref, done func(i int, err error), verifiers ...string) {
+	// The networks are asked side by side, so that one that hangs holds up no other's skills.
+	var networks sync.WaitGroup
 	_ = byNetwork(c, refs, nameOfRef, func(on *Client, refs []snapshot.Ref, places []int) error { // done is told of each failure
-		for start := 0; start < len(refs); start += batchSize {
-			on.resolveAll(ctx, refs[start:min(start+batchSize, len(refs))], consent{}, func(i int, _ *Skill, err error) { done(places[start+i], err) }, verifiers...)
-		}
+		networks.Go(func() {
+			for start := 0; start < len(refs); start += batchSize {
+				on.resolveAll(ctx, refs[start:min(start+batchSize, len(refs))], consent{}, func(i int, _ *Skill, err error) { done(places[start+i], err) }, verifiers...)
+			}
+		})
 		return nil
 	})
+	networks.Wait()
 }
 
 func (c *Client) resolveAll(ctx context.Context, refs []snapshot.Ref, agreed consent, done func(int, *Skill, error), verifiers ...string) {

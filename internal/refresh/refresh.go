@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/clawguard/clawguard/audit"
@@ -45,18 +46,46 @@ type Job struct {
 // Run confirms the installed and active skills, adopts those that the owner has said yes to, ships the audit log
 // to the home's team and its network, and puts away old sessions.
 func (j Job) Run(ctx context.Context) error {
-	confirmed := j.alone(ctx, "refresh", confirmTimeout, j.confirmPins)
+	j = j.takingTurns()
+	// The team's skills have a job and a lock of their own, so that a hub that hangs holds up no other skill.
+	var following sync.WaitGroup
+	var followed error
+	if j.inTeam() {
+		following.Go(func() { followed = j.alone(ctx, "follow", confirmTimeout, j.confirmTeams) })
+	}
+	confirmed := j.alone(ctx, "refresh", confirmTimeout, j.confirmOwn)
 	adopted := j.alone(ctx, "adopt", snapshot.AdoptingLimit, j.adoptAgreed)
+	following.Wait()
 	sent := j.sendToTeam(ctx)
 	// Under another lock, so that a slow upload holds up no confirmation.
 	shipped := j.alone(ctx, "ship", shipTimeout, j.shipAndClean)
-	if home := j.Client.Conn.Settings.Home; sent == nil && (team.Home{Home: home}).Joined() {
+	if sent == nil && j.inTeam() {
 		// A violation that came just after this refresh was started has started no other.
-		time.Sleep(hook.UntilNextRefresh(home))
+		time.Sleep(hook.UntilNextRefresh(j.Client.Conn.Settings.Home))
 		sent = j.sendToTeam(ctx)
 	}
-	return errors.Join(confirmed, sent, adopted, shipped)
+	return errors.Join(followed, confirmed, sent, adopted, shipped)
 }
+
+// takingTurns returns a job whose callbacks are never called at the same time.
+func (j Job) takingTurns() Job {
+	var mu sync.Mutex
+	return Job{
+		Client: j.Client,
+		Confirmed: func(ref snapshot.Ref) {
+			mu.Lock()
+			defer mu.Unlock()
+			j.Confirmed(ref)
+		},
+		Notef: func(format string, args ...any) {
+			mu.Lock()
+			defer mu.Unlock()
+			j.Notef(format, args...)
+		},
+	}
+}
+
+func (j Job) inTeam() bool { return team.Home{Home: j.Client.Conn.Settings.Home}.Joined() }
 
 // sendToTeam sends the violations that wait for the hub of the home's team.
 func (j Job) sendToTeam(ctx context.Context) error {
@@ -82,35 +111,55 @@ func (j Job) alone(ctx context.Context, name string, timeout time.Duration, job 
 	return job(ctx)
 }
 
-// confirmPins refreshes all that it can, whatever else cannot be read.
-func (j Job) confirmPins(ctx context.Context) error {
+// verifiers returns those whose badges the policy asks for.
+func (j Job) verifiers() ([]string, error) {
+	home := j.Client.Conn.Settings.Home
+	place, err := policy.PlaceAt(".", string(home))
+	if err != nil {
+		return nil, err
+	}
+	operator, err := policy.Load(policy.InHome(home), place)
+	if err != nil {
+		return nil, err
+	}
+	return operator.Verifiers(), nil
+}
+
+func isTeams(ref snapshot.Ref) bool { return team.IsSkill(ref.Name) }
+
+func isOwn(ref snapshot.Ref) bool { return !isTeams(ref) }
+
+// confirmTeams looks at the hub, and refreshes those of the team's skills that the look has not confirmed.
+func (j Job) confirmTeams(ctx context.Context) error {
 	asked := time.Now()
 	unfollowed := j.Client.FollowTeam(ctx)
-	refs, idle, unlisted := pins(j.Client.Conn)
-	home := j.Client.Conn.Settings.Home
-	var verifiers []string
-	place, unloaded := policy.PlaceAt(".", string(home))
-	if unloaded == nil {
-		var operator *policy.Policy
-		if operator, unloaded = policy.Load(policy.InHome(home), place); unloaded == nil {
-			verifiers = operator.Verifiers()
-		}
-	}
-	if len(refs)+len(idle) == 0 {
-		j.Notef("No published skill is installed or active.")
-	}
-	store := j.Client.Conn.Snapshots
-	refs = slices.DeleteFunc(refs, func(ref snapshot.Ref) bool {
-		confirmed := store.ConfirmedByTeam(ref, verifiers, asked)
+	refs, _, _ := pins(j.Client.Conn, isTeams) // confirmOwn reports what cannot be listed
+	verifiers, unloaded := j.verifiers()
+	refs = slices.DeleteFunc(slices.DeleteFunc(refs, isOwn), func(ref snapshot.Ref) bool {
+		confirmed := j.Client.Conn.Snapshots.ConfirmedByTeam(ref, verifiers, asked)
 		if confirmed {
 			j.Confirmed(ref)
 		}
 		return confirmed
 	})
-	failures := []error{unfollowed, unlisted, unloaded, j.confirm(ctx, refs, verifiers)}
+	return errors.Join(unfollowed, unloaded, j.confirm(ctx, refs, verifiers))
+}
+
+// confirmOwn refreshes all the other skills that it can, whatever else cannot be read.
+func (j Job) confirmOwn(ctx context.Context) error {
+	refs, idle, unlisted := pins(j.Client.Conn, isOwn)
+	if len(refs)+len(idle) == 0 {
+		j.Notef("No published skill is installed or active.")
+	}
+	verifiers, unloaded := j.verifiers()
+	if j.inTeam() { // confirmTeams may still be fetching the policy, and reports one that does not load
+		refs, unloaded = slices.DeleteFunc(refs, isTeams), nil
+	}
+	store := j.Client.Conn.Snapshots
+	failures := []error{unlisted, unloaded, j.confirm(ctx, refs, verifiers)}
 	// There may be thousands of these, so what a hook has come to wait for goes ahead of each few.
 	for few := range slices.Chunk(idle, idleAtOnce) {
-		failures = append(failures, j.confirm(ctx, store.TakeWanted(), verifiers))
+		failures = append(failures, j.confirm(ctx, store.TakeWanted(isOwn), verifiers))
 		var old []snapshot.Ref
 		for _, ref := range few {
 			if store.IsCurrent(ref, verifiers) {
@@ -135,7 +184,7 @@ func (j Job) adoptAgreed(ctx context.Context) error {
 		for _, one := range agreed {
 			err = errors.Join(err, install.AdoptAgreed(ctx, j.Client, one))
 		}
-		return errors.Join(err, j.confirmPins(ctx))
+		return errors.Join(err, j.confirmOwn(ctx))
 	})
 }
 
@@ -152,9 +201,9 @@ func (j Job) confirm(ctx context.Context, refs []snapshot.Ref, verifiers []strin
 	return errors.Join(failures...)
 }
 
-// pins lists, once each, those of the installed skills, the active ones, and those that a hook waits for.
+// pins lists, once each, those of the installed skills, the active ones, and the wanted ones among those that a hook waits for.
 // The adopted skills that nobody is using come apart, as idle.
-func pins(conn *network.Conn) (refs, idle []snapshot.Ref, _ error) {
+func pins(conn *network.Conn, wanted func(snapshot.Ref) bool) (refs, idle []snapshot.Ref, _ error) {
 	seen := map[snapshot.Ref]bool{}
 	add := func(ref snapshot.Ref) {
 		if !ref.Hash.IsZero() && !seen[ref] {
@@ -170,7 +219,7 @@ func pins(conn *network.Conn) (refs, idle []snapshot.Ref, _ error) {
 			}
 		}
 	}
-	for _, ref := range conn.Snapshots.TakeWanted() {
+	for _, ref := range conn.Snapshots.TakeWanted(wanted) {
 		add(ref)
 	}
 	installs, err := conn.Snapshots.Installs()

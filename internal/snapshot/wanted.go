@@ -17,11 +17,11 @@ func (s *Store) Want(ref Ref) {
 	}
 }
 
-// TakeWanted returns the versions that have been asked for since it was last called.
-func (s *Store) TakeWanted() (refs []Ref) {
+// TakeWanted returns the chosen ones of the versions that have been asked for, and leaves the others.
+func (s *Store) TakeWanted(chosen func(Ref) bool) (refs []Ref) {
 	files, _ := os.ReadDir(s.wantedDir()) // there may be none
 	for _, file := range files {
-		if ref, err := ParseRef(file.Name(), ""); err == nil && os.Remove(filepath.Join(s.wantedDir(), file.Name())) == nil {
+		if ref, err := ParseRef(file.Name(), ""); err == nil && chosen(ref) && os.Remove(filepath.Join(s.wantedDir(), file.Name())) == nil {
 			refs = append(refs, ref)
 		}
 	}
