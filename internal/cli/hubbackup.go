@@ -45,7 +45,8 @@ Nothing is removed. A home that is in no team takes the membership that the back
 		if copied.Member != "" {
 			a.notef("This home is now that of the member %s.", copied.Member)
 		}
-		a.notef("Start the hub. If the team has changed since the backup, run `clawguard hub repair` before anyone else can reach it.")
+		a.notef("Start the hub. If the team has changed since the backup, run `clawguard hub repair HISTORY` before anyone else can reach it.")
+		a.notef("HISTORY is a copy of team/history.jsonl from the member's home that has seen the most: the longest one.")
 		return nil
 	})
 }
@@ -75,7 +76,8 @@ func (a *app) hubRepair() *cobra.Command {
 		Long: `Send a hub that was restored from a backup the signed changes that it lacks, and list
 the files that must be published again. The changes come from this home, which must be an
 admin's, or from HISTORY: a copy of team/history.jsonl from any home that has seen more.
-The exit status is 1 if files are missing, other than those of a skill's older versions.`,
+The exit status is 1 if files are missing, other than those of a skill's older versions,
+or if a machine has told the hub that it has seen more.`,
 		Example: "  clawguard hub repair",
 		Args:    arguments(0, 1),
 		RunE: a.inTeam(func(ctx context.Context, self *hubclient.Member, args []string) (err error) {
@@ -91,24 +93,32 @@ The exit status is 1 if files are missing, other than those of a skill's older v
 			}
 			a.resultf(done, "The hub has every change up to %d, of which it lacked %d", done.Changes, done.Sent)
 			if !a.json {
-				a.printMissing(done)
+				state, _, _ := self.Known() // the repair has just saved it
+				a.printMissing(done, state)
 			}
-			return noIf(len(done.Missing) > 0)
+			a.warnOfLostChanges(done.Ahead)
+			if len(done.Ahead) == 0 {
+				a.notef("A member may have seen more. Before the next change, see that no team/history.jsonl has over %d lines; `clawguard hub status` warns of a machine that says so.", done.Changes)
+			}
+			return noIf(len(done.Missing)+len(done.Ahead) > 0)
 		}),
 	}
 }
 
-func (a *app) printMissing(done hubclient.Repaired) {
+func (a *app) printMissing(done hubclient.Repaired, state *team.State) {
 	for _, c := range done.MissingOlder {
 		a.linef("It lacks the files of %s version %d, which only a pin on that version needs; publishing that content again restores them, as a new version", c.Skill, c.Version)
 	}
 	for _, c := range done.Missing {
-		switch c.Kind {
-		case team.Publish:
+		versions := state.Skills[c.Skill].Versions
+		switch {
+		case c.Kind == team.Publish && int(c.Version) <= len(versions) && versions[c.Version-1].RevokedBy != "":
+			a.linef("It lacks the manifest of the revoked %s version %d; copy manifests/%s.json into this home from a member's, and repair again", c.Skill, c.Version, c.File.SHA256)
+		case c.Kind == team.Publish:
 			a.linef("It lacks the files of %s version %d; its publisher restores them by publishing the same content again", c.Skill, c.Version)
-		case team.Policy:
+		case c.Kind == team.Policy:
 			a.linef("It lacks version %d of the policy; run `clawguard policy publish` on that file again", c.Version)
-		case team.Block:
+		case c.Kind == team.Block:
 			a.linef("It lacks the list of the revoked files of %s; revoke those files again", c.Skill)
 		default:
 			a.linef("It lacks the report of a badge on the manifest %s; give the badge again", c.Manifest)

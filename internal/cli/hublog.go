@@ -77,6 +77,8 @@ func changeText(c *team.Change, published map[storage.Hash]string) string {
 		return fmt.Sprintf("gave %s the role %s", c.Member, c.Role)
 	case c.Kind == team.Remove:
 		return "removed " + c.Member
+	case c.Kind == team.CutOff:
+		return fmt.Sprintf("removed the key %s of %s", shortKey(c.Key), c.Member)
 	case c.Kind == team.Publish && c.Curated:
 		return fmt.Sprintf("curated %s@%d", c.Skill, c.Version)
 	case c.Kind == team.Publish:

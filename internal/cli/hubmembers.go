@@ -45,16 +45,25 @@ func (a *app) hubRole() *cobra.Command {
 
 func (a *app) hubRemove() *cobra.Command {
 	var agreed bool
-	cmd := &cobra.Command{
+	var machine string
+	var cmd *cobra.Command
+	cmd = &cobra.Command{
 		Use:   "remove NAME",
 		Short: "Remove a member, with their machines, tokens and invitations",
 		Long: `End every key, token and invitation of a member, and the open invitations that they
 made. The hub refuses them at once. Their skills stay published, and pass to you.
+
+With --machine, end only that machine's or token's key, as for a lost laptop, and the
+open invitations that the member made. They keep their role and their skills.
+
 In a terminal it asks first, unless you give --yes.`,
-		Example: "  clawguard hub remove lee",
+		Example: "  clawguard hub remove lee\n  clawguard hub remove dana --machine dana-laptop",
 		Args:    arguments(1, 1),
 		RunE: a.inTeam(func(ctx context.Context, self *hubclient.Member, args []string) error {
 			name := args[0]
+			if cmd.Flags().Changed("machine") { // an empty one must not remove the whole member
+				return a.removeMachine(ctx, self, name, machine, agreed)
+			}
 			if !agreed && isTerminal(os.Stdin) && !a.confirm(ctx, fmt.Sprintf("Remove %s from the team, and take over their skills?", name)) {
 				a.notef("Nobody was removed.")
 				return no
@@ -79,6 +88,7 @@ In a terminal it asks first, unless you give --yes.`,
 		}),
 	}
 	cmd.Flags().BoolVarP(&agreed, "yes", "y", false, "do not ask")
+	cmd.Flags().StringVar(&machine, "machine", "", "remove only the machine with this `name` or key, as \"hub status\" shows them")
 	return cmd
 }
 

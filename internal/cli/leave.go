@@ -25,7 +25,7 @@ team's policy no longer binds, and its skills no longer run here. Their folders 
 until you remove them. A token for CI goes on working on other machines.
 
 It works while the hub cannot be reached, but the key then counts until an admin
-removes you. The team's last admin cannot leave without --force.`,
+removes it. The team's last admin cannot leave without --force.`,
 		Example: "  clawguard leave",
 		Args:    arguments(0, 0),
 		RunE: a.online(func(ctx context.Context, s connection, _ []string) error {
@@ -69,13 +69,17 @@ func (a *app) leaveTeam(ctx context.Context, s connection, agreed, force bool) e
 
 	folders := append([]string{}, namesOf(installs, func(in snapshot.Install) string { return in.Dir })...)
 	a.resultf(map[string]any{"team": membership.TeamName, "keyEnded": ended, "folders": folders}, "Left the team %s", name)
+	removal := "NAME --machine KEY"
+	if membership.Member != "" {
+		removal = membership.Member + " --machine " + shortKey(membership.Secret.Key())
+	}
 	switch dir := s.settings.Home.Path("hub"); {
 	case errors.Is(untold, team.ErrNoAdmin) && hosts.Exists(dir):
 		a.notef("The team has no admin now. Its hub's data is still in %s; delete that folder before you start another team.", dir)
 	case errors.Is(untold, team.ErrNoAdmin):
 		a.notef("The team has no admin now.")
 	case untold != nil:
-		a.notef("note: the hub was not told, so this machine's key is deleted here, but counts there until an admin runs `clawguard hub remove %s`: %s", cmp.Or(membership.Member, "NAME"), untold)
+		a.notef("note: the hub was not told, so this machine's key is deleted here, but counts there until an admin runs `clawguard hub remove %s`: %s", removal, untold)
 	case !ended:
 		a.notef("Its token goes on working on other machines.")
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 )
 
 // refreshSpacing is the least time between two starts of the refresher.
@@ -56,6 +57,9 @@ func (r refresher) RefreshAll(ctx context.Context, refs []snapshot.Ref, done fun
 }
 
 func (r refresher) await(ctx context.Context, ref snapshot.Ref, verifiers []string) error {
+	if team.IsSkill(ref.Name) && !(team.Home{Home: r.settings.Home}).Joined() {
+		return snapshot.NotInTeam(ref.Name)
+	}
 	store := snapshot.NewStore(r.settings)
 	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
 		r.ask(ref)

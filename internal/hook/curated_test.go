@@ -318,3 +318,14 @@ func TestDamageToWhatAHomeKnowsDeniesUntilTheNextLook(t *testing.T) {
 	laptop.session = "lost"
 	laptop.load("bad").denied("index.json", "session refresh")
 }
+
+func TestAChatWithATeamsSkillIsToldThatTheHomeHasLeft(t *testing.T) {
+	_, admin, laptop := curators(t)
+	admin.skill("weather", "", usesWeather)
+	admin.curate(admin.skillDir("weather"), weatherHost)
+	laptop.looksAtHub()
+	laptop.skill("weather", "", usesWeather)
+	laptop.load("weather").runs()
+	require.NoError(t, laptop.registry().For("."+team.Parent).Conn.Hub.Forget(t.Context()))
+	laptop.readFile("notes.txt").denied("in no team")
+}

@@ -174,3 +174,43 @@ func TestEnginesComeAllTogetherAndNoErrorHoldsASecret(t *testing.T) {
 		require.NoDirExists(t, h.Home.Path("hub"))
 	}
 }
+
+func TestRepairNamesAMachineThatHasSeenMore(t *testing.T) {
+	h := hubtest.Serve(t)
+	dev, backup := h.Join(t, "dev", team.Publisher), backUp(t, h)
+	publishFile(t, dev, "deploy", "lost")
+	admin := hubclient.NewMember(replace(t, h, backup).Home)
+	_, err := dev.Look(t.Context())
+	require.ErrorIs(t, err, snapshot.ErrTampered)
+	done, err := admin.Repair(t.Context(), nil)
+	require.NoError(t, err)
+	require.Len(t, done.Ahead, 1)
+	require.Equal(t, "dev", done.Ahead[0].Member)
+
+	whole, _, err := dev.Known()
+	require.NoError(t, err)
+	done, err = admin.Repair(t.Context(), whole)
+	require.NoError(t, err)
+	require.Empty(t, done.Ahead)
+}
+
+func TestRepairBringsBackTheManifestOfARevokedVersion(t *testing.T) {
+	h := hubtest.Serve(t)
+	admin, backup, text := hubclient.NewMember(h.Home), backUp(t, h), []byte("a manifest")
+	file := storage.RefOf(text)
+	for _, change := range []team.Change{{Kind: team.Publish, Skill: "bad", Version: 1, File: file, Fingerprint: file.Root}, {Kind: team.Revoke, Skill: "bad"}} {
+		_, _, err := admin.Commit(t.Context(), func(*team.State) (*team.Change, error) { return &change, nil })
+		require.NoError(t, err)
+	}
+	replace(t, h, backup)
+	done, err := admin.Repair(t.Context(), nil)
+	require.NoError(t, err)
+	require.Len(t, done.Missing, 1)
+
+	require.NoError(t, durable.WriteFile(admin.Home.Path("manifests", file.SHA256.String()+".json"), text))
+	done, err = admin.Repair(t.Context(), nil)
+	require.NoError(t, err)
+	require.Empty(t, done.Missing)
+	_, err = storage.Fetch(t.Context(), connOf(t, admin), file)
+	require.NoError(t, err)
+}

@@ -23,13 +23,16 @@ func (h *Hub) listChanges(r *request) error {
 		return err
 	}
 	history := state.History
-	after = min(after, len(history))
+	ahead := 0
+	if after > len(history) {
+		ahead, after = after, len(history)
+	}
 	page := hubclient.Page{Number: len(history), Head: state.Head(), Changes: []json.RawMessage{}}
 	for _, c := range history[after:min(after+hubclient.PageSize, len(history))] {
 		page.Changes = append(page.Changes, c.Line())
 	}
 	page.LacksSent = h.lacksSent(r)
-	h.machines.heard(r, after+len(page.Changes))
+	h.machines.heard(r, after+len(page.Changes), ahead)
 	reply(r.w, http.StatusOK, page)
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
 
 	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/limits"
@@ -22,6 +23,9 @@ import (
 
 // requestTimeout is how long a request that carries no file may take to arrive, and its answer to leave.
 const requestTimeout = 30 * time.Second
+
+// logFailuresEvery keeps an engine's outage from writing a line for each request of each laptop.
+const logFailuresEvery = 30 * time.Second
 
 // Hub is an [http.Handler].
 type Hub struct {
@@ -45,7 +49,8 @@ func New(b *Backend, logger *slog.Logger) *Hub {
 	h.archive, h.machines = newArchive(b), newMachines(b, logger)
 	h.batchMemory, h.openMemory = semaphore.NewWeighted(batchMemory), semaphore.NewWeighted(openMemory)
 	for _, route := range routes {
-		h.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, route) })
+		logging := &rate.Sometimes{Interval: logFailuresEvery}
+		h.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, route, logging) })
 	}
 	return h
 }
@@ -61,7 +66,7 @@ type request struct {
 	quota  *quota
 }
 
-func (h *Hub) serve(w http.ResponseWriter, r *http.Request, route route) {
+func (h *Hub) serve(w http.ResponseWriter, r *http.Request, route route, logging *rate.Sometimes) {
 	accepted, err := h.admit(w, r, route)
 	if err == nil {
 		defer accepted.quota.finish()
@@ -73,7 +78,9 @@ func (h *Hub) serve(w http.ResponseWriter, r *http.Request, route route) {
 	refusal, ok := errors.AsType[*hubclient.Refusal](err)
 	if !ok { // the cause may name what a member is not to know
 		if !errors.Is(err, context.Canceled) {
-			h.logger.Error("a request failed", "route", route.pattern, "error", err)
+			logging.Do(func() {
+				h.logger.Error("a request failed, and this route logs no more failures for a while", "route", route.pattern, "for", logFailuresEvery, "error", err)
+			})
 		}
 		refusal = hubclient.Refuse(http.StatusServiceUnavailable, "it cannot use its own storage now, and its log says why; try again in a moment")
 	}

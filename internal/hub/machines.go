@@ -58,8 +58,8 @@ func machineKey(key team.Key, name string) string {
 	return key.Public.String()
 }
 
-// heard notes a look, which has been served the changes up to a number.
-func (m *machines) heard(r *request, change int) {
+// heard notes a look, which has been served the changes up to a number. ahead is as in [hubclient.Machine].
+func (m *machines) heard(r *request, change, ahead int) {
 	if r.key.State != team.Active {
 		return
 	}
@@ -77,7 +77,7 @@ func (m *machines) heard(r *request, change int) {
 		}
 		m.sharing[r.key.Member]++
 	}
-	m.unsaved[id] = hubclient.Machine{Member: r.key.Member, Name: name, Key: r.key.Public, Heard: time.Now(), Change: change}
+	m.unsaved[id] = hubclient.Machine{Member: r.key.Member, Name: name, Key: r.key.Public, Heard: time.Now(), Change: change, Ahead: ahead}
 }
 
 // save writes the looks that were noted. If it fails they are dropped, as the next looks say the same.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
@@ -16,10 +18,12 @@ type Repaired struct {
 	// Sent counts the changes that the hub lacked, and Changes all that it has now.
 	Sent    int `json:"sent"`
 	Changes int `json:"changes"`
-	// Missing holds the changes that are in force, and whose files the hub lacks.
+	// Missing holds the changes that are in force or are revoked versions, and whose files the hub lacks.
 	Missing []*team.Change `json:"missing"`
 	// MissingOlder holds likewise the versions of skills that a newer one follows. Only a pin still needs those.
 	MissingOlder []*team.Change `json:"missingOlder"`
+	// Ahead holds the machines that have seen changes which the hub still lacks.
+	Ahead []Machine `json:"ahead"`
 }
 
 // Repair sends a hub that was restored from a backup the changes that it lacks: those that this home
@@ -63,7 +67,12 @@ func (m *Member) Repair(ctx context.Context, other *team.State) (done Repaired, 
 		return done, err
 	}
 	done.Changes = len(state.History)
-	return done, done.findMissing(ctx, conn, state)
+	if err := done.findMissing(ctx, conn, m.Home.Home, state); err != nil {
+		return done, err
+	}
+	machines, _ := conn.Machines(ctx) // the repair stands, though the ledger may be down
+	done.Ahead = machines.AheadOf(done.Changes)
+	return done, nil
 }
 
 // sendAgain waits as long as a new change may take, as a slow chain needs.
@@ -77,20 +86,21 @@ func (c *Conn) sendAgain(ctx context.Context, change *team.Change) error {
 	return answer.Close()
 }
 
-func (r *Repaired) findMissing(ctx context.Context, conn *Conn, state *team.State) error {
+func (r *Repaired) findMissing(ctx context.Context, conn *Conn, home config.Home, state *team.State) error {
 	r.Missing, r.MissingOlder = []*team.Change{}, []*team.Change{}
 	for _, change := range state.History {
 		list, versions := &r.Missing, state.Skills[change.Skill].Versions
+		revoked := change.Kind == team.Publish && versions[change.Version-1].RevokedBy != ""
 		switch {
 		case change.File.Size == 0, change.Kind == team.Policy && change != state.Policy:
 			continue
 		case change.Kind != team.Publish:
-		case versions[change.Version-1].RevokedBy != "":
+		case revoked && change.Fingerprint.IsZero(): // no home looks for copies of it
 			continue
-		case int(change.Version) < len(versions):
+		case !revoked && int(change.Version) < len(versions):
 			list = &r.MissingOlder
 		}
-		switch err := conn.checkFiles(ctx, change); {
+		switch err := conn.mendFiles(ctx, home, change, !revoked); {
 		case errors.Is(err, storage.ErrNotFound), errors.Is(err, storage.ErrTampered):
 			*list = append(*list, change)
 		case err != nil:
@@ -100,10 +110,16 @@ func (r *Repaired) findMissing(ctx context.Context, conn *Conn, state *team.Stat
 	return nil
 }
 
-// checkFiles reads a change's file, and sees that the hub has the archive which a published manifest names.
-func (c *Conn) checkFiles(ctx context.Context, change *team.Change) error {
+// mendFiles reads a change's file, and sends the home's copy if the hub lacks it. Nothing else can bring back the manifest of a revoked
+// version, without which homes deny every skill like it. withArchive also sees that the hub has the archive which a manifest names.
+func (c *Conn) mendFiles(ctx context.Context, home config.Home, change *team.Change, withArchive bool) error {
 	data, err := storage.Fetch(ctx, c, change.File)
-	if err != nil || change.Kind != team.Publish {
+	if errors.Is(err, storage.ErrNotFound) || errors.Is(err, storage.ErrTampered) {
+		if data = snapshot.CopyOf(home, change.File.SHA256); data != nil && storage.RefOf(data) == change.File {
+			_, err = c.Put(ctx, data)
+		}
+	}
+	if err != nil || change.Kind != team.Publish || !withArchive {
 		return err
 	}
 	published, err := manifest.Decode(data)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -72,6 +73,15 @@ type Machine struct {
 	Heard      time.Time `json:"lastHeard,omitzero"`
 	Change     int       `json:"lastChange"`
 	Violations int64     `json:"violations"`
+	// Ahead is the newest change that it said it had seen, if the hub lacked that.
+	Ahead int `json:"ahead,omitzero"`
+}
+
+// AheadOf returns the machines that have seen more than a number of changes, those that have seen the most first.
+func (all Machines) AheadOf(changes int) []Machine {
+	ahead := slices.DeleteFunc(append([]Machine{}, all.Machines...), func(m Machine) bool { return m.Ahead <= changes })
+	slices.SortStableFunc(ahead, func(a, b Machine) int { return b.Ahead - a.Ahead })
+	return ahead
 }
 
 // MachineName returns a machine's name as a hub keeps it.

@@ -189,7 +189,7 @@ func TestOnlyTheEntryThatENSPointsAtIsListed(t *testing.T) {
 	published := author.MustPublish(t, "reader", narrow)
 	refs, err := author.Storage().Put(t.Context(), []byte("{}"))
 	require.NoError(t, err)
-	for _, taken := range []string{name, "ghost." + devnet.Parent, "not a name"} {
+	for _, taken := range []string{name, "ghost." + devnet.Parent, "not a name", "ghost.team"} {
 		_, err = other.Registry.Publish(t.Context(), other.Sender, onchain.Entry{Publisher: other.Address(), Name: taken}, 1, refs[0])
 		require.NoError(t, err)
 	}

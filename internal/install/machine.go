@@ -119,7 +119,7 @@ func OnMachine(ctx context.Context, c *registry.Client, found *discover.Found) (
 
 // heldTo is its record, unless the team has curated its files as another version.
 func (p *Present) heldTo() snapshot.Install {
-	if p.loaded.Curated && p.record.Hash != p.loaded.Hash {
+	if p.loaded.Curated && (p.record.Name != p.loaded.Name || p.record.Hash != p.loaded.Hash) {
 		return snapshot.Install{Name: p.loaded.Name, Dir: p.Folder, Hash: p.loaded.Hash}
 	}
 	return p.record

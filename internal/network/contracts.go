@@ -178,7 +178,7 @@ func (c *Conn) Where() string {
 // NotPublished is the refusal for a name that the network does not have.
 func (c *Conn) NotPublished(name string) error {
 	if c.Hub != nil && !c.Hub.Home.Joined() {
-		return snapshot.Refuse(snapshot.ErrNotFound, "%s is a team's skill, and %s", name, team.ErrNotJoined)
+		return snapshot.NotInTeam(name)
 	} else if c.Hub != nil {
 		return snapshot.Refuse(snapshot.ErrNotFound, "the team has not published %s; `clawguard list --published` shows what it has", name)
 	}

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"crypto/sha256"
 	"io/fs"
 	"math"
 	"os"
@@ -9,12 +10,18 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/team"
+	"github.com/clawguard/clawguard/storage"
 )
 
 // A skill of the team that the home has joined is named ID.team. Such a name is always on the team's
 // hub, whichever network the home uses for other names.
 
 func (s *Store) team() team.Home { return team.Home{Home: s.home} }
+
+// NotInTeam is the refusal of a team's skill in a home that is in no team.
+func NotInTeam(name string) error {
+	return Refuse(ErrNotFound, "%s is a team's skill, and %s", name, team.ErrNotJoined)
+}
 
 // Parent returns the name under which a skill is published, unless it is given another.
 func (s *Store) Parent() string {
@@ -56,6 +63,17 @@ func (s *Store) ConfirmedByTeam(ref Ref, verifiers []string, since time.Time) bo
 	}
 	snap, err := s.Read(ref)
 	return err == nil && snap.Refusal == nil && snap.HasBadges(verifiers) && s.Age(snap.Asked) <= time.Since(since)
+}
+
+// CopyOf returns a home's copy of the manifest, or the list of revoked files, that has a hash. It is nil if there is no sound one.
+func CopyOf(home config.Home, hash storage.Hash) []byte {
+	s := Store{home: home}
+	for _, path := range []string{s.manifestPath(hash), s.blockedPath(hash)} {
+		if data, err := os.ReadFile(path); err == nil && sha256.Sum256(data) == hash {
+			return data
+		}
+	}
+	return nil
 }
 
 // ForgetTeam drops the snapshots of the team's skills, and the records that hold an author's

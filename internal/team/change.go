@@ -44,6 +44,7 @@ const (
 	Leave   Kind = "leave"   // gives up the signer's key
 	SetRole Kind = "role"    // Member, Role
 	Remove  Kind = "remove"  // Member: ends their keys and invitations, and passes their skills to the signer
+	CutOff  Kind = "cutoff"  // Member, Key: ends one of their keys, and the open invitations that they made
 	Publish Kind = "publish" // Skill, Version, File, Fingerprint, Description, URL, Curated
 	Revoke  Kind = "revoke"  // Skill, and Version unless it is all of them so far
 	Block   Kind = "block"   // Skill, File, Fingerprint: revokes some files that were never published

@@ -140,6 +140,18 @@ func (s *State) remove(c *Change, by Member) error {
 	return nil
 }
 
+// cutOff also ends the member's open invitations, as whoever has found the key may have made them.
+func (s *State) cutOff(c *Change, _ Member) error {
+	switch key := s.Keys[c.Key]; {
+	case key.State != Active || key.Member != c.Member:
+		return fmt.Errorf("%.80q has no such key; `clawguard hub status` lists them", c.Member)
+	case c.Key == c.Signer:
+		return errors.New("that is this home's own key, which `clawguard leave` ends")
+	}
+	s.endKeys(func(key Key) bool { return key.Public == c.Key || key.InvitedBy == c.Member })
+	return nil
+}
+
 // endKeys ends the chosen ones of the keys and open invitations, and returns how many.
 func (s *State) endKeys(chosen func(Key) bool) (ended int) {
 	for public, key := range s.Keys {

@@ -31,6 +31,7 @@ var rules = map[Kind]rule{
 	Leave:   {Reader, "leave", (*State).leave, false},
 	SetRole: {Admin, "change roles", (*State).setRole, false},
 	Remove:  {Admin, "remove members", (*State).remove, false},
+	CutOff:  {Admin, "remove machines", (*State).cutOff, false},
 	Publish: {Publisher, "publish to the team", (*State).publish, true},
 	Revoke:  {Publisher, "revoke the team's skills", (*State).revoke, true},
 	Block:   {Admin, "revoke files for the whole team", (*State).block, true},

@@ -74,6 +74,7 @@ func TestWhoMayMakeWhichChange(t *testing.T) {
 		"token":             {team.Change{Kind: team.Share, Member: "ci", Role: team.Reader}, "admin"},
 		"role":              {team.Change{Kind: team.SetRole, Member: "reader", Role: team.Admin}, "admin"},
 		"remove":            {team.Change{Kind: team.Remove, Member: "other"}, "admin"},
+		"cut off no key":    {team.Change{Kind: team.CutOff, Member: "other"}, ""},
 		"leave":             {team.Change{Kind: team.Leave}, "reader owner other"},
 		"new skill":         {team.Change{Kind: team.Publish, Skill: "new", Version: 1, File: file}, "admin owner other"},
 		"new version":       {team.Change{Kind: team.Publish, Skill: "owned", Version: 2, File: file}, "admin owner"},
@@ -231,4 +232,23 @@ func FuzzParse(f *testing.F) {
 			require.Equal(t, link, again)
 		}
 	})
+}
+
+func TestCuttingOffAMachineEndsItsKeyAndTheLinksThatItMayHaveMade(t *testing.T) {
+	c := found(t)
+	c.add(t, "dana", team.Admin)
+	require.NoError(t, c.publish("dana", "deploy", "one"))
+	require.NoError(t, c.invite("dana", "finder", team.Admin))
+	c.secrets["lost"] = c.secrets["dana"]
+	c.add(t, "dana", team.Admin)
+	c.add(t, "dev", team.Publisher)
+	cut := team.Change{Kind: team.CutOff, Member: "dana", Key: c.secrets["lost"].Key()}
+	require.ErrorIs(t, c.do("dev", cut), team.ErrForbidden)
+	require.ErrorContains(t, c.do("lost", cut), "own key")
+	require.NoError(t, c.do("dana", cut))
+
+	require.ErrorIs(t, c.publish("lost", "deploy", "two"), team.ErrForbidden)
+	require.ErrorIs(t, c.join("finder"), team.ErrForbidden)
+	require.NoError(t, c.publish("dana", "deploy", "two"))
+	require.Equal(t, "dana", c.Skills["deploy"].Owner)
 }
