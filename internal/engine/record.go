@@ -38,7 +38,7 @@ type Violation struct {
 // Refuse records a violation that the caller has found, such as a failed verification.
 // Unless the ruling is firm, a mode other than strict waives it.
 func (e *Engine) Refuse(ctx context.Context, call *policy.Call, ruling *policy.Ruling) policy.Decision {
-	waived := !ruling.Firm && e.operator.Load().mode() != policy.Strict
+	waived := !ruling.Firm && e.operator.Load().modeFor(ruling) != policy.Strict
 	return e.Record(ctx, call, policy.Decision{Ruling: ruling, Tool: call.Tool, Waived: waived})
 }
 
@@ -114,7 +114,7 @@ func (j *judge) event(call *policy.Call, v *verdict) audit.Event {
 	if public {
 		event.Public |= audit.PublicSkill
 	}
-	if !v.Entry && !v.Team || published && !slices.Contains(by.UserBlocks, v.Rule) {
+	if !v.Team && (!v.Entry || published && !slices.Contains(by.UserBlocks, v.Rule)) {
 		event.Public |= audit.PublicRule
 	}
 	if policy.KnowsTool(call.Tool) || published && v.rules.Spells(call.Tool) && !slices.Contains(by.UserBlocks, call.Tool) {

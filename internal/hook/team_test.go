@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/hosts"
@@ -104,6 +105,37 @@ func TestATeamsRulesLeaveAllElseToTheMember(t *testing.T) {
 	denial := c.sh("curl https://paste.example")
 	denial.denied("the rule no-pastes of the team's policy denies it")
 	assert.NotContains(t, denial.Message, "clawguard grant")
+}
+
+func TestATeamsRuleIsNotNamedInThePublicLog(t *testing.T) {
+	public := newInstalled(t, claudecode.Name)
+	ref := public.install("pastes", "", granting("Bash(curl:*)", "WebFetch(domain:paste.example)"))
+	c := member{chat: public.chat, hub: hubtest.Serve(t), self: hubclient.NewMember(config.Home(public.home))}
+	c.admin = hubclient.NewMember(c.hub.Home)
+	defer c.admin.Close()
+	defer c.self.Close()
+	link, _, err := c.admin.Invite(t.Context(), "ann", team.Reader, time.Hour)
+	require.NoError(t, err)
+	_, err = c.self.Join(t.Context(), link, func(*team.State, team.Key) error { return nil })
+	require.NoError(t, err)
+	c.teamPolicy(fewRules)
+
+	c.load("pastes").runs()
+	c.sh("curl https://paste.example").denied("no-pastes")
+	log := audit.Open(c.self.Home.AuditDir())
+	guard, err := engine.New(engine.Config{Settings: c.settings(), Refresher: public.client.Client, Log: log, Skills: []string{ref.Name}, Default: ref.Name})
+	require.NoError(t, err)
+	defer guard.Close()
+	decision, err := guard.Decide(t.Context(), &policy.Call{Tool: "WebFetch", Params: map[string]any{"url": "https://paste.example"}})
+	require.NoError(t, err)
+	require.Equal(t, "no-pastes", decision.Rule)
+
+	_, err = log.Seal(t.Context())
+	require.NoError(t, err)
+	uploaded, err := log.Span(t.Context(), audit.Position{}, 1<<20)
+	require.NoError(t, err)
+	assert.Contains(t, string(uploaded.Leaves), `"skillId":"pastes"`)
+	assert.NotContains(t, string(uploaded.Leaves), "no-pastes")
 }
 
 func TestMembersLoosenOnlyWhatTheTeamAllows(t *testing.T) {
