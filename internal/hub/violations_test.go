@@ -133,6 +133,29 @@ func TestOnlyViolationsFromAfterJoiningAreSent(t *testing.T) {
 	}
 }
 
+func TestViolationsOfATimeWhenTheMachineWasNotManagedAreNotSent(t *testing.T) {
+	h, l := hubtest.Serve(t), newLaptop(t)
+	membership, err := h.Join(t, "machine", team.Reader).Home.Membership()
+	require.NoError(t, err)
+	team.SystemRoot = t.TempDir()
+	t.Cleanup(func() { team.SystemRoot = "/" })
+	at := time.Now().Add(-time.Hour).Round(0)
+	violate := func(resource string) {
+		at = at.Add(time.Minute)
+		require.NoError(t, audit.Open(l.path("audit")).Append(audit.Event{Time: at, Tool: "file.read", Resource: resource, Reason: "OUT_OF_SCOPE"}))
+	}
+	for _, resource := range []string{"/a", "/b"} {
+		violate("/private")
+		membership.Joined = at.Add(time.Second)
+		require.NoError(t, (&team.Managed{Membership: membership}).Write())
+		violate(resource)
+		require.NoError(t, l.Flush(t.Context()))
+		require.NoError(t, os.Remove(team.ManagedFile()))
+	}
+	holds(t, h, "/a", "/b")
+	require.Empty(t, privateFiles(t, h, "/private"))
+}
+
 func TestViolationsAreNotAmongTheFilesThatMembersMayFetch(t *testing.T) {
 	h := hubtest.Serve(t)
 	l := laptopOf(t, h.Join(t, "dev", team.Reader))

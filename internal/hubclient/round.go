@@ -91,6 +91,9 @@ func (r *round) resume(ctx context.Context) error {
 	case r.sent.Log != r.sealed.ID:
 		r.sent = sent{Team: membership.Team, Member: membership.Member, Log: r.sealed.ID, Replaces: r.sent.Log}
 		return r.startAtJoining(ctx, storage.Hash{})
+	case !r.sent.ClearFrom.IsZero() && r.joined.After(r.sent.ClearFrom): // the machine is managed again, after a time out of the team
+		r.sent = sent{Team: membership.Team, Member: membership.Member, Log: r.sealed.ID}
+		return r.startAtJoining(ctx, storage.Hash{})
 	case r.sent.Member != membership.Member:
 		r.sent.Member, r.sent.Replaces, r.sent.Streams = membership.Member, storage.Hash{}, []stream{{Base: r.sent.Tree}}
 	default:
