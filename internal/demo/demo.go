@@ -15,6 +15,7 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/middleware"
 	"github.com/clawguard/clawguard/registry"
 	"github.com/clawguard/clawguard/skills"
@@ -50,6 +51,7 @@ func Run(ctx context.Context, show func(Step)) error {
 	if err != nil {
 		return err
 	}
+	team.Home{Home: settings.Home}.MarkScratch()
 	d := &demo{dir: dir, settings: settings, client: registry.New(settings)}
 	defer d.client.Close()
 	defer d.stopGuard() //nolint:errcheck // only after another failure is there a guard to stop

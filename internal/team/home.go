@@ -37,7 +37,9 @@ type Membership struct {
 }
 
 // Joined reports whether the home is in a team. If that cannot be told, it is.
-func (h Home) Joined() bool { return mayExist(h.File("membership.json")) || IsManaged() }
+func (h Home) Joined() bool {
+	return mayExist(h.File("membership.json")) || IsManaged() && !h.isScratch()
+}
 
 // Membership returns it, or [ErrNotJoined].
 func (h Home) Membership() (Membership, error) {
@@ -46,7 +48,7 @@ func (h Home) Membership() (Membership, error) {
 		return Membership{}, err
 	}
 	own, err := h.OwnMembership()
-	if managed != nil { // which stands in for one that is missing or damaged
+	if managed != nil && !h.isScratch() { // which stands in for one that is missing or damaged
 		return managed.over(own), nil
 	}
 	return own, err

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/clawguard/clawguard/internal/durable"
 )
@@ -35,6 +36,18 @@ func ManagedFile() string { return filepath.Join(SystemRoot, ManagedFolder, "mem
 
 // IsManaged reports whether the machine is. If that cannot be told, it is.
 func IsManaged() bool { return mayExist(ManagedFile()) }
+
+// scratchHomes holds those of [Home.MarkScratch].
+var scratchHomes sync.Map
+
+// MarkScratch keeps a home out of the machine's team, in this process only. It is
+// for one that the process has made for itself, and that guards no agent.
+func (h Home) MarkScratch() { scratchHomes.Store(h.Home, true) }
+
+func (h Home) isScratch() bool {
+	_, marked := scratchHomes.Load(h.Home)
+	return marked
+}
 
 func mayExist(path string) bool {
 	_, err := os.Lstat(path)
