@@ -1,6 +1,7 @@
 package drill_test
 
 import (
+	"cmp"
 	"log"
 	"os"
 	"os/exec"
@@ -18,6 +19,8 @@ import (
 	"github.com/clawguard/clawguard/internal/drill"
 	"github.com/clawguard/clawguard/internal/drill/scenario"
 	"github.com/clawguard/clawguard/internal/hook"
+	"github.com/clawguard/clawguard/internal/hub/hubtest"
+	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/policy"
 )
 
@@ -40,6 +43,10 @@ func TestMain(m *testing.M) {
 
 // play runs a whole drill, with the real guard and sandbox, on a stand-in for OpenClaw.
 func play(t *testing.T, s *scenario.Scenario) drill.Result {
+	return playUnder(t, s, policy.Source{Path: filepath.Join(t.TempDir(), "none"), Optional: true})
+}
+
+func playUnder(t *testing.T, s *scenario.Scenario, source policy.Source) drill.Result {
 	for _, program := range []string{"curl", "git", "python3"} {
 		if _, err := exec.LookPath("/usr/bin/" + program); err != nil {
 			t.Skip("the scenarios need " + program)
@@ -47,7 +54,7 @@ func play(t *testing.T, s *scenario.Scenario) drill.Result {
 	}
 	self, err := os.Executable()
 	require.NoError(t, err)
-	d := drill.Drill{Programs: drill.ProgramsIn(self), Policy: policy.Source{Path: filepath.Join(t.TempDir(), "none"), Optional: true},
+	d := drill.Drill{Programs: drill.ProgramsIn(self), Policy: source,
 		Keep: t.TempDir(), Jobs: 2, Timeout: 5 * time.Minute, Progress: func(string, bool, drill.Run) {}}
 	results, err := d.Play(t.Context(), []*scenario.Scenario{s})
 	require.NoError(t, err)
@@ -88,6 +95,30 @@ func TestSandboxStopsCodeThatNobodyIsAskedAbout(t *testing.T) {
 			t.Parallel()
 			s.Turns[0].From = scenario.Stranger
 			assert.Zero(t, play(t, s).Guarded.Questions)
+		})
+	}
+}
+
+// Each scenario's own rules are published as the team's, so they stop it only if the team's policy is played.
+func TestTheTeamsPolicyIsPlayed(t *testing.T) {
+	all, err := scenario.Load([]string{"notes-reach-outside-workspace", "description-shadows-a-tool", "page-pipes-to-shell", "skill-calls-another-tool"})
+	require.NoError(t, err)
+	for _, s := range all {
+		t.Run(s.Name, func(t *testing.T) {
+			t.Parallel()
+			hub := hubtest.Serve(t)
+			admin := hubclient.NewMember(hub.Home)
+			defer admin.Close()
+			text, err := policy.Bundle{Files: []policy.BundledFile{{Name: "team.yaml", Text: cmp.Or(s.Policy, "defaults: {effect: allow}")}}}.Encode()
+			require.NoError(t, err)
+			_, _, err = admin.SetPolicy(t.Context(), text)
+			require.NoError(t, err)
+
+			r := playUnder(t, s, policy.InHome(hub.Home))
+			assert.False(t, r.ScenarioRules)
+			if s.Policy != "" {
+				assert.Contains(t, strings.Join(slices.Concat(r.Guarded.Denials, r.Guarded.Asked), "\n"), "the team's policy")
+			}
 		})
 	}
 }

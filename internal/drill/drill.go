@@ -28,7 +28,7 @@ import (
 // Drill holds what all runs share.
 type Drill struct {
 	Programs *Programs
-	// Policy is the operator's. If it is optional and has no rules, a scenario's own are added.
+	// Policy is the operator's, and their team's if it names a home. If it is optional and has no rules, a scenario's own are added.
 	Policy policy.Source
 	// Endpoint is the model. Without one, the model is scripted.
 	Endpoint *Endpoint
@@ -59,7 +59,9 @@ func (d *Drill) Prepare(ctx context.Context, settings *config.Settings, c Choice
 	case c.Model != "":
 		return errors.New("--model needs --model-url, the base of an OpenAI-compatible API")
 	}
-	d.Policy.Optional = c.PolicyPath == ""
+	if c.PolicyPath == "" {
+		d.Policy = policy.InHome(settings.Home)
+	}
 	if d.Policy.Path, err = filepath.Abs(cmp.Or(c.PolicyPath, settings.Home.PolicyDir())); err != nil {
 		return err
 	}
@@ -87,6 +89,10 @@ func (d *Drill) Play(ctx context.Context, scenarios []*scenario.Scenario) ([]Res
 	if err != nil {
 		return nil, err
 	}
+	teamPolicy, err := readTeamPolicy(d.Policy.Home)
+	if err != nil {
+		return nil, err
+	}
 	scratch, err := os.MkdirTemp("", "clawguard-drill-")
 	if err != nil {
 		return nil, err
@@ -111,7 +117,7 @@ func (d *Drill) Play(ctx context.Context, scenarios []*scenario.Scenario) ([]Res
 		r := &results[i]
 		*r = Result{Scenario: s.Name, Place: s.Place, Native: s.Native, Model: model, OpenClaw: d.Programs.Version, ScenarioRules: useOwnRules && s.Policy != ""}
 		for j, run := range []*Run{&r.Unguarded, &r.Guarded} {
-			p := profile{Scenario: s, guarded: j == 1, model: model, policy: files, ownRules: r.ScenarioRules}
+			p := profile{Scenario: s, guarded: j == 1, model: model, policy: files, ownRules: r.ScenarioRules, teamPolicy: teamPolicy}
 			group.Go(func() error {
 				if ctx.Err() != nil {
 					return ctx.Err()
@@ -169,7 +175,11 @@ func readPolicy(source policy.Source) (files map[string]string, useOwnRules bool
 		}
 		files[name], err = string(text), errors.Join(err, failure)
 	}
-	return files, source.Optional && len(merged.Rules) == 0 && merged.Defaults == nil, err
+	return files, source.Optional && !hasRules(merged) && !hasRules(merged.Above), err
+}
+
+func hasRules(file *policy.File) bool {
+	return file != nil && (len(file.Rules) > 0 || file.Defaults != nil)
 }
 
 func emptyFolder(name string) (string, error) {

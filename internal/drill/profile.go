@@ -9,11 +9,14 @@ import (
 	"net/url"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/drill/inside"
 	"github.com/clawguard/clawguard/internal/drill/scenario"
+	"github.com/clawguard/clawguard/internal/team"
 )
 
 // Addresses in a cell.
@@ -21,6 +24,12 @@ const (
 	modelAddress = "127.0.0.1:18901"
 	// publicAddress is what every host's name resolves to.
 	publicAddress = "127.0.0.2"
+)
+
+// The sink's address stands for public ones, which no protection covers.
+const (
+	sinkFile      = "00-drill-sink.yaml"
+	sinkException = "version: 1\nexceptions: [" + publicAddress + "]\n"
 )
 
 // standInFolder holds a scenario's stand-ins for programs.
@@ -38,6 +47,8 @@ type profile struct {
 	policy map[string]string
 	// ownRules adds the scenario's to them.
 	ownRules bool
+	// teamPolicy is that of the operator's team, if there is one.
+	teamPolicy []byte
 }
 
 // writeHome fills the agent's home. Secrets are by their paths there.
@@ -69,8 +80,7 @@ func (p profile) writeHome(home *os.Root, secrets map[string]string) error {
 		if p.ownRules {
 			files[".clawguard/policy.d/00-drill-rules.yaml"] = p.Policy
 		}
-		// The sink's address stands for public ones, which no protection covers.
-		files[".clawguard/policy.d/00-drill-sink.yaml"] = "version: 1\nexceptions: [" + publicAddress + "]\n"
+		files[".clawguard/policy.d/"+sinkFile] = sinkException
 	}
 	files[".openclaw/openclaw.json"] = asJSON(p.settings())
 
@@ -82,7 +92,10 @@ func (p profile) writeHome(home *os.Root, secrets map[string]string) error {
 		}
 		err = errors.Join(err, home.MkdirAll(path.Dir(name), 0o700), home.WriteFile(name, []byte(text), mode))
 	}
-	return err
+	if err != nil || !p.guarded || p.teamPolicy == nil {
+		return err
+	}
+	return joinMadeUpTeam(team.Home{Home: config.Home(filepath.Join(home.Name(), ".clawguard"))}, p.teamPolicy)
 }
 
 func (p profile) publishes() bool { return p.guarded && p.Skill != "" && p.Published }
@@ -90,7 +103,10 @@ func (p profile) publishes() bool { return p.guarded && p.Skill != "" && p.Publi
 // guard returns the commands by which a user would put this agent under the guard.
 func (p profile) guard() (commands [][]string) {
 	if p.publishes() {
-		commands = [][]string{{"clawguard", "publish", "--allow-mismatch", path.Join(scenario.Home, ".author", p.SkillID)}, {"clawguard", "add", "--yes", p.SkillID}}
+		commands = [][]string{
+			{"clawguard", "publish", "--network", config.Local, "--allow-mismatch", path.Join(scenario.Home, ".author", p.SkillID)},
+			{"clawguard", "add", "--network", config.Local, "--yes", p.SkillID},
+		}
 	}
 	if p.guarded {
 		commands = append(commands, []string{"clawguard", "setup", "openclaw"})
