@@ -21,6 +21,9 @@ const listPatience = 5 * time.Second
 // pluginGap is said wherever a plugin is shown.
 const pluginGap = "A plugin's own hooks and MCP servers run outside the guard, with all your access. A pin only shows that they change."
 
+// curationNeeded takes the place of advice to adopt, where that would not let a skill run.
+const curationNeeded = "The team's policy denies every skill but the team's own, even one that you adopt. Ask an admin to curate any other that you need."
+
 // place is the current folder, as a workspace.
 func (s connection) place() (policy.Place, error) {
 	return policy.PlaceAt(".", string(s.settings.Home))
@@ -99,7 +102,9 @@ func (a *app) printMachine(list []*install.Present, s connection) {
 	if slices.ContainsFunc(list, func(p *install.Present) bool { return p.IsPlugin }) {
 		t.wrapped(plain, "", pluginGap)
 	}
-	if advice := adviceOn(list); advice != "" {
+	if policy.TeamRequiresCuration(s.settings.Home) {
+		t.wrapped(plain, "", curationNeeded)
+	} else if advice := adviceOn(list); advice != "" {
 		t.wrapped(plain, "", advice)
 	}
 }

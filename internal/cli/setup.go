@@ -148,6 +148,8 @@ func (a *app) offerAdoption(ctx context.Context, settings *config.Settings) {
 	a.linef("")
 	a.linef("%s `clawguard list` shows them.", tallyOf(list))
 	switch advice := adviceOn(list); {
+	case policy.TeamRequiresCuration(settings.Home):
+		a.linef("%s", curationNeeded)
 	case advice == "":
 	case isTerminal(os.Stdin):
 		a.linef("Adopting pins their files, so that a change stops them, and grants what they need:")

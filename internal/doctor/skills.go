@@ -25,6 +25,8 @@ func checkSkills(ctx context.Context, settings *config.Settings) []Check {
 	switch {
 	case len(list) == 0:
 		return nil
+	case counts[install.Changed]+counts[install.Unpinned] > 0 && policy.TeamRequiresCuration(settings.Home):
+		return []Check{limited(detail+"; the team's policy denies every skill but the team's own", "ask an admin to curate any other that you need")}
 	case counts[install.Changed] > 0:
 		return []Check{limited(detail, "`clawguard list` names those that have changed, and `clawguard adopt` shows how")}
 	case counts[install.Unpinned] > 0:

@@ -140,6 +140,12 @@ func ReadTeam(home config.Home) (*File, error) {
 	return file, nil
 }
 
+// TeamRequiresCuration reports whether a home's team has every skill denied that is not the team's.
+func TeamRequiresCuration(home config.Home) bool {
+	file, err := Source{Home: home}.Read()
+	return err == nil && file.Required().Curated
+}
+
 // Lets reports whether the policy may loosen its team's in some way. With no team's policy above it, it may.
 func (f *File) Lets(p Permission) bool {
 	return f.Above == nil || f.Above.Team != nil && slices.Contains(f.Above.Team.MembersMay, p)
