@@ -20,7 +20,7 @@ func TestAHubThatHangsHoldsUpNoneOfAMembersOwnSkills(t *testing.T) {
 	published := devnet.OpenHome(t, string(dir.Home), map[string]string{"CLAWGUARD_NETWORK": "local"}).MustPublish(t, "mine", "## Allowed Tools\n- Read\n")
 	own, home := snapshot.Ref{Name: published.Name, Hash: published.ManifestHash}, devnet.OpenHome(t, string(dir.Home), nil)
 	require.False(t, team.IsSkill(own.Name))
-	home.Conn.Snapshots.Want(own)
+	home.Snapshots.Want(own)
 
 	// A look that waits for the hub holds this lock, and every other look waits for it.
 	unlock, err := durable.Lock(t.Context(), dir.Path("locks", "team"))
