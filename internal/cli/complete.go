@@ -49,6 +49,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 		"policy init":     first(oneOf(namesOf(packs.All(), func(p packs.Pack) string { return p.Name })...), nothing),
 		"session release": first(a.fromHome(activeIDs), nothing), "mcp accept": first(a.fromHome(pinnedServers), nothing), "drill": scenarios,
 		"hub invite": members, "hub token": first(members, nothing), "hub remove": first(members, nothing), "hub role": first(members, oneOf(team.Roles...)), "join": nothing,
+		"hub backup": first(folders, nothing), "hub restore": first(folders, nothing), "hub repair": first(files, nothing), "policy publish": first(files, nothing),
 		"policy test": files, "policy lint": files, "policy import": files, "policy allow": files, "key import": files, "replay": files, "mcp": files,
 	}
 	// A flag is found by its command and name, else by its name, else by the word that its help gives its value.
