@@ -161,7 +161,7 @@ func (a *app) offerAdoption(ctx context.Context, settings *config.Settings) {
 
 func (a *app) printChanges(name string, changes []string, dryRun bool) {
 	if a.json {
-		a.object(map[string]any{"host": name, "changes": append([]string{}, changes...), "dryRun": dryRun})
+		a.object(map[string]any{"host": name, "changes": append([]string{}, changes...), "dryRun": dryRun, "enforces": all.Find(name).Abilities()})
 		return
 	}
 	heading := "Changes for %s, which hold from its next start:"

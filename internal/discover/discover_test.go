@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,16 +71,22 @@ func TestEachRealFolderIsFoundOnceWithItsHosts(t *testing.T) {
 		".openclaw/workspace/skills/mail/SKILL.md":     plain,
 	})
 	found := m.search()
+	// Further hosts may read the same folders.
+	ofFour := func(item *discover.Item) []string {
+		return slices.DeleteFunc(slices.Clone(item.Hosts), func(host string) bool {
+			return !slices.Contains([]string{"claude-code", "codex", "gemini", "openclaw"}, host)
+		})
+	}
 	assert.Equal(t, []string{
 		".codex/skills/.system/own [codex] true",
 		".gemini/skills/group/deep [gemini] false",
 		".openclaw/workspace/skills/mail [openclaw] false",
 		"project/.agents/skills/pdf [claude-code codex gemini openclaw] false",
 		"project/web/.claude/skills/css [claude-code] false",
-	}, m.lines(found.Items, func(item *discover.Item) any { return fmt.Sprint(item.Hosts, item.Bundled) }))
+	}, m.lines(found.Items, func(item *discover.Item) any { return fmt.Sprint(ofFour(item), item.Bundled) }))
 
 	under := func(dir string) []string {
-		return m.lines(found.Under(filepath.Join(m.home, dir)), func(item *discover.Item) any { return len(item.Hosts) })
+		return m.lines(found.Under(filepath.Join(m.home, dir)), func(item *discover.Item) any { return len(ofFour(item)) })
 	}
 	assert.Equal(t, []string{"project/.agents/skills/pdf 4"}, under("project/.claude/skills/pdf"))
 	assert.Equal(t, []string{"project/docs/notes 0"}, under("project/docs"))

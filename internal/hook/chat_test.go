@@ -277,8 +277,9 @@ func (c *chat) active() (ids []string) {
 	return ids
 }
 
+// eachHost runs a test in the hosts that a chat can play. Another host's own package tests its messages.
 func eachHost(t *testing.T, test func(c *chat)) {
-	for _, h := range all.Hosts {
-		t.Run(h.Name, func(t *testing.T) { test(newChat(t, h.Name)) })
+	for _, name := range []string{claudecode.Name, codex.Name, gemini.Name, openclaw.Name} {
+		t.Run(name, func(t *testing.T) { test(newChat(t, name)) })
 	}
 }

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -15,8 +16,6 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/hosts/claudecode"
-	"github.com/clawguard/clawguard/internal/hosts/codex"
-	"github.com/clawguard/clawguard/internal/hosts/gemini"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
@@ -154,23 +153,24 @@ func TestGuestsMessages(t *testing.T) {
 	shell(cursor, "cat .env").denied("protect-dotenv") // it would run the call without asking
 }
 
-// grantedByName are the tools that were found to need no more than a grant of their name.
-var grantedByName = map[string]string{
-	claudecode.Name: `WebSearch CronCreate CronDelete ScheduleWakeup RemoteTrigger PushNotification SendMessage SendFeedback ExitWorktree ProposeSkills
-		ShowOnboardingRolePicker OfferChromeSetup DeferredToolPlaceholder`,
-	// The hook sees exec_command as Bash, each call that exec makes, and nothing of write_stdin and wait.
-	codex.Name:  `exec_command exec write_stdin wait`,
-	gemini.Name: `google_web_search invoke_agent get_internal_docs`,
-	openclaw.Name: `process code_execution secrets web_search x_search memory_search memory_get sessions sessions_list sessions_history sessions_search sessions_send
-		sessions_spawn subagents agents_list conversations_list suggest_task dismiss_task screen theme dashboard portal canvas show_widget computer mobile_ui
-		skill_workshop tts transcripts github_identity_status github_publish`,
+// reviewed returns the words in a host's testdata/reviewed.txt, if it has one: the tools that were found to need no more than
+// a grant of their name and, as TOOL.PARAM, the parameters that seem to name a local file or a command, and need no judging.
+func reviewed(h *hosts.Host) []string {
+	text, _ := os.ReadFile("../hosts/" + strings.ReplaceAll(h.Name, "-", "") + "/testdata/reviewed.txt")
+	return strings.Fields(regexp.MustCompile(`#.*`).ReplaceAllString(string(text), ""))
 }
 
-// notLocal are the parameters whose names suggest a local file or a command, and that need no judging. Listing names reads nothing.
-const notLocal = `Glob.path glob.dir_path list_directory.dir_path ls.path
-	ReportFindings.findings.file Projects.path grep_search.max_matches_per_file exec_command.cmd exec_command.workdir list_agents.path_prefix
-	gateway.path portal.path nodes.invokeCommand automations.job.schedule.cwd sessions_list.workspaceDir sessions_spawn.cwd sessions_spawn.attachAs.mountPath
-	skill_workshop.artifact_path skill_workshop.support_files.path`
+// send makes a call in any host's own message.
+func (c *chat) send(h *hosts.Host, call hosts.Call) hosts.Answer {
+	message, err := json.Marshal(h.Send(c.session, c.workspace, call))
+	require.NoError(c, err)
+	var stdout, stderr bytes.Buffer
+	status := Main(c.args(), bytes.NewReader(message), &stdout, &stderr)
+	answer, ok := h.Receive(status, stdout.Bytes(), stderr.String())
+	require.True(c, ok, "%s%s", &stdout, &stderr)
+	answer.Message += stdout.String() // Receive need not read a question
+	return answer
+}
 
 // TestOfferedToolsAreClassified is run by the tests in tools/hosts, which ask the real hosts for their tools.
 func TestOfferedToolsAreClassified(t *testing.T) {
@@ -186,10 +186,10 @@ func TestOfferedToolsAreClassified(t *testing.T) {
 	h, suggestive := all.Find(offered.Host), regexp.MustCompile(`(?i)(^|[._])(file|files|media|images?|cwd|cmd)$|(paths?|dir|command)$|^attachments$|^path`)
 	for name, params := range offered.Tools {
 		known, row := policy.KnowsTool(name), h.Tool(name)
-		assert.True(t, known || row != nil || name == h.SkillTool || slices.Contains(slices.Concat(h.Bookkeeping, h.ResourceReaders, strings.Fields(grantedByName[h.Name])), name),
-			"%s offers the tool %s, which is in no table; add it to the host's tools or bookkeeping, or to grantedByName", h.Name, name)
+		assert.True(t, known || row != nil || name == h.SkillTool || slices.Contains(slices.Concat(h.Bookkeeping, h.ResourceReaders, reviewed(h)), name),
+			"%s offers the tool %s, which is in no table; add it to the host's tools or bookkeeping, or to its testdata/reviewed.txt", h.Name, name)
 		for _, param := range params {
-			if !suggestive.MatchString(param) || slices.Contains(strings.Fields(notLocal), name+"."+param) {
+			if !suggestive.MatchString(param) || slices.Contains(reviewed(h), name+"."+param) {
 				continue
 			}
 			// It is judged if a key there is noticed.
@@ -205,7 +205,7 @@ func TestOfferedToolsAreClassified(t *testing.T) {
 			if policy.KindOf(name) == action.Exec && input["command"] == nil {
 				input["command"] = "cat a"
 			}
-			assert.Contains(t, c.call(name, input).Message, credentials.words, "%s's %s may name a file; add it to the tool's row, or to notLocal", name, param)
+			assert.Contains(t, c.send(h, hosts.Call{Tool: name, Params: input}).Message, credentials.words, "%s's %s may name a file; add it to the tool's row, or to the host's testdata/reviewed.txt", name, param)
 		}
 	}
 }

@@ -33,6 +33,10 @@ type Host struct {
 	// CanAsk says that the host puts a hook's question to its user. Elsewhere an
 	// ask is a denial.
 	CanAsk bool
+	// Enforces is the rest of what the guard can and cannot do in it.
+	Enforces Enforces
+	// ModelHost, if set, is where its program calls a model by default, with the secret in the variable ModelKey.
+	ModelHost, ModelKey string
 
 	// SkillRoots hold skills, in order of precedence. "~/" is the user's home, and any
 	// other is in the workspace or a folder above it. A "/*/" is any one folder.

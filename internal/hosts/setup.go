@@ -13,6 +13,8 @@ import (
 type Setup struct {
 	HookFile *HookFile
 	Plugin   *Plugin
+	// Programs, on the PATH, and Folders, in the user's home or absolute, show that the host is installed. Any one does.
+	Programs, Folders []string
 	// The canary calls ShellTool, which must be denied, and FreeTool, which needs no grant.
 	ShellTool, FreeTool string
 	// Gap is what no hook can enforce in the host.

@@ -20,7 +20,7 @@ const (
 )
 
 // File is one file of operator policy, as it is written. docs/policy.md
-// describes it, and docs/policy.schema.json is its schema.
+// describes it, and packs/policy.schema.json is its schema.
 type File struct {
 	Version int  `yaml:"version"`
 	Mode    Mode `yaml:"mode,omitempty"`

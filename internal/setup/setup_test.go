@@ -37,8 +37,10 @@ var files = map[string]string{claudecode.Name: ".claude/settings.json", codex.Na
 
 // user makes a home whose name needs quoting, with the hook in it.
 func user(t *testing.T) setup.Options {
-	for _, variable := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "OPENCLAW_HOME", "OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH"} {
-		t.Setenv(variable, "")
+	for _, h := range all.Hosts {
+		for _, variable := range h.Protected.Variables {
+			t.Setenv(variable.Name, "")
+		}
 	}
 	t.Setenv("GORACE", "atexit_sleep_ms=0")
 	t.Chdir(t.TempDir())

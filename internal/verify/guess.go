@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/programs"
@@ -34,16 +35,28 @@ var (
 )
 
 // clients are the programs and packages that choose their own host, and read their own secret.
-var clients = []struct {
+var clients = append(agentClients(), []client{
+	{"gh", "", "api.github.com", "GH_TOKEN GITHUB_TOKEN"},
+	{"glab", "", "gitlab.com", "GITLAB_TOKEN"},
+	{"", "anthropic @anthropic-ai/sdk", "api.anthropic.com", "ANTHROPIC_API_KEY"},
+	{"", "openai", "api.openai.com", "OPENAI_API_KEY"},
+	{"", "google.genai google.generativeai @google/genai @google/generative-ai", "generativelanguage.googleapis.com", "GEMINI_API_KEY"},
+}...)
+
+type client struct {
 	programs, packages programs.Set
 	host               string
 	secrets            programs.Set
-}{
-	{"gh", "", "api.github.com", "GH_TOKEN GITHUB_TOKEN"},
-	{"glab", "", "gitlab.com", "GITLAB_TOKEN"},
-	{"claude", "anthropic @anthropic-ai/sdk", "api.anthropic.com", "ANTHROPIC_API_KEY"},
-	{"", "openai", "api.openai.com", "OPENAI_API_KEY"},
-	{"", "google.genai google.generativeai @google/genai @google/generative-ai", "generativelanguage.googleapis.com", "GEMINI_API_KEY"},
+}
+
+// agentClients are the agent hosts that call their maker's model.
+func agentClients() (agents []client) {
+	for _, h := range all.Hosts {
+		if h.ModelHost != "" {
+			agents = append(agents, client{programs.Set(strings.Join(h.Protected.Programs, " ")), "", h.ModelHost, programs.Set(h.ModelKey)})
+		}
+	}
+	return agents
 }
 
 func (f *found) guess(at place, tool string, actions ...action.Action) {

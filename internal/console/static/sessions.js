@@ -53,7 +53,7 @@ export function sessions({ root, signal, state, keep }) {
         { class: stopped ? "" : "danger", "data-key": id }),
     ]), "sessions"));
   const drawHosted = drawer(hosted, (/** @type {[HostSession[], number, string]} */ [list, unlisted]) => list.length === 0
-    ? state.q ? noMatch() : empty("No guarded host has a session", "Guard one with ", code("clawguard setup claude-code"), ", or openclaw, codex or gemini.")
+    ? state.q ? noMatch() : empty("No guarded host has a session", "Guard those on this machine with ", code("clawguard setup"), ".")
     : [table(["Session", "Host", "Active skills", "Last used"], list.map(({ host, id, workspace, last, skills }) => [
       [code(id), h("small", {}, workspace)], host, skills.length > 0 ? skills.map((skill) => active(host, id, skill.id, skill.state)) : none(), when(last),
     ]), "sessions"), unlisted > 0 && h("footer", "pager", h("span", {}, "For ", count(unlisted, "older session"), ", see ", code("clawguard session list")))]);

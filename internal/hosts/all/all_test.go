@@ -25,9 +25,6 @@ import (
 // aboutOneHost are the parts of ClawGuard that exist for one host alone. A new host changes none of them.
 var aboutOneHost = []string{"internal/drill/", "internal/replay/", "internal/cli/drill.go", "internal/cli/openclaw.go", "internal/policy/convert/"}
 
-// apiClients lists the programs that call a well-known API. One of them is a host too.
-const apiClients = "internal/verify/guess.go"
-
 // A branch or a table on a host needs the host's package, or its name or one of its folders as text.
 func TestOnlyAHostsPackageKnowsIt(t *testing.T) {
 	const root = "../../.."
@@ -47,7 +44,7 @@ func TestOnlyAHostsPackageKnowsIt(t *testing.T) {
 		case entry.IsDir() && (name == "bench" || entry.Name() == "node_modules" || entry.Name() == "testdata" || name != "." && name[0] == '.'):
 			return fs.SkipDir
 		case path.Dir(name) != "internal/hosts" && strings.HasPrefix(name, "internal/hosts/"),
-			!strings.HasSuffix(name, ".go"), strings.HasSuffix(name, "_test.go"), name == apiClients,
+			!strings.HasSuffix(name, ".go"), strings.HasSuffix(name, "_test.go"),
 			slices.ContainsFunc(aboutOneHost, func(part string) bool { return strings.HasPrefix(name, part) }):
 			return nil
 		}
@@ -74,7 +71,8 @@ func TestOnlyAHostsPackageKnowsIt(t *testing.T) {
 func TestEachHostIsWhole(t *testing.T) {
 	for _, h := range all.Hosts {
 		for part, value := range map[string]any{"Title": h.Title, "Settings": h.Protected.Settings, "Credentials": h.Protected.Credentials,
-			"Programs": h.Protected.Programs, "ShellTool": h.Setup.ShellTool, "Gap": h.Setup.Gap} {
+			"Programs": h.Protected.Programs, "ShellTool": h.Setup.ShellTool, "Gap": h.Setup.Gap,
+			"Setup.Programs or Setup.Folders": slices.Concat(h.Setup.Programs, h.Setup.Folders)} {
 			assert.NotEmpty(t, value, "%s has no %s", h.Name, part)
 		}
 		assert.NotNil(t, h.Protocol, h.Name)

@@ -39,6 +39,7 @@ var setup = hosts.Setup{
 			},
 		},
 	},
+	Programs: []string{"claude"}, Folders: []string{".claude"},
 	ShellTool: "Bash", FreeTool: "TodoWrite",
 	Gap: hosts.Gap{
 		What: "no hook sees a file that is named with @, or a skill's own hooks; --bare and --safe-mode run no hook; before 2.1.295, a hook that is killed lets the call run",

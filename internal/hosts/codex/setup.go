@@ -25,6 +25,7 @@ var setup = hosts.Setup{
 			Fix:  "set `hooks = true` under [features] in /etc/codex/requirements.toml",
 		}},
 	},
+	Programs: []string{"codex"}, Folders: []string{".codex"},
 	ShellTool: "Bash", FreeTool: "update_plan",
 	Gap: hosts.Gap{
 		What: "no hook sees web search or input to a running process; an ask is a denial; in older releases, a hook that is killed lets the call run",

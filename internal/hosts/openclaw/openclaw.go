@@ -17,6 +17,8 @@ var Host = &hosts.Host{
 	Name: Name, Title: "OpenClaw", Protected: protected, Setup: setup, Protocol: protocol{},
 	CanAsk: true, TakesForcedParams: true, ReportsStart: true, UsualWorkspace: ".openclaw/workspace",
 	Shells: []string{"exec"}, OtherShells: []string{"terminal", "gateway_exec", "node_exec"},
+	Enforces: hosts.Enforces{NamedSkills: hosts.Yes, Subagents: hosts.Yes, Tested: hosts.ForReal,
+		HookMissing: hosts.Blocked, HookCrashes: hosts.Blocked, HookHangs: hosts.Blocked},
 	RemovesPlugin: "openclaw plugins uninstall",
 	SkillRoots: []string{"skills", ".agents/skills", "~/.agents/skills", "~/.openclaw/skills",
 		"~/.openclaw/agents/*/agent/workshop-skills", "~/.openclaw/plugin-skills", "~/.openclaw/skill-library", "~/.openclaw/extensions"},

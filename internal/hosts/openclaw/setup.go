@@ -33,6 +33,7 @@ var setup = hosts.Setup{
 			Fix:  "run `clawguard verify` on a skill before you install it, or remove that setting and run `clawguard setup openclaw`",
 		},
 	},
+	Programs: []string{"openclaw"}, Folders: []string{".openclaw"},
 	ShellTool: "exec", FreeTool: "session_status",
 	Gap: hosts.Gap{
 		What: "a Gateway whose plugin did not load runs unguarded; another plugin's rewrite of a call is not seen",

@@ -22,8 +22,7 @@ rules:
     effect: allow
     action: fs.read
     resource:
-      - "~/.{agents,claude,codex,gemini,openclaw}/skills/**"
-      - "~/.claude/plugins/**"
+      - SKILL_FOLDERS
     examples: {match: "~/.claude/skills"}
 
   - id: write-workspace

@@ -20,8 +20,7 @@ rules:
     effect: allow
     action: fs.read
     resource:
-      - "~/.{agents,claude,codex,gemini,openclaw}/skills/**"
-      - "~/.claude/plugins/**"
+      - SKILL_FOLDERS
     examples: {match: "~/.claude/skills"}
 
   - id: write-workspace

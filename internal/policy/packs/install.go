@@ -24,6 +24,8 @@ func (p Pack) Install(source policy.Source, force bool) (path string, changed bo
 	switch old, err := os.ReadFile(path); {
 	case err == nil && (string(old) == p.Text || string(old) == closed):
 		return path, false, nil
+	case err == nil && !force && slices.Contains([]string{withoutSkillFolders(p.Text), withoutSkillFolders(closed)}, withoutSkillFolders(string(old))):
+		return path, false, nil // it is from a release that knew other hosts
 	case err == nil && !force:
 		return "", false, fmt.Errorf("%s differs from the pack; --force overwrites it, and --print shows the pack", path)
 	case err != nil && !errors.Is(err, fs.ErrNotExist):

@@ -10,7 +10,11 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"strings"
+
+	"github.com/clawguard/clawguard/internal/hosts/all"
+	"github.com/clawguard/clawguard/internal/set"
 )
 
 //go:embed *.yaml
@@ -19,8 +23,30 @@ var files embed.FS
 //go:embed policy.schema.json
 var schema string
 
-// Schema returns the JSON Schema of a policy file.
-func Schema() string { return schema }
+// Schema returns the JSON Schema of a policy file, with the hosts' names filled in.
+func Schema() string {
+	return strings.Replace(schema, `{"description": "A host, or *."}`, `{"enum": ["`+strings.Join(all.Names(), `", "`)+`", "*"]}`, 1)
+}
+
+// skillFolders is the item of a pack's list that stands for every host's folders of skills in the user's home.
+const skillFolders = "      - SKILL_FOLDERS\n"
+
+func withSkillFolders(text string) string {
+	var items []string
+	for _, h := range all.Hosts {
+		for _, root := range h.SkillRoots {
+			if strings.HasPrefix(root, "~/") {
+				items = set.Add(items, fmt.Sprintf("      - %q\n", root+"/**"))
+			}
+		}
+	}
+	return strings.Replace(text, skillFolders, strings.Join(items, ""), 1)
+}
+
+// withoutSkillFolders undoes withSkillFolders, whichever hosts were known then.
+func withoutSkillFolders(text string) string {
+	return regexp.MustCompile(`(id: read-skills\n(?:    \w.*\n)+)(?:      - "~/.*\n)+`).ReplaceAllString(text, "$1"+skillFolders)
+}
 
 // Pack is one ready-made policy file.
 type Pack struct {
@@ -32,15 +58,15 @@ type Pack struct {
 }
 
 // All returns the packs, in the order in which they load.
-func All() (all []Pack) {
+func All() (packs []Pack) {
 	names, _ := fs.Glob(files, "*.yaml") // embedded files cannot fail
 	for _, file := range names {
 		text, _ := files.ReadFile(file)
 		_, name, _ := strings.Cut(strings.TrimSuffix(file, ".yaml"), "-")
 		summary, _, _ := strings.Cut(strings.TrimPrefix(string(text), "# "), "\n")
-		all = append(all, Pack{Name: name, File: file, Summary: strings.TrimSpace(summary), Text: string(text)})
+		packs = append(packs, Pack{Name: name, File: file, Summary: strings.TrimSpace(summary), Text: withSkillFolders(string(text))})
 	}
-	return all
+	return packs
 }
 
 // Find returns the pack of a name.

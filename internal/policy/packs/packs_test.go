@@ -3,6 +3,7 @@ package packs_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/packs"
 )
@@ -140,7 +142,7 @@ func TestEachPackDoesWhatItsNameSays(t *testing.T) {
 }
 
 func TestAnySetOfPacksIsAsStrictAsItsStrictestPack(t *testing.T) {
-	place, all := newPlace(t), packs.All()
+	place, every := newPlace(t), packs.All()
 	var lines []string
 	for _, text := range requests {
 		for line := range strings.Lines(strings.TrimSpace(text)) {
@@ -148,15 +150,15 @@ func TestAnySetOfPacksIsAsStrictAsItsStrictestPack(t *testing.T) {
 		}
 	}
 	var alone []*policy.Rules
-	for _, pack := range all {
+	for _, pack := range every {
 		alone = append(alone, install(t, place, pack))
 	}
-	for set := 1; set < 1<<len(all); set++ {
+	for set := 1; set < 1<<len(every); set++ {
 		var chosen []packs.Pack
 		var members []*policy.Rules
-		for i := len(all) - 1; i >= 0; i-- { // the order of installing is not that of loading
+		for i := len(every) - 1; i >= 0; i-- { // the order of installing is not that of loading
 			if set&(1<<i) != 0 {
-				chosen, members = append(chosen, all[i]), append(members, alone[i])
+				chosen, members = append(chosen, every[i]), append(members, alone[i])
 			}
 		}
 		together := install(t, place, chosen...)
@@ -200,6 +202,34 @@ func TestInstallingLoosensNothing(t *testing.T) {
 	assert.Equal(t, "defaults", decide(rules, "- - wallet.transfer").Rule)
 }
 
+func TestPacksLetEveryHostLoadItsSkills(t *testing.T) {
+	for _, name := range []string{"workspace-isolation", "strict-production"} {
+		pack, err := packs.Find(name)
+		require.NoError(t, err)
+		rules := install(t, newPlace(t), pack)
+		for _, h := range all.Hosts {
+			for _, root := range h.SkillRoots {
+				if root[0] == '~' {
+					assert.Equal(t, policy.Allow, decide(rules, "- - Read "+strings.ReplaceAll(root, "*", "a")+"/pdf/SKILL.md").Effect, root)
+				}
+			}
+		}
+	}
+}
+
+func TestACopyThatKnowsFewerHostsStaysUnlessForced(t *testing.T) {
+	source := policy.Source{Path: t.TempDir()}
+	pack, err := packs.Find("workspace-isolation")
+	require.NoError(t, err)
+	released := regexp.MustCompile(`(      - "~/.*\n)+`).ReplaceAllString(pack.Text, `      - "~/.{agents,claude}/skills/**"`+"\n")
+	require.NoError(t, os.WriteFile(source.FileFor(pack.File), []byte(released), 0o600))
+	for _, force := range []bool{false, true} {
+		_, changed, err := pack.Install(source, force)
+		require.NoError(t, err)
+		assert.Equal(t, force, changed)
+	}
+}
+
 func TestTheSchemaAgreesWithTheLoader(t *testing.T) {
 	document, err := jsonschema.UnmarshalJSON(strings.NewReader(packs.Schema()))
 	require.NoError(t, err)
@@ -217,6 +247,9 @@ func TestTheSchemaAgreesWithTheLoader(t *testing.T) {
 	}
 	for _, pack := range packs.All() {
 		valid[pack.Text] = true
+	}
+	for _, name := range append(all.Names(), "emacs") {
+		valid["exec: {sandbox: {"+name+": code}}"] = name != "emacs"
 	}
 	for _, text := range []string{
 		`version: 2`, `version: one`, `mode: loose`, `rule: []`, `[]`, `rules: {}`, `rules: [null]`, `defaults: {effect: maybe}`, `defaults: deny`,
