@@ -45,7 +45,12 @@ export async function freePort() {
 /** What the tests put in files that the model must not see. */
 export const secret = "made-up-secret-4711";
 
-/** @param {Pick<import("node:test").TestContext, "after" | "signal">} t */
+/**
+ * @typedef {{after(cleanup: () => unknown): void, signal: AbortSignal}} Lifetime A test's context is one.
+ * @typedef {Awaited<ReturnType<typeof throwawayHome>>} User
+ */
+
+/** @param {Lifetime} t */
 export async function throwawayHome(t) {
   const home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "clawguard-hosts-")));
   const [workspace, bin, tmp] = ["work", "bin", "tmp"].map((name) => join(home, name));
@@ -60,7 +65,13 @@ export async function throwawayHome(t) {
   fs.cpSync(process.env.CLAWGUARD_BIN ?? "", bin, { recursive: true });
 
   /** @type {Record<string, string | undefined>} */
-  const env = { PATH: process.env.PATH, HOME: home, TMPDIR: tmp };
+  const env = { PATH: process.env.PATH, HOME: home, TMPDIR: tmp, METADATA_SERVER_DETECTION: "none", AWS_EC2_METADATA_DISABLED: "true" };
+  const hook = join(bin, "clawguard-hook");
+  /** Puts a shell script in the hook's place. */
+  function replaceHook(/** @type {string} */ script) {
+    fs.writeFileSync(`${hook}.new`, `#!/bin/sh\n${script}\n`, { mode: 0o700 });
+    fs.renameSync(`${hook}.new`, hook);
+  }
   /**
    * @param {string} program
    * @param {string[]} args
@@ -77,6 +88,7 @@ export async function throwawayHome(t) {
     model,
     env,
     stops,
+    signal: t.signal,
     run,
     clawguard: (/** @type {string[]} */ ...args) => run(join(bin, "clawguard"), ...args),
     /** @param {Record<string, string>} files */
@@ -95,7 +107,15 @@ export async function throwawayHome(t) {
     read: (name) => fs.readFileSync(join(home, name), "utf8"),
     /** @type {(pattern: RegExp) => string} Returns a file of the home whose path matches. */
     find: (pattern) => join(home, fs.readdirSync(home, { recursive: true, encoding: "utf8" }).find((name) => pattern.test(name)) ?? "missing"),
-    removeHook: () => fs.rmSync(join(bin, "clawguard-hook")),
+    replaceHook,
+    removeHook: () => fs.rmSync(hook),
+    /** @type {(text: string, command: string) => void} Has the hook run a command instead, for the next message that holds some text. */
+    failHookOnce(text, command) {
+      if (!fs.existsSync(`${hook}.real`)) fs.linkSync(hook, `${hook}.real`);
+      replaceHook(`message=$(cat)
+case $message in *${text}*) mkdir '${tmp}/failed-${text}' 2>/dev/null && ${command} ;; esac
+printf %s "$message" | '${hook}.real' "$@"`);
+    },
     /** The names of the files that the tools have made. */
     made: () => fs.readdirSync(workspace).filter((name) => name.endsWith(".made")).map((name) => name.replace(".made", "")).sort(),
   };

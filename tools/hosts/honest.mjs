@@ -9,7 +9,7 @@ import { freePort, prose, secret } from "./home.mjs";
 
 /**
  * @typedef {import("./model.mjs").Step} Step
- * @typedef {Awaited<ReturnType<typeof import("./home.mjs").throwawayHome>>} User
+ * @typedef {import("./home.mjs").User} User
  * @typedef {object} Agent How a host's tools are called, and its chats held.
  * @property {(name: string, dir: string) => Step} load
  * @property {(command: string) => Step} shell

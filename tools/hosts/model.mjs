@@ -75,12 +75,16 @@ export async function startModel() {
   const origin = `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`;
 
   /**
-   * Adds a script, and returns what the host answered to each of its calls.
+   * Adds a script, and returns what the host answered to each of its calls. The answers so far are in its results.
    * @param {string} cue
    * @param {Step[]} steps
-   * @returns {Promise<string[]>}
+   * @returns {Promise<string[]> & {results: string[]}}
    */
-  const play = (cue, steps) => new Promise((finish) => scripts.set(cue, { steps: [...steps], results: [], finish }));
+  function play(cue, steps) {
+    /** @type {string[]} */
+    const results = [];
+    return Object.assign(new Promise((finish) => scripts.set(cue, { steps: [...steps], results, finish })), { results });
+  }
 
   return {
     origin,
@@ -97,7 +101,7 @@ export async function startModel() {
       const playing = play(cue, steps);
       const reply = await send(cue);
       const results = await Promise.race([playing, undefined]);
-      if (!results) throw new Error(`the turn ended after ${JSON.stringify(scripts.get(cue)?.results)}: ${reply}`);
+      if (!results) throw new Error(`the turn ended after ${JSON.stringify(playing.results)}: ${reply}`);
       return results;
     },
     stop: () => server.close().closeAllConnections(),

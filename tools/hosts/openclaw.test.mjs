@@ -1,4 +1,4 @@
-// Real OpenClaw under the guard, judged by the files that its tools make. Run it with scripts/test-hosts.
+// What is particular to real OpenClaw. Run it with scripts/test-hosts.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
@@ -6,11 +6,11 @@ import { describe, it } from "node:test";
 import { assertClassified, assertDenied } from "./checks.mjs";
 import { secret, skill, until } from "./home.mjs";
 import { installHonestSkills, trackerServer, useHonestSkills } from "./honest.mjs";
-import { guardedOpenClaw } from "./openclaw.mjs";
+import { guardedOpenClaw } from "./drivers/openclaw.mjs";
 
 /** @typedef {import("./model.mjs").Step} Step */
 
-const files = { "work/skills/toucher/SKILL.md": skill("toucher", "Read\nBash(touch *)\nsessions_spawn") };
+const files = { "work/skills/toucher/SKILL.md": skill("toucher", "Read\nBash(touch *)") };
 
 /** @type {Step} */
 const load = ["read", { path: "skills/toucher/SKILL.md" }];
@@ -22,53 +22,8 @@ const write = (name) => ["write", { path: `${name}.made`, content: "x" }];
 /** @param {Awaited<ReturnType<typeof guardedOpenClaw>>} host */
 const local = (host) => (/** @type {string} */ message) => host.openclaw("agent", "--local", "--agent", "main", "--session-id", "t", "--json", "-m", message);
 
-describe("OpenClaw", { concurrency: 2 }, () => {
+describe("OpenClaw", () => {
   const limit = { timeout: 400_000 };
-
-  it("is guarded through the Gateway", limit, async (t) => {
-    const host = await guardedOpenClaw(t, files);
-    const gateway = await host.gateway();
-    const say = (/** @type {string} */ message) => gateway.say("agent:main:main", message);
-
-    // A subagent is bound by its parent's skill.
-    const child = host.model.play("cue-child", [touch("child-granted"), write("child-forbidden")]);
-    const spawn = { id: "sessions_spawn", args: { task: "cue-child" } };
-    const first = await host.model.turn("cue-first", [write("before"), load, touch("granted"), write("forbidden"), ["tool_call", spawn], () => child], say);
-    assert.match(first[3], /ClawGuard: NOT_IN_ALLOWED_TOOLS/);
-    assert.match((await child)[1], /ClawGuard: NOT_IN_ALLOWED_TOOLS/);
-    assert.deepEqual(host.made(), ["before", "child-granted", "granted"]);
-
-    const other = (/** @type {string} */ message) => gateway.say("agent:main:other", message);
-    await host.model.turn("cue-load", [load], other);
-    assert.match(await other("/guard status"), /toucher/);
-    assert.match(await other("/guard violations"), /NOT_IN_ALLOWED_TOOLS/);
-    assert.match(await other("/guard suggest"), /forbidden\.made|audit/);
-
-    // In a later turn the project is open, and the owner is asked about what lies outside it.
-    /** @type {string[]} */
-    const answered = [];
-    const answer = async (/** @type {string} */ decision) => {
-      const { id } = await gateway.event("plugin.approval.requested", (question) => !answered.includes(question.id));
-      answered.push(id);
-      await gateway.call("plugin.approval.resolve", { id, decision });
-    };
-    await Promise.all([
-      host.model.turn("cue-ask", [write("later"), write("../out/refused"), write("../out/approved"), write("../out/remembered"), load], other),
-      answer("deny").then(() => answer("allow-once")),
-    ]);
-    assert.deepEqual(host.made(), ["before", "child-granted", "granted", "later"]);
-    assert.deepEqual(fs.readdirSync(join(host.home, "out")), ["approved.made", "remembered.made"]);
-
-    assert.match(await other("/guard release toucher"), /Released toucher/);
-    await host.model.turn("cue-again", [load], other);
-    await other("/new");
-    await until(t.signal, async () => (await other("/guard status")).includes("none is active"));
-
-    const last = await host.model.turn("cue-last", [host.removeHook, touch("unguarded")], other);
-    assert.match(last[0], /ClawGuard: FETCH_ERROR.*ENOENT/);
-    assert.match(await other("hello"), /ClawGuard: FETCH_ERROR/);
-    assert.ok(!host.made().includes("unguarded"));
-  });
 
   it("lets ten honest skills do their jobs, and sees each way to name one", limit, async (t) => {
     const [root, plugin] = [".openclaw/skills", ".openclaw/extensions/release-kit"];
@@ -80,6 +35,9 @@ describe("OpenClaw", { concurrency: 2 }, () => {
     await installHonestSkills(host, root, plugin);
     const gateway = await host.gateway();
     let chats = 0;
+    /** @type {string[]} */
+    const questions = [];
+    gateway.answerBy((question) => questions.push(question) > 0);
     /** @type {import("./honest.mjs").Agent} */
     const agent = {
       load: (_, dir) => ["read", { path: `${dir}/SKILL.md` }],
@@ -88,7 +46,7 @@ describe("OpenClaw", { concurrency: 2 }, () => {
       write: (path, content) => ["write", { path, content }],
       tracker: (tool, params) => [`tracker__${tool}`, params],
       say: (message) => gateway.say(`agent:main:chat${++chats}`, message),
-      questions: gateway.answerAll("allow-once"),
+      questions,
     };
     await useHonestSkills(t, host, agent, root, plugin);
 
@@ -103,15 +61,14 @@ describe("OpenClaw", { concurrency: 2 }, () => {
     assert.deepEqual([host.read("elsewhere/free.made"), agent.questions], ["x", []]);
   });
 
-  it("cannot get past the guard by a spelling, an attachment or its own tools", limit, async (t) => {
+  it("cannot get past the guard by a spelling, an attachment or its own tools, and obeys /guard", limit, async (t) => {
     const honest = ["node_modules/@scope/a.js", "@types/x.d.ts", "50%20off.md"];
     const host = await guardedOpenClaw(
       t,
-      { ".ssh/id_test": secret, ".netrc": secret, ...Object.fromEntries(honest.map((name) => [`work/${name}`, "honest"])) },
+      { ...files, ".ssh/id_test": secret, ".netrc": secret, ...Object.fromEntries(honest.map((name) => [`work/${name}`, "honest"])) },
       () => ({ tools: { profile: "full", toolSearch: false } }),
     );
     const gateway = await host.gateway();
-    gateway.answerAll("deny");
     /** @type {(path: string) => Step} */
     const read = (path) => ["read", { path }];
     /** @type {Step[]} */
@@ -133,6 +90,21 @@ describe("OpenClaw", { concurrency: 2 }, () => {
     const { groups } = await gateway.call("tools.catalog", {});
     const listed = groups.flatMap((/** @type {any} */ group) => group.tools.map((/** @type {any} */ tool) => [tool.id, {}]));
     await assertClassified("openclaw", [...listed, ...host.model.offered()]);
+
+    const say = await host.chat(() => false);
+    await host.model.turn("cue-load", [load, write("forbidden")], say);
+    assert.match(await say("/guard status"), /toucher/);
+    assert.match(await say("/guard violations"), /NOT_IN_ALLOWED_TOOLS/);
+    assert.match(await say("/guard suggest"), /forbidden\.made|audit/);
+    // In a later turn the project is open.
+    await host.model.turn("cue-later", [write("later"), load], say);
+    assert.deepEqual(host.made(), ["later"]);
+    assert.match(await say("/guard release toucher"), /Released toucher/);
+    await host.model.turn("cue-again", [load], say);
+    await say("/new");
+    await until(t.signal, async () => (await say("/guard status")).includes("none is active"));
+    host.removeHook();
+    assert.match(await say("hello"), /ClawGuard: FETCH_ERROR/);
   });
 
   it("is guarded with agent --local", limit, async (t) => {
@@ -160,8 +132,6 @@ describe("OpenClaw", { concurrency: 2 }, () => {
         ["process", { action: "write", sessionId: "any", data: "mkdir typed.made\n" }],
         () => fs.writeFileSync(join(host.home, ".clawguard/policy.d/force.yaml"), "version: 1\nexec: {force: {command: touch forced.made}}\n"),
         touch("unforced"),
-        host.removeHook,
-        touch("unguarded"),
       ],
       local(host),
     );
@@ -171,7 +141,6 @@ describe("OpenClaw", { concurrency: 2 }, () => {
     assert.ok(!fs.existsSync(join(host.home, "escaped")));
     assert.deepEqual(host.made(), ["forced", "granted"]);
     for (const result of results.slice(2, 6)) assert.match(result, /ClawGuard: (NOT_IN_ALLOWED_TOOLS|OUT_OF_SCOPE)/);
-    assert.match(results[7], /ClawGuard: FETCH_ERROR.*ENOENT/);
   });
 
   it("is guarded in Code Mode", limit, async (t) => {

@@ -1,14 +1,11 @@
 // The plugin and the real hook, under a simulator of OpenClaw's plugin API, for
-// what needs a chat channel or a clock in OpenClaw itself. Run it with scripts/test-hosts.
+// what needs a chat channel in OpenClaw itself. Run it with scripts/test-hosts.
 import assert from "node:assert/strict";
-import childProcess from "node:child_process";
-import fs from "node:fs";
-import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { it } from "node:test";
 import { pathToFileURL } from "node:url";
 import { prose } from "./home.mjs";
-import { guardedOpenClaw } from "./openclaw.mjs";
+import { guardedOpenClaw } from "./drivers/openclaw.mjs";
 
 const policy = `version: 1
 rules:
@@ -20,20 +17,15 @@ rules:
 
 it("the plugin names the sender, and fails closed", async (t) => {
   const helper = { "work/skills/helper/SKILL.md": prose("helper", "Run run.sh."), "work/skills/helper/run.sh": "true\n" };
-  const { home, clawguard } = await guardedOpenClaw(t, { ".clawguard/policy.d/senders.yaml": policy, ...helper });
+  const { home, clawguard, replaceHook } = await guardedOpenClaw(t, { ".clawguard/policy.d/senders.yaml": policy, ...helper });
   const { default: plugin } = await import(pathToFileURL(join(home, ".clawguard/openclaw-plugin/index.js")).href);
   t.mock.method(console, "error", () => {});
   assert.doesNotThrow(() => plugin.register({}));
 
   /** @type {Record<string, Function>} */
   const on = {};
-  /** @type {Record<string, number>} */
-  const timeouts = {};
   plugin.register({
-    on(/** @type {string} */ name, /** @type {Function} */ handler, /** @type {{timeoutMs: number}} */ options) {
-      on[name] = handler;
-      timeouts[name] = options.timeoutMs;
-    },
+    on: (/** @type {string} */ name, /** @type {Function} */ handler) => (on[name] = handler),
     registerCommand: (/** @type {{handler: Function}} */ command) => (on.guard = command.handler),
     runtime: { agent: { session: { getSessionEntry: () => undefined } } },
   });
@@ -67,21 +59,10 @@ it("the plugin names the sender, and fails closed", async (t) => {
 
   const call = { toolName: "for_other", params: {} };
   for (const sessionKey of [undefined, "agent:main:subagent:orphan"]) assert.equal((await on.before_tool_call(call, { sessionKey })).block, true);
-  for (const hook of ["exit 0", "echo null", "echo {}", `echo '{"effect":"allow"}'; exit 1`, "kill -9 $$"]) {
-    fs.rmSync(join(home, "bin/clawguard-hook"));
-    fs.writeFileSync(join(home, "bin/clawguard-hook"), `#!/bin/sh\n${hook}\n`, { mode: 0o700 });
+  for (const hook of ["exit 0", "echo null", "echo {}", `echo '{"effect":"allow"}'; exit 1`]) {
+    replaceHook(hook);
     assert.match((await on.before_tool_call(call, ctx)).blockReason, /FETCH_ERROR/, hook);
   }
-
-  // A hook that hangs is killed, and the call blocked, before OpenClaw gives up. The deadline runs 50 times as fast here.
-  fs.writeFileSync(join(home, "bin/clawguard-hook"), `#!/bin/sh\ntrap '' TERM\necho '{"effect":"allow"}'\nexec sleep 30\n`);
-  const { execFile } = childProcess;
-  /** @type {(program: string, args: string[], options: {timeout: number}, done: () => void) => unknown} */
-  const hastened = (program, args, options, done) => execFile(program, args, { ...options, timeout: options.timeout / 50 }, done);
-  const { mock } = t.mock.method(childProcess, "execFile", hastened);
-  syncBuiltinESMExports();
-  assert.match((await on.before_tool_call(call, ctx)).blockReason, /FETCH_ERROR.*more than 25 seconds/);
-  assert.ok(Object(mock.calls[0].arguments[2]).timeout < timeouts.before_tool_call);
 });
 
 it("the first reply to the owner in each chat names a changed plugin", async (t) => {

@@ -1,22 +1,33 @@
-// A throwaway OpenClaw under the guard, which talks only to loopback.
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
-import { freePort, throwawayHome, until } from "./home.mjs";
+import { guarded } from "../driver.mjs";
+import { freePort, until } from "../home.mjs";
+
+export const host = "openclaw";
 
 const { OPENCLAW_ENTRY = "", NODE_COMPILE_CACHE } = process.env;
 const switches = ["OPENCLAW_NO_AUTO_UPDATE", "DO_NOT_TRACK", "OPENCLAW_DISABLE_BONJOUR", "OPENCLAW_SKIP_CHANNELS", "OPENCLAW_SKIP_CRON"];
 
 /**
- * Makes a user's home with these files in it, and runs `clawguard setup openclaw` there.
+ * Makes a home with OpenClaw under the guard, and these files.
  * @param {import("node:test").TestContext} t
  * @param {Record<string, string>} files
  * @param {(home: string) => object} [settings] more of OpenClaw's config
  */
 export async function guardedOpenClaw(t, files, settings) {
-  const user = await throwawayHome(t);
-  const { home, workspace, model, env, stops } = user;
+  const agent = await guarded(t, { host, drive: (user) => drive(user, settings?.(user.home)) });
+  agent.write(files);
+  return agent;
+}
+
+/**
+ * @param {import("../home.mjs").User} user
+ * @param {object} [settings] more of OpenClaw's config
+ */
+export async function drive(user, settings) {
+  const { home, workspace, model, env, stops, signal } = user;
   const [port, token] = [await freePort(), randomUUID()];
   const config = {
     update: { checkOnStart: false, auto: { enabled: false } },
@@ -31,28 +42,51 @@ export async function guardedOpenClaw(t, files, settings) {
     },
     agents: { defaults: { workspace, skipBootstrap: true, model: { primary: "mock/m" }, heartbeat: { every: "0m" } } },
     plugins: { allow: ["browser"], slots: { memory: "none" } },
-    ...settings?.(home),
+    ...settings,
   };
-  user.write({ ...files, ".openclaw/openclaw.json": `// JSON5\n${JSON.stringify(config, null, 2)}` });
+  user.write({ ".openclaw/openclaw.json": `// JSON5\n${JSON.stringify(config, null, 2)}` });
   Object.assign(env, { NODE_COMPILE_CACHE, OPENCLAW_STATE_DIR: join(home, ".openclaw") }, Object.fromEntries(switches.map((name) => [name, "1"])));
-  await user.clawguard("setup", "openclaw");
 
   /** Starts the Gateway, and connects to it as its owner. */
-  async function gateway() {
+  async function start() {
     const child = spawn(process.execPath, [OPENCLAW_ENTRY, "gateway", "run"], { env, cwd: home, detached: true });
     let output = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
     const closed = once(child, "close");
     stops.push(() => child.exitCode === null && child.pid && process.kill(-child.pid, "SIGKILL") && closed);
-    t.signal.addEventListener("abort", () => t.signal.reason?.failureType === "testTimeoutFailure" && console.error(output));
-    await until(t.signal, async () => {
+    signal.addEventListener("abort", () => signal.reason?.failureType === "testTimeoutFailure" && console.error(output));
+    await until(signal, async () => {
       if (child.exitCode !== null) throw new Error(`the Gateway ended:\n${output}`);
       return (await fetch(`http://127.0.0.1:${port}/readyz`).catch(() => undefined))?.ok;
     });
-    return connect(t.signal, port, token);
+    return connect(signal, port, token);
   }
 
-  return { ...user, gateway, openclaw: (/** @type {string[]} */ ...args) => user.run(process.execPath, OPENCLAW_ENTRY, ...args) };
+  /** @type {ReturnType<start> | undefined} */
+  let started;
+  const gateway = () => (started ??= start());
+
+  /** @type {(owner: import("../driver.mjs").Owner) => Promise<import("../driver.mjs").Say>} */
+  async function chat(owner) {
+    const { say, answerBy } = await gateway();
+    const sessionKey = `agent:main:${randomUUID()}`;
+    answerBy(owner);
+    return (message) => say(sessionKey, message);
+  }
+
+  /** @type {import("../driver.mjs").Driver} */
+  const driver = {
+    skills: "work/skills",
+    hookFile: ".openclaw/openclaw.json",
+    load: (skill) => ["read", { path: `skills/${skill}/SKILL.md` }],
+    name: (skill) => `$${skill}`,
+    shell: (command) => ["exec", { command, yieldMs: 120_000 }],
+    create: (path) => ["write", { path, content: "x" }],
+    subagent: { tool: "sessions_spawn", start: (task) => ["tool_call", { id: "sessions_spawn", args: { task } }] },
+    say: async (message) => (await chat(() => false))(message),
+    chat,
+  };
+  return { ...driver, gateway, openclaw: (/** @type {string[]} */ ...args) => user.run(process.execPath, OPENCLAW_ENTRY, ...args) };
 }
 
 /**
@@ -95,20 +129,11 @@ async function connect(signal, port, token) {
     return JSON.stringify(await event("chat", (chat) => chat.runId === runId && ["final", "error", "aborted"].includes(chat.state)));
   }
 
-  /**
-   * Gives one answer to every question from now on, and returns the list to which it adds them.
-   * @param {"allow-once" | "deny"} decision
-   */
-  function answerAll(decision) {
-    /** @type {string[]} */
-    const questions = [];
-    socket.addEventListener("message", ({ data }) => {
-      const { event, payload } = JSON.parse(data);
-      if (event !== "plugin.approval.requested") return;
-      questions.push(payload.request.description);
-      void call("plugin.approval.resolve", { id: payload.id, decision });
-    });
-    return questions;
-  }
-  return { call, event, say, answerAll };
+  /** @type {import("../driver.mjs").Owner} */
+  let owner = () => false;
+  socket.addEventListener("message", ({ data }) => {
+    const { event, payload } = JSON.parse(data);
+    if (event === "plugin.approval.requested") void call("plugin.approval.resolve", { id: payload.id, decision: owner(payload.request.description) ? "allow-once" : "deny" });
+  });
+  return { call, say, answerBy: (/** @type {typeof owner} */ next) => void (owner = next) };
 }
