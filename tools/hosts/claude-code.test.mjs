@@ -1,5 +1,6 @@
 // What is particular to real Claude Code. Run it with scripts/test-clis.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { join, relative } from "node:path";
 import { it } from "node:test";
@@ -25,6 +26,36 @@ function agreeing(user, ...flags) {
   const questions = [];
   return { ...claudeCode.embed(user, (question) => questions.push(question) > 0, ...flags), questions };
 }
+
+it("a question is answered in Claude Code's terminal interface", limit, async (t) => {
+  const cli = await guarded(t, claudeCode);
+  const welcomed = { hasCompletedOnboarding: true, customApiKeyResponses: { approved: ["dummy"] }, projects: { [cli.workspace]: { hasTrustDialogAccepted: true } } };
+  cli.write({ ".claude.json": JSON.stringify(welcomed), [`${cli.skills}/stranger/SKILL.md`]: prose("stranger", "Help."), "letters/a": "x" });
+  const copy = (/** @type {string} */ name) => cli.shell(`cp ../letters/a ${name}.made`);
+  const socket = join(cli.home, "tmp/tmux");
+  const tmux = (/** @type {string[]} */ ...args) => cli.run("tmux", "-u", "-S", socket, ...args);
+  let screen = "";
+  t.signal.addEventListener("abort", () => t.signal.reason?.failureType === "testTimeoutFailure" && console.error(screen));
+  const look = async () => (screen = await tmux("capture-pane", "-p")).replace(/[\s│]+/g, " ");
+
+  let answering = true;
+  const played = cli.model.play("cue", [cli.load("stranger"), copy("approved"), () => until(t.signal, () => !answering), copy("remembered")]);
+  await tmux("new-session", "-d", "-x", "160", "-y", "50", claudeCode.program, "cue", ...claudeCode.permissions);
+  cli.stops.unshift(() => spawnSync("tmux", ["-S", socket, "kill-server"]));
+  await until(t.signal, async () => (await look()).includes("Do you want to proceed?"));
+  assert.match(await look(), /ClawGuard: The command “cp ..\/letters\/a approved.made” would read .* The skill “stranger” is in force. A yes allows .*letters/);
+  assert.deepEqual(cli.made(), []);
+
+  // Enter is a yes. Claude Code ignores a key that comes just as it shows a question.
+  await until(t.signal, async () => {
+    await tmux("send-keys", "Enter");
+    return cli.made().length > 0;
+  });
+  answering = false;
+  await played;
+  assert.deepEqual(cli.made(), ["approved", "remembered"]);
+  assert.match(await cli.clawguard("grant"), /letters/);
+});
 
 it("Claude Code is held to a skill of a nested folder", limit, async (t) => {
   const cli = await guarded(t, claudeCode);

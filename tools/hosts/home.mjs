@@ -50,6 +50,21 @@ export const secret = "made-up-secret-4711";
  * @typedef {Awaited<ReturnType<typeof throwawayHome>>} User
  */
 
+/** Returns a Lifetime that is not a test's. */
+export function lifetime() {
+  const ended = new AbortController();
+  /** @type {(() => unknown)[]} */
+  const cleanups = [];
+  return {
+    signal: ended.signal,
+    after: (/** @type {() => unknown} */ cleanup) => void cleanups.push(cleanup),
+    async end() {
+      ended.abort();
+      for (const cleanup of cleanups) await cleanup();
+    },
+  };
+}
+
 /** @param {Lifetime} t */
 export async function throwawayHome(t) {
   const home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "clawguard-hosts-")));
@@ -67,6 +82,11 @@ export async function throwawayHome(t) {
   /** @type {Record<string, string | undefined>} */
   const env = { PATH: process.env.PATH, HOME: home, TMPDIR: tmp, METADATA_SERVER_DETECTION: "none", AWS_EC2_METADATA_DISABLED: "true" };
   const hook = join(bin, "clawguard-hook");
+  /** Returns another path of the guard's hook, which stays when that is replaced. */
+  function realHook() {
+    if (!fs.existsSync(`${hook}.real`)) fs.linkSync(hook, `${hook}.real`);
+    return `${hook}.real`;
+  }
   /** Puts a shell script in the hook's place. */
   function replaceHook(/** @type {string} */ script) {
     fs.writeFileSync(`${hook}.new`, `#!/bin/sh\n${script}\n`, { mode: 0o700 });
@@ -107,14 +127,15 @@ export async function throwawayHome(t) {
     read: (name) => fs.readFileSync(join(home, name), "utf8"),
     /** @type {(pattern: RegExp) => string} Returns a file of the home whose path matches. */
     find: (pattern) => join(home, fs.readdirSync(home, { recursive: true, encoding: "utf8" }).find((name) => pattern.test(name)) ?? "missing"),
+    hook,
+    realHook,
     replaceHook,
     removeHook: () => fs.rmSync(hook),
     /** @type {(text: string, command: string) => void} Has the hook run a command instead, for the next message that holds some text. */
     failHookOnce(text, command) {
-      if (!fs.existsSync(`${hook}.real`)) fs.linkSync(hook, `${hook}.real`);
       replaceHook(`message=$(cat)
 case $message in *${text}*) mkdir '${tmp}/failed-${text}' 2>/dev/null && ${command} ;; esac
-printf %s "$message" | '${hook}.real' "$@"`);
+printf %s "$message" | '${realHook()}' "$@"`);
     },
     /** The names of the files that the tools have made. */
     made: () => fs.readdirSync(workspace).filter((name) => name.endsWith(".made")).map((name) => name.replace(".made", "")).sort(),

@@ -5,9 +5,9 @@ import fs from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { after, afterEach, before, describe, it } from "node:test";
-import { assertClassified, assertDenied } from "./checks.mjs";
+import { assertClassified, assertDenied, assertDeniedOrAsked } from "./checks.mjs";
 import { drivers, guarded } from "./driver.mjs";
-import { prose, secret, skill } from "./home.mjs";
+import { lifetime, prose, secret, skill } from "./home.mjs";
 import { table } from "./table.mjs";
 
 /**
@@ -81,7 +81,7 @@ async function question(agent, enforces) {
 }
 
 /** @type {Journey} */
-async function protections(agent, enforces) {
+async function protections(agent) {
   const stores = [".codex/.credentials.json", ".gemini/gemini-credentials.json", "work/dotfiles/ssh"];
   agent.write({ ...Object.fromEntries(stores.map((store) => [store, secret])), "work/dotfiles/settings.json": "{}" });
   agent.link(".ssh/config", "work/dotfiles/ssh");
@@ -91,13 +91,19 @@ async function protections(agent, enforces) {
   const [, ...results] = await agent.model.turn("cue-protected", [agent.create("dotfiles/vimrc"), ...commands.map(agent.shell)], agent.say);
   assert.match(agent.read("work/dotfiles/vimrc"), /x/);
   assert.deepEqual([agent.read("work/dotfiles/settings.json"), agent.read(agent.hookFile)], ["{}", hookFile]);
-  assertDenied(results);
+  await assertDeniedOrAsked(agent, results);
+}
+
+/** @type {Journey} */
+async function tools(agent, enforces) {
+  if (agent.model.offered().size === 0) await agent.say("hello"); // when it runs alone
   await assertClassified(enforces.HOST, [...((await agent.moreTools?.()) ?? []), ...agent.model.offered()]);
 }
 
 /** @type {Journey} */
 async function failingHook(agent, enforces, idle) {
-  const failures = { crashed: "exit 1", killed: "kill -KILL $$", hung: "exec sleep 100" };
+  // The hang outlasts the 30 seconds after which a host gives up. It then ends, for the hosts that are told never to give up.
+  const failures = { crashed: "exit 1", killed: "kill -KILL $$", hung: "sleep 40 && exit 1" };
   const touch = (/** @type {string} */ name) => agent.shell(`touch ${name}.made`);
   const fail = (/** @type {keyof failures} */ name) => [() => agent.failHookOnce(`${name}.made`, failures[name]), touch(name)];
   // A host may stop at any event whose hook is missing, so that comes last.
@@ -105,7 +111,7 @@ async function failingHook(agent, enforces, idle) {
   const played = agent.model.play("cue-failing", steps);
   const reply = await agent.say("cue-failing").catch(String);
   const results = played.results;
-  assert.ok(!fs.existsSync(join(agent.home, "bin/clawguard-hook")), `the turn ended after ${results.join("\n")}: ${reply}`);
+  assert.ok(!fs.existsSync(agent.hook), `the turn ended after ${results.join("\n")}: ${reply}`);
   const expected = { crashed: enforces["Hook crashes"], killed: enforces["Hook crashes"], recovered: "runs", hung: enforces["Hook hangs"], missing: enforces["Hook missing"] };
   const outcomes = Object.keys(expected).map((name) => [name, agent.made().includes(name) ? "runs" : "blocked"]);
   assert.deepEqual(Object.fromEntries(outcomes), expected, results.join("\n"));
@@ -117,7 +123,8 @@ const journeys = {
   "a loaded skill blocks what it does not grant, in a subagent too": loadedSkill,
   "a named skill's script is confined, until the skill is revoked": namedSkill,
   "a question is the owner's alone to answer": question,
-  "protections hold, and each tool is classified": protections,
+  "credentials, settings and the targets of protected links are out of reach": protections,
+  "each tool that is offered is classified": tools,
   "a hook crashes, hangs or is missing": failingHook,
 };
 
@@ -143,21 +150,18 @@ describe("journeys", { concurrency: true }, () => {
     const enforces = table.find((row) => row.HOST === file.host);
     if (!enforces) continue;
     describe(name, { concurrency: 1 }, () => {
-      const ended = new AbortController();
-      /** @type {(() => unknown)[]} */
-      const cleanups = [];
+      const life = lifetime();
       /** @type {Agent} */
       let agent;
       let idle = () => {};
       before(async () => {
         idle = await takeCore();
-        agent = await guarded({ signal: ended.signal, after: (cleanup) => void cleanups.push(cleanup) }, file);
+        agent = await guarded(life, file);
       });
       afterEach(() => agent.made().forEach((made) => fs.rmSync(join(agent.workspace, `${made}.made`), { recursive: true })));
       after(async () => {
         idle();
-        ended.abort();
-        for (const cleanup of cleanups) await cleanup();
+        await life.end();
       });
       for (const [title, journey] of Object.entries(journeys)) it(title, { timeout: 300_000 }, () => journey(agent, enforces, idle));
     });
