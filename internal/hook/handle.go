@@ -57,6 +57,9 @@ func (h *handler) handle(ctx context.Context, event *hosts.Event) (answer hosts.
 	}
 	err := sessions.Update(ctx, h.host.Name, id, func(s *session.Session) {
 		chat.Session = s
+		if s.Workspace != "" && event.Kind != hosts.SessionNews { // it has inherited already, and may since have released
+			event.Parents = nil
+		}
 		for _, parentID := range event.Parents {
 			parent, err := sessions.Read(h.host.Name, parentID)
 			if err != nil { // the fork may hold any skill's text

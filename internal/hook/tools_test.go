@@ -202,7 +202,7 @@ func TestOfferedToolsAreClassified(t *testing.T) {
 				value = object{key: value}
 			}
 			input := value.(object)
-			if policy.KindOf(name) == action.Exec && input["command"] == nil {
+			if (policy.KindOf(name) == action.Exec || slices.Contains(h.Shells, name)) && input["command"] == nil {
 				input["command"] = "cat a"
 			}
 			assert.Contains(t, c.send(h, hosts.Call{Tool: name, Params: input}).Message, credentials.words, "%s's %s may name a file; add it to the tool's row, or to the host's testdata/reviewed.txt", name, param)

@@ -24,6 +24,8 @@ type Command struct {
 	// With must match the arguments after those, and Unless must not. They see a space on
 	// both sides of each argument, and a NUL for what is known only at run time.
 	With, Unless string
+	// Exports, if set, are variables. The line must give the program one of them.
+	Exports []string
 	// Writes is the protected folder in which it installs code. Without one, it turns the guard off.
 	Writes string
 }

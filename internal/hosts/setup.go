@@ -98,18 +98,30 @@ func TurnsOff(setting, file string) error {
 
 // Plugin is code that a host loads, and that runs the hook.
 type Plugin struct {
-	// Files hold the folder "plugin". It is copied to the guard's home, with a paths.json that holds the [Options].
+	// Files hold the folder "plugin". It is copied with the [PluginLibrary], and a paths.json that holds the [Options].
 	Files fs.FS
-	// ConfigFile returns the host's JSON5 file, and Entry is the setting there that names the plugin.
+	// Folder, if set, returns where the copy goes. Else it goes in the guard's home.
+	Folder func(Options) string
+	// Loader, if set, is the text of a file that the host finds by itself. Its path is the folder's, with ".js" added.
+	Loader string
+	// Skips, if set, says why the host would not load the plugin from its folder, or returns nil.
+	Skips func(folder string) error
+	// System, if set, is the plugin for the whole machine. Its Gap is how a user can still start the host without it.
+	System *Plugin
+	Gap    Gap
+
+	// The rest is only for a host that must be told of the plugin.
+
+	// ConfigFile returns the host's JSON5 file. Entry, if set, is a setting there that only this plugin has.
 	ConfigFile func(Options) string
 	Entry      string
 	// Enable makes the host load the plugin from a folder. Disable undoes that, and Vet.
 	Enable  func(c Config, folder string) error
 	Disable func(c Config, folder string)
-	// Vet makes the host ask clawguard before it installs a skill. If it cannot, that leaves the gap Unvetted.
+	// Vet, if set, makes the host ask clawguard before it installs a skill. If it cannot, that leaves the gap Unvetted.
 	Vet      func(Config, Options) (ok bool)
 	Unvetted Gap
-	// Conflict names a setting under which the host would not run a command that is
+	// Conflict, if set, names a setting under which the host would not run a command that is
 	// sent through the sandbox. forced is the policy's exec.force, and
 	// everyCommand says that more than skills' code is sent there.
 	Conflict func(c Config, forced map[string]any, everyCommand bool) error

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -96,6 +97,21 @@ func (h *Host) Calls(name string, params map[string]any) []Call {
 		return []Call{renamed, call}
 	}
 	return []Call{renamed}
+}
+
+// JudgedAs returns the Calls of a tool that does what one of the policy's does, and that ignores any parameter
+// but those listed. Each is NAME or THEIRS=OURS. The others are left out, so that none can mislead the policy.
+func JudgedAs(tool, params string) func(Call) []Call {
+	return func(call Call) []Call {
+		judged := Call{Tool: tool, Params: map[string]any{}}
+		for pair := range strings.FieldsSeq(params) {
+			theirs, ours, _ := strings.Cut(pair, "=")
+			if value := call.Params[theirs]; value != nil {
+				judged.Params[cmp.Or(ours, theirs)] = value
+			}
+		}
+		return []Call{judged}
+	}
 }
 
 // asGrep returns the parameters of a search as Grep would have them. Such a tool

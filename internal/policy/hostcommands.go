@@ -19,14 +19,14 @@ var turnsGuardOff = &Ruling{Reason: PolicyDenied, Rule: guardClass.rule, Firm: t
 	" covers the commands with which a host can turn the guard off or answer for the owner; the owner can run this one in their own terminal"}
 
 // checkHostCommand returns the denial of a command that changes an agent host, or nil.
-func (p *protections) checkHostCommand(argv []action.Word) *Ruling {
+func (p *protections) checkHostCommand(argv []action.Word, env []string) *Ruling {
 	for _, host := range all.Protected {
 		args, starts := hostArguments(host.Programs, argv)
 		if !starts || asksForHelp(args) {
 			continue
 		}
 		for _, command := range host.Commands {
-			if !isCommand(command, args) {
+			if !exportsAny(env, command.Exports) || !isCommand(command, args) {
 				continue
 			}
 			if command.Writes == "" {
@@ -44,6 +44,14 @@ func (p *protections) checkHostCommand(argv []action.Word) *Ruling {
 		}
 	}
 	return nil
+}
+
+// exportsAny reports whether a line exports one of the variables, or none is named.
+func exportsAny(env, names []string) bool {
+	return names == nil || slices.ContainsFunc(env, func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(names, name)
+	})
 }
 
 // hostArguments returns those that a host gets, if a command starts one of its programs.

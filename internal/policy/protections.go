@@ -228,7 +228,7 @@ func (p *protections) check(t *Target) *Ruling {
 		} else if t.Role == action.Variable && p.revealsGuard(t.Target) {
 			return revealsSecrets
 		}
-		if ruling := p.checkHostCommand(t.Argv); ruling != nil && !p.lifts(ruling, &Target{}) {
+		if ruling := p.checkHostCommand(t.Argv, t.Env); ruling != nil && !p.lifts(ruling, &Target{}) {
 			return ruling
 		}
 	case t.URL.Host != "":

@@ -191,7 +191,8 @@ func (r *replay) message(c *chat) (m openclaw.Message, ok bool) {
 	if r.err != nil {
 		return m, false
 	}
-	return openclaw.Message{Session: c.id, Workspace: r.place.workspace, Sender: cmp.Or(c.sender, "other")}, true
+	m.Session, m.Workspace, m.Sender = c.id, r.place.workspace, cmp.Or(c.sender, "other")
+	return m, true
 }
 
 // deliver passes on the waiting prompt, by the plugin's rules.

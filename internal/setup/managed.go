@@ -19,7 +19,10 @@ import (
 )
 
 // HasSystemSettings reports whether a host reads a hook from a file that its user cannot change.
-func HasSystemSettings(name string) bool { return all.Find(name).Setup.HookFile != nil }
+func HasSystemSettings(name string) bool {
+	plugin := all.Find(name).Setup.Plugin
+	return plugin == nil || plugin.System != nil
+}
 
 // InForce returns the options with which a host is set up: the machine's if it is managed for that host, and else the user's.
 func InForce(name string, o Options) Options {

@@ -11,33 +11,74 @@ import (
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/team"
 )
 
-// plugin sets up a host that loads a plugin, which is kept in the guard's home.
+// plugin sets up a host that loads a plugin. The host finds it in a folder of its own, or its settings name it.
 type plugin struct {
 	*hosts.Plugin
 	host *hosts.Host
 	Options
 }
 
-func (p plugin) folder() string { return filepath.Join(p.Home, p.host.Name+"-plugin") }
+func (p plugin) folder() string {
+	if p.Folder == nil {
+		return filepath.Join(p.Home, p.host.Name+"-plugin")
+	}
+	return p.place(p.Folder)
+}
 
-func (p plugin) read() (*settings, error) { return readSettings(p.ConfigFile(p.Options), fullJSON5) }
+// place returns one of the host's paths, on this machine.
+func (p plugin) place(path func(Options) string) string {
+	if p.Managed {
+		return filepath.Join(team.SystemRoot, path(p.Options))
+	}
+	return path(p.Options)
+}
+
+// written returns the folder and the loader, if they exist. The loader is first, as it must not outlast the folder.
+func (p plugin) written() []string {
+	paths := []string{p.folder()}
+	if p.Loader != "" {
+		paths = []string{p.folder() + ".js", p.folder()}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return !hosts.Exists(path) })
+}
+
+func (p plugin) read() (*settings, error) {
+	if p.ConfigFile == nil {
+		return &settings{document: parse("{}", plainJSON), before: "{}"}, nil // nothing edits it, so it is never saved
+	}
+	return readSettings(p.place(p.ConfigFile), fullJSON5)
+}
+
+// enable edits the settings so that the host loads the plugin, or says why it would not.
+func (p plugin) enable(file *settings) (err error) {
+	if p.Skips != nil {
+		err = p.Skips(p.folder())
+	}
+	if err == nil && p.Enable != nil {
+		err = p.Enable(file, p.folder())
+	}
+	return cmp.Or(err, file.failure())
+}
 
 func (p plugin) install() (changes []string, err error) {
 	file, err := p.read()
 	if err != nil {
 		return nil, err
-	} else if err := p.Enable(file, p.folder()); err != nil {
+	} else if err := p.enable(file); err != nil {
 		return nil, err
 	}
-	p.Vet(file, p.Options)
+	if p.Vet != nil {
+		p.Vet(file, p.Options)
+	}
 	if err := file.failure(); err != nil {
 		return nil, err
 	}
 	outdated := p.outdatedFiles()
 	for _, path := range slices.Sorted(maps.Keys(outdated)) {
-		if err := writeFile(p.Options, path, outdated[path]); err != nil {
+		if err := p.write(path, outdated[path]); err != nil {
 			return nil, err
 		}
 		changes = append(changes, "write "+path)
@@ -46,40 +87,67 @@ func (p plugin) install() (changes []string, err error) {
 	return append(changes, saved...), err
 }
 
+func (p plugin) write(path string, text []byte) error {
+	write := func() error { return writeFile(p.Options, path, text) }
+	if p.Managed && !p.DryRun {
+		return writeForAll(path, write)
+	}
+	return write()
+}
+
 func (p plugin) remove() (changes []string, err error) {
 	file, err := p.read()
 	if err != nil {
 		return nil, err
+	} else if p.Disable != nil {
+		p.Disable(file, p.folder())
 	}
-	p.Disable(file, p.folder())
-	if changes, err = file.save(p.host.Name, p.Options, "drop the plugin"); err != nil || !hosts.Exists(p.folder()) {
-		return changes, err
-	} else if !p.DryRun {
-		err = os.RemoveAll(p.folder())
+	changes, err = file.save(p.host.Name, p.Options, "drop the plugin")
+	for _, path := range p.written() {
+		if err != nil {
+			break
+		} else if !p.DryRun {
+			err = os.RemoveAll(path)
+		}
+		changes = append(changes, "delete "+path)
 	}
-	return append(changes, "delete "+p.folder()), err
+	return changes, err
 }
 
-// check takes a config that cannot be read to name the plugin, if the plugin's folder is there.
+// check takes the plugin's files to show that it is installed, unless the settings have an entry that does.
 func (p plugin) check() (argv []string, installed bool, err error) {
 	file, err := p.read()
-	if err != nil {
-		return nil, hosts.Exists(p.folder()), err
-	} else if file.Get(p.Entry) == nil {
-		return nil, false, nil
+	if installed = len(p.written()) > 0; err == nil && p.Entry != "" {
+		installed = file.Get(p.Entry) != nil
 	}
-	switch err := cmp.Or(p.Enable(file, p.folder()), file.failure()); {
+	if err != nil || !installed {
+		return nil, installed, err
+	}
+	switch err := p.enable(file); {
 	case err != nil:
 		return nil, true, err
 	case file.changed():
-		return nil, true, fmt.Errorf("%s does not load the plugin as it should; run `clawguard setup %s` again", file.path, p.host.Name)
+		return nil, true, fmt.Errorf("%s does not load the plugin as it should; run `%s` again", file.path, p.command())
 	case len(p.outdatedFiles()) > 0:
-		return nil, true, fmt.Errorf("the plugin in %s is missing, edited or out of date; run `clawguard setup %s` again", p.folder(), p.host.Name)
+		return nil, true, fmt.Errorf("the plugin in %s is missing, edited or out of date; run `%s` again", p.folder(), p.command())
+	case p.Managed:
+		return []string{p.Hook, p.host.Name, "--managed"}, true, nil
 	}
 	return []string{p.Hook, p.host.Name, "--home", p.Home, "--user-home", p.UserHome}, true, nil
 }
 
+// command is the one that installs the plugin.
+func (p plugin) command() string {
+	if p.Managed {
+		return "sudo clawguard setup " + p.host.Name + " --managed"
+	}
+	return "clawguard setup " + p.host.Name
+}
+
 func (p plugin) conflict(forced map[string]any, everyCommand bool) error {
+	if p.Conflict == nil {
+		return nil
+	}
 	file, err := p.read()
 	if err != nil {
 		return err
@@ -88,7 +156,11 @@ func (p plugin) conflict(forced map[string]any, everyCommand bool) error {
 }
 
 func (p plugin) gaps() []Gap {
-	if file, err := p.read(); err == nil && p.Vet(file, p.Options) && file.err == nil && !file.changed() {
+	if p.Managed {
+		return []Gap{p.Gap}
+	} else if p.Vet == nil {
+		return nil
+	} else if file, err := p.read(); err == nil && p.Vet(file, p.Options) && file.err == nil && !file.changed() {
 		return nil
 	}
 	return []Gap{p.Unvetted}
@@ -96,11 +168,21 @@ func (p plugin) gaps() []Gap {
 
 // outdatedFiles returns what each of the plugin's files should hold, where it does not.
 func (p plugin) outdatedFiles() map[string][]byte {
-	paths, _ := json.MarshalIndent(map[string]any{"format": 1, "hook": p.Hook, "clawguard": p.Clawguard, "home": p.Home, "userHome": p.UserHome}, "", "  ") // text always encodes
-	files := map[string][]byte{filepath.Join(p.folder(), "paths.json"): append(paths, '\n')}
-	embedded, _ := fs.ReadDir(p.Files, "plugin") // it is compiled in
-	for _, file := range embedded {
-		files[filepath.Join(p.folder(), file.Name())], _ = fs.ReadFile(p.Files, "plugin/"+file.Name())
+	paths := map[string]any{"format": 1, "hook": p.Hook, "clawguard": p.Clawguard, "home": p.Home, "userHome": p.UserHome}
+	if p.Managed { // the hook asks the system for each user's folders
+		paths = map[string]any{"format": 1, "hook": p.Hook, "managed": true}
+	}
+	text, _ := json.MarshalIndent(paths, "", "  ") // text always encodes
+	files := map[string][]byte{filepath.Join(p.folder(), "paths.json"): append(text, '\n')}
+	own, _ := fs.Sub(p.Files, "plugin") // it is compiled in
+	for _, source := range []fs.FS{hosts.PluginLibrary, own} {
+		embedded, _ := fs.ReadDir(source, ".")
+		for _, file := range embedded {
+			files[filepath.Join(p.folder(), file.Name())], _ = fs.ReadFile(source, file.Name())
+		}
+	}
+	if p.Loader != "" {
+		files[p.folder()+".js"] = []byte(p.Loader)
 	}
 	maps.DeleteFunc(files, func(path string, want []byte) bool {
 		have, err := os.ReadFile(path)

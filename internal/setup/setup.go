@@ -41,8 +41,10 @@ type installer interface {
 
 func installerFor(name string, o Options) installer {
 	h := all.Find(name)
-	if h.Setup.Plugin != nil {
-		return plugin{h.Setup.Plugin, h, o}
+	if p := h.Setup.Plugin; p != nil && p.System != nil && o.Managed {
+		return plugin{p.System, h, o}
+	} else if p != nil {
+		return plugin{p, h, o}
 	}
 	return hookFile{h.Setup.HookFile, h, o}
 }

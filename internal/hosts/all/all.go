@@ -13,6 +13,8 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts/codex"
 	"github.com/clawguard/clawguard/internal/hosts/gemini"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
+	"github.com/clawguard/clawguard/internal/hosts/opencode"
+	"github.com/clawguard/clawguard/internal/hosts/pi"
 )
 
 // Hosts are in the order in which they are shown.
@@ -21,6 +23,8 @@ var Hosts = []*hosts.Host{
 	codex.Host,
 	gemini.Host,
 	openclaw.Host,
+	opencode.Host,
+	pi.Host,
 }
 
 // Protected is what is protected of each host, and of the agents that cannot be guarded yet.

@@ -11,11 +11,6 @@ var unguarded = []*hosts.Protected{
 			"~/.copilot/hooks", "~/.copilot/settings.json", "~/.copilot/mcp-config.json", "~/.copilot/skills"},
 	},
 	{RunLater: []string{"**/.cursor/hooks.json", "**/.cursor/hooks", "**/.cursor/mcp.json", "**/.cursor/skills", "/etc/cursor"}},
-	{
-		Credentials: []string{"~/.local/share/opencode/auth.json"},
-		RunLater:    []string{"**/.opencode/plugin", "**/.opencode/plugins", "~/.config/opencode/plugin", "~/.config/opencode/plugins"},
-	},
-	{Credentials: []string{"~/.pi/agent/auth.json"}, RunLater: []string{"**/.pi/extensions", "~/.pi/agent/extensions"}},
 	{Credentials: []string{"~/.qwen/oauth_creds.json"}, RunLater: []string{"**/.qwen/settings.json"}},
 	// Hermes, Cline, Windsurf, Kiro, Goose, Amp and Droid.
 	{RunLater: []string{"~/.hermes/config.yaml", "**/.clinerules/hooks", "~/Documents/Cline/Hooks", "**/.windsurf/hooks.json", "~/.codeium/windsurf/hooks.json",

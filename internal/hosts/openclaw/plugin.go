@@ -1,15 +1,10 @@
 package openclaw
 
 import (
-	"cmp"
-	"fmt"
-	"io"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy/shell"
@@ -17,50 +12,36 @@ import (
 
 // Message is what ClawGuard's plugin for OpenClaw writes to the hook.
 type Message struct {
-	// Event is "tool", "approved", "prompt" or "start".
-	Event   string `json:"event"`
-	Session string `json:"session"`
-	// Workspace is the running agent's, which for a subagent may not be the session's.
-	Workspace string `json:"workspace"`
-	// Sender is "owner", "other" or "scheduler", or empty if OpenClaw does not say.
-	Sender    string `json:"sender"`
-	CannotAsk bool   `json:"cannotAsk"`
+	hosts.PluginMessage
 	// CannotRewrite says that Codex runs the agent, and Installation is the folder of OpenClaw's package.
-	CannotRewrite bool           `json:"cannotRewrite"`
-	Installation  string         `json:"installation"`
-	Tool          string         `json:"tool"`
-	ToolKind      string         `json:"toolKind"`
-	Params        map[string]any `json:"params"`
-	CallID        string         `json:"callId"`
-	Prompt        string         `json:"prompt"`
+	CannotRewrite bool   `json:"cannotRewrite"`
+	Installation  string `json:"installation"`
+	ToolKind      string `json:"toolKind"`
 }
 
 // protocol is the [hosts.Protocol] of that plugin.
-type protocol struct{}
+type protocol struct{ hosts.PluginProtocol }
 
 func (protocol) Read(h *hosts.Host, data []byte) (hosts.Event, error) {
 	var m Message
-	if err := json.Unmarshal(data, &m); err != nil {
-		return hosts.Event{}, fmt.Errorf("the plugin's message cannot be read: %.200w", err)
+	if err := hosts.DecodePlugin(data, &m); err != nil {
+		return hosts.Event{}, err
 	}
 	return m.Translate(h)
 }
 
 // Translate returns the event that a message to the host's hook is.
 func (m Message) Translate(h *hosts.Host) (hosts.Event, error) {
-	e := hosts.Event{Session: m.Session, Workspace: m.Workspace, Cwd: m.Workspace, CannotAsk: m.CannotAsk, Text: m.Prompt,
-		CannotRewrite: m.CannotRewrite, Installation: m.Installation,
-		Source: map[string]string{"owner": hosts.Owner, "other": hosts.Stranger, "scheduler": hosts.Scheduler}[m.Sender]}
-	e.Kind = map[string]hosts.Kind{"tool": hosts.ToolCall, "approved": hosts.Approved, "prompt": hosts.Prompt, "start": hosts.Start}[m.Event]
-	if e.Kind == hosts.Other {
-		return e, fmt.Errorf("the event %.40q is unknown; run `clawguard setup openclaw` again", m.Event)
+	e, err := m.PluginMessage.Translate(h)
+	if err != nil {
+		return e, err
 	}
-	if e.Kind == hosts.Prompt || e.Kind == hosts.Start {
+	e.CannotRewrite, e.Installation = m.CannotRewrite, m.Installation
+	if e.Kind != hosts.ToolCall && e.Kind != hosts.Approved {
 		e.Skills = referenced(m.Prompt)
 		return e, nil
 	}
-	e.Key, e.Calls = cmp.Or(m.CallID, hosts.KeyOf(m.Tool, m.Params)), h.Calls(m.Tool, outsideSandbox(m.Params, m.Workspace))
-	e.Tool, e.Input, e.ToProcess = m.Tool, m.Params, m.Tool == "process"
+	e.Calls, e.ToProcess = h.Calls(m.Tool, outsideSandbox(m.Params, m.Workspace)), m.Tool == "process"
 	verb, _ := m.Params["action"].(string)
 	switch {
 	case m.ToolKind == "code_mode_exec":
@@ -100,24 +81,4 @@ func typedInput(params map[string]any) []hosts.Call {
 		}
 	}
 	return calls
-}
-
-func (protocol) Reply(_ *hosts.Event, answer hosts.Answer, stdout, _ io.Writer) int {
-	reply := map[string]any{"effect": answer.Effect.String(), "message": answer.Message}
-	if answer.Params != nil {
-		reply["params"] = answer.Params
-	}
-	if json.MarshalWrite(stdout, reply, json.Deterministic(true)) != nil {
-		return 2
-	}
-	return 0
-}
-
-func (protocol) Send(session, workspace string, call hosts.Call) any {
-	return Message{Event: "tool", Session: session, Workspace: workspace, Sender: "owner", Tool: call.Tool, Params: call.Params}
-}
-
-func (protocol) Receive(status int, stdout []byte, _ string) (answer hosts.Answer, ok bool) {
-	ok = status == 0 && json.Unmarshal(stdout, &answer, json.MatchCaseInsensitiveNames(true)) == nil
-	return answer, ok
 }

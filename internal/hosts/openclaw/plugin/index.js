@@ -1,12 +1,10 @@
 // ClawGuard's plugin for OpenClaw, written by `clawguard setup openclaw`. It holds
 // no policy: it tells clawguard-hook what happens, and blocks unless that allows.
-import { execFile } from "node:child_process";
 import { readFile, realpath } from "node:fs/promises";
 import path from "node:path";
+import { deadlineMs, failure, readPaths, run, tellHook } from "./hook.js";
 
 /**
- * @typedef {{format: 1, hook: string, clawguard: string, home: string, userHome: string}} Paths paths.json
- * @typedef {{effect: string, message: string, params?: Record<string, unknown>}} Answer
  * @typedef {"owner" | "other" | "scheduler"} Sender
  * @typedef {object} Chat What is known of one of OpenClaw's sessions.
  * @property {string} session the guard's session: its own key, or for a subagent its first ancestor's
@@ -39,8 +37,7 @@ import path from "node:path";
  *   session: {getSessionEntry(key: {sessionKey: string}): {spawnedBy?: string} | undefined}}}} runtime
  */
 
-// Longer than the hook's own deadline, and shorter than the one given to OpenClaw.
-const deadlineMs = 25_000;
+// OpenClaw must wait longer than the plugin does.
 const hookOptions = { priority: 1000, timeoutMs: 2 * deadlineMs + 5000 };
 const maxChats = 10_000;
 const maxReply = 3500;
@@ -49,27 +46,6 @@ const usage = "Usage: /guard status | violations | suggest | release [SKILL]";
 // OpenClaw may load this file several times in one process.
 /** @type {Map<string, Chat>} */
 const chats = (/** @type {any} */ (globalThis)[Symbol.for("clawguard.chats")] ??= new Map());
-
-/** @returns {Promise<Paths>} */
-async function readPaths() {
-  const paths = JSON.parse(await readFile(new URL("paths.json", import.meta.url), "utf8"));
-  if (paths.format !== 1) throw new Error("paths.json is from another release");
-  return paths;
-}
-
-/**
- * @param {string} program
- * @param {string[]} args
- * @param {string} [input]
- * @returns {Promise<{error: import("node:child_process").ExecFileException | null, stdout: string, stderr: string}>}
- */
-function run(program, args, input) {
-  return new Promise((resolve) => {
-    const options = { timeout: deadlineMs, killSignal: /** @type {const} */ ("SIGKILL"), maxBuffer: 128 << 20, windowsHide: true };
-    const child = execFile(program, args, options, (error, stdout, stderr) => resolve({ error, stdout, stderr }));
-    child.stdin?.on("error", () => {}).end(input); // its exit tells what went wrong
-  });
-}
 
 /** Returns the folder of OpenClaw's package, or "" if another program has loaded the plugin. */
 async function findInstallation() {
@@ -97,24 +73,9 @@ async function skillFlags(api) {
  * @param {Api} api
  * @param {Chat} chat
  * @param {object} event
- * @returns {Promise<Answer>}
  */
 async function tell(api, { session, workspace, sender }, event) {
-  const { hook, home, userHome } = await readPaths();
-  // Half a surrogate pair is no text to the hook, and Node writes it as U+FFFD.
-  const message = JSON.stringify({ session, workspace, sender, installation: await installation, ...event }, (_, value) =>
-    typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\uFFFD") : value,
-  );
-  const { error, stdout } = await run(hook, ["openclaw", "--home", home, "--user-home", userHome, ...(await skillFlags(api))], message);
-  if (error?.killed) throw new Error(`it took more than ${deadlineMs / 1000} seconds`);
-  if (error) throw error;
-  return JSON.parse(stdout);
-}
-
-/** @param {unknown} error */
-function failure(error) {
-  const cause = error instanceof Error ? error.message.trim() : error;
-  return `ClawGuard: FETCH_ERROR: the guard gave no answer (${cause}); the owner can run \`clawguard doctor\``;
+  return tellHook("openclaw", { session, workspace, sender, installation: await installation, ...event }, await skillFlags(api));
 }
 
 /**
@@ -257,7 +218,7 @@ async function beforeTool(api, event, ctx) {
       /** @param {string} decision */
       const onResolution = async (decision) => {
         if (decision !== "allow-once") return;
-        await (chat.approving = tell(api, now, { event: "approved", ...call }).catch((error) => api.logger.warn(failure(error))));
+        await (chat.approving = tell(api, now, { event: "approved", ...call }).then(({ message }) => message && api.logger.warn(message)));
       };
       const title = `ClawGuard: allow ${event.toolName}?`.slice(0, 80);
       const description = answer.message.replace(/^ClawGuard: ([A-Z_]+: )?/, "");
@@ -266,7 +227,7 @@ async function beforeTool(api, event, ctx) {
       return { params, requireApproval: { title, description: short, severity: "warning", allowedDecisions: ["allow-once", "deny"], onResolution } };
     }
     default:
-      return { block: true, blockReason: answer.message || failure("its reply cannot be read") };
+      return { block: true, blockReason: answer.message };
   }
 }
 
@@ -275,7 +236,7 @@ async function beforeTool(api, event, ctx) {
  * @param {string[]} args
  */
 async function clawguard(...args) {
-  const paths = await readPaths();
+  const paths = readPaths();
   const { error, stdout, stderr } = await run(paths.clawguard, ["--home", paths.home, ...args]);
   let text = (stdout + stderr).trim() || (error ? failure(error) : "Nothing to show.");
   if (text.length > maxReply) text = `(Only the end; run \`clawguard ${args.join(" ")}\` for all of it.)\n${text.slice(-maxReply).replace(/^.*\n/, "")}`;
