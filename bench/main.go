@@ -32,6 +32,7 @@ var sections = []section{
 	{"Many calls", manyCalls},
 	{"Many rules", manyRules},
 	{"The hook", hook},
+	{"The hosts", realHosts},
 	{"The MCP proxy", mcpProxy},
 	{"The sandbox", sandbox},
 	{"Work in the sandbox", sandboxWork},
