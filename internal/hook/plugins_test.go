@@ -107,6 +107,12 @@ func TestStartingAHostWithoutItsPluginIsProtected(t *testing.T) {
 		"rm ~/.config/opencode/plugins/clawguard.js", "rm -r ~/.pi/agent/extensions/clawguard"} {
 		c.use("bash", object{"command": command}).denied("protect-guard")
 	}
+	c.use("write", object{"filePath": c.user + "/.config/opencode/plugins/clawguard/hook.js"}).denied("protect-guard")
+	for _, folder := range []string{"plugin", "tool", "skill", "command", "agent", "mode"} {
+		c.use("write", object{"filePath": ".opencode/" + folder + "/a/b"}).denied("protect-startup")
+		c.use("write", object{"filePath": ".opencode/" + folder + "s/a/b"}).denied("protect-startup")
+	}
+	c.use("write", object{"filePath": ".opencode/plans/a.md"}).runs()
 	for _, command := range []string{"opencode run hi", "CI=1 opencode --version", "pi -p hi", "XDG_CONFIG_HOME=/tmp/x make", "cat opencode.json"} {
 		c.use("bash", object{"command": command}).runs()
 	}

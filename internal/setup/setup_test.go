@@ -242,7 +242,6 @@ func TestCodexMustTrustEachHookAsItIsNow(t *testing.T) {
 }
 
 func TestExamineFindsWhatLeavesAHostUnguarded(t *testing.T) {
-	t.Setenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "system.json")
 	for _, c := range []struct{ host, file, text, want string }{
 		{claudecode.Name, "./.claude/settings.local.json", `{"disableAllHooks": true}`, "disableAllHooks"},
 		{claudecode.Name, "./.claude/settings.json", `{"env": {"CLAUDE_CODE_SIMPLE": "1"}}`, "env.CLAUDE_CODE_SIMPLE"},
@@ -262,6 +261,7 @@ func TestExamineFindsWhatLeavesAHostUnguarded(t *testing.T) {
 		{codex.Name, ".clawguard/policy.d/bad.yaml", "rulez: []\n", "a harmless call was denied"},
 	} {
 		o := user(t)
+		t.Setenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "system.json")
 		install(t, c.host, o)
 		if !strings.HasPrefix(c.file, "./") {
 			c.file = filepath.Join(o.UserHome, c.file)

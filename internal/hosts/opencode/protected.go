@@ -4,11 +4,12 @@ import "github.com/clawguard/clawguard/internal/hosts"
 
 var protected = hosts.Protected{
 	Settings: []string{"~/.config/opencode/opencode.json*", "~/.config/opencode/config.json"},
-	Switches: []string{"~/.config/opencode/plugins/clawguard*", "/etc/opencode", "/Library/Application Support/opencode"},
+	Switches: []string{"~/.config/opencode/plugins/clawguard.js", "~/.config/opencode/plugins/clawguard", "/etc/opencode", "/Library/Application Support/opencode"},
 	// Its database holds accounts' tokens.
 	Credentials: []string{"~/.local/share/opencode/*auth.json", "~/.local/share/opencode/opencode*.db*"},
 	RunLater: []string{"~/.config/opencode", "~/.cache/opencode", "**/opencode.json", "**/opencode.jsonc",
-		"**/.opencode/plugin*", "**/.opencode/tool*", "**/.opencode/skill*", "**/.opencode/command*", "**/.opencode/agent*", "**/.opencode/mode*",
+		"**/.opencode/plugin", "**/.opencode/plugins", "**/.opencode/tool", "**/.opencode/tools", "**/.opencode/skill", "**/.opencode/skills",
+		"**/.opencode/command", "**/.opencode/commands", "**/.opencode/agent", "**/.opencode/agents", "**/.opencode/mode", "**/.opencode/modes",
 		"**/.opencode/tui.json*", "**/.opencode/package.json", "**/.opencode/node_modules"},
 	Variables: []hosts.Variable{
 		{Name: "XDG_CONFIG_HOME", Usual: ".config/opencode", Within: "/opencode"},
