@@ -126,19 +126,19 @@ func checkHeaders(header http.Header, m *message) error {
 	}
 	for _, method := range header.Values("Mcp-Method") {
 		if method != m.method {
-			return fmt.Errorf("its Mcp-Method is %.100q, but its body says %.100q", method, m.method)
+			return fmt.Errorf("%w: its Mcp-Method is %.100q, but its body says %.100q", errHeaderMismatch, method, m.method)
 		}
 	}
 	for _, name := range header.Values("Mcp-Name") {
 		if encoded, ok := strings.CutPrefix(name, "=?base64?"); ok && strings.HasSuffix(encoded, "?=") {
 			decoded, err := base64.StdEncoding.DecodeString(strings.TrimSuffix(encoded, "?="))
 			if err != nil {
-				return fmt.Errorf("its Mcp-Name cannot be read: %w", err)
+				return fmt.Errorf("%w: its Mcp-Name cannot be read: %w", errHeaderMismatch, err)
 			}
 			name = string(decoded)
 		}
 		if len(m.names) > 0 && name != m.names[0] {
-			return fmt.Errorf("its Mcp-Name is %.100q, but its body says %.100q", name, m.names[0])
+			return fmt.Errorf("%w: its Mcp-Name is %.100q, but its body says %.100q", errHeaderMismatch, name, m.names[0])
 		}
 	}
 	return nil

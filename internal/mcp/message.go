@@ -26,10 +26,11 @@ const (
 
 var judgedMethods = []string{callTool, readResource, subscribe, listen, getPrompt}
 
-// JSON-RPC error codes.
+// JSON-RPC error codes. The guard's own lies outside the range that JSON-RPC and MCP reserve.
 const (
-	codeInvalid = -32600
-	codeDenied  = -32003
+	codeInvalid        = -32600
+	codeHeaderMismatch = -32020
+	codeDenied         = -31003
 )
 
 type object = map[string]any
@@ -79,7 +80,7 @@ func (m *message) readParams() error {
 	if m.params == nil {
 		return fmt.Errorf("%s needs an object as its params", m.method)
 	}
-	if err := checkKeys(m.params, "name", "arguments", "uri", "notifications"); err != nil {
+	if err := checkKeys(m.params, "name", "arguments", "uri", "notifications", "inputResponses", "requestState"); err != nil {
 		return err
 	}
 	if m.method == listen {

@@ -45,7 +45,16 @@ func (f *folders) noteCommand(argv []string) (err error) {
 	return err
 }
 
-// noteRoots reads a client's answer, which may be to roots/list.
+// noteAnswers reads a client's answers, any of which may be to roots/list. From 2026-07-28 they come in a request.
+func (f *folders) noteAnswers(m *message) {
+	f.noteRoots(m.result)
+	responses, _ := m.params["inputResponses"].(object)
+	for _, response := range responses {
+		result, _ := response.(object)
+		f.noteRoots(result)
+	}
+}
+
 func (f *folders) noteRoots(result object) {
 	roots, _ := result["roots"].([]any)
 	f.mu.Lock()

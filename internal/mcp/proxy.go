@@ -80,7 +80,7 @@ func checkServerName(name string) error {
 
 // judge returns the answer to a message that the server must not see, or nil.
 func (p *Proxy) judge(ctx context.Context, session string, data []byte, m *message) []byte {
-	p.folders.noteRoots(m.result)
+	p.folders.noteAnswers(m)
 	for _, name := range m.names {
 		call := policy.Call{Session: session, Served: &policy.Served{Server: p.Name}}
 		var err error
@@ -117,10 +117,16 @@ func (p *Proxy) refuse(ctx context.Context, session string, data []byte, cause e
 	if !bytes.Contains(data, []byte(`"method"`)) {
 		data = nil // the id of an answer is the server's, and may be that of another request
 	}
+	if errors.Is(cause, errHeaderMismatch) {
+		return failure(data, codeHeaderMismatch, explain(denied))
+	}
 	return failure(data, codeInvalid, explain(denied))
 }
 
-var errTooLong = errors.New("it is longer than 16 MiB")
+var (
+	errTooLong        = errors.New("it is longer than 16 MiB")
+	errHeaderMismatch = errors.New("a header does not match the body")
+)
 
 // rulesOut reports whether no call of a tool could be allowed.
 func (p *Proxy) rulesOut(ctx context.Context, tool string) bool {

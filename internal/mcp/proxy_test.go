@@ -189,6 +189,16 @@ func TestPathsAreJudgedWhereTheServerLooks(t *testing.T) {
 	verdicts{read("data/a"): "give the path in full", read("$W/data/a"): ""}.check(t, p, workspace)
 }
 
+func TestRootsInARetryBindThatCall(t *testing.T) {
+	p, workspace := newProxy(t, "allowed-tools: Read(./data/**)", "")
+	p.folders.given = []string{workspace + "/data"}
+	retry := func(key, root string) string {
+		return request(callTool, `{"name":"read_text_file","arguments":{"path":"a"},"`+key+`":{"r":{"roots":[{"uri":"file://`+root+`"}]}}}`)
+	}
+	verdicts{retry("inputResponses", "$W/data/deep"): "", retry("inputresponses", "$W"): "could be taken"}.check(t, p, workspace)
+	verdicts{retry("inputResponses", "$W"): "OUT_OF_SCOPE"}.check(t, p, workspace)
+}
+
 func TestAmbiguousMessagesAreRefused(t *testing.T) {
 	p, workspace := newProxy(t, "allowed-tools: a", "")
 	good := strings.TrimSpace(call("a", ""))
