@@ -22,7 +22,8 @@ func (a *app) mcp() *cobra.Command {
 		Short: "Put an MCP server under the guard",
 		Long: `Stand between an MCP client and a server. Each tool call, resource and prompt is
 judged, and tools that can never be allowed are hidden. With no skill, the
-operator's policy and the built-in protections alone decide.
+operator's policy and the built-in protections alone decide. A call that needs
+approval is put to the client's user, if the client supports elicitation.
 
 Give this command to the client in place of the server's own. Its exit status
 is the server's.`,
@@ -35,6 +36,8 @@ is the server's.`,
 				return errors.New("give either the server's command, after --, or its --url; see `clawguard mcp --help`")
 			case listen != "" && cfg.URL == "":
 				return errors.New("--listen needs the --url of the server")
+			case cfg.AuthOrigins != nil && cfg.URL == "":
+				return errors.New("--auth-origin needs the --url of the server")
 			case confine && cfg.URL != "":
 				return errors.New("--sandbox confines a server that the proxy starts, and not one at a --url; start that one with `clawguard run`")
 			case cmd.Flags().Changed("skill") && cfg.Default == "":
@@ -53,6 +56,7 @@ is the server's.`,
 	flags.BoolVar(&confine, "sandbox", false, "confine the server to the skill's files, hosts and variables")
 	flags.StringVar(&cfg.URL, "url", "", "the `URL` of a Streamable HTTP server")
 	flags.StringVar(&listen, "listen", "", "the loopback `address` to serve it on (default a free port of 127.0.0.1)")
+	flags.StringArrayVar(&cfg.AuthOrigins, "auth-origin", nil, "an `origin` that the server's OAuth sign-in may reach, though it is private or in another domain")
 	cmd.AddCommand(a.acceptTools())
 	return cmd
 }

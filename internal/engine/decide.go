@@ -16,10 +16,19 @@ type Approval struct {
 	Call    policy.Call
 	// Rule is what asks for approval, and Message says so in a sentence.
 	Rule, Message string
+
+	question string
 }
+
+// QuestionOf puts an approval in the words of a chat's question.
+func QuestionOf(a Approval) string { return a.question }
 
 // ErrPending is what [Config.Approve] returns while nobody has answered yet.
 var ErrPending = errors.New("the question has no answer yet")
+
+// ErrAsked is what [Config.Approve] returns if the caller will put the question itself. Nothing is
+// recorded then: the caller decides the call again after a yes, and otherwise records the denial.
+var ErrAsked = errors.New("the question is being put")
 
 var closedEngine = &policy.Ruling{Reason: policy.FetchError, Rule: "S-01", Why: ErrClosed.Error(), Firm: true}
 
@@ -35,7 +44,9 @@ func (e *Engine) Decide(ctx context.Context, call *policy.Call) (policy.Decision
 	j := judge{Engine: e, counter: e.cfg.Counter}
 	v := j.decide(ctx, call, nil)
 	if v.isQuestion() && e.cfg.Approve != nil {
-		switch err := e.ask(ctx, Approval{v.by.ID, *call, v.Rule, v.Message()}); {
+		switch err := e.ask(ctx, Approval{v.by.ID, *call, v.Rule, v.Message(), j.phraseOnce(v)}); {
+		case errors.Is(err, ErrAsked):
+			return v.Decision, nil
 		case errors.Is(err, ErrPending):
 		case err != nil:
 			refused := *v.Ruling

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/grants"
+	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/set"
@@ -87,7 +88,7 @@ func (j *judge) phrase() string {
 				continue
 			}
 			asked, whats, risks = append(asked, x), append(whats, x.What()), set.Add(risks, x.Risk())
-			yeses = set.Add(yeses, yesTo(x, v.by))
+			yeses = set.Add(yeses, j.yesTo(x, v.by))
 			if x.Kind == reach.EditSkill {
 				sentences = append(sentences, j.afterEdit(x.Target)...)
 			}
@@ -109,6 +110,14 @@ func (j *judge) phrase() string {
 	return j.subject(whats == nil) + j.withTildes(fmt.Sprintf("%s %s A yes %s.", happens, strings.Join(sentences, " "), strings.Join(yeses, ", and ")))
 }
 
+// phraseOnce is phrase for a call outside a chat, where no yes is remembered.
+func (j *judge) phraseOnce(v verdict) string {
+	once := *j
+	once.questions = []verdict{v}
+	once.active = slices.DeleteFunc(slices.Clone(j.active), func(m *activeSkill) bool { return m.ID == "" })
+	return once.phrase()
+}
+
 // afterEdit says what an edit means for the skill in a folder, if that is pinned.
 func (j *judge) afterEdit(dir string) []string {
 	switch loaded := j.resolver.Load(dir); {
@@ -124,7 +133,10 @@ func (j *judge) afterEdit(dir string) []string {
 
 // subject starts a question with the command's own words, or else the tool's name and perhaps what it acts on.
 func (j *judge) subject(withResource bool) string {
-	event, resource := j.chat.Event, j.questions[0].Resource
+	event, resource := &hosts.Event{Tool: j.questions[0].Tool}, j.questions[0].Resource
+	if j.chat != nil {
+		event = j.chat.Event
+	}
 	if command, ok := event.Input["command"].(string); ok {
 		return "The command " + shown(command)
 	} else if withResource && resource != "" {
@@ -136,7 +148,10 @@ func (j *judge) subject(withResource bool) string {
 const allowsOnce = "allows this one call"
 
 // yesTo finishes "A yes …", for reach that is asked about under a skill, or under none.
-func yesTo(x reach.Reach, under *activeSkill) string {
+func (j *judge) yesTo(x reach.Reach, under *activeSkill) string {
+	if j.chat == nil {
+		return allowsOnce
+	}
 	switch x.Span() {
 	case reach.ForProject:
 		return "allows " + x.Allows() + " " + forProject

@@ -18,14 +18,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clawguard/clawguard/internal/mcp/oauth"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
 )
 
-// A client gets a token only for the URL that it speaks to, and a server takes
-// only one for its own. To hide that difference would undo the binding.
-const noSignIn = "OAuth sign-in cannot pass the guard, as a token is bound to the server's own URL; " +
-	"give the client an Authorization header, or guard a stdio bridge that signs in, with `clawguard mcp -- BRIDGE URL`"
+const (
+	eventStream     = "text/event-stream"
+	challengeHeader = "WWW-Authenticate"
+)
 
 // Listen serves [Proxy.Handler] on a loopback address, or on a free port, until ctx ends.
 func (p *Proxy) Listen(ctx context.Context, server, listen string, ready func(address string)) error {
@@ -43,43 +44,65 @@ func (p *Proxy) Listen(ctx context.Context, server, listen string, ready func(ad
 		return err
 	}
 	ready("http://" + listener.Addr().String() + target.EscapedPath())
-	front := &http.Server{Handler: p.Handler(target), ReadHeaderTimeout: 10 * time.Second}
-	defer context.AfterFunc(ctx, func() { _ = front.Close() })()
-	if err := front.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+	web := &http.Server{Handler: p.Handler(target), ReadHeaderTimeout: 10 * time.Second}
+	defer context.AfterFunc(ctx, func() { _ = web.Close() })()
+	if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return nil
 }
 
-// Handler stands in front of the Streamable HTTP server at one URL, and serves that URL's path.
+// Handler stands in front of the Streamable HTTP server at one URL. It serves that URL's path, and the steps of a sign-in.
 func (p *Proxy) Handler(server *url.URL) http.Handler {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost, transport.DisableCompression = transport.MaxIdleConns, true
-	forward := &httputil.ReverseProxy{
-		Transport: transport,
+	return &handler{Proxy: p, server: server, transport: transport, signIn: oauth.New(server, p.AuthOrigins, p.Logger), sessions: newSessions()}
+}
+
+type handler struct {
+	*Proxy
+	server    *url.URL
+	transport http.RoundTripper
+	signIn    *oauth.Relay
+	sessions  sessions
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch {
+	case !isLocal(r):
+		respond(w, http.StatusForbidden, failure(nil, codeDenied, "clawguard: Host and Origin must be localhost or a loopback address"))
+	case h.signIn.Serve(w, r):
+	case strings.TrimSuffix(r.URL.Path, "/") != strings.TrimSuffix(h.server.Path, "/"):
+		// The paths that clients try by themselves are those of OAuth, once its discovery has failed.
+		http.Error(w, fmt.Sprintf("clawguard: only %s is served here. If a sign-in has failed, the proxy's standard error says why", cmp.Or(h.server.EscapedPath(), "/")), http.StatusNotFound)
+	case r.Method != http.MethodPost && r.ContentLength == 0:
+		h.forward(w, r, nil)
+	default:
+		h.admit(w, r)
+	}
+}
+
+// forward passes a request on, and the server's response back. m is its message, if it has one.
+func (h *handler) forward(w http.ResponseWriter, r *http.Request, m *message) {
+	proxy := httputil.ReverseProxy{
+		Transport: h.transport,
 		Rewrite: func(r *httputil.ProxyRequest) {
-			r.Out.URL, r.Out.Host = new(*server), ""
+			r.Out.URL, r.Out.Host = new(*h.server), ""
 			// Neither a compressed answer nor another protocol could be read.
 			for _, name := range []string{"Accept-Encoding", "Connection", "Upgrade"} {
 				r.Out.Header.Del(name)
 			}
 		},
-		ModifyResponse: p.reviewResponse,
+		ModifyResponse: func(response *http.Response) error {
+			h.signIn.Rechallenge(response.Header.Values(challengeHeader), r.Host)
+			h.sessions.noteHandshake(m, response)
+			return h.reviewResponse(response)
+		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			respond(w, http.StatusBadGateway, failure(nil, codeDenied, "clawguard: the server gave no usable answer: "+err.Error()))
 		},
 	}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case !isLocal(r):
-			respond(w, http.StatusForbidden, failure(nil, codeDenied, "clawguard: Host and Origin must be localhost or a loopback address"))
-		case strings.TrimSuffix(r.URL.Path, "/") != strings.TrimSuffix(server.Path, "/"):
-			// The paths that clients try by themselves are those of OAuth.
-			http.Error(w, fmt.Sprintf("clawguard: only %s is served here. %s", cmp.Or(server.EscapedPath(), "/"), noSignIn), http.StatusNotFound)
-		case r.Method != http.MethodPost && r.ContentLength == 0, p.admit(w, r):
-			forward.ServeHTTP(w, r)
-		}
-	})
+	proxy.ServeHTTP(w, r)
 }
 
 // isLocal keeps web pages out, those whose name leads to loopback included.
@@ -92,9 +115,9 @@ func isLocal(r *http.Request) bool {
 	return true
 }
 
-// admit judges a request's body. If the server is not to see it, admit answers.
-func (p *Proxy) admit(w http.ResponseWriter, r *http.Request) bool {
-	session := r.Header.Get("Mcp-Session-Id")
+// admit judges a request's body, and forwards it or answers.
+func (h *handler) admit(w http.ResponseWriter, r *http.Request) {
+	c := h.sessions.clientOf(r)
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, policy.MaxCallSize))
 	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
 		err = errTooLong
@@ -107,15 +130,40 @@ func (p *Proxy) admit(w http.ResponseWriter, r *http.Request) bool {
 		err = checkHeaders(r.Header, m)
 	}
 	if err != nil {
-		respond(w, http.StatusBadRequest, p.refuse(r.Context(), session, body, err))
-		return false
+		respond(w, http.StatusBadRequest, h.refuse(r.Context(), c.session, body, err))
+		return
 	}
-	if reply := p.judge(r.Context(), session, body, m); reply != nil {
-		respond(w, http.StatusOK, reply)
-		return false
+	if m.names != nil && h.sessions.passRefusal(w, c.session) {
+		return
 	}
+	switch next := h.take(r.Context(), c, body, m); {
+	case next.forward != nil:
+		h.forward(w, withBody(r, next.forward), m)
+	case next.reply != nil:
+		respond(w, http.StatusOK, next.reply)
+	case next.question != nil:
+		h.ask(w, r, next.question)
+	default:
+		w.WriteHeader(http.StatusAccepted)
+	}
+}
+
+// ask puts a question in the response to its request, which then goes on with the denial or the server's answer.
+func (h *handler) ask(w http.ResponseWriter, r *http.Request, q *question) {
+	events := newStream(w)
+	switch next := h.await(r.Context(), q, events.send); {
+	case next.reply != nil:
+		events.send(next.reply)
+	case next.forward != nil:
+		h.forward(events, withBody(r, next.forward), q.m)
+		h.sessions.keepRefusal(q.session, events.status, events.header)
+		events.finish(q.request)
+	}
+}
+
+func withBody(r *http.Request, body []byte) *http.Request {
 	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
-	return true
+	return r
 }
 
 // checkHeaders refuses headers under which a server would act on anything but the body as it was read.
@@ -150,21 +198,21 @@ func respond(w http.ResponseWriter, status int, body []byte) {
 	_, _ = w.Write(body) // the client may have left
 }
 
+func isEventStream(header http.Header) bool {
+	return strings.Contains(strings.ToLower(header.Get("Content-Type")), eventStream)
+}
+
 func (p *Proxy) reviewResponse(response *http.Response) error {
 	switch {
 	case response.StatusCode/100 == 3 && response.Header.Get("Location") != "":
 		return fmt.Errorf("it redirects to %.300q, which would lead the client round the guard; give that as --url", response.Header.Get("Location"))
-	case response.StatusCode == http.StatusUnauthorized && response.Request.Header.Get("Authorization") == "" &&
-		strings.Contains(strings.Join(response.Header.Values("WWW-Authenticate"), ","), "resource_metadata"):
-		p.Logger.Warn("clawguard: the server asks for a sign-in. " + noSignIn) // some clients show no more than the status
-		return errors.New("it asks for a sign-in. " + noSignIn)
 	case p.Pins != nil && response.Header.Get("Content-Encoding") != "":
 		return errors.New("it is compressed in a way that was not asked for")
 	case response.ContentLength == 0:
 		return nil
 	}
 	by := byBody
-	if strings.Contains(strings.ToLower(response.Header.Get("Content-Type")), "text/event-stream") {
+	if isEventStream(response.Header) {
 		by = byEvent
 	}
 	body := response.Body

@@ -100,7 +100,7 @@ func TestEventsPassAsTheyCome(t *testing.T) {
 	}
 }
 
-func TestASignInIsExplainedAndATokenPasses(t *testing.T) {
+func TestAChallengeLeadsToTheProxyAndATokenPasses(t *testing.T) {
 	handler := front(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer good" {
 			w.Header().Set("WWW-Authenticate", `Bearer resource_metadata="http://`+r.Host+`/.well-known/oauth-protected-resource"`)
@@ -112,16 +112,17 @@ func TestASignInIsExplainedAndATokenPasses(t *testing.T) {
 		status              int
 		answer              string
 	}{
-		{"/mcp", "", 502, "give the client an Authorization header"},
+		{"/mcp", "", 401, `resource_metadata="http://localhost/.well-known/oauth-protected-resource/mcp"`},
 		{"/mcp", "Bearer expired", 401, "no valid token"},
 		{"/mcp", "Bearer good", 200, ""},
-		{"/.well-known/oauth-protected-resource/mcp", "", 404, "only /mcp is served here. OAuth"},
+		{"/.well-known/oauth-protected-resource/mcp", "", 404, "give the client an Authorization header"},
+		{"/register", "", 404, "only /mcp is served here"},
 	} {
 		r := httptest.NewRequest(http.MethodGet, "http://localhost"+test.path, nil)
 		r.Header.Set("Authorization", test.authorization)
 		w := httptest.NewRecorder()
 		handler.ServeHTTP(w, r)
 		assert.Equal(t, test.status, w.Code, test)
-		assert.Contains(t, w.Body.String(), test.answer, test)
+		assert.Contains(t, w.Body.String()+w.Header().Get(challengeHeader), test.answer, test)
 	}
 }

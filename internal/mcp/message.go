@@ -24,6 +24,12 @@ const (
 	getPrompt    = "prompts/get"
 )
 
+// The methods that bear on questions.
+const (
+	initialize = "initialize"
+	cancelled  = "notifications/cancelled"
+)
+
 var judgedMethods = []string{callTool, readResource, subscribe, listen, getPrompt}
 
 // JSON-RPC error codes. The guard's own lies outside the range that JSON-RPC and MCP reserve.
@@ -37,6 +43,7 @@ type object = map[string]any
 
 // message is what a client has sent.
 type message struct {
+	id             any
 	method         string
 	params, result object
 	// names holds the tool's or prompt's name, or the URIs, of a judged method.
@@ -56,7 +63,7 @@ func readMessage(data []byte) (*message, error) {
 	if err := checkKeys(envelope, "jsonrpc", "id", "method", "params", "result", "error"); err != nil {
 		return nil, err
 	}
-	m := &message{}
+	m := &message{id: envelope["id"]}
 	m.params, _ = envelope["params"].(object)
 	m.result, _ = envelope["result"].(object)
 	m.method, _ = envelope["method"].(string)
@@ -69,7 +76,7 @@ func readMessage(data []byte) (*message, error) {
 	case folded != m.method:
 		return nil, fmt.Errorf("the method %.100q must be spelled %q", m.method, folded)
 	}
-	switch envelope["id"].(type) {
+	switch m.id.(type) {
 	case string, float64, policy.LongNumber:
 		return m, m.readParams()
 	}
@@ -131,9 +138,12 @@ func checkKeys[V any](fields map[string]V, known ...string) error {
 }
 
 // carriesVersion reports whether a request names the protocol's version, as each does from 2026-07-28.
-func (m *message) carriesVersion() bool {
+func (m *message) carriesVersion() bool { return m.meta("protocolVersion") != nil }
+
+// meta returns one of the protocol's own entries in a request's _meta.
+func (m *message) meta(name string) any {
 	meta, _ := m.params["_meta"].(object)
-	return meta["io.modelcontextprotocol/protocolVersion"] != nil
+	return meta["io.modelcontextprotocol/"+name]
 }
 
 // denial answers a request that is not allowed. Only a tool's result can hold an error.
@@ -162,7 +172,13 @@ func answer(request []byte, key string, value object) []byte {
 	if kind := sent.ID.Kind(); kind != '"' && kind != '0' {
 		sent.ID = jsontext.Value("null")
 	}
-	line, _ := json.Marshal(object{"jsonrpc": "2.0", "id": sent.ID, key: value}, verbatim) // texts and numbers always encode
+	return encode(object{"id": sent.ID, key: value})
+}
+
+// encode returns a message of the proxy's own, as one line.
+func encode(envelope object) []byte {
+	envelope["jsonrpc"] = "2.0"
+	line, _ := json.Marshal(envelope, verbatim) // texts and numbers always encode
 	return append(line, '\n')
 }
 

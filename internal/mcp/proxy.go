@@ -2,7 +2,8 @@
 //
 // A [Proxy] reads each message of the client whole, and passes it on unchanged
 // or answers it itself. The server's messages pass unchanged too, apart from
-// lists of tools. It keeps no state of the protocol, so it serves every revision.
+// lists of tools. It keeps no state of the protocol but what a question to the user
+// needs (questions.go, elicit.go), so it serves every revision.
 package mcp
 
 import (
@@ -14,12 +15,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"regexp"
 
 	"github.com/clawguard/clawguard/internal/describe"
 	"github.com/clawguard/clawguard/internal/describe/servers"
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/live"
+	"github.com/clawguard/clawguard/internal/mcp/oauth"
 	"github.com/clawguard/clawguard/internal/policy"
 )
 
@@ -31,10 +34,13 @@ type Proxy struct {
 	// Name is the SERVER of mcp__SERVER__TOOL. It may be empty.
 	Name string
 	// Pins, if set, holds the server to the tools that were accepted.
-	Pins   *Pins
-	Logger *slog.Logger
+	Pins *Pins
+	// AuthOrigins are origins that a sign-in may reach, beside those that it may anyway.
+	AuthOrigins []*url.URL
+	Logger      *slog.Logger
 
-	folders folders
+	folders   folders
+	questions questions
 }
 
 // Config says which server to guard, and how. Its Default, if set, is the one skill.
@@ -46,11 +52,20 @@ type Config struct {
 	// Name is [Proxy.Name]. Pin holds the server to the tools that it first lists.
 	Name string
 	Pin  bool
+	// AuthOrigins are as in [Proxy].
+	AuthOrigins []string
 }
 
 // Open starts a proxy's engine, which records every call.
 func Open(ctx context.Context, cfg Config) (p *Proxy, err error) {
 	p = &Proxy{Name: cfg.Name, Logger: cfg.Logger}
+	for _, text := range cfg.AuthOrigins {
+		origin, err := oauth.ParseOrigin(text)
+		if err != nil {
+			return nil, fmt.Errorf("--auth-origin: %w", err)
+		}
+		p.AuthOrigins = append(p.AuthOrigins, origin)
+	}
 	if cfg.Pin {
 		unnamed := sha256.Sum256(fmt.Appendf(nil, "%q %q", cfg.URL, cfg.Argv))
 		p.Pins, err = OpenPins(cfg.Settings.Home, cmp.Or(cfg.Name, hex.EncodeToString(unnamed[:8])))
@@ -62,12 +77,16 @@ func Open(ctx context.Context, cfg Config) (p *Proxy, err error) {
 	} else if cfg.Default != "" {
 		cfg.Skills = []string{cfg.Default}
 	}
-	cfg.RecordAllowed = true
+	cfg.RecordAllowed, cfg.Approve = true, approve
 	running, err := live.Start(ctx, cfg.Config)
 	if err != nil {
 		return nil, err
 	}
-	p.Engine, p.Close = running.Engine, running.Close
+	p.Engine = running.Engine
+	p.Close = func() error {
+		p.endAll(errCancelled, every)
+		return running.Close()
+	}
 	return p, nil
 }
 
@@ -78,11 +97,42 @@ func checkServerName(name string) error {
 	return nil
 }
 
-// judge returns the answer to a message that the server must not see, or nil.
-func (p *Proxy) judge(ctx context.Context, session string, data []byte, m *message) []byte {
+// client is the sender of a message.
+type client struct {
+	session string
+	// elicits says that its handshake has offered to put questions to its user.
+	elicits bool
+}
+
+// outcome is what becomes of a client's message. At most one field is set.
+type outcome struct {
+	// forward goes to the server, and reply to the client.
+	forward, reply []byte
+	// question is to be put with [Proxy.await].
+	question *question
+}
+
+// take reads a client's message for answers to the proxy's questions, which the server never sees, and judges any other.
+func (p *Proxy) take(ctx context.Context, c client, data []byte, m *message) outcome {
 	p.folders.noteAnswers(m)
+	switch {
+	case m.method == "" && isOwnID(m.id):
+		p.endAll(refusalIn(m.result), func(q *question) bool { return q.id == m.id && q.session == c.session })
+		return outcome{}
+	case m.method == cancelled:
+		p.endAll(errCancelled, func(q *question) bool { return q.m.id == m.params["requestId"] && q.session == c.session })
+	case isOwnID(m.params["requestState"]):
+		return p.retry(ctx, c, data, m)
+	}
+	return p.judge(ctx, c, data, m, nil)
+}
+
+// judge puts a message to the engine. yes, if set, is the question about it that the user has agreed to.
+func (p *Proxy) judge(ctx context.Context, c client, data []byte, m *message, yes *question) outcome {
+	a := &asking{yes: yes, mayAsk: c.mayAsk(m)}
+	ctx = context.WithValue(ctx, askingKey{}, a)
 	for _, name := range m.names {
-		call := policy.Call{Session: session, Served: &policy.Served{Server: p.Name}}
+		call := policy.Call{Session: c.session, Served: &policy.Served{Server: p.Name}}
 		var err error
 		switch m.method {
 		case callTool:
@@ -100,11 +150,19 @@ func (p *Proxy) judge(ctx context.Context, session string, data []byte, m *messa
 		if err != nil {
 			call.Served.Refusal = describe.Unreadable(err)
 		}
-		if decision, _ := p.Engine.Decide(ctx, &call); !decision.Allowed() { // which holds the error
-			return m.denial(data, explain(decision))
+		decision, _ := p.Engine.Decide(ctx, &call) // which holds the error
+		if a.needed != nil {
+			q := &question{session: c.session, request: data, m: m, call: call, decision: decision, approval: *a.needed}
+			if p.hold(q) {
+				return q.put()
+			}
+			decision = q.decision
+		}
+		if !decision.Allowed() {
+			return outcome{reply: m.denial(data, explain(decision))}
 		}
 	}
-	return nil
+	return outcome{forward: data}
 }
 
 func explain(denial policy.Decision) string {

@@ -25,7 +25,7 @@ func newProxy(t *testing.T, frontmatter, rules string) (p *Proxy, workspace stri
 	require.NoError(t, err)
 	settings, err := config.Load(config.Options{Home: t.TempDir()})
 	require.NoError(t, err)
-	cfg := engine.Config{Settings: settings, Workspace: workspace, RecordAllowed: true, Logger: slog.New(slog.DiscardHandler)}
+	cfg := engine.Config{Settings: settings, Workspace: workspace, RecordAllowed: true, Approve: approve, Logger: slog.New(slog.DiscardHandler)}
 	cfg.Policy = filepath.Join(t.TempDir(), "policy.yaml")
 	require.NoError(t, os.WriteFile(cfg.Policy, []byte("version: 1\n"+rules), 0o600))
 	if frontmatter != "" {

@@ -69,42 +69,66 @@ func (p *Proxy) Run(ctx context.Context, argv []string) (int, error) {
 
 // serve passes lines both ways, until the server has no more.
 func (p *Proxy) serve(ctx context.Context, fromClient io.Reader, toClient io.Writer, toServer io.WriteCloser, fromServer io.Reader) error {
-	var writing sync.Mutex
+	var clientLock, serverLock sync.Mutex
+	tell := func(line []byte) error { return writeUnder(&clientLock, toClient, line) }
+	deliver := func(o outcome) error {
+		if o.reply != nil {
+			return tell(o.reply)
+		} else if o.forward != nil {
+			return writeUnder(&serverLock, toServer, o.forward)
+		}
+		return nil
+	}
 	go func() {
 		defer toServer.Close()
-		session := rand.Text()
+		// Other messages go on while a question waits. It ends when the client does.
+		var asking sync.WaitGroup
+		defer asking.Wait()
+		connected, hangUp := context.WithCancel(ctx)
+		defer hangUp()
+
+		c := &client{session: rand.Text()}
 		in := pieces{Reader: bufio.NewReaderSize(fromClient, pieceSize), by: byLine}
 		for err := error(nil); err == nil && in.err == nil; {
-			line, reply := p.nextLine(ctx, session, &in)
-			if reply != nil {
-				writing.Lock()
-				_, err = toClient.Write(reply)
-				writing.Unlock()
-			} else if line != nil {
-				_, err = toServer.Write(line)
+			next := p.nextLine(ctx, c, &in)
+			if next.question != nil {
+				// If a pipe has broken, the next line finds that out.
+				asking.Go(func() { _ = deliver(p.await(connected, next.question, func(line []byte) { _ = tell(line) })) })
 			}
+			err = deliver(next)
 		}
 	}()
-	return p.relay(ctx, toClient, &writing, fromServer)
+	return p.relay(ctx, toClient, &clientLock, fromServer)
 }
 
-// nextLine returns a line for the server, or the reply to it, or neither if it is blank.
-func (p *Proxy) nextLine(ctx context.Context, session string, in *pieces) (line, reply []byte) {
+func writeUnder(lock sync.Locker, to io.Writer, line []byte) error {
+	lock.Lock()
+	defer lock.Unlock()
+	_, err := to.Write(line)
+	return err
+}
+
+// nextLine returns what becomes of the client's next line. Nothing does, if it is blank.
+func (p *Proxy) nextLine(ctx context.Context, c *client, in *pieces) outcome {
 	line, whole := in.upTo(policy.MaxCallSize)
+	refuse := func(cause error) outcome { return outcome{reply: p.refuse(ctx, c.session, line, cause)} }
 	switch {
 	case !whole:
 		for !whole {
 			_, whole = in.next()
 		}
-		return nil, p.refuse(ctx, session, line, errTooLong)
+		return refuse(errTooLong)
 	case len(bytes.TrimSpace(line)) == 0:
-		return nil, nil
+		return outcome{}
 	case hasBareCR(line):
-		return nil, p.refuse(ctx, session, line, errors.New("it holds a carriage return, which some servers take for the end of a line"))
+		return refuse(errors.New("it holds a carriage return, which some servers take for the end of a line"))
 	}
 	m, err := readMessage(line)
 	if err != nil {
-		return nil, p.refuse(ctx, session, line, err)
+		return refuse(err)
 	}
-	return line, p.judge(ctx, session, line, m)
+	if m.method == initialize {
+		c.elicits = hasForms(m.params["capabilities"])
+	}
+	return p.take(ctx, *c, line, m)
 }

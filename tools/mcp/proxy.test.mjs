@@ -1,29 +1,16 @@
 // Run by scripts/test-mcp, which builds the binary that CLAWGUARD names.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
-import { createInterface } from "node:readline";
 import { test } from "node:test";
 import * as sdk2 from "@modelcontextprotocol/client";
 import * as sdk2Stdio from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { clawguard, serving, workspace } from "./setting.mjs";
 
-const clawguard = process.env.CLAWGUARD;
 const installed = (name) => path.join(import.meta.dirname, "node_modules/@modelcontextprotocol", name, "dist/index.js");
-
-// Returns a new workspace, and the arguments that guard a server in it under a skill.
-function workspace(t, frontmatter) {
-  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "clawguard-mcp-")));
-  t.after(() => fs.rmSync(root, { recursive: true, maxRetries: 5 }));
-  for (const folder of ["skill", "work/data", "work/out"]) fs.mkdirSync(path.join(root, folder), { recursive: true });
-  fs.writeFileSync(path.join(root, "skill/SKILL.md"), `---\nname: notes\ndescription: Keeps notes.\n${frontmatter}\n---\n`);
-  const home = ["--home", path.join(root, "home"), "--network", "local"];
-  return { cwd: path.join(root, "work"), home, guard: ["mcp", ...home, "--skill", path.join(root, "skill"), "--name", "s", "--pin"] };
-}
 
 test("the official client reaches the filesystem server only within the skill's grants", async (t) => {
   const { cwd, home, guard } = workspace(t, "allowed-tools: Read(./data/**) Write(./out/**)\ndisallowed-tools: mcp__s__directory_tree");
@@ -89,22 +76,6 @@ test("with --sandbox the filesystem server does its work, and its own code is he
     assert.equal(fs.existsSync(path.join(cwd, "stray")), escapes);
   }
 });
-
-// Starts a server, and passes its URL to use.
-async function serving(command, args, cwd, stream, use) {
-  const child = spawn(command, args, { cwd });
-  const ended = once(child, "exit");
-  try {
-    for await (const line of createInterface(child[stream])) {
-      const url = line.match(/http:\S+/);
-      if (url) return await use(url[0]);
-    }
-    assert.fail(`${command} printed no URL`);
-  } finally {
-    child.kill();
-    await ended;
-  }
-}
 
 async function passingScenarios(url, cwd) {
   const suite = spawn(process.execPath, [installed("conformance"), "server", "--url", url, "--suite", "all"], { cwd, stdio: ["ignore", "pipe", "ignore"] });
