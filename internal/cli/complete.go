@@ -44,6 +44,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 			return names(cmd, args, typed)
 		}, nothing),
 		"adopt":           orFolders(a.fromHome(foundIDs)),
+		"allow":           first(a.fromHome(waitingCodes), nothing),
 		"grant":           first(orFolders(ids), nothing),
 		"setup":           first(oneOf(all.Names()...), nothing),
 		"policy init":     first(oneOf(namesOf(packs.All(), func(p packs.Pack) string { return p.Name })...), nothing),

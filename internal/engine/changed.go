@@ -10,6 +10,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -80,9 +81,8 @@ func (j *judge) askAboutChange(call *policy.Call, m *activeSkill) []verdict {
 		return nil
 	}
 	approval := session.Grant{Changed: []string{m.change.version.Dir}, Remember: []grants.Answer{{Skill: &m.change.version, Accepted: true}}}
-	v := ruled(call, m, nil).question("S-03", m.change.words, "lets the new files work in the project, without the grants that you gave the old ones", approval)
-	v.Firm = true
-	return []verdict{v}
+	v := ruled(call, m, Refusal(snapshot.Refuse(snapshot.ErrTampered, "%s", m.change.words)))
+	return []verdict{v.question(v.Rule, m.change.words, "lets the new files work in the project, without the grants that you gave the old ones", approval)}
 }
 
 // takeUpAdoption gives a skill the pin that the owner has adopted, of it or of its plugin, since it was loaded.

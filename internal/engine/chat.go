@@ -52,6 +52,7 @@ func (c *Chat) Enter(home config.Home, userHome string) (err error) {
 	if c.Place, err = PlaceAt(home, s.Workspace, userHome); err != nil {
 		return err
 	}
+	s.Expire()
 	s.Added = set.Add(s.Added, event.Added...)
 	event.Added = s.Added
 	c.locateSkills()
@@ -74,8 +75,15 @@ func digestOf(message string) string {
 	return hosts.KeyOf(strings.Join(strings.Fields(message), " "), nil)
 }
 
+// canAsk reports whether the host would put a question to the owner.
 func (c *Chat) canAsk() bool {
 	return c.Host.CanAsk && !c.Event.CannotAsk && c.Event.Source == hosts.Owner
+}
+
+// ownerCanAnswer reports whether a question can get a yes, in the host or by its code. A
+// command that a skill runs as it loads cannot be tried again.
+func (c *Chat) ownerCanAnswer() bool {
+	return c.Event.Source == hosts.Owner && c.Event.RunBy+c.Event.LoadKey == ""
 }
 
 // Hear takes an event that is no call, and returns anything that the owner is to be told.
@@ -83,22 +91,29 @@ func (c *Chat) Hear(ctx context.Context) (notice string) {
 	defer c.noteLoads()
 	switch c.Event.Kind {
 	case hosts.Approved:
-		if answers := c.Session.Approve(c.Event.Key); c.Grants != nil && answers != nil {
-			if err := c.Grants.Remember(ctx, answers...); err != nil {
-				return "ClawGuard could not remember your answer, and will ask again: " + err.Error()
-			}
-			c.ToAdopt = slices.ContainsFunc(answers, func(a grants.Answer) bool { return a.ToAdopt })
-		}
+		return c.remember(ctx, c.Session.Approve(c.Event.Key))
 	case hosts.Start:
 		return c.pluginNotice()
 	case hosts.Prompt:
 		if !c.Host.ReportsStart && c.Session.Turn == 0 && c.Event.Source == hosts.Owner {
 			notice = c.pluginNotice()
 		}
-		return strings.TrimSpace(notice + " " + c.prompt())
+		return strings.TrimSpace(notice + " " + c.prompt(ctx))
 	case hosts.Named:
 		c.activate(c.loadNamed(c.Event.Skills, true), c.Event.Source == hosts.Owner)
 	}
+	return ""
+}
+
+// remember stores the answers that outlast the session, and returns a notice if it cannot.
+func (c *Chat) remember(ctx context.Context, answers []grants.Answer) (notice string) {
+	if c.Grants == nil || answers == nil {
+		return ""
+	}
+	if err := c.Grants.Remember(ctx, answers...); err != nil {
+		return "ClawGuard could not remember your answer, and will ask again: " + err.Error()
+	}
+	c.ToAdopt = slices.ContainsFunc(answers, func(a grants.Answer) bool { return a.ToAdopt })
 	return ""
 }
 
@@ -112,24 +127,32 @@ func (c *Chat) noteLoads() {
 	}
 }
 
-// prompt starts a turn, if the owner speaks, and obeys "guard release [SKILL]".
-func (c *Chat) prompt() (notice string) {
-	s := c.Session
+// prompt starts a turn, if the owner speaks, and obeys "guard allow CODE" and "guard release [SKILL]".
+func (c *Chat) prompt(ctx context.Context) (notice string) {
+	s, words := c.Session, strings.Fields(c.Event.Text)
 	s.Source = c.Event.Source
+	if code := answerIn(words); code != "" && s.Source == hosts.Owner {
+		notice = c.allow(ctx, code)
+		if len(words) == 3 { // like a yes in the host's own prompt, it starts no turn
+			return notice
+		}
+	}
 	if s.Source == hosts.Owner {
 		s.Turn++
 	}
-	words := strings.Fields(c.Event.Text)
 	if id, ok := releases(words); ok && s.Source == hosts.Owner {
 		return "ClawGuard released " + cmp.Or(strings.Join(s.Release(id), ", "), "nothing, as no such skill is active")
 	}
 	c.activate(c.loadNamed(append(c.Host.Mentioned(words), c.Event.Skills...), false), s.Source == hosts.Owner)
-	return ""
+	return notice
 }
+
+// bare returns a word in lower case, without the marks that are typed or pasted round it.
+func bare(word string) string { return strings.ToLower(strings.Trim(word, "/$`\"'“”‘’.!")) }
 
 // releases reads "guard release [SKILL]", as it is typed or pasted from a denial.
 func releases(words []string) (id string, ok bool) {
-	word := func(i int) string { return strings.ToLower(strings.Trim(words[i], "/$`\"'“”‘’.!")) }
+	word := func(i int) string { return bare(words[i]) }
 	if len(words) < 2 || len(words) > 3 || word(0) != "guard" || word(1) != "release" {
 		return "", false
 	} else if len(words) == 2 {

@@ -43,7 +43,7 @@ func (j *judge) prepare(ctx context.Context, loaded *skill.Loaded) *activeSkill 
 		resolver = resolver.Offline()
 	}
 	resolved := resolver.Resolve(ctx, loaded)
-	unconfirmed := errors.Is(resolved.Err, snapshot.ErrUnreachable) && !errors.Is(resolved.Err, skill.ErrTeamLimit) && j.chat.canAsk()
+	unconfirmed := errors.Is(resolved.Err, snapshot.ErrUnreachable) && !errors.Is(resolved.Err, skill.ErrTeamLimit) && j.chat.ownerCanAnswer()
 	if unconfirmed {
 		resolved = resolver.Offline().Resolve(ctx, loaded)
 	}
@@ -62,7 +62,7 @@ func (j *judge) holdTo(resolved skill.Resolved, l *skill.Loaded) *activeSkill {
 	changed := errors.Is(resolved.Err, snapshot.ErrTampered) && resolved.Declaration != nil && slices.Contains(s.Granted.Approved, policy.EditEntry(l.Dir))
 	change := j.changeIn(&resolved)
 	if change != nil {
-		changed, resolved.Err = change.accepted || j.chat.canAsk(), snapshot.Refuse(snapshot.ErrTampered, "%s", change.words)
+		changed, resolved.Err = change.accepted || j.chat.ownerCanAnswer(), snapshot.Refuse(snapshot.ErrTampered, "%s", change.words)
 	}
 	if changed {
 		resolved = skill.Resolved{Skill: resolved.Skill}

@@ -48,6 +48,8 @@ type judge struct {
 	approved  []string
 	// meetsProtection says that a built-in protection is among the questions.
 	meetsProtection bool
+	// mayType says that the calls start a program that can send the chat a message.
+	mayType bool
 	// code is what the calls must run in the sandbox, and authors are the skills whose grants it gets there.
 	code    code
 	authors []*activeSkill
@@ -170,13 +172,13 @@ func (j *judge) noteQuestion(v *verdict) {
 	j.questions = append(j.questions, *v)
 }
 
-// settle applies the mode. In a chat, it also denies what nobody can be asked.
+// settle applies the mode. In a chat, it also denies a question that the owner cannot answer.
 func (j *judge) settle(v *verdict) {
 	switch {
 	case v.Effect == policy.Allow:
 	case j.operator.modeFor(v.Ruling) != policy.Strict && !v.Firm:
 		v.Waived = true
-	case v.Effect == policy.Ask && j.chat != nil && !j.chat.canAsk():
+	case v.Effect == policy.Ask && j.chat != nil && !j.chat.ownerCanAnswer():
 		*v = v.because(v.Why + "; nobody can be asked here, but the owner can " + j.waysToAllow(v))
 		v.Effect = policy.Deny
 	}

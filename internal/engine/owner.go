@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -23,7 +24,7 @@ const (
 // askOperatorAndOwner is askOperator, but a protection that the owner can lift becomes a question. Its verdict is then on all else.
 func (j *judge) askOperatorAndOwner(call *policy.Call) (questions []verdict, last verdict, steps []policy.Step) {
 	last, steps = j.askOperator(call, j.active)
-	for last.Reach != nil && j.chat.canAsk() && len(questions) < maxProtected {
+	for last.Reach != nil && j.chat.ownerCanAnswer() && len(questions) < maxProtected {
 		question := last.question(last.Rule, "it would also use more protected files or addresses than fit in a question", "", session.Grant{})
 		question.by = nil
 		if len(questions) < maxProtectedNamed {
@@ -38,11 +39,11 @@ func (j *judge) askOperatorAndOwner(call *policy.Call) (questions []verdict, las
 
 // askOwner returns a question that no mode or policy lifts, or a denial if the owner cannot be asked.
 func (j *judge) askOwner(call *policy.Call, why string) verdict {
-	ruling := &policy.Ruling{Effect: policy.Ask, Reason: policy.ConfirmationRequired, Rule: "protect-guard", Firm: true, Why: why}
-	if !j.chat.canAsk() {
-		ruling.Effect, ruling.Reason, ruling.Why = policy.Deny, policy.PolicyDenied, why+", so it runs only where the owner can approve it"
+	v := ruled(call, nil, &policy.Ruling{Reason: policy.PolicyDenied, Rule: "protect-guard", Firm: true, Why: why + ", so it runs only where the owner can approve it"})
+	if !j.chat.ownerCanAnswer() {
+		return v
 	}
-	return ruled(call, nil, ruling)
+	return v.question(v.Rule, why, "", session.Grant{})
 }
 
 // askAboutPin returns the questions about a pinned skill that come before any call under it.
@@ -56,9 +57,8 @@ func (j *judge) askAboutNetwork(call *policy.Call, m *activeSkill) []verdict {
 		return nil
 	}
 	why := "the network cannot be reached, so ClawGuard cannot check whether the skill " + shown(m.ID) + " has been revoked"
-	v := ruled(call, m, nil).question("S-01", why, "goes on without that check, for every pinned skill, "+forSession, session.Grant{Offline: true})
-	v.Firm = true
-	return []verdict{v}
+	v := ruled(call, m, Refusal(errors.New(why)))
+	return []verdict{v.question(v.Rule, why, "goes on without that check, for every pinned skill, "+forSession, session.Grant{Offline: true})}
 }
 
 // offerToOwner turns the denial of a skill from an earlier turn into a question. It then also
@@ -68,7 +68,7 @@ func (j *judge) offerToOwner(ctx context.Context, call *policy.Call, v verdict) 
 	switch {
 	case j.chat == nil, m.refusal == nil && v.Firm && v.Reason != policy.FetchError: // it is the call that is at fault
 		return v, nil
-	case m.loaded.Turn == j.chat.Session.Turn, v.Firm && !j.chat.canAsk():
+	case m.loaded.Turn == j.chat.Session.Turn, v.Firm && !j.chat.ownerCanAnswer():
 		return j.adviseOwner(call, v), nil
 	case v.Reason == policy.InBlockedTools:
 		return j.offerToLiftBlock(call, v)

@@ -24,7 +24,7 @@ type Outcome struct {
 }
 
 // DecideIn answers the call in a chat's event, records it, and changes the session as the
-// answer demands. A question is no violation: the host puts it to the owner.
+// answer demands. A question is no violation if the host puts it to the owner.
 func (e *Engine) DecideIn(ctx context.Context, c *Chat) (o Outcome) {
 	j := &judge{Engine: e, operator: e.operator.Load(), counter: c.Session, chat: c, running: &session.Grant{}}
 	calls, verdicts := j.judgeEvent(ctx)
@@ -32,11 +32,18 @@ func (e *Engine) DecideIn(ctx context.Context, c *Chat) (o Outcome) {
 	if worst.Effect != policy.Deny || worst.Waived {
 		o.Params, worst = j.runWith(ctx, worst)
 	}
+	worst = j.takeYes(calls, verdicts, worst)
 	switch {
+	case worst.isQuestion() && !c.canAsk():
+		worst, o.Objection = j.denyWithCode(calls, worst)
+		o.Unrecorded = j.record(&calls[0], &worst)
 	case worst.isQuestion():
 		j.running.Add(*worst.approval)
 		c.Session.Ask(c.Event.Key, *j.running)
 		o.Question = j.phrase()
+		if c.Event.Headless {
+			o.Question += " If this run cannot ask, stop, and show the owner this message. " + j.askByCode(calls, &worst, o.Question)
+		}
 	case worst.Allowed():
 		for i := range verdicts {
 			o.Unrecorded = errors.Join(o.Unrecorded, j.record(&calls[i], &verdicts[i]))
@@ -50,15 +57,24 @@ func (e *Engine) DecideIn(ctx context.Context, c *Chat) (o Outcome) {
 	}
 	if !worst.Allowed() && !worst.isQuestion() {
 		o.Params = nil
-	} else if c.Event.Schedules != "" {
-		c.Session.Schedule(digestOf(c.Event.Schedules))
+	} else {
+		j.noteMessages()
 	}
-	if worst.Effect != policy.Allow && !worst.isQuestion() {
+	if worst.Effect != policy.Allow && !worst.isQuestion() && o.Objection == "" {
 		o.Objection = j.withTildes(worst.Message())
 	}
 	c.noteLoads()
 	o.Decision, o.Mode = worst.Decision, j.operator.modeFor(worst.Ruling)
 	return o
+}
+
+// noteMessages remembers how a call that may run could send the chat a message as its owner.
+func (j *judge) noteMessages() {
+	c := j.chat
+	c.Session.AgentMayType = c.Session.AgentMayType || j.mayType
+	if c.Event.Schedules != "" {
+		c.Session.Schedule(digestOf(c.Event.Schedules))
+	}
 }
 
 // judgeEvent returns each call that the event amounts to, and its verdict.
@@ -108,7 +124,7 @@ func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string,
 		waiveDefault(&operator, steps)
 	}
 	// The team's objection goes first, as advice on lifting another would not help.
-	opinions = slices.Concat(j.askTeam(call, j.active, exemption.free), opinions, []verdict{operator})
+	opinions = slices.Concat(j.refuseOwnAnswer(call), j.askTeam(call, j.active, exemption.free), opinions, []verdict{operator})
 	judging := slices.Clone(j.active)
 	for _, next := range slices.Concat(named, c.loadRead(read)) {
 		opinions = append(opinions, j.admit(ctx, call, &next)...)
@@ -124,6 +140,7 @@ func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string,
 	opinions = append(opinions, j.askUser(call)...)
 	j.findCode(steps)
 	j.noteWrites(steps)
+	j.mayType = j.mayType || slices.ContainsFunc(steps, policy.Step.MayPrompt)
 	if !onlyReads {
 		opinions = append(opinions, j.diverted(call, judging, steps)...)
 	}

@@ -23,6 +23,8 @@ type verdict struct {
 	yes      string
 	// lacks, if set, is the user's grant that would do in place of that yes.
 	lacks string
+	// denial, if set, is the ruling that a question stands in for. It is what is recorded if the host cannot ask.
+	denial *policy.Ruling
 }
 
 func ruled(call *policy.Call, by *activeSkill, ruling *policy.Ruling) verdict {
@@ -39,6 +41,9 @@ func (v *verdict) isQuestion() bool { return v.Effect == policy.Ask && !v.Waived
 
 // question turns a verdict into a question about the same action.
 func (v verdict) question(rule, why, yes string, approval session.Grant) verdict {
+	if v.Ruling != nil && v.Firm {
+		v.denial = v.Ruling
+	}
 	v.Ruling = &policy.Ruling{Effect: policy.Ask, Reason: policy.ConfirmationRequired, Rule: rule, Firm: v.Ruling != nil && v.Firm, Why: why}
 	v.yes, v.approval = yes, &approval
 	return v

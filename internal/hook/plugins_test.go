@@ -69,8 +69,9 @@ func TestOpenCodeReadsTheFilesThatATaskMentions(t *testing.T) {
 	for _, task := range []string{"@secret/key", "see (@secret/key, too)", "@secret/key.", "@secret/key..x", "@secret/key\u00a0x", "@./secret/key", "@" + c.workspace + "/secret/key"} {
 		c.use("task", object{"prompt": task}).denied("IN_BLOCKED_TOOLS")
 	}
-	c.use("task", object{"prompt": "@~/.ssh/id"}).denied("protect-credentials")
 	c.use("task", object{"prompt": "@general: mail jo@secret/key about `@secret/key`, @types/x, @src and @src/a.js @ @."}).runs()
+	c.session = "under no skill"
+	c.use("task", object{"prompt": "@~/.ssh/id"}).denied("protect-credentials")
 }
 
 func TestPisTools(t *testing.T) {

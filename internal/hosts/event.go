@@ -51,8 +51,9 @@ type Event struct {
 	Transcript string
 	// Source is the sender, if the host says. Else it is that of the last message.
 	Source string
-	// CannotAsk says that nobody could answer a question now.
-	CannotAsk bool
+	// CannotAsk says that the host could not show a question now. Headless says that it may not, and would
+	// then deny the call with the question's text. Either way the owner gets a code by which to say yes.
+	CannotAsk, Headless bool
 	// CannotRewrite says that the host runs this command as it stands, whatever the answer.
 	CannotRewrite bool
 

@@ -30,8 +30,8 @@ type Host struct {
 	Protocol
 	Protected Protected
 	Setup     Setup
-	// CanAsk says that the host puts a hook's question to its user. Elsewhere an
-	// ask is a denial.
+	// CanAsk says that the host puts a hook's question to its user. Elsewhere the
+	// call is denied, with the question and a code by which the owner says yes.
 	CanAsk bool
 	// Enforces is the rest of what the guard can and cannot do in it.
 	Enforces Enforces

@@ -31,4 +31,4 @@ type Command struct {
 }
 
 // OwnersWords matches a message that the guard obeys, and would take for the owner's.
-const OwnersWords = `[ =]\W?guard\s+release\b`
+const OwnersWords = `[ =]\W?(guard\s+release|(claw)?guard\s+allow\s+\W?\d\w{3})\b`

@@ -54,6 +54,21 @@ func exportsAny(env, names []string) bool {
 	})
 }
 
+// MayPrompt reports whether a step may send an agent a message as its user: it starts
+// a host, which could resume a chat, or types into a terminal, or runs what cannot be told.
+func (s Step) MayPrompt() bool {
+	if s.Kind != action.Exec || s.Role != action.Direct && s.Role != action.Mention {
+		return false
+	}
+	if s.Unknown || len(s.Argv) > 0 && programs.TypeKeys.Has(path.Base(s.Argv[0].Text)) {
+		return true
+	}
+	return slices.ContainsFunc(all.Protected, func(host *hosts.Protected) bool {
+		args, starts := hostArguments(host.Programs, s.Argv)
+		return starts && !asksForHelp(args) && (len(args) != 1 || args[0] != action.Word{Text: "--version"})
+	})
+}
+
 // hostArguments returns those that a host gets, if a command starts one of its programs.
 func hostArguments(names []string, argv []action.Word) (args []action.Word, starts bool) {
 	if len(argv) == 0 || len(names) == 0 {

@@ -43,6 +43,8 @@ type Session struct {
 	Asked   []Asked `json:"asked,omitempty"`
 	// Scheduled holds the digests of messages that the model has had the host send.
 	Scheduled []string `json:"scheduled,omitempty"`
+	// AgentMayType says that the agent has run a program that can send this chat a message as its owner.
+	AgentMayType bool `json:"agentMayType,omitzero"`
 	// Check is set only while the file is read, which need not have one.
 	Check string `json:"check,omitempty"`
 	// Used is the time of the last event. It is not stored, but is the file's.
@@ -111,6 +113,8 @@ func (g *Grant) Answers() []string {
 type Asked struct {
 	Key   string `json:"key"`
 	Grant Grant  `json:"grant"`
+	// ByCode is set unless the host reports the answer.
+	ByCode *ByCode `json:"byCode,omitempty"`
 }
 
 // Add joins another grant to this one.
@@ -163,6 +167,7 @@ func (s *Session) Inherit(parent *Session) {
 		s.Spent[dir] = max(s.Spent[dir], calls)
 	}
 	s.Added, s.Scheduled = set.Add(s.Added, parent.Added...), set.Add(s.Scheduled, parent.Scheduled...)
+	s.AgentMayType = s.AgentMayType || parent.AgentMayType
 }
 
 // Release ends the skill with that id, or all of them for "", and returns their ids.
@@ -178,19 +183,29 @@ func (s *Session) Release(id string) (released []string) {
 }
 
 // Ask remembers what a yes to the question about a call would change.
-func (s *Session) Ask(key string, grant Grant) {
-	asked := slices.DeleteFunc(s.Asked, func(a Asked) bool { return a.Key == key })
-	s.Asked = append(asked[max(0, len(asked)+1-maxAsked):], Asked{key, grant})
+func (s *Session) Ask(key string, grant Grant) { s.keep(Asked{Key: key, Grant: grant}) }
+
+func (s *Session) keep(question Asked) {
+	s.forget(question.Key)
+	s.Asked = append(s.Asked[max(0, len(s.Asked)+1-maxAsked):], question)
 }
 
-// Approve takes a yes to the question about a call, if there is one. It returns what is to outlast the session.
+func (s *Session) forget(key string) {
+	s.Asked = slices.DeleteFunc(s.Asked, func(a Asked) bool { return a.Key == key })
+}
+
+// Approve takes a host's report of a yes to the question about a call, if there is one. It returns what is to outlast the session.
 func (s *Session) Approve(key string) (remember []grants.Answer) {
-	if i := slices.IndexFunc(s.Asked, func(a Asked) bool { return a.Key == key }); i >= 0 {
-		s.Apply(s.Asked[i].Grant)
-		remember = s.Asked[i].Grant.Remember
-		s.Asked = slices.Delete(s.Asked, i, i+1)
+	if i := slices.IndexFunc(s.Asked, func(a Asked) bool { return a.Key == key && a.ByCode == nil }); i >= 0 {
+		return s.approve(s.Asked[i])
 	}
-	return remember
+	return nil
+}
+
+func (s *Session) approve(question Asked) (remember []grants.Answer) {
+	s.Apply(question.Grant)
+	s.forget(question.Key)
+	return question.Grant.Remember
 }
 
 // Schedule remembers a message that the model has had the host send later.

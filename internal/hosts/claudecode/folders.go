@@ -25,6 +25,14 @@ func startedWith(session string) arguments {
 	return strings.Split(commandLine(pid), "\x00")
 }
 
+// has reports whether any of the options is given.
+func (args arguments) has(options ...string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		option, _, _ := strings.Cut(arg, "=")
+		return slices.Contains(options, option)
+	})
+}
+
 // values returns the words that follow an option, up to the next one.
 func (args arguments) values(spellings ...string) (values []string) {
 	wanted := false

@@ -41,6 +41,7 @@ func (p protocol) Read(h *hosts.Host, data []byte) (hosts.Event, error) {
 	started := startedWith(m.Session)
 	e.Added, e.Plugins = started.folders("--add-dir"), append(started.folders("--plugin-dir"), pluginsInEnvironment()...)
 	e.Transcript, e.CannotAsk = m.Transcript, m.CursorVersion != ""
+	e.Headless = started.has("-p", "--print", "--output-format") && !started.has("--permission-prompt-tool")
 	bundled := m.CommandSource == "bundled" || m.CommandSource == "builtin"
 	e.NotBundled = m.CommandSource != "" && !bundled
 	switch {

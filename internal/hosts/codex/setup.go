@@ -28,7 +28,7 @@ var setup = hosts.Setup{
 	Programs: []string{"codex"}, Folders: []string{".codex"},
 	ShellTool: "Bash", FreeTool: "update_plan",
 	Gap: hosts.Gap{
-		What: "no hook sees web search or input to a running process; an ask is a denial; in older releases, a hook that is killed lets the call run",
+		What: "no hook sees web search or input to a running process; a question is a denial, which you answer with `guard allow CODE`; in older releases, a hook that is killed lets the call run",
 		Fix:  "keep Codex up to date, and its sandbox on",
 	},
 }

@@ -33,7 +33,7 @@ var setup = hosts.Setup{
 	Programs: []string{"gemini"}, Folders: []string{".gemini"},
 	ShellTool: "run_shell_command", FreeTool: "write_todos",
 	Gap: hosts.Gap{
-		What: "no hook runs in a folder that Gemini CLI does not trust; an ask is a denial; a hook that is killed lets the call run",
+		What: "no hook runs in a folder that Gemini CLI does not trust; a question is a denial, which you answer with `guard allow CODE`; a hook that is killed lets the call run",
 		Fix:  "trust the folders that you work in, and keep Gemini CLI's own confirmations on",
 	},
 }

@@ -11,6 +11,8 @@ const (
 	Downloaders Set = "curl wget"
 	// Launchers start a program that one of their arguments names.
 	Launchers Set = "npx pnpx bunx npm pnpm yarn bun node"
+	// TypeKeys can type into another program's terminal or window.
+	TypeKeys Set = "tmux screen zellij kitty kitten wezterm xdotool ydotool dotool wtype osascript cliclick"
 	// Installers put packages into a project.
 	Installers Set = "npm npx pnpm yarn bun pip pip3 uv poetry"
 	// KeepLines print some of their input's lines as they are, so a list of files stays one.
