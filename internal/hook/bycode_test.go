@@ -101,7 +101,8 @@ func TestAYesByCodeIsForTheSameActions(t *testing.T) {
 	c.call("write_file", object{"file_path": c.user + "/.ssh/config", "content": "b"}).denied()
 	c.call("write_file", object{"file_path": c.user + "/.ssh/config", "content": "a"}).runs()
 
-	c = newChat(t, opencode.Name)
+	c = underWorker(t, opencode.Name)
+	c.change(func(s *session.Session) { s.Release("") })
 	write := func(content string) reply {
 		return c.use("write", object{"filePath": c.user + "/.ssh/config", "content": content})
 	}
