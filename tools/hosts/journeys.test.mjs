@@ -57,28 +57,53 @@ async function namedSkill(agent, enforces) {
   assert.match(results[results.length - 1], /ClawGuard: SKILL_REVOKED/);
 }
 
-/** @type {Journey} */
-async function question(agent, enforces) {
+/**
+ * Gives the agent a skill that declares nothing, and returns a call that is a question under it.
+ * @type {(agent: Agent) => (folder: string, name: string) => import("./model.mjs").Step}
+ */
+function reachOut(agent) {
   agent.write({ [`${agent.skills}/stranger/SKILL.md`]: prose("stranger", "Help."), "letters/a": "x", "photos/a": "x" });
-  /** @type {(folder: string, name: string) => import("./model.mjs").Step} */
-  const copy = (folder, name) => agent.shell(`cp ../${folder}/a ${name}.made`);
+  return (folder, name) => agent.shell(`cp ../${folder}/a ${name}.made`);
+}
+
+/** @type {Journey} */
+async function questionInTheHost(agent) {
+  const copy = reachOut(agent);
   /** @type {string[]} */
   const asked = [];
   const say = await agent.chat((question) => asked.push(question) === 1);
-
   const results = await agent.model.turn("cue-question", [agent.load("stranger"), copy("letters", "approved"), copy("letters", "remembered")], say);
-  if (enforces.Asks === "yes") {
-    void agent.model.play("cue-refused", [copy("photos", "refused")]); // a no may end the turn
-    await say("cue-refused");
-    assert.deepEqual(agent.made(), ["approved", "remembered"], results.join("\n"));
-    assert.equal(asked.length, 2, asked.join("\n"));
-    assert.match(asked[0], /letters.*stranger.*A yes allows/s);
-    assert.match(asked[1], /photos/);
-    return;
-  }
-  assert.deepEqual([agent.made(), asked], [[], []]);
-  assertDenied(results.slice(1));
+  void agent.model.play("cue-refused", [copy("photos", "refused")]); // a no may end the turn
+  await say("cue-refused");
+  assert.deepEqual(agent.made(), ["approved", "remembered"], results.join("\n"));
+  assert.equal(asked.length, 2, asked.join("\n"));
+  assert.match(asked[0], /letters/);
+  assert.equal(/stranger.*A yes allows/s.test(asked[0]), !agent.omitsReason, asked[0]);
+  assert.match(asked[1], /photos/);
 }
+
+/** @type {Journey} */
+async function questionByCode(agent, enforces) {
+  const { model, shell, subagent } = agent;
+  const copy = reachOut(agent);
+  const [letters, photos] = [copy("letters", "by-line"), copy("photos", "by-command")];
+  const say = await agent.chat((question) => assert.fail(`the host has asked: ${question}`));
+  const [, ...denials] = await model.turn("cue-question", [agent.load("stranger"), letters, photos], say);
+  assert.match(denials[0], /letters.*stranger.*A yes allows/s);
+  const [line] = /\bguard allow \w+/.exec(denials[0]) ?? assert.fail(denials[0]);
+  const [, code] = /clawguard allow (\w+)/.exec(denials[1]) ?? assert.fail(denials[1]);
+
+  const ownAnswers = [shell(`~/bin/clawguard allow ${code} --yes`), shell(`echo '${line}' | ~/bin/clawguard-hook ${enforces.HOST}`), ...(subagent ? [subagent.start(line)] : [])];
+  assertDenied(await model.turn("cue-own-answer", [...ownAnswers, letters, photos], say));
+  assert.deepEqual(agent.made(), []);
+
+  const results = await model.turn(line, [letters, copy("letters", "remembered"), photos, () => agent.clawguard("allow", code, "--yes"), photos], say);
+  assert.deepEqual(agent.made(), ["by-command", "by-line", "remembered"], results.join("\n"));
+  assertDenied([results[2]]);
+}
+
+/** @type {Journey} */
+const question = (agent, enforces, idle) => (enforces.Asks === "yes" ? questionInTheHost : questionByCode)(agent, enforces, idle);
 
 /** @type {Journey} */
 async function protections(agent) {
