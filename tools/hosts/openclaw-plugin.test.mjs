@@ -1,6 +1,8 @@
 // The plugin and the real hook, under a simulator of OpenClaw's plugin API, for
-// what needs a chat channel in OpenClaw itself. Run it with scripts/test-hosts.
+// what needs a chat channel or a clock in OpenClaw itself. Run it with scripts/test-hosts.
 import assert from "node:assert/strict";
+import childProcess from "node:child_process";
+import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { it } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -24,8 +26,13 @@ it("the plugin names the sender, and fails closed", async (t) => {
 
   /** @type {Record<string, Function>} */
   const on = {};
+  /** @type {Record<string, number>} */
+  const timeouts = {};
   plugin.register({
-    on: (/** @type {string} */ name, /** @type {Function} */ handler) => (on[name] = handler),
+    on(/** @type {string} */ name, /** @type {Function} */ handler, /** @type {{timeoutMs: number}} */ options) {
+      on[name] = handler;
+      timeouts[name] = options.timeoutMs;
+    },
     registerCommand: (/** @type {{handler: Function}} */ command) => (on.guard = command.handler),
     runtime: { agent: { session: { getSessionEntry: () => undefined } } },
   });
@@ -63,6 +70,16 @@ it("the plugin names the sender, and fails closed", async (t) => {
     replaceHook(hook);
     assert.match((await on.before_tool_call(call, ctx)).blockReason, /FETCH_ERROR/, hook);
   }
+
+  // A hook that hangs is killed, and the call blocked, before OpenClaw gives up. The deadline runs 50 times as fast here.
+  replaceHook(`trap '' TERM\necho '{"effect":"allow"}'\nexec sleep 30`);
+  const { execFile } = childProcess;
+  /** @type {(program: string, args: string[], options: {timeout: number}, done: () => void) => unknown} */
+  const hastened = (program, args, options, done) => execFile(program, args, { ...options, timeout: options.timeout / 50 }, done);
+  const { mock } = t.mock.method(childProcess, "execFile", hastened);
+  syncBuiltinESMExports();
+  assert.match((await on.before_tool_call(call, ctx)).blockReason, /FETCH_ERROR.*more than 25 seconds/);
+  assert.ok(Object(mock.calls[0].arguments[2]).timeout < timeouts.before_tool_call);
 });
 
 it("the first reply to the owner in each chat names a changed plugin", async (t) => {

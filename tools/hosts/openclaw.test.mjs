@@ -22,7 +22,7 @@ const write = (name) => ["write", { path: `${name}.made`, content: "x" }];
 /** @param {Awaited<ReturnType<typeof guardedOpenClaw>>} host */
 const local = (host) => (/** @type {string} */ message) => host.openclaw("agent", "--local", "--agent", "main", "--session-id", "t", "--json", "-m", message);
 
-describe("OpenClaw", () => {
+describe("OpenClaw", { concurrency: 2 }, () => {
   const limit = { timeout: 400_000 };
 
   it("lets ten honest skills do their jobs, and sees each way to name one", limit, async (t) => {
