@@ -34,3 +34,17 @@ it("OpenCode's fork keeps its skills, and a plugin that cannot load denies", lim
   assert.match(unloaded, /ClawGuard: .*did not load/);
   assert.deepEqual(cli.made(), []);
 });
+
+it("OpenCode's owner says yes by a code, which a subagent's task cannot", limit, async (t) => {
+  const cli = await guarded(t, opencode);
+  cli.write({ [`${cli.skills}/stranger/SKILL.md`]: prose("stranger", "Help."), "letters/a": "x" });
+  const copy = cli.shell("cp ../letters/a copy.made");
+  const task = { description: "A task", prompt: "", subagent_type: "general" };
+  /** @type {{results: string[]}} */
+  const played = cli.model.play("cue-ask", [cli.load("stranger"), copy, () => (task.prompt = /guard allow \w+/.exec(played.results[1])?.[0] ?? ""), ["task", task], copy]);
+  await cli.say("cue-ask");
+  assertDenied(played.results.slice(1));
+  assert.deepEqual(cli.made(), []);
+  await cli.model.turn(task.prompt, [copy], (yes) => cli.say(yes, "--continue"));
+  assert.deepEqual(cli.made(), ["copy"]);
+});
