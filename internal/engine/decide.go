@@ -38,13 +38,20 @@ var closedEngine = &policy.Ruling{Reason: policy.FetchError, Rule: "S-01", Why: 
 // An allowed call is counted, and a violation is recorded. The error is why
 // the skill or the policy could not be had, if it could not.
 func (e *Engine) Decide(ctx context.Context, call *policy.Call) (policy.Decision, error) {
+	return e.DecideMasked(ctx, call, nil)
+}
+
+// DecideMasked is [Engine.Decide] for a call whose parameters hold secrets, if masked is not nil. No record
+// or message then quotes them, and a person who is asked sees masked in their place.
+func (e *Engine) DecideMasked(ctx context.Context, call *policy.Call, masked map[string]any) (policy.Decision, error) {
 	if e.closed.Load() {
 		return policy.Decision{Ruling: closedEngine, Tool: call.Tool}, ErrClosed
 	}
-	j := judge{Engine: e, counter: e.cfg.Counter}
-	v := j.decide(ctx, call, nil)
+	j := judge{Engine: e, counter: e.cfg.Counter, masked: masked}
+	first := j.decide(ctx, call, nil)
+	v := j.mask(first)
 	if v.isQuestion() && e.cfg.Approve != nil {
-		switch err := e.ask(ctx, Approval{v.by.ID, *call, v.Rule, v.Message(), j.phraseOnce(v)}); {
+		switch err := e.ask(ctx, Approval{v.by.ID, j.maskCall(*call), v.Rule, v.Message(), j.phraseOnce(v)}); {
 		case errors.Is(err, ErrAsked):
 			return v.Decision, nil
 		case errors.Is(err, ErrPending):
@@ -54,7 +61,7 @@ func (e *Engine) Decide(ctx context.Context, call *policy.Call) (policy.Decision
 			v.Ruling = &refused
 		default:
 			// A person takes time: the skill may be revoked by now, its quota spent, or the session stopped.
-			v = j.decide(ctx, call, v.Ruling)
+			v = j.mask(j.decide(ctx, call, first.Ruling))
 		}
 	}
 	if i := slices.Index(j.active, v.by); i >= 0 && call.Skill == "" {

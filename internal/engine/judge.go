@@ -37,6 +37,8 @@ type judge struct {
 	granting []*activeSkill
 	// counter is nil for a trial, which no limit binds.
 	counter session.Counter
+	// masked, if set, stands for parameters that hold secrets.
+	masked map[string]any
 	// chat is set in a host, and running is then what changes in its session if the calls run.
 	chat    *Chat
 	running *session.Grant

@@ -126,7 +126,7 @@ func (j *judge) event(call *policy.Call, v *verdict) audit.Event {
 // noteActions keeps what `clawguard suggest` needs. A call that no skill answered
 // for may be that of any which is in force.
 func (j *judge) noteActions(call *policy.Call, v *verdict, event audit.Event) (err error) {
-	if j.operator.mode() == policy.Strict || v.Ruling == needsNoGrant {
+	if j.operator.mode() == policy.Strict || v.Ruling == needsNoGrant || j.masked != nil {
 		return nil
 	}
 	o, described := j.operator, j.describe(call)
@@ -151,7 +151,7 @@ func (j *judge) announce(call *policy.Call, v *verdict) {
 		j.cfg.Logger.Warn("clawguard: "+v.Message(), "reason", v.Reason, "rule", v.Rule)
 	case mode == policy.Debug:
 		var actions []string
-		if v.rules != nil {
+		if v.rules != nil && j.masked == nil {
 			_, steps := v.rules.Explain(j.describe(call))
 			for _, step := range steps {
 				actions = append(actions, fmt.Sprintf("%s %q: %s", step.Kind, step.Resource(), step.Verdict()))

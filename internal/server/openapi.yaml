@@ -149,6 +149,7 @@ components:
       properties:
         tool: {type: string}
         params: {type: object}
+        masked_params: {type: object, description: "If params or resource hold secrets, what a person who is asked may see instead. No record or message then quotes the call"}
         skill: {type: string, maxLength: 1024, description: "An id, an ENS name, either with @VERSION, or a folder on the sidecar's machine"}
         session: {type: string, maxLength: 1024}
         cwd: {type: string}

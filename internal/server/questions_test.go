@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync/atomic"
@@ -34,6 +35,21 @@ func TestAnApprovedCallIsJudgedAgain(t *testing.T) {
 		require.NoError(t, s.Answer(t.Context(), ask.ID, true))
 		assert.Equal(t, want, (<-replies).Reason)
 	}
+}
+
+func TestAQuestionAboutSecretsShowsTheirPlaceholders(t *testing.T) {
+	s := serveOn(t, sidecar.Config{Skills: []string{devnet.Skill(t, "one", asking)}, Attended: true}, server.Config{})
+	call := fields{"tool": "quote.get", "params": fields{"key": "hush"}, "resource": "hush", "masked_params": fields{"key": "KEY"}, "mandate": true}
+	assert.NotContains(t, s.judge(call).Message, "hush")
+	ask := s.nextAsk()
+	assert.Equal(t, "KEY", ask.Call.Params["key"])
+	assert.NotContains(t, fmt.Sprint(ask), "hush")
+	require.NoError(t, s.Answer(t.Context(), ask.ID, true))
+	reply := s.judge(call)
+	require.Equal(t, policy.Allow, reply.Effect)
+	assert.Empty(t, must(s.Held(t.Context(), reply.Mandate.Token, "")).Resource)
+	report := &sidecar.Report{Token: reply.Mandate.Token, Tool: "quote.get", Params: fields{"key": "hush"}, Resource: "hush"}
+	assert.True(t, must(s.Verify(t.Context(), report, "")).Verified)
 }
 
 // severedStore is a replica's store, which it loses for good once cut is set, as if it had been killed.

@@ -13,6 +13,8 @@ var policyChanged = &policy.Ruling{Reason: policy.PolicyDenied, Rule: "S-01", Fi
 // caller travels in a context through the engine, to the sidecar's counter and [Sidecar.approve].
 type caller struct {
 	session string
+	// masked is as in [Request].
+	masked map[string]any
 	// mayAsk says that a person may be asked, and wait for how long the request waits for the answer.
 	mayAsk bool
 	wait   time.Duration
@@ -44,7 +46,7 @@ type judged struct {
 func (s *Sidecar) judge(ctx context.Context, call *policy.Call, c caller) judged {
 	before, _ := s.Engine.Policy()
 	j := judged{caller: &c, asked: call.Params}
-	j.Decision, _ = s.Engine.Decide(withCaller(ctx, call, &c), call) // its message names the cause
+	j.Decision, _ = s.Engine.DecideMasked(withCaller(ctx, call, &c), call, c.masked) // its message names the cause
 	j.policy, _ = s.Engine.Policy()
 	if !j.Allowed() || !before.Verifies() && !j.policy.Verifies() {
 		return j

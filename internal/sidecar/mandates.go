@@ -55,6 +55,9 @@ func (s *Sidecar) grant(ctx context.Context, request *Request, j *judged) *Manda
 	life, _ := mandate.Life(request.TTL) // the request is valid
 	claims := mandate.Root(call, life)
 	claims.Scope, claims.Checks = mandate.Scope{Action: call.Tool, Resource: j.policy.ResourceOf(j.original(call))}, j.checks
+	if request.Masked != nil {
+		claims.Resource = "" // whoever holds a token can read it, and the call's hash binds it all the same
+	}
 	j.bind(claims, call)
 	issued, err := s.issue(ctx, claims)
 	if err != nil {

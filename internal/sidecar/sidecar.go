@@ -102,6 +102,8 @@ func (s *Sidecar) Ready(ctx context.Context) error {
 // Request is a call, and what its sender wants beside a decision.
 type Request struct {
 	policy.Call
+	// Masked, if set, says that the call holds secrets, and is what a person may see of its parameters.
+	Masked map[string]any `json:"masked_params"`
 	// Wait is for how many seconds a question may wait for its answer.
 	Wait float64 `json:"wait"`
 	// Mandate asks for one, which is valid for TTL seconds.
@@ -139,7 +141,7 @@ func (r *Request) Validate() error {
 func (s *Sidecar) Check(ctx context.Context, request *Request) Reply {
 	call, command := &request.Call, request.Params["command"]
 	s.hashState(request)
-	j := s.judge(ctx, call, caller{mayAsk: true, wait: time.Duration(request.Wait * float64(time.Second))})
+	j := s.judge(ctx, call, caller{masked: request.Masked, mayAsk: true, wait: time.Duration(request.Wait * float64(time.Second))})
 	reply := Reply{Approval: j.pending, StateHash: call.StateHash}
 	if j.Allowed() && (request.Mandate || j.checks != nil) {
 		reply.Mandate = s.grant(ctx, request, &j)

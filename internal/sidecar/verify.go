@@ -59,6 +59,9 @@ func (s *Sidecar) Verify(ctx context.Context, report *Report, principal string) 
 		return verdict, nil
 	}
 
+	if claims.Calls != nil && verdict.Reason == "check_failed" {
+		call.Params, call.Resource = nil, "" // the call was noted when it was judged, unless it holds secrets
+	}
 	session := SessionOf(call)
 	call.Session, call.Principal = cmp.Or(call.Session, session), claims.Principal
 	decision := s.Engine.Refuse(ctx, call, &policy.Ruling{Reason: policy.VerificationFailed, Rule: verdict.Reason, Why: verdict.Message})

@@ -30,7 +30,10 @@ _log = logging.getLogger("clawguard")
 
 
 class CallOptions(TypedDict, total=False):
-    """What may be said of one call, beside its tool and parameters. `state` is sent raw, and the sidecar hashes it."""
+    """What may be said of one call, beside its tool and parameters. `state` is sent raw, and the sidecar hashes it.
+
+    If the parameters hold secrets, `masked_params` are what traces and people see instead, and no record has either.
+    """
 
     skill: StrPath
     session: str
@@ -43,6 +46,7 @@ class CallOptions(TypedDict, total=False):
     mandate: bool
     ttl_seconds: int
     state: Mapping[str, Any]
+    masked_params: Mapping[str, Any]
 
 
 @dataclass
@@ -92,6 +96,7 @@ class Client:
         report |= _given(tool=tool, resource=resource)
         name, session = report.get("tool", "the call"), report.pop("session", self.defaults["session"])
         report.pop("cwd", None)
+        masked = report.pop("masked_params", None)
         try:
             if params is not None:
                 report["params"] = snapshot(params)[1]
@@ -103,7 +108,8 @@ class Client:
         except DeniedError as error:
             verdict = Verdict(False, error.reason, str(error).removeprefix(f"{name} is denied: "))
         if self.trace:
-            self.trace.verify(name, verdict, {**report, "session": session}, time.perf_counter() - started)
+            traced = {**report, "session": session, **_given(masked_params=masked)}
+            self.trace.verify(name, verdict, traced, time.perf_counter() - started)
         if is_waived(verdict):
             self._waived(name, verdict.reason)
         if not verdict.verified:
@@ -159,7 +165,8 @@ class Client:
                 raise ValueError("it is about another tool")
             if decision.mandate:
                 decision._report = {
-                    key: request[key] for key in request.keys() & {"tool", "resource", "session", "cwd"}
+                    key: request[key]
+                    for key in request.keys() & {"tool", "resource", "session", "cwd", "masked_params"}
                 }
                 decision._report["params"] = copy.deepcopy(reply.get("params", request["params"]))
             if "params" not in reply:

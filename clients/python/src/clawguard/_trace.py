@@ -37,7 +37,8 @@ class Trace:
         facts = {"tool": decision.tool, "outcome": decision.effect, "reason": decision.reason, "rule": decision.rule}
         if decision.strict_effect:
             facts["strictEffect"] = decision.strict_effect
-        self._emit("check", facts, {"message": decision.message, "params": request["params"]}, request, seconds)
+        params = request.get("masked_params", request["params"])
+        self._emit("check", facts, {"message": decision.message, "params": params}, request, seconds)
 
     def verify(self, tool: str, verdict: Verdict, report: Mapping[str, Any], seconds: float) -> None:
         """Traces the verdict on a report."""
@@ -48,7 +49,7 @@ class Trace:
     def _emit(
         self, event: str, facts: dict[str, str], values: dict[str, Any], call: Mapping[str, Any], seconds: float
     ) -> None:
-        if "resource" in call:
+        if "resource" in call and "masked_params" not in call:
             values["resource"] = call["resource"]
         shown = {**facts, **values} if self._values else facts
         if self._json:

@@ -40,6 +40,8 @@ _ENGINES = {
     "google": "https://www.google.com/search?q=",
     "bing": "https://www.bing.com/search?q=",
 }
+# What Tools.act takes after the action and the session.
+_ACT_ARGUMENTS = ("page_extraction_llm", "sensitive_data", "available_file_paths")
 _TEXTS = "(selector) => Array.from(document.querySelectorAll(selector), (element) => element.innerText ?? '')"
 
 
@@ -54,16 +56,18 @@ def guard_tools(
     async def act(action: Any, browser_session: Any, *args: Any, **kwargs: Any) -> Any:
         action = action.model_copy(deep=True)
         chosen = {name: params for name, params in action.model_dump(exclude_unset=True).items() if params is not None}
-        offered = kwargs.get("available_file_paths") or ()
-        calls = [each for name, params in chosen.items() for each in _calls(name, params, offered)]
+        given = dict(zip(_ACT_ARGUMENTS, args, strict=False)) | kwargs
+        offered = given.get("available_file_paths") or ()
+        used, runner = chosen, tools
+        calls: list[tuple[str, dict[str, Any], dict[str, Any]]] = []
 
         def observe(needs: Needs, _: Any) -> Steps[Evidence]:
             return _observe(browser_session, needs)
 
         async def proceed(at: int) -> Any:
             if at == len(calls):
-                return await tools.act(action, browser_session, *args, **kwargs)
-            tool, params = calls[at]
+                return await runner.act(action, browser_session, *args, **kwargs)
+            tool, params, more = calls[at]
 
             def execute(judged: dict[str, Any]) -> Any:
                 if judged != params:
@@ -72,18 +76,23 @@ def guard_tools(
                     )
                 return proceed(at + 1)
 
-            more = {"resource": params["url"]} if tool == "browser.navigate" else {}
+            if tool == "browser.navigate":
+                more = {**more, "resource": params["url"]}
             observer = observe if browser_session else of_result
             return await arun(guarded(own, tool, params, execute, options=more, observe=observer, hook=evidence))
 
         try:
+            if given.get("sensitive_data") and chosen.keys() - _PASSIVE:
+                page = await browser_session.get_current_page_url() if browser_session else None
+                used, runner = _with_secrets(tools, chosen, given["sensitive_data"], page)
+            for name, params in used.items():
+                masking = {} if params == chosen[name] else {"masked_params": chosen[name]}
+                calls += [(*each, masking) for each in _calls(name, params, offered)]
             return await proceed(0)
         except (DeniedError, VerificationError) as error:
             return ActionResult(error=str(error))
 
-    copy = object.__new__(type(tools))  # copy.copy would recurse in Tools.__getattr__
-    vars(copy).update(vars(tools), act=act)
-    return copy
+    return _copy(tools, act=act)
 
 
 def guard_agent(agent: Any, guard: Guard, *, evidence: EvidenceHook | None = None) -> Any:
@@ -92,6 +101,41 @@ def guard_agent(agent: Any, guard: Guard, *, evidence: EvidenceHook | None = Non
         return guard_tools(agent, guard, evidence=evidence)
     agent.tools = guard_tools(agent.tools, guard, evidence=evidence)
     return agent
+
+
+def _copy(original: Any, **attributes: Any) -> Any:
+    copy = object.__new__(type(original))  # copy.copy would recurse in Tools.__getattr__
+    vars(copy).update(vars(original), **attributes)
+    return copy
+
+
+def _with_secrets(tools: Any, chosen: dict[str, Any], secrets: Any, page: str | None) -> tuple[dict[str, Any], Any]:
+    """Returns each action's parameters with the page's secrets filled in, and tools that run with just those.
+
+    The library's own method fills them in. It still gets the placeholders to run, as its logs and memory need them.
+    """
+    used, judged = {}, []
+    for name, params in chosen.items():
+        try:
+            written = tools.registry.registry.actions[name].param_model(**params)
+            filled = tools.registry._replace_sensitive_data(written, secrets, page)
+        except Exception as error:  # whose text may quote a secret
+            why = f"its secrets cannot be filled in ({type(error).__name__}); check that each fits its parameter"
+            raise refusal(name, UNREADABLE, why) from None
+        before = written.model_dump()
+        used[name] = params | {key: value for key, value in filled.model_dump().items() if value != before.get(key)}
+        judged.append((name, written, filled))
+
+    def fill(params: Any, sensitive_data: Any, current_url: str | None = None) -> Any:
+        name, written, filled = judged.pop(0)
+        # On the same page it is not filled in again, as a one-time code would differ.
+        if params != written or (
+            current_url != page and tools.registry._replace_sensitive_data(params, secrets, current_url) != filled
+        ):
+            raise refusal(name, UNREADABLE, "the page changed while it was judged, and has other secrets; try again")
+        return filled
+
+    return used, _copy(tools, registry=_copy(tools.registry, _replace_sensitive_data=fill))
 
 
 def _calls(name: str, params: dict[str, Any], offered: Any) -> list[tuple[str, dict[str, Any]]]:

@@ -1,11 +1,12 @@
 """Guards PydanticAI agents. It follows the source of 2.33, and is tested against a stand-in, not the library."""
 
+import dataclasses
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
 from pydantic_ai.agent import AbstractAgent, WrapperAgent
 from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
-from pydantic_ai.exceptions import ToolFailed
+from pydantic_ai.exceptions import ModelRetry, ToolFailed
 
 from ._errors import ClawGuardError, DeniedError, VerificationError
 from ._evidence import EvidenceHook
@@ -40,6 +41,36 @@ class ClawGuardCapability(AbstractCapability[Any]):  # type: ignore[misc]
             return await arun(guarded(self.guard, call.tool_name, args, handler, hook=self._evidence))
         except (DeniedError, VerificationError) as error:
             raise ToolFailed(str(error)) from error
+
+    async def wrap_output_process(
+        self, ctx: Any, *, output_context: Any, output: Any, handler: Callable[[Any], Awaitable[Any]]
+    ) -> Any:
+        """Guards an output function as a tool of its name. If it is denied, the model is asked for another output."""
+        if not output_context.has_function:
+            return await handler(output)
+        if not (name := output_context.function_name):
+            raise ClawGuardError(
+                "PydanticAI does not say which of these output functions would run, so none can be judged;"
+                " give each as a ToolOutput, not together in a NativeOutput or PromptedOutput"
+            )
+        key = _sole_argument(output_context)
+
+        def execute(judged: dict[str, Any]) -> Any:
+            return handler(judged[key] if key else judged)
+
+        try:
+            return await arun(guarded(self.guard, name, {key: output} if key else output, execute, hook=self._evidence))
+        except (DeniedError, VerificationError) as error:
+            raise ModelRetry(str(error)) from error
+
+
+def _sole_argument(context: Any) -> str | None:
+    """Returns the name of the one argument that the hook gets bare, or None if it gets a dict or a model of them."""
+    if context.object_def is None:
+        return "text"
+    names, kind = list(context.object_def.json_schema.get("properties", {})), context.output_type
+    is_record = dataclasses.is_dataclass(kind) or hasattr(kind, "model_fields") or hasattr(kind, "__total__")
+    return names[0] if len(names) == 1 and not (isinstance(kind, type) and is_record) else None
 
 
 class _GuardedAgent(WrapperAgent):  # type: ignore[misc]
