@@ -155,6 +155,17 @@ func TestAServerCannotMisleadASignIn(t *testing.T) {
 	}
 }
 
+func TestTheUserCanAllowAnotherOrigin(t *testing.T) {
+	s, other := newSite(t), newSite(t)
+	s.edit(issuerPath+"/login", "{", `{"revocation_endpoint":"`+other.url+`/revoke",`)
+	revoke := func() string { return s.send(s.issuer()+"/revocation_endpoint", "token=t").Body.String() }
+	assert.Contains(t, revoke(), "--auth-origin")
+	origin, err := ParseOrigin(other.url)
+	require.NoError(t, err)
+	s.relay = New(s.relay.reach.server, []*url.URL{origin}, s.relay.logger)
+	assert.Equal(t, "token=t", revoke())
+}
+
 func TestMetadataIsFoundWhereMCPAllows(t *testing.T) {
 	s := newSite(t)
 	s.documents["/about"], s.documents["/login/.well-known/openid-configuration"] = s.documents[resourcePath+"/mcp"], s.documents[issuerPath+"/login"]
