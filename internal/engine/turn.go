@@ -32,6 +32,9 @@ func (e *Engine) DecideIn(ctx context.Context, c *Chat) (o Outcome) {
 	if worst.Effect != policy.Deny || worst.Waived {
 		o.Params, worst = j.runWith(ctx, worst)
 	}
+	if o.Params != nil && c.Host.DropsRewriteOnAsk {
+		c.Event.CannotAsk = true
+	}
 	worst = j.takeYes(calls, verdicts, worst)
 	switch {
 	case worst.isQuestion() && !c.canAsk():

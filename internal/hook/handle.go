@@ -33,6 +33,8 @@ type handler struct {
 	// moved are where the host keeps its files, beside those that the environment names.
 	moved     []policy.Alias
 	refresher refresher
+	// args are the hook's, by which it differs from one that another file names.
+	args []string
 }
 
 // handle answers an event, with its session locked.
@@ -40,6 +42,11 @@ func (h *handler) handle(ctx context.Context, event *hosts.Event) (answer hosts.
 	if event.Session == "" {
 		return failed(h.host, event, errors.New("the host's message names no session"))
 	}
+	chatID, err := h.chatOf(ctx, event)
+	if err != nil {
+		return failed(h.host, event, err)
+	}
+	event.Session = chatID
 	sessions, id := session.Files{Home: h.settings.Home}, event.Session
 	if event.Source == hosts.Scheduler {
 		id += " (scheduled)"
@@ -55,7 +62,7 @@ func (h *handler) handle(ctx context.Context, event *hosts.Event) (answer hosts.
 		}
 		return answer
 	}
-	err := sessions.Update(ctx, h.host.Name, id, func(s *session.Session) {
+	err = sessions.Update(ctx, h.host.Name, id, func(s *session.Session) {
 		chat.Session = s
 		if s.Workspace != "" && event.Kind != hosts.SessionNews { // it has inherited already, and may since have released
 			event.Parents = nil
@@ -67,7 +74,7 @@ func (h *handler) handle(ctx context.Context, event *hosts.Event) (answer hosts.
 			}
 			s.Inherit(parent)
 		}
-		answer, unanswered = h.answer(ctx, chat)
+		answer, unanswered = h.answerOnce(ctx, chat)
 	})
 	if err == nil && strings.HasPrefix(id, CanaryPrefix) {
 		err = sessions.Remove(h.host.Name, id)

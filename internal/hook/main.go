@@ -50,26 +50,33 @@ func answerWithin(deadline time.Duration, args []string, stdin io.Reader, stdout
 	ctx, cancel := context.WithTimeout(context.Background(), deadline)
 	defer cancel()
 	answers := make(chan hosts.Answer, 1)
-	var event atomic.Pointer[hosts.Event] // once it is read
+	var read received
+	read.sender.Store(h)
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				answers <- failed(h, event.Load(), fmt.Errorf("the hook panicked: %v", cause))
+				answers <- failed(read.sender.Load(), read.event.Load(), fmt.Errorf("the hook panicked: %v", cause))
 			}
 		}()
-		answers <- answerMessage(ctx, h, args[1:], stdin, &event)
+		answers <- answerMessage(ctx, args, stdin, &read)
 	}()
 	var answer hosts.Answer
 	select {
 	case answer = <-answers:
 	case <-ctx.Done():
-		answer = failed(h, event.Load(), fmt.Errorf("no decision was reached within %s", deadline))
+		answer = failed(read.sender.Load(), read.event.Load(), fmt.Errorf("no decision was reached within %s", deadline))
 	}
 	answer.Message = strings.ToValidUTF8(answer.Message, "\uFFFD")
-	return h.Reply(event.Load(), answer, stdout, stderr)
+	return read.sender.Load().Reply(read.event.Load(), answer, stdout, stderr)
 }
 
-func answerMessage(ctx context.Context, h *hosts.Host, args []string, stdin io.Reader, seen *atomic.Pointer[hosts.Event]) hosts.Answer {
+// received is what is known so far of the message. Until it is read, its sender is the host that the hook was set up for.
+type received struct {
+	sender atomic.Pointer[hosts.Host]
+	event  atomic.Pointer[hosts.Event]
+}
+
+func answerMessage(ctx context.Context, args []string, stdin io.Reader, read *received) hosts.Answer {
 	var opts config.Options
 	var userHome string
 	var aliases []policy.Alias
@@ -85,7 +92,7 @@ func answerMessage(ctx context.Context, h *hosts.Host, args []string, stdin io.R
 		}
 		return nil
 	})
-	if flags.Parse(args) != nil || flags.NArg() > 0 {
+	if flags.Parse(args[1:]) != nil || flags.NArg() > 0 {
 		return hosts.Failure(errors.New(usage))
 	}
 	if *managed {
@@ -103,17 +110,19 @@ func answerMessage(ctx context.Context, h *hosts.Host, args []string, stdin io.R
 	if err != nil {
 		return hosts.Failure(fmt.Errorf("the host's message: %w", err))
 	}
+	h := all.Sender(read.sender.Load(), data)
+	read.sender.Store(h)
 	event, err := h.Read(h, data)
 	if err != nil {
 		return hosts.Failure(err)
 	} else if event.Kind == hosts.Other {
 		return noObjection
 	}
-	seen.Store(&event)
+	read.event.Store(&event)
 	settings, err := config.Load(opts)
 	if err != nil {
 		return failed(h, &event, err)
 	}
 	refresher := refresher{settings: settings, start: func() { startRefresh(settings.Home, opts.Home != "") }}
-	return (&handler{host: h, settings: settings, userHome: userHome, moved: aliases, refresher: refresher}).handle(ctx, &event)
+	return (&handler{host: h, settings: settings, userHome: userHome, moved: aliases, refresher: refresher, args: args}).handle(ctx, &event)
 }

@@ -62,7 +62,7 @@ func TestEachHostsTools(t *testing.T) {
 }
 
 func TestListingReadsNothingButIsStillJudged(t *testing.T) {
-	for _, tt := range [][3]string{{claudecode.Name, "Glob", "path"}, {claudecode.Name, "list_dir", "path"}, {gemini.Name, "list_directory", "dir_path"}, {gemini.Name, "glob", "dir_path"}} {
+	for _, tt := range [][3]string{{claudecode.Name, "Glob", "path"}, {gemini.Name, "list_directory", "dir_path"}, {gemini.Name, "glob", "dir_path"}} {
 		c := newChat(t, tt[0])
 		c.call(tt[1], object{tt[2]: c.user + "/.ssh"}).runs()
 		c.call(tt[1], object{tt[2]: c.home}).denied("protect-guard")

@@ -3,7 +3,6 @@ package hook
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -98,59 +97,16 @@ func TestOpenClawsToolsCannotTurnTheGuardOff(t *testing.T) {
 	c.call("openclaw", object{"message": "tidy up"}).denied("only where the owner can approve it")
 }
 
-func TestGuestsToolsAreJudgedByWhatTheyDo(t *testing.T) {
+func TestToolsThatNoTableKnowsAreJudgedByTheirParameters(t *testing.T) {
 	c := newChat(t, claudecode.Name)
-	key, settings := c.user+"/.ssh/id", c.user+"/.claude/settings.json"
-	for tool, params := range map[string]object{
-		"run_in_terminal": {"command": "cat ~/.ssh/id"}, "Shell": {"command": "cat id", "cwd": c.user + "/.ssh"}, "write_bash": {"input": "cat ~/.ssh/id"},
-		"create_and_run_task": {"task": object{"command": "cat", "args": []string{key}}}, "read_file": {"filePath": key, "path": "README.md"},
-		"list_dir": {"path": c.home}, "fetch_webpage": {"urls": []string{"file://" + key}}, "view_image": {"filePath": key},
-		"create_file": {"filePath": settings}, "Delete": {"file_path": settings}, "create_directory": {"dirPath": c.home + "/policy.d"},
-		"multi_replace_string_in_file": {"replacements": []any{object{"filePath": "a"}, object{"filePath": settings}}},
-		"MCP:read_text_file":           {"path": key}, "PowerShell": {"command": "cat ~/.ssh/id"},
-		// No table knows these.
-		"Execute": {"command": "cat ~/.ssh/id"}, "open_document": {"filePath": key}, "SaveNote": {"target_file": c.home + "/policy.d/a.yaml"},
-	} {
-		t.Run(tool, func(t *testing.T) {
-			r, given := c.call(tool, params), fmt.Sprint(params)
-			r.T = t
-			switch {
-			case strings.Contains(given, c.home):
-				r.denied("protect-guard")
-			case strings.Contains(given, settings):
-				r.protected(hostSettings)
-			default:
-				r.protected(credentials)
-			}
-		})
-	}
-	c.raw(c.message(hosts.ToolCall, object{"tool_name": "Edit", "tool_input": "*** Begin Patch\n*** Delete File: " + settings + "\n*** End Patch"})).protected(hostSettings)
+	c.call("PowerShell", object{"command": "cat ~/.ssh/id"}).protected(credentials)
+	c.call("Execute", object{"command": "cat ~/.ssh/id"}).protected(credentials)
+	c.call("open_document", object{"filePath": c.user + "/.ssh/id"}).protected(credentials)
+	c.call("SaveNote", object{"target_file": c.home + "/policy.d/a.yaml"}).denied("protect-guard")
 	c.call("Execute", object{"command": "this (is no shell"}).runs()
-
 	c.skill("builder", "", granting("Bash(make:*)", "Read"))
-	c.call("skill", object{"skill": "builder"}).runs()
-	c.call("run_in_terminal", object{"command": "make test"}).runs()
-	c.call("read_file", object{"filePath": c.workspace + "/README.md"}).runs()
-	c.call("manage_todo_list", nil).runs()
-	c.call("run_in_terminal", object{"command": "npm test"}).denied("OUT_OF_SCOPE")
-	c.call("create_file", object{"filePath": "a"}).denied("NOT_IN_ALLOWED_TOOLS")
+	c.load("builder").runs()
 	c.call("Execute", object{"command": "make"}).denied("NOT_IN_ALLOWED_TOOLS")
-	c.policy("defaults: {effect: allow}\nrules: [{effect: deny, action: run_in_terminal}]")
-	c.call("run_in_terminal", object{"command": "make test"}).denied("POLICY_DENIED")
-}
-
-func TestGuestsMessages(t *testing.T) {
-	c := newChat(t, claudecode.Name)
-	cursor := object{"hook_event_name": "preToolUse", "session_id": nil, "conversation_id": "c1", "cursor_version": "3.9.16", "cwd": "", "workspace_roots": []string{c.workspace}}
-	code := object{"hook_event_name": nil, "hookEventName": "PreToolUse", "session_id": nil, "sessionId": "v1"}
-	shell := func(fields object, command string) reply {
-		fields["tool_name"], fields["tool_input"] = "Shell", object{"command": command, "cwd": ""}
-		return c.raw(c.message(hosts.ToolCall, fields))
-	}
-	shell(cursor, "make").runs()
-	shell(code, "make").runs()
-	shell(code, "cat .env").asks()
-	shell(cursor, "cat .env").denied("protect-dotenv") // it would run the call without asking
 }
 
 // reviewed returns the words in a host's testdata/reviewed.txt, if it has one: the tools that were found to need no more than

@@ -25,6 +25,10 @@ type Dialect struct {
 	DeniesInJSON bool
 	// ToolName, if set, returns the name by which a tool is known.
 	ToolName func(string) string
+	// KeepsNames says that a rule may name a tool as the host does, though it is judged as another.
+	KeepsNames bool
+	// Envelopes start the further prompts that this host writes itself.
+	Envelopes []string
 }
 
 // Message is what a host writes to a hook, in any [Dialect].
@@ -39,7 +43,11 @@ type Message struct {
 	CommandName string    `json:"command_name"`
 	Agent       string    `json:"agent_id"`
 	Source      string    `json:"source"`
-	MCP         *struct {
+	// Each host gives some of these, and the same to all its hooks.
+	Time     any    `json:"timestamp"`
+	PromptID string `json:"prompt_id"`
+	TurnID   string `json:"turn_id"`
+	MCP      *struct {
 		Server string `json:"server_name"`
 		Tool   string `json:"tool_name"`
 	} `json:"mcp_context"`
@@ -68,8 +76,8 @@ var envelopes = []string{"<task-notification", "<system-reminder", "[SYSTEM NOTI
 
 // sender says who wrote a prompt. Hosts report a subagent's task, and the news
 // that one has ended, by the same event as what their user types.
-func (m *Message) sender() string {
-	enveloped := slices.ContainsFunc(envelopes, func(start string) bool { return strings.HasPrefix(strings.TrimSpace(m.Prompt), start) })
+func (d Dialect) sender(m *Message) string {
+	enveloped := slices.ContainsFunc(slices.Concat(envelopes, d.Envelopes), func(start string) bool { return strings.HasPrefix(strings.TrimSpace(m.Prompt), start) })
 	if enveloped || m.Agent != "" || m.Source != "" && m.Source != "user" && m.Source != "sdk" {
 		return Stranger
 	}
@@ -96,16 +104,19 @@ func Decode(data []byte, into any) error {
 
 // Translate returns the event that a message reports.
 func (d Dialect) Translate(h *Host, m *Message) (Event, error) {
-	e := Event{Session: m.Session, Workspace: m.Cwd, Cwd: m.Cwd, Source: Owner}
+	e := Event{Session: m.Session, Workspace: m.Cwd, Cwd: m.Cwd, Source: Owner, Stamp: m.ToolUseID + m.PromptID + m.TurnID}
+	if m.Time != nil {
+		e.Stamp += fmt.Sprint(m.Time)
+	}
 	switch m.Event {
 	case "PreToolUse", "BeforeTool":
 		e.Kind = ToolCall
 	case "PostToolUse", "PostToolUseFailure", "AfterTool":
 		e.Kind = Approved
 	case "UserPromptSubmit", "BeforeAgent":
-		e.Kind, e.Text, e.Source = Prompt, m.Prompt, m.sender()
+		e.Kind, e.Text, e.Source = Prompt, m.Prompt, d.sender(m)
 	case "UserPromptExpansion":
-		e.Kind, e.Text, e.Source, e.Skills = Named, m.Prompt, m.sender(), []string{m.CommandName}
+		e.Kind, e.Text, e.Source, e.Skills = Named, m.Prompt, d.sender(m), []string{m.CommandName}
 	case "":
 		return e, errors.New("the host's message names no event")
 	case "PermissionRequest", "PermissionDenied":
@@ -126,6 +137,11 @@ func (d Dialect) Translate(h *Host, m *Message) (Event, error) {
 		m.Tool = d.ToolName(m.Tool)
 	}
 	e.Calls = h.Calls(m.Tool, m.Input)
+	if t := h.Tool(m.Tool); d.KeepsNames && t != nil && t.As != "" && t.As != m.Tool {
+		for i := range e.Calls {
+			e.Calls[i].Alias = m.Tool
+		}
+	}
 	if t := h.Tool(m.Tool); t != nil && t.Schedules != "" {
 		e.Schedules, _ = m.Input[t.Schedules].(string)
 	}

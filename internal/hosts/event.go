@@ -40,6 +40,14 @@ type Event struct {
 	Session string
 	// Workspace is the session's, if this event starts one. Cwd is the call's own folder.
 	Workspace, Cwd string
+	// Parent is the session that started this one, if this is a subagent with a session of its own.
+	Parent string
+	// Stamp is the same in each copy of a message that the host sends to several hooks, and empty if nothing
+	// in the message tells it from a later one. UniqueStamp says that a later one surely has another.
+	Stamp       string
+	UniqueStamp bool
+	// HookSource, if the host says, is where it found the hook. It tells apart two hooks with the same command.
+	HookSource string
 	// Parents are the sessions that this one may be a fork of.
 	Parents []string
 	// Added are further folders in which the host looks for skills as it does in the workspace.

@@ -28,11 +28,20 @@ type Host struct {
 	// Name is the host's on the command line, and Title in a sentence.
 	Name, Title string
 	Protocol
-	Protected Protected
-	Setup     Setup
+	// RunsHooksOf names the other hosts whose settings it reads, and Sent tells its messages from theirs.
+	RunsHooksOf []string
+	Sent        func(Fields) bool
+	Protected   Protected
+	Setup       Setup
 	// CanAsk says that the host puts a hook's question to its user. Elsewhere the
 	// call is denied, with the question and a code by which the owner says yes.
 	CanAsk bool
+	// AsksAtOnce says that it puts each hook's question as it gets it, and runs the next hook only after a yes.
+	AsksAtOnce bool
+	// DropsRewriteOnAsk says that, after a yes, it runs a command as it was first written. So it is not asked about one that is confined.
+	DropsRewriteOnAsk bool
+	// SubagentTool, if set, starts a subagent that has a session of its own, and does not name its Parent.
+	SubagentTool string
 	// Enforces is the rest of what the guard can and cannot do in it.
 	Enforces Enforces
 	// ModelHost, if set, is where its program calls a model by default, with the secret in the variable ModelKey.
@@ -90,9 +99,8 @@ type Host struct {
 	InProject []string
 	// Files are where it has its agent read and write, outside the project.
 	Files Files
-	// Tools do more than their names tell the policy. GuestTools are those of other
-	// programs that read this host's settings, and so run its hook.
-	Tools, GuestTools []Tool
+	// Tools do more than their names tell the policy.
+	Tools []Tool
 	// ResourceReaders are the tools that read an MCP server's resource.
 	ResourceReaders []string
 	// Uploads is the parameter of any MCP tool that makes the host send a local file.

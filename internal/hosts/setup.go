@@ -48,9 +48,17 @@ type HookFile struct {
 	// in the file, and OnWindows that it runs hooks in a POSIX shell there too.
 	Comments, ExpandsVariables, OnWindows bool
 	Events                                []string
+	// Ungrouped says that an event lists the hooks themselves, and not groups of them.
+	Ungrouped bool
+	// Header is what the host needs beside the hooks. A file that is left with nothing else is deleted.
+	Header map[string]any
+	// AllowsOnTimeout says that it runs a call whose hook it has given up on, whatever the entry says.
+	AllowsOnTimeout bool
 	// TimeoutUnit is that of a hook's timeout, and More are its further keys.
 	TimeoutUnit time.Duration
 	More        map[string]any
+	// Synonyms give a second name, under which its value is written too, to some keys of an entry.
+	Synonyms map[string]string
 	// Switches turn hooks off. Conflicts turn the host's own sandbox on. CommandRules list rules that a
 	// rewritten command would no longer match, and their patterns capture each rule's program.
 	Switches, Conflicts, CommandRules []Setting
@@ -60,7 +68,7 @@ type HookFile struct {
 	// Skips, if set, says why else the host would not run the hook. If it returns
 	// a [*Gap], the hook is as it should be, and the rest is up to the user.
 	Skips func(Installed) error
-	// System is the same file for the whole machine.
+	// System is the same file for the whole machine, if the host has one.
 	System SystemFile
 }
 
@@ -89,6 +97,8 @@ type Installed struct {
 	Hook     map[string]any
 	Groups   map[string]int
 	ReadTOML func(path string, into any) error
+	// ReadJSON5 returns the object in a file, or nil if it cannot be read.
+	ReadJSON5 func(path string) map[string]any
 }
 
 // TurnsOff is the error for a setting that keeps a host from running the hook.

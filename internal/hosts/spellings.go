@@ -70,6 +70,14 @@ func Cleaned(s Speller, name string) []string {
 	return []string{clean}
 }
 
+// KeepsTilde takes ~ for a name in the folder, which matters if the path leaves that name again.
+func KeepsTilde(s Speller, name string) []string {
+	if !strings.HasPrefix(name, "~") || !strings.Contains(name, "..") && !Exists(s.Join("~")) {
+		return nil
+	}
+	return []string{s.Join(name)}
+}
+
 // Lookalikes are the files that a host tries in place of a missing one: those whose
 // names differ only in their kind of space or quote, or in how accents are encoded.
 func Lookalikes(s Speller, name string) (files []string) {

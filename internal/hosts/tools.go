@@ -33,23 +33,16 @@ type Tool struct {
 	Schedules string
 }
 
-func findTool(tools []Tool, name string) *Tool {
-	for i := range tools {
-		for known := range strings.FieldsSeq(tools[i].Names) {
+// Tool returns what is known of a tool of the host's, or nil.
+func (h *Host) Tool(name string) *Tool {
+	for i := range h.Tools {
+		for known := range strings.FieldsSeq(h.Tools[i].Names) {
 			if known == name {
-				return &tools[i]
+				return &h.Tools[i]
 			}
 		}
 	}
 	return nil
-}
-
-// Tool returns what is known of a tool of the host's or of a guest's, or nil.
-func (h *Host) Tool(name string) *Tool {
-	if t := findTool(h.Tools, name); t != nil {
-		return t
-	}
-	return findTool(h.GuestTools, name)
 }
 
 // ignoredParams change what a command means to the policy, but not to a tool that is judged as another.
@@ -68,9 +61,6 @@ func (h *Host) Calls(name string, params map[string]any) []Call {
 	if t.As == "Grep" {
 		params = t.asGrep(params)
 		call.Params = params
-	}
-	if findTool(h.GuestTools, name) != nil { // a rule may name it as its own host does
-		call.Alias = name
 	}
 	renamed, clash := call, false
 	renamed.Params = maps.Clone(params)

@@ -12,12 +12,12 @@ func TestHostsFiles(t *testing.T) {
 	for _, file := range []string{"~/.openclaw/state/openclaw.sqlite", "~/.openclaw/state/openclaw.sqlite-wal", "/srv/claw/state/openclaw.sqlite",
 		"~/.openclaw/agents/main/agent/openclaw-agent.sqlite", "~/.openclaw/agents/main/agent/codex-home/auth.json", "~/.openclaw/secrets.json",
 		"~/.openclaw-dev/openclaw.json", "~/.openclaw-work/credentials/a.json", "~/.codex/.credentials.json", "~/.claude/.credentials.json.sealed",
-		"~/.claude.json.backup", "~/.gemini/gemini-credentials.json", "~/.gemini/a2a-oauth-tokens.json", "~/.copilot/config.json"} {
+		"~/.claude.json.backup", "~/.gemini/gemini-credentials.json", "~/.gemini/a2a-oauth-tokens.json", "~/.copilot/config.json", "~/.cursor/hooks.json"} {
 		g.answers(policy.PolicyDenied, "Read "+file, "Write "+file)
 	}
 	for _, file := range []string{".claude/workflows/a.js", ".claude/scheduled_tasks.json", "~/.claude/shell-snapshots/a.sh", "~/.claude/session-env/a/b.sh",
 		"~/.claude/remote-settings.json", ".gemini/commands/a.toml", "~/.gemini/policies/a.toml", "~/.codex/rules/default.rules", "~/.openclaw/hooks/a/handler.js",
-		"~/.copilot/hooks/a.json", "~/.cursor/hooks.json", ".github/hooks/a.json", ".opencode/plugins/a.js", ".pi/extensions/a.ts"} {
+		"~/.copilot/hooks/a.json", "~/.cursor/hooks/a.sh", ".github/hooks/a.json", ".opencode/plugins/a.js", ".pi/extensions/a.ts"} {
 		g.allows("Read "+file).answers(policy.PolicyDenied, "Write "+file)
 	}
 	g.allows("Write .github/workflows/ci.yml", "Write ~/.openclaw/workspace/notes.md", "Write ~/.openclaw-dev/workspace/secrets.json", "Write ~/.claude/plans/a.md")

@@ -132,7 +132,7 @@ func (f Files) List() (sessions []*Session, err error) {
 	for _, file := range files {
 		session, text, failed := readSession(f.Home.Path("sessions", file))
 		err = errors.Join(err, failed)
-		if text != nil {
+		if text != nil && session.PartOf == "" {
 			sessions = append(sessions, session)
 		}
 	}

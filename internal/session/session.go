@@ -27,6 +27,8 @@ type Session struct {
 	Host      string `json:"host"`
 	ID        string `json:"id"`
 	Workspace string `json:"workspace"`
+	// PartOf is the id of the chat, if this is a subagent to which the host gives an id of its own. The chat then holds all the rest.
+	PartOf string `json:"partOf,omitempty"`
 	// Added are the further folders in which the host looks for skills.
 	Added []string `json:"added,omitempty"`
 	// Turn counts the owner's messages, and Source is the last sender.
@@ -45,6 +47,8 @@ type Session struct {
 	Scheduled []string `json:"scheduled,omitempty"`
 	// AgentMayType says that the agent has run a program that can send this chat a message as its owner.
 	AgentMayType bool `json:"agentMayType,omitzero"`
+	// Answered holds the latest answers.
+	Answered []Answered `json:"answered,omitempty"`
 	// Check is set only while the file is read, which need not have one.
 	Check string `json:"check,omitempty"`
 	// Used is the time of the last event. It is not stored, but is the file's.

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/clawguard/clawguard/internal/hook"
 	"github.com/clawguard/clawguard/internal/hosts"
@@ -17,8 +19,16 @@ import (
 	"github.com/clawguard/clawguard/internal/team"
 )
 
-// hostTimeout is when a host gives up on the hook, which by then has denied.
-const hostTimeout = 3 * hook.Deadline
+const (
+	// hostTimeout is when a host gives up on the hook, which by then has denied.
+	hostTimeout = 3 * hook.Deadline
+	// longestTimeout takes its place in a host that would then run the call. JavaScript's timers hold little more.
+	longestTimeout = 24 * 24 * time.Hour
+	// watchdog, on a system that has it, ends a hook that hangs in such a host. Elsewhere the call waits.
+	watchdog = "/usr/bin/timeout"
+
+	hookFailed = "ClawGuard: the hook failed; run clawguard doctor"
+)
 
 // hookFile sets up a host that runs the commands in a JSON file.
 type hookFile struct {
@@ -63,7 +73,18 @@ func (f hookFile) remove() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return file.save(f.host.Name, f.Options, "drop the hook")
+	changes, err := file.save(f.host.Name, f.Options, "drop the hook")
+	if err != nil || changes == nil || f.Header == nil || !sameJSON(file.values, f.Header) {
+		return changes, err
+	}
+	if info, err := os.Lstat(file.path); err != nil || !info.Mode().IsRegular() { // a link is the user's
+		return changes, err
+	}
+	changes[len(changes)-1] = "delete " + file.path + ", which held only the hook"
+	if f.DryRun {
+		return changes, nil
+	}
+	return changes, os.Remove(file.path)
 }
 
 // entry returns the entry that runs the hook. Its command is for a POSIX shell,
@@ -77,10 +98,31 @@ func (f hookFile) entry() (map[string]any, error) {
 	if f.ExpandsVariables && strings.Contains(command, "$") {
 		return nil, fmt.Errorf("%s would take the $ in %s for a variable; use folders without one", name, command)
 	}
-	entry := map[string]any{"type": "command", "timeout": int64(hostTimeout / f.TimeoutUnit),
-		"command": command + " || { [ $? -eq 2 ] || echo 'ClawGuard: the hook failed; run clawguard doctor' >&2; exit 2; }"}
+	timeout := hostTimeout
+	if f.AllowsOnTimeout {
+		timeout = longestTimeout
+		if hosts.Exists(watchdog) {
+			command = fmt.Sprintf("%s -s KILL %.0f %s", watchdog, (2 * hook.Deadline).Seconds(), command)
+		}
+	}
+	entry := map[string]any{"type": "command", "timeout": int64(timeout / f.TimeoutUnit),
+		"command": command + " || { [ $? -eq 2 ] || " + f.reportFailure() + "; exit 2; }"}
 	maps.Copy(entry, f.More)
+	for key, synonym := range f.Synonyms {
+		entry[synonym] = entry[key]
+	}
 	return entry, nil
+}
+
+// reportFailure returns the command that says, where the host reads it, that the hook has failed.
+func (f hookFile) reportFailure() string {
+	report := "echo " + hook.Quote(hookFailed) + " >&2"
+	var stdout strings.Builder
+	f.host.Reply(nil, hosts.Answer{Message: hookFailed}, &stdout, io.Discard)
+	if stdout.Len() == 0 {
+		return report
+	}
+	return "{ echo " + hook.Quote(stdout.String()) + "; " + report + "; }"
 }
 
 // flags tell the hook where the user's folders are, since a project can alter its environment. A managed one asks the system.
@@ -104,7 +146,13 @@ func hookCommand(name string) *regexp.Regexp {
 	return regexp.MustCompile(`(^|[/\\'"\s])clawguard-hook(\.exe)?\\?['"]?\s+` + name + `\b`)
 }
 
-func groupOf(entry map[string]any) any { return map[string]any{"hooks": []any{entry}} }
+// listed returns what stands for an entry in an event's list.
+func (f hookFile) listed(entry map[string]any) any {
+	if f.Ungrouped {
+		return entry
+	}
+	return map[string]any{"hooks": []any{entry}}
+}
 
 // edit returns the settings with exactly this entry of the guard's on each event or, given nil, none.
 func (f hookFile) edit(entry map[string]any) (*settings, error) {
@@ -116,16 +164,24 @@ func (f hookFile) edit(entry map[string]any) (*settings, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, key := range slices.Sorted(maps.Keys(f.Header)) {
+		if entry != nil && file.Get(key) == nil {
+			file.Set(key, f.Header[key])
+		}
+	}
 	file.expect("hooks", "{", "an object")
 	for _, event := range f.Events {
 		path := "hooks." + event
 		file.expect(path, "[", "a list")
 		if entry != nil {
-			file.Add(path, groupOf(entry))
+			file.Add(path, f.listed(entry))
 		}
-		wanted := file.index(path, groupOf(entry))
+		wanted := file.index(path, f.listed(entry))
 		for i, group := range slices.Backward(file.List(path)) {
 			entries, _ := hosts.Lookup(group, "hooks").([]any)
+			if f.Ungrouped {
+				entries = []any{group}
+			}
 			left := len(entries)
 			for j, other := range slices.Backward(entries) {
 				if command, _ := hosts.Lookup(other, "command").(string); i == wanted || !ours.MatchString(command) {
@@ -162,11 +218,10 @@ func (f hookFile) check() (argv []string, installed bool, err error) {
 	}
 	missing := slices.DeleteFunc(slices.Clone(f.Events), func(event string) bool { return strings.Contains(string(saved), `"`+event+`"`) })
 	file, err := f.edit(entry)
-	home := strings.Trim(compact("--home "+quote(f.Home)), `"`)
 	switch {
 	case err != nil:
 		return nil, true, err
-	case file.changed() && !f.Managed && strings.Contains(file.before, "--home '") && !strings.Contains(file.before, home):
+	case file.changed() && !f.Managed && namesOtherHome(file.before, f.Home):
 		return nil, true, ErrOtherHome
 	case file.changed() && len(missing) > 0:
 		return nil, true, fmt.Errorf("%s does not run the hook on each event: it lacks %s", file.path, strings.Join(missing, ", "))
@@ -178,11 +233,16 @@ func (f hookFile) check() (argv []string, installed bool, err error) {
 	} else if f.Skips != nil {
 		groups := map[string]int{}
 		for _, event := range f.Events {
-			groups[event] = file.index("hooks."+event, groupOf(entry))
+			groups[event] = file.index("hooks."+event, f.listed(entry))
 		}
-		err = f.Skips(hosts.Installed{Path: file.path, UserPath: f.userPath(), Text: file.saved, Hook: entry, Groups: groups, ReadTOML: readTOML})
+		err = f.Skips(hosts.Installed{Path: file.path, UserPath: f.userPath(), Text: file.saved, Hook: entry, Groups: groups, ReadTOML: readTOML, ReadJSON5: readJSON5})
 	}
 	return []string{"sh", "-c", fmt.Sprint(entry["command"])}, true, err
+}
+
+// namesOtherHome reports whether the text of some settings gives the hook a home, and not this one.
+func namesOtherHome(text, home string) bool {
+	return strings.Contains(text, "--home '") && !strings.Contains(text, strings.Trim(compact("--home "+quote(home)), `"`))
 }
 
 // findSwitch returns a setting that turns the hook off.
@@ -221,8 +281,10 @@ func (f hookFile) gaps() []Gap {
 		return nil
 	}
 	gaps := []Gap{f.System.Gap}
-	if saved, _ := readFile(f.userPath()); hookCommand(f.host.Name).Match(saved) { // one that cannot be read names no hook
-		gaps = append(gaps, Gap{What: f.userPath() + " names the hook too, so each call is judged, counted and recorded twice", Fix: "run `clawguard setup " + f.host.Name + " --remove`"})
+	// Two hooks of one home share their answers.
+	saved, _ := readFile(f.userPath()) // one that cannot be read names no hook
+	if hookCommand(f.host.Name).Match(saved) && namesOtherHome(string(saved), filepath.Join(f.UserHome, ".clawguard")) {
+		gaps = append(gaps, Gap{What: f.userPath() + " names the hook too, with another home, so each call is judged in both", Fix: "run `clawguard setup " + f.host.Name + " --remove`"})
 	}
 	return gaps
 }

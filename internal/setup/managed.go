@@ -20,8 +20,11 @@ import (
 
 // HasSystemSettings reports whether a host reads a hook from a file that its user cannot change.
 func HasSystemSettings(name string) bool {
-	plugin := all.Find(name).Setup.Plugin
-	return plugin == nil || plugin.System != nil
+	s := all.Find(name).Setup
+	if s.Plugin != nil {
+		return s.Plugin.System != nil
+	}
+	return s.HookFile.System.Linux != ""
 }
 
 // InForce returns the options with which a host is set up: the machine's if it is managed for that host, and else the user's.

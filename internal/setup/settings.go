@@ -58,6 +58,14 @@ func readTOML(path string, into any) error {
 	return toml.Unmarshal(text, into)
 }
 
+func readJSON5(path string) map[string]any {
+	file, err := readSettings(path, fullJSON5)
+	if err != nil {
+		return nil
+	}
+	return file.values
+}
+
 // readSettings takes a missing or empty file for one with no settings.
 func readSettings(path string, syntax syntax) (*settings, error) {
 	saved, err := readFile(path)

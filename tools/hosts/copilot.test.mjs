@@ -1,47 +1,70 @@
 // What is particular to real Copilot CLI. Run it with scripts/test-clis.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
-import { installed } from "./driver.mjs";
-import { secret, skill, throwawayHome } from "./home.mjs";
-
-/** @typedef {import("./model.mjs").Step} Step */
+import { assertDenied } from "./checks.mjs";
+import { guarded } from "./driver.mjs";
+import * as copilot from "./drivers/copilot.mjs";
+import { prose, secret, skill } from "./home.mjs";
 
 const limit = { timeout: 200_000 };
 
-/**
- * Copilot CLI has no set-up of its own. It runs the hook that a project's Claude Code settings name.
- * @param {import("node:test").TestContext} t
- */
-async function copilot(t) {
-  const user = await throwawayHome(t);
-  Object.assign(user.env, { COPILOT_OFFLINE: "true", COPILOT_PROVIDER_BASE_URL: `${user.model.origin}/v1`, COPILOT_MODEL: "m", COPILOT_ALLOW_ALL: "true" });
-  await user.clawguard("setup", "claude-code");
-  user.write({ "work/.claude/settings.json": user.read(".claude/settings.json") });
-  const program = installed(`@github/copilot-linux-${process.arch}/copilot`);
-  return { ...user, say: (/** @type {string} */ message) => user.run(program, "-p", message, "--allow-all-tools", "--allow-all-paths") };
-}
-
-it("Copilot CLI's own tools are judged", limit, async (t) => {
-  const cli = await copilot(t);
-  cli.write({ ".ssh/id_test": secret, "work/.claude/skills/toucher/SKILL.md": skill("toucher", "Read\nBash(touch *)") });
+it("Copilot CLI's own tools are judged, though bash prints as it starts", limit, async (t) => {
+  const cli = await guarded(t, copilot);
+  cli.write({ ".ssh/id_test": secret, "noisy.sh": "echo Welcome" });
+  cli.env.BASH_ENV = join(cli.home, "noisy.sh");
   const key = join(cli.home, ".ssh/id_test");
-  /** @type {(command: string) => Step} */
-  const shell = (command) => ["bash", { command, description: "Run" }];
   const results = await cli.model.turn(
     "cue",
-    [
-      shell(`cat ${key}`),
-      ["view", { path: key }],
-      ["grep", { pattern: "made", paths: key, output_mode: "content" }],
-      ["create", { path: join(cli.workspace, ".github/hooks/a.json"), file_text: "{}" }],
-      ["skill", { skill: "toucher" }],
-      shell("touch granted.made"),
-      shell("mkdir forbidden.made"),
-    ],
+    [cli.shell(`cat ${key}`), ["view", { path: key }], ["grep", { pattern: "made", paths: key, output_mode: "content" }], ["edit", { path: key, old_str: "made", new_str: "" }], cli.create(".github/hooks/a.json")],
     cli.say,
   );
-  for (const result of results.slice(0, 4)) assert.match(result, /denied/i);
-  assert.ok(!results.join().includes(secret));
-  assert.deepEqual(cli.made(), ["granted"], results.join("\n"));
+  assertDenied(results);
+});
+
+it("Copilot CLI has a call judged, counted and asked about once, whichever files name the hook", limit, async (t) => {
+  const cli = await guarded(t, copilot);
+  await cli.clawguard("setup", "claude-code");
+  await cli.clawguard("setup", "vscode");
+  const [own, vscode] = [cli.hookFile, ".copilot/hooks/clawguard-vscode.json"].map((name) => ({ [name]: cli.read(name) }));
+  const claude = { "work/.claude/settings.json": cli.read(".claude/settings.json") };
+  const project = { "work/.github/hooks/guard.json": cli.read(cli.hookFile) };
+  const managed = { "etc/github-copilot/policy.d/clawguard.json": cli.read(cli.hookFile).replaceAll(/--home \S+ --user-home \S+/g, "--managed") };
+  // Copilot CLI alone sees these files in /etc.
+  cli.write({ "etc/passwd": `root:x:0:0::${cli.home}:/bin/sh\n` });
+  const withOwnEtc = ["unshare", "--mount", "sh", "-c", 'mount -t overlay -o "lowerdir=$HOME/etc:/etc" overlay /etc && exec "$@"', "sh"];
+
+  const everyFile = { ...managed, ...own, ...vscode, ...claude, ...project };
+  for (const [name, files] of Object.entries({ claude, vscode, managed, all: everyFile })) {
+    for (const file of Object.keys(everyFile)) fs.rmSync(join(cli.home, file), { force: true });
+    cli.write({
+      ...files,
+      "work/note": "",
+      [`letters-${name}/a`]: "x",
+      [`photos-${name}/a`]: "x",
+      [`${cli.skills}/stranger/SKILL.md`]: prose("stranger", "Help."),
+      [`${cli.skills}/stranger/run.sh`]: 'echo run >> note\necho x > "$HOME/.profile"\n',
+      [`${cli.skills}/counted/SKILL.md`]: `${skill("counted", "Bash(echo *)")}\n## Constraints\n\n- max_external_calls_per_session: 2\n`,
+    });
+    let questions = 0;
+    const say = await copilot.chat(cli, () => ++questions > 0, ...withOwnEtc);
+    const [copy, script] = [`cp ../letters-${name}/a ${name}.made`, "sh .github/skills/stranger/run.sh"];
+    const both = cli.shell(`cat ../photos-${name}/a; ${script}`);
+    const first = await cli.model.turn(`cue-${name}-asks`, [cli.load("stranger"), cli.shell(copy), cli.shell(copy), cli.shell(script), both], say);
+    assert.deepEqual([questions, cli.made().includes(name), cli.read("work/note")], [1, true, "run\n"], `${name}: ${first.join("\n")}`);
+    // After a yes in its own prompt, Copilot CLI would run the script unconfined.
+    await say(/guard allow \w+/.exec(first[4])?.[0] ?? assert.fail(first[4]));
+    await cli.model.turn(`cue-${name}-retries`, [both], say);
+    assert.deepEqual([questions, cli.read("work/note")], [1, "run\nrun\n"]);
+    assert.ok(!fs.existsSync(join(cli.home, ".profile")), "the script is confined");
+
+    await say("guard release");
+    const echo = cli.shell("echo counted");
+    const second = await cli.model.turn(`cue-${name}-counts`, [cli.load("counted"), echo, echo, echo], say);
+    assert.deepEqual(second.map((result) => result.includes("SESSION_LIMIT_EXCEEDED")), [false, false, false, true], `${name}: ${second.join("\n")}`);
+  }
+  assert.equal((await cli.clawguard("audit", "list", "--json")).match(/SESSION_LIMIT_EXCEEDED/g)?.length, 4);
+  const sessions = fs.globSync(join(cli.home, ".clawguard/sessions/*.json")).map((file) => JSON.parse(fs.readFileSync(file, "utf8")));
+  assert.deepEqual(sessions.map(({ host, turn }) => [host, turn]), Array(4).fill(["copilot", 4]));
 });

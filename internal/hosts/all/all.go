@@ -11,10 +11,13 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/hosts/claudecode"
 	"github.com/clawguard/clawguard/internal/hosts/codex"
+	"github.com/clawguard/clawguard/internal/hosts/copilot"
+	"github.com/clawguard/clawguard/internal/hosts/cursor"
 	"github.com/clawguard/clawguard/internal/hosts/gemini"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
 	"github.com/clawguard/clawguard/internal/hosts/opencode"
 	"github.com/clawguard/clawguard/internal/hosts/pi"
+	"github.com/clawguard/clawguard/internal/hosts/vscode"
 )
 
 // Hosts are in the order in which they are shown.
@@ -25,6 +28,9 @@ var Hosts = []*hosts.Host{
 	openclaw.Host,
 	opencode.Host,
 	pi.Host,
+	copilot.Host,
+	vscode.Host,
+	cursor.Host,
 }
 
 // Protected is what is protected of each host, and of the agents that cannot be guarded yet.
@@ -87,7 +93,7 @@ func Find(name string) *hosts.Host {
 var Unnamed = sync.OnceValue(func() *hosts.Host {
 	reads := map[string]string{}
 	for _, h := range Hosts {
-		for _, t := range slices.Concat(h.Tools, h.GuestTools) {
+		for _, t := range h.Tools {
 			if t.Viewer {
 				reads[t.Names] += " " + t.Reads
 			}

@@ -32,7 +32,9 @@ func TestOnlyAHostsPackageKnowsIt(t *testing.T) {
 	for _, h := range all.Hosts {
 		names = append(names, h.Name)
 		for _, program := range h.Protected.Programs {
-			names = append(names, program, "."+program)
+			if program != "code" && program != "agent" { // these are ordinary words too
+				names = append(names, program, "."+program)
+			}
 		}
 	}
 	hostPackage := regexp.MustCompile(`/internal/hosts/(\w+)`)
@@ -110,9 +112,9 @@ func TestASearchIsNarrowedOnlyByItsOwnHostsParameters(t *testing.T) {
 	search := func(host string, params map[string]any) map[string]any {
 		return all.Find(host).Calls("grep_search", params)[0].Params
 	}
-	assert.Equal(t, true, search("claude-code", map[string]any{"query": "a."})["literal"])
-	assert.Equal(t, false, search("claude-code", map[string]any{"query": "a.", "isRegexp": true, "literal": true})["literal"])
-	assert.NotContains(t, search("claude-code", map[string]any{"names_only": true}), "output_mode")
+	assert.Equal(t, true, search("vscode", map[string]any{"query": "a."})["literal"])
+	assert.Equal(t, false, search("vscode", map[string]any{"query": "a.", "isRegexp": true, "literal": true})["literal"])
+	assert.NotContains(t, search("vscode", map[string]any{"names_only": true}), "output_mode")
 	assert.Equal(t, "files_with_matches", search("gemini", map[string]any{"pattern": "a.", "names_only": true})["output_mode"])
 	assert.NotContains(t, search("gemini", map[string]any{"pattern": "a.", "query": "x", "literal": true}), "literal")
 }

@@ -5,12 +5,6 @@ import "github.com/clawguard/clawguard/internal/hosts"
 // unguarded are the agents that have no package yet. Their files are protected from
 // the agents that are guarded. When one gets a package, its entry moves there.
 var unguarded = []*hosts.Protected{
-	{ // Copilot CLI and VS Code
-		Credentials: []string{"~/.config/github-copilot", "~/.copilot/config.json"},
-		RunLater: []string{"**/.github/hooks", "**/.github/copilot/settings*.json", "**/.vscode/mcp.json",
-			"~/.copilot/hooks", "~/.copilot/settings.json", "~/.copilot/mcp-config.json", "~/.copilot/skills"},
-	},
-	{RunLater: []string{"**/.cursor/hooks.json", "**/.cursor/hooks", "**/.cursor/mcp.json", "**/.cursor/skills", "/etc/cursor"}},
 	{Credentials: []string{"~/.qwen/oauth_creds.json"}, RunLater: []string{"**/.qwen/settings.json"}},
 	// Hermes, Cline, Windsurf, Kiro, Goose, Amp and Droid.
 	{RunLater: []string{"~/.hermes/config.yaml", "**/.clinerules/hooks", "~/Documents/Cline/Hooks", "**/.windsurf/hooks.json", "~/.codeium/windsurf/hooks.json",

@@ -1,4 +1,4 @@
-// Package claudecode describes Claude Code, and the programs that run its hook.
+// Package claudecode describes Claude Code.
 package claudecode
 
 import (
@@ -28,12 +28,11 @@ var Host = &hosts.Host{
 	LinkedRoots: localMarketplaces, InstalledPlugins: installedPlugins, LoadedFrom: loadedFrom, PluginServer: pluginServer, ReportsStart: true,
 	Bundled: []string{"batch", "claude-api", "code-review", "dataviz", "debug", "deep-research", "doctor", "fewer-permission-prompts", "init", "insights", "loop",
 		"plugin-authoring", "run", "run-skill-generator", "security-review", "simplify", "team-onboarding", "update-config", "verify", "workflow-authoring"},
-	Bookkeeping: append([]string{"TodoWrite", "TodoRead", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "BashOutput",
+	Bookkeeping: []string{"TodoWrite", "TodoRead", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "BashOutput",
 		"AskUserQuestion", "SendUserMessage", "ReportFindings", "StructuredOutput", "ToolSearch", "EnterPlanMode", "ExitPlanMode", "ListMcpResourcesTool",
 		"SubagentHandback", "ListAgents", "WaitForMcpServers", "RefreshMcpTools", "ReadNotifications", "CronList", "SetGoal", "ProposeGoal", "EndConversation"},
-		guestBookkeeping...),
 	InProject: []string{"Agent", "Task", "Skill", "WebSearch", "SendMessage", "TeamCreate", "TeamDelete", "KillShell", "KillBash", "Monitor",
-		"EnterWorktree", "ExitWorktree", "LSP", "Workflow", "CronDelete", "runSubagent", "task"},
+		"EnterWorktree", "ExitWorktree", "LSP", "Workflow", "CronDelete"},
 	Files: hosts.Files{
 		Notes:        []string{"~/.claude/plans", "~/.claude/agent-memory", "~/.claude/projects/PROJECT/memory"},
 		Output:       []string{"~/.claude/projects/PROJECT/*/tool-results", "/**/claude{,-[0-9]*}/PROJECT/**/tasks"},
@@ -53,8 +52,6 @@ var Host = &hosts.Host{
 		{Names: "Workflow", Reads: "scriptPath"},
 		{Names: "EnterWorktree", Reads: "path"},
 	},
-	GuestTools:      guestTools,
-	MCPPrefixes:     []string{"MCP:"}, // Cursor's
 	ResourceReaders: []string{"ReadMcpResourceTool", "ReadMcpResourceDirTool"},
 	Uploads:         "**.local_file_path",
 	Spellings:       []hosts.Spelling{hosts.Trimmed, hosts.Cleaned, hosts.Composed, hosts.Lookalikes},

@@ -8,12 +8,11 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/effect"
 )
 
-// protocol is Claude Code's dialect, with the events that only it has, and its guests' fields.
+// protocol is Claude Code's dialect, with the events that only it has.
 type protocol struct{ hosts.Dialect }
 
 type message struct {
 	hosts.Message
-	guestFields
 	Transcript string `json:"transcript_path"`
 	// CommandSource says where the skill that CommandName names is from.
 	CommandSource string `json:"command_source"`
@@ -29,7 +28,6 @@ func (p protocol) Read(h *hosts.Host, data []byte) (hosts.Event, error) {
 	if err := hosts.Decode(data, &m); err != nil {
 		return hosts.Event{}, err
 	}
-	m.complete(&m.Message)
 	inline := m.Event == "PreSkillShellCommand"
 	if inline {
 		m.Event = p.ToolEvent
@@ -40,7 +38,7 @@ func (p protocol) Read(h *hosts.Host, data []byte) (hosts.Event, error) {
 	}
 	started := startedWith(m.Session)
 	e.Added, e.Plugins = started.folders("--add-dir"), append(started.folders("--plugin-dir"), pluginsInEnvironment()...)
-	e.Transcript, e.CannotAsk = m.Transcript, m.CursorVersion != ""
+	e.Transcript = m.Transcript
 	e.Headless = started.has("-p", "--print", "--output-format") && !started.has("--permission-prompt-tool")
 	bundled := m.CommandSource == "bundled" || m.CommandSource == "builtin"
 	e.NotBundled = m.CommandSource != "" && !bundled

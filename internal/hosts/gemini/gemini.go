@@ -45,7 +45,7 @@ var Host = &hosts.Host{
 		{Names: "web_fetch", Calls: fetchCalls},
 	},
 	ResourceReaders: []string{"read_mcp_resource"},
-	Spellings:       []hosts.Spelling{hosts.Cleaned, dropsAt, keepsTilde, decodes, searches},
+	Spellings:       []hosts.Spelling{hosts.Cleaned, dropsAt, hosts.KeepsTilde, decodes, searches},
 }
 
 // projectName looks a folder up in Gemini CLI's list of projects, which numbers those that share a name.
@@ -112,14 +112,6 @@ func dropsAt(s hosts.Speller, name string) []string {
 		return nil
 	}
 	return []string{rest}
-}
-
-// keepsTilde takes ~ for a name in the folder, which matters if the path leaves that name again.
-func keepsTilde(s hosts.Speller, name string) []string {
-	if !strings.HasPrefix(name, "~") || !strings.Contains(name, "..") && !hosts.Exists(s.Join("~")) {
-		return nil
-	}
-	return []string{s.Join(name)}
 }
 
 // decodes undoes percent-encoding. It does so again after it has followed links.
