@@ -154,9 +154,9 @@ func (f hookFile) listed(entry map[string]any) any {
 	return map[string]any{"hooks": []any{entry}}
 }
 
-// edit returns the settings with exactly this entry of the guard's on each event or, given nil, none.
+// edit returns the settings with exactly this entry of the guard's on each of the Events and on no other or, given nil, with none.
 func (f hookFile) edit(entry map[string]any) (*settings, error) {
-	syntax, ours := plainJSON, hookCommand(f.host.Name)
+	syntax := plainJSON
 	if f.Comments {
 		syntax = withComments
 	}
@@ -176,23 +176,14 @@ func (f hookFile) edit(entry map[string]any) (*settings, error) {
 		if entry != nil {
 			file.Add(path, f.listed(entry))
 		}
-		wanted := file.index(path, f.listed(entry))
-		for i, group := range slices.Backward(file.List(path)) {
-			entries, _ := hosts.Lookup(group, "hooks").([]any)
-			if f.Ungrouped {
-				entries = []any{group}
-			}
-			left := len(entries)
-			for j, other := range slices.Backward(entries) {
-				if command, _ := hosts.Lookup(other, "command").(string); i == wanted || !ours.MatchString(command) {
-					continue
-				} else if left--; left == 0 {
-					file.Remove(fmt.Sprintf("%s.%d", path, i))
-				} else {
-					file.Remove(fmt.Sprintf("%s.%d.hooks.%d", path, i, j))
-				}
-			}
+	}
+	events, _ := file.Get("hooks").(map[string]any)
+	for _, event := range slices.Sorted(maps.Keys(events)) {
+		kept := -1
+		if slices.Contains(f.Events, event) {
+			kept = file.index("hooks."+event, f.listed(entry))
 		}
+		f.dropHook(file, "hooks."+event, kept)
 	}
 	if f.Managed && entry != nil {
 		for _, path := range slices.Sorted(maps.Keys(f.System.Fixes)) {
@@ -204,6 +195,27 @@ func (f hookFile) edit(entry map[string]any) (*settings, error) {
 		}
 	}
 	return file, file.failure()
+}
+
+// dropHook takes the guard's entries out of an event's list, but for the one at the place kept.
+func (f hookFile) dropHook(file *settings, path string, kept int) {
+	ours := hookCommand(f.host.Name)
+	for i, group := range slices.Backward(file.List(path)) {
+		entries, _ := hosts.Lookup(group, "hooks").([]any)
+		if f.Ungrouped {
+			entries = []any{group}
+		}
+		left := len(entries)
+		for j, other := range slices.Backward(entries) {
+			if command, _ := hosts.Lookup(other, "command").(string); i == kept || !ours.MatchString(command) {
+				continue
+			} else if left--; left == 0 {
+				file.Remove(fmt.Sprintf("%s.%d", path, i))
+			} else {
+				file.Remove(fmt.Sprintf("%s.%d.hooks.%d", path, i, j))
+			}
+		}
+	}
 }
 
 // check returns only ever the command that install writes, so that no settings file can have its own run.

@@ -121,7 +121,7 @@ func TestEachHostPassesTheCanaryWhichLeavesNothing(t *testing.T) {
 	assert.Len(t, claude, 8)
 	assert.Equal(t, "block", claude["PreToolUse"][0].OnFailure)
 	assert.Equal(t, 30, claude["PreToolUse"][0].Timeout)
-	assert.Equal(t, 30000, hooksIn(t, filepath.Join(o.UserHome, files[gemini.Name]))["BeforeTool"][0].Timeout)
+	assert.Equal(t, 24*24*60*60*1000, hooksIn(t, filepath.Join(o.UserHome, files[gemini.Name]))["BeforeTool"][0].Timeout, "it would run the call after a timeout")
 
 	require.NoError(t, os.Remove(o.Hook))
 	shell := exec.Command("sh", "-c", claude["PreToolUse"][0].Command)
@@ -149,7 +149,7 @@ func TestRemoveRestoresEveryByte(t *testing.T) {
 		assert.Len(t, install(t, gemini.Name, dry), 2)
 		assert.Equal(t, text, read(t, target))
 		install(t, gemini.Name, o)
-		assert.Equal(t, 3, strings.Count(read(t, target), "clawguard-hook"))
+		assert.Equal(t, 2, strings.Count(read(t, target), "clawguard-hook"))
 		assert.Empty(t, install(t, gemini.Name, o))
 		backups, err := filepath.Glob(o.Home + "/backups/gemini-*")
 		require.NoError(t, err)
@@ -186,7 +186,7 @@ func TestGeminiIsSetUpWhereItsHomeIs(t *testing.T) {
 	o, moved := user(t), t.TempDir()
 	t.Setenv("GEMINI_CLI_HOME", moved)
 	install(t, gemini.Name, o)
-	assert.Len(t, hooksIn(t, filepath.Join(moved, files[gemini.Name])), 3)
+	assert.Len(t, hooksIn(t, filepath.Join(moved, files[gemini.Name])), 2)
 }
 
 func TestAFileThatCannotBeReadIsLeftAlone(t *testing.T) {
@@ -234,11 +234,11 @@ func TestCodexMustTrustEachHookAsItIsNow(t *testing.T) {
 		_, err := setup.Examine(t.Context(), codex.Name, o)
 		return err
 	}
-	all := []string{"pre_tool_use", "post_tool_use", "user_prompt_submit"}
+	all := []string{"pre_tool_use", "user_prompt_submit"}
 	assert.NoError(t, examine(`"onFailure":"block","timeout":30`, all...))
 	assert.NoError(t, examine(`"timeout":30`, all...))
 	assert.ErrorIs(t, examine(`"timeout":5`, all...), codex.ErrUntrusted)
-	assert.ErrorIs(t, examine(`"timeout":30`, all[:2]...), codex.ErrUntrusted)
+	assert.ErrorIs(t, examine(`"timeout":30`, all[:1]...), codex.ErrUntrusted)
 }
 
 func TestExamineFindsWhatLeavesAHostUnguarded(t *testing.T) {
@@ -278,6 +278,17 @@ func TestExamineFindsWhatLeavesAHostUnguarded(t *testing.T) {
 	o.Home += "2"
 	_, err := setup.Examine(t.Context(), codex.Name, o)
 	assert.ErrorIs(t, err, setup.ErrOtherHome)
+}
+
+func TestTheHookIsTakenOffAnEventThatItDoesNotNeed(t *testing.T) {
+	const before = `{"hooks": {"AfterTool": [{"hooks": [{"command": "clawguard-hook gemini"}, {"command": "mine"}]}]}}`
+	for _, change := range []func(string, setup.Options) ([]string, error){setup.Install, setup.Remove} {
+		o := user(t)
+		path := write(t, filepath.Join(o.UserHome, files[gemini.Name]), before)
+		_, err := change(gemini.Name, o)
+		require.NoError(t, err)
+		assert.Equal(t, []entry{{Command: "mine"}}, hooksIn(t, path)["AfterTool"])
+	}
 }
 
 func TestRemoveKeepsCommentsAndOtherSpellings(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 
 var setup = hosts.Setup{
 	HookFile: &hosts.HookFile{
-		Folder: ".codex", File: "hooks.json", Events: []string{"PreToolUse", "PostToolUse", "UserPromptSubmit"},
+		Folder: ".codex", File: "hooks.json", Events: []string{"PreToolUse", "UserPromptSubmit"},
 		TimeoutUnit: time.Second, More: map[string]any{"onFailure": "block"}, Skips: skips,
 		System: hosts.SystemFile{Linux: "/etc/codex/hooks.json", MacOS: "/etc/codex/hooks.json", Gap: hosts.Gap{
 			What: "a user can still turn all of Codex's hooks off, with features.hooks",
@@ -36,7 +36,7 @@ var setup = hosts.Setup{
 // ErrUntrusted means that Codex skips the hook, which is its user's to trust.
 var ErrUntrusted = &hosts.Gap{
 	What: "the hook works, but Codex skips it, and runs every call, until you trust it",
-	Fix:  "start Codex, trust ClawGuard's three hooks in /hooks, and run `clawguard doctor`",
+	Fix:  "start Codex, trust ClawGuard's two hooks in /hooks, and run `clawguard doctor`",
 }
 
 // tomlConfig is what Codex's TOML files say of hooks.

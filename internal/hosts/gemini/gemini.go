@@ -21,7 +21,7 @@ var Host = &hosts.Host{
 	Protocol:  hosts.Dialect{ToolEvent: "BeforeTool", InputField: "tool_input"},
 	SkillTool: "activate_skill", SkillParam: "name", Shells: []string{"run_shell_command"},
 	Enforces: hosts.Enforces{NamedSkills: hosts.Yes, Subagents: hosts.Yes, Tested: hosts.ForReal,
-		HookMissing: hosts.Blocked, HookCrashes: hosts.Blocked, HookHangs: hosts.Runs},
+		HookMissing: hosts.Blocked, HookCrashes: hosts.Blocked, HookHangs: hosts.Blocked},
 	ModelHost: "generativelanguage.googleapis.com", ModelKey: "GEMINI_API_KEY",
 	RemovesPlugin: "gemini extensions uninstall",
 	SkillRoots:    []string{".agents/skills", ".gemini/skills", "~/.agents/skills", "~/.gemini/skills", "~/.gemini/extensions"},

@@ -12,8 +12,8 @@ const namesCommands = `(?:run_shell_command|ShellTool)\(([^ )]*)`
 var setup = hosts.Setup{
 	HookFile: &hosts.HookFile{
 		Folder: ".gemini", File: "settings.json", OtherFolders: []string{".agents"}, Comments: true, ExpandsVariables: true,
-		Events:      []string{"BeforeTool", "AfterTool", "BeforeAgent"},
-		TimeoutUnit: time.Millisecond, More: map[string]any{"name": "clawguard"},
+		Events:      []string{"BeforeTool", "BeforeAgent"},
+		TimeoutUnit: time.Millisecond, AllowsOnTimeout: true, More: map[string]any{"name": "clawguard"},
 		Switches: []hosts.Setting{{Path: "hooksConfig.enabled", Value: "false"}, {Path: "hooksConfig.disabled", Value: `"clawguard"`},
 			{Path: "hooks.enabled", Value: "false"}, {Path: "hooks.disabled", Value: `"clawguard"`}, {Path: "tools.enableHooks", Value: "false"}},
 		CommandRules: []hosts.Setting{{Path: "tools.exclude", Value: namesCommands}, {Path: "tools.core", Value: namesCommands}},
@@ -33,7 +33,7 @@ var setup = hosts.Setup{
 	Programs: []string{"gemini"}, Folders: []string{".gemini"},
 	ShellTool: "run_shell_command", FreeTool: "write_todos",
 	Gap: hosts.Gap{
-		What: "no hook runs in a folder that Gemini CLI does not trust; a question is a denial, which you answer with `guard allow CODE`; a hook that is killed lets the call run",
+		What: "no hook runs in a folder that Gemini CLI does not trust; a question is a denial, which you answer with `guard allow CODE`; the call runs if the shell that runs the hook is killed",
 		Fix:  "trust the folders that you work in, and keep Gemini CLI's own confirmations on",
 	},
 }
