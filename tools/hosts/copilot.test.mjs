@@ -65,6 +65,7 @@ it("Copilot CLI has a call judged, counted and asked about once, whichever files
     assert.deepEqual(second.map((result) => result.includes("SESSION_LIMIT_EXCEEDED")), [false, false, false, true], `${name}: ${second.join("\n")}`);
   }
   assert.equal((await cli.clawguard("audit", "list", "--json")).match(/SESSION_LIMIT_EXCEEDED/g)?.length, 4);
-  const sessions = fs.globSync(join(cli.home, ".clawguard/sessions/*.json")).map((file) => JSON.parse(fs.readFileSync(file, "utf8")));
+  const saved = fs.readdirSync(join(cli.home, ".clawguard/sessions")).filter((file) => file.endsWith(".json"));
+  const sessions = saved.map((file) => JSON.parse(cli.read(`.clawguard/sessions/${file}`)));
   assert.deepEqual(sessions.map(({ host, turn }) => [host, turn]), Array(4).fill(["copilot", 4]));
 });
