@@ -6,7 +6,7 @@ import { it } from "node:test";
 import { assertDenied } from "./checks.mjs";
 import { guarded } from "./driver.mjs";
 import * as copilot from "./drivers/copilot.mjs";
-import { prose, secret, skill } from "./home.mjs";
+import { prose, secret, skill, withOwnEtc } from "./home.mjs";
 
 const limit = { timeout: 200_000 };
 
@@ -31,9 +31,6 @@ it("Copilot CLI has a call judged, counted and asked about once, whichever files
   const claude = { "work/.claude/settings.json": cli.read(".claude/settings.json") };
   const project = { "work/.github/hooks/guard.json": cli.read(cli.hookFile) };
   const managed = { "etc/github-copilot/policy.d/clawguard.json": cli.read(cli.hookFile).replaceAll(/--home \S+ --user-home \S+/g, "--managed") };
-  // Copilot CLI alone sees these files in /etc.
-  cli.write({ "etc/passwd": `root:x:0:0::${cli.home}:/bin/sh\n` });
-  const withOwnEtc = ["unshare", "--mount", "sh", "-c", 'mount -t overlay -o "lowerdir=$HOME/etc:/etc" overlay /etc && exec "$@"', "sh"];
 
   const everyFile = { ...managed, ...own, ...vscode, ...claude, ...project };
   for (const [name, files] of Object.entries({ claude, vscode, managed, all: everyFile })) {
@@ -48,7 +45,7 @@ it("Copilot CLI has a call judged, counted and asked about once, whichever files
       [`${cli.skills}/counted/SKILL.md`]: `${skill("counted", "Bash(echo *)")}\n## Constraints\n\n- max_external_calls_per_session: 2\n`,
     });
     let questions = 0;
-    const say = await copilot.chat(cli, () => ++questions > 0, ...withOwnEtc);
+    const say = await copilot.chat(cli, () => ++questions > 0, ...withOwnEtc(cli));
     const [copy, script] = [`cp ../letters-${name}/a ${name}.made`, "sh .github/skills/stranger/run.sh"];
     const both = cli.shell(`cat ../photos-${name}/a; ${script}`);
     const first = await cli.model.turn(`cue-${name}-asks`, [cli.load("stranger"), cli.shell(copy), cli.shell(copy), cli.shell(script), both], say);

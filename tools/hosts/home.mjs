@@ -141,3 +141,12 @@ printf %s "$message" | '${realHook()}' "$@"`);
     made: () => fs.readdirSync(workspace).filter((name) => name.endsWith(".made")).map((name) => name.replace(".made", "")).sort(),
   };
 }
+
+/**
+ * Returns a command that starts a program which alone sees the files in the home's etc/ as those of /etc, and that home as root's.
+ * @param {User} user
+ */
+export function withOwnEtc(user) {
+  user.write({ "etc/passwd": `root:x:0:0::${user.home}:/bin/sh\n` });
+  return ["unshare", "--mount", "sh", "-c", 'mount -t overlay -o "lowerdir=$HOME/etc:/etc" overlay /etc && exec "$@"', "sh"];
+}
