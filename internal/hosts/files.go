@@ -20,7 +20,8 @@ type Files struct {
 	// A pattern of Output ends in a plain name.
 	Output, Instructions []string
 	// Name returns what the host calls the project in a folder. It has none of a pattern's special characters.
-	Name func(dir, userHome string) string
+	// OtherName, if set, returns a second such name.
+	Name, OtherName func(dir, userHome string) string
 }
 
 // maxRecord is the size of the largest file that [ReadRecord] reads.

@@ -44,6 +44,9 @@ type HookFile struct {
 	Folder, File string
 	// OtherFolders are those that the hook must also be told of, if a variable moves them.
 	OtherFolders []string
+	// WaitsBriefly says that the host soon runs a call whose hook has not ended, however long a timeout it is
+	// given. So the command ends the hook itself, where the system has a program for that.
+	WaitsBriefly bool
 	// Comments says that the host reads them, ExpandsVariables that it replaces a $NAME
 	// in the file, and OnWindows that it runs hooks in a POSIX shell there too.
 	Comments, ExpandsVariables, OnWindows bool

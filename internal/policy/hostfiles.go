@@ -89,6 +89,9 @@ func namesProject(pattern string) bool { return strings.Contains(pattern, hosts.
 func (p *Policy) projectNames(h *hosts.Host) (names []string) {
 	for _, dir := range append([]string{p.base.Workspace, p.project.Folders[0]}, p.project.Worktrees()...) {
 		names = append(names, h.Files.Name(dir, p.project.Home))
+		if h.Files.OtherName != nil {
+			names = append(names, h.Files.OtherName(dir, p.project.Home))
+		}
 	}
 	return names
 }

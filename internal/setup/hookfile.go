@@ -95,6 +95,9 @@ func (f hookFile) entry() (map[string]any, error) {
 		return nil, fmt.Errorf("on Windows, %s does not run hooks in a POSIX shell; set it up in WSL", name)
 	}
 	command := fmt.Sprintf("%s %s %s", quote(f.Hook), name, f.flags())
+	if f.WaitsBriefly && hosts.Exists(timeoutProgram) {
+		command = fmt.Sprintf("%s -s KILL %.0f %s", timeoutProgram, (2 * hook.Deadline).Seconds(), command)
+	}
 	if f.ExpandsVariables && strings.Contains(command, "$") {
 		return nil, fmt.Errorf("%s would take the $ in %s for a variable; use folders without one", name, command)
 	}
@@ -138,6 +141,9 @@ func (f hookFile) flags() string {
 	}
 	return flags
 }
+
+// timeoutProgram has a fixed path, since a project can alter the PATH. macOS has none.
+const timeoutProgram = "/usr/bin/timeout"
 
 func quote(path string) string { return hook.Quote(filepath.ToSlash(path)) }
 
