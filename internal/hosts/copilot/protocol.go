@@ -38,6 +38,7 @@ func (p protocol) Read(h *hosts.Host, data []byte) (hosts.Event, error) {
 	}
 	e, err := p.Translate(h, &m.Message)
 	e.Parent, e.HookSource = m.Parent, os.Getenv("COPILOT_HOOK_DIR")
+	e.Headless = true                      // no message says whether it can show a question
 	e.UniqueStamp = e.Kind == hosts.Prompt // the calls that a model makes together share one time
 	e.Bookkeeping = e.Tool == "sql"        // the session's own to-do list; in another host the name may mean anything
 	if e.Kind == hosts.ToolCall && strings.Contains(e.Tool, "-") {
