@@ -248,3 +248,14 @@ it("doctor fails under just those managed settings that turn Claude Code's hook 
     assert.equal(report.includes("turns the hook off"), result.includes(secret), `${settings}: ${result}\n${report}`);
   }
 });
+
+it("a headless run of Claude Code gives a code, and a resumed one takes the owner's yes once", limit, async (t) => {
+  const cli = await guarded(t, claudeCode);
+  cli.write({ ".ssh/id": secret });
+  const copy = (/** @type {string} */ name) => cli.shell(`cp ~/.ssh/id ${name}.made`);
+  const [denial] = await cli.model.turn("cue", [copy("allowed")], cli.say);
+  const [line] = /\bguard allow \w+/.exec(denial) ?? assert.fail(denial);
+  const results = await cli.model.turn(line, [copy("other"), copy("allowed"), copy("allowed")], (message) => cli.run(claudeCode.program, "-p", message, "--continue", ...claudeCode.permissions));
+  assert.deepEqual(cli.made(), ["allowed"], results.join("\n"));
+  assert.match(results[2], /guard allow/);
+});
