@@ -40,7 +40,7 @@ var ways = []way{
 	{name: "replay", answer: throughReplay, asksOwner: true},
 	{name: "serve", answer: func(m *machine, calls []wayCall) []policy.Reason { return throughSidecar(m, calls) }},
 	{name: "serve on Redis", answer: throughFleet},
-	{name: "claude-code", answer: throughHook("claude-code", "UserPromptSubmit", "PreToolUse", "Bash"), asksOwner: true},
+	{name: "claude-code", answer: throughHook("claude-code", "UserPromptSubmit", "PreToolUse", "Bash"), asksOwner: true, noViewer: true},
 	{name: "codex", answer: throughHook("codex", "UserPromptSubmit", "PreToolUse", "Bash")},
 	{name: "gemini", answer: throughHook("gemini", "BeforeAgent", "BeforeTool", "run_shell_command"), noViewer: true},
 	{name: "openclaw", answer: throughOpenClaw, asksOwner: true},
