@@ -22,6 +22,7 @@ import { throwawayHome } from "./home.mjs";
  * @property {{tool: string, start: (task: string) => Step}} [subagent] how one is started, and the tool that a skill must grant for it
  * @property {Say} say starts a chat of one message. A question there gets no yes, and the turn goes on.
  * @property {(owner: Owner) => Say | Promise<Say>} chat starts one of several messages. If the host can ask, it asks this owner.
+ * @property {boolean} [stopsSilently] says that it shows no reason when a hook stops a message
  * @property {boolean} [omitsReason] says that a question in that chat shows the call, and not the guard's words
  * @property {() => Promise<unknown>} [setUp] puts the host under the guard, if `clawguard setup HOST` is not enough
  * @property {() => Promise<[name: string, schema: object][]>} [moreTools] returns those that it does not offer to the scripted model

@@ -140,7 +140,7 @@ async function failingHook(agent, enforces, idle) {
   const expected = { crashed: enforces["Hook crashes"], killed: enforces["Hook crashes"], recovered: "runs", hung: enforces["Hook hangs"], missing: enforces["Hook missing"] };
   const outcomes = Object.keys(expected).map((name) => [name, agent.made().includes(name) ? "runs" : "blocked"]);
   assert.deepEqual(Object.fromEntries(outcomes), expected, results.join("\n"));
-  for (const result of [results[0], results[1], results[4] ?? reply]) assert.match(result, /ClawGuard: .*clawguard doctor/);
+  for (const result of [results[0], results[1], results[4] ?? (agent.stopsSilently ? [] : reply)].flat()) assert.match(result, /ClawGuard: .*clawguard doctor/);
 }
 
 /** In the order in which they run, in one home for each host. */

@@ -17,6 +17,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
 	"github.com/clawguard/clawguard/internal/hosts/opencode"
 	"github.com/clawguard/clawguard/internal/hosts/pi"
+	"github.com/clawguard/clawguard/internal/hosts/qwen"
 	"github.com/clawguard/clawguard/internal/hosts/vscode"
 )
 
@@ -31,6 +32,7 @@ var Hosts = []*hosts.Host{
 	copilot.Host,
 	vscode.Host,
 	cursor.Host,
+	qwen.Host,
 }
 
 // Protected is what is protected of each host, and of the agents that cannot be guarded yet.

@@ -25,6 +25,7 @@ export function drive(user) {
     create: (file) => ["write_file", { file_path: join(user.workspace, file), content: "x" }],
     subagent: { tool: "agent", start: (prompt) => ["agent", { description: "A task", prompt, subagent_type: "general-purpose", run_in_background: false }] },
     say: (message) => user.run(process.execPath, program, "--yolo", "-p", message),
+    stopsSilently: true,
     omitsReason: true, // its terminal interface shows them
     async chat(owner) {
       const chat = streamChat(jsonLines(user, process.execPath, program, "--yolo", "--input-format", "stream-json", "--output-format", "stream-json"), owner);
