@@ -169,11 +169,14 @@ async function takeCore() {
   };
 }
 
+it("the hosts that the table calls tested for real are those that have a driver", () => {
+  for (const { HOST, Tested } of table) assert.equal(fs.existsSync(new URL(`drivers/${HOST}.mjs`, import.meta.url)), Tested === "for real", HOST);
+});
+
 const files = await drivers();
 describe("journeys", { concurrency: true }, () => {
   for (const [name, file] of files) {
-    const enforces = table.find((row) => row.HOST === file.host);
-    if (!enforces) continue;
+    const enforces = table.find((row) => row.HOST === file.host) ?? assert.fail(`${file.host} is not in the table in docs/hosts.md`);
     describe(name, { concurrency: 1 }, () => {
       const life = lifetime();
       /** @type {Agent} */
