@@ -8,6 +8,7 @@ const program = installed("@qwen-code/qwen-code/cli-entry.js");
 /** @type {import("../driver.mjs").DriverFile["drive"]} */
 export function drive(user) {
   const settings = {
+    $version: 4, // without it, Qwen Code rewrites the file as it starts
     security: { auth: { selectedType: "openai" } },
     privacy: { usageStatisticsEnabled: false },
     general: { enableAutoUpdate: false },
