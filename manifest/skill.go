@@ -134,7 +134,7 @@ func Read(dir, name string) (*Skill, error) {
 
 // locate returns a skill's folder, its SKILL.md as problems name it, and where that is read from. A command's file is all three.
 func locate(dir string) (resolved, file, source string, err error) {
-	if isCommand(dir) {
+	if isOneFile(dir) {
 		if resolved, err = filepath.Abs(dir); err == nil {
 			resolved, err = filepath.EvalSymlinks(resolved)
 		}
@@ -147,8 +147,10 @@ func locate(dir string) (resolved, file, source string, err error) {
 	return resolved, filepath.Join(dir, base), filepath.Join(resolved, base), err
 }
 
-func isCommand(path string) bool {
-	if !strings.EqualFold(filepath.Ext(path), ".md") || filename.IsSkillFile(filepath.Base(path)) || !strings.Contains("/"+filepath.ToSlash(path), "/commands/") {
+// isOneFile reports whether a path is a skill by itself: a Markdown file below a folder of commands, or right in a folder of skills.
+func isOneFile(path string) bool {
+	placed := strings.Contains("/"+filepath.ToSlash(path), "/commands/") || filepath.Base(filepath.Dir(path)) == "skills"
+	if !strings.EqualFold(filepath.Ext(path), ".md") || filename.IsSkillFile(filepath.Base(path)) || !placed {
 		return false
 	}
 	info, err := os.Stat(path)

@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"errors"
 	"io/fs"
 	"iter"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/hosts"
+	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/manifest"
@@ -55,6 +57,8 @@ func (s *Site) find(names []string, commands bool) (places []string) {
 					places = set.Add(places, dir)
 				} else if commands && !filename.OpensAsSkillFile(filepath.Base(file)) && s.isCommand(file[len(filepath.Dir(root)):], names[0]) {
 					places = set.Add(places, file)
+				} else if dir == root && s.IsFileSkill(file) && s.isFileNamed(file, wanted) {
+					places = set.Add(places, file)
 				}
 			}
 		}
@@ -64,6 +68,29 @@ func (s *Site) find(names []string, commands bool) (places []string) {
 		search(nestedRoots(s.Workspace, s.Host.NestedRoot))
 	}
 	return s.withoutReplaced(places)
+}
+
+// IsFileSkill reports whether a file is a whole skill that the host could load.
+func (s *Site) IsFileSkill(file string) bool {
+	if !s.Host.FileSkills || filepath.Ext(file) != ".md" || filename.OpensAsSkillFile(filepath.Base(file)) || filepath.Base(filepath.Dir(file)) != "skills" {
+		return false
+	}
+	dir, err := filepath.EvalSymlinks(filepath.Dir(file))
+	if err != nil || !slices.ContainsFunc(s.roots(), func(root string) bool {
+		resolved, _ := filepath.EvalSymlinks(root) // most roots do not exist
+		return resolved == dir
+	}) {
+		return false
+	}
+	// One that cannot be read counts, so that it is refused and does not run unbound.
+	text, err := limits.ReadFile(os.OpenFile, file, limits.MaxSkillFileSize)
+	return !errors.Is(err, fs.ErrNotExist) && (err != nil || strings.HasPrefix(strings.TrimPrefix(string(text), "\uFEFF"), "---"))
+}
+
+// isFileNamed reports whether a skill that is one file has one of the names, in its frontmatter or as a file.
+func (s *Site) isFileNamed(file string, names map[string]bool) bool {
+	skill, err := manifest.Read(file, "")
+	return err == nil && names[s.fold(skill.Name)] || names[s.fold(strings.TrimSuffix(filepath.Base(file), ".md"))]
 }
 
 // markdownFiles yields those below a root, nearest first. Of a skill's folder, it yields only the SKILL.md.

@@ -35,7 +35,7 @@ func (j *judge) adviseOwner(call *policy.Call, v verdict) verdict {
 		why = fmt.Sprintf("the skill %s blocks %s", v.by.ID, v.Rule)
 	}
 	if byList == "" {
-		return v.because(fmt.Sprintf(`%s; the owner can say "guard release %s"`, why, v.by.ID))
+		return v.because(why + "; the owner can " + j.chat.wayToRelease(v.by.ID))
 	}
 	v.lacks = entryFor(call, v)
 	why += "; that list holds until the owner next speaks, so stop and ask them"
@@ -43,6 +43,19 @@ func (j *judge) adviseOwner(call *policy.Call, v verdict) verdict {
 		why += ". To allow this for good, they can " + command
 	}
 	return v.because(why)
+}
+
+// wayToRelease finishes "the owner can …", for ending the skill with an id or, given none, all.
+// A message does not count once the agent could have sent it.
+func (c *Chat) wayToRelease(id string) string {
+	if !c.Session.AgentMayType {
+		return `say "` + strings.TrimSpace("guard release "+id) + `"`
+	}
+	command := "clawguard session release --session " + policy.Quote(c.Session.ID)
+	if id != "" {
+		command += " " + policy.Quote(id)
+	}
+	return "run `" + command + "` in a terminal"
 }
 
 // entryFor returns the entry that a closed list lacks or, if none names just that, the Project grant.
@@ -62,9 +75,9 @@ func (j *judge) waysToAllow(v *verdict) string {
 	switch {
 	case v.by == nil, slices.ContainsFunc(v.Reach, reach.Reach.Destructive): // it is a question under no skill too
 	case v.Reach != nil && len(j.active) > 1:
-		ways = append(ways, `say "guard release"`)
+		ways = append(ways, j.chat.wayToRelease(""))
 	case v.lacks != reserved.Unconfined || !slices.Contains(j.code.skills, v.by.Dir):
-		ways = append(ways, fmt.Sprintf(`say "guard release %s"`, v.by.ID))
+		ways = append(ways, j.chat.wayToRelease(v.by.ID))
 	}
 	return cmp.Or(strings.Join(ways, ", or "), "do it in their own terminal")
 }

@@ -137,10 +137,14 @@ func (c *Chat) prompt(ctx context.Context) (notice string) {
 			return notice
 		}
 	}
+	id, isRelease := releases(words)
+	if isRelease && s.Source == hosts.Owner && s.AgentMayType {
+		return "ClawGuard: the agent has run a program that could have sent this message, so it releases nothing. You can " + c.wayToRelease(id) + "."
+	}
 	if s.Source == hosts.Owner {
 		s.Turn++
 	}
-	if id, ok := releases(words); ok && s.Source == hosts.Owner {
+	if isRelease && s.Source == hosts.Owner {
 		return "ClawGuard released " + cmp.Or(strings.Join(s.Release(id), ", "), "nothing, as no such skill is active")
 	}
 	c.activate(c.loadNamed(append(c.Host.Mentioned(words), c.Event.Skills...), false), s.Source == hosts.Owner)
@@ -254,6 +258,9 @@ func (c *Chat) skillsRead(steps []policy.Step) (dirs []string, only bool) {
 		} else if i := slices.IndexFunc(names, c.isSkill); i >= 0 {
 			dirs = append(dirs, filepath.Dir(names[i]))
 			only = only && filename.OpensAsSkillFile(filepath.Base(step.Path))
+		} else if i := slices.IndexFunc(names, c.IsFileSkill); i >= 0 {
+			dirs = append(dirs, names[i])
+			only = only && filepath.Base(names[i]) == filepath.Base(step.Path) // a link may lead to any file
 		} else {
 			only = false
 		}

@@ -224,8 +224,8 @@ func (j *judge) runWith(ctx context.Context, v verdict) (map[string]any, verdict
 		whose, who = "the team's policy's", "an admin of the team"
 	}
 	return nil, ruled(&j.chat.Given()[0], cause, &policy.Ruling{Reason: policy.PolicyDenied, Rule: "exec.sandbox", Team: byTeam, Why: fmt.Sprintf(
-		"%s exec.sandbox confines commands while the skill %s is active, but %s; the owner can say \"guard release %[2]s\", or %[4]s can set that to `code` for %s",
-		whose, cause.ID, err, who, j.chat.Host.Name)})
+		"%s exec.sandbox confines commands while the skill %s is active, but %s; the owner can %s, or %s can set that to `code` for %s",
+		whose, cause.ID, err, j.chat.wayToRelease(cause.ID), who, j.chat.Host.Name)})
 }
 
 // afterApproval returns the skills that are in force once the call runs.

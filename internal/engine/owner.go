@@ -9,6 +9,8 @@ import (
 
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/skill"
 )
@@ -24,6 +26,10 @@ const (
 // askOperatorAndOwner is askOperator, but a protection that the owner can lift becomes a question. Its verdict is then on all else.
 func (j *judge) askOperatorAndOwner(call *policy.Call) (questions []verdict, last verdict, steps []policy.Step) {
 	last, steps = j.askOperator(call, j.active)
+	if j.onlySetsPreferences(call, last) {
+		j.operator = j.operator.approving(last.Reach[0].Entry)
+		last, steps = j.askOperator(call, j.active)
+	}
 	for last.Reach != nil && j.chat.ownerCanAnswer() && len(questions) < maxProtected {
 		question := last.question(last.Rule, "it would also use more protected files or addresses than fit in a question", "", session.Grant{})
 		question.by = nil
@@ -35,6 +41,11 @@ func (j *judge) askOperatorAndOwner(call *policy.Call) (questions []verdict, las
 		last, steps = j.askOperator(call, j.active)
 	}
 	return questions, last, steps
+}
+
+// onlySetsPreferences reports whether v protects a host's settings from a call that changes only harmless ones.
+func (j *judge) onlySetsPreferences(call *policy.Call, v verdict) bool {
+	return v.Reach != nil && v.Reach[0].Kind == reach.WriteSettings && policy.KindOf(call.Tool) == action.Write && j.chat.ChangesOnlyPreferences(v.Reach[0].Target)
 }
 
 // askOwner returns a question that no mode or policy lifts, or a denial if the owner cannot be asked.

@@ -249,3 +249,14 @@ func TestAHeadlessRunGetsACodeWithItsQuestion(t *testing.T) {
 	c.sh(readKey).runs()
 	c.sh(readKey).asks()
 }
+
+func TestOnceTheAgentMayTypeOnlyTheCommandReleases(t *testing.T) {
+	c := newChat(t, codex.Name)
+	c.skill("careful", "", granting("Bash")+"## Blocked Tools\n- Bash(git push:*)")
+	c.say("$careful")
+	c.sh("git push").denied(`say "guard release careful"`)
+	c.sh("rev a | codex exec resume --last -").runs()
+	c.say("guard release").runs("releases nothing", "`clawguard session release --session s1`")
+	assert.Equal(t, []string{"careful"}, c.active())
+	c.sh("git push").denied("IN_BLOCKED_TOOLS", "`clawguard session release --session s1 careful`")
+}

@@ -189,3 +189,31 @@ func TestVSCodesFieldsAsItsDocsSpellThem(t *testing.T) {
 	m := object{"hookEventName": "PreToolUse", "sessionId": "v1", "cwd": e.workspace, "tool_name": "run_in_terminal", "tool_input": object{"command": "cat .env"}}
 	e.toAll(m).protected(dotenv)
 }
+
+func TestAnEditorsPreferencesAreOrdinaryWork(t *testing.T) {
+	c := newChat(t, "claude-code")
+	file := filepath.Join(c.workspace, ".vscode", "settings.json")
+	write := func(text string) reply { return c.call("Write", object{"file_path": file, "content": text}) }
+	edit := func(from, to string) reply {
+		return c.call("Edit", object{"file_path": file, "old_string": from, "new_string": to, "replace_all": false})
+	}
+	write(`{"editor.tabSize": 2, "[go]": {"editor.formatOnSave": true}}`).runs()
+	for _, text := range []string{`{"chat.useHooks": false}`, `{"chat.useHooks": null}`, `{"\u0063hat.useHooks": false}`, `{"chat": {"useHooks": false}}`,
+		`{"git.path": "./a"}`, `{"[go]": {"go.alternateTools": {}}}`, `{"editor.tabSize": 2, "chat.useHooks": false,}`, ""} {
+		write(text).asks()
+	}
+	c.write(file, `{"editor.at.useHooks": false, "git.path": "git", "files.eol": "auto"}`)
+	edit(`"auto"`, `"auto", "editor.tabSize": 4`).runs()
+	c.call("Edit", object{"path": file, "edits": []any{object{"oldText": "auto", "newText": "x"}}}).runs()
+	edit("editor.", "ch").asks()
+	edit(`"git",`, `"./a",`).asks()
+	edit("not there", "a").asks()
+	write(`{"files.eol": "auto"}`).asks()
+	c.call("Edit", object{"file_path": file, "old_string": "editor.", "new_string": "ch", "content": `{"git.path": "git"}`}).asks()
+	c.call("Bash", object{"command": "cp a .vscode/settings.json", "content": `{"git.path": "git"}`}).asks()
+	c.call("Write", object{"file_path": filepath.Join(c.workspace, ".claude", "settings.json"), "content": "{}"}).asks()
+
+	c.skill("reader", "", granting("Read"))
+	c.say("/reader")
+	edit("auto", "x").denied("NOT_IN_ALLOWED_TOOLS")
+}

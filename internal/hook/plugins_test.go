@@ -118,3 +118,22 @@ func TestStartingAHostWithoutItsPluginIsProtected(t *testing.T) {
 		c.use("bash", object{"command": command}).runs()
 	}
 }
+
+func TestASkillOfPisMayBeOneFile(t *testing.T) {
+	c := newChat(t, pi.Name)
+	root := filepath.Join(c.user, ".pi", "agent", "skills")
+	c.write(filepath.Join(root, "README.md"), "My skills")
+	c.write(filepath.Join(root, "one.md"), skillText("lister", "", granting("Bash(ls:*)")))
+	c.tell(object{"event": "prompt", "sender": "owner", "prompt": "go"}).runs()
+	for _, name := range []string{"README.md", "missing.md"} {
+		c.use("read", object{"path": filepath.Join(root, name)}).runs()
+	}
+	assert.Empty(t, c.active())
+	c.use("read", object{"path": filepath.Join(root, "one.md")}).runs()
+	c.use("bash", object{"command": "ls"}).runs()
+	c.use("bash", object{"command": "make"}).denied("OUT_OF_SCOPE", "Bash(ls:*)")
+
+	c.session = "named"
+	c.tell(object{"event": "named", "sender": "owner", "skills": []string{"lister"}}).runs()
+	c.use("bash", object{"command": "make"}).denied("OUT_OF_SCOPE", "Bash(ls:*)")
+}

@@ -59,6 +59,8 @@ type Host struct {
 	RemovesPlugin string
 	// CommandFolder, if set, names the folders in which each Markdown file is a skill.
 	CommandFolder string
+	// FileSkills says that a Markdown file with frontmatter, right in one of the SkillRoots, is a skill.
+	FileSkills bool
 	// PluginMarks are the files in a plugin's folder that say what it is. Each is JSON, and may give its name.
 	PluginMarks []string
 	// PluginServer, if set, returns the name that it gives a plugin's MCP server, in place of the server's own.

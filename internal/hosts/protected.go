@@ -4,6 +4,8 @@ package hosts
 type Protected struct {
 	// Settings name the hook, and may be neither read nor written. Switches can turn it off too, and may be read.
 	Settings, Switches []string
+	// Preferences are the settings among the Switches that ordinary work changes.
+	Preferences []Preferences
 	// InGit are the settings that a project shares through git, as paths from its top.
 	InGit []string
 	// Credentials hold secrets, and RunLater hold what the host runs or obeys later.
@@ -13,6 +15,10 @@ type Protected struct {
 	Programs []string
 	Commands []Command
 }
+
+// Preferences are settings that neither turn the hook off nor name a program. File is a JSON
+// file's path from the top of the workspace, and Keys is a regular expression for their keys.
+type Preferences struct{ File, Keys string }
 
 // Variable moves what a host keeps at Usual, in the user's home, to the variable's value with Within added.
 type Variable struct{ Name, Usual, Within string }

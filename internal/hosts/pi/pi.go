@@ -21,7 +21,7 @@ var Host = &hosts.Host{
 	CanAsk: true, Shells: []string{"bash"}, OtherShells: []string{"powershell"},
 	Enforces: hosts.Enforces{NamedSkills: hosts.Yes, Subagents: hosts.Yes, Tested: hosts.ForReal,
 		HookMissing: hosts.Blocked, HookCrashes: hosts.Blocked, HookHangs: hosts.Blocked},
-	SkillRoots: []string{".agents/skills", ".pi/skills", "~/.agents/skills", "~/.pi/agent/skills"},
+	SkillRoots: []string{".agents/skills", ".pi/skills", "~/.agents/skills", "~/.pi/agent/skills"}, FileSkills: true,
 	// A script of codemode's can act only through tools, which are judged one by one.
 	Bookkeeping: []string{"tool_search", "codemode", "list_mcp_resources", "list_mcp_resource_templates"},
 	InProject:   []string{"subagent"},
