@@ -260,3 +260,15 @@ func TestOnceTheAgentMayTypeOnlyTheCommandReleases(t *testing.T) {
 	assert.Equal(t, []string{"careful"}, c.active())
 	c.sh("git push").denied("IN_BLOCKED_TOOLS", "`clawguard session release --session s1 careful`")
 }
+
+func TestACodeAnswersATeamsQuestionAndLiftsNoneOfItsDenials(t *testing.T) {
+	c := newMember(t, codex.Name)
+	c.teamPolicy(fewRules)
+	const deploy = "curl https://deploy.example"
+	c.yes(c.sh(deploy))
+	c.sh(deploy).runs()
+	c.yes(c.sh(deploy))
+	assert.NotContains(t, c.sh(deploy+" https://paste.example").is(policy.Deny, []string{"no-pastes"}).Message, "To say yes")
+	c.teamPolicy(strings.Replace(fewRules, "effect: ask", "effect: deny", 1))
+	assert.NotContains(t, c.sh(deploy).is(policy.Deny, []string{"deploys"}).Message, "To say yes")
+}
