@@ -17,9 +17,9 @@ func (h *handler) answerOnce(ctx context.Context, chat *engine.Chat) (hosts.Answ
 	event, s := chat.Event, chat.Session
 	canRepeat := event.Stamp != "" && (event.Kind == hosts.ToolCall || event.Kind == hosts.Prompt)
 	var kept session.Answered
+	hook := shortDigest(event.HookSource + "\x00" + strings.Join(h.args, "\x00"))
 	if canRepeat {
-		hook := shortDigest(event.HookSource + "\x00" + strings.Join(h.args, "\x00"))
-		kept = session.Answered{Event: h.digest(event, event.Input), Stamp: shortDigest(event.Stamp), Hooks: []string{hook}}
+		kept = session.Answered{Event: h.digest(event, event.Input), Stamp: shortDigest(event.Stamp)}
 		if first := s.Recall(kept.Event, hook, !event.UniqueStamp); first != nil {
 			return h.repeat(first, kept.Event), nil
 		}
@@ -39,7 +39,7 @@ func (h *handler) answerOnce(ctx context.Context, chat *engine.Chat) (hosts.Answ
 		if answer.Params != nil {
 			kept.Rewritten = h.digest(event, answer.Params)
 		}
-		s.Keep(kept)
+		s.Keep(hook, kept)
 	}
 	return answer, nil
 }

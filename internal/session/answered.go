@@ -1,6 +1,8 @@
 package session
 
 import (
+	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/policy/effect"
@@ -17,15 +19,25 @@ type Answered struct {
 	Rewritten string `json:"rewritten,omitempty"`
 	// Stamp is a digest of the event's stamp, which a host may give to all the calls that it makes together.
 	Stamp string `json:"stamp"`
-	// Hooks are digests of the hooks that have given the answer.
-	Hooks   []string       `json:"hooks"`
+	// Hooks says how often each hook, by its digest, has given the answer.
+	Hooks   map[string]int `json:"hooks"`
 	Effect  effect.Effect  `json:"effect"`
 	Message string         `json:"message,omitempty"`
 	Params  map[string]any `json:"params,omitempty"`
 }
 
-// Keep remembers an answer, in place of the oldest.
-func (s *Session) Keep(answer Answered) {
+// Keep remembers a hook's answer, in place of the oldest. One that repeats the last is only counted,
+// so that a loop does not make the session grow.
+func (s *Session) Keep(hook string, answer Answered) {
+	if n := len(s.Answered); n > 0 {
+		last := s.Answered[n-1]
+		answer.Hooks = last.Hooks
+		if last.Hooks != nil && reflect.DeepEqual(last, answer) {
+			last.Hooks[hook]++
+			return
+		}
+	}
+	answer.Hooks = map[string]int{hook: 1}
 	for len(s.Answered) >= maxAnswered && s.Answered[0].Stamp != answer.Stamp {
 		s.Answered = s.Answered[1:]
 	}
@@ -33,14 +45,14 @@ func (s *Session) Keep(answer Answered) {
 }
 
 // Recall returns the answer that another hook has given to an event, or nil. If a like event may follow,
-// a hook that has given an answer is not given it again, since a host sends each event to each hook once.
+// a hook is given an answer no more often than the others have given it, since a host sends each event to each hook once.
 func (s *Session) Recall(event, hook string, mayRecur bool) *Answered {
 	for i := range s.Answered {
 		a := &s.Answered[i]
-		isNew := !slices.Contains(a.Hooks, hook)
+		isNew := slices.ContainsFunc(slices.Collect(maps.Values(a.Hooks)), func(times int) bool { return times > a.Hooks[hook] })
 		if (a.Event == event || a.Rewritten == event) && (isNew || !mayRecur) {
 			if isNew {
-				a.Hooks = append(a.Hooks, hook)
+				a.Hooks[hook]++
 			}
 			return a
 		}
