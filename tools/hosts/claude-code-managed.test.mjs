@@ -17,5 +17,5 @@ it("Claude Code has a call counted and recorded once, under the user's hook and 
   assert.deepEqual(results.map((result) => result.includes("SESSION_LIMIT_EXCEEDED")), [false, false, true], results.join("\n"));
   assert.equal((await cli.clawguard("audit", "list", "--json")).match(/SESSION_LIMIT_EXCEEDED/g)?.length, 1);
   const { turn, answered } = JSON.parse(await cli.run("sh", "-c", "cat ~/.clawguard/sessions/*.json"));
-  assert.deepEqual([turn, answered.slice(0, 3).map((/** @type {{hooks: string[]}} */ { hooks }) => hooks.length)], [1, [2, 2, 2]], "both hooks answered each event, until a denial ended the other");
+  assert.deepEqual([turn, answered.slice(0, 3).map((/** @type {{hooks: Record<string, number>}} */ { hooks }) => Object.keys(hooks).length)], [1, [2, 2, 2]], "both hooks answered each event, until a denial ended the other");
 });
