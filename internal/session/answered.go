@@ -49,11 +49,14 @@ func (s *Session) Keep(hook string, answer Answered) {
 func (s *Session) Recall(event, hook string, mayRecur bool) *Answered {
 	for i := range s.Answered {
 		a := &s.Answered[i]
+		if a.Event != event && a.Rewritten != event {
+			continue
+		}
 		isNew := slices.ContainsFunc(slices.Collect(maps.Values(a.Hooks)), func(times int) bool { return times > a.Hooks[hook] })
-		if (a.Event == event || a.Rewritten == event) && (isNew || !mayRecur) {
-			if isNew {
-				a.Hooks[hook]++
-			}
+		if isNew {
+			a.Hooks[hook]++
+		}
+		if isNew || !mayRecur {
 			return a
 		}
 	}

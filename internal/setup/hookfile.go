@@ -24,7 +24,7 @@ const (
 	hostTimeout = 3 * hook.Deadline
 	// longestTimeout takes its place in a host that would then run the call. JavaScript's timers hold little more.
 	longestTimeout = 24 * 24 * time.Hour
-	// watchdog, on a system that has it, ends a hook that hangs in such a host. Elsewhere the call waits.
+	// watchdog ends a hook that hangs, before a host would run the call. Its path is fixed, since a project can alter the PATH. macOS has none.
 	watchdog = "/usr/bin/timeout"
 
 	hookFailed = "ClawGuard: the hook failed; run clawguard doctor"
@@ -95,8 +95,8 @@ func (f hookFile) entry() (map[string]any, error) {
 		return nil, fmt.Errorf("on Windows, %s does not run hooks in a POSIX shell; set it up in WSL", name)
 	}
 	command := fmt.Sprintf("%s %s %s", quote(f.Hook), name, f.flags())
-	if f.WaitsBriefly && hosts.Exists(timeoutProgram) {
-		command = fmt.Sprintf("%s -s KILL %.0f %s", timeoutProgram, (2 * hook.Deadline).Seconds(), command)
+	if (f.WaitsBriefly || f.AllowsOnTimeout) && hosts.Exists(watchdog) {
+		command = fmt.Sprintf("%s -s KILL %.0f %s", watchdog, (2 * hook.Deadline).Seconds(), command)
 	}
 	if f.ExpandsVariables && strings.Contains(command, "$") {
 		return nil, fmt.Errorf("%s would take the $ in %s for a variable; use folders without one", name, command)
@@ -104,9 +104,6 @@ func (f hookFile) entry() (map[string]any, error) {
 	timeout := hostTimeout
 	if f.AllowsOnTimeout {
 		timeout = longestTimeout
-		if hosts.Exists(watchdog) {
-			command = fmt.Sprintf("%s -s KILL %.0f %s", watchdog, (2 * hook.Deadline).Seconds(), command)
-		}
 	}
 	entry := map[string]any{"type": "command", "timeout": int64(timeout / f.TimeoutUnit),
 		"command": command + " || { [ $? -eq 2 ] || " + f.reportFailure() + "; exit 2; }"}
@@ -141,9 +138,6 @@ func (f hookFile) flags() string {
 	}
 	return flags
 }
-
-// timeoutProgram has a fixed path, since a project can alter the PATH. macOS has none.
-const timeoutProgram = "/usr/bin/timeout"
 
 func quote(path string) string { return hook.Quote(filepath.ToSlash(path)) }
 
