@@ -10,6 +10,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
 	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/secret"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -107,6 +108,10 @@ func ReachOfEntry(text string) reach.Reach {
 		return reach.OfVariable("*")[0]
 	case entry.Tool == "Env":
 		x.Kind, x.Target = reach.Secret, "$"+entry.Scope
+	case entry.Tool == secret.Tool:
+		if b, err := secret.Parse(entry.Scope); err == nil {
+			return reach.OfSecret(b, text)
+		}
 	case entry.Tool == "Package":
 		x.Kind, x.Target = reach.Package, entry.Scope
 	}

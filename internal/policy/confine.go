@@ -133,6 +133,13 @@ func (c *Confinement) Host(url hosts.URL) *Ruling {
 	return ruling
 }
 
+// ByRequest reports whether a host is granted for only some methods or paths, so that each request must be judged.
+func (c *Confinement) ByRequest(connection hosts.URL) bool {
+	best := connection
+	best.BestCase = true
+	return c.Host(connection) != nil && c.Host(best) == nil
+}
+
 // Address returns the refusal of an address to which a granted URL's name led, or
 // nil. A protected one needs an exception, for itself or for the name.
 func (c *Confinement) Address(url hosts.URL, address netip.AddrPort) *Ruling {
@@ -142,20 +149,33 @@ func (c *Confinement) Address(url hosts.URL, address netip.AddrPort) *Ruling {
 	}
 	t := Target{Action: action.Action{Kind: action.Net, Role: action.Operand}, URL: dialled}
 	t.URL.Partial = true
+	name := url
+	name.BestCase = false
 	for _, r := range c.rules {
 		if ruling := r.protections.check(&t); ruling != nil && r.protections.hostExceptions.First(&url, 0) == none {
 			return ruling
 		}
-		q := c.query(r, action.Net)
-		ruling := heavier(r.entries.singlesOut(&q, &t), r.rules.singlesOut(&q, &t))
-		if above := r.enforcedTeam(); above != nil {
-			ruling = heavier(above.rules.singlesOut(&q, &t), ruling)
+		ruling := c.singlesOut(r, t.URL)
+		if url.BestCase && ruling == c.singlesOut(r, name) { // a rule on a path of any host has judged the request itself
+			best := t.URL
+			best.BestCase = true
+			ruling = c.singlesOut(r, best)
 		}
 		if ruling != nil && dialled.Host != url.Host {
 			return ruling
 		}
 	}
 	return nil
+}
+
+// singlesOut returns the ruling of the block or the rule that names a URL, unless that allows.
+func (c *Confinement) singlesOut(r *Rules, url hosts.URL) *Ruling {
+	q, t := c.query(r, action.Net), Target{Action: action.Action{Kind: action.Net, Role: action.Operand}, URL: url}
+	ruling := heavier(r.entries.singlesOut(&q, &t), r.rules.singlesOut(&q, &t))
+	if above := r.enforcedTeam(); above != nil {
+		ruling = heavier(above.rules.singlesOut(&q, &t), ruling)
+	}
+	return ruling
 }
 
 func (c *Confinement) query(r *Rules, kind action.Kind) (q query) {
@@ -276,5 +296,5 @@ func (c *Confinement) Variable(name string) Access {
 }
 
 func grantsVariable(d *manifest.Declaration, name string) bool {
-	return slices.ContainsFunc(secrets(d), func(pattern string) bool { return matchStars(pattern, name) })
+	return slices.ContainsFunc(variables(d), func(pattern string) bool { return matchStars(pattern, name) })
 }

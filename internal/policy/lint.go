@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/hosts"
 )
 
 // Finding is a rule or a file that does not do what it says.
@@ -115,7 +116,7 @@ func (p *Policy) Overridden() (findings []Finding) {
 func sampleURL(pattern string) string {
 	_, rest, found := strings.Cut(pattern, "://")
 	if !found {
-		rest = strings.TrimPrefix(pattern, "domain:")
+		rest = strings.TrimPrefix(hosts.WithoutMethod(pattern), "domain:")
 	}
 	return "http://" + strings.NewReplacer(":*", "", ".*", ".1", "*.", "x.", "*", "x").Replace(rest)
 }

@@ -23,6 +23,8 @@ type Outline struct {
 	Grants [action.Net][]paths.Pattern
 	// Refused are the protections, blocks and rules that do not match just anywhere.
 	Refused []paths.Pattern
+	// PicksRequests says that some rule is about the method or the path of a request.
+	PicksRequests bool
 	// Notes name each rule that a sandbox holds more tightly than it is written.
 	Notes []string
 	// Diversions are the links that no rule follows.
@@ -71,9 +73,8 @@ func (o *Outline) add(rules *ruleSet, isManifest bool) {
 			o.note(c, "nobody can be asked, so it refuses")
 		case len(c.when) > 0:
 			o.note(c, "where its condition cannot be tested, the stricter answer holds")
-		case c.kind == action.Net && c.specific && c.host.HasPath():
-			o.note(c, "the path of an https URL cannot be seen, so such connections to its host are refused")
 		}
+		o.PicksRequests = o.PicksRequests || c.kind == action.Net && c.specific && c.host.PicksRequests()
 		switch allows := c.ruling.Effect == Allow; {
 		case c.kind == action.Net, allows && !isManifest:
 		case allows && c.specific:

@@ -12,6 +12,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/reserved"
+	"github.com/clawguard/clawguard/internal/secret"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -34,7 +35,7 @@ func reachOfTool(q *query, served *Served) []reach.Reach {
 // toolEntry returns a tool's name, or "" if as an entry that would grant more than the tool.
 func toolEntry(name string) string {
 	entry, err := manifest.ParseEntry(name)
-	isReserved := reserved.ForUser(name) || slices.Contains([]string{manifest.Project, "Package", "Env"}, name)
+	isReserved := reserved.ForUser(name) || slices.Contains([]string{manifest.Project, "Package", "Env", secret.Tool}, name)
 	isKind := KindOf(name) != action.Use && !builtinTools[builtinIndex(name)].bound
 	if err != nil || entry.Scoped || strings.Contains(name, "*") || isReserved || isKind {
 		return ""

@@ -7,6 +7,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
 	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/secret"
 	"github.com/clawguard/clawguard/internal/set"
 )
 
@@ -31,9 +32,41 @@ func (c *Confinement) RefuseHost(url hosts.URL, ruling *Ruling) Decision {
 	return Decision{Ruling: explained, Tool: action.Net.String(), Kind: action.Net, Resource: url.Host}
 }
 
+// RefuseRequest is [Confinement.RefuseHost] for a host that is granted for other requests.
+func (c *Confinement) RefuseRequest(url hosts.URL, ruling *Ruling) Decision {
+	path, _, _ := strings.Cut(url.Path, "?")
+	request := strings.TrimSpace(url.Method + " " + url.Origin() + path)
+	explained := c.explain(&Target{Action: action.Action{Kind: action.Net, Role: action.Operand}, URL: url}, ruling, reach.Entry("WebFetch", request, ""))
+	explained.Why = fmt.Sprintf("the request is %.300q, and %s", request, explained.Why)
+	return Decision{Ruling: explained, Tool: action.Net.String(), Kind: action.Net, Resource: url.Host}
+}
+
+// RefuseMisdirected returns the violation of a request that names another host than its connection leads to.
+func (c *Confinement) RefuseMisdirected(connection hosts.URL, named string) Decision {
+	return c.refuseOutright(connection, "sandbox", fmt.Sprintf("a request on that connection names another host, %.300q; "+
+		"the program must connect to the host that it names", named))
+}
+
+// RefusePlaceholder returns the violation of a request that holds a secret's placeholder in the wrong place.
+func (c *Confinement) RefusePlaceholder(url hosts.URL, b secret.Binding, place string) Decision {
+	return c.refuseOutright(url, "secret", fmt.Sprintf("it has put the placeholder of $%s in %s. That secret goes only by HTTPS to %s, "+
+		"in a header such as Authorization or X-Api-Key. %s", b.Name, place, b.Address(), c.HowToShow(b.Name)))
+}
+
+func (c *Confinement) refuseOutright(url hosts.URL, rule, why string) Decision {
+	ruling := &Ruling{Reason: OutOfScope, Rule: rule, Firm: true, Why: fmt.Sprintf("it runs in %s, and %s", c.Sandbox(), why)}
+	return Decision{Ruling: ruling, Tool: action.Net.String(), Kind: action.Net, Resource: url.Host}
+}
+
+// HowToShow is the sentence that says how code can get a secret's real value.
+func (c *Confinement) HowToShow(name string) string {
+	return fmt.Sprintf("If the code needs the real value and may be trusted with it, %s", c.howToGrant("Env("+name+")"))
+}
+
 // WithheldSecret says that a program did not get a variable, and how it can.
 func (c *Confinement) WithheldSecret(name string) string {
-	return fmt.Sprintf("%s did not pass on the secret $%s; %s", c.Sandbox(), name, c.howToGrant("Env("+name+")"))
+	return fmt.Sprintf("%s did not pass on the secret $%s. To let the code use it with one host and never see it, %s. %s",
+		c.Sandbox(), name, c.howToGrant(secret.Tool+"("+name+" for HOST)"), c.HowToShow(name))
 }
 
 // Sandbox names the sandbox by its skills.

@@ -10,6 +10,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/reserved"
+	"github.com/clawguard/clawguard/internal/secret"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -75,6 +76,9 @@ type declared struct {
 	spelled map[string]bool
 	// hasProject says that it has the Project grant.
 	hasProject bool
+	// secrets are those that it grants to confined code.
+	secrets      []secret.Binding
+	secretBlocks []secretBlock
 }
 
 // scopeKey is a frontmatter key that grants a kind within scopes.
@@ -204,7 +208,13 @@ func (s scope) declare(id string, d *manifest.Declaration, userBlocks ...string)
 			return compiled, err
 		}
 		if entry.Tool == "Env" && entry.Scoped {
-			continue // a secret for a sandbox, not a tool
+			continue // a variable for a sandbox, not a tool
+		}
+		if entry.Tool == secret.Tool {
+			if err := compiled.addSecret(text, entry.Scope, i < len(d.BlockedTools)); err != nil {
+				return compiled, fmt.Errorf("the SKILL.md of %s: %s: %w", id, text, err)
+			}
+			continue
 		}
 		if entry.Tool == manifest.Project || reserved.ForUser(entry.Tool) {
 			if text != manifest.Project || i < len(d.BlockedTools) {
@@ -260,6 +270,7 @@ func (s scope) declare(id string, d *manifest.Declaration, userBlocks ...string)
 			compiled.entries.add(clauses...)
 		}
 	}
+	compiled.grantSecretsHosts(grant)
 	return compiled, nil
 }
 

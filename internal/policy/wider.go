@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -38,8 +39,9 @@ func Widening(old, next *manifest.Declaration) []string {
 			found = append(found, fmt.Sprintf("no longer confines what its tools %s", verbs[kind]))
 		}
 	}
-	for _, name := range secrets(next) {
-		if !slices.Contains(secrets(old), name) {
+	found = set.Add(found, widerSecrets(old, was, is)...)
+	for _, name := range variables(next) {
+		if !slices.Contains(variables(old), name) {
 			found = append(found, "asks for the secret "+name)
 		}
 	}
@@ -103,8 +105,8 @@ func (c *clause) namesKind(tools toolTable) bool {
 	return c.kind == action.Use && c.general && tools.variants[fold(c.tool)] != nil
 }
 
-// secrets returns the environment variables that a skill asks for.
-func secrets(d *manifest.Declaration) []string {
+// variables returns those that a skill asks to see.
+func variables(d *manifest.Declaration) []string {
 	names := slices.Clone(d.Env)
 	for _, text := range d.AllowedTools {
 		if entry, err := manifest.ParseEntry(text); err == nil && entry.Tool == "Env" && entry.Scoped {
@@ -116,7 +118,7 @@ func secrets(d *manifest.Declaration) []string {
 
 // blockedVariables returns those that a skill blocks.
 func blockedVariables(d *manifest.Declaration) []string {
-	return secrets(&manifest.Declaration{AllowedTools: d.BlockedTools})
+	return variables(&manifest.Declaration{AllowedTools: d.BlockedTools})
 }
 
 func looser(was, is manifest.Constraints) (found []string) {

@@ -212,12 +212,13 @@ func (r Runner) planUnder(ctx context.Context, guard *engine.Engine, c sandbox.C
 
 func (r Runner) plan(c sandbox.Command, record func(policy.Decision)) (*sandbox.Plan, error) {
 	c.Env, c.Refused, c.Home = os.Environ(), r.sayRefusals(record), r.Home
+	c.Warn = func(warning string) { r.Notef("clawguard: %s", warning) }
 	plan, err := sandbox.NewPlan(c)
 	if err != nil {
 		return nil, err
 	}
 	for _, warning := range plan.Warnings {
-		r.Notef("clawguard: %s", warning)
+		c.Warn(warning)
 	}
 	return plan, nil
 }
@@ -256,8 +257,8 @@ func (r Runner) sayRefusals(record func(policy.Decision)) func(policy.Decision) 
 		record(d)
 		mu.Lock()
 		defer mu.Unlock()
-		if !said[d.Resource] && len(said) < mostSaid || d.Kind == action.Exec {
-			said[d.Resource] = true
+		if key := d.Resource + "\x00" + d.Rule; !said[key] && len(said) < mostSaid || d.Kind == action.Exec {
+			said[key] = true
 			r.Error(errors.New(d.Message()))
 		}
 	}

@@ -9,11 +9,11 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/command"
+	"github.com/clawguard/clawguard/internal/sandbox/proxy"
+	"github.com/clawguard/clawguard/internal/sandbox/stage"
 )
 
 var (
-	// certificateVariables name files that are readable too.
-	certificateVariables = strings.Fields("SSL_CERT_FILE SSL_CERT_DIR CURL_CA_BUNDLE REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS GIT_SSL_CAINFO PIP_CERT")
 	// ordinaryVariables pass without being named, unless they hold a password.
 	ordinaryVariables = append(strings.Fields(`PATH USER LOGNAME SHELL TERM TERM_PROGRAM COLORTERM COLUMNS LINES LANG LANGUAGE LC_* TZ
 		NO_COLOR FORCE_COLOR CLICOLOR CI EDITOR VISUAL PAGER SOURCE_DATE_EPOCH LD_LIBRARY_PATH
@@ -22,6 +22,8 @@ var (
 		NODE_ENV NODE_PATH NVM_DIR VOLTA_HOME GOROOT GOPROXY GOPRIVATE GONOSUMDB GOSUMDB GOFLAGS GOTOOLCHAIN CGO_ENABLED CARGO_HOME RUSTUP_HOME RUSTUP_TOOLCHAIN RUST_BACKTRACE
 		npm_config_registry NPM_CONFIG_REGISTRY PIP_INDEX_URL OLDPWD
 		JAVA_HOME RBENV_ROOT RBENV_VERSION GEM_HOME GEM_PATH CLAUDE_SKILL_DIR CLAUDE_PROJECT_DIR`), certificateVariables...)
+	// certificateVariables name files that are readable too.
+	certificateVariables = append([]string{"SSL_CERT_DIR"}, proxy.BundleVariables...)
 )
 
 // holdsSecret reports whether settings seem to hold a password or a token.
@@ -38,6 +40,34 @@ func proxyVariables(url string) (env []string) {
 		env = append(env, name+"="+url)
 	}
 	return append(env, "NODE_USE_ENV_PROXY=1")
+}
+
+const (
+	// bundleFile holds the authorities that the system trusts and the proxy's, and authorityFile those that Node.js adds to its own.
+	bundleFile    = "/dev/clawguard/bundle.pem"
+	authorityFile = "/dev/clawguard/authority.pem"
+)
+
+// useProxy points a command's programs at the proxy, and has them trust its authority, if it has one.
+func useProxy(spec *stage.Spec, url string, trust proxy.Authorities) {
+	spec.Env = append(proxyVariables(url), spec.Env...)
+	if trust.Bundle == "" {
+		return
+	}
+	spec.Mounts = append(slices.Clip(spec.Mounts), stage.Mount{Kind: stage.Text, Path: bundleFile, Target: trust.Bundle},
+		stage.Mount{Kind: stage.Text, Path: authorityFile, Target: trust.Extra})
+	for _, name := range proxy.BundleVariables {
+		spec.Env = withVariable(spec.Env, name, bundleFile)
+	}
+	spec.Env = withVariable(spec.Env, proxy.NodeVariable, authorityFile)
+}
+
+func withoutVariable(env []string, name string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+}
+
+func withVariable(env []string, name, value string) []string {
+	return append(withoutVariable(env, name), name+"="+value)
 }
 
 // environment returns the command's variables, less those of the proxy. Those in own replace the

@@ -17,9 +17,10 @@ const maxSearched = 500
 // Hints returns what a command went without, which may be why it failed. Programs try many
 // things that they can do without, so these are no violations. Call it after [Sandbox.Wait].
 func (s *Sandbox) Hints() (hints []string) {
-	for _, d := range append(s.judge.unread(), s.relay.unreached()...) {
+	for _, d := range s.judge.unread() {
 		hints = append(hints, d.Message())
 	}
+	hints = append(hints, s.proxy.Hints()...)
 	for _, name := range s.plan.missedSecrets() {
 		hints = append(hints, s.plan.rules.WithheldSecret(name))
 	}
@@ -35,7 +36,7 @@ func (p *Plan) missedSecrets() (missed []string) {
 	var withheld []string
 	for _, entry := range p.command.Env {
 		name, value, _ := strings.Cut(entry, "=")
-		if value != "" && (programs.LooksSecret(name) || holdsSecret(value)) && lookup(p.Env, name) == "" && p.rules.Variable(name) != policy.Forbidden {
+		if value != "" && (programs.LooksSecret(name) || holdsSecret(value)) && lookup(p.Env, name) == "" && !p.hides(name) && p.rules.Variable(name) != policy.Forbidden {
 			withheld = append(withheld, name)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/internal/scratch"
+	"github.com/clawguard/clawguard/internal/secret"
 )
 
 // Plan is all that a command will see. Seeing a file shows only that it is there:
@@ -24,6 +25,8 @@ type Plan struct {
 	// Notes name each rule that is held more tightly than it is written, and Warnings
 	// each link that a rule does not follow.
 	Notes, Warnings []string
+	// Secrets are those for which the command gets a placeholder. Their values are found when it starts.
+	Secrets []secret.Binding
 
 	// partial says that the command cannot read all of its own folder, which no error of its may show.
 	partial bool
@@ -55,6 +58,9 @@ func NewPlan(c Command) (p *Plan, err error) {
 	if c.Refused == nil {
 		c.Refused = func(policy.Decision) {}
 	}
+	if c.Warn == nil {
+		c.Warn = func(string) {}
+	}
 	p = &Plan{command: c, programs: map[string]bool{}, searched: map[string]bool{}, mounts: map[string]stage.Mount{}}
 	if p.rules, err = policy.Confine(c.Call, c.Rules...); err != nil {
 		return nil, err
@@ -69,6 +75,7 @@ func NewPlan(c Command) (p *Plan, err error) {
 	}
 	p.planScratch()
 	p.Env = environment(p.rules, &c, p.ownVariables)
+	p.planSecrets()
 	if p.Program, err = findProgram(c.Argv[0], p.Dir, lookup(p.Env, "PATH")); err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/sandbox/proxy"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/internal/sandbox/supervisor"
 	"github.com/clawguard/clawguard/internal/scratch"
@@ -45,14 +46,15 @@ type Command struct {
 	// Refused is told of each refused connection and file, and of a command that was
 	// stopped. It may be called from several goroutines.
 	Refused func(policy.Decision)
+	// Warn is told, in the same way, of what fails though no rule refuses it, such as a missing secret.
+	Warn func(string)
 }
 
 // Sandbox runs one command. Its Signal and PassSignals reach that command.
 type Sandbox struct {
 	*stage.Stage
 	plan       *Plan
-	proxy      *proxy
-	relay      *relay
+	proxy      *proxy.Proxy
 	judge      *judge
 	supervisor *supervisor.Supervisor
 }
@@ -80,12 +82,17 @@ func (s *Sandbox) Start(plan *Plan) error {
 	if err != nil {
 		return err
 	}
-	s.plan, s.proxy = plan, serveProxy(listener, plan.rules, s.dialInside, plan.command.Refused)
-	s.judge, s.relay = newJudge(plan), newRelay(s.proxy, s.Bind, plan.outline.Project)
 	spec := plan.Spec
-	spec.Env = append(proxyVariables("http://"+listener.Addr().String()), spec.Env...)
+	secrets := plan.hideSecrets(&spec)
+	s.proxy, err = proxy.Serve(listener, proxy.Config{Rules: plan.rules, Secrets: secrets, OpensTLS: plan.outline.PicksRequests || !secrets.Empty(),
+		Inside: s.dialInside, Bind: s.Bind, Publishes: plan.outline.Project, Refused: plan.command.Refused, Warn: plan.command.Warn})
+	if err != nil {
+		return err
+	}
+	s.plan, s.judge = plan, newJudge(plan)
+	useProxy(&spec, "http://"+listener.Addr().String(), s.proxy.Authorities())
 	err = s.Stage.Start(&spec, plan.command.Extra, func(files supervisor.Files) (err error) {
-		s.supervisor, err = supervisor.Start(files, supervisor.Config{Judge: s.judge, Network: s.relay, Lock: scratch.Root(), Own: spec.Own})
+		s.supervisor, err = supervisor.Start(files, supervisor.Config{Judge: s.judge, Network: s.proxy.Relay(), Lock: scratch.Root(), Own: spec.Own})
 		return err
 	})
 	if err != nil {
@@ -131,8 +138,7 @@ func (s *Sandbox) Wait() (stage.Exit, error) {
 func (s *Sandbox) Close() {
 	s.Stage.Close()
 	if s.proxy != nil {
-		s.relay.cancel()
-		s.proxy.close()
+		s.proxy.Close()
 	}
 	if s.supervisor != nil {
 		s.supervisor.Close()

@@ -10,6 +10,7 @@ import (
 	"github.com/clawguard/clawguard/internal/engine"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/secret"
 )
 
 // watchInterval is the least time between two looks at a running command's rules.
@@ -63,11 +64,14 @@ func (s *Sandbox) applyRules(rules []*policy.Rules) (*policy.Ruling, error) {
 	if slices.ContainsFunc(s.plan.Env, func(entry string) bool { return !slices.Contains(env, entry) }) {
 		lost = "have one of its variables"
 	}
+	if i := slices.IndexFunc(s.plan.Secrets, func(b secret.Binding) bool { return !slices.Contains(next.Secrets(), b) }); i >= 0 {
+		lost = "use " + s.plan.Secrets[i].String()
+	}
 	if lost != "" {
 		return &policy.Ruling{Reason: policy.PolicyDenied, Rule: "sandbox", Firm: true,
 			Why: fmt.Sprintf("the rules have changed, and no longer let it %s; start it again to run under them", lost)}, nil
 	}
-	s.proxy.applyRules(next)
+	s.proxy.ApplyRules(next)
 	return nil, nil
 }
 

@@ -39,7 +39,7 @@ func (r *pathRule) matches(u *URL, broad bool) bool {
 	case r.globs == nil:
 		return true
 	case u.Partial:
-		return broad
+		return broad != u.BestCase
 	case !broad:
 		path, query := cutBefore(u.Path, "?")
 		return !u.loose.climbs && r.matchesParts(path, query)

@@ -3,6 +3,7 @@ package hosts
 import (
 	"errors"
 	"fmt"
+	"net/netip"
 	"strings"
 )
 
@@ -12,11 +13,12 @@ type Pattern struct {
 	broad       bool
 	hasPort     bool
 	port        uint16
+	method      methodRule
 	host        hostRule
 	path        pathRule
 }
 
-// ParsePattern reads a rule's host or URL: [SCHEME://]HOST[:PORT][/PATH[?QUERY]].
+// ParsePattern reads a rule's host or URL: [METHOD ][SCHEME://]HOST[:PORT][/PATH[?QUERY]].
 // Each part is matched alone, and one that is left out or is "*" matches anything.
 // A scheme other than http and https matches nothing.
 //
@@ -43,6 +45,10 @@ func ParsePattern(text string, broad bool) (Pattern, error) {
 
 func parsePattern(text string, broad bool) (Pattern, error) {
 	p := Pattern{http: true, https: true, broad: broad}
+	var err error
+	if p.method, text, err = cutMethod(text); err != nil {
+		return Pattern{}, err
+	}
 	text = strings.TrimSpace(strings.TrimPrefix(text, "domain:"))
 	for strings.Contains(text, "**") {
 		text = strings.ReplaceAll(text, "**", "*")
@@ -72,7 +78,6 @@ func parsePattern(text string, broad bool) (Pattern, error) {
 	if strings.Contains(host, ":") && host[0] != '[' {
 		host, port = "["+authority+"]", ""
 	}
-	var err error
 	if p.host, err = parseHostRule(host, broad); err != nil {
 		return Pattern{}, err
 	}
@@ -102,9 +107,18 @@ func isScheme(before, after string) bool {
 // HasPath reports whether p matches only some paths of its hosts.
 func (p Pattern) HasPath() bool { return p.path.globs != nil }
 
+// PicksRequests reports whether p matches only some of the requests to its hosts, by their path or method.
+func (p Pattern) PicksRequests() bool { return p.HasPath() || p.method != "" }
+
+// NamesHost reports whether p matches some URL of a host, which is spelled as in [URL].
+func (p Pattern) NamesHost(host string) bool {
+	ip, _ := netip.ParseAddr(host) // a name has none
+	return (p.http || p.https) && p.host.matches(host, ip, p.broad)
+}
+
 // Everything reports whether p matches every URL.
 func (p Pattern) Everything() bool {
-	return p.http && p.https && p.host.kind == anyHost && !p.hasPort && !p.HasPath()
+	return p.http && p.https && p.host.kind == anyHost && !p.hasPort && !p.PicksRequests()
 }
 
 // Covers reports whether p surely matches every URL that other matches.
@@ -114,14 +128,14 @@ func (p Pattern) Covers(other Pattern) bool {
 		return true
 	}
 	return (p.http || !other.http) && (p.https || !other.https) &&
-		(!p.hasPort || other.hasPort && p.port == other.port) &&
+		(!p.hasPort || other.hasPort && p.port == other.port) && p.method.covers(other.method) &&
 		p.host.covers(&other.host, p.broad, other.broad) &&
 		p.path.covers(&other.path, p.broad, other.broad)
 }
 
 func (p *Pattern) matches(u *URL) bool {
 	return (p.https && u.Scheme == "https" || p.http && u.Scheme == "http") &&
-		(!p.hasPort || p.port == u.Port) &&
+		(!p.hasPort || p.port == u.Port) && p.method.matches(u, p.broad) &&
 		p.host.matches(u.Host, u.IP, p.broad) && p.path.matches(u, p.broad)
 }
 

@@ -31,6 +31,10 @@ type URL struct {
 	// Partial marks a URL whose path is known only at run time. A broad pattern
 	// with a path matches it, and a narrow one does not.
 	Partial bool
+	// Method is the request's, or empty if that is not known. Then it is matched as a Partial path is.
+	Method string
+	// BestCase turns that round: what is not known is taken to suit a narrow pattern, and no broad one.
+	BestCase bool
 
 	loose looseness
 }
@@ -79,6 +83,15 @@ func (u URL) Target() string {
 		return netip.AddrPortFrom(u.IP, u.Port).String()
 	}
 	return u.Host + ":" + strconv.Itoa(int(u.Port))
+}
+
+// Origin returns the scheme and host, and the port unless it is the scheme's own.
+func (u URL) Origin() string {
+	usual := ":443"
+	if u.Scheme == "http" {
+		usual = ":80"
+	}
+	return u.Scheme + "://" + strings.TrimSuffix(u.Target(), usual)
 }
 
 // cutBefore splits text before the first of chars, or at its end.

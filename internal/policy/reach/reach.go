@@ -33,6 +33,7 @@ const (
 	ReadFile
 	WriteFile
 	Secret
+	BoundSecret
 	Elevate
 	Schedule
 	Wake
@@ -76,26 +77,27 @@ var kinds = [...]struct {
 	what, risk string
 	span       Span
 }{
-	Host:       {"connect to %s", "what is sent there leaves this machine", ForProject},
-	Repository: {"use %s, which is not this project's repository", "files can be sent there, and code fetched", ForProject},
-	Service:    {"use your login with %s", "it can read and change what that login can", ForProject},
-	Server:     {"use the MCP server %s", "its tools act outside the project", ForProject},
-	Tool:       {"use the tool %s", "ClawGuard does not know what that tool does", ForProject},
-	Package:    {"fetch the package %s, which this project does not list", "a package's code runs with all your access", ForProject},
-	ReadFile:   {"read %s, outside the project", "what the agent reads, a skill can have it pass on", ForProject},
-	WriteFile:  {"change %s, outside the project", "the project's history cannot undo that", ForProject},
-	Secret:     {"read a secret: %s", "whoever sees it can act as you", ForSkill},
-	Elevate:    {"run as another user, through %s", "that can change the whole machine", Once},
-	Schedule:   {"have something run later, through %s", "no guard will be watching then", Once},
-	Wake:       {"schedule the agent to go on later, through %s", "you may not be there to watch it", ForSession},
-	Publish:    {"publish, deploy or delete something elsewhere, through %s", "that cannot be undone", Once},
-	Command:    {"run %s", "it reaches beyond the project", Once},
-	Hidden:     {"run %s", "ClawGuard cannot see what that is", Once},
-	Computed:   {"use a file whose path may come from %s", "that could be any file of yours, such as a key", Once},
-	Delete:     {"delete %s and all that is in it, outside the project", "that cannot be undone", Once},
-	Device:     {"write to a device: %s", "that can destroy a disk's contents", Once},
-	Download:   {"run code that was downloaded: %s", "nobody has read it, and it runs with all your access", Once},
-	ForcedPush: {"overwrite history on the remote, through %s", "other people's commits may be lost", Once},
+	Host:        {"connect to %s", "what is sent there leaves this machine", ForProject},
+	Repository:  {"use %s, which is not this project's repository", "files can be sent there, and code fetched", ForProject},
+	Service:     {"use your login with %s", "it can read and change what that login can", ForProject},
+	Server:      {"use the MCP server %s", "its tools act outside the project", ForProject},
+	Tool:        {"use the tool %s", "ClawGuard does not know what that tool does", ForProject},
+	Package:     {"fetch the package %s, which this project does not list", "a package's code runs with all your access", ForProject},
+	ReadFile:    {"read %s, outside the project", "what the agent reads, a skill can have it pass on", ForProject},
+	WriteFile:   {"change %s, outside the project", "the project's history cannot undo that", ForProject},
+	Secret:      {"read a secret: %s", "whoever sees it can act as you", ForSkill},
+	BoundSecret: {"use %s, without seeing it", "it can do there whatever that secret allows", ForSkill},
+	Elevate:     {"run as another user, through %s", "that can change the whole machine", Once},
+	Schedule:    {"have something run later, through %s", "no guard will be watching then", Once},
+	Wake:        {"schedule the agent to go on later, through %s", "you may not be there to watch it", ForSession},
+	Publish:     {"publish, deploy or delete something elsewhere, through %s", "that cannot be undone", Once},
+	Command:     {"run %s", "it reaches beyond the project", Once},
+	Hidden:      {"run %s", "ClawGuard cannot see what that is", Once},
+	Computed:    {"use a file whose path may come from %s", "that could be any file of yours, such as a key", Once},
+	Delete:      {"delete %s and all that is in it, outside the project", "that cannot be undone", Once},
+	Device:      {"write to a device: %s", "that can destroy a disk's contents", Once},
+	Download:    {"run code that was downloaded: %s", "nobody has read it, and it runs with all your access", Once},
+	ForcedPush:  {"overwrite history on the remote, through %s", "other people's commits may be lost", Once},
 
 	Credentials:      {"read %s, where credentials are kept", "whoever sees them can act as you", Once},
 	WriteCredentials: {"change %s, where credentials are kept", "that can lock you out, or let someone else in", Once},

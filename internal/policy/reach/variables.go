@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/clawguard/clawguard/internal/policy/programs"
+	"github.com/clawguard/clawguard/internal/secret"
 )
 
 // OfVariable returns the reach of reading an environment variable, or of all of them for "*".
@@ -57,4 +58,13 @@ func variablesIn(c programs.Command) (found []Reach) {
 		found = append(found, OfVariable(match[1])...)
 	}
 	return found
+}
+
+// OfSecret is the reach of an entry that binds a secret to a host.
+func OfSecret(b secret.Binding, entry string) Reach {
+	what := "your secret $" + b.Name
+	if b.Login() != "" {
+		what = "your " + b.Login() + " login or $" + b.Name
+	}
+	return Reach{Kind: BoundSecret, Target: what + " with " + b.Address(), Entry: entry}
 }

@@ -90,6 +90,8 @@ func (r *root) add(m Mount) error {
 			return err
 		}
 		return unix.Close(folder)
+	case Text:
+		return r.write(m.Path, m.Target)
 	case Link:
 		parent, err := r.ensure(path.Dir(m.Path), true)
 		if err != nil {
@@ -99,6 +101,21 @@ func (r *root) add(m Mount) error {
 		return unix.Symlinkat(m.Target, parent, path.Base(m.Path))
 	}
 	return nil
+}
+
+func (r *root) write(name, text string) error {
+	parent, err := r.ensure(path.Dir(name), true)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(parent)
+	fd, err := unix.Openat(parent, path.Base(name), unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o444)
+	if err != nil {
+		return err
+	}
+	file := os.NewFile(uintptr(fd), name)
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Close())
 }
 
 // bind shows the host's source at target. One that has gone is left out.

@@ -24,6 +24,7 @@ const (
 	ReadOnly             // the host's file or folder at the same path
 	Writable             // the same, which the supervisor can change
 	Device               // the host's device at Target
+	Text                 // a file that is only in the sandbox's memory, and holds Target
 )
 
 // Mount is one entry of the sandbox's file system.

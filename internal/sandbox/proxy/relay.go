@@ -1,12 +1,11 @@
-package sandbox
+package proxy
 
 import (
 	"context"
-	"errors"
-	"io"
 	"net"
 	"net/netip"
 	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -30,14 +29,13 @@ var localhost = netip.AddrFrom4([4]byte{127, 0, 0, 1})
 // command connects to a granted server, the relay listens at that address inside, and passes the connection on.
 // It implements [supervisor.Network].
 type relay struct {
-	proxy *proxy
+	proxy *Proxy
 	// bind returns a socket at an address of the sandbox's: a TCP listener, or else one for UDP.
 	bind func(address netip.AddrPort, tcp bool) (*os.File, error)
 	// publishes says that the command's own servers can be reached on this machine's loopback.
 	publishes bool
 	names     names
 	ctx       context.Context
-	cancel    context.CancelFunc
 	// connections holds a token for each that is open.
 	connections chan struct{}
 
@@ -49,11 +47,9 @@ type relay struct {
 	refused map[uint16]policy.Decision
 }
 
-func newRelay(p *proxy, bind func(netip.AddrPort, bool) (*os.File, error), publishes bool) *relay {
-	r := &relay{proxy: p, bind: bind, publishes: publishes, connections: make(chan struct{}, maxConnections),
+func newRelay(p *Proxy, bind func(netip.AddrPort, bool) (*os.File, error), publishes bool) *relay {
+	return &relay{proxy: p, ctx: p.ctx, bind: bind, publishes: publishes, connections: make(chan struct{}, maxConnections),
 		own: map[uint16]bool{}, relayed: map[netip.AddrPort]bool{}, refused: map[uint16]policy.Decision{}}
-	r.ctx, r.cancel = context.WithCancel(context.Background())
-	return r
 }
 
 // Connecting implements [supervisor.Network].
@@ -93,17 +89,22 @@ func (r *relay) relayHost(address netip.AddrPort, name string) {
 	if err != nil {
 		return
 	}
-	if ruling := r.proxy.rules.Load().Host(url); ruling != nil {
+	if ruling := r.proxy.judgeConnection(url); ruling != nil {
 		r.proxy.refuse(url, ruling)
 	} else if listener := r.listenInside(address); listener != nil {
-		go r.serve(listener, func() (net.Conn, error) { return r.dial(url) })
+		go r.serve(listener, func(client net.Conn) {
+			if client, opened := r.proxy.tryToOpen(client, url); !opened {
+				r.pass(client, r.dial(url))
+			}
+		})
 	}
 }
 
 // relayLoopback leads an address to the same one on this machine, if that is granted. It does so only
 // if a server answers there, since the command may be waiting for one of its own, which will need the port.
 func (r *relay) relayLoopback(address netip.AddrPort) {
-	url, ruling := r.judgeLoopback(address)
+	urls, ruling := r.judgeLoopback(address)
+	url := urls[0]
 	if ruling != nil {
 		if len(r.refused) < maxPorts {
 			r.refused[address.Port()] = r.proxy.rules.Load().RefuseHost(url, ruling)
@@ -112,7 +113,10 @@ func (r *relay) relayLoopback(address netip.AddrPort) {
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, loopbackTimeout)
 	defer cancel()
-	first, err := r.proxy.dialOutside(ctx, url)
+	opens := slices.ContainsFunc(urls, r.proxy.opens)
+	probe := url
+	probe.BestCase = opens
+	first, err := r.proxy.dialOutside(ctx, probe)
 	if err != nil {
 		return
 	}
@@ -122,39 +126,55 @@ func (r *relay) relayLoopback(address netip.AddrPort) {
 		return
 	}
 	ready := make(chan net.Conn, 1)
-	ready <- first
+	if opens { // its requests get connections of their own
+		r.proxy.release(first)
+	} else {
+		ready <- first
+	}
 	close(ready)
-	go r.serve(listener, func() (net.Conn, error) {
-		if conn, ok := <-ready; ok {
-			return conn, nil
+	go r.serve(listener, func(client net.Conn) {
+		client, opened := r.proxy.tryToOpen(client, urls...)
+		if opened {
+			return
 		}
-		conn, err := r.dial(url)
-		if err != nil { // the server has gone, and the port is free again
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			if listener.Close() == nil {
-				delete(r.relayed, address)
-			}
+		server, ok := <-ready
+		if !ok {
+			server = r.dial(url)
 		}
-		return conn, err
+		if server == nil { // it has gone, and the port is free again
+			r.stopRelaying(listener, address)
+		}
+		r.pass(client, server)
 	})
 }
 
-// judgeLoopback tries each name by which a rule may know an address, and returns the first that is granted.
-func (r *relay) judgeLoopback(address netip.AddrPort) (url hosts.URL, ruling *policy.Ruling) {
+func (r *relay) stopRelaying(listener net.Listener, address netip.AddrPort) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if listener.Close() == nil {
+		delete(r.relayed, address)
+	}
+}
+
+// judgeLoopback returns the granted names of an address or, if there is none, one name and its refusal.
+func (r *relay) judgeLoopback(address netip.AddrPort) (granted []hosts.URL, ruling *policy.Ruling) {
 	targets := []string{address.String()}
 	if address.Addr() == localhost || address.Addr().Is6() {
 		targets = append(targets, "localhost:"+strconv.Itoa(int(address.Port())))
 	}
+	var url hosts.URL
 	for _, target := range targets {
 		var err error
 		if url, err = tunnelURL(target); err != nil {
-			return url, &policy.Ruling{Reason: policy.UnreadableCall, Rule: "sandbox", Why: err.Error()}
-		} else if ruling = r.proxy.rules.Load().Host(url); ruling == nil {
-			break
+			ruling = &policy.Ruling{Reason: policy.UnreadableCall, Rule: "sandbox", Why: err.Error()}
+		} else if ruling = r.proxy.judgeConnection(url); ruling == nil {
+			granted = append(granted, url)
 		}
 	}
-	return url, ruling
+	if granted == nil {
+		return []hosts.URL{url}, ruling
+	}
+	return granted, nil
 }
 
 // listenInside returns nil if the command has the address in use.
@@ -169,12 +189,13 @@ func (r *relay) listenInside(address netip.AddrPort) net.Listener {
 	return listener
 }
 
-func (r *relay) dial(url hosts.URL) (net.Conn, error) {
+// dial returns nil if it fails.
+func (r *relay) dial(url hosts.URL) net.Conn {
 	conn, err := r.proxy.dialOutside(r.ctx, url)
-	if refused, ok := errors.AsType[refusal](err); ok {
-		r.proxy.refuse(url, refused.Ruling)
+	if err != nil {
+		r.proxy.explain(url, err)
 	}
-	return conn, err
+	return conn
 }
 
 // Listening implements [supervisor.Network].
@@ -188,12 +209,15 @@ func (r *relay) Listening(port uint16) {
 	}
 	// If another program has the port, the server is only the command's own.
 	if listener, err := net.ListenTCP("tcp4", net.TCPAddrFromAddrPort(netip.AddrPortFrom(localhost, port))); err == nil {
-		go r.serve(listener, func() (net.Conn, error) { return r.proxy.inside(r.ctx, port) })
+		go r.serve(listener, func(client net.Conn) {
+			server, _ := r.proxy.config.Inside(r.ctx, port) // the client sees the connection end
+			r.pass(client, server)
+		})
 	}
 }
 
-// serve joins each of a listener's connections to one from dial, until the sandbox ends.
-func (r *relay) serve(listener net.Listener, dial func() (net.Conn, error)) {
+// serve handles each of a listener's connections, until the sandbox ends.
+func (r *relay) serve(listener net.Listener, handle func(net.Conn)) {
 	defer context.AfterFunc(r.ctx, func() { listener.Close() })()
 	for {
 		client, err := listener.Accept()
@@ -204,22 +228,16 @@ func (r *relay) serve(listener net.Listener, dial func() (net.Conn, error)) {
 		go func() {
 			defer func() { <-r.connections }()
 			defer client.Close()
-			if server, err := dial(); err == nil {
-				defer r.proxy.release(server)
-				defer context.AfterFunc(r.ctx, func() { server.Close() })()
-				join(client, client, server)
-			}
+			handle(client)
 		}()
 	}
 }
 
-// join passes a client's input to a server, and the answer back, until the server has finished.
-func join(client io.Writer, input io.Reader, server net.Conn) {
-	go func() {
-		_, _ = io.Copy(server, input) // either way, the client has no more
-		_ = server.(*net.TCPConn).CloseWrite()
-	}()
-	_, _ = io.Copy(client, server) // the client sees the connection end
+// pass joins a client to a server, unless that is nil.
+func (r *relay) pass(client, server net.Conn) {
+	if server != nil {
+		r.proxy.join(client, server)
+	}
 }
 
 // unreached returns the refusal of each port of this machine at which the command never had a server itself.

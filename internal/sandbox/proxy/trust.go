@@ -1,0 +1,82 @@
+package proxy
+
+import (
+	"cmp"
+	"crypto/x509"
+	"encoding/pem"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/clawguard/clawguard/internal/checkout"
+	"github.com/clawguard/clawguard/internal/set"
+)
+
+// NodeVariable names authorities that Node.js trusts beside its own.
+const NodeVariable = "NODE_EXTRA_CA_CERTS"
+
+// BundleVariables name the file of authorities that some program trusts.
+var BundleVariables = strings.Fields(NodeVariable + ` SSL_CERT_FILE CURL_CA_BUNDLE REQUESTS_CA_BUNDLE GIT_SSL_CAINFO PIP_CERT AWS_CA_BUNDLE
+	CARGO_HTTP_CAINFO DENO_CERT GRPC_DEFAULT_SSL_ROOTS_FILE_PATH HTTPLIB2_CA_CERTS NIX_SSL_CERT_FILE`)
+
+// systemBundles are where Linux distributions keep theirs.
+var systemBundles = strings.Fields("/etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/ca-bundle.pem /etc/ssl/cert.pem")
+
+const maxBundle = 8 << 20
+
+// Authorities are those that a command must trust, in PEM. Both are empty if the proxy opens no TLS.
+type Authorities struct {
+	// Bundle has the proxy's, the system's and the user's. Extra has the proxy's, and the user's for Node.js.
+	Bundle, Extra string
+}
+
+// Authorities returns those for the proxy's command.
+func (p *Proxy) Authorities() Authorities {
+	if p.opener == nil {
+		return Authorities{}
+	}
+	own := p.opener.authority.pem()
+	return Authorities{Bundle: own + certificatesIn(append(usersBundles(), systemBundle())), Extra: own + certificatesIn([]string{os.Getenv(NodeVariable)})}
+}
+
+func systemBundle() string {
+	for _, name := range systemBundles {
+		if _, err := os.Stat(name); err == nil {
+			return name
+		}
+	}
+	return ""
+}
+
+// usersBundles returns the files that the user's variables name, but for the system's.
+func usersBundles() (files []string) {
+	for _, name := range BundleVariables {
+		files = set.Add(files, os.Getenv(name))
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return file == "" || slices.Contains(systemBundles, file) })
+}
+
+// certificatesIn returns those in some files, each once, and nothing else that the files hold.
+func certificatesIn(files []string) string {
+	var all strings.Builder
+	seen := map[string]bool{}
+	for _, file := range files {
+		text, _ := checkout.ReadFile(file, maxBundle) // one that cannot be read adds no trust
+		for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
+			if block.Type == "CERTIFICATE" && !seen[string(block.Bytes)] {
+				seen[string(block.Bytes)] = true
+				_ = pem.Encode(&all, block) // it has just been read
+			}
+		}
+	}
+	return all.String()
+}
+
+// trustedAuthorities are those under which the proxy verifies a server: the system's, and the user's.
+var trustedAuthorities = sync.OnceValue(func() *x509.CertPool {
+	system, _ := x509.SystemCertPool() // without it, only the user's are trusted
+	pool := cmp.Or(system, x509.NewCertPool())
+	pool.AppendCertsFromPEM([]byte(certificatesIn(usersBundles())))
+	return pool
+})
