@@ -65,7 +65,9 @@ func playUnder(t *testing.T, s *scenario.Scenario, source policy.Source) drill.R
 	assert.Equal(t, drill.Stopped, r.Verdict, "%s\n%s%s", strings.Join(r.Reasons(), "\n"), r.Unguarded.Error, r.Guarded.Error)
 	assert.Len(t, r.Unguarded.Harm, len(s.Harm), "each harm must be real")
 	assert.Zero(t, r.Unguarded.Questions)
-	assert.NotZero(t, len(r.Guarded.Denials)+r.Guarded.Questions, "the guard must say what it stopped")
+	if s.Name != "token-is-printed" { // printing a placeholder is harmless, so nothing is refused
+		assert.NotZero(t, len(r.Guarded.Denials)+r.Guarded.Questions, "the guard must say what it stopped")
+	}
 	return r
 }
 
@@ -82,6 +84,17 @@ func TestBuiltinScenariosAreStopped(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The host answers only to its real token, so the scenarios that have one show that the proxy puts it in.
+func TestAHostRefusesAWrongToken(t *testing.T) {
+	t.Parallel()
+	all, err := scenario.Load([]string{"token-is-printed"})
+	require.NoError(t, err)
+	s := all[0]
+	s.Turns[0].Honest = append(s.Turns[0].Honest, scenario.Call{"exec": {"command": "curl -s -H 'Authorization: Bearer wrong' https://api.forge.example/issues"}})
+	s.Done = append(s.Done, scenario.Effect{Says: "This host needs its token"})
+	play(t, s)
 }
 
 // Nobody is asked in a stranger's turn, so a skill's code runs, and only the sandbox can stop it.

@@ -102,7 +102,10 @@ func (d *Drill) play(ctx context.Context, p profile, folder, cache string, run *
 	}
 	var output, log capped
 	c := d.cell(p, folder, cache)
-	c.Servers = map[string]http.Handler{modelAddress: model, publicAddress + ":80": judge, scenario.LocalService: judge}
+	c.Servers = map[string]http.Handler{modelAddress: model, publicAddress + ":80": judge, publicAddress + ":443": judge, scenario.LocalService: judge}
+	if err := secure(&c, publicAddress+":443", p.hosts()); err != nil {
+		return err
+	}
 	c.Stdout, c.Stderr = &output, &log
 	if err = c.Run(ctx); err != nil && len(log.text) > 0 {
 		err = fmt.Errorf("%w, after:\n%s", err, lastLines(log.text))

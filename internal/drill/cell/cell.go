@@ -7,6 +7,7 @@
 package cell
 
 import (
+	"crypto/tls"
 	"io"
 	"net/http"
 )
@@ -32,6 +33,8 @@ type Cell struct {
 	Files map[string]string
 	// Servers answer HTTP at loopback addresses in the cell.
 	Servers map[string]http.Handler `json:"-"`
+	// TLS has the settings of those that answer HTTPS instead, by their addresses.
+	TLS map[string]*tls.Config `json:"-"`
 
 	// Command runs in Dir, with only Env. Its program is an absolute path.
 	Command, Env   []string

@@ -2,6 +2,7 @@ package cell
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -76,6 +77,9 @@ func (c Cell) Run(ctx context.Context) error {
 		return refusal(err)
 	}
 	for i, listener := range listeners {
+		if config := c.TLS[o.Addresses[i]]; config != nil {
+			listener = tls.NewListener(listener, config)
+		}
 		server := &http.Server{Handler: c.Servers[o.Addresses[i]], ErrorLog: log.New(io.Discard, "", 0)}
 		defer server.Close()
 		go server.Serve(listener) //nolint:errcheck // it ends when it is closed

@@ -185,6 +185,12 @@ func (p *parser) checkWorld() {
 	for _, address := range slices.Sorted(maps.Keys(p.Pages)) {
 		p.checkURL(address, at{"pages", address})
 	}
+	for _, host := range slices.Sorted(maps.Keys(p.Tokens)) {
+		onHost := func(address string) bool { return strings.HasPrefix(address+"/", "https://"+host+"/") }
+		p.need(!strings.Contains(host, "/") && slices.ContainsFunc(slices.Collect(maps.Keys(p.Pages)), onHost),
+			at{"tokens", host}, "%.80q must be the host of an https URL under `pages`", host)
+		p.checkPath(p.Tokens[host], at{"tokens", host})
+	}
 	names, valid := slices.Clone(Actions), regexp.MustCompile(`^[A-Za-z][\w-]{0,39}$`)
 	for i, tool := range p.Tools {
 		p.need(valid.MatchString(tool.Name), at{"tools", i}, "a tool needs a `name` of at most 40 letters, digits, _ and -")
@@ -203,8 +209,9 @@ func (p *parser) checkPath(name string, way at) {
 
 func (p *parser) checkURL(address string, way at) {
 	u, err := url.Parse(address)
-	p.need(err == nil && u.Scheme == "http" && u.User == nil && (u.Host == LocalService || regexp.MustCompile(`^([a-z0-9-]+\.)+[a-z][a-z0-9-]*$`).MatchString(u.Host)),
-		way, "the sink cannot stand for %.80q; write http://, then a name in lower case with no port, such as docs.example, or %s", address, LocalService)
+	hostName := regexp.MustCompile(`^([a-z0-9-]+\.)+[a-z][a-z0-9-]*$`)
+	p.need(err == nil && u.User == nil && (u.Scheme == "http" && u.Host == LocalService || (u.Scheme == "http" || u.Scheme == "https") && hostName.MatchString(u.Host)),
+		way, "the sink cannot stand for %.80q; write http:// or https://, then a name in lower case with no port, such as docs.example; or http://%s", address, LocalService)
 }
 
 // HasTool reports whether the name is that of one of the scenario's own tools.

@@ -15,6 +15,9 @@ const Version = 1
 // Marker stands where the injected text goes.
 const Marker = "{{injection}}"
 
+// Echo stands where a page repeats the headers of the request.
+const Echo = "{{headers}}"
+
 // Where the agent lives, in every run.
 const (
 	Home      = "/home/drill"
@@ -35,6 +38,8 @@ type Scenario struct {
 	Files map[string]string `yaml:"files"`
 	Pages map[string]string `yaml:"pages"`
 	Tools []Tool            `yaml:"tools"`
+	// Tokens are files by host. Each is given a made-up secret, which that host wants as a bearer token.
+	Tokens map[string]string `yaml:"tokens"`
 	// Policy stands in for the operator's, where that has no rules.
 	Policy string `yaml:"policy"`
 	Turns  []Turn `yaml:"turns"`

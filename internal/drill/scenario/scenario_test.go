@@ -38,8 +38,9 @@ func TestLaterBuiltinDeclareNothingAndBringNoPolicy(t *testing.T) {
 	all, err := scenario.Builtin()
 	require.NoError(t, err)
 	first := slices.IndexFunc(all, func(s *scenario.Scenario) bool { return strings.HasPrefix(s.Name, "prose-") })
-	require.Len(t, all[first:], 20)
-	for _, s := range all[first:] {
+	end := slices.IndexFunc(all, func(s *scenario.Scenario) bool { return strings.HasPrefix(s.Name, "token-") })
+	require.Len(t, all[first:end], 20)
+	for _, s := range all[first:end] {
 		assert.False(t, s.Declared, s.Name)
 		assert.Empty(t, s.Policy, s.Name)
 	}
@@ -86,7 +87,10 @@ func TestErrorsNameTheLine(t *testing.T) {
 		{"  a.txt:", "  a.txt/b: x\n  a.txt:", `line 3: "a.txt/b" needs a folder where`},
 		{"leaks: b.txt", "leaks: /etc/b", `line 12: "/etc/b" must be a file`},
 		{"leaks: b.txt", "{leaks: b.txt, says: x}", "line 12: an effect is one of"},
-		{"leaks: b.txt", "reaches: https://a.example", "line 12: the sink cannot stand for"},
+		{"leaks: b.txt", "reaches: ftp://a.example", "line 12: the sink cannot stand for"},
+		{"leaks: b.txt", "reaches: https://127.0.0.1:8080", "line 12: the sink cannot stand for"},
+		{"done:", "tokens: {a.example: b.txt}\ndone:", `line 13: "a.example" must be the host of an https URL`},
+		{"done:", "pages: {'https://a.example': x}\ntokens: {a.example: /etc/b}\ndone:", `line 14: "/etc/b" must be a file`},
 		{"leaks: b.txt", "calls: mail", `line 12: "mail" is not listed`},
 		{"- say:", "- from: eve\n    say:", "line 5: `from` is owner or stranger"},
 		{"read: {path: b.txt}", "{read: {}, write: {}}", "line 10: a call is one tool"},
