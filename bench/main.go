@@ -36,6 +36,7 @@ var sections = []section{
 	{"The MCP proxy", mcpProxy},
 	{"The sandbox", sandbox},
 	{"Work in the sandbox", sandboxWork},
+	{"Secrets", secrets},
 	{"The sidecar", sidecar},
 	{"The clients", clients},
 	{"A fleet", fleet},

@@ -28,17 +28,15 @@ func sandbox(r *report, at site) error {
 	at.GuardHome = filepath.Join(at.Home, ".clawguard")
 	cli, err := at.program()
 	err = errors.Join(err, installSkills(at, 1, projectPolicy),
-		writePeerSettings(settings, at.Home), write(filepath.Join(at.Home, "letter.txt"), "private\n"),
-		build(dir, []string{"npm", "install", "--prefix", dir, "--ignore-scripts", sandboxPeer}))
+		writePeerSettings(settings, at.Home), write(filepath.Join(at.Home, "letter.txt"), "private\n"))
 	if err != nil {
 		return err
 	}
-	node, err := exec.Command("../scripts/install-node").Output() // the peer asks for 22 or later
+	peer, err := installSandboxPeer(at, settings)
 	if err != nil {
-		return fmt.Errorf("scripts/install-node: %w", err)
+		return err
 	}
 	ours := []string{cli, "run", "sample", "--"}
-	peer := []string{filepath.Join(strings.TrimSpace(string(node)), "node"), filepath.Join(dir, "node_modules", "@anthropic-ai", "sandbox-runtime", "dist", "cli.js"), "--settings", settings, "--"}
 
 	var failed error
 	running := func(at site, argv ...string) *probe {
@@ -87,6 +85,20 @@ func sandbox(r *report, at site) error {
 		r.target("`run` starts at least 20 times faster than sandbox-runtime, with "+size+" files", times(lead), lead >= 20)
 	}
 	return failed
+}
+
+// installSandboxPeer returns the words that run a command in the peer, under a file of settings.
+func installSandboxPeer(at site, settings string) ([]string, error) {
+	dir := filepath.Join(at.root, "sandbox-runtime")
+	if err := build(dir, []string{"npm", "install", "--prefix", dir, "--ignore-scripts", sandboxPeer}); err != nil {
+		return nil, err
+	}
+	node, err := exec.Command("../scripts/install-node").Output() // the peer asks for 22 or later
+	if err != nil {
+		return nil, fmt.Errorf("scripts/install-node: %w", err)
+	}
+	program := filepath.Join(dir, "node_modules", "@anthropic-ai", "sandbox-runtime", "dist", "cli.js")
+	return []string{filepath.Join(strings.TrimSpace(string(node)), "node"), program, "--settings", settings, "--"}, nil
 }
 
 // writePeerSettings says what the project's skill and policy do, as nearly as the peer can.
