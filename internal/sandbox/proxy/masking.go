@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"compress/gzip"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -19,13 +18,17 @@ type masking struct {
 }
 
 // unreadableAnswer says why a secret cannot be looked for in an answer, which is therefore not passed on.
+// It never quotes the answer, which could hold a value in a form that is not masked.
 type unreadableAnswer string
 
 func (why unreadableAnswer) Error() string { return string(why) }
 
 // newMasking changes a request so that its answer can be read.
 func newMasking(secrets *vault.Vault, w http.ResponseWriter, r *http.Request) *masking {
-	m := &masking{ResponseWriter: w, secrets: secrets, part: widenRange(r.Header, secrets.Longest())}
+	m := &masking{ResponseWriter: w, secrets: secrets}
+	if r.Method != http.MethodHead {
+		m.part = widenRange(r.Header, secrets.Longest())
+	}
 	encoding := "identity"
 	if m.part == nil && strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
 		encoding = "gzip"
@@ -62,8 +65,10 @@ func (m *masking) maskAll(header http.Header) {
 }
 
 func (m *masking) maskResponse(r *http.Response) error {
+	m.maskAll(r.Trailer) // their names are announced in a header, in another case
 	if socket, ok := r.Body.(io.ReadWriteCloser); ok && r.StatusCode == http.StatusSwitchingProtocols {
 		m.maskAll(r.Header)
+		r.Status = "" // only this answer would keep the server's own words for its status
 		r.Body = struct {
 			io.Reader
 			io.WriteCloser
@@ -77,18 +82,26 @@ func (m *masking) maskResponse(r *http.Response) error {
 	if err != nil {
 		return err
 	}
-	if kind, _, _ := strings.Cut(r.Header.Get("Content-Type"), "+"); kind == "application/grpc" {
+	if isGRPC(r) {
 		body = maskGRPC(m.secrets, body)
 	} else {
 		body = m.secrets.Masked(body)
 	}
-	if m.part != nil && r.StatusCode == http.StatusPartialContent {
-		if body, err = m.part.narrow(r, body); err != nil {
-			return err
-		}
+	switch {
+	case r.StatusCode != http.StatusPartialContent:
+	case m.part != nil:
+		body, err = m.part.narrow(r, body)
+	case strings.HasPrefix(r.Header.Get("Content-Range"), "bytes"), strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/byteranges"):
+		err = unreadableAnswer("it is a part that was not asked for with the header Range")
 	}
 	r.Body = readCloser{body, r.Body}
-	return nil
+	return err
+}
+
+// isGRPC asks for more than the type, which a script may get a server to repeat, and so have a value cut between two messages.
+func isGRPC(r *http.Response) bool {
+	kind, _, _ := strings.Cut(r.Header.Get("Content-Type"), "+")
+	return kind == "application/grpc" && r.ProtoMajor == 2 && r.ContentLength < 0
 }
 
 // decoded returns an answer's body with its compression undone, and mends its headers.
@@ -97,7 +110,7 @@ func decoded(r *http.Response) (io.Reader, error) {
 	case encoding == "", encoding == "identity":
 		return r.Body, nil
 	case encoding != "gzip", r.StatusCode == http.StatusPartialContent:
-		return nil, unreadableAnswer(fmt.Sprintf("it is compressed as %.40q, which was not asked for", encoding))
+		return nil, unreadableAnswer("it is compressed in a way that was not asked for")
 	}
 	r.Header.Del("Content-Encoding")
 	r.Header.Del("Content-Length")

@@ -20,9 +20,7 @@ import (
 const (
 	// tlsHandshake is the first byte of a TLS connection.
 	tlsHandshake = 0x16
-	// silence is how long a client may wait before it is taken for one whose server speaks first.
-	silence     = time.Second
-	idleTimeout = 90 * time.Second
+	idleTimeout  = 90 * time.Second
 )
 
 // opener serves the connections whose requests must be read. It is the listener of its own server.
@@ -92,13 +90,9 @@ func (p *Proxy) tryToOpen(client net.Conn, names ...hosts.URL) (unopened net.Con
 	if !slices.ContainsFunc(names, p.opens) {
 		return client, false
 	}
-	if names[0].Port != 443 && names[0].Port != 80 {
-		_ = client.SetReadDeadline(time.Now().Add(silence)) // a broken connection shows in the read
-	}
 	defer context.AfterFunc(p.ctx, func() { client.Close() })()
 	first := make([]byte, 16)
-	n, err := client.Read(first)
-	_ = client.SetReadDeadline(time.Time{})
+	n, err := p.readFirst(client, names[0], first)
 	if err != nil {
 		return client, !errors.Is(err, os.ErrDeadlineExceeded)
 	}

@@ -63,7 +63,9 @@ type Proxy struct {
 	// serving is shared by the requests under way, so that Close can wait for them.
 	serving sync.RWMutex
 	// open holds the hosts.URL of each net.Conn that leads outside.
-	open     sync.Map
+	open sync.Map
+	// underWay holds each *exchange.
+	underWay sync.Map
 	upstream upstream
 	// opener is nil unless [Config.OpensTLS] is set.
 	opener   *opener
@@ -90,7 +92,7 @@ func Serve(listener net.Listener, config Config) (p *Proxy, err error) {
 // Relay is to be told of the command's connections and listeners.
 func (p *Proxy) Relay() supervisor.Network { return p.relay }
 
-// ApplyRules changes the rules, and cuts the connections that they refuse.
+// ApplyRules changes the rules, and cuts the connections and requests that they refuse.
 func (p *Proxy) ApplyRules(rules *policy.Confinement) {
 	p.rules.Store(rules)
 	for key, value := range p.open.Range {
@@ -104,6 +106,7 @@ func (p *Proxy) ApplyRules(rules *policy.Confinement) {
 			go p.refuse(to.url, ruling) // a full stderr must not hold the watch up
 		}
 	}
+	p.cutRequests(rules)
 }
 
 // Close returns once every request has ended.

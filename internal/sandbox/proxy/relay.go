@@ -93,7 +93,7 @@ func (r *relay) relayHost(address netip.AddrPort, name string) {
 		r.proxy.refuse(url, ruling)
 	} else if listener := r.listenInside(address); listener != nil {
 		go r.serve(listener, func(client net.Conn) {
-			if client, opened := r.proxy.tryToOpen(client, url); !opened {
+			if client, opened := r.tryToOpen(client, url); !opened {
 				r.pass(client, r.dial(url))
 			}
 		})
@@ -133,7 +133,7 @@ func (r *relay) relayLoopback(address netip.AddrPort) {
 	}
 	close(ready)
 	go r.serve(listener, func(client net.Conn) {
-		client, opened := r.proxy.tryToOpen(client, urls...)
+		client, opened := r.tryToOpen(client, urls...)
 		if opened {
 			return
 		}
@@ -146,6 +146,13 @@ func (r *relay) relayLoopback(address netip.AddrPort) {
 		}
 		r.pass(client, server)
 	})
+}
+
+// tryToOpen has [Proxy.Close] wait, so that a client which gives up just before the command ends still gets its hint.
+func (r *relay) tryToOpen(client net.Conn, names ...hosts.URL) (unopened net.Conn, served bool) {
+	r.proxy.serving.RLock()
+	defer r.proxy.serving.RUnlock()
+	return r.proxy.tryToOpen(client, names...)
 }
 
 func (r *relay) stopRelaying(listener net.Listener, address netip.AddrPort) {

@@ -24,9 +24,6 @@ const (
 	bufferSize    = 128 << 10
 )
 
-// methodHeaders make some servers treat a request as one of another method.
-var methodHeaders = []string{"X-Http-Method-Override", "X-Http-Method", "X-Method-Override"}
-
 // upgradeKey marks the context of a request that needs HTTP/1.1.
 type upgradeKey struct{}
 
@@ -42,6 +39,8 @@ func (p *Proxy) servePlain(w http.ResponseWriter, r *http.Request, to hosts.URL)
 
 // serveOutside judges a request, and passes it on.
 func (p *Proxy) serveOutside(w http.ResponseWriter, r *http.Request, to hosts.URL) {
+	r, end := p.follow(r, to)
+	defer end()
 	if denial := p.judgeRequest(r, to); denial != nil {
 		p.deny(w, *denial)
 		return
@@ -74,14 +73,7 @@ func (p *Proxy) judgeRequest(r *http.Request, to hosts.URL) *policy.Decision {
 		stray, _ := errors.AsType[vault.StrayError](err)
 		return new(rules.RefusePlaceholder(to, stray.Binding, place))
 	}
-	methods := []string{r.Method}
-	if r.Header.Get("Upgrade") != "" { // what follows can do what any method can
-		methods[0] = ""
-	}
-	for _, name := range methodHeaders {
-		methods = append(methods, r.Header[name]...)
-	}
-	for _, to.Method = range methods {
+	for _, to.Method = range methodsOf(r) {
 		switch ruling := rules.Host(to); {
 		case ruling == nil:
 		case rules.Host(anyRequestTo(to)) == nil:

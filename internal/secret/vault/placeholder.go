@@ -3,7 +3,6 @@ package vault
 import (
 	"crypto/rand"
 	"encoding/base64"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -79,7 +78,8 @@ var spellings = []func(string) string{
 	strings.ToLower, strings.ToUpper, url.QueryEscape, url.PathEscape, html.EscapeString, inJSON,
 	strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace,
 	strings.NewReplacer(`\`, `\\`, `"`, `\"`, "/", `\/`).Replace,
-	func(text string) string { return hex.EncodeToString([]byte(text)) },
+	func(text string) string { return fmt.Sprintf("%x", text) },
+	func(text string) string { return fmt.Sprintf("%X", text) },
 	inBase64(base64.RawStdEncoding, 0), inBase64(base64.RawStdEncoding, 1), inBase64(base64.RawStdEncoding, 2),
 	inBase64(base64.RawURLEncoding, 0), inBase64(base64.RawURLEncoding, 1), inBase64(base64.RawURLEncoding, 2),
 }
