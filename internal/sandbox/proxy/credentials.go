@@ -3,25 +3,12 @@ package proxy
 import (
 	"encoding/base64"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/hosts"
+	"github.com/clawguard/clawguard/internal/secret"
 	"github.com/clawguard/clawguard/internal/secret/vault"
 )
-
-var (
-	// credentialWords end the name of a header that holds credentials, as in X-Api-Key and Private-Token.
-	credentialWords = strings.Fields("authorization auth authentication key token secret password")
-	// storedWords mark a header whose value a server keeps, and shows to others, as in X-Amz-Meta-Key.
-	storedWords = strings.Fields("meta idempotency idempotent websocket cache partition routing dedup object")
-)
-
-func holdsCredentials(header string) bool {
-	name := strings.ToLower(header)
-	return slices.ContainsFunc(credentialWords, func(word string) bool { return strings.HasSuffix(name, word) }) &&
-		!slices.ContainsFunc(storedWords, func(word string) bool { return strings.Contains(name, word) })
-}
 
 // fillCredentials puts the secrets for a URL into a request's headers for credentials. A URL and a body get
 // none, as a server may publish those. If a placeholder is left anywhere, it returns the place and a [vault.StrayError].
@@ -34,7 +21,7 @@ func fillCredentials(secrets *vault.Vault, r *http.Request, to hosts.URL) (place
 	}
 	for name, values := range r.Header {
 		for i := range values {
-			if holdsCredentials(name) {
+			if secret.HoldsCredentials(name) {
 				values[i] = fill(secrets, to, values[i])
 			}
 			if err := secrets.Stray([]byte(values[i])); err != nil {
