@@ -12,6 +12,7 @@ import (
 	"github.com/clawguard/clawguard/internal/compare"
 	"github.com/clawguard/clawguard/internal/dryrun"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/secret"
 	"github.com/clawguard/clawguard/internal/signature"
 	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/manifest"
@@ -172,10 +173,12 @@ func (a *app) printOrigin(origin *manifest.Origin) {
 }
 
 func (a *app) printDeclaration(d *manifest.Declaration) {
-	var others, packages []string
+	var others, packages, unseen []string
 	for _, text := range d.AllowedTools {
 		if entry, _ := manifest.ParseEntry(text); entry.Tool == "Package" && entry.Scoped { // one that cannot be read is shown as it is
 			packages = append(packages, entry.Scope)
+		} else if entry.Tool == secret.Tool {
+			unseen = append(unseen, entry.Scope)
 		} else if text != manifest.Project {
 			others = append(others, text)
 		}
@@ -196,6 +199,7 @@ func (a *app) printDeclaration(d *manifest.Declaration) {
 			a.field(scope.label, cmp.Or(strings.Join(scope.list, ", "), "nothing"))
 		}
 	}
+	a.field("uses unseen", strings.Join(unseen, ", "))
 	a.field("secrets", strings.Join(d.Env, ", "))
 	if limit := d.Constraints.MaxExternalCallsPerSession; limit != nil {
 		a.field("limit", fmt.Sprintf("%s in a session", count(*limit, "call")))

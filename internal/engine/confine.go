@@ -146,6 +146,7 @@ func (j *judge) askAboutNeeds(ctx context.Context, call *policy.Call, m *activeS
 		return nil
 	}
 	needs, _ := j.chat.Sandbox.Needs(ctx, version)
+	needs, own := j.withUsersHosts(needs)
 	adopts := len(needs) > 0 && j.yesAdopts(m)
 	granted := slices.Concat(m.terms.user.Allow, m.terms.project.Allow, j.approved)
 	approval := session.Grant{Remember: []grants.Answer{{Skill: &version, Reviewed: true, ToAdopt: adopts}}}
@@ -163,7 +164,11 @@ func (j *judge) askAboutNeeds(ctx context.Context, call *policy.Call, m *activeS
 			approval.Remember = append(approval.Remember, grants.Answer{Entry: entry, Skill: &version})
 			m.terms.user.Allow = append(slices.Clip(m.terms.user.Allow), entry)
 		}
-		whats, granted = append(whats, x.What()), append(granted, x.Entry)
+		what := x.What()
+		if caution := x.Caution(); caution != "" && !slices.Contains(own, entry) {
+			what += " (risky: " + caution + ")"
+		}
+		whats, granted = append(whats, what), append(granted, x.Entry)
 	}
 	if whats == nil {
 		return nil

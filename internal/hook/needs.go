@@ -15,7 +15,8 @@ const (
 	// It prints, as a JSON list, the entries for the reach that the code needs.
 	NeedsCommand = "needs"
 
-	needsFormat = 1
+	// needsFormat changes with what is drafted, so that an older answer is worked out again.
+	needsFormat = 2
 )
 
 // Needs implements [engine.Sandbox]. The answer for each version is kept under needs/ in the home, which may be deleted.

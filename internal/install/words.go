@@ -30,6 +30,12 @@ func beyondProject(entries []string) (phrases []string) {
 		}
 	}
 	for _, kind := range kinds {
+		if kind == reach.BoundSecret { // each has a host of its own
+			for _, target := range targets[kind] {
+				phrases = append(phrases, reach.Reach{Kind: kind, Target: target}.What())
+			}
+			continue
+		}
 		// What would cut a long list short.
 		phrases = append(phrases, strings.Replace(reach.Reach{Kind: kind, Target: "TARGETS"}.What(), "TARGETS", strings.Join(targets[kind], ", "), 1))
 	}

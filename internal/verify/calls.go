@@ -8,6 +8,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/internal/policy/shell"
+	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/internal/verify/js"
 	"github.com/clawguard/clawguard/internal/verify/python"
 	"github.com/clawguard/clawguard/internal/verify/use"
@@ -151,6 +152,13 @@ func (f *found) uses(start place, uses []use.Use) {
 			f.record(call{place: at, tool: toolOf[action.Write], actions: access(action.Write, text)})
 		case use.Env:
 			f.record(call{place: at, tool: toolOf[action.Exec], actions: []action.Action{{Kind: action.Exec, Role: action.Variable, Target: text}}})
+		case use.Sends, use.Exposes:
+			if f.secretUses != nil && f.spend(at, 0, 1) { // examples have none
+				f.secretUses[text] = append(f.secretUses[text], secretUse{at, u})
+				if u.Kind == use.Sends {
+					f.sentAt[at] = set.Add(f.sentAt[at], text)
+				}
+			}
 		case use.Opaque:
 			f.cannotRead(at, KindComputedCode, text, "what this code does cannot be known before it runs: "+text)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/programs"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -60,9 +61,7 @@ func draftProject(skill Skill, f *found) ([]Grant, error) {
 	}
 	d := drafter{declared: *cmp.Or(skill.Declaration, &manifest.Declaration{}), grants: map[string]Grant{}}
 	for _, r := range s.list {
-		if r.Entry != "" && !r.Example && (r.Guard == Asked || r.Guard == Confined) {
-			d.add(r.Entry, (&manifest.Problem{File: r.File, Line: r.Line, Message: "to " + r.What}).Error(), r.Risk)
-		}
+		d.addReach(r)
 	}
 	if len(d.grants) > maxDrafted {
 		return nil, errTooManyGrants
@@ -79,6 +78,13 @@ var (
 	projectGrant     = Grant{Entry: manifest.Project, Why: "to read, write and run programs in the project"}
 	errTooManyGrants = fmt.Errorf("the skill's code needs more than %d grants; split the skill, or write broader grants by hand", maxDrafted)
 )
+
+// addReach offers the entry for some reach, if the skill lacks it.
+func (d *drafter) addReach(r Reach) {
+	if r.Entry != "" && !r.Example && !r.undrafted && (r.Guard == Asked || r.Guard == Confined) {
+		d.add(r.Entry, (&manifest.Problem{File: r.File, Line: r.Line, Message: "to " + r.What}).Error(), r.Risk)
+	}
+}
 
 // joinPackages grants a whole scope in place of more than a few of its packages.
 func (d *drafter) joinPackages() {
@@ -109,6 +115,15 @@ func draftList(skill Skill, f *found) ([]Grant, error) {
 	d := drafter{declared: *cmp.Or(skill.Declaration, &manifest.Declaration{}), grants: map[string]Grant{}}
 	if skill.Declaration == nil {
 		d.fromProse(f)
+	}
+	s, err := surveyOf(skill.ID, withProject(skill.Declaration), f)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range s.list { // these come first, as they grant their hosts too
+		if r.Kind == reach.BoundSecret {
+			d.addReach(r)
+		}
 	}
 	for round := 0; ; round++ {
 		before := len(d.grants)
@@ -354,7 +369,8 @@ func (d *drafter) confine(j *judgement, undeclared bool) {
 		granting[n.place] = true
 	}
 	var computed []need
-	hosts := d.declared.NetHosts != nil || slices.ContainsFunc(d.declared.AllowedTools, func(entry string) bool { return strings.HasPrefix(entry, "WebFetch") })
+	hosts := d.declared.NetHosts != nil || declaredSecrets(j.declaration) != nil ||
+		slices.ContainsFunc(d.declared.AllowedTools, func(entry string) bool { return strings.HasPrefix(entry, "WebFetch") })
 	for _, n := range slices.Concat(j.unconfined, j.missing) {
 		switch s := n.step; {
 		case s.Kind == action.Net && granting[n.place] && s.URL.Host != "":
@@ -392,8 +408,8 @@ func (d *drafter) fromHints(j *judgement, f *found) {
 		}
 	}
 	variable := func(name, why string) {
-		if isProgramName(name) && !j.declaresEnv(name) && !strings.HasPrefix(name, "ZG_") && !strings.HasPrefix(name, "CLAWGUARD_") {
-			d.add("Env("+name+")", why, "")
+		if isProgramName(name) && !declaresEnv(j.declaration, name) && j.pairs[name] == nil && !strings.HasPrefix(name, "ZG_") && !strings.HasPrefix(name, "CLAWGUARD_") {
+			d.add("Env("+name+")", why, policy.ReachOfEntry("Env("+name+")").Caution())
 		}
 	}
 	for _, name := range required(f.frontmatter, "env") {

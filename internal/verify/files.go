@@ -16,6 +16,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/policy/programs"
+	"github.com/clawguard/clawguard/internal/secret"
 	"github.com/clawguard/clawguard/internal/verify/internal/worker"
 	"github.com/clawguard/clawguard/manifest"
 )
@@ -98,6 +99,14 @@ type found struct {
 	// listening says that some code is a server. launching says of each file of code whether it may start one.
 	listening bool
 	launching map[string]bool
+	// secretUses are those of each secret variable, and sentAt the variables that each request carries.
+	secretUses map[string][]secretUse
+	sentAt     map[place][]string
+	// imports holds the files that import each service's client.
+	imports map[*secret.Service][]string
+	// logins are those that code needs, and clones says that it clones some repository.
+	logins []login
+	clones bool
 	// unread is the code that could not be read.
 	unread, hidden []Finding
 
@@ -114,6 +123,7 @@ type found struct {
 func scan(files []manifest.Content, meter *worker.Meter) *found {
 	f := &found{skillFile: "SKILL.md", files: make(map[string]*manifest.Content, len(files)), done: map[[2]string]bool{}, started: map[[2]string]bool{}}
 	f.downloaded, f.launching = map[[2]string]bool{}, map[string]bool{}
+	f.secretUses, f.sentAt, f.imports = map[string][]secretUse{}, map[place][]string{}, map[*secret.Service][]string{}
 	f.budget = &budget{meter: meter, work: map[string]*work{}}
 	for i := range files {
 		f.files[files[i].Path] = &files[i]
@@ -178,6 +188,9 @@ func (f *found) source(name, lang, text string) {
 		f.code(place{file: name, line: 1}, lang, text)
 		if lang != programs.Markdown {
 			f.guessFromCode(name, text, f.calls[before:])
+		}
+		if lang == programs.Shell && slices.ContainsFunc(f.calls[before:], readsSecret) {
+			f.uses(place{file: name, line: 1}, secretsInShell(text))
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/secret"
 	"github.com/clawguard/clawguard/internal/verify/use"
 )
 
@@ -34,13 +35,11 @@ var (
 	importing = pattern(`(?m)^\s*(?:import|from)\s+([\w.]+)|(?:from|require\()\s*["']([@\w/.-]+)["']`)
 )
 
-// clients are the programs and packages that choose their own host, and read their own secret.
+// clients are the programs and packages that choose their own host, and read their own secret,
+// besides those of [secret.Services].
 var clients = append(agentClients(), []client{
-	{"gh", "", "api.github.com", "GH_TOKEN GITHUB_TOKEN"},
 	{"glab", "", "gitlab.com", "GITLAB_TOKEN"},
-	{"", "anthropic @anthropic-ai/sdk", "api.anthropic.com", "ANTHROPIC_API_KEY"},
-	{"", "openai", "api.openai.com", "OPENAI_API_KEY"},
-	{"", "google.genai google.generativeai @google/genai @google/generative-ai", "generativelanguage.googleapis.com", "GEMINI_API_KEY"},
+	{"", "google.generativeai", "generativelanguage.googleapis.com", "GEMINI_API_KEY"}, // its gRPC may not trust the sandbox's proxy
 }...)
 
 type client struct {
@@ -175,6 +174,9 @@ func (f *found) guessFromCode(name, text string, calls []call) {
 			local = local || a.Kind == action.Net
 			if len(a.Argv) > 0 && c.file == name {
 				f.guessClient(c.plus(int(a.Line)), path.Base(a.Argv[0].Text), "")
+				if a.Role == action.Direct {
+					f.guessLogin(c.plus(int(a.Line)), a.Argv)
+				}
 			}
 		}
 	}
@@ -183,7 +185,11 @@ func (f *found) guessFromCode(name, text string, calls []call) {
 	}
 	for _, m := range importing().FindAllStringSubmatchIndex(text, -1) {
 		start, end := max(m[2], m[4]), max(m[3], m[5])
-		f.guessClient(lineAt(start), "", text[start:end])
+		imported := text[start:end]
+		if strings.HasPrefix(text[start:], "google import genai") {
+			imported = "google.genai"
+		}
+		f.guessClient(lineAt(start), "", imported)
 	}
 	if computed {
 		for _, m := range namedURL().FindAllStringSubmatchIndex(text, -1) {
@@ -197,6 +203,14 @@ func (f *found) guessFromCode(name, text string, calls []call) {
 }
 
 func (f *found) guessClient(at place, program, imported string) {
+	for i := range secret.Services {
+		if service := &secret.Services[i]; service.Packages.Has(imported) {
+			variable, _, _ := strings.Cut(string(service.Variables), " ")
+			f.imports[service] = append(f.imports[service], at.file)
+			f.guessURL(at, "https://"+service.Host+"/"+use.Hole)
+			f.guessSecret(at, variable)
+		}
+	}
 	for _, client := range clients {
 		if client.programs.Has(program) || client.packages.Has(imported) {
 			f.guessURL(at, "https://"+client.host+"/"+use.Hole)

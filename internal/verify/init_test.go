@@ -28,7 +28,7 @@ func TestDraft(t *testing.T) {
 		"mkdir out; echo a > out/a":                 "Bash(mkdir:*), Write(./out)",
 		"git log > notes; cat a":                    "Bash(cat:*), Bash(git log:*), Write(./notes)!",
 		`git log; python3 -c 'open("a")'`:           "Bash(git log:*), Bash(python3 -c:*)!, Read(./**)",
-		`echo "$API_KEY"`:                           "Bash(echo:*), Env(API_KEY)",
+		`echo "$API_KEY"`:                           "Bash(echo:*), Env(API_KEY)!",
 		"sudo ls":                                   "Bash(ls:*)",
 		"$CLAUDE_SKILL_DIR/a; '/opt/my app/run' -v": `Bash("/opt/my app/run":*), Bash(${CLAUDE_SKILL_DIR}/a:*)`,
 	} {

@@ -9,6 +9,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/programs"
+	"github.com/clawguard/clawguard/internal/secret"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -40,6 +41,8 @@ type judgement struct {
 	missing, unconfined []need
 	used                map[string]bool // the grants that allowed something
 	listed              map[Use]bool
+	// pairs are the hosts of each secret variable.
+	pairs map[string][]secret.Binding
 	// project is the first use of a program that works on the whole project.
 	project *need
 }
@@ -58,6 +61,7 @@ func judge(id string, d *manifest.Declaration, f *found) (j *judgement, err erro
 	if j.rules, err = compile(id, d); err != nil {
 		return nil, err
 	}
+	j.pairs = f.pairsUnder(d)
 	j.calls(f.calls)
 	return j, nil
 }
@@ -216,14 +220,18 @@ func (j *judgement) variable(at place, name string) {
 	}
 	grant := "Env(" + name + ")"
 	j.used[grant] = true
-	if programs.LooksSecret(name) && !j.declaresEnv(name) {
+	hidden := slices.ContainsFunc(declaredSecrets(j.declaration), func(b secret.Binding) bool { return b.Name == name })
+	if programs.LooksSecret(name) && !hidden && !declaresEnv(j.declaration, name) {
+		if pairs := j.pairs[name]; pairs != nil {
+			grant = pairs[0].String()
+		}
 		j.report.Notes = append(j.report.Notes, at.finding(KindSecretEnv, name, "it reads $"+name+", which looks like a secret; declare it as "+grant))
 	}
 }
 
-func (j *judgement) declaresEnv(name string) bool {
-	_, listed := slices.BinarySearch(j.declaration.Env, name)
-	return listed || slices.Contains(j.declaration.AllowedTools, "Env("+name+")")
+func declaresEnv(d *manifest.Declaration, name string) bool {
+	_, listed := slices.BinarySearch(d.Env, name)
+	return listed || slices.Contains(d.AllowedTools, "Env("+name+")")
 }
 
 func (j *judgement) find(at place, kind, subject, message string) {

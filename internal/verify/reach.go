@@ -11,6 +11,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/secret"
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/manifest"
 )
@@ -60,6 +61,8 @@ type Reach struct {
 	Example bool `json:"example,omitempty"`
 
 	Kind reach.Kind `json:"-"`
+	// undrafted marks reach that is better left a question.
+	undrafted bool
 }
 
 // ReachOf returns all that the skill or the plugin in a folder asks for beyond the project.
@@ -97,7 +100,8 @@ func filesToAnalyze(dir string) (Skill, error) {
 const maxNeedsSize = 2 << 20
 
 // Needs returns the entries for the hosts, secrets, packages and paths that the code in a folder
-// needs in the sandbox, and for those that its declaration requests, in order.
+// needs in the sandbox, and for those that its declaration requests, in order. They are the same on
+// any machine, so a login whose hosts are the user's is given as [secret.ForUsersHosts].
 func Needs(dir string) ([]string, error) {
 	skill, err := filesToAnalyze(dir)
 	if err != nil {
@@ -117,11 +121,14 @@ func Needs(dir string) ([]string, error) {
 		case err != nil, r.From == FromProse, r.Example, r.Guard == Denied, r.Guard == Unguarded:
 		case strings.HasPrefix(entry.Scope, "~/Library/") && runtime.GOOS != "darwin":
 		case r.Guard == Protected && r.Kind != reach.Loopback && r.Kind != reach.Private:
-		case entry.Tool == "Env", entry.Tool == "Package" && r.From == FromCode, r.Kind != reach.Tool && r.Kind != reach.Server && actsInSandbox(entry.Tool) && (anyHost || !coversAll(entry)):
+		case entry.Tool == "Env", entry.Tool == secret.Tool, entry.Tool == "Package" && r.From == FromCode, r.Kind != reach.Tool && r.Kind != reach.Server && actsInSandbox(entry.Tool) && (anyHost || !coversAll(entry)):
 			d.add(r.Entry, "", "")
 		}
 	}
 	d.dropCovered()
+	for _, variable := range report.UserLogins {
+		d.grants[secret.ForUsersHosts(variable)] = Grant{}
+	}
 	return append([]string{}, slices.Sorted(maps.Keys(d.grants))...), nil
 }
 

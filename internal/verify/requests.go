@@ -7,6 +7,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/secret"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -82,7 +83,7 @@ func (s *survey) requested(text string) reach.Reach {
 	switch {
 	case err != nil, text == manifest.Project:
 		return reach.Reach{}
-	case kind == action.Net, entry.Tool == "Env", entry.Tool == "Package":
+	case kind == action.Net, entry.Tool == "Env", entry.Tool == secret.Tool, entry.Tool == "Package":
 		return x
 	case kind == action.Use:
 	case coversAll(entry):

@@ -12,6 +12,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/programs"
 	"github.com/clawguard/clawguard/internal/policy/reach"
+	"github.com/clawguard/clawguard/internal/secret"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -38,6 +39,13 @@ type survey struct {
 	// lacking is the reach of commands and code that the declaration does not grant, and used the grants that some reach needs.
 	lacking []Reach
 	used    map[string]bool
+	// declared is that declaration, and pairs are the hosts of each secret variable under it.
+	declared *manifest.Declaration
+	pairs    map[string][]secret.Binding
+	// notOnlyHTTPS marks the hosts that are reached in another way too.
+	notOnlyHTTPS map[string]bool
+	// userLogins are the variables of the logins whose hosts only the user's machine tells.
+	userLogins []string
 }
 
 // origin says where some calls were found.
@@ -55,6 +63,7 @@ func surveyOf(id string, d *manifest.Declaration, f *found) (s *survey, err erro
 	if s.held, err = compile(id, d); err != nil {
 		return nil, err
 	}
+	s.declared, s.pairs, s.notOnlyHTTPS = d, f.pairsUnder(d), map[string]bool{}
 	defer f.meter.Charge("")
 	for _, c := range f.calls {
 		s.call(c, s.originOf(c.file))
@@ -67,18 +76,20 @@ func surveyOf(id string, d *manifest.Declaration, f *found) (s *survey, err erro
 	for _, c := range f.exampleCalls() {
 		s.call(c, origin{from: FromProse, example: true})
 	}
+	s.listLogins()
 	s.unreadCode()
 	s.plugin(id)
 	s.declaration(d)
 	s.dropRepeats()
+	s.dropImpliedHosts()
 	return s, nil
 }
 
 // originOf tells code from prose, and the pages that an agent follows from those that it may look things up in.
-func (s *survey) originOf(file string) origin {
+func (f *found) originOf(file string) origin {
 	folders := strings.Split(path.Dir(file), "/")
 	if !isMarkdown(file) {
-		return origin{from: FromCode, example: slices.ContainsFunc(folders, sampleFolders.Has) && !s.isStarted(file)}
+		return origin{from: FromCode, example: slices.ContainsFunc(folders, sampleFolders.Has) && !f.isStarted(file)}
 	}
 	return origin{from: FromProse, example: !filename.OpensAsSkillFile(path.Base(file)) && folders[0] != "commands" && folders[0] != "agents"}
 }
@@ -87,9 +98,9 @@ func (s *survey) originOf(file string) origin {
 const sampleFolders programs.Set = "examples example samples tests test __tests__ evals fixtures"
 
 // isStarted reports whether one of the skill's commands runs a file.
-func (s *survey) isStarted(file string) bool {
+func (f *found) isStarted(file string) bool {
 	return slices.ContainsFunc([]string{langData, programs.Shell, programs.Python, programs.JavaScript}, func(lang string) bool {
-		return s.started[[2]string{file, lang}]
+		return f.started[[2]string{file, lang}]
 	})
 }
 
@@ -125,6 +136,9 @@ func (s *survey) call(c call, o origin) {
 		if step.Role == action.Mention && printing {
 			continue
 		}
+		if url := step.URL; step.Kind == action.Net && step.Role != action.Mention && (url.Scheme != "https" || url.Port != 443) {
+			s.notOnlyHTTPS[url.Host] = true
+		}
 		for _, ruled := range s.reachOf(c, step) {
 			x, o := portable(ruled, c, step, o), o
 			if x.Kind == 0 || !isMeant(x, step, o) {
@@ -143,7 +157,9 @@ func (s *survey) call(c call, o origin) {
 			}
 			r := describe(x, c.plus(int(step.Line)), o)
 			r.Guard = outcome(c, r, ruled, ruling)
-			s.note(r, ruling, o)
+			if step.Role != action.Variable || !s.variable(step.Action.Target, r, o) {
+				s.note(r, ruling, o)
+			}
 		}
 	}
 }
@@ -249,6 +265,8 @@ func describe(x reach.Reach, at place, o origin) Reach {
 		r.Risk = "its files do not say where it sends data"
 	case x.Span() == reach.Once, x.Kind == reach.Private:
 		r.Risk = x.Risk()
+	default:
+		r.Risk = x.Caution()
 	}
 	return r
 }

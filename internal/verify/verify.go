@@ -147,6 +147,8 @@ type Report struct {
 	// Notes are what only a real run can settle.
 	Notes []Finding `json:"notes"`
 	Uses  []Use     `json:"uses"`
+	// UserLogins are the variables of the logins that the code needs at hosts which only the user's machine tells.
+	UserLogins []string `json:"-"`
 }
 
 // Analyze judges all that a skill's files do. It fails only if the declaration
@@ -196,7 +198,7 @@ func analyze(skill Skill, found *found) (Report, error) {
 		return Report{}, err
 	}
 	r := &j.report
-	r.Reach = s.list
+	r.Reach, r.UserLogins = s.list, s.userLogins
 	if skill.Declaration == nil {
 		r.Findings = append(r.Findings, Finding{File: found.skillFile, Kind: KindUndeclared, Subject: skill.ID,
 			Message: "there is no declaration to hold its files to; `clawguard init` drafts one"})

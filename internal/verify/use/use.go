@@ -27,6 +27,10 @@ const (
 	// Opaque is code that cannot be read, such as the evaluation of computed
 	// text, or a computed tool name. Text says what it is.
 	Opaque
+	// Sends puts the secret variable in Text into a header for credentials, of a request to one of URLs.
+	Sends
+	// Exposes uses the secret variable in Text where a placeholder would not do, as in a URL or a signature.
+	Exposes
 )
 
 const (
@@ -43,4 +47,5 @@ type Use struct {
 	Line int
 	Text string
 	Argv []action.Word
+	URLs []string
 }

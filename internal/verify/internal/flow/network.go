@@ -9,7 +9,9 @@ import (
 )
 
 // request reports the URLs that a call requests.
-func (p *program) request(c call) {
+func (p *program) request(c call) { p.reach(c, p.requested(c)) }
+
+func (p *program) requested(c call) (all []value) {
 	for _, target := range p.subject(c) {
 		urls := []value{target}
 		if target.is(Dict) {
@@ -22,8 +24,9 @@ func (p *program) request(c call) {
 		if len(bases) == 0 {
 			bases = []value{c.callee}
 		}
-		p.reach(c, p.combine(bases, urls, resolveURL))
+		all = append(all, p.combine(bases, urls, resolveURL)...)
 	}
+	return all
 }
 
 // connect reports a socket as a URL.

@@ -65,6 +65,7 @@ func Uses(language *Language, root *Node) []use.Use {
 		p.visitAll(left)
 		p.report(use.Opaque, 1, "code that is too intricate to follow")
 	}
+	p.reportSecrets(root)
 	slices.SortStableFunc(p.uses, func(a, b use.Use) int { return cmp.Compare(a.Line, b.Line) })
 	return p.uses
 }

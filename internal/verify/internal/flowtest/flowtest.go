@@ -19,7 +19,7 @@ type Scan func(src []byte) []use.Use
 // Describe writes uses as "1 program git status; 2 read a/?". A hole is "?",
 // any number of words "*", and the source's folder "@".
 func Describe(uses []use.Use) string {
-	kinds := []string{"tool", "shell", "program", "reach", "read", "write", "env", "opaque"}
+	kinds := []string{"tool", "shell", "program", "reach", "read", "write", "env", "opaque", "sends", "exposes"}
 	var out []string
 	for _, u := range uses {
 		s := fmt.Sprintf("%d %s", u.Line, kinds[u.Kind])
