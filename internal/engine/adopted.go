@@ -38,6 +38,6 @@ func (e *Engine) addAdopted(t *terms, s *skill.Resolved) error {
 func (e *Engine) reachKept(name string, d *manifest.Declaration) (kept []string, whole bool, err error) {
 	withdrawn, err := e.grants.Withdrawn(name)
 	all := policy.ReachIn(d)
-	kept = slices.DeleteFunc(slices.Clone(all), func(entry string) bool { return slices.Contains(withdrawn, entry) })
+	kept = policy.Without(all, withdrawn)
 	return kept, len(kept) == len(all), err
 }

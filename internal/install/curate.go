@@ -148,7 +148,7 @@ func teamsGrants(store grants.Store, l *skills.Loaded, d manifest.Declaration, g
 	}
 	withdrawn, err := store.Withdrawn(l.Name)
 	isWithdrawn := func(entry string) bool { return slices.Contains(withdrawn, entry) }
-	d.AllowedTools = slices.DeleteFunc(slices.Clone(d.AllowedTools), isWithdrawn)
+	d.AllowedTools = policy.Without(d.AllowedTools, withdrawn)
 	if kept := keep(policy.EntriesOf(&d), isWithdrawn); len(kept) > 0 {
 		return nil, fmt.Errorf("you have taken back %s from %s, which its own declaration still lists; give the team's grants with --grant", kept[0], l.ID)
 	}

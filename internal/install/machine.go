@@ -167,7 +167,7 @@ func (p *Present) identify(c *registry.Client, resolver *skills.Resolver) {
 		}
 	}
 	withdrawn, _ := grants.Store{Home: c.Conn.Settings.Home}.Withdrawn(loaded.Name) // `doctor` names a damaged file
-	entries := slices.DeleteFunc(policy.EntriesOf(declaration), func(entry string) bool { return slices.Contains(withdrawn, entry) })
+	entries := policy.Without(policy.EntriesOf(declaration), withdrawn)
 	if loaded.Advisory || !loaded.Declared() {
 		entries = append(entries, manifest.Project)
 	}

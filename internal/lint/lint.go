@@ -54,6 +54,9 @@ func Folder(dir, id string) Result {
 	if err := policy.Validate(skill.ID, &skill.Declaration); err != nil {
 		return fail(true, err)
 	}
+	for _, message := range policy.VoidLimits(&skill.Declaration) {
+		result.Warnings = append(result.Warnings, manifest.Problem{File: skill.File, Message: message})
+	}
 	packed, err := skill.Pack(policy.SecretPaths()...)
 	if err == nil {
 		err = Placeholder(skill)

@@ -93,7 +93,13 @@ func ReachOfEntry(text string) reach.Reach {
 	}
 	switch kind := KindOf(entry.Tool); {
 	case kind == action.Net:
-		x.Kind, x.Target = reach.Host, cmp.Or(strings.TrimPrefix(entry.Scope, "domain:"), "any host")
+		method, place := hosts.CutMethod(entry.Scope)
+		x.Kind, x.Target = reach.Host, cmp.Or(strings.TrimPrefix(place, "domain:"), "any host")
+		if method != "" && len(alternatives(entry.Scope, true)) == 1 {
+			x.Target += " (" + method + " only)"
+		} else if method != "" {
+			x.Target = entry.Scope
+		}
 		if url, err := hosts.Parse(sampleURL(entry.Scope)); err == nil && url.Private() {
 			return reachOfAddress(url)
 		}

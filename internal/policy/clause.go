@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -47,8 +48,11 @@ type scope struct {
 // may be empty. model gives their ruling, conditions and breadth.
 //
 // A rule about several kinds keeps its resource for those that can read it.
+// With [hosts.ErrMethod], it also returns the clauses that it could read.
 func (s scope) appendClauses(list []clause, model clause, tool, resource string) (_ []clause, err error) {
-	before, covered, resources := len(list), s.tools.coverageOf(tool, model.broad), alternatives(resource)
+	before, covered := len(list), s.tools.coverageOf(tool, model.broad)
+	onlyURLs := len(covered.kinds) == 1 && covered.kinds[0] == action.Net
+	resources := alternatives(resource, onlyURLs)
 	model.general = slices.Contains(covered.kinds, action.Exec) && len(covered.kinds) > 1
 	add := func(kind action.Kind, tool string) {
 		c := model
@@ -68,6 +72,9 @@ func (s scope) appendClauses(list []clause, model clause, tool, resource string)
 	for _, t := range covered.lesser {
 		add(t.kind, t.name)
 	}
+	if onlyURLs && (errors.Is(err, hosts.ErrMethod) || hosts.CheckMethods(resources) != nil) {
+		return list, cmp.Or(err, hosts.ErrMethod)
+	}
 	if len(list) == before && err != nil {
 		return nil, err
 	}
@@ -80,15 +87,25 @@ func (s scope) appendClauses(list []clause, model clause, tool, resource string)
 
 // alternatives splits a list that was written as one pattern: "rm *, sudo *",
 // "*.pem, *.key". The comma of "cut -d, -f1" is a command's own.
-func alternatives(resource string) []string {
+func alternatives(resource string, onlyURLs bool) []string {
 	parts := strings.Split(strings.ReplaceAll(resource, ":*,", ":*, "), ", ")
 	for i := range parts {
 		parts[i] = strings.TrimSpace(parts[i])
-		if parts[i] == "" || i < len(parts)-1 && strings.Contains(parts[i], " ") && !strings.HasSuffix(parts[i], "*") {
+		part := parts[i]
+		if onlyURLs || isRequest(part) {
+			_, part = hosts.CutMethod(part)
+		}
+		if part == "" || i < len(parts)-1 && strings.Contains(part, " ") && !strings.HasSuffix(part, "*") {
 			return []string{resource}
 		}
 	}
 	return parts
+}
+
+// isRequest tells a method and its URL from a command or a query, such as "patch *" or "DELETE *".
+func isRequest(pattern string) bool {
+	method, url := hosts.CutMethod(pattern)
+	return method != "" && !strings.Contains(url, " ") && (strings.Contains(url, "://") || strings.HasPrefix(url, "domain:"))
 }
 
 // suits reports whether a pattern in a rule about several kinds has the shape of one for this kind.
@@ -101,8 +118,11 @@ func suits(kind action.Kind, pattern string, model clause) bool {
 		return true
 	case kind == action.Exec:
 		return isCommand || !isURL && !isPath && !strings.HasPrefix(pattern, "*.")
+	case kind == action.Net && isCommand:
+		method, _ := hosts.CutMethod(pattern)
+		return isRequest(pattern) || model.broad && method == ""
 	case kind == action.Net:
-		return model.broad || !isCommand && !isPath && !strings.HasPrefix(pattern, "*.")
+		return model.broad || !isPath && !strings.HasPrefix(pattern, "*.")
 	}
 	return !isURL
 }

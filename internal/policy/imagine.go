@@ -4,6 +4,7 @@ import (
 	"path"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/hosts"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/reach"
 )
@@ -45,7 +46,23 @@ func (r *Rules) ExplainActions(tool string, actions []action.Action) []Step {
 			step.Path = path.Join(a.Dir, a.Target)
 		}
 		step.Protection = r.protect(&step.Target)
-		step.Manifest, step.Operator = r.permit(&q, &step.Target), r.rule(&q, &step.Target)
+		step.Manifest, step.Operator = r.permitInCode(&q, &step.Target), r.rule(&q, &step.Target)
 	}
 	return steps
+}
+
+// permitInCode is [Rules.permit] for code that has only been read. A request whose method
+// cannot be told may have any that is granted, as the sandbox will hold it to those.
+func (r *Rules) permitInCode(q *query, t *Target) *Ruling {
+	ruling := r.permit(q, t)
+	if t.URL.Host == "" || t.URL.Method != "" || !objects(ruling) {
+		return ruling
+	}
+	request := *t
+	for request.URL.Method = range hosts.Methods() {
+		if other := r.permit(q, &request); !objects(other) {
+			return other
+		}
+	}
+	return ruling
 }

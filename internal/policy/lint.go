@@ -25,12 +25,15 @@ func (f Finding) String() string {
 }
 
 // Request returns the call that does an action to a resource: a command, a path
-// or a URL. The action is a tool's name or a kind.
+// or a URL, which may follow a method. The action is a tool's name or a kind.
 func (p *Policy) Request(tool, resource string) Call {
 	call := Call{Tool: tool, Params: map[string]any{}}
 	if t := p.tools.byName[tool]; t == nil || t.kind == action.Use {
 		call.Resource = resource
 	} else if resource != "" {
+		if method, url := hosts.CutMethod(resource); t.kind == action.Net && method != "" {
+			call.Params[methodParam], resource = method, url
+		}
 		call.Params[t.params[0]] = resource
 	}
 	return call
@@ -116,7 +119,8 @@ func (p *Policy) Overridden() (findings []Finding) {
 func sampleURL(pattern string) string {
 	_, rest, found := strings.Cut(pattern, "://")
 	if !found {
-		rest = strings.TrimPrefix(hosts.WithoutMethod(pattern), "domain:")
+		_, rest = hosts.CutMethod(pattern)
+		rest = strings.TrimPrefix(rest, "domain:")
 	}
 	return "http://" + strings.NewReplacer(":*", "", ".*", ".1", "*.", "x.", "*", "x").Replace(rest)
 }

@@ -212,11 +212,13 @@ func TestWidening(t *testing.T) {
 func TestAVersionThatIsNotWiderLoosensNoAnswer(t *testing.T) {
 	w := newWorld(t, "data/a", "data/sub/b", "out/c")
 	entries := strings.Split("*; a.*; a.b; Bash; bash; Bash(git:*); Bash(git log:*); Bash(git log); Bash(cat:*); Bash(curl:*); Bash(git push --force:*); Read; Grep; Read(./data/**); "+
-		"Read(./data/*); Read(**/a); Write; Write(./out/**); Write(./**); WebFetch; WebFetch(domain:*.example.com); WebFetch(domain:example.com); browser", "; ")
+		"Read(./data/*); Read(**/a); Write; Write(./out/**); Write(./**); WebFetch; WebFetch(domain:*.example.com); WebFetch(domain:example.com); browser; "+
+		"WebFetch(GET example.com); WebFetch(HEAD example.com); WebFetch(POST *); Secret(A for example.com)", "; ")
 	keys := []string{"bins=git", "read=data", "write=", "hosts=example.com"}
 	calls := []string{"a.b", "a.c", "z", "Bash", "Read", "Bash git log", "Bash git log -1", "Bash git push --force", "Bash git log > out/c", "Bash git log > keep", "Bash $x",
 		"Bash cat keep", "Bash cat data/a", "Bash cat /etc/hosts", "Bash curl example.net", "Read keep", "Read data/a", "Read data/sub/b", `Grep {"pattern": "x", "path": "data"}`,
-		"Write keep", "Write out/c", "WebFetch https://example.com", "WebFetch https://a.example.com", "browser https://example.net", `bash {"command": "id"}`, `READ {"path": "/etc/hosts"}`}
+		"Write keep", "Write out/c", "WebFetch https://example.com", "WebFetch https://a.example.com", "browser https://example.net", `bash {"command": "id"}`, `READ {"path": "/etc/hosts"}`,
+		"WebFetch POST https://example.com", "WebFetch HEAD https://example.com", "Bash curl -d a https://example.com", "Bash curl --next https://example.com"}
 	random := rand.New(rand.NewPCG(3, 4))
 	pick := func() string {
 		switch n := random.IntN(12); {

@@ -130,8 +130,9 @@ func (r *Rules) entryOn(q *query, t *Target, x reach.Reach) *Ruling {
 	case "Package":
 		listed = r.entries.decide(&query{tool: entry.Tool}, &Target{Action: action.Action{Target: entry.Scope}}, nil)
 	case "WebFetch":
-		if url, err := hosts.Parse(strings.Replace(sampleURL(entry.Scope), "http:", "https:", 1)); err == nil {
-			listed = r.entries.decide(&query{tool: entry.Tool}, &Target{Action: action.Action{Kind: action.Net}, URL: url}, nil)
+		listed = r.entryOnURL(t.Method(), strings.Replace(sampleURL(entry.Scope), "http:", "https:", 1))
+		if t.Request != nil {
+			listed = heavier(listed, r.entryOnURL(t.Method(), t.Request.URL))
 		}
 	}
 	switch {
@@ -150,6 +151,16 @@ func (r *Rules) entryOn(q *query, t *Target, x reach.Reach) *Ruling {
 		}
 	}
 	return nil
+}
+
+// entryOnURL is [Rules.entryOn] for a request, whose method may be empty.
+func (r *Rules) entryOnURL(method, text string) *Ruling {
+	url, err := hosts.Parse(text)
+	if err != nil {
+		return nil
+	}
+	url.Method = method
+	return r.entries.decide(&query{tool: "WebFetch"}, &Target{Action: action.Action{Kind: action.Net}, URL: url}, nil)
 }
 
 // entryOnVariable is [Rules.entryOn] for a variable, or for all of them with "*".

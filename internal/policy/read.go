@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/hosts"
 	"github.com/clawguard/clawguard/internal/policy/patch"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/shell"
@@ -298,9 +299,14 @@ func (r *reader) environment(env map[string]string, value any) map[string]string
 }
 
 func (r *reader) readURLs() {
+	request := r.request()
 	for _, url := range r.texts(r.tool.params, takesList) {
 		if !r.tool.bound || url != "about:blank" {
-			r.actions = append(r.actions, action.Action{Kind: action.Net, Target: url})
+			a := action.Action{Kind: action.Net, Target: url}
+			if !hosts.MayOverrideMethod(url) {
+				a.Request = request
+			}
+			r.actions = append(r.actions, a)
 		}
 	}
 }

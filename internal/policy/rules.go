@@ -1,12 +1,15 @@
 package policy
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/hosts"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/reserved"
@@ -24,6 +27,8 @@ type Skill struct {
 	// Published says that the declaration is an anchored manifest's, and Editable
 	// that the skill's folder is its author's to write to.
 	Published, Editable bool
+	// Stored says that the declaration is a stored manifest's, whether or not the user has added that skill.
+	Stored bool
 	// Curated says that it is one of the team's skills, or ships with the host.
 	Curated bool
 	// Ended says that it only stands in for a skill that can no longer be used, so no requirement binds it.
@@ -79,6 +84,9 @@ type declared struct {
 	// secrets are those that it grants to confined code.
 	secrets      []secret.Binding
 	secretBlocks []secretBlock
+	// mistake is the first entry that had a meaning before secrets and methods had theirs. A stored
+	// manifest cannot be mended, so there it keeps that meaning. Anywhere else it is an error.
+	mistake error
 }
 
 // scopeKey is a frontmatter key that grants a kind within scopes.
@@ -146,6 +154,9 @@ func (p *Policy) compileSkill(skill Skill, unmet *Ruling) (r *Rules, err error) 
 		if r.declared, err = in.declare(skill.ID, skill.Declaration, skill.UserBlocks...); err != nil {
 			return nil, err
 		}
+		if r.mistake != nil && !skill.Published && !skill.Stored {
+			return nil, r.mistake
+		}
 		if skill.Declaration.Constraints.RequireUserConfirmation {
 			r.always = &Ruling{Effect: Ask, Reason: ConfirmationRequired, Rule: "require_user_confirmation",
 				Why: fmt.Sprintf("the skill %s asks that a person confirm each call", skill.ID)}
@@ -184,14 +195,20 @@ func (d *declared) listGrants(kind action.Kind) string {
 
 const misplaced = "a skill can ask for Project, with no scope, under Allowed Tools. Only the user can grant Trusted or Unconfined, with `clawguard grant`"
 
+var errMethodAmongHosts = errors.New("that key lists only hosts; write a method under Allowed Tools, as in WebFetch(GET https://example.com/*)")
+
 // declare compiles a declaration. Its errors name the entry.
 func (s scope) declare(id string, d *manifest.Declaration, userBlocks ...string) (declared, error) {
 	compiled, keys := declared{spelled: map[string]bool{}}, scopeKeys(d)
 	compiled.entries.clauses = make([]clause, 0, clausesPerRule*(len(d.BlockedTools)+len(d.AllowedTools)))
 	var clauses []clause
+	inEntry := func(entry string, err error) error { return fmt.Errorf("the SKILL.md of %s: %s: %w", id, entry, err) }
+	noteMistake := func(entry string, err error) { compiled.mistake = cmp.Or(compiled.mistake, inEntry(entry, err)) }
 	add := func(model clause, tool, scope string) (_ []clause, err error) {
-		if clauses, err = s.appendClauses(clauses[:0], model, tool, scope); err != nil {
-			return nil, fmt.Errorf("the SKILL.md of %s: %s: %w", id, model.ruling.Rule, err)
+		if clauses, err = s.appendClauses(clauses[:0], model, tool, scope); errors.Is(err, hosts.ErrMethod) {
+			noteMistake(model.ruling.Rule, err)
+		} else if err != nil {
+			return nil, inEntry(model.ruling.Rule, err)
 		}
 		for _, c := range clauses {
 			compiled.scoped[c.kind] = compiled.scoped[c.kind] || scope != "" && !c.broad && c.tool == ""
@@ -212,9 +229,10 @@ func (s scope) declare(id string, d *manifest.Declaration, userBlocks ...string)
 		}
 		if entry.Tool == secret.Tool {
 			if err := compiled.addSecret(text, entry.Scope, i < len(d.BlockedTools)); err != nil {
-				return compiled, fmt.Errorf("the SKILL.md of %s: %s: %w", id, text, err)
+				noteMistake(text, err)
+			} else if strings.Contains(entry.Scope, " ") { // without a host, a block is also on a tool of that name
+				continue
 			}
-			continue
 		}
 		if entry.Tool == manifest.Project || reserved.ForUser(entry.Tool) {
 			if text != manifest.Project || i < len(d.BlockedTools) {
@@ -260,6 +278,9 @@ func (s scope) declare(id string, d *manifest.Declaration, userBlocks ...string)
 		compiled.scoped[kind] = compiled.scoped[kind] || key.scopes != nil
 		for _, scope := range key.scopes {
 			model := grant(key.name + ": " + scope)
+			if word, _, _ := strings.Cut(scope, " "); kind == action.Net && hosts.IsMethod(strings.ToUpper(word)) {
+				noteMistake(model.ruling.Rule, errMethodAmongHosts)
+			}
 			if kind == action.Exec && !strings.HasSuffix(scope, "*") {
 				scope += " *"
 			}
@@ -326,6 +347,6 @@ func abstractScope() scope {
 
 // Validate reports the first entry of a declaration whose scope cannot be read.
 func Validate(id string, d *manifest.Declaration) error {
-	_, err := abstractScope().declare(id, d)
-	return err
+	compiled, err := abstractScope().declare(id, d)
+	return cmp.Or(compiled.mistake, err)
 }

@@ -70,7 +70,7 @@ func (q *query) locate(a *action.Action, weigh func(*Target)) (err error) {
 			}
 			return fmt.Errorf("its URL cannot be judged: %w", err)
 		}
-		t.URL.Partial = a.Partial
+		t.URL.Partial, t.URL.Method = a.Partial, a.Method()
 	default:
 		if err := q.resolve(t, a.Target); err != nil {
 			return err

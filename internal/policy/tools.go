@@ -24,6 +24,8 @@ type tool struct {
 	bound bool
 	// recursive marks a tool that acts on all that is inside a folder.
 	recursive bool
+	// fetches marks a tool that sends GET, unless its parameters say otherwise.
+	fetches bool
 	// globs hold a search's own file patterns.
 	globs []string
 	// patches hold a patch, beside "input".
@@ -59,10 +61,10 @@ var builtinTools = []tool{
 	{name: "MultiEdit", kind: action.Write, bound: true},
 	{name: "NotebookEdit", kind: action.Write, bound: true, params: []string{"notebook_path"}},
 
-	{name: "WebFetch", kind: action.Net},
-	{name: "web_fetch", kind: action.Net},
-	{name: "web.fetch", kind: action.Net},
-	{name: "net.http", kind: action.Net},
+	{name: "WebFetch", kind: action.Net, fetches: true},
+	{name: "web_fetch", kind: action.Net, fetches: true},
+	{name: "web.fetch", kind: action.Net, fetches: true},
+	{name: "net.http", kind: action.Net, fetches: true},
 	{name: "browser", kind: action.Net, bound: true},
 
 	{name: "Skill", params: []string{"skill"}},

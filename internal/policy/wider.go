@@ -39,7 +39,7 @@ func Widening(old, next *manifest.Declaration) []string {
 			found = append(found, fmt.Sprintf("no longer confines what its tools %s", verbs[kind]))
 		}
 	}
-	found = set.Add(found, widerSecrets(old, was, is)...)
+	found = set.Add(found, widerSecrets(was, is)...)
 	for _, name := range variables(next) {
 		if !slices.Contains(variables(old), name) {
 			found = append(found, "asks for the secret "+name)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
+	"github.com/clawguard/clawguard/internal/policy/hosts"
 )
 
 // ResourceOf returns the command, path, URL or resource that a call names, or ""
@@ -45,6 +46,7 @@ func (p *Policy) CoversTool(wide, narrow string) bool {
 func (p *Policy) ActsOn(call *Call, resource string) bool {
 	model := p.Request(call.Tool, resource)
 	model.Cwd = call.Cwd
+	method, _ := hosts.CutMethod(resource)
 	_, want := p.targets(&model)
 	_, got := p.targets(call)
 	return got != nil && slices.EqualFunc(want, got, func(a, b Target) bool {
@@ -54,7 +56,8 @@ func (p *Policy) ActsOn(call *Call, resource string) bool {
 		case a.Path != "":
 			return a.Path == b.Path
 		case a.URL.Host != "":
-			return a.URL.Scheme == b.URL.Scheme && a.URL.Target() == b.URL.Target() && a.URL.Path == b.URL.Path
+			return a.URL.Scheme == b.URL.Scheme && a.URL.Target() == b.URL.Target() && a.URL.Path == b.URL.Path &&
+				(method == "" || method == b.URL.Method)
 		}
 		// Words that are known only at run time look alike, so the text must agree too.
 		return reflect.DeepEqual(a.Action, b.Action) && p.ResourceOf(call) == resource
@@ -93,11 +96,18 @@ func (p *Policy) Within(call *Call, resource string) bool {
 // surely takes in nothing that wide does not.
 func (p *Policy) Narrows(call *Call, wide string) bool {
 	narrow := p.ResourceOf(call)
+	narrowMethod, _ := call.Params[methodParam].(string)
+	if narrowMethod != "" && KindOf(call.Tool) == action.Net {
+		narrow = narrowMethod + " " + narrow
+	}
+	wideMethod, _ := hosts.CutMethod(wide)
 	switch {
 	case narrow == wide || wide == "*":
 		return true
 	case strings.Contains(call.Tool, "*") || !p.Within(call, wide):
 		return false // with no one tool, it is not known how to read the two
+	case wideMethod != "" && narrowMethod == "" && KindOf(call.Tool) == action.Net:
+		return false // the call is a GET, but its resource stands for any method
 	case !strings.Contains(narrow, "*"):
 		return true
 	}

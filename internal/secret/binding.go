@@ -40,6 +40,12 @@ func Parse(scope string) (Binding, error) {
 	if err != nil {
 		return Binding{}, fmt.Errorf("the host %q cannot be read: %w", host, err)
 	}
+	if !url.IP.IsValid() && strings.Trim(url.Host, "abcdefghijklmnopqrstuvwxyz0123456789-._") != "" { // such as the star in "%2a.example"
+		return Binding{}, fmt.Errorf("%q is not the name of one host: use letters, digits, dots and hyphens", host)
+	}
+	if url.Port == 0 {
+		return Binding{}, fmt.Errorf("the port of %q is 0; leave it out to mean any port", host)
+	}
 	b := Binding{Name: name, Host: url.Host}
 	if strings.LastIndexByte(host, ':') > strings.LastIndexByte(host, ']') {
 		b.Port = url.Port

@@ -59,7 +59,7 @@ type confirmation struct {
 // resolve completes a confirmation with the skill's folder, if it has one. That must hold the
 // published files. Stamp is their state when they last did, or nil if they need not.
 func (p *published) resolve(c *confirmation, dir string, stamp *storage.Hash) Resolved {
-	resolved := Resolved{Skill: policy.Skill{ID: p.ref.SkillID(), Dir: dir, Published: true, Badges: c.badges},
+	resolved := Resolved{Skill: policy.Skill{ID: p.ref.SkillID(), Dir: dir, Published: true, Stored: true, Badges: c.badges},
 		Name: p.ref.Name, Hash: c.hash, Err: c.err, Unconfirmed: c.unconfirmed}
 	if c.err != nil || c.manifest == nil {
 		return resolved

@@ -19,13 +19,13 @@ func (r *Request) adoptedReach(pin snapshot.Ref) ([]string, error) {
 		return nil, err
 	}
 	withdrawn, err := r.store.Withdrawn(pin.Name)
-	return slices.DeleteFunc(policy.ReachIn(&m.Declaration), func(entry string) bool { return slices.Contains(withdrawn, entry) }), err
+	return policy.Without(policy.ReachIn(&m.Declaration), withdrawn), err
 }
 
 // withdraw takes back those of the entries that adopting gave or, with no entries, all that it gave. It returns them.
 func (r *Request) withdraw(ctx context.Context) (taken []string, err error) {
 	if taken, err = r.adoptedReach(r.pin); len(r.Entries) > 0 {
-		taken = slices.DeleteFunc(taken, func(entry string) bool { return !slices.Contains(r.Entries, entry) })
+		taken = slices.DeleteFunc(taken, func(entry string) bool { return !policy.HasEntry(r.Entries, entry) })
 	}
 	if err != nil || len(taken) == 0 {
 		return nil, err

@@ -34,7 +34,10 @@ type Request struct {
 	Entries []string
 
 	// pin is the skill's, if it has one.
-	pin       snapshot.Ref
+	pin snapshot.Ref
+	// declared is what its SKILL.md declares, if anything, and linked says that the user is its author.
+	declared  *manifest.Declaration
+	linked    bool
 	snapshots *snapshot.Store
 	store     grants.Store
 	place     policy.Place
@@ -72,6 +75,7 @@ func Parse(settings *config.Settings, workspace string, args []string) (*Request
 			return nil, fmt.Errorf("different skills are called %q; give the folder of one: %s", args[0], strings.Join(dirs, ", "))
 		}
 		r.Skill, r.pin = &version, snapshot.Ref{Name: loaded.Name, Hash: loaded.Hash}
+		r.declared, r.linked = loaded.Declaration, loaded.Linked
 	}
 	r.Entries = args[1:]
 	return r, nil
@@ -117,17 +121,27 @@ func (r *Request) Add(ctx context.Context, block bool) error {
 			return err
 		}
 	}
-	if !block {
-		if err := r.restore(ctx); err != nil {
+	if block {
+		if err := r.checkLimitsStay(false); err != nil {
 			return err
 		}
+	} else if err := r.restore(ctx); err != nil {
+		return err
 	}
 	return r.change(ctx, func(list *grants.List, _ *[]string) {
 		to, from := &list.Allow, &list.Block
 		if block {
 			to, from = from, to
 		}
-		*to, *from = set.Add(*to, r.Entries...), r.without(*from)
+		*from = r.without(*from)
+		for _, entry := range r.Entries {
+			if b, isSecret := policy.SecretIn(entry); isSecret {
+				entry = b.String()
+			}
+			if !policy.HasEntry(*to, entry) {
+				*to = append(*to, entry)
+			}
+		}
 	})
 }
 
@@ -173,6 +187,9 @@ func (r *Request) Remove(ctx context.Context) (missing []string, err error) {
 	if len(r.Entries) == 0 && r.Skill == nil {
 		return nil, errors.New("name the entries to remove, or a skill to remove all of its own; `clawguard grant` lists them")
 	}
+	if err := r.checkLimitsStay(true); err != nil {
+		return nil, err
+	}
 	taken, err := r.withdraw(ctx)
 	if err != nil {
 		return nil, err
@@ -181,14 +198,14 @@ func (r *Request) Remove(ctx context.Context) (missing []string, err error) {
 	}
 	err = r.change(ctx, func(list *grants.List, approved *[]string) {
 		stored := slices.Concat(list.Allow, list.Block, *approved, taken)
-		missing = slices.DeleteFunc(slices.Clone(r.Entries), func(entry string) bool { return slices.Contains(stored, entry) })
+		missing = slices.DeleteFunc(slices.Clone(r.Entries), func(entry string) bool { return policy.HasEntry(stored, entry) })
 		list.Allow, list.Block, *approved = r.without(list.Allow), r.without(list.Block), r.without(*approved)
 	})
 	return missing, err
 }
 
 func (r *Request) without(list []string) []string {
-	return slices.DeleteFunc(list, func(entry string) bool { return slices.Contains(r.Entries, entry) })
+	return slices.DeleteFunc(list, func(entry string) bool { return policy.HasEntry(r.Entries, entry) })
 }
 
 func (r *Request) change(ctx context.Context, change func(list *grants.List, approved *[]string)) error {
@@ -201,6 +218,9 @@ func (r *Request) change(ctx context.Context, change func(list *grants.List, app
 // Protected returns the targets among the entries that a built-in protection covers, which no grant lifts.
 func (r *Request) Protected() (targets []string) {
 	for _, text := range r.Entries {
+		if b, isSecret := policy.SecretIn(text); isSecret {
+			text = "WebFetch(https://" + b.Address() + ")"
+		}
 		entry, _ := manifest.ParseEntry(text) // each has been checked
 		x, kind := policy.ReachOfEntry(text), policy.KindOf(entry.Tool)
 		if x.Protected() {

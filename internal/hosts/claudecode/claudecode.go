@@ -95,7 +95,8 @@ func monitorCalls(call hosts.Call) []hosts.Call {
 	}
 	if socket, ok := call.Params["ws"].(map[string]any); ok {
 		url, _ := socket["url"].(string)
-		calls = append(calls, hosts.Call{Tool: "WebFetch", Params: map[string]any{"url": "http" + strings.TrimPrefix(url, "ws")}})
+		// A socket carries anything, so no grant of one method covers it.
+		calls = append(calls, hosts.Call{Tool: "WebFetch", Params: map[string]any{"url": "http" + strings.TrimPrefix(url, "ws"), "method": "CONNECT"}})
 	}
 	return calls
 }

@@ -98,8 +98,26 @@ type Action struct {
 	Search *Search
 	// From is set for a path that the line computes, and says what may have gone into it.
 	From *Sources
+	// Request is set for a URL that is fetched with a known method, and for the program that does so.
+	Request *Request
 	// Itself marks a path that is acted on without following a final link, as by rm.
 	Itself bool
+}
+
+// Request is what is known of an HTTP request.
+type Request struct {
+	// Method is in capitals.
+	Method string
+	// URL is set only for a program whose URL is no Operand, if all of it is known.
+	URL string
+}
+
+// Method returns the action's HTTP method, or "" if that is not known.
+func (a *Action) Method() string {
+	if a.Request == nil {
+		return ""
+	}
+	return a.Request.Method
 }
 
 // Sources is all that a command line turns into words at run time. Its computed paths share one.

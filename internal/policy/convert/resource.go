@@ -120,8 +120,11 @@ func urlPatterns(glob string, deny bool) ([]string, error) {
 	start := scheme.FindString(glob)
 	host, path, hasPath := strings.Cut(glob[len(start):], "/")
 	_, err := hosts.ParsePattern(glob, deny)
+	method, _ := hosts.CutMethod(glob)
 	var patterns []string
 	switch {
+	case method != "":
+		return nil, nil // a command such as "patch *.py": Predicate's URLs have no method
 	case start == "" && glob[0] != '*' && (err != nil || !strings.ContainsAny(host, ".:") && host != "localhost"):
 		return nil, nil // a path, a command or a selector
 	case strings.Contains(path, "]") && hasClass(strings.ReplaceAll(path, "?", "")):

@@ -1,7 +1,9 @@
 package hosts
 
 import (
+	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -11,22 +13,60 @@ var methods = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS
 // methodRule is the method of a Pattern, or empty for any. GET stands for HEAD too.
 type methodRule string
 
-// cutMethod takes the method off the start of a pattern, if it has one.
-func cutMethod(pattern string) (method methodRule, rest string, err error) {
-	word, rest, found := strings.Cut(pattern, " ")
-	switch upper := strings.ToUpper(word); {
-	case found && slices.Contains(methods, upper):
-		return methodRule(upper), strings.TrimSpace(rest), nil
-	case slices.Contains(methods, word), found && word == upper && !strings.ContainsAny(word, "./:*"):
-		return "", "", fmt.Errorf("a pattern may start with one method, as in \"GET https://example.com/*\"; write an entry for each of %s that you mean", strings.Join(methods, ", "))
+// ErrMethod is the error of a method that is not where a pattern can have it.
+var ErrMethod = errors.New(`write one method before each URL, as in "GET https://example.com/*"`)
+
+// IsMethod reports whether a word is a method that a pattern can name, in capitals.
+func IsMethod(word string) bool { return slices.Contains(methods, word) }
+
+// Methods returns them all.
+func Methods() iter.Seq[string] { return slices.Values(methods) }
+
+// CutMethod returns the method with which a pattern starts, in capitals, and the rest. Most have no method.
+func CutMethod(pattern string) (method, rest string) {
+	if word, rest, found := strings.Cut(pattern, " "); found && IsMethod(strings.ToUpper(word)) {
+		return strings.ToUpper(word), strings.TrimSpace(rest)
 	}
-	return "", pattern, nil
+	return "", pattern
 }
 
-// WithoutMethod returns the rest of a pattern.
-func WithoutMethod(pattern string) string {
-	_, rest, _ := cutMethod(pattern) // nothing is left of one that cannot be read
-	return rest
+// parseMethod is [CutMethod] for what must be a pattern of URLs.
+func parseMethod(pattern string) (methodRule, string, error) {
+	method, rest := CutMethod(pattern)
+	word, _, more := strings.Cut(rest, " ")
+	if IsMethod(word) || more && word == strings.ToUpper(word) && !strings.ContainsAny(word, "./:*") {
+		return "", "", fmt.Errorf("%w; the methods are %s", ErrMethod, strings.Join(methods, ", "))
+	}
+	return methodRule(method), rest, nil
+}
+
+// CheckMethods refuses a list of patterns in which a method may be meant for more than the
+// one that it stands before, as in "PUT, POST a.example" or "GET a.example, b.example".
+func CheckMethods(patterns []string) error {
+	named := false
+	for _, pattern := range patterns {
+		method, _ := CutMethod(pattern)
+		if IsMethod(strings.ToUpper(pattern)) && len(patterns) > 1 || IsMethod(pattern) || named && method == "" {
+			return ErrMethod
+		}
+		named = method != ""
+	}
+	return nil
+}
+
+// MayOverrideMethod reports whether part of a request holds the name of a header or a
+// field by which some servers let it stand for a request of another method.
+func MayOverrideMethod(text string) bool {
+	text = strings.ToLower(text)
+	if !strings.Contains(text, "method") {
+		return false
+	}
+	for _, name := range [...]string{"method-override", "method_override", "x-http-method", "x_http_method", "?_method", "&_method", "%5fmethod"} {
+		if strings.Contains(text, name) {
+			return true
+		}
+	}
+	return strings.HasPrefix(text, "_method")
 }
 
 func (m methodRule) covers(other methodRule) bool {

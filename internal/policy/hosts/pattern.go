@@ -22,6 +22,8 @@ type Pattern struct {
 // Each part is matched alone, and one that is left out or is "*" matches anything.
 // A scheme other than http and https matches nothing.
 //
+// METHOD is one of HTTP's usual ones, and GET stands for HEAD too.
+//
 // HOST may follow "domain:". It is a name, an address, a CIDR block, or a glob such
 // as "*.example.com" or "10.*". In a narrow pattern, for a grant, "example.com" and
 // "example.com*" are that host, "*.example.com" is its subdomains, and any other
@@ -46,7 +48,7 @@ func ParsePattern(text string, broad bool) (Pattern, error) {
 func parsePattern(text string, broad bool) (Pattern, error) {
 	p := Pattern{http: true, https: true, broad: broad}
 	var err error
-	if p.method, text, err = cutMethod(text); err != nil {
+	if p.method, text, err = parseMethod(text); err != nil {
 		return Pattern{}, err
 	}
 	text = strings.TrimSpace(strings.TrimPrefix(text, "domain:"))
@@ -126,6 +128,9 @@ func (p Pattern) Everything() bool {
 func (p Pattern) Covers(other Pattern) bool {
 	if !other.http && !other.https {
 		return true
+	}
+	if p.method != "" && other.broad && !p.broad { // only other matches a method that is not known
+		return false
 	}
 	return (p.http || !other.http) && (p.https || !other.https) &&
 		(!p.hasPort || other.hasPort && p.port == other.port) && p.method.covers(other.method) &&

@@ -87,6 +87,7 @@ func TestBadPatterns(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "missing", "a b": "character", "a.test:x": "port", "10.0.0.0/33": "CIDR", "300.*": "IPv4", "u@a.test": "user", "é*.test": "label",
 		"a?.test": "only wildcard", "{a,b}.test": "only wildcard",
+		"GET": "one method", "GET POST a.test": "one method", "GET,POST a.test": "one method", "FETCH a.test": "methods are GET",
 	} {
 		_, err := hosts.ParsePattern(text, broad)
 		assert.ErrorContains(t, err, want, text)
@@ -120,8 +121,8 @@ func TestIndexAndCoversAgreeWithEachPattern(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	var patterns []hosts.Pattern
 	var texts []string
-	for range 150 {
-		text := pick(r, "", "", "http://") + pick(r, "*", "a.test", "*.a.test", "b.a.test", "b*.a.test", "*.test", "a.*", "10.*", "10.0.0.1", "1*.1") +
+	for range 200 {
+		text := pick(r, "", "", "", "", "", "GET ", "HEAD ", "post ") + pick(r, "", "", "http://") + pick(r, "*", "a.test", "*.a.test", "b.a.test", "b*.a.test", "*.test", "a.*", "10.*", "10.0.0.1", "1*.1") +
 			pick(r, "", "", ":80") + pick(r, "", "", "/x", "/x/*", "/X/y", "/*/y", "/x*", "/x?q=*")
 		isBroad := r.IntN(2) == 0
 		patterns, texts = append(patterns, parse(t, text, isBroad)), append(texts, fmt.Sprint(text, " ", isBroad))
@@ -141,7 +142,7 @@ func TestIndexAndCoversAgreeWithEachPattern(t *testing.T) {
 	for range 1000 {
 		u := parseURL(t, pick(r, "http://", "https://")+pick(r, "a.test", "b.a.test", "c.b.a.test", "bb.a.test", "test", "10.0.0.1", "10.2.0.1", "[2002:a00:1::]")+
 			pick(r, "", "/x", "/x/", "/X/y", "/x/y", "//x", "/xy/y", "/x/..%2fy", "/z/..%2fx", "/x;a/y")+pick(r, "", "?q=1", "?/y"))
-		u.Partial = r.IntN(8) == 0
+		u.Partial, u.Method = r.IntN(8) == 0, pick(r, "", "GET", "HEAD", "POST", "get", "PURGE")
 		match, want := make([]bool, len(patterns)), int32(math.MaxInt32)
 		for id := int32(len(patterns)) - 1; id >= 0; id-- {
 			if match[id] = alone[id].First(u, 0) == 0; match[id] {

@@ -192,6 +192,7 @@ func (r *reader) program(c command) {
 	r.justListed = false
 	r.wellKnown(p, c)
 	r.st = st
+	r.noteRequest(p, c.args, r.out[at:])
 	if r.found != nil && !r.justListed && !programs.KeepLines.Has(p.Name()) {
 		r.found = nil
 	}
