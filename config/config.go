@@ -16,6 +16,8 @@ import (
 	"strings"
 	"time"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/clawguard/clawguard/internal/strictyaml"
 )
 
@@ -105,6 +107,8 @@ type file struct {
 	Networks map[string]Network `yaml:"networks"`
 	Refresh  Refresh            `yaml:"refresh"`
 	Audit    Audit              `yaml:"audit"`
+	// Secrets are read, and checked, where a secret is needed.
+	Secrets yaml.Node `yaml:"secrets"`
 
 	setsMaxAge bool
 }

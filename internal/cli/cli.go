@@ -96,7 +96,7 @@ Exit status: 0 for yes, 1 for no, 2 where the job could not be done.`,
 	flags.BoolVar(&a.json, "json", false, "print one JSON object a line")
 	section(root, "For authors of skills", a.initSkill(), a.lint(), a.verify(), a.publish(), a.revoke())
 	section(root, "For operators: adopting skills", a.list(), a.adopt(), a.inspect(), a.add(), a.diff(), a.update(), a.remove())
-	section(root, "For operators: guarding agents", a.setup(), a.allow(), a.grant(), a.suggest(), a.policyCommands(), a.sessionCommands(), a.mcp(), a.run(), a.serve())
+	section(root, "For operators: guarding agents", a.setup(), a.allow(), a.grant(), a.secret(), a.suggest(), a.policyCommands(), a.sessionCommands(), a.mcp(), a.run(), a.serve())
 	section(root, "For operators: trying the guard", a.check(), a.replay(), a.drill())
 	section(root, "For teams", a.hub(), a.join(), a.leave())
 	section(root, "For auditors", a.audit())

@@ -46,6 +46,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 		"adopt":           orFolders(a.fromHome(foundIDs)),
 		"allow":           first(a.fromHome(waitingCodes), nothing),
 		"grant":           first(orFolders(ids), nothing),
+		"secret":          first(a.fromHome(chosenSecrets), nothing),
 		"setup":           first(oneOf(all.Names()...), nothing),
 		"policy init":     first(oneOf(namesOf(packs.All(), func(p packs.Pack) string { return p.Name })...), nothing),
 		"session release": first(a.fromHome(activeIDs), nothing), "mcp accept": first(a.fromHome(pinnedServers), nothing), "drill": scenarios,

@@ -88,6 +88,9 @@ func (a *app) printRunPlan(plan *sandbox.Plan) {
 		name, _, _ := strings.Cut(entry, "=")
 		show("variable", name)
 	}
+	for i, from := range plan.Sources() {
+		show("secret", plan.Secrets[i].Name+" for "+plan.Secrets[i].Address()+", from "+from)
+	}
 	for _, note := range plan.Notes {
 		show("note", note)
 	}

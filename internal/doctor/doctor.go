@@ -8,11 +8,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/network"
+	"github.com/clawguard/clawguard/internal/secret/source"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/team"
 )
@@ -107,6 +110,7 @@ func run(ctx context.Context, opts config.Options, machine func(context.Context,
 	e := &examination{Conn: network.New(settings)}
 	checks = append(checks, runProbes(patience, slices.Concat(
 		[]probe{single(ctx, "home", e.checkHome), single(ctx, "policy", e.checkPolicy)},
+		[]probe{{"secrets", func() []Check { return checkSecrets(settings.Home) }}},
 		[]probe{{"team", func() []Check { return checkTeam(requests, settings) }}},
 		e.networkProbes(requests),
 		[]probe{{"hosts", func() []Check { return machine(ctx, settings) }}},
@@ -115,6 +119,17 @@ func run(ctx context.Context, opts config.Options, machine func(context.Context,
 		e.Close()
 	}
 	return on(settings, checks)
+}
+
+// checkSecrets reads the user's choices of sources, if there are any. It runs none, as an agent may run these checks.
+func checkSecrets(home config.Home) []Check {
+	choices, err := source.Choices(home)
+	if err != nil {
+		return []Check{failed(err, "correct that setting; until then, no skill gets a secret")}
+	} else if len(choices) == 0 {
+		return nil
+	}
+	return []Check{passed("%s: chosen sources, which `clawguard secret` tries", strings.Join(slices.Sorted(maps.Keys(choices)), ", "))}
 }
 
 // on says which network the checks were made on.

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -40,6 +41,7 @@ func (h sandbox) Rewrite(terms engine.Confinement) (map[string]any, error) {
 	for _, s := range terms.Skills {
 		ticket.Skills = append(ticket.Skills, Bound{ID: s.ID, Dir: s.Dir, Name: s.Name, Hash: s.Hash, Plugin: s.Plugin, Editable: s.Editable, Declaration: s.Declaration, Agreed: s.Agreed, UserBlocks: s.UserBlocks})
 	}
+	ticket.noteVariables(os.Environ())
 	env, hasEnv := params["env"].(map[string]any)
 	given := slices.Sorted(maps.Keys(env))
 	var err error
@@ -55,12 +57,13 @@ func (h sandbox) Rewrite(terms engine.Confinement) (map[string]any, error) {
 		}
 	}
 	if hasEnv {
-		// The host's shell and clawguard run unconfined, so only the command gets these.
-		// OpenClaw keeps a parameter that is left out.
-		ticket.Env, params["env"] = map[string]string{}, map[string]any{}
+		// The host's shell and clawguard run unconfined, so only the command gets these by their names.
+		// A value may be a secret, and stays out of the ticket.
+		moved := map[string]any{}
 		for name, value := range env {
-			ticket.Env[name] = fmt.Sprint(value)
+			moved[MovedPrefix+name] = fmt.Sprint(value)
 		}
+		ticket.Moved, params["env"] = given, moved
 	}
 	params["command"], err = h.confineLine(ticket, command)
 	return params, err

@@ -107,8 +107,9 @@ func TestOtherParametersAreKeptButTheEnvironmentMovesInside(t *testing.T) {
 	c.policy("exec: {sandbox: declared, force: {ask: always}}")
 	r := c.call("exec", object{"command": "make", "workdir": "sub", "pty": true, "background": true, "env": object{"BASH_ENV": "./x", "CLAWGUARD_HOME": "/x"}}).runs()
 	ticket, _ := c.confined(r)
-	assert.Equal(t, map[string]string{"BASH_ENV": "./x", "CLAWGUARD_HOME": "/x"}, ticket.Env)
-	assert.Equal(t, object{"command": r.Params["command"], "workdir": "sub", "pty": true, "background": true, "env": object{}, "ask": "always"}, r.Params)
+	assert.Equal(t, []string{"BASH_ENV", "CLAWGUARD_HOME"}, ticket.Moved)
+	moved := object{MovedPrefix + "BASH_ENV": "./x", MovedPrefix + "CLAWGUARD_HOME": "/x"}
+	assert.Equal(t, object{"command": r.Params["command"], "workdir": "sub", "pty": true, "background": true, "env": moved, "ask": "always"}, r.Params)
 	c.call("process", object{"action": "write", "sessionId": "p", "data": "yes\n"}).runs()
 	assert.Nil(t, c.raw(c.message(hosts.ToolCall, object{"tool": "exec", "toolKind": "code_mode_exec", "params": object{"code": "1", "command": "1"}})).runs().Params)
 

@@ -53,6 +53,6 @@ func TestACallsVariablesReachItsCode(t *testing.T) {
 
 	r = c.call("exec", object{"command": "python3 -c 1", "env": object{"BASH_ENV": "./x"}}).runs()
 	ticket, _ = c.confined(r)
-	assert.Equal(t, map[string]string{"BASH_ENV": "./x"}, ticket.Env)
-	assert.Empty(t, r.Params["env"])
+	assert.Equal(t, []string{"BASH_ENV"}, ticket.Moved)
+	assert.Equal(t, object{MovedPrefix + "BASH_ENV": "./x"}, r.Params["env"])
 }

@@ -3,6 +3,8 @@ package hook
 import (
 	"cmp"
 	"context"
+	"crypto/aes"
+	"crypto/cipher"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -12,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -47,11 +50,14 @@ type Ticket struct {
 	Host    string `json:"host"`
 	Session string `json:"session"`
 	Source  string `json:"source"`
-	// Command is the command's SHA-256, and Env is what the call adds to its environment.
-	Command storage.Hash      `json:"command"`
-	Env     map[string]string `json:"env,omitempty"`
+	// Command is the command's SHA-256. Moved names the variables that the call adds to its environment, under [MovedPrefix].
+	Command storage.Hash   `json:"command"`
+	Moved   []string       `json:"moved,omitempty"`
+	Users   UsersVariables `json:"users,omitzero"`
 	// Text is the command, if it is too long to be an argument. The command line then shows its start.
-	Text string `json:"text,omitempty"`
+	// It may hold a secret, so the file has it as Sealed, and its key is only on the command line, as ID.KEY.
+	Text   string `json:"-"`
+	Sealed []byte `json:"sealed,omitempty"`
 	// Program says that the ticket is for the programs in the command that it stands before, and not for all of it.
 	// Their arguments are known only as they start. Exported names the variables that the command gives them.
 	Program  bool     `json:"program,omitzero"`
@@ -90,8 +96,22 @@ func ticketID(text []byte) string {
 	return hex.EncodeToString(sum[:16])
 }
 
+// crypt encrypts a text, or decrypts it. Each key is for one text, so it needs no nonce. It does not detect damage.
+func crypt(key string, text []byte) []byte {
+	sum := sha256.Sum256([]byte(key))
+	block, _ := aes.NewCipher(sum[:]) // that size is right
+	result := make([]byte, len(text))
+	cipher.NewCTR(block, make([]byte, aes.BlockSize)).XORKeyStream(result, text)
+	return result
+}
+
 // save stores a ticket, and returns its id.
 func (t *Ticket) save(home config.Home) (id string, err error) {
+	var keySuffix string
+	if t.Text != "" {
+		key := ticketID([]byte("key of " + t.Text))
+		t.Sealed, keySuffix = crypt(key, []byte(t.Text)), "."+key
+	}
 	text, err := json.Marshal(t, json.Deterministic(true))
 	if err != nil {
 		return "", err
@@ -105,11 +125,12 @@ func (t *Ticket) save(home config.Home) (id string, err error) {
 		return "", durable.Explain(err)
 	}
 	_, err = file.Write(text)
-	return id, durable.Explain(errors.Join(err, file.Truncate(int64(len(text))), file.Close()))
+	return id + keySuffix, durable.Explain(errors.Join(err, file.Truncate(int64(len(text))), file.Close()))
 }
 
 // OpenTicket returns the ticket with that id, if it was made for this very command.
 func OpenTicket(home config.Home, id, command string) (*Ticket, error) {
+	id, key, _ := strings.Cut(id, ".")
 	path := home.Path(ticketFolder, filepath.Base(id)+".json")
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -119,6 +140,9 @@ func OpenTicket(home config.Home, id, command string) (*Ticket, error) {
 	}
 	var t Ticket
 	err = json.Unmarshal(text, &t)
+	if t.Sealed != nil {
+		t.Text = string(crypt(key, t.Sealed))
+	}
 	switch {
 	case t.Format > ticketFormat:
 		return nil, fmt.Errorf("%s is %w", path, durable.ErrNewerFormat)

@@ -123,6 +123,10 @@ func (r Runner) Granted(ticketText string, argv []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	env, set, err := takeEnvironment(ticket)
+	if err != nil {
+		return 0, err
+	}
 	box, err := sandbox.Open(os.Stdin, os.Stdout, os.Stderr)
 	if err != nil {
 		return 0, err
@@ -143,17 +147,10 @@ func (r Runner) Granted(ticketText string, argv []string) (int, error) {
 		bash = "/bin/sh"
 	}
 	call := policy.Call{Tool: "shell.execute", Params: map[string]any{"command": cmp.Or(ticket.Text, line)}, Cwd: dir, Session: ticket.Session, Source: ticket.Source, Principal: ticket.Host}
-	c := sandbox.Command{Rules: rules, Renew: granted.Renew, Call: call, Argv: append([]string{bash}, ticket.ShellArguments(line)...), Dir: dir, Mentioned: ticket.Mentioned}
+	c := sandbox.Command{Rules: rules, Renew: granted.Renew, Call: call, Argv: append([]string{bash}, ticket.ShellArguments(line)...), Dir: dir,
+		Env: env, Set: set, Mentioned: ticket.Mentioned}
 	if ticket.Program {
 		c.Argv, c.Call.Params = argv, argvParams(argv)
-	}
-	for _, name := range ticket.Exported {
-		if value, set := os.LookupEnv(name); set {
-			c.Set = append(c.Set, name+"="+value)
-		}
-	}
-	for name, value := range ticket.Env {
-		c.Set = append(c.Set, name+"="+value)
 	}
 	if ticket.Moves {
 		c.Extra = os.NewFile(3, "folder")
@@ -201,7 +198,7 @@ func (r Runner) planUnder(ctx context.Context, guard *engine.Engine, c sandbox.C
 	if err != nil {
 		return nil, err
 	}
-	c.Rules = []*policy.Rules{rules}
+	c.Rules, c.Env = []*policy.Rules{rules}, os.Environ()
 	c.Renew = func(ctx context.Context) ([]*policy.Rules, error) {
 		rules, err := guard.Rules(ctx, &policy.Call{})
 		return []*policy.Rules{rules}, err
@@ -211,7 +208,7 @@ func (r Runner) planUnder(ctx context.Context, guard *engine.Engine, c sandbox.C
 }
 
 func (r Runner) plan(c sandbox.Command, record func(policy.Decision)) (*sandbox.Plan, error) {
-	c.Env, c.Refused, c.Home = os.Environ(), r.sayRefusals(record), r.Home
+	c.Refused, c.Home = r.sayRefusals(record), r.Home
 	c.Warn = func(warning string) { r.Notef("clawguard: %s", warning) }
 	plan, err := sandbox.NewPlan(c)
 	if err != nil {

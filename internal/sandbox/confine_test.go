@@ -57,6 +57,7 @@ func TestConfinement(t *testing.T) {
 			"rewrite": rewrittenCommands, "unshown": unshownFolders, "background": backgroundWork, "agent": agentsReads, "generated": generatedOperations, "races": racedCalls,
 			"project": projectFiles, "plugin": projectPlugin, "temporary": projectTemporaryFiles, "variables": projectVariables, "prefix": prefixedPrograms,
 			"suggested": suggestedGrants, "relayed": relayedHosts, "loopback": loopbackServers, "broken": brokenPolicy, "every": everyCommand,
+			"sources": chosenSources, "gh-login": ghLogin, "git-login": gitLogin, "npm-login": npmLogin, "steering": steeringVariables,
 			"trust": refusedSkills, "system": refusedSystem, "later": filesThatRunLater,
 			"git": grantedGit, "npm": grantedNpm, "curl": grantedCurl, "python": grantedPython, "node": grantedNode,
 		} {

@@ -28,25 +28,36 @@ func (p *Plan) hides(name string) bool {
 	return slices.ContainsFunc(p.Secrets, func(b secret.Binding) bool { return b.Name == name })
 }
 
+func (p *Plan) finder() source.Finder {
+	return source.Finder{Home: p.command.Home, Project: p.outline.Workspaces, Variable: func(name string) string {
+		return cmp.Or(lookup(p.command.Set, name), lookup(p.command.Env, name))
+	}}
+}
+
+// Sources says where the value of each of [Plan.Secrets] would come from. It asks none of them.
+func (p *Plan) Sources() []string { return p.finder().Describe(p.Secrets) }
+
 // hideSecrets finds each secret's value, and gives the command its placeholder.
 // It goes without one that cannot be found, as it may not need that one.
 func (p *Plan) hideSecrets(spec *stage.Spec) *vault.Vault {
 	secrets := &vault.Vault{}
-	finder := source.Finder{Home: p.command.Home, Variable: func(name string) string {
-		return cmp.Or(lookup(p.command.Set, name), lookup(p.command.Env, name))
-	}}
-	for _, b := range p.Secrets {
-		value, err := finder.Value(context.Background(), b)
-		if err != nil {
-			p.command.Warn(fmt.Sprintf("%s runs without %s: %s", p.rules.Sandbox(), b, err))
+	var given []hidden
+	for i, found := range p.finder().Find(context.Background(), p.Secrets) {
+		b := p.Secrets[i]
+		if found.Err != nil {
+			p.command.Warn(fmt.Sprintf("%s runs without %s: %s", p.rules.Sandbox(), b, found.Err))
 			continue
 		}
-		placeholder, err := secrets.Add(b, strings.TrimSpace(value))
+		placeholder, err := secrets.Add(b, found.Value)
 		if err != nil {
 			p.command.Warn(fmt.Sprintf("%s runs without %s: %s. %s", p.rules.Sandbox(), b, err, p.rules.HowToShow(b.Name)))
-		} else if lookup(spec.Env, b.Name) == "" {
-			spec.Env = withVariable(spec.Env, b.Name, placeholder)
+			continue
 		}
+		given = append(given, hidden{b, placeholder, secrets.Mask(found.User)})
+	}
+	p.useLogins(spec, given)
+	for _, h := range given {
+		spec.Env = withDefault(spec.Env, h.Name, h.placeholder)
 	}
 	// The shell may have copied a value into an argument, or into another variable.
 	spec.Argv, spec.Env = slices.Clone(spec.Argv), slices.Clone(spec.Env)

@@ -14,7 +14,7 @@ const maxAnswered = 16
 // Answered is the answer to a recent event. A host that is told of the hook in several
 // files sends the event to each, and all but the first give this answer.
 type Answered struct {
-	// Event is a digest of the event, and Rewritten of the same with Params.
+	// Event is a digest of the event, and Rewritten of the same with its rewritten parameters.
 	Event     string `json:"event"`
 	Rewritten string `json:"rewritten,omitempty"`
 	// Stamp is a digest of the event's stamp, which a host may give to all the calls that it makes together.
@@ -23,7 +23,8 @@ type Answered struct {
 	Hooks   map[string]int `json:"hooks"`
 	Effect  effect.Effect  `json:"effect"`
 	Message string         `json:"message,omitempty"`
-	Params  map[string]any `json:"params,omitempty"`
+	// Sealed are those parameters, which may hold a secret. Only a hook that has the event can read them.
+	Sealed []byte `json:"sealed,omitempty"`
 }
 
 // Keep remembers a hook's answer, in place of the oldest. One that repeats the last is only counted,

@@ -2,6 +2,8 @@ package source
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -20,14 +22,11 @@ const (
 	tokenSuffix = ":_authToken"
 )
 
-// Npmrc is the user's own settings for npm, in the order of the file. A project's are never read.
-type Npmrc []NpmSetting
+// npmSetting is one line of the user's own .npmrc. A project's is never read. Its value may still name variables.
+type npmSetting struct{ Key, Value string }
 
-// NpmSetting is one line of an [Npmrc]. Its value may still name variables.
-type NpmSetting struct{ Key, Value string }
-
-// ReadNpmrc reads ~/.npmrc, or the file that npm is told to use in its place. One that cannot be read sets nothing.
-func ReadNpmrc() Npmrc {
+// readNpmrc reads ~/.npmrc, or the file that npm is told to use in its place. One that cannot be read sets nothing.
+func readNpmrc() []npmSetting {
 	home, _ := os.UserHomeDir() // without it the path is not absolute
 	name := cmp.Or(os.Getenv("npm_config_userconfig"), os.Getenv("NPM_CONFIG_USERCONFIG"), filepath.Join(home, ".npmrc"))
 	if !filepath.IsAbs(name) {
@@ -38,15 +37,15 @@ func ReadNpmrc() Npmrc {
 }
 
 // parseNpmrc reads the lines KEY=VALUE before any [section]. The last one for a key counts.
-func parseNpmrc(text string) (settings Npmrc) {
+func parseNpmrc(text string) (settings []npmSetting) {
 	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(text, "\uFEFF"), func(c rune) bool { return c == '\n' || c == '\r' }) {
 		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
 			break
 		}
 		key, value, found := strings.Cut(line, "=")
 		if key = iniText(key); found && key != "" {
-			settings = slices.DeleteFunc(settings, func(s NpmSetting) bool { return s.Key == key })
-			settings = append(settings, NpmSetting{key, iniText(value)})
+			settings = slices.DeleteFunc(settings, func(s npmSetting) bool { return s.Key == key })
+			settings = append(settings, npmSetting{key, iniText(value)})
 		}
 	}
 	return settings
@@ -64,28 +63,52 @@ func iniText(text string) string {
 	return strings.TrimSpace(text)
 }
 
-// tokenURL returns the registry whose token a setting is, if it is one.
-func (s NpmSetting) tokenURL() (hosts.URL, bool) {
+// tokenSite returns the [Site] whose token a setting is, or "" if it is no token.
+func (s npmSetting) tokenSite() string {
 	registry, isToken := strings.CutSuffix(s.Key, tokenSuffix)
 	if !isToken || !strings.HasPrefix(registry, "//") || s.Value == "" {
-		return hosts.URL{}, false
+		return ""
 	}
-	url, err := hosts.Parse("https:" + registry)
-	return url, err == nil
+	at, err := hosts.Parse("https:" + registry)
+	if err != nil {
+		return ""
+	}
+	return Site(secret.Binding{Host: at.Host, Port: at.Port})
 }
 
 // NpmHosts returns the hosts for which the user's ~/.npmrc has a token, each as it is written after "for" in an entry.
-func NpmHosts() (addresses []string) {
-	for _, setting := range ReadNpmrc() {
-		if url, isToken := setting.tokenURL(); isToken {
-			b := secret.Binding{Host: url.Host}
-			if url.Port != 443 {
-				b.Port = url.Port
-			}
-			addresses = set.Add(addresses, b.Address())
+func NpmHosts() (sites []string) {
+	for _, setting := range readNpmrc() {
+		if site := setting.tokenSite(); site != "" {
+			sites = set.Add(sites, site)
 		}
 	}
-	return addresses
+	return sites
+}
+
+// NpmrcWith returns an .npmrc for confined code. It has the user's registries, none
+// of the user's tokens, and for each [Site] in placeholders that placeholder.
+func NpmrcWith(placeholders map[string]string) string {
+	var text strings.Builder
+	writeToken := func(key, site string) { fmt.Fprintf(&text, "%s=%q\n", key, placeholders[site]) }
+	for _, site := range slices.Sorted(maps.Keys(placeholders)) {
+		writeToken("//"+site+"/"+tokenSuffix, site)
+	}
+	for _, setting := range readNpmrc() {
+		if site := setting.tokenSite(); placeholders[site] != "" {
+			writeToken(setting.Key, site)
+		} else if setting.Key == "registry" || strings.HasPrefix(setting.Key, "@") && strings.HasSuffix(setting.Key, ":registry") {
+			fmt.Fprintf(&text, "%s=%q\n", setting.Key, withoutLogin(setting.Value))
+		}
+	}
+	return text.String()
+}
+
+// withoutLogin takes from a registry's URL a password, a query, and a part of the path that is long enough to be a token.
+func withoutLogin(registry string) string {
+	registry = regexp.MustCompile(`//[^/]*@`).ReplaceAllString(registry, "//")
+	registry, _, _ = strings.Cut(registry, "?")
+	return regexp.MustCompile(`([^/])/[^/$]*\w{20}[^/]*`).ReplaceAllString(registry, "$1")
 }
 
 // expand replaces ${NAME} and ${NAME?} with a variable, as npm does.
