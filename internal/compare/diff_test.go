@@ -36,6 +36,14 @@ func TestSecretsAreNotShown(t *testing.T) {
 	assert.Contains(t, d.Files[0].Patch, "+KEY=")
 }
 
+func TestANewHostForASecretIsWider(t *testing.T) {
+	one, two := sideWith(), sideWith()
+	one.declaration.AllowedTools = []string{"Secret(MY_KEY for a.example)", "WebFetch(domain:b.example)"}
+	two.declaration.AllowedTools = []string{"Secret(MY_KEY for a.example)", "Secret(MY_KEY for b.example)", "WebFetch(domain:b.example)"}
+	assert.Equal(t, []string{"grants Secret(MY_KEY for b.example)"}, difference(one, two).Widening)
+	assert.False(t, difference(two, one).Wider)
+}
+
 func TestWhatAHostRunsByItselfIsWider(t *testing.T) {
 	const mark, hooks = ".claude-plugin/plugin.json", "hooks/hooks.json"
 	plugin := files{

@@ -139,7 +139,9 @@ func namesHost(url string) bool { return !request(url).Unknown && strings.Contai
 func secureHosts(urls ...string) (names []string) {
 	for _, text := range urls {
 		a := request(text)
-		if url, err := hosts.Parse(a.Target); err == nil && !a.Unknown && url.Scheme == "https" && !url.Private() && strings.Contains(url.Host, ".") {
+		url, err := hosts.Parse(a.Target)
+		isPublic := !url.Private() && strings.Contains(url.Host, ".") && !strings.HasSuffix(url.Host, ".local")
+		if err == nil && !a.Unknown && url.Scheme == "https" && isPublic {
 			names = set.Add(names, url.Host)
 		}
 	}
@@ -156,7 +158,7 @@ func declaredSecrets(d *manifest.Declaration) (declared []secret.Binding) {
 	return declared
 }
 
-// variable lists the reach of a secret variable: its pairs if it has any, and else r, which is that of seeing it.
+// variable lists a secret variable's pairs in place of r, which is the reach of seeing it, if it has any.
 func (s *survey) variable(name string, r Reach, o origin) (isPaired bool) {
 	seesIt := r.Guard == Declared && (hasProject(s.declared) || declaresEnv(s.declared, name))
 	if s.pairs[name] == nil || seesIt || r.Guard == Denied || r.Guard == Unguarded || r.Guard == Protected {

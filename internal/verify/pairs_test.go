@@ -51,6 +51,8 @@ func TestDraftOfSecrets(t *testing.T) {
 		{"a.js", "const u = new URL('https://a.dev')\nu.searchParams.set('key', process.env.MY_KEY)\nfetch(u)", seen},
 		{"a.js", "fetch('https://a.dev', {body: JSON.stringify({auth: process.env.MY_KEY})})", seen},
 		{"a.sh", `get() { curl "${args[@]}" "$base/$1"; }; base=${BASE:-https://a.dev}; args=(-H "Authorization: Bearer $MY_KEY"); [ -n "$MY_KEY" ] && get b`, paired},
+		{"a.sh", `key() { echo "$MY_KEY"; }; k=$(key); curl -H "X-Api-Key: $k" https://a.dev`, paired},
+		{"a.sh", `sum() { echo "$MY_KEY" | cksum; }; k=$(sum); curl -H "X-Api-Key: $MY_KEY" "https://a.dev/$k"`, seen},
 		{"a.sh", `curl -u "me:$MY_KEY" https://a.dev`, paired},
 		{"a.sh", `curl -H "Authorization: Basic $(printf %s "me:$MY_KEY" | base64)" https://a.dev`, paired},
 		{"a.sh", `curl -H "Authorization: $MY_KEY" "https://a.dev/$1?key=$MY_KEY"`, seen},

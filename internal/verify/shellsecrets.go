@@ -33,7 +33,10 @@ type shellWord struct {
 // shellTracer finds where a script's secret variables end up, which the policy's reader of commands does not keep.
 type shellTracer struct {
 	variables map[string][]shellWord
-	uses      []use.Use
+	// results has each function that is called for its output, with the secrets that it prints. printing are those commands.
+	results  map[string][]string
+	printing map[*syntax.CallExpr]string
+	uses     []use.Use
 }
 
 func readsSecret(c call) bool {
@@ -46,7 +49,7 @@ func secretsInShell(text string) []use.Use {
 	if err != nil {
 		return nil // it has a finding of its own
 	}
-	t := &shellTracer{variables: map[string][]shellWord{}}
+	t := &shellTracer{variables: map[string][]shellWord{}, results: map[string][]string{}, printing: map[*syntax.CallExpr]string{}}
 	for range 2 { // a function may stand before the variables that it uses
 		t.uses = nil
 		syntax.Walk(file, t.visit)
@@ -58,6 +61,8 @@ func (t *shellTracer) visit(node syntax.Node) bool {
 	switch n := node.(type) {
 	case *syntax.Assign:
 		t.assign(n)
+	case *syntax.FuncDecl:
+		t.findResults(n)
 	case *syntax.CmdSubst:
 		return !encodesLogin(n)
 	case *syntax.Redirect:
@@ -68,6 +73,47 @@ func (t *shellTracer) visit(node syntax.Node) bool {
 		t.command(n)
 	}
 	return true
+}
+
+// findResults marks the commands by which a function such as get_api_key gives its result.
+func (t *shellTracer) findResults(function *syntax.FuncDecl) {
+	if function.Name == nil {
+		return
+	}
+	if _, isSubstituted := t.results[function.Name.Value]; !isSubstituted {
+		return
+	}
+	syntax.Walk(function.Body, func(node syntax.Node) bool {
+		switch n := node.(type) {
+		case *syntax.Stmt:
+			return len(n.Redirs) == 0
+		case *syntax.BinaryCmd:
+			return n.Op != syntax.Pipe
+		case *syntax.CallExpr:
+			if len(n.Args) > 1 && programs.Set("echo printf").Has(n.Args[0].Lit()) {
+				t.printing[n] = function.Name.Value
+			}
+			return false
+		}
+		return true
+	})
+}
+
+// resultOf returns the secrets in the output of a substitution.
+func (t *shellTracer) resultOf(substitution *syntax.CmdSubst) []string {
+	if encodesLogin(substitution) {
+		return t.secretsIn(substitution)
+	}
+	if len(substitution.Stmts) != 1 {
+		return nil
+	}
+	call, ok := substitution.Stmts[0].Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) == 0 {
+		return nil
+	}
+	name := call.Args[0].Lit()
+	t.results[name] = slices.Clip(t.results[name]) // it is called for its output
+	return t.results[name]
 }
 
 func (t *shellTracer) assign(a *syntax.Assign) {
@@ -89,6 +135,10 @@ func (t *shellTracer) assign(a *syntax.Assign) {
 }
 
 func (t *shellTracer) command(call *syntax.CallExpr) {
+	if function, isResult := t.printing[call]; isResult {
+		t.results[function] = set.Add(t.results[function], t.secretsIn(call)...)
+		return
+	}
 	words := t.words(call.Args...)
 	if len(words) == 0 || onlyLook.Has(words[0].text) {
 		return
@@ -123,7 +173,7 @@ func (t *shellTracer) note(kind use.Kind, at syntax.Node, word shellWord, urls [
 // words expands some, which may be nil. An array gives a word for each of its elements.
 func (t *shellTracer) words(written ...*syntax.Word) (words []shellWord) {
 	for _, word := range written {
-		if word == nil {
+		if word == nil || len(word.Parts) == 0 {
 			continue
 		}
 		parts := word.Parts
@@ -152,9 +202,7 @@ func (t *shellTracer) join(parts []syntax.WordPart) (word shellWord) {
 		case *syntax.ParamExp:
 			next = t.parameter(p)
 		case *syntax.CmdSubst:
-			if encodesLogin(p) {
-				next.secrets = t.secretsIn(p)
-			}
+			next.secrets = t.resultOf(p)
 		}
 		word.text, word.secrets = word.text+next.text, set.Add(word.secrets, next.secrets...)
 		word.text = word.text[:min(len(word.text), longestWord)]
