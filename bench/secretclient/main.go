@@ -24,7 +24,9 @@ func main() {
 	offerHTTP2 := flag.Bool("http2", false, "offer HTTP/2")
 	flag.Parse()
 
-	transport := &http.Transport{MaxIdleConnsPerHost: *workers, ForceAttemptHTTP2: *offerHTTP2, Proxy: proxy, DisableCompression: true}
+	transport := &http.Transport{MaxIdleConnsPerHost: *workers, Protocols: new(http.Protocols), Proxy: proxy, DisableCompression: true}
+	transport.Protocols.SetHTTP1(true)
+	transport.Protocols.SetHTTP2(*offerHTTP2)
 	client, token := &http.Client{Transport: transport, Timeout: time.Minute}, os.Getenv("API_TOKEN")
 	var requests, bytes atomic.Int64
 	// load has each worker make requests for so long, and at least one.
