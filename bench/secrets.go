@@ -24,7 +24,7 @@ import (
 const (
 	// secretRounds is how often each load is run, and firstRounds each first request. The best counts.
 	secretRounds, firstRounds = 2, 5
-	secretLoadTime            = "400ms"
+	secretLoadTime            = "300ms"
 	downloadSize              = 64 << 20
 )
 

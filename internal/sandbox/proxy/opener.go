@@ -28,8 +28,11 @@ type opener struct {
 	proxy     *Proxy
 	authority *authority
 	server    *http.Server
-	transport *http.Transport
-	accepted  chan net.Conn
+	// A server is offered HTTP/2 only if the client speaks it. HTTP/1.1 takes less time, and a WebSocket needs it.
+	http1, http2 *http.Transport
+	// opensAll says that, under the rules at its start, the command could reach no host whose TLS is not opened.
+	opensAll bool
+	accepted chan net.Conn
 }
 
 // opened is a client's connection to one server, which may have several names.
@@ -55,16 +58,32 @@ func newOpener(p *Proxy) (*opener, error) {
 			}
 			return context.WithValue(ctx, openedKey{}, conn)
 		}}
-	o.transport = &http.Transport{DialTLSContext: o.dialTLS, ForceAttemptHTTP2: true, DisableCompression: true,
-		MaxIdleConns: maxConnections, MaxIdleConnsPerHost: maxConnections, IdleConnTimeout: idleTimeout}
+	o.http1, o.http2 = o.newTransport("http/1.1"), o.newTransport("h2", "http/1.1")
+	o.opensAll = p.reachesOnlySecretsHosts(p.config.Rules)
 	go trustedAuthorities() // while the command starts
 	go o.server.Serve(o)    //nolint:errcheck // it ends when it is closed
 	return o, nil
 }
 
+func (o *opener) newTransport(protocols ...string) *http.Transport {
+	return &http.Transport{ForceAttemptHTTP2: slices.Contains(protocols, "h2"), DisableCompression: true,
+		DialTLSContext: func(ctx context.Context, _, target string) (net.Conn, error) {
+			return o.dialTLS(ctx, target, protocols)
+		},
+		MaxIdleConns: maxConnections, MaxIdleConnsPerHost: maxConnections, IdleConnTimeout: idleTimeout}
+}
+
+func (o *opener) transportFor(r *http.Request) *http.Transport {
+	if r.ProtoMajor == 2 {
+		return o.http2
+	}
+	return o.http1
+}
+
 func (o *opener) close() {
 	o.server.Close()
-	o.transport.CloseIdleConnections()
+	o.http1.CloseIdleConnections()
+	o.http2.CloseIdleConnections()
 }
 
 func (o *opener) Accept() (net.Conn, error) {
@@ -115,7 +134,7 @@ func (o *opener) serve(client net.Conn, names []hosts.URL, secure bool) {
 	session := &opened{closingConn: closingConn{Conn: client, closed: func() { close(ended) }}, names: names}
 	var conn net.Conn = session
 	if secure {
-		server := tls.Server(session, &tls.Config{NextProtos: []string{"h2", "http/1.1"}, SessionTicketsDisabled: true,
+		server := tls.Server(session, &tls.Config{NextProtos: []string{"h2", "http/1.1"}, SessionTicketsDisabled: true, DynamicRecordSizingDisabled: true,
 			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return o.authority.sign(names) }})
 		ctx, cancel := context.WithTimeout(o.proxy.ctx, dialTimeout)
 		defer cancel()
@@ -165,7 +184,7 @@ func (o *opener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // dialTLS returns a verified connection for the transport. Nothing is sent on it before that.
-func (o *opener) dialTLS(ctx context.Context, _, target string) (net.Conn, error) {
+func (o *opener) dialTLS(ctx context.Context, target string, protocols []string) (net.Conn, error) {
 	url, err := hosts.Parse("https://" + target)
 	if err != nil {
 		return nil, err
@@ -174,10 +193,7 @@ func (o *opener) dialTLS(ctx context.Context, _, target string) (net.Conn, error
 	if err != nil {
 		return nil, err
 	}
-	config := &tls.Config{ServerName: url.Host, RootCAs: trustedAuthorities(), NextProtos: []string{"h2", "http/1.1"}}
-	if ctx.Value(upgradeKey{}) != nil {
-		config.NextProtos = nil
-	}
+	config := &tls.Config{ServerName: url.Host, RootCAs: trustedAuthorities(), NextProtos: protocols}
 	conn := tls.Client(&closingConn{Conn: raw, closed: func() { o.proxy.release(raw) }}, config)
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()

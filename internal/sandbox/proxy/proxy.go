@@ -95,6 +95,7 @@ func (p *Proxy) Relay() supervisor.Network { return p.relay }
 // ApplyRules changes the rules, and cuts the connections and requests that they refuse.
 func (p *Proxy) ApplyRules(rules *policy.Confinement) {
 	p.rules.Store(rules)
+	go p.checkBundle(rules)
 	for key, value := range p.open.Range {
 		conn, to := key.(net.Conn), value.(destination)
 		ruling := rules.Host(to.url)

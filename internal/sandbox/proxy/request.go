@@ -24,9 +24,6 @@ const (
 	bufferSize    = 128 << 10
 )
 
-// upgradeKey marks the context of a request that needs HTTP/1.1.
-type upgradeKey struct{}
-
 // servePlain serves a request whose whole URL was sent to the proxy.
 func (p *Proxy) servePlain(w http.ResponseWriter, r *http.Request, to hosts.URL) {
 	if server := p.ownServer(to); server != nil {
@@ -45,15 +42,12 @@ func (p *Proxy) serveOutside(w http.ResponseWriter, r *http.Request, to hosts.UR
 		p.deny(w, *denial)
 		return
 	}
-	transport, done, err := p.transportTo(to)
+	transport, done, err := p.transportTo(r, to)
 	if err != nil {
 		p.fail(w, to, err)
 		return
 	}
 	defer done()
-	if r.Header.Get("Upgrade") != "" {
-		r = r.WithContext(context.WithValue(r.Context(), upgradeKey{}, true))
-	}
 	forward, secrets := p.reverseProxy(to, transport), p.config.Secrets
 	if !secrets.Empty() && r.ContentLength != 0 {
 		r.Body = readCloser{secrets.Watched(r.Body), r.Body}
@@ -92,9 +86,9 @@ func anyRequestTo(to hosts.URL) hosts.URL {
 }
 
 // transportTo returns the transport for a request, and what to call after it.
-func (p *Proxy) transportTo(to hosts.URL) (transport *http.Transport, done func(), err error) {
+func (p *Proxy) transportTo(r *http.Request, to hosts.URL) (transport *http.Transport, done func(), err error) {
 	if to.Scheme == "https" && p.opener != nil {
-		return p.opener.transport, func() {}, nil
+		return p.opener.transportFor(r), func() {}, nil
 	}
 	via, err := p.upstream.of(to)
 	if err != nil {

@@ -10,6 +10,9 @@ import (
 	"sync"
 
 	"github.com/clawguard/clawguard/internal/checkout"
+	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/hosts"
+	"github.com/clawguard/clawguard/internal/secret"
 	"github.com/clawguard/clawguard/internal/set"
 )
 
@@ -27,7 +30,7 @@ const maxBundle = 8 << 20
 
 // Authorities are those that a command must trust, in PEM. Both are empty if the proxy opens no TLS.
 type Authorities struct {
-	// Bundle has the proxy's, the system's and the user's. Extra has the proxy's, and the user's for Node.js.
+	// Bundle has the proxy's, the user's and, if any host needs them, the system's. Extra has the proxy's, and the user's for Node.js.
 	Bundle, Extra string
 }
 
@@ -36,8 +39,25 @@ func (p *Proxy) Authorities() Authorities {
 	if p.opener == nil {
 		return Authorities{}
 	}
-	own := p.opener.authority.pem()
-	return Authorities{Bundle: own + certificatesIn(append(usersBundles(), systemBundle())), Extra: own + certificatesIn([]string{os.Getenv(NodeVariable)})}
+	own, files := p.opener.authority.pem(), usersBundles()
+	if !p.opener.opensAll { // curl and Python take some 20 ms to load these, often for each connection
+		files = append(files, systemBundle())
+	}
+	return Authorities{Bundle: own + certificatesIn(files), Extra: own + certificatesIn([]string{os.Getenv(NodeVariable)})}
+}
+
+// reachesOnlySecretsHosts reports whether each host that some rules grant has a secret whose value was found.
+func (p *Proxy) reachesOnlySecretsHosts(rules *policy.Confinement) bool {
+	return rules.ReachesOnly(slices.DeleteFunc(rules.Secrets(), func(b secret.Binding) bool {
+		return !p.config.Secrets.Serves(hosts.URL{Scheme: "https", Host: b.Host, Port: b.Port})
+	}))
+}
+
+// checkBundle warns if new rules grant a host whose authority was left out of the command's bundle.
+func (p *Proxy) checkBundle(rules *policy.Confinement) {
+	if p.opener != nil && p.opener.opensAll && !p.reachesOnlySecretsHosts(rules) {
+		p.warn(rules.Sandbox() + " has been granted another host. If a program there does not trust that host's certificate, start the command again")
+	}
 }
 
 func systemBundle() string {
