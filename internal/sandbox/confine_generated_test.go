@@ -28,11 +28,16 @@ import (
 )
 
 // operatorName is that of a copy of this program, which carries out the operations on its input.
+// Given a URL, it is a client of that server instead.
 const operatorName = "operate"
 
 func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) != operatorName {
 		os.Exit(m.Run())
+	}
+	if len(os.Args) > 1 {
+		converse(os.Args[1])
+		return
 	}
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		fmt.Println(int(operate(".", lines.Text())))

@@ -23,8 +23,8 @@ import (
 
 // TestConfinement uses the built binary as a user would, on made-up files and its own
 // loopback listeners. An attempt is judged by what those saw, and is also made with no
-// sandbox, where it must succeed. It needs bash, bwrap, curl, git, Node.js with npm,
-// Go, Python with pip, pytest and venv, and socat, where an ordinary user can run them.
+// sandbox, where it must succeed. It needs bash, bwrap, curl, gh, git, Node.js with npm,
+// Go, Python with pip, pytest, requests and venv, and socat, where an ordinary user can run them.
 func TestConfinement(t *testing.T) {
 	bin := sharedFolder(t, "")
 	build := exec.Command("go", "build", "-trimpath", "-o", bin, "../../cmd/clawguard", "../../cmd/clawguard-hook")
@@ -66,6 +66,16 @@ func TestConfinement(t *testing.T) {
 				test(t, account{uid, filepath.Join(bin, "clawguard")})
 			})
 		}
+	}
+	// These take long, and do not depend on the user.
+	for topic, test := range map[string]func(*testing.T, account){
+		"clients": authenticatedClients, "download": largeDownload, "planted-secret": plantedSecret,
+		"authority": hiddenAuthority, "secret-failures": explainedSecretFailures, "secret-server": serverWithAKey,
+	} {
+		t.Run("user/"+topic, func(t *testing.T) {
+			t.Parallel()
+			test(t, account{users["user"], filepath.Join(bin, "clawguard")})
+		})
 	}
 }
 

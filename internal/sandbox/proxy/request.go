@@ -90,11 +90,11 @@ func (p *Proxy) transportTo(r *http.Request, to hosts.URL) (transport *http.Tran
 	if to.Scheme == "https" && p.opener != nil {
 		return p.opener.transportFor(r), func() {}, nil
 	}
-	via, err := p.upstream.of(to)
-	if err != nil {
-		return nil, nil, err
+	via, through := p.upstream.forwarder(to), p.upstream.tunnel
+	if via != nil {
+		through = dialProxy
 	}
-	conn, err := p.dialWith(p.ctx, anyRequestTo(to), dialProxy)
+	conn, err := p.dialWith(p.ctx, anyRequestTo(to), through)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -113,7 +113,7 @@ func (p *Proxy) reverseProxy(to hosts.URL, transport *http.Transport) *httputil.
 		Rewrite: func(r *httputil.ProxyRequest) {
 			host := strings.TrimPrefix(to.Origin(), to.Scheme+"://")
 			path, query, _ := strings.Cut(to.Path, "?")
-			if strings.HasPrefix(path, "//") || to.Scheme == "http" && p.isBehindProxy(to) {
+			if strings.HasPrefix(path, "//") || p.upstream.forwarder(to) != nil {
 				path = "//" + host + path
 			}
 			r.Out.URL, r.Out.Host = &url.URL{Scheme: to.Scheme, Host: host, Opaque: cmp.Or(path, "/"), RawQuery: query}, host
@@ -121,11 +121,6 @@ func (p *Proxy) reverseProxy(to hosts.URL, transport *http.Transport) *httputil.
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) { p.fail(w, to, err) },
 		Transport:    transport, FlushInterval: flushInterval, BufferPool: buffers{}, ErrorLog: p.server.ErrorLog,
 	}
-}
-
-func (p *Proxy) isBehindProxy(to hosts.URL) bool {
-	via, _ := p.upstream.of(to) // it has been dialled
-	return via != nil
 }
 
 type readCloser struct {

@@ -49,6 +49,21 @@ func (u upstream) of(to hosts.URL) (*url.URL, error) {
 	return u.choose(&url.URL{Scheme: to.Scheme, Host: to.Target()})
 }
 
+// forwarder returns the proxy that takes a plain request whole, with no tunnel, or nil.
+// Its scheme is http, since [dialProxy] has added any TLS.
+func (u upstream) forwarder(to hosts.URL) *url.URL {
+	if to.Scheme != "http" {
+		return nil
+	}
+	via, _ := u.of(to) // dialling reports that
+	if via == nil || !speaksHTTP(via) {
+		return nil
+	}
+	return &url.URL{Scheme: "http", User: via.User, Host: via.Host}
+}
+
+func speaksHTTP(via *url.URL) bool { return via.Scheme == "http" || via.Scheme == "https" }
+
 // addresses returns those that the user's proxy would probably dial. A name that only it can look up has none.
 func (u upstream) addresses(ctx context.Context, to hosts.URL) (addresses []netip.AddrPort) {
 	if _, unknown := u.unknown.Load(to.Host); unknown {
@@ -66,32 +81,31 @@ func (u upstream) addresses(ctx context.Context, to hosts.URL) (addresses []neti
 	return addresses
 }
 
-// dialProxy connects to the user's proxy itself.
+// dialProxy connects to the user's HTTP proxy itself.
 func dialProxy(ctx context.Context, via *url.URL, _ hosts.URL) (net.Conn, error) {
-	port := cmp.Or(via.Port(), map[string]string{"http": "80", "https": "443"}[via.Scheme], "1080")
-	return new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(via.Hostname(), port))
+	if via.Scheme == "https" {
+		dialer := tls.Dialer{Config: &tls.Config{RootCAs: trustedAuthorities()}}
+		return dialer.DialContext(ctx, "tcp", net.JoinHostPort(via.Hostname(), cmp.Or(via.Port(), "443")))
+	}
+	return new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(via.Hostname(), cmp.Or(via.Port(), "80")))
 }
 
 // tunnel asks the user's proxy for a connection.
 func (upstream) tunnel(ctx context.Context, via *url.URL, to hosts.URL) (net.Conn, error) {
-	if via.Scheme != "http" && via.Scheme != "https" {
+	if !speaksHTTP(via) {
 		dialer, err := socks.FromURL(via, socks.Direct)
 		if err != nil {
 			return nil, err
 		}
 		return dialer.(socks.ContextDialer).DialContext(ctx, "tcp", to.Target())
 	}
-	raw, err := dialProxy(ctx, via, to)
+	conn, err := dialProxy(ctx, via, to)
 	if err != nil {
 		return nil, err
 	}
-	conn := raw
-	if via.Scheme == "https" {
-		conn = tls.Client(raw, &tls.Config{ServerName: via.Hostname(), RootCAs: trustedAuthorities()})
-	}
-	stop := context.AfterFunc(ctx, func() { raw.Close() })
+	stop := context.AfterFunc(ctx, func() { conn.Close() })
 	if err = connect(conn, via.User, to.Target()); !stop() || err != nil {
-		raw.Close()
+		conn.Close()
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	return conn, nil

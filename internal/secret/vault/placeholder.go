@@ -76,6 +76,8 @@ func lettersAndDigits(text string) string {
 var spellings = []func(string) string{
 	func(text string) string { return text },
 	strings.ToLower, strings.ToUpper, url.QueryEscape, url.PathEscape, html.EscapeString, inJSON,
+	func(text string) string { return strings.ToLower(url.QueryEscape(text)) }, // as in a header's name
+	strings.NewReplacer("/", "%2f", "+", "%2b", "=", "%3d", ":", "%3a").Replace,
 	strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace,
 	strings.NewReplacer(`\`, `\\`, `"`, `\"`, "/", `\/`).Replace,
 	func(text string) string { return fmt.Sprintf("%x", text) },
