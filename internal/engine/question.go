@@ -138,7 +138,7 @@ func (j *judge) subject(withResource bool) string {
 		event = j.chat.Event
 	}
 	if command, ok := event.Input["command"].(string); ok {
-		return "The command " + shown(command)
+		return "The command " + shown(withoutValues(command))
 	} else if withResource && resource != "" {
 		return j.withTildes(fmt.Sprintf("The tool %s, on %s,", shown(event.Tool), shown(resource)))
 	}

@@ -48,3 +48,9 @@ func TestTheModelCannotChooseOrRunASource(t *testing.T) {
 		c.sh(command).denied("protect-guard")
 	}
 }
+
+func TestAQuestionLeavesOutASecretThatTheLineSets(t *testing.T) {
+	c := newChat(t, openclaw.Name)
+	r := c.sh("MODE=development API_TOKEN='hunter2hunter2' git push --force").asks("MODE=development API_TOKEN='…' git push")
+	assert.NotContains(t, r.Message, "hunter2")
+}
