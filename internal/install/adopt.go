@@ -13,6 +13,7 @@ import (
 	"github.com/clawguard/clawguard/internal/compare"
 	"github.com/clawguard/clawguard/internal/discover"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/internal/signature"
 	skills "github.com/clawguard/clawguard/internal/skill"
@@ -275,7 +276,9 @@ func (a *Adoption) earlier(ctx context.Context, c *registry.Client, was snapshot
 // risksIn says what in a report deserves a second look.
 func risksIn(report *verify.Report) []string {
 	risks := []string{}
-	for _, r := range report.Reach {
+	// A table shows only the first few. A key for a foreign host must be among them, and Env is common.
+	rank := map[reach.Kind]int{reach.BoundSecret: -1, reach.Secret: 1}
+	for _, r := range slices.SortedStableFunc(slices.Values(report.Reach), func(a, b verify.Reach) int { return rank[a.Kind] - rank[b.Kind] }) {
 		if r.Risk != "" && !r.Example {
 			risks = set.Add(risks, "it would "+r.What+"; "+r.Risk)
 		}
