@@ -71,6 +71,12 @@ func (r *Rules) askAbout(beyond []reach.Reach) *Ruling {
 	} else if r.skill.Trusted {
 		return trusted
 	}
+	for i, x := range beyond {
+		// A remembered yes would grant the whole host, and so undo the rules on where its secret may go.
+		if x.Kind == reach.Host && r.hasSecretFor(x.Target) {
+			beyond[i].Entry = ""
+		}
+	}
 	var whats []string
 	for _, x := range beyond[:min(len(beyond), maxReachShown)] {
 		whats = append(whats, x.What())

@@ -73,6 +73,11 @@ func (d *declared) grantSecretsHosts(grant func(rule string) clause) {
 	}
 }
 
+// hasSecretFor reports whether some secret is for a host, which may be in brackets.
+func (d *declared) hasSecretFor(host string) bool {
+	return slices.ContainsFunc(d.secrets, func(b secret.Binding) bool { return b.Host == strings.Trim(host, "[]") })
+}
+
 func (d *declared) grantsSecret(b secret.Binding) bool {
 	return slices.ContainsFunc(d.secrets, func(granted secret.Binding) bool { return granted.Covers(b) })
 }

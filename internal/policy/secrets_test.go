@@ -11,6 +11,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/secret"
 )
 
@@ -86,6 +87,15 @@ func TestWhereASecretMayGo(t *testing.T) {
 	}
 }
 
+func TestAYesToOneRequestDoesNotOpenASecretsHost(t *testing.T) {
+	g := newProject(t).with(aSecret, aRule)
+	for command, want := range map[string]reach.Span{"curl -d a https://a.test/v1/x": reach.Once, "https PUT a.test": reach.Once, "curl https://b.test": reach.ForProject} {
+		if found := reachOf(g, command); assert.Len(t, found, 1, command) {
+			assert.Equal(t, want, found[0].Span(), command)
+		}
+	}
+}
+
 func TestWideningOfSecrets(t *testing.T) {
 	for _, c := range [][3]string{
 		{aSecret, "Secret($A for https://A.test)", ""}, {aSecret, "Secret(A for a.test:8)", ""}, {aSecret, aSecret + "; " + aRule, ""},
@@ -132,8 +142,8 @@ func TestNeitherANarrowerVersionNorTakingBackSendsASecretFurther(t *testing.T) {
 }
 
 func TestTakingBackOneOfAKeysHostsLeavesNoBareGrant(t *testing.T) {
-	reach := policy.ReachIn(declaration("Project; WebFetch; hosts=a.test b.test"))
-	assert.Equal(t, []string{"WebFetch(domain:b.test)"}, policy.Without(reach, []string{"WebFetch(domain:a.test)"}))
+	grants := policy.ReachIn(declaration("Project; WebFetch; hosts=a.test b.test"))
+	assert.Equal(t, []string{"WebFetch(domain:b.test)"}, policy.Without(grants, []string{"WebFetch(domain:a.test)"}))
 }
 
 func TestAStoredManifestKeepsWhatItsEntriesMeant(t *testing.T) {
