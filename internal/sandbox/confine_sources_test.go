@@ -166,7 +166,8 @@ func steeringVariables(t *testing.T, a account) {
 	address := r.loginServer("Bearer "+loginToken, page("welcome"))
 	site := r.byName(address) // no proxy is used for a loopback address
 	for _, owner := range []string{"users", "lines"} {
-		r.write("~/"+owner+"/gh", "#!/bin/sh\necho \""+owner+" $SETTING\" >>~/asked; echo "+loginToken+"\n")
+		// The secret that is drafted from the script has no port, so gh is asked about that site too.
+		r.write("~/"+owner+"/gh", fmt.Sprintf("#!/bin/sh\ntest $4 = %s && echo \"%s $SETTING\" >>~/asked; echo %s\n", site, owner, loginToken))
 		require.NoError(t, os.Chmod(r.path("~/"+owner+"/gh"), 0o700))
 	}
 	users, lines := r.serve("127.0.0.1", tunnelTo(address)), r.serve("127.0.0.1", tunnelTo(address))
