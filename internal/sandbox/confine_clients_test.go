@@ -203,7 +203,7 @@ for await (const part of await get("SITE/events")) {
 E`
 	for name, client := range map[string]struct{ script, prints string }{
 		"curl":          {curl + `-w '%{http_version}\n' SITE/hello`, hello + "2\n"},
-		"curl, Basic":   {`curl -fsS --http1.1 -u "me:$API_TOKEN" SITE/hello`, hello},
+		"curl, Basic":   {`curl -fsS -u "me:$API_TOKEN" SITE/hello`, hello},
 		"curl, relayed": {curl + `--noproxy '*' SITE/hello`, hello},
 		"curl, events":  {curl + `SITE/events | { read -r line; echo "$line"; ` + curl + `SITE/next; cat; }`, events},
 		"git":           {`git -c credential.helper='!echo username=me; echo password=$API_TOKEN; :' clone -q SITE/origin clone; cat clone/first`, "first\n"},
