@@ -26,7 +26,7 @@ type question struct {
 
 // asks returns each ?known question that still waits, and the oldest others while there is room.
 func (c *console) asks(r *http.Request) (any, error) {
-	asks, err := c.Asks(r.Context())
+	asks, err := c.Sidecar.Asks(r.Context())
 	known := r.URL.Query()["known"]
 	var shown []question
 	for _, ask := range asks {
@@ -60,5 +60,5 @@ func (c *console) answer(r *http.Request) (any, error) {
 	if body.Approved == nil {
 		return nil, invalid("it must say whether the call is approved")
 	}
-	return body, c.Answer(r.Context(), body.ID, *body.Approved)
+	return body, c.Sidecar.Answer(r.Context(), body.ID, *body.Approved)
 }

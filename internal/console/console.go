@@ -12,12 +12,16 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"net/http"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/fleet"
+	"github.com/clawguard/clawguard/internal/live"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/sidecar"
 	"github.com/clawguard/clawguard/internal/snapshot"
@@ -34,17 +38,34 @@ const patience = 10 * time.Minute
 //go:embed static
 var static embed.FS
 
+// Config says what a console shows.
+type Config struct {
+	Settings *config.Settings
+	Engine   *live.Engine
+	Logger   *slog.Logger
+	// Sidecar is nil if the console runs without one. It then has no approvals, and only the agent hosts' sessions.
+	Sidecar *sidecar.Sidecar
+	// Redis is the fleet's, or nil.
+	Redis *fleet.Redis
+}
+
+// Of returns the Config of a sidecar's console.
+func Of(side *sidecar.Sidecar) Config {
+	shared, _ := side.Store.(*fleet.Redis)
+	return Config{Settings: side.Settings, Engine: side.Engine, Logger: side.Logger, Sidecar: side, Redis: shared}
+}
+
 type console struct {
-	*sidecar.Sidecar
+	Config
 	catalogues *paced[bool, catalogue]
 	surveys    *paced[selection, *survey]
 	hosts      *paced[struct{}, hostSessions]
 }
 
-// New returns the console of a sidecar.
-func New(side *sidecar.Sidecar) http.Handler {
+// New returns a console.
+func New(cfg Config) http.Handler {
 	c := &console{
-		Sidecar: side, catalogues: newPaced[bool, catalogue](catalogueLife),
+		Config: cfg, catalogues: newPaced[bool, catalogue](catalogueLife),
 		surveys: newPaced[selection, *survey](0), hosts: newPaced[struct{}, hostSessions](0),
 	}
 	files, _ := fs.Sub(static, "static") // the name is valid
@@ -57,10 +78,10 @@ func New(side *sidecar.Sidecar) http.Handler {
 		"GET /api/diff":              c.diff,
 		"GET /api/violations":        c.violations,
 		"GET /api/sessions":          c.sessions,
-		"POST /api/sessions/stop":    c.stop,
+		"POST /api/sessions/stop":    c.withSidecar(c.stop),
 		"POST /api/sessions/release": c.release,
-		"GET /api/asks":              c.asks,
-		"POST /api/asks/answer":      c.answer,
+		"GET /api/asks":              c.withSidecar(c.asks),
+		"POST /api/asks/answer":      c.withSidecar(c.answer),
 		"POST /api/try":              c.try,
 	} {
 		mux.Handle(pattern, handle)
@@ -91,6 +112,16 @@ func (handle route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		body = map[string]string{"message": err.Error()}
 	}
 	_ = json.MarshalWrite(w, body, jsontext.AllowInvalidUTF8(true)) // the page reports a body that is cut short
+}
+
+var errNoSidecar = invalid("this console runs without a sidecar; start one with `clawguard serve --console 127.0.0.1:8788`")
+
+// withSidecar refuses a route in a console that has none.
+func (c *console) withSidecar(handle route) route {
+	if c.Sidecar == nil {
+		return func(*http.Request) (any, error) { return nil, errNoSidecar }
+	}
+	return handle
 }
 
 func statusOf(err error) int {
@@ -128,14 +159,14 @@ func textOf(err error) string {
 func (c *console) registry() *registry.Client { return c.Engine.Registry }
 
 func (c *console) status(r *http.Request) (any, error) {
-	asks, unlisted := c.Asks(r.Context())
+	asks, unlisted := c.Sidecar.Asks(r.Context())
 	var mode policy.Mode
 	if rules, err := c.Engine.Policy(); err == nil {
 		mode = rules.Mode()
 	}
 	return map[string]any{
 		"network": c.Settings.Network.Name, "mode": mode, "waiting": len(asks),
-		"problem": textOf(cmp.Or(c.Ready(r.Context()), unlisted)),
+		"problem": textOf(cmp.Or(c.Sidecar.Ready(r.Context()), unlisted)),
 	}, nil
 }
 

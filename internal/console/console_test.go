@@ -31,7 +31,7 @@ func start(t *testing.T) (*sidecar.Sidecar, func(method, target, body string) *h
 	side, err := sidecar.Start(t.Context(), sidecar.Config{Settings: settings, Policy: rules, Store: store, Attended: true, Logger: slog.New(slog.DiscardHandler)})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.Equal(t, []error{nil, nil}, []error{side.Close(), store.Close()}) })
-	handler := New(side)
+	handler := New(Of(side))
 	return side, func(method, target, body string) *httptest.ResponseRecorder {
 		reply := httptest.NewRecorder()
 		handler.ServeHTTP(reply, httptest.NewRequest(method, target, strings.NewReader(body)))

@@ -30,7 +30,12 @@ type hostSkill struct {
 }
 
 func (c *console) sessions(r *http.Request) (any, error) {
-	list, replicas, err := c.Sessions(r.Context())
+	var list []sidecar.Activity
+	var replicas int
+	var err error
+	if c.Sidecar != nil {
+		list, replicas, err = c.Sidecar.Sessions(r.Context())
+	}
 	hosts := c.hosts.get(r, struct{}{}, nil, func() hostSessions {
 		all, err := session.Files{Home: c.Settings.Home}.List()
 		found := hostSessions{Total: len(all), Problem: textOf(err)}
@@ -59,7 +64,7 @@ func (c *console) stop(r *http.Request) (any, error) {
 	if body.Resume {
 		because = ""
 	}
-	if err := c.Stop(r.Context(), body.Session, because); err != nil {
+	if err := c.Sidecar.Stop(r.Context(), body.Session, because); err != nil {
 		return nil, err
 	}
 	c.Logger.Info("the operator changed a session", "session", body.Session, "stopped", !body.Resume)
@@ -78,8 +83,10 @@ func (c *console) release(r *http.Request) (any, error) {
 	case err != nil:
 	case body.Skill == "":
 		err = invalid("it names no skill")
+	case body.Host == "" && c.Sidecar == nil:
+		err = errNoSidecar
 	case body.Host == "":
-		err = c.Release(r.Context(), body.Session, body.Skill)
+		err = c.Sidecar.Release(r.Context(), body.Session, body.Skill)
 	default:
 		all, _ := store.List() // another's damage is no reason to keep this one's skill
 		if !slices.ContainsFunc(all, func(s *session.Session) bool { return s.Host == body.Host && s.ID == body.Session }) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/clawguard/clawguard/audit"
+	"github.com/clawguard/clawguard/audit/anchor"
 	"github.com/clawguard/clawguard/internal/fleet"
 )
 
@@ -204,6 +205,11 @@ func (s *survey) page(after place) (records []fleet.Violation, next string, ok b
 	return records, next, s.after.compare(after) <= 0 && (next != "" || !s.more)
 }
 
+// logs are this home's and, in a fleet, every replica's.
+func (c *console) logs() fleet.Logs {
+	return fleet.Logs{Home: anchor.Local{Log: c.Engine.Log, Network: c.registry().Conn, Home: c.Settings.Home}, Redis: c.Redis}
+}
+
 func (c *console) violations(r *http.Request) (any, error) {
 	query := r.URL.Query()
 	span, known := periods[cmp.Or(query.Get("period"), "24h")]
@@ -222,7 +228,7 @@ func (c *console) violations(r *http.Request) (any, error) {
 		return ok
 	}, func() *survey {
 		now := time.Now()
-		return newSurvey(r.Context(), c.Violations(r.Context(), audit.Filter{Since: span.since(now)}), pick, after, now)
+		return newSurvey(r.Context(), c.logs().List(r.Context(), audit.Filter{Since: span.since(now)}), pick, after, now)
 	})
 	records, next, _ := s.page(after)
 	return map[string]any{"survey": s, "records": records, "next": next}, nil

@@ -89,7 +89,7 @@ func (s *Server) open(ctx context.Context, cfg Config) (err error) {
 			return fmt.Errorf("the console's token: %w", err)
 		}
 		s.ConsoleURL, err = s.openTCP(cfg.Console, &operator, cfg.Certificate, func(listener net.Listener, rules access) error {
-			return serveConsole(listener, rules.console(console.New(s.sidecar)), logger)
+			return serveConsole(listener, rules.console(console.New(console.Of(s.sidecar))), logger)
 		})
 		if err != nil {
 			return fmt.Errorf("--console %s: %w", cfg.Console, err)
