@@ -6,6 +6,7 @@
 package console
 
 import (
+	"bytes"
 	"cmp"
 	"embed"
 	"errors"
@@ -71,6 +72,7 @@ func New(cfg Config) http.Handler {
 	files, _ := fs.Sub(static, "static") // the name is valid
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(files))
+	mux.HandleFunc("GET /{$}", c.page)
 	for pattern, handle := range map[string]route{
 		"GET /api/status":            c.status,
 		"GET /api/skills":            c.skills,
@@ -98,6 +100,16 @@ func New(cfg Config) http.Handler {
 		r.Body = http.MaxBytesReader(w, r.Body, policy.MaxCallSize)
 		mux.ServeHTTP(w, r)
 	})
+}
+
+// page serves index.html, marked if there is a sidecar.
+func (c *console) page(w http.ResponseWriter, _ *http.Request) {
+	page, _ := static.ReadFile("static/index.html") // it is embedded
+	if c.Sidecar != nil {
+		page = bytes.Replace(page, []byte("<html"), []byte("<html data-sidecar"), 1)
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_, _ = w.Write(page) // the browser reports a page that is cut short
 }
 
 // route returns a reply's body. An error is sent as {"message": …}.

@@ -101,6 +101,6 @@ test("a supplied token is never printed, and an empty or failing sidecar says so
   await see(page, "Denying calls");
   await own.stop();
   await see(page, "Unreachable");
-  await see(page.getByRole("alert"), "The sidecar does not answer");
+  await see(page.getByRole("alert"), "The console does not answer");
   assert.ok(!own.output().includes(token));
 });

@@ -1,5 +1,9 @@
-// Talks to the sidecar. The token is in sessionStorage, as a cookie would be sent to every port of this host.
+// Talks to the server. The token is in sessionStorage, as a cookie would be sent to every port of this host.
 import { messageOf, notify } from "./parts.js";
+
+/** Says whether a sidecar serves this page. Only then are there approvals, and sessions other than the agent hosts'. */
+export const hasSidecar = "sidecar" in document.documentElement.dataset;
+const command = hasSidecar ? "clawguard serve" : "clawguard console";
 
 const tokenKey = "clawguard-token";
 
@@ -13,31 +17,54 @@ export const token = {
   },
 };
 
-/** @type {(path: string, init: RequestInit) => Promise<any>} */
-async function send(path, init) {
+/** The console cannot take what it was asked, so asking again would not help. */
+export class BadRequest extends Error {}
+
+// How many seconds a read and a change may take. A change may wait for a chain.
+const patience = { GET: 30, POST: 180 };
+
+/** @type {(method: "GET" | "POST", path: string, init: RequestInit) => Promise<{status: number, body: any}>} */
+async function exchange(method, path, init) {
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), 1000 * patience[method]);
+  try {
+    const reply = await fetch(path, { ...init, method, signal: AbortSignal.any([late.signal, init.signal ?? late.signal]) });
+    return { status: reply.status, body: await reply.json().catch((error) => (error instanceof SyntaxError ? undefined : Promise.reject(error))) };
+  } catch (cause) {
+    const outcome = method === "POST" ? " It may still have been done, so look before you try again." : " The status beside the menu says what cannot be reached.";
+    throw new Error(late.signal.aborted ? `There was no answer in ${patience[method]} seconds.${outcome}` : `The console does not answer. Check that \`${command}\` is still running.`, { cause });
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** @param {{status: number, body: any}} reply */
+function bodyOf({ status, body }) {
+  if (body === undefined) throw new Error(`The console's reply (status ${status}) cannot be read.`);
+  if (status >= 400) throw new (status === 400 ? BadRequest : Error)(body.message);
+  return body;
+}
+
+/** @type {(method: "GET" | "POST", path: string, init: RequestInit) => Promise<any>} */
+async function send(method, path, init) {
   const bearer = token.get() ?? "";
-  const refused = "That token was refused. A sidecar that made its own prints a new link each time it starts.";
-  const reply = /^[!-~]+$/.test(bearer)
-    ? await fetch(`api/${path}`, { ...init, headers: { Authorization: `Bearer ${bearer}` } }).catch(() => {
-        throw new Error("The sidecar does not answer. Check that `clawguard serve` is running.");
-      })
-    : null;
+  const refused = "That token was refused. A console that made its own prints a new link each time it starts.";
+  const reply = /^[!-~]+$/.test(bearer) ? await exchange(method, `api/${path}`, { ...init, headers: { Authorization: `Bearer ${bearer}` } }) : null;
   if (!reply || reply.status === 401) {
     if (bearer === token.get()) token.drop(refused);
     throw new Error(refused);
   }
-  const body = await reply.json().catch(() => {
-    throw new Error(`The sidecar's reply (status ${reply.status}) cannot be read.`);
-  });
-  if (!reply.ok) throw new Error(body.message);
-  return body;
+  return bodyOf(reply);
 }
 
 /** @type {(path: string, query: Record<string, string> | string[][], signal: AbortSignal) => Promise<any>} */
-export const get = (path, query, signal) => send(`${path}?${new URLSearchParams(query)}`, { signal });
+export const get = (path, query, signal) => send("GET", `${path}?${new URLSearchParams(query)}`, { signal });
 
 /** @type {(path: string, body: object) => Promise<any>} */
-export const post = (path, body) => send(path, { method: "POST", body: JSON.stringify(body) });
+export const post = (path, body) => send("POST", path, { body: JSON.stringify(body) });
+
+/** Trades a link's code, which works once, for a token. @param {string} code */
+export const redeem = async (code) => token.set(bodyOf(await exchange("POST", "signin", { body: code })).token);
 
 /**
  * Loads now, and again after each rest until the view ends. It returns a function

@@ -73,9 +73,28 @@ export const number = (n) => n.toLocaleString("en");
 /** @type {(n: number, noun: string) => string} */
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 
-/** @type {(time: number | string, parts?: Intl.DateTimeFormatOptions) => string} */
-export const when = (time, parts = { month: "short", day: "numeric", second: "2-digit" }) =>
-  new Date(time).toLocaleString("en", { hour: "2-digit", minute: "2-digit", hourCycle: "h23", ...parts }).replace(/\s/g, " ");
+/** @type {(date: Date, parts: Intl.DateTimeFormatOptions) => string} */
+const format = (date, parts) => date.toLocaleString("en", { hour: "2-digit", minute: "2-digit", hourCycle: "h23", ...parts }).replace(/\s/g, " ");
+
+/**
+ * Spells a time. A date has its year unless that is this one.
+ * @type {(at: number | string, parts?: Intl.DateTimeFormatOptions) => string}
+ */
+export function when(at, parts = { month: "short", day: "numeric", second: "2-digit" }) {
+  const date = new Date(at);
+  return format(date, parts.day && date.getFullYear() !== new Date().getFullYear() ? { year: "numeric", ...parts } : parts);
+}
+
+/**
+ * A time as when spells it, which shows itself in full under the pointer or the focus. It has a date unless it is today's.
+ * @type {(at: number | string, parts?: Intl.DateTimeFormatOptions, key?: string) => HTMLElement}
+ */
+export function time(at, parts, key = `time ${at}`) {
+  const date = new Date(at);
+  const full = format(date, { weekday: "short", year: "numeric", month: "short", day: "numeric", second: "2-digit", timeZoneName: "shortOffset" });
+  const dated = parts && date.toDateString() !== new Date().toDateString() ? { month: /** @type {const} */ ("short"), day: /** @type {const} */ ("numeric"), ...parts } : parts;
+  return h("time", { datetime: date.toJSON() ?? false, tabindex: "0", "data-full": full, "data-key": key }, when(at, dated));
+}
 
 /** Notices float over the page, so that they move nothing. */
 export const notices = h("div", { class: "notices", role: "status" });
