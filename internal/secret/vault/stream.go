@@ -22,10 +22,14 @@ func (m *masked) Read(p []byte) (int, error) {
 		start := copy(buffer, m.held)
 		n, err := m.from.Read(buffer[start:])
 		data := buffer[:start+n]
-		m.vault.MaskBytes(data)
 		end := len(data)
 		if !errors.Is(err, io.EOF) { // after any other error, the end is never passed on
 			end -= m.vault.values.undecided(data)
+		}
+		for at, found := range m.vault.values.all(data) {
+			if at < end { // one that is held back may yet prove to be part of a longer value
+				copy(data[at:], found.replacement)
+			}
 		}
 		m.held, m.ready, m.err = append(m.held[:0], data[end:]...), data[:end], err
 	}

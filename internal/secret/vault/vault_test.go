@@ -217,3 +217,18 @@ func TestAPlaceholderIsSeenWhereverAStreamIsSplit(t *testing.T) {
 	harmless := draw(random, alphanumeric, 3000) + placeholder[:len(placeholder)/2]
 	require.NoError(t, iotest.TestReader(v.Watched(strings.NewReader(harmless)), []byte(harmless)))
 }
+
+func TestAValueInsideAnotherIsMaskedWhereverTheStreamIsSplit(t *testing.T) {
+	const short = "k3Jx9QwLm2Zp8Rt5"
+	for _, long := range []string{short + "Vb7Nc4Hd6Fg1", "Ys0AeUi2" + short + "Vb7Nc4Hd6Fg1"} {
+		v, shortPlaceholder := holding(t, short)
+		longPlaceholder, err := v.Add(binding, long)
+		require.NoError(t, err)
+		text := long + "\n" + short + "\n" + short
+		for at := range len(text) {
+			got, err := io.ReadAll(v.Masked(split(text, at)))
+			require.NoError(t, err)
+			require.Equal(t, longPlaceholder+"\n"+shortPlaceholder+"\n"+shortPlaceholder, string(got), "split at %d", at)
+		}
+	}
+}
