@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clawguard/clawguard/internal/secret"
+	"github.com/clawguard/clawguard/internal/policy"
 )
 
 // MovedPrefix comes before the name of a variable that is only for the confined command,
@@ -70,8 +70,7 @@ func (t *Ticket) secretNames() (names []string) {
 			continue
 		}
 		for _, entry := range s.Declaration.AllowedTools {
-			if tool, scope, _ := strings.Cut(entry, "("); strings.EqualFold(strings.TrimSpace(tool), secret.Tool) {
-				b, _ := secret.Parse(strings.TrimSuffix(scope, ")")) // the skill's rules have been compiled
+			if b, isSecret := policy.SecretIn(entry); isSecret {
 				names = append(names, b.Name)
 			}
 		}

@@ -36,7 +36,7 @@ func (f *found) guessLogin(at place, argv []action.Word) {
 		return
 	}
 	add := func(variable, host string, fetches bool) {
-		f.logins = append(f.logins, login{at, secret.Binding{Name: variable, Host: host}, fetches})
+		f.logins = append(f.logins, login{at, bindingAt(variable, host), fetches})
 	}
 	switch c := programs.Parse(argv); {
 	case c.AsksForHelp(), len(argv) > 1 && programs.Set("--version version").Has(argv[1].Text):

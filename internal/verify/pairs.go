@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
 	"github.com/clawguard/clawguard/internal/policy/programs"
@@ -57,8 +58,8 @@ func (f *found) pairsUnder(d *manifest.Declaration) map[string][]secret.Binding 
 		if sent != nil {
 			pairs[name] = nil
 		}
-		for _, host := range sent {
-			pairs[name] = append(pairs[name], secret.Binding{Name: name, Host: host})
+		for _, address := range sent {
+			pairs[name] = append(pairs[name], bindingAt(name, address))
 		}
 	}
 	for _, l := range f.logins { // a login stands for each variable that the prose offers in its place
@@ -124,10 +125,11 @@ func (f *found) usualHosts(name string, reached []string, untold bool) []string 
 func ownHosts(name string, among []string) (own []string) {
 	service := secret.ServiceOf(name)
 	first, _, _ := strings.Cut(name, "_")
-	for _, host := range among {
+	for _, address := range among {
+		host := bindingAt(name, address).Host
 		named := len(first) > 2 && !vagueWords.Has(first) && strings.Contains(strings.ReplaceAll(host, "-", ""), strings.ToLower(first))
 		if service == nil && named || service != nil && service.Owns(host) {
-			own = append(own, host)
+			own = append(own, address)
 		}
 	}
 	return own
@@ -135,23 +137,30 @@ func ownHosts(name string, among []string) (own []string) {
 
 func namesHost(url string) bool { return !request(url).Unknown && strings.Contains(url, "://") }
 
-// secureHosts returns the public hosts that some URLs reach by HTTPS.
+// secureHosts returns the public hosts that some URLs reach by HTTPS, each with its port unless that is the usual one.
 func secureHosts(urls ...string) (names []string) {
 	for _, text := range urls {
 		a := request(text)
 		url, err := hosts.Parse(a.Target)
 		isPublic := !url.Private() && strings.Contains(url.Host, ".") && !strings.HasSuffix(url.Host, ".local")
 		if err == nil && !a.Unknown && url.Scheme == "https" && isPublic {
-			names = set.Add(names, url.Host)
+			names = set.Add(names, strings.TrimPrefix(url.Origin(), "https://"))
 		}
 	}
 	return names
 }
 
+// bindingAt pairs a variable with one of [secureHosts], or with no host.
+func bindingAt(name, address string) secret.Binding {
+	if b, err := secret.Parse(name + " for " + address); err == nil {
+		return b
+	}
+	return secret.Binding{Name: name, Host: address}
+}
+
 func declaredSecrets(d *manifest.Declaration) (declared []secret.Binding) {
 	for _, text := range d.AllowedTools {
-		if entry, _ := manifest.ParseEntry(text); entry.Tool == secret.Tool { // each has been read before
-			b, _ := secret.Parse(entry.Scope)
+		if b, isSecret := policy.SecretIn(text); isSecret {
 			declared = append(declared, b)
 		}
 	}
@@ -181,8 +190,8 @@ func (s *survey) secret(b secret.Binding, at place, o origin) Reach {
 	r := describe(reach.OfSecret(b, b.String()), at, o)
 	r.Guard = Confined
 	for _, text := range s.declared.AllowedTools {
-		entry, _ := manifest.ParseEntry(text) // each has been read before
-		if granted, err := secret.Parse(entry.Scope); entry.Tool == secret.Tool && err == nil && granted.Name == b.Name && granted.Host == b.Host {
+		// Code that names no port may compute one.
+		if granted, isSecret := policy.SecretIn(text); isSecret && (granted.Covers(b) || b.Covers(granted)) {
 			s.used[text], r.Entry, r.Guard = true, text, Declared
 		}
 	}
@@ -197,9 +206,8 @@ func (s *survey) secret(b secret.Binding, at place, o origin) Reach {
 func (s *survey) dropImpliedHosts() {
 	implied := map[string]bool{}
 	for _, r := range s.list {
-		entry, _ := manifest.ParseEntry(r.Entry) // one that cannot be read is no secret
-		b, err := secret.Parse(entry.Scope)
-		if r.Kind != reach.BoundSecret || err != nil || r.Example || r.Guard == Denied || b.Port != 0 || s.notOnlyHTTPS[b.Host] {
+		b, isSecret := policy.SecretIn(r.Entry)
+		if !isSecret || r.Example || r.Guard == Denied || b.Port != 0 || s.notOnlyHTTPS[b.Host] {
 			continue
 		}
 		// An entry that names a method or a path there takes that grant away.
