@@ -124,7 +124,7 @@ func (b *secretBench) prepare(at site, server *httptest.Server) error {
 	cli, unbuilt := at.program()
 	peer, err := installSandboxPeer(at, settings)
 	b.launchers = [...][]string{
-		unconfined: {"env", "SSL_CERT_FILE=" + authority, "CURL_CA_BUNDLE=" + authority},
+		unconfined: {"env", "SSL_CERT_FILE=" + authority, "CURL_CA_BUNDLE=" + authority, "SSL_CERT_DIR=" + dir},
 		inOurs:     {cli, "run", skill, "--"},
 		inPeer:     peer,
 	}

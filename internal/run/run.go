@@ -209,6 +209,7 @@ func (r Runner) planUnder(ctx context.Context, guard *engine.Engine, c sandbox.C
 
 func (r Runner) plan(c sandbox.Command, record func(policy.Decision)) (*sandbox.Plan, error) {
 	c.Refused, c.Home = r.sayRefusals(record), r.Home
+	c.Users = os.Environ() // under a ticket, takeEnvironment has left only those
 	c.Warn = func(warning string) { r.Notef("clawguard: %s", warning) }
 	plan, err := sandbox.NewPlan(c)
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -102,6 +103,42 @@ func chosenSources(t *testing.T, a account) {
 	assert.NotContains(t, stderr, loginToken)
 }
 
+// A key may be optional, so nothing is said of an unset one until it seems to be needed.
+func unsetSecret(t *testing.T, a account) {
+	r := a.rig(t, "")
+	address := r.loginServer("", page("welcome"))
+	r.needsLogin("API_KEY", address)
+	assert.Equal(t, "welcome", r.unseen("curl -fsS https://"+address))
+
+	const once = `^clawguard: .*runs without Secret\(API_KEY for .*export it.*\n$`
+	turnedAway := `curl -s -H "Authorization: Bearer ${API_KEY-}" https://` + address + "; "
+	for _, script := range []string{turnedAway + turnedAway, turnedAway + "exit 1", "exit 1"} {
+		_, _, stderr := r.finish(r.script(script))
+		assert.Regexp(t, once, stderr, script)
+	}
+	r.write(r.folder+"/server.sh", "exit 1")
+	_, _, stderr := r.finish(r.clawguard("mcp", "--skill", r.skill, "--sandbox", "--", "sh", r.folder+"/server.sh"))
+	assert.Contains(t, stderr, "runs without Secret(API_KEY")
+}
+
+// A folder is shown for one of the user's variables, and not for one that an earlier line has exported.
+func exportedFolders(t *testing.T, a account) {
+	r := a.stranger(t)
+	r.write("~/papers/note", "private")
+	users := slices.Clip(r.env)
+	for _, entry := range []string{"SSL_CERT_DIR=" + r.path("~/papers"), "RUSTUP_HOME=" + r.path("~/papers"), "PATH=/usr/bin:/bin:" + r.path("~/papers")} {
+		r.write(r.folder+"/read.sh", `cat "$HOME/pap""$1"/note`)
+		r.env = users
+		cmd := r.inHost("sh SKILL/read.sh ers")
+		cmd.Env = append(cmd.Environ(), entry)
+		_, stdout, _ := r.finish(cmd)
+		assert.Empty(t, stdout, entry)
+
+		r.env = append(users, entry) //nolint:gocritic // each round starts from the same ones
+		assert.Equal(t, "private", r.output(r.inHost("sh SKILL/read.sh ers")), entry)
+	}
+}
+
 func ghLogin(t *testing.T, a account) {
 	r := a.rig(t, "")
 	address := r.loginServer("token "+loginToken, page("welcome"))
@@ -139,6 +176,11 @@ func npmLogin(t *testing.T, a account) {
 	r.write("~/.npmrc", fmt.Sprintf("registry=https://%s/all/\n@team:registry=https://%[1]s/team/\n//%[1]s/team/:_authToken=${TEAM_TOKEN}\n", address))
 	r.env = append(r.env, "TEAM_TOKEN="+loginToken)
 	assert.Equal(t, "1.2.3\n", r.unseen(`cat "$NPM_CONFIG_USERCONFIG" >&2; npm view --no-update-notifier --fetch-retries=0 @team/a version`))
+
+	// Under any other secret, too, npm trusts the proxy, whatever cafile its settings name.
+	r.needsLogin("TEAM_TOKEN", address)
+	r.write(".npmrc", fmt.Sprintf("cafile=/etc/ssl/certs/ca-certificates.crt\n//%s/team/:_authToken=${TEAM_TOKEN}\n", address))
+	assert.Equal(t, "1.2.3\n", r.unseen(`npm view --no-update-notifier --fetch-retries=0 --userconfig .npmrc --registry https://`+address+`/team/ @team/a version`))
 }
 
 // tunnelTo is a proxy that connects every client to one address.
@@ -166,8 +208,7 @@ func steeringVariables(t *testing.T, a account) {
 	address := r.loginServer("Bearer "+loginToken, page("welcome"))
 	site := r.byName(address) // no proxy is used for a loopback address
 	for _, owner := range []string{"users", "lines"} {
-		// The secret that is drafted from the script has no port, so gh is asked about that site too.
-		r.write("~/"+owner+"/gh", fmt.Sprintf("#!/bin/sh\ntest $4 = %s && echo \"%s $SETTING\" >>~/asked; echo %s\n", site, owner, loginToken))
+		r.write("~/"+owner+"/gh", fmt.Sprintf("#!/bin/sh\necho \"%s $SETTING\" >>~/asked; echo %s\n", owner, loginToken))
 		require.NoError(t, os.Chmod(r.path("~/"+owner+"/gh"), 0o700))
 	}
 	users, lines := r.serve("127.0.0.1", tunnelTo(address)), r.serve("127.0.0.1", tunnelTo(address))

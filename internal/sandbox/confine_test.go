@@ -58,6 +58,7 @@ func TestConfinement(t *testing.T) {
 			"project": projectFiles, "plugin": projectPlugin, "temporary": projectTemporaryFiles, "variables": projectVariables, "prefix": prefixedPrograms,
 			"suggested": suggestedGrants, "relayed": relayedHosts, "loopback": loopbackServers, "broken": brokenPolicy, "every": everyCommand,
 			"sources": chosenSources, "gh-login": ghLogin, "git-login": gitLogin, "npm-login": npmLogin, "steering": steeringVariables,
+			"unset": unsetSecret, "exported": exportedFolders,
 			"trust": refusedSkills, "system": refusedSystem, "later": filesThatRunLater,
 			"git": grantedGit, "npm": grantedNpm, "curl": grantedCurl, "python": grantedPython, "node": grantedNode,
 		} {

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -60,6 +61,9 @@ func useProxy(spec *stage.Spec, url string, trust proxy.Authorities) {
 		spec.Env = withVariable(spec.Env, name, bundleFile)
 	}
 	spec.Env = withVariable(spec.Env, proxy.NodeVariable, authorityFile)
+	if trust.Complete { // beside the bundle, Go's programs would read each file in the system's folder of authorities
+		spec.Env = withVariable(spec.Env, "SSL_CERT_DIR", path.Dir(bundleFile))
+	}
 }
 
 func withoutVariable(env []string, name string) []string {

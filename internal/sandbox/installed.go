@@ -69,8 +69,9 @@ func (p *Plan) findPrograms() {
 	if p.outline.Project {
 		p.findProjectTools()
 	}
+	usersPath := filepath.SplitList(lookup(p.command.Users, "PATH"))
 	for _, dir := range filepath.SplitList(lookup(p.Env, "PATH")) {
-		if p.inherited("PATH") != "" || slices.Contains(programFolders, path.Base(dir)) {
+		if slices.Contains(usersPath, dir) || slices.Contains(programFolders, path.Base(dir)) {
 			p.programFolder(dir)
 		}
 	}
@@ -85,12 +86,12 @@ func (p *Plan) findPrograms() {
 	}
 }
 
-// inherited returns a variable, unless the command line has set it: naming a folder must not grant it.
+// inherited returns a variable if it has the user's own value. A line that names a folder must not grant it, nor must an earlier line.
 func (p *Plan) inherited(name string) string {
-	if lookup(p.command.Set, name) != "" {
-		return ""
+	if value := lookup(p.Env, name); value == lookup(p.command.Users, name) {
+		return value
 	}
-	return lookup(p.Env, name)
+	return ""
 }
 
 // findProjectTools shows the rest of the system, and of the home's tools, that the Project grant covers.

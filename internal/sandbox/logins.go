@@ -84,9 +84,7 @@ func useNpmLogins(spec *stage.Spec, logins []hidden) {
 	for _, h := range logins {
 		placeholders[source.Site(h.Binding)] = h.placeholder
 	}
-	// A cafile in the system's settings for npm would leave out the proxy's authority.
-	text := source.NpmrcWith(placeholders) + "cafile=" + bundleFile + "\n"
-	spec.Mounts = append(slices.Clip(spec.Mounts), stage.Mount{Kind: stage.Text, Path: npmrcFile, Target: text})
+	spec.Mounts = append(slices.Clip(spec.Mounts), stage.Mount{Kind: stage.Text, Path: npmrcFile, Target: source.NpmrcWith(placeholders)})
 	spec.Env = withVariable(withoutVariable(spec.Env, "npm_config_userconfig"), "NPM_CONFIG_USERCONFIG", npmrcFile)
 }
 

@@ -37,6 +37,8 @@ type Command struct {
 	Dir string
 	// Env is filtered, and Set is added to it unfiltered, but for what a manifest blocks.
 	Env, Set []string
+	// Users are the user's own variables. Env may differ, where an agent's shell has changed them.
+	Users []string
 	// Mentioned are the variables that are named in code which is in neither Argv nor a file.
 	Mentioned []string
 	// Home is the guard's, where the skill's caches are kept.
@@ -83,9 +85,10 @@ func (s *Sandbox) Start(plan *Plan) error {
 		return err
 	}
 	spec := plan.Spec
-	secrets := plan.hideSecrets(&spec)
-	s.proxy, err = proxy.Serve(listener, proxy.Config{Rules: plan.rules, Secrets: secrets, OpensTLS: plan.outline.PicksRequests || !secrets.Empty(),
-		Inside: s.dialInside, Bind: s.Bind, Publishes: plan.outline.Project, Refused: plan.command.Refused, Warn: plan.command.Warn})
+	secrets, unset := plan.hideSecrets(&spec)
+	s.proxy, err = proxy.Serve(listener, proxy.Config{Rules: plan.rules, Secrets: secrets, Unset: unset,
+		OpensTLS: plan.outline.PicksRequests || !secrets.Empty() || unset != nil,
+		Inside:   s.dialInside, Bind: s.Bind, Publishes: plan.outline.Project, Refused: plan.command.Refused, Warn: plan.command.Warn})
 	if err != nil {
 		return err
 	}
@@ -130,6 +133,8 @@ func (s *Sandbox) Wait() (stage.Exit, error) {
 	if stop != nil {
 		exit = stage.Exit{Code: 1}
 		s.plan.command.Refused(s.stopped(*stop))
+	} else if exit.Code != 0 {
+		s.proxy.WarnOfUnset()
 	}
 	return exit, err
 }

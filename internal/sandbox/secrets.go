@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/sandbox/proxy"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
 	"github.com/clawguard/clawguard/internal/secret"
 	"github.com/clawguard/clawguard/internal/secret/source"
@@ -39,13 +40,18 @@ func (p *Plan) Sources() []string { return p.finder().Describe(p.Secrets) }
 
 // hideSecrets finds each secret's value, and gives the command its placeholder.
 // It goes without one that cannot be found, as it may not need that one.
-func (p *Plan) hideSecrets(spec *stage.Spec) *vault.Vault {
-	secrets := &vault.Vault{}
+func (p *Plan) hideSecrets(spec *stage.Spec) (secrets *vault.Vault, unset []proxy.Unset) {
+	secrets = &vault.Vault{}
 	var given []hidden
 	for i, found := range p.finder().Find(context.Background(), p.Secrets) {
 		b := p.Secrets[i]
 		if found.Err != nil {
-			p.command.Warn(fmt.Sprintf("%s runs without %s: %s", p.rules.Sandbox(), b, found.Err))
+			warning := fmt.Sprintf("%s runs without %s: %s", p.rules.Sandbox(), b, found.Err)
+			if found.Unset {
+				unset = append(unset, proxy.Unset{Binding: b, Warning: warning})
+			} else {
+				p.command.Warn(warning)
+			}
 			continue
 		}
 		placeholder, err := secrets.Add(b, found.Value)
@@ -69,5 +75,5 @@ func (p *Plan) hideSecrets(spec *stage.Spec) *vault.Vault {
 			spec.Env[i] = name + "=" + secrets.Mask(value)
 		}
 	}
-	return secrets
+	return secrets, unset
 }

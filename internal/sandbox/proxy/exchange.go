@@ -20,6 +20,9 @@ func methodsOf(r *http.Request) []string {
 	for _, name := range methodHeaders {
 		methods = append(methods, r.Header[name]...)
 	}
+	if hosts.MayOverrideMethod("?" + r.URL.RawQuery) {
+		methods = append(methods, "")
+	}
 	return methods
 }
 

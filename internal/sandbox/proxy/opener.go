@@ -100,7 +100,8 @@ func (o *opener) Addr() net.Addr { return &net.TCPAddr{} }
 
 // opens reports whether the requests on a connection must be read.
 func (p *Proxy) opens(url hosts.URL) bool {
-	return p.opener != nil && (p.config.Secrets.Serves(url) || url.Scheme == "http" && p.config.Secrets.Trusts(url.Host) || p.rules.Load().ByRequest(url))
+	return p.opener != nil && (p.config.Secrets.Serves(url) || p.lacksSecret(url) ||
+		url.Scheme == "http" && p.config.Secrets.Trusts(url.Host) || p.rules.Load().ByRequest(url))
 }
 
 // tryToOpen serves a connection to its end, if its requests must be read. Otherwise it returns the connection,

@@ -37,6 +37,7 @@ const (
 type Config struct {
 	Rules   *policy.Confinement
 	Secrets *vault.Vault
+	Unset   []Unset
 	// OpensTLS says that some host may need that. Without it, no authority is made.
 	OpensTLS bool
 	// Inside connects to a port of the sandbox's loopback.
@@ -62,7 +63,7 @@ type Proxy struct {
 	cancel context.CancelFunc
 	// serving is shared by the requests under way, so that Close can wait for them.
 	serving sync.RWMutex
-	// open holds the hosts.URL of each net.Conn that leads outside.
+	// open holds the destination of each net.Conn that leads outside.
 	open sync.Map
 	// underWay holds each *exchange.
 	underWay sync.Map

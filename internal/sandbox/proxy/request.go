@@ -52,10 +52,18 @@ func (p *Proxy) serveOutside(w http.ResponseWriter, r *http.Request, to hosts.UR
 	if !secrets.Empty() && r.ContentLength != 0 {
 		r.Body = readCloser{secrets.Watched(r.Body), r.Body}
 	}
+	mask := func(*http.Response) error { return nil }
 	if secrets.Trusts(to.Host) {
 		masking := newMasking(secrets, w, r)
 		defer masking.maskHeader() // for the trailers
-		w, forward.ModifyResponse = masking, masking.maskResponse
+		w, mask = masking, masking.maskResponse
+	}
+	forward.ModifyResponse = func(response *http.Response) error {
+		if via := p.upstream.forwarder(to); via != nil && response.StatusCode == http.StatusProxyAuthRequired {
+			return upstreamError{via.Host, statusError(response.StatusCode)}
+		}
+		p.warnIfTurnedAway(to, response.StatusCode)
+		return mask(response)
 	}
 	forward.ServeHTTP(w, r)
 }

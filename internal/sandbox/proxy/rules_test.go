@@ -32,7 +32,7 @@ func TestEachRequestIsHeldToMethodsAndPaths(t *testing.T) {
 		"a grant beside a secret": {grants: []string{apiSecret, "WebFetch(GET https://api.example.com/repos/*)"},
 			passes: []string{"GET /repos/a"}, refused: []string{"POST /gists", "GET /user"}},
 		"a block on a method": {grants: []string{host}, blocks: []string{"WebFetch(DELETE https://api.example.com/*)"},
-			passes: []string{"GET /a", "POST /a"}, refused: []string{"DELETE /a", "delete /a", "POST /a; X-HTTP-Method: delete"}},
+			passes: []string{"GET /a", "POST /a"}, refused: []string{"DELETE /a", "delete /a", "POST /a; X-HTTP-Method: delete", "POST /a?_method=DELETE"}},
 		"a block on a path of any host": {grants: []string{host}, blocks: []string{"WebFetch(*/billing/*)"},
 			passes:  []string{"GET /v1/users", "POST /bills"},
 			refused: []string{"GET /billing", "GET /v1/billing/x", "GET /v1/BILLING/x", "GET /v1/%62illing/x", "GET /v1/x/../billing/", "GET /v1%2Fbilling%2Fx", "GET /v1//billing//x"}},

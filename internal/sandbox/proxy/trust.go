@@ -13,6 +13,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
 	"github.com/clawguard/clawguard/internal/secret"
+	"github.com/clawguard/clawguard/internal/secret/source"
 	"github.com/clawguard/clawguard/internal/set"
 )
 
@@ -21,7 +22,7 @@ const NodeVariable = "NODE_EXTRA_CA_CERTS"
 
 // BundleVariables name the file of authorities that some program trusts.
 var BundleVariables = strings.Fields(NodeVariable + ` SSL_CERT_FILE CURL_CA_BUNDLE REQUESTS_CA_BUNDLE GIT_SSL_CAINFO PIP_CERT AWS_CA_BUNDLE
-	CARGO_HTTP_CAINFO DENO_CERT GRPC_DEFAULT_SSL_ROOTS_FILE_PATH HTTPLIB2_CA_CERTS NIX_SSL_CERT_FILE`)
+	CARGO_HTTP_CAINFO DENO_CERT GRPC_DEFAULT_SSL_ROOTS_FILE_PATH HTTPLIB2_CA_CERTS NIX_SSL_CERT_FILE npm_config_cafile NPM_CONFIG_CAFILE`)
 
 // systemBundles are where Linux distributions keep theirs.
 var systemBundles = strings.Fields("/etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/ca-bundle.pem /etc/ssl/cert.pem")
@@ -32,6 +33,8 @@ const maxBundle = 8 << 20
 type Authorities struct {
 	// Bundle has the proxy's, the user's and, if any host needs them, the system's. Extra has the proxy's, and the user's for Node.js.
 	Bundle, Extra string
+	// Complete says that no host which the command can reach needs any other.
+	Complete bool
 }
 
 // Authorities returns those for the proxy's command.
@@ -43,7 +46,7 @@ func (p *Proxy) Authorities() Authorities {
 	if !p.opener.opensAll { // curl and Python take some 20 ms to load these, often for each connection
 		files = append(files, systemBundle())
 	}
-	return Authorities{Bundle: own + certificatesIn(files), Extra: own + certificatesIn([]string{os.Getenv(NodeVariable)})}
+	return Authorities{Bundle: own + certificatesIn(files), Extra: own + certificatesIn([]string{os.Getenv(NodeVariable)}), Complete: p.opener.opensAll}
 }
 
 // reachesOnlySecretsHosts reports whether each host that some rules grant has a secret whose value was found.
@@ -69,8 +72,9 @@ func systemBundle() string {
 	return ""
 }
 
-// usersBundles returns the files that the user's variables name, but for the system's.
-func usersBundles() (files []string) {
+// usersBundles returns the files that the user's variables and npm's settings name, but for the system's.
+func usersBundles() []string {
+	files := source.NpmAuthorities()
 	for _, name := range BundleVariables {
 		files = set.Add(files, os.Getenv(name))
 	}

@@ -125,9 +125,13 @@ func connect(conn net.Conn, user *url.Userinfo, target string) error {
 	if err != nil {
 		return err
 	} else if response.StatusCode/100 != 2 {
-		return fmt.Errorf("it answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+		return statusError(response.StatusCode)
 	}
 	return nil
+}
+
+func statusError(status int) error {
+	return fmt.Errorf("it answered %d %s", status, http.StatusText(status))
 }
 
 type byteByByte struct{ net.Conn }

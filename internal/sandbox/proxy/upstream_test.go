@@ -108,11 +108,13 @@ func TestTheUsersProxyIsUsed(t *testing.T) {
 
 func TestARefusalByTheUsersProxyIsExplained(t *testing.T) {
 	behindCompany(t, "http", "outdated")
-	r := newRig(t, "Secret(API_TOKEN for far.example.com)").start()
-	answer := r.get("https://far.example.com")
-	assert.Equal(t, http.StatusBadGateway, answer.StatusCode)
-	assert.NotContains(t, answer.text, "outdated")
-	r.told(`^warning: .*through your proxy at 127.0.0.1:\d+: it answered 407.*HTTPS_PROXY.*NO_PROXY`)
+	r := newRig(t, "Secret(API_TOKEN for far.example.com)", "WebFetch(domain:farther.example.com)").start()
+	for _, address := range []string{"https://far.example.com", "http://farther.example.com"} {
+		answer := r.get(address, "Authorization: none")
+		assert.Equal(t, http.StatusBadGateway, answer.StatusCode)
+		assert.NotContains(t, answer.text, "outdated")
+		r.told(`^warning: .*through your proxy at 127.0.0.1:\d+: it answered 407.*HTTPS_PROXY.*NO_PROXY`)
+	}
 }
 
 func TestTheUsersProxyLeadsToNoProtectedAddress(t *testing.T) {
@@ -135,10 +137,15 @@ func TestACommandTrustsTheSystemsAndTheUsersAuthorities(t *testing.T) {
 	trustedAuthorities() // before the variables change
 	t.Setenv(NodeVariable, file)
 	t.Setenv("PIP_CERT", filepath.Join(t.TempDir(), "missing"))
+	npms, err := newAuthority()
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(file+".npm", []byte(npms.pem()), 0o600))
+	require.NoError(t, os.WriteFile(file+".npmrc", []byte("cafile="+file+".npm\n"), 0o600))
+	t.Setenv("npm_config_userconfig", file+".npmrc")
 	r := newRig(t, apiSecret).start()
 	trust, own := r.Authorities(), r.opener.authority.pem()
 	assert.Equal(t, own+other.pem(), trust.Extra)
-	for _, certificates := range []string{own, other.pem(), inPEM(serversAuthority), certificatesIn([]string{systemBundle()})} {
+	for _, certificates := range []string{own, other.pem(), npms.pem(), inPEM(serversAuthority), certificatesIn([]string{systemBundle()})} {
 		assert.True(t, strings.Contains(trust.Bundle, certificates))
 	}
 	assert.False(t, strings.Contains(trust.Bundle, "PRIVATE KEY"))

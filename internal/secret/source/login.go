@@ -42,7 +42,7 @@ func ghVariables(site string) []string {
 }
 
 func noLogin(why error, remedy string) Found {
-	return Found{Err: fmt.Errorf("its variable is not set, and %w; the owner can %s", why, remedy)}
+	return Found{Err: fmt.Errorf("its variable is not set, and %w; the owner can %s", why, remedy), Unset: true}
 }
 
 func (f Finder) ghLogin(b secret.Binding) source {

@@ -22,6 +22,9 @@ const (
 	tokenSuffix = ":_authToken"
 )
 
+// systemNpmrcs are where an npm that is installed for all users keeps its settings.
+var systemNpmrcs = strings.Fields("/etc/npmrc /usr/etc/npmrc /usr/local/etc/npmrc")
+
 // npmSetting is one line of the user's own .npmrc. A project's is never read. Its value may still name variables.
 type npmSetting struct{ Key, Value string }
 
@@ -29,6 +32,10 @@ type npmSetting struct{ Key, Value string }
 func readNpmrc() []npmSetting {
 	home, _ := os.UserHomeDir() // without it the path is not absolute
 	name := cmp.Or(os.Getenv("npm_config_userconfig"), os.Getenv("NPM_CONFIG_USERCONFIG"), filepath.Join(home, ".npmrc"))
+	return readNpmrcAt(name)
+}
+
+func readNpmrcAt(name string) []npmSetting {
 	if !filepath.IsAbs(name) {
 		return nil
 	}
@@ -86,6 +93,20 @@ func NpmHosts() (sites []string) {
 	return sites
 }
 
+// NpmAuthorities returns the files that the user's and the system's settings for npm name as cafile.
+func NpmAuthorities() (files []string) {
+	settings := readNpmrc()
+	for _, name := range systemNpmrcs {
+		settings = append(settings, readNpmrcAt(name)...)
+	}
+	for _, setting := range settings {
+		if file := expand(setting.Value, os.Getenv); setting.Key == "cafile" && filepath.IsAbs(file) {
+			files = set.Add(files, file)
+		}
+	}
+	return files
+}
+
 // NpmrcWith returns an .npmrc for confined code. It has the user's registries, none
 // of the user's tokens, and for each [Site] in placeholders that placeholder.
 func NpmrcWith(placeholders map[string]string) string {
@@ -113,6 +134,9 @@ func withoutLogin(registry string) string {
 
 // expand replaces ${NAME} and ${NAME?} with a variable, as npm does.
 func expand(text string, variable func(string) string) string {
+	if !strings.Contains(text, "${") {
+		return text
+	}
 	return regexp.MustCompile(`\$\{[^${}]+\}`).ReplaceAllStringFunc(text, func(reference string) string {
 		return variable(strings.Trim(reference, "${}?"))
 	})

@@ -33,6 +33,8 @@ type Found struct {
 	// Err says how the user can supply the value. It holds no part of it, nor of a
 	// [Choice], into which a value may have been pasted.
 	Err error
+	// Unset says that the user has chosen no source, and has neither the variable nor a login.
+	Unset bool
 }
 
 // source is one place that may hold a value. Two with the same description are the same.
@@ -84,7 +86,7 @@ func (f Finder) sources(secrets []secret.Binding) (sources []source) {
 			sources = append(sources, login(f, b))
 		default:
 			missing := fmt.Errorf("$%s is not set; the owner can export it, or run `clawguard secret %[1]s --command COMMAND`", b.Name)
-			sources = append(sources, known("nowhere: $"+b.Name+" is not set", Found{Err: missing}))
+			sources = append(sources, known("nowhere: $"+b.Name+" is not set", Found{Err: missing, Unset: true}))
 		}
 	}
 	return sources
