@@ -50,7 +50,7 @@ func (d *Damage) Error() string {
 // remedy returns the way to recover from damage to one of a log's files.
 func remedy(path string) string {
 	switch filepath.Base(path) {
-	case headFile:
+	case headFile, timesFile:
 		return "delete it, and run `clawguard audit sync`"
 	case journalFile:
 		return "restore it from a backup, or run `clawguard audit sync` and then move it aside, which gives up the names in clear"

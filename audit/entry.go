@@ -81,6 +81,10 @@ func sequenceOf(line []byte) int64 { return numberAfter(line, lineStart) }
 func numberAfter(line []byte, key string) int64 {
 	_, rest, _ := bytes.Cut(line, []byte(key))
 	digits, _, _ := bytes.Cut(rest, []byte(","))
+	if len(digits) == 0 { // making an error would cost more than all the rest
+		return -1
+	}
+	digits, _, _ = bytes.Cut(digits, []byte("}")) // a leaf may end in a number
 	if number, err := strconv.ParseInt(string(digits), 10, 64); err == nil {
 		return number
 	}

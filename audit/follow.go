@@ -26,7 +26,7 @@ func (l *Log) Follow(ctx context.Context, filter Filter) iter.Seq2[Record, error
 			v.pending = nil
 			more := true
 			if v.numbered() > next {
-				err = l.eachViolation(v, next, filter, func(r Record) bool {
+				err = l.eachRecent(v, next, filter, func(r Record) bool {
 					more = ctx.Err() == nil && visit(r)
 					return more
 				})

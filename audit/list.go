@@ -17,7 +17,8 @@ type Filter struct {
 	SkillID string
 	AgentID string
 	Reason  string
-	// Since and Until are both inclusive, to the millisecond.
+	// Since and Until are both inclusive, to the millisecond. Most of the sealed
+	// records before Since are not read.
 	Since time.Time
 	Until time.Time
 	// From is the first sequence. The records before it are not read. Pending
@@ -47,7 +48,7 @@ func (f Filter) skimmer() func(line []byte) (entry, error) {
 		var r Record
 		unwanted := slices.ContainsFunc(wanted, func(field []byte) bool { return !bytes.Contains(line, field) })
 		if !unwanted && !f.Since.IsZero() {
-			r.Timestamp = max(numberAfter(line, `"timestamp":`), numberAfter(line, `"lastTimestamp":`))
+			r.Timestamp = latestIn(line)
 			unwanted = r.Timestamp < f.Since.UnixMilli()
 		}
 		if unwanted {
@@ -70,7 +71,7 @@ func (l *Log) List(filter Filter) iter.Seq2[Record, error] {
 			return err
 		}
 		defer v.close()
-		return l.eachViolation(v, filter.From, filter, visit)
+		return l.eachRecent(v, filter.From, filter, visit)
 	})
 }
 

@@ -35,6 +35,7 @@ const (
 	treeFile        = "tree.jsonl"
 	hashesFile      = "tree.hashes"
 	headFile        = "tree.json"
+	timesFile       = "times.json"
 	treeLock        = "tree.lock"
 	keysFile        = "keys.json"
 	format          = 1
@@ -54,6 +55,7 @@ type Log struct {
 	allowed    allowedCalls
 	now        func() time.Time
 	dailyBytes int64
+	blockSize  int64
 
 	writing sync.Mutex // held while a group is committed
 	joining sync.Mutex // guards next
@@ -70,7 +72,7 @@ type group struct {
 // Open returns the log in dir. It touches no file: the first write makes the
 // folder.
 func Open(dir string) *Log {
-	return &Log{dir: dir, now: time.Now, dailyBytes: maxDailyBytes, allowed: allowedCalls{dir: dir, limit: maxAllowedBytes}}
+	return &Log{dir: dir, now: time.Now, dailyBytes: maxDailyBytes, blockSize: blockSize, allowed: allowedCalls{dir: dir, limit: maxAllowedBytes}}
 }
 
 // Dir returns the log's folder.

@@ -67,13 +67,16 @@ func (l *Log) seal(ctx context.Context, all bool) (Position, error) {
 		return Position{}, durable.Explain(err)
 	}
 	defer j.file.Close()
-	if j.next <= t.Size && j.end == t.Journal && t.endsAtHead() {
-		return t.Position, nil
+	if j.next > t.Size || j.end != t.Journal || !t.endsAtHead() {
+		if err := t.grow(ctx, j); err != nil {
+			return Position{}, fmt.Errorf("sealing the audit log: %w", durable.Explain(err))
+		}
+		if err := durable.WriteJSON(l.path(headFile), format, t.head); err != nil {
+			return t.Position, err
+		}
 	}
-	if err := t.grow(ctx, j); err != nil {
-		return Position{}, fmt.Errorf("sealing the audit log: %w", durable.Explain(err))
-	}
-	return t.Position, durable.WriteJSON(l.path(headFile), format, t.head)
+	l.noteTimes(ctx, t)
+	return t.Position, nil
 }
 
 // syncedJournal moves the repeats, opens the journal between two commits, so

@@ -97,12 +97,17 @@ func (v *verifier) checkTree(ctx context.Context, trusted []Checkpoint) error {
 	var tree merkle.Hasher
 	var offset, vouched int64
 	var rewritten *Damage
+	var hidden error
+	latest, _ := v.log.readTimes(signed.Size) // a listing ignores them likewise
 	lines := newLines(v.leaves, 0, v.length)
 	for tree.Size() < signed.Size && lines.scan() {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		leaf := lines.leaf()
+		if block := tree.Size() / v.log.blockSize; hidden == nil && block < int64(len(latest)) && latestIn(leaf) > latest[block] {
+			hidden = damaged(v.log.path(timesFile), fmt.Sprintf("hides record %d from a listing by time", tree.Size()))
+		}
 		tree.Add(leaf)
 		offset += int64(len(leaf)) + 1
 		if bytes.Contains(leaf, []byte(`"outcome":"`+Lost+`"`)) { // no text can pass for it, since its quotes are escaped
@@ -128,6 +133,8 @@ func (v *verifier) checkTree(ctx context.Context, trusted []Checkpoint) error {
 		return rewritten
 	case len(trusted) > 0:
 		return v.inTree(signed.Size, cutShort, fmt.Sprintf("a trusted checkpoint covers %d records", trusted[len(trusted)-1].Size))
+	case hidden != nil:
+		return hidden
 	}
 	// An unfinished seal leaves more leaves. They must be those of the journal.
 	for next := signed.Size; lines.scan() && wholeLine(lines.raw); next++ {
