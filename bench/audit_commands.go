@@ -10,6 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/clawguard/clawguard/audit"
+	"github.com/clawguard/clawguard/config"
 )
 
 // auditCommands times whole commands, once each, on homes whose logs are sealed and not yet shipped.
@@ -57,4 +60,25 @@ func auditCommands(r *report, at site, homes []string) error {
 	}
 	r.table([]string{"Records in the log", "1,000", "1,000,000"}, rows)
 	return nil
+}
+
+// listRecent adds 100 records to a home's log, and times a new process that lists only those. It also returns the processor time.
+func listRecent(at site, program string, home config.Home) (took, used time.Duration, _ error) {
+	const recent = 100
+	since := time.Now().Format(time.RFC3339Nano)
+	if _, err := together(1, -recent, 0, appending(audit.Open(home.AuditDir()))); err != nil {
+		return 0, 0, err
+	}
+	cmd := exec.Command(program, "audit", "list", "--since", since, "--home", string(home))
+	cmd.Dir, cmd.Env = at.Workspace, []string{"HOME=" + at.Home}
+	start := time.Now()
+	out, err := cmd.Output()
+	took = time.Since(start)
+	if err != nil {
+		return 0, 0, fmt.Errorf("audit list --since: %w", err)
+	}
+	if listed := bytes.Count(out, []byte("\n")); listed != recent {
+		return 0, 0, fmt.Errorf("wrong answer: audit list --since gave %d records of %d", listed, recent)
+	}
+	return took, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), nil
 }

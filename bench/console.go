@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/config"
@@ -32,15 +33,39 @@ func console(r *report, at site) (err error) {
 	}
 	defer func() { err = errors.Join(err, s.stop()) }()
 	var rows [][]string
-	for _, name := range []string{"Reading 1,000,000 records", "A later poll or page"} {
+	var slowest time.Duration
+	for i, step := range []struct {
+		name, query string
+		total       int
+	}{
+		{"Opening it on 1,000,000 records", "period=all", records},
+		{"A later poll", "period=all", records},
+		{"Another period", "period=7d", records},
+		{"A filter that all match", "period=24h&skill=defi-reader&agent=monitor&reason=OUT_OF_SCOPE", records},
+		{"A filter that none match", "period=all&noskill=1", 0},
+		{"Page 400", "period=all&page=400", records},
+	} {
 		before, err := s.gauges()
-		_, wrong := s.ask(context.Background(), "/api/violations?period=all", "", fmt.Sprintf(`"total":%d`, records))
+		start := time.Now()
+		_, wrong := s.ask(context.Background(), "/api/violations?"+step.query, "", fmt.Sprintf(`"total":%d,`, step.total))
+		took := time.Since(start)
 		after, unread := s.gauges()
 		if err := errors.Join(err, wrong, unread); err != nil {
 			return err
 		}
-		rows = append(rows, []string{name, fmt.Sprintf("%.2f s", after[cpuGauge]-before[cpuGauge]), mebibytes(after[residentGauge])})
+		if i > 0 {
+			slowest = max(slowest, took)
+		}
+		rows = append(rows, []string{step.name, duration(float64(took)), fmt.Sprintf("%.2f s", after[cpuGauge]-before[cpuGauge]), mebibytes(after[residentGauge])})
 	}
-	r.table([]string{"The violations view", "Processor time", "Resident memory"}, rows)
+	recent, used, err := listRecent(at, binary, home)
+	if err != nil {
+		return err
+	}
+	rows = append(rows, []string{"`audit list --since`, for the last 100", duration(float64(recent)), fmt.Sprintf("%.2f s", used.Seconds()), "–"})
+	r.table([]string{"The violations view", "Time", "Processor time", "Resident memory"}, rows)
+	const limit = 200 * time.Millisecond
+	r.target("A filter or a period over a million records answers within 200 ms once the page is open", duration(float64(slowest)), slowest <= limit)
+	r.target("`audit list --since` does too", duration(float64(recent)), recent <= limit)
 	return nil
 }

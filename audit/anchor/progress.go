@@ -12,7 +12,8 @@ import (
 type Progress struct {
 	// Key is the log's signing key, and is zero while it has no record.
 	Key storage.Hash `json:"key"`
-	// Log is the public id, and is zero until the chain holds an anchor.
+	// Log is the public id, and is zero until the chain holds an anchor. While the
+	// chain cannot be read, it is the one that the home has saved.
 	Log storage.Hash `json:"log,omitzero"`
 	// Sealed is how many records are under the signed root, and Anchored how many the chain covers.
 	Sealed   int64 `json:"sealed"`
@@ -34,6 +35,13 @@ func (l Local) Progress(ctx context.Context) (p Progress, err error) {
 	_, anchors, unread := l.anchors(ctx)
 	if anchor := withKey(anchors, p.Key); anchor.Size > 0 {
 		p.Log, p.Anchored = anchor.ID(), anchor.Size
+	} else if unread != nil {
+		saved, _ := anchoredLogs(l.Home) // unread holds the same error
+		for _, log := range saved {
+			if log.Key == p.Key {
+				p.Log = log.ID()
+			}
+		}
 	}
 	p.Sealed, err = l.Log.Sealed()
 	return p, errors.Join(unread, err)

@@ -66,17 +66,21 @@ func (a *app) pick(picked *selection, show func(ctx context.Context, records lis
 			if logs.Redis != nil {
 				return show(ctx, auditview.Newest(query.Last, a.fleetRecords(ctx, logs, query.Filter, picked.Follow)), true)
 			}
-			redacted := false
+			redacted, lost := false, false
 			err := show(ctx, auditview.Newest(query.Last, func(yield func(fleet.Violation, error) bool) {
 				for r, err := range query.Records(ctx, logs.Home) {
 					redacted = redacted || r.Redacted
+					lost = lost || r.Outcome == audit.Lost
 					if !yield(fleet.Violation{Record: r}, err) {
 						return
 					}
 				}
 			}), false)
 			if redacted && query.Log.IsZero() {
-				a.notef("warning: some records are shown redacted, as their clear lines were erased or altered; `clawguard audit verify` tells which")
+				a.notef("warning: %s", fleet.RedactedWarning)
+			}
+			if lost {
+				a.notef("warning: %s", fleet.LostWarning)
 			}
 			return err
 		})

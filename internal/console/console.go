@@ -26,6 +26,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/sidecar"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/survey"
 	"github.com/clawguard/clawguard/registry"
 )
 
@@ -59,7 +60,7 @@ func Of(side *sidecar.Sidecar) Config {
 type console struct {
 	Config
 	catalogues *paced[bool, catalogue]
-	surveys    *paced[selection, *survey]
+	surveyor   *survey.Surveyor
 	hosts      *paced[struct{}, hostSessions]
 }
 
@@ -67,8 +68,9 @@ type console struct {
 func New(cfg Config) http.Handler {
 	c := &console{
 		Config: cfg, catalogues: newPaced[bool, catalogue](catalogueLife),
-		surveys: newPaced[selection, *survey](0), hosts: newPaced[struct{}, hostSessions](0),
+		hosts: newPaced[struct{}, hostSessions](0),
 	}
+	c.surveyor = survey.New(c.logs())
 	files, _ := fs.Sub(static, "static") // the name is valid
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(files))

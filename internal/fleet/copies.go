@@ -188,9 +188,9 @@ func (r *Redis) seek(ctx context.Context, c Copy, since time.Time) int64 {
 	return c.First + int64(sort.Search(int(c.Next-c.First), recent))
 }
 
-// records yields a copy's records from a sequence on, as they were when it was
+// Records yields a copy's records from a sequence on, as they were when it was
 // listed. Those still counting come last.
-func (r *Redis) records(ctx context.Context, c Copy, from int64) iter.Seq2[audit.Record, error] {
+func (r *Redis) Records(ctx context.Context, c Copy, from int64) iter.Seq2[audit.Record, error] {
 	return func(yield func(audit.Record, error) bool) {
 		for from = max(from, c.First); from < c.Next; from += page {
 			entries, err := r.entries(ctx, c, from, min(from+page, c.Next)-1, page)

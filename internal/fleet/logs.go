@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"log/slog"
 	"slices"
@@ -29,14 +30,37 @@ const (
 	Sealed = "sealed"
 	// Anchored is under a root that the chain holds.
 	Anchored = "anchored"
+	// Unconfirmed is sealed, and the chain cannot be read to tell whether it is anchored.
+	Unconfirmed = "unconfirmed"
 )
+
+// What a reader of a home's own log is told of its damage.
+const (
+	RedactedWarning = "some records are shown redacted, as their clear lines were erased or altered; `clawguard audit verify` tells which"
+	LostWarning     = "some records are lost, as their lines were removed or damaged before they were sealed; nothing is known of those calls"
+)
+
+// ProofOf returns the proof state of a record. unread is why its log's progress could not be read, if it could not.
+func ProofOf(r audit.Record, progress anchor.Progress, unread error) string {
+	switch {
+	case r.Pending:
+		return Pending
+	case r.Sequence < progress.Anchored:
+		return Anchored
+	case r.Sequence >= progress.Sealed:
+		return Pending
+	case unread != nil:
+		return Unconfirmed
+	}
+	return Sealed
+}
 
 // Violation is a record of one replica's log.
 type Violation struct {
 	audit.Record
 	// Log is that log's public id, or its signing key until it is first anchored.
 	Log string `json:"log,omitempty"`
-	// Proof is [Pending], [Sealed] or [Anchored].
+	// Proof is [Pending], [Sealed], [Anchored] or [Unconfirmed].
 	Proof string `json:"proof,omitempty"`
 	// Member and Machine say whose it is, in a team's listing.
 	Member  string `json:"member,omitempty"`
@@ -62,12 +86,15 @@ func (o Options) ReadLogs(settings *config.Settings, home anchor.Local, read fun
 	return read(Logs{Home: home, Redis: shared})
 }
 
-// progressOf calls nothing anchored while the chain cannot be read.
-func progressOf(ctx context.Context, home anchor.Local) anchor.Progress {
+// Progress is [anchor.Local.Progress] for the home's log, with a limit on the wait for the chain.
+func (l Logs) Progress(ctx context.Context) (anchor.Progress, error) {
 	ctx, cancel := context.WithTimeout(ctx, chainPatience)
 	defer cancel()
-	progress, _ := home.Progress(ctx) // the shipper and `audit verify` report such faults
-	return progress
+	progress, err := l.Home.Progress(ctx)
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = fmt.Errorf("no answer came within %s: %w", chainPatience, err)
+	}
+	return progress, err
 }
 
 // Others returns the copies of all logs but the home's.
@@ -134,9 +161,10 @@ type source struct {
 	// key is zero for the home's.
 	key     storage.Hash
 	records iter.Seq2[audit.Record, error]
-	// look fills in progress and id, once a record needs them.
-	look     func() anchor.Progress
+	// look fills in progress, unread and id, once a record needs them.
+	look     func() (anchor.Progress, error)
 	progress anchor.Progress
+	unread   error
 	id       string
 
 	pull   func() (audit.Record, error, bool)
@@ -146,30 +174,22 @@ type source struct {
 // violation places the source's record in its log.
 func (s *source) violation() Violation {
 	if s.id == "" {
-		s.progress = s.look()
+		s.progress, s.unread = s.look()
 		s.id = s.progress.ID().String()
 	}
-	proof := Pending
-	switch {
-	case s.record.Pending:
-	case s.record.Sequence < s.progress.Anchored:
-		proof = Anchored
-	case s.record.Sequence < s.progress.Sealed:
-		proof = Sealed
-	}
-	return Violation{Record: s.record, Log: s.id, Proof: proof}
+	return Violation{Record: s.record, Log: s.id, Proof: ProofOf(s.record, s.progress, s.unread)}
 }
 
 // sources returns the home's records, and each copy's from its sequence in next.
 // For a copy that has none yet, it puts the first that may reach since there.
 func (l Logs) sources(ctx context.Context, own iter.Seq2[audit.Record, error], since time.Time, next map[storage.Hash]int64) ([]*source, error) {
-	sources := []*source{{records: own, look: func() anchor.Progress { return progressOf(ctx, l.Home) }}}
+	sources := []*source{{records: own, look: func() (anchor.Progress, error) { return l.Progress(ctx) }}}
 	copies, err := l.Others(ctx)
 	for _, c := range copies {
 		if _, begun := next[c.Key]; !begun {
 			next[c.Key] = l.Redis.seek(ctx, c, since)
 		}
-		sources = append(sources, &source{key: c.Key, records: l.Redis.records(ctx, c, next[c.Key]), look: func() anchor.Progress { return c.Progress }})
+		sources = append(sources, &source{key: c.Key, records: l.Redis.Records(ctx, c, next[c.Key]), look: func() (anchor.Progress, error) { return c.Progress, nil }})
 	}
 	return sources, err
 }

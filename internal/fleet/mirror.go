@@ -104,7 +104,8 @@ func (m *Mirror) Finish(ctx context.Context, home anchor.Local) error {
 func (m *Mirror) watch(ctx context.Context, home anchor.Local) {
 	known := m.progress.Load()
 	if sealed, err := m.log.Sealed(); err == nil && (sealed != known.Anchored || m.log.Replaces(known.Key)) {
-		m.progress.Store(new(progressOf(ctx, home)))
+		progress, _ := Logs{Home: home}.Progress(ctx) // the shipper reports such faults
+		m.progress.Store(&progress)
 	}
 }
 

@@ -6,6 +6,7 @@ import net from "node:net";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 
 /** Returns a loopback port that is free now. */
 export async function freePort() {
@@ -81,4 +82,17 @@ export async function redis(t) {
     closed.then(() => reject(new Error(output)), reject);
   });
   return proxy(t, `redis://127.0.0.1:${port}`);
+}
+
+/** Starts the anvil of scripts/install-tools, until the test ends, and returns a proxy that stands before it. Its keys have coins. */
+export async function anvil(t) {
+  const child = spawn(fileURLToPath(new URL("../node_modules/.native/anvil", import.meta.url)), ["--host", "127.0.0.1", "--port", "0"]);
+  const closed = once(child, "close");
+  t.after(() => (child.kill("SIGKILL"), closed));
+  let output = "";
+  await new Promise((resolve, reject) => {
+    child.stdout.on("data", (data) => /Listening on .*\n/.test((output += data)) && resolve());
+    closed.then(() => reject(new Error(output)), reject);
+  });
+  return { ...(await proxy(t, `http://${/Listening on (\S+)/.exec(output)[1]}`)), keys: output.match(/0x[0-9a-f]{64}/g) };
 }

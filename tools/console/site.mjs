@@ -1,11 +1,12 @@
 // A home with the example skills, and a sidecar that serves its console.
-import { execFileSync, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 
 export const agentToken = "the-agents-own-token";
 export const markup = "<img src=icon.svg><b>bold</b>";
@@ -17,14 +18,16 @@ rules:
   - {id: deploys, effect: ask, action: shell.execute, resource: "kubectl *"}
 `;
 
-export function newHome() {
+export function newHome(variables = {}) {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "cg-")));
   const [home, work] = [path.join(root, "home"), path.join(root, "work")];
-  const options = { cwd: work, env: { PATH: process.env.PATH, HOME: root, CLAWGUARD_HOME: home, CLAWGUARD_TOKEN: agentToken } };
+  const options = { cwd: work, env: { PATH: process.env.PATH, HOME: root, CLAWGUARD_HOME: home, CLAWGUARD_TOKEN: agentToken, ...variables } };
   fs.mkdirSync(work);
   fs.mkdirSync(path.join(home, "policy.d"), { recursive: true, mode: 0o700 });
   fs.writeFileSync(path.join(home, "policy.d/policy.yaml"), policy);
   const run = (...args) => execFileSync(process.env.CLAWGUARD, args, { ...options, encoding: "utf8", stdio: "pipe" });
+  /** Is run for a command that needs a proxy of this process, which run would block. It gives stdout and stderr. */
+  const start = (...args) => promisify(execFile)(process.env.CLAWGUARD, args, options);
 
   /** Publishes the examples, a wider defi-reader, and a revoked skill that describes itself in markup. */
   function publish() {
@@ -59,5 +62,5 @@ export function newHome() {
     const post = async (route, body) => (await fetch(ready.url + route, { method: "POST", headers: { Authorization: `Bearer ${agentToken}` }, body: JSON.stringify(body) })).json();
     return { ...ready, post, check: (call) => post("/v1/check", call), output: () => output, stop: () => (child.stdin.end(), closed) };
   }
-  return { home, run, publish, load, serve, remove: () => fs.rmSync(root, { recursive: true, maxRetries: 5 }) };
+  return { home, run, start, publish, load, serve, remove: () => fs.rmSync(root, { recursive: true, maxRetries: 5 }) };
 }
