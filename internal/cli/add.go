@@ -117,7 +117,7 @@ func (a *app) addSkills(ctx context.Context, s connection, word string, flags ad
 	}
 	s.Progress = nil // the steps of adopting are no news
 	a.ifSlow("fetching and checking the files")
-	s.hearFromTeam(ctx)
+	install.HearFromTeam(ctx, s.Client)
 	additions, err := addWord(ctx, s, word, flags.skills, opts)
 	if err == nil && len(additions) == 0 && word == "" {
 		a.notef("%s lists no skill.", skill.LockFile)

@@ -12,11 +12,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/discover"
 	"github.com/clawguard/clawguard/internal/install"
-	"github.com/clawguard/clawguard/internal/snapshot"
 )
-
-// errPluginRuns is why a revoked plugin, unlike a revoked skill, is a failure even if nobody named it.
-var errPluginRuns = errors.New("its hooks and MCP servers still run until you uninstall it in its host")
 
 // adoptFlags are those of adopt. all says that nothing was named, and offered that another command makes the offer.
 type adoptFlags struct {
@@ -48,6 +44,9 @@ a folder of either, or an id that "clawguard list" shows.`,
 			items, unnamed := itemsNamed(s, found, words)
 			if flags.all {
 				items = install.Adoptable(s.Client, found)
+				for _, file := range found.Files {
+					a.notef("note: %s", install.CannotPin(file))
+				}
 			}
 			left, err := itemsNamed(s, found, flags.except)
 			if err != nil {
@@ -81,26 +80,20 @@ func itemsNamed(s connection, found *discover.Found, words []string) (items []*d
 	return items, unnamed
 }
 
-// proposal is what would become of a skill or plugin that was found.
-type proposal struct {
-	*install.Adoption
-	item *discover.Item
-}
-
 // adoptItems reads them all, asks once, and pins those that are agreed to.
 func (a *app) adoptItems(ctx context.Context, s connection, items []*discover.Item, flags adoptFlags) status {
 	s.Progress = nil
-	s.hearFromTeam(ctx)
+	install.HearFromTeam(ctx, s.Client)
 	proposals, failures, worst := a.propose(ctx, s, items, flags.acceptPublisher)
 	if worst != yes {
 		return worst
 	}
-	rows := rowsToAdopt(proposals)
+	rows := install.ToAsk(proposals)
 	if len(rows) > 0 {
 		a.showAdoptions(rows)
 	}
 	for _, err := range failures {
-		if flags.all && errors.Is(err, snapshot.ErrRevoked) && !errors.Is(err, errPluginRuns) { // as the user meant it to be
+		if flags.all && install.IsRevokedAsMeant(err) {
 			a.notef("note: %s", err)
 		} else {
 			worst = max(worst, a.report(err))
@@ -118,7 +111,7 @@ func (a *app) adoptItems(ctx context.Context, s connection, items []*discover.It
 	}
 	var chosen []*install.Adoption
 	for _, p := range proposals {
-		if !left[p.item] && !left[p.item.Plugin] {
+		if !left[p.Item] && !left[p.Item.Plugin] {
 			chosen = append(chosen, p.Adoption)
 		}
 	}
@@ -133,36 +126,16 @@ func (a *app) adoptItems(ctx context.Context, s connection, items []*discover.It
 }
 
 // propose reads the skills. Its status is that of an interruption.
-func (a *app) propose(ctx context.Context, s connection, items []*discover.Item, acceptPublisher bool) (proposals []proposal, failures []error, _ status) {
-	byDir, held := map[string]*discover.Item{}, 0
-	for _, item := range items {
-		byDir[item.Dir] = item
-	}
-	revoked := map[*discover.Item]bool{} // of the plugins, each of which comes before its skills
+func (a *app) propose(ctx context.Context, s connection, items []*discover.Item, acceptPublisher bool) (proposals []install.Proposal, failures []error, _ status) {
 	a.ifSlow("reading %s", count(len(items), "folder"))
-	result := a.inOrder(ctx, namesOf(items, func(item *discover.Item) string { return item.Dir }), func(dir string) func() status {
-		item := byDir[dir]
-		adoption, err := install.ProposeFound(ctx, s.Client, item)
-		if err == nil && (item.Plugin == nil || byDir[item.Plugin.Dir] == nil) {
-			err = install.CheckPluginAround(s.Client, dir)
-		}
-		if err == nil {
-			err = adoption.CheckSigner(acceptPublisher)
-		}
-		return func() status {
-			switch {
-			case revoked[item.Plugin]:
-			case item.IsPlugin() && errors.Is(err, snapshot.ErrRevoked):
-				revoked[item], failures = true, append(failures, fmt.Errorf("cannot pin %w; %w", err, errPluginRuns))
-			case err != nil:
-				failures = append(failures, fmt.Errorf("cannot pin %w", err))
-			default:
-				proposals, held = append(proposals, proposal{adoption, item}), adoption.Shrink(held)
-			}
-			return yes
+	told := time.Now()
+	proposals, failures = install.ProposeAll(ctx, s.Client, items, acceptPublisher, func(done int) {
+		if time.Since(told) > progressEvery && done < len(items) {
+			a.notef("%d of %d done", done, len(items))
+			told = time.Now()
 		}
 	})
-	return proposals, failures, result
+	return proposals, failures, a.report(ctx.Err())
 }
 
 func (a *app) pin(ctx context.Context, s connection, chosen []*install.Adoption, sum *adopted) (worst status) {

@@ -10,31 +10,14 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/discover"
+	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/signature"
-	"github.com/clawguard/clawguard/storage"
 )
 
 // mostRisks is how many of a skill's risks the table shows.
 const mostRisks = 4
 
-// adoptRow is one skill that a person is asked about, with its copies.
-type adoptRow []proposal
-
-// rowsToAdopt leaves out what is pinned already, and puts the risky first.
-func rowsToAdopt(proposals []proposal) (rows []adoptRow) {
-	at := map[storage.Hash]int{}
-	for _, p := range proposals {
-		if i, isCopy := at[p.Content]; isCopy {
-			rows[i] = append(rows[i], p)
-		} else if !p.Pinned {
-			at[p.Content], rows = len(rows), append(rows, adoptRow{p})
-		}
-	}
-	slices.SortStableFunc(rows, func(x, y adoptRow) int { return len(y[0].Risks) - len(x[0].Risks) })
-	return rows
-}
-
-func (row adoptRow) cells(number int) []string {
+func cellsOf(row install.Copies, number int) []string {
 	p := row[0]
 	name := p.SkillID
 	if p.Plugin != "" {
@@ -44,13 +27,13 @@ func (row adoptRow) cells(number int) []string {
 }
 
 // showAdoptions prints what a person is asked to agree to.
-func (a *app) showAdoptions(rows []adoptRow) {
+func (a *app) showAdoptions(rows []install.Copies) {
 	view := a.beforeQuestion()
 	defer view.out.Flush()
 	view.showChanges(rows)
 	cells := [][]string{{"#", "SKILL", "SOURCE", "WOULD BE ALLOWED TO"}}
 	for i, row := range rows {
-		cells = append(cells, row.cells(i+1))
+		cells = append(cells, cellsOf(row, i+1))
 	}
 	t := view.newTable(cells)
 	t.row(cells[0])
@@ -73,7 +56,7 @@ func (a *app) showAdoptions(rows []adoptRow) {
 		if row[0].Signer != "" {
 			t.wrapped(plain, indent, "signed as "+signature.Of(&row[0].Origin).String())
 		}
-		if slices.ContainsFunc(row, func(p proposal) bool { return p.Difference != nil }) {
+		if slices.ContainsFunc(row, func(p install.Proposal) bool { return p.Difference != nil }) {
 			t.wrapped(plain, indent, "changed since you adopted it, as shown above")
 		}
 		for _, p := range row[1:] {
@@ -84,19 +67,19 @@ func (a *app) showAdoptions(rows []adoptRow) {
 	if len(rows[0][0].Risks) > 0 {
 		t.wrapped(plain, "", "A ! marks what deserves a second look. A yes allows only what the last column says.")
 	}
-	if slices.ContainsFunc(rows, func(row adoptRow) bool { return row[0].Plugin != "" }) {
-		t.wrapped(plain, "", pluginGap)
+	if slices.ContainsFunc(rows, func(row install.Copies) bool { return row[0].Plugin != "" }) {
+		t.wrapped(plain, "", install.PluginGap)
 	}
 }
 
 // showChanges prints each difference once. A plugin's holds those of its skills' files.
-func (a *app) showChanges(rows []adoptRow) {
+func (a *app) showChanges(rows []install.Copies) {
 	changed := map[*discover.Item]bool{}
 	for _, p := range slices.Concat(rows...) {
-		changed[p.item] = p.Difference != nil
+		changed[p.Item] = p.Difference != nil
 	}
 	for _, row := range rows {
-		if i := slices.IndexFunc(row, func(p proposal) bool { return changed[p.item] }); i >= 0 && !changed[row[i].item.Plugin] {
+		if i := slices.IndexFunc(row, func(p install.Proposal) bool { return changed[p.Item] }); i >= 0 && !changed[row[i].Item.Plugin] {
 			a.printDifference(row[i].Difference)
 			a.linef("")
 		}
@@ -104,7 +87,7 @@ func (a *app) showChanges(rows []adoptRow) {
 }
 
 // askWhich asks the one question, and returns what the answer leaves out.
-func (a *app) askWhich(ctx context.Context, verb string, rows []adoptRow) (left map[*discover.Item]bool, agreed bool) {
+func (a *app) askWhich(ctx context.Context, verb string, rows []install.Copies) (left map[*discover.Item]bool, agreed bool) {
 	if len(rows) == 1 {
 		return nil, a.confirm(ctx, verb+" "+rows[0][0].SkillID+"?")
 	}
@@ -126,7 +109,7 @@ func (a *app) askWhich(ctx context.Context, verb string, rows []adoptRow) (left 
 }
 
 // leftOut reads an answer that is not a no.
-func leftOut(rows []adoptRow, words []string) (map[*discover.Item]bool, error) {
+func leftOut(rows []install.Copies, words []string) (map[*discover.Item]bool, error) {
 	if slices.Contains([]string{"y", "yes", "all"}, words[0]) {
 		words = words[1:]
 	}
@@ -145,7 +128,7 @@ func leftOut(rows []adoptRow, words []string) (map[*discover.Item]bool, error) {
 			if row[0].SkillID == word || 0 < first && first <= i+1 && i+1 <= last {
 				meant = true
 				for _, p := range row {
-					left[p.item] = true
+					left[p.Item] = true
 				}
 			}
 		}

@@ -15,13 +15,6 @@ import (
 	"github.com/clawguard/clawguard/manifest"
 )
 
-// hearFromTeam lets a command know what the team has lately curated and revoked, if the home is in one.
-func (s connection) hearFromTeam(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, listPatience)
-	defer cancel()
-	_ = s.FollowTeam(ctx) // what the home has seen stands, and whatever needs the hub reports it
-}
-
 // adminOf returns the name of the team whose admin this home is, as far as it has seen, or "".
 func (s connection) adminOf() string {
 	hub := s.onTeam().Hub
@@ -42,7 +35,7 @@ func (p *publisher) foldersToCurate(ctx context.Context, words []string) (dirs [
 	if err != nil {
 		return nil, err
 	}
-	p.hearFromTeam(ctx)
+	install.HearFromTeam(ctx, p.Client)
 	isAdmin := p.adminOf() != ""
 	for _, word := range words {
 		if _, err := os.Stat(word); err == nil && !isAdmin && p.grants == nil {
@@ -145,7 +138,7 @@ func (p *publisher) showCurations(curations []*install.Curation, candidates []*c
 		view.linef("Every member can read those files. On their machines, any copy of them gets those grants with no question.")
 	}
 	if fresh > 0 && slices.ContainsFunc(curations, func(one *install.Curation) bool { return snapshot.IsPlugin(one.Package.Manifest) }) {
-		view.linef("%s", pluginGap)
+		view.linef("%s", install.PluginGap)
 	}
 	return fresh
 }

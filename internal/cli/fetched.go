@@ -36,8 +36,8 @@ func revisionOf(origin manifest.Origin) string {
 }
 
 // showFetched prints what a person is asked to agree to, of the additions that come from a source.
-func (a *app) showFetched(additions []*install.Addition) []adoptRow {
-	var proposals []proposal
+func (a *app) showFetched(additions []*install.Addition) []install.Copies {
+	var proposals []install.Proposal
 	var from, into []string
 	for _, addition := range additions {
 		one := addition.Adoption
@@ -46,11 +46,11 @@ func (a *app) showFetched(additions []*install.Addition) []adoptRow {
 		}
 		from = set.Add(from, sourceAndRef(one.Origin)+", at "+revisionOf(one.Origin))
 		into = set.Add(into, shortPath(filepath.Dir(addition.Folder)))
-		if !slices.ContainsFunc(proposals, func(p proposal) bool { return p.Adoption == one }) {
-			proposals = append(proposals, proposal{one, &discover.Item{}})
+		if !slices.ContainsFunc(proposals, func(p install.Proposal) bool { return p.Adoption == one }) {
+			proposals = append(proposals, install.Proposal{Adoption: one, Item: &discover.Item{}})
 		}
 	}
-	rows := rowsToAdopt(proposals)
+	rows := install.ToAsk(proposals)
 	if len(rows) == 0 {
 		return nil
 	}
@@ -65,11 +65,11 @@ func (a *app) showFetched(additions []*install.Addition) []adoptRow {
 }
 
 // askAboutFetched asks the one question, and marks the additions that the answer leaves out.
-func (a *app) askAboutFetched(ctx context.Context, verb string, rows []adoptRow, additions []*install.Addition) bool {
+func (a *app) askAboutFetched(ctx context.Context, verb string, rows []install.Copies, additions []*install.Addition) bool {
 	left, agreed := a.askWhich(ctx, verb, rows)
 	for _, p := range slices.Concat(rows...) {
 		for _, addition := range additions {
-			addition.Declined = addition.Declined || left[p.item] && addition.Adoption == p.Adoption
+			addition.Declined = addition.Declined || left[p.Item] && addition.Adoption == p.Adoption
 		}
 	}
 	return agreed

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/internal/install"
+	"github.com/clawguard/clawguard/registry"
 )
 
 func (a *app) list() *cobra.Command {
@@ -85,12 +86,9 @@ func (a *app) printItems(items []*install.Item, s connection) {
 	a.linef("Published skills, %s", s.Where())
 	rows := [][]string{{"NAME", "VERSION", "STATUS", "DETAILS"}}
 	for _, item := range items {
-		version, installed, waiting := "-", "", ""
+		version, waiting := "-", ""
 		if item.Version != 0 {
 			version = fmt.Sprint(item.Version)
-		}
-		if item.Installed != 0 {
-			installed = fmt.Sprintf("version %d is installed", item.Installed)
 		}
 		if item.Waiting != nil {
 			waiting = fmt.Sprintf("version %d waits for update", item.Waiting.Version)
@@ -100,8 +98,24 @@ func (a *app) printItems(items []*install.Item, s connection) {
 		if words := strings.Join(strings.Fields(item.Description), " "); words != "" {
 			about = strconv.Quote(clipped(words, 80))
 		}
-		details := slices.DeleteFunc([]string{item.Problem, installed, waiting, badgeText(item.Badges), about}, func(text string) bool { return text == "" })
+		details := slices.DeleteFunc([]string{item.Problem, inForceText(item), waiting, badgeText(item.Badges), about}, func(text string) bool { return text == "" })
 		rows = append(rows, []string{item.Name, version, item.Status, cmp.Or(strings.Join(details, "; "), "-")})
 	}
 	a.columns(rows)
+}
+
+// inForceText names the version that this home's guards enforce, if it is installed or is not the newest.
+func inForceText(item *install.Item) string {
+	held := item.InForce
+	if held == nil || held.Version == item.Version && item.Installed == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("version %d is in force", held.Version)
+	if item.Installed != 0 {
+		text = fmt.Sprintf("version %d is installed", held.Version)
+	}
+	if held.Status == registry.StatusRevoked {
+		text += ", and revoked"
+	}
+	return text
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/clawguard/clawguard/internal/discover"
 	"github.com/clawguard/clawguard/internal/install"
@@ -14,15 +13,6 @@ import (
 	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/registry"
 )
-
-// listPatience is how long a list of this machine's skills waits for the network.
-const listPatience = 5 * time.Second
-
-// pluginGap is said wherever a plugin is shown.
-const pluginGap = "A plugin's own hooks and MCP servers run outside the guard, with all your access. A pin only shows that they change."
-
-// curationNeeded takes the place of advice to adopt, where that would not let a skill run.
-const curationNeeded = "The team's policy denies every skill but the team's own, even one that you adopt. Ask an admin to curate any other that you need."
 
 // place is the current folder, as a workspace.
 func (s connection) place() (policy.Place, error) {
@@ -40,12 +30,9 @@ func (s connection) search() (*discover.Found, error) {
 
 // onMachine lists them, with what this home has installed. It does without the network if it must.
 func (a *app) onMachine(ctx context.Context, s connection, found *discover.Found) []*install.Present {
-	if !s.settings.Network.IsLocal() || s.onTeam().Hub.Home.Joined() {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, listPatience)
-		defer cancel()
-	}
-	s.hearFromTeam(ctx)
+	ctx, cancel := install.WithPatience(ctx, s.Client)
+	defer cancel()
+	install.HearFromTeam(ctx, s.Client)
 	for _, err := range found.Damaged() {
 		a.notef("note: %s", err)
 	}
@@ -100,11 +87,11 @@ func (a *app) printMachine(list []*install.Present, s connection) {
 	a.linef("")
 	t.wrapped(plain, "", tallyOf(list))
 	if slices.ContainsFunc(list, func(p *install.Present) bool { return p.IsPlugin }) {
-		t.wrapped(plain, "", pluginGap)
+		t.wrapped(plain, "", install.PluginGap)
 	}
 	if policy.TeamRequiresCuration(s.settings.Home) {
-		t.wrapped(plain, "", curationNeeded)
-	} else if advice := adviceOn(list); advice != "" {
+		t.wrapped(plain, "", install.CurationNeeded)
+	} else if advice := install.Advice(list); advice != "" {
 		t.wrapped(plain, "", advice)
 	}
 }
@@ -127,6 +114,9 @@ func rowOf(p *install.Present) []string {
 	}
 	if p.IsPlugin {
 		name += " (plugin)"
+	}
+	if p.OneFile {
+		name += " (one file)"
 	}
 	if p.Bundled {
 		source = "ships with its host"
@@ -183,17 +173,4 @@ func skillsAndPlugins(skills, plugins int) string {
 		return count(plugins, "plugin")
 	}
 	return count(skills, "skill") + " and " + count(plugins, "plugin")
-}
-
-// adviceOn is empty if adopting would change nothing.
-func adviceOn(list []*install.Present) string {
-	switch {
-	case slices.ContainsFunc(list, func(p *install.Present) bool { return p.State == install.Changed && p.Adoptable() }):
-		return "`clawguard adopt` shows what has changed, and pins it if you agree."
-	case slices.ContainsFunc(list, func(p *install.Present) bool { return p.State == install.Unpinned && p.AwaitsAdd() }):
-		return "`clawguard add` shows what the lock file's skills need, and pins them after one question. `clawguard adopt` does that for any other."
-	case slices.ContainsFunc(list, (*install.Present).Adoptable):
-		return "`clawguard adopt` shows what the unpinned ones need, and pins them after one question."
-	}
-	return ""
 }

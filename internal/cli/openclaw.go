@@ -8,6 +8,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/hosts/openclaw"
 	"github.com/clawguard/clawguard/internal/hosts/openclaw/installpolicy"
+	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/skill"
 )
@@ -20,7 +21,7 @@ func (a *app) openclawVet() *cobra.Command {
 		Hidden:  true,
 		Args:    arguments(0, 0),
 		RunE: a.online(func(ctx context.Context, s connection, _ []string) error { // OpenClaw blocks on any failure
-			s.hearFromTeam(ctx)
+			install.HearFromTeam(ctx, s.Client)
 			resolver := skill.NewResolver(skill.Config{Settings: s.settings})
 			a.object(installpolicy.Answer(os.Stdin, policy.InHome(s.settings.Home), resolver.Load))
 			return nil

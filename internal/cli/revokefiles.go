@@ -17,7 +17,7 @@ func (s connection) blockOf(ctx context.Context, word string) (*install.Block, e
 	if !isFolder && (!snapshot.IsAdopted(ref.Name) || strings.Contains(word, ".")) {
 		return nil, nil
 	}
-	s.hearFromTeam(ctx)
+	install.HearFromTeam(ctx, s.Client)
 	if s.adminOf() == "" {
 		return nil, nil
 	} else if !isFolder {

@@ -266,11 +266,11 @@ func (a *app) offerAdoption(ctx context.Context, settings *config.Settings) {
 	}
 	a.linef("")
 	a.linef("%s `clawguard list` shows them.", tallyOf(list))
-	switch advice := adviceOn(list); {
+	switch advice := install.Advice(list); {
 	case policy.TeamRequiresCuration(settings.Home):
-		a.linef("%s", curationNeeded)
+		a.linef("%s", install.CurationNeeded)
 	case advice == "":
-	case isTerminal(os.Stdin):
+	case isTerminal(os.Stdin) && slices.ContainsFunc(list, (*install.Present).Adoptable):
 		a.linef("Adopting pins their files, so that a change stops them, and grants what they need:")
 		_ = a.adoptItems(ctx, s, install.Adoptable(client, found), adoptFlags{all: true, offered: true}) // it has said what went wrong
 	default:

@@ -15,6 +15,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -59,16 +60,16 @@ func Of(side *sidecar.Sidecar) Config {
 
 type console struct {
 	Config
-	catalogues *paced[bool, catalogue]
-	surveyor   *survey.Surveyor
-	hosts      *paced[struct{}, hostSessions]
+	published atomic.Pointer[catalogue]
+	surveyor  *survey.Surveyor
+	hosts     *paced[struct{}, hostSessions]
 }
 
 // New returns a console.
 func New(cfg Config) http.Handler {
 	c := &console{
-		Config: cfg, catalogues: newPaced[bool, catalogue](catalogueLife),
-		hosts: newPaced[struct{}, hostSessions](0),
+		Config: cfg,
+		hosts:  newPaced[struct{}, hostSessions](0),
 	}
 	c.surveyor = survey.New(c.logs())
 	files, _ := fs.Sub(static, "static") // the name is valid
@@ -80,6 +81,13 @@ func New(cfg Config) http.Handler {
 		"GET /api/skills":            c.skills,
 		"GET /api/skill":             c.skill,
 		"GET /api/diff":              c.diff,
+		"GET /api/mine":              c.mine,
+		"GET /api/mine/skill":        c.mySkill,
+		"GET /api/mine/review":       c.review,
+		"POST /api/mine/adopt":       c.adopt,
+		"POST /api/mine/preview":     c.previewUpdate,
+		"POST /api/mine/update":      c.update,
+		"POST /api/mine/take-back":   c.takeBack,
 		"GET /api/violations":        c.violations,
 		"GET /api/sessions":          c.sessions,
 		"POST /api/sessions/stop":    c.withSidecar(c.stop),

@@ -49,6 +49,7 @@ func TestRoutes(t *testing.T) {
 		{"GET", "/", "", 200, "<title>ClawGuard"},
 		{"GET", "/api/status", "", 200, `"mode":"strict"`},
 		{"GET", "/api/skills?page=9", "", 200, `"items":[]`},
+		{"GET", "/api/skills?page=0", "", 400, "the first is 1"},
 		{"GET", "/api/skills?page=-1", "", 400, "not a page's number"},
 		{"GET", "/api/skill?name=defi-reader", "", 400, "name and version"},
 		{"GET", "/api/diff?name=../../skills/defi-reader&from=1&version=2", "", 400, "name and version"},

@@ -2,7 +2,7 @@ package console
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"net/http"
 	"slices"
 	"strconv"
@@ -15,48 +15,55 @@ import (
 )
 
 const (
-	pageSize      = 25
-	catalogueLife = 10 * time.Second
+	pageSize = 25
+	// catalogueLife is how long a list serves for searching and turning pages, however long it took to read.
+	catalogueLife = 5 * time.Second
 )
 
-// catalogue is the installed or the published skills. Its items are shared, and never changed.
+// catalogue is the published skills, as they were when the network was asked. Its items are shared, and never changed.
 type catalogue struct {
-	items []*install.Item
-	err   error
+	items         []*install.Item
+	asOf, expires time.Time
 }
 
-func (c *console) catalogue(r *http.Request, installed bool) catalogue {
-	return c.catalogues.get(r, installed, nil, func() (found catalogue) {
-		if installed {
-			found.items, found.err = install.Installed(r.Context(), c.registry())
-		} else {
-			found.items, found.err = install.Published(r.Context(), c.registry(), "")
-		}
-		return found
-	})
+// catalogue keeps no failure, and no request waits for another. So the list is back as soon as the network is.
+func (c *console) catalogue(ctx context.Context, fresh bool) (*catalogue, error) {
+	asked := time.Now()
+	if last := c.published.Load(); last != nil && !fresh && asked.Before(last.expires) {
+		return last, nil
+	}
+	c.published.Store(nil)
+	items, err := install.Published(ctx, c.registry(), "")
+	if err != nil {
+		return nil, err
+	}
+	read := &catalogue{items: items, asOf: asked, expires: time.Now().Add(catalogueLife)}
+	c.published.Store(read)
+	return read, nil
 }
 
-// skills returns one page of those that match, and asks for the badges of that page alone.
+// skills returns one page of the published skills that match, and asks for the badges of that page alone. The first page is 1.
 func (c *console) skills(r *http.Request) (any, error) {
 	query := r.URL.Query()
-	page, err := strconv.ParseUint(cmp.Or(query.Get("page"), "0"), 10, 24)
-	if err != nil {
-		return nil, invalid("%.40q is not a page's number", query.Get("page"))
+	page, err := strconv.ParseUint(cmp.Or(query.Get("page"), "1"), 10, 24)
+	if err != nil || page == 0 {
+		return nil, invalid("%.40q is not a page's number; the first is 1", query.Get("page"))
 	}
-	all, sought := c.catalogue(r, query.Get("list") == "installed"), strings.ToLower(strings.TrimSpace(query.Get("q")))
+	all, err := c.catalogue(r.Context(), query.Has("fresh"))
+	if err != nil {
+		return nil, err
+	}
+	sought := strings.ToLower(strings.TrimSpace(query.Get("q")))
 	matches := slices.DeleteFunc(slices.Clone(all.items), func(item *install.Item) bool {
 		return !strings.Contains(item.Name, sought) && !strings.Contains(strings.ToLower(item.Description), sought)
 	})
-	if len(all.items) == 0 && all.err != nil {
-		return nil, all.err
-	}
-	first := min(int(page), max(0, len(matches)-1)/pageSize) * pageSize
+	first := min(int(page-1), max(0, len(matches)-1)/pageSize) * pageSize
 	shown := matches[first:min(first+pageSize, len(matches))]
 	for i, item := range shown {
 		shown[i] = new(*item)
 	}
-	problem := errors.Join(all.err, install.AddBadges(r.Context(), c.registry(), shown))
-	return map[string]any{"items": shown, "first": first, "pageSize": pageSize, "total": len(matches), "problem": textOf(problem)}, nil
+	unread := install.AddBadges(r.Context(), c.registry(), shown)
+	return map[string]any{"items": shown, "first": first, "pageSize": pageSize, "total": len(matches), "asOf": all.asOf, "problem": textOf(unread)}, nil
 }
 
 // version reads ?name at the version under key. It never gives a folder or a bare
@@ -70,23 +77,23 @@ func (c *console) version(r *http.Request, key string) (snapshot.Ref, error) {
 	return ref, nil
 }
 
+// skill returns one version, and the list's item, which says which is newest and which is in force.
 func (c *console) skill(r *http.Request) (any, error) {
 	ref, err := c.version(r, "version")
 	if err != nil {
 		return nil, err
 	}
+	asked := time.Now()
 	report, err := c.registry().Inspect(r.Context(), ref)
 	if err != nil {
 		return nil, err
 	}
-	newest := report.Version
-	for _, item := range c.catalogue(r, false).items {
-		if item.Name == report.Name {
-			newest = max(newest, item.Version)
-		}
+	newest, err := install.PublishedAs(r.Context(), c.registry(), report.Name)
+	if err != nil {
+		return nil, err
 	}
-	problem := c.registry().Badges(r.Context(), &report.Listing)
-	return map[string]any{"report": report, "newest": newest, "problem": textOf(problem)}, nil
+	unread := c.registry().Badges(r.Context(), &report.Listing)
+	return map[string]any{"report": report, "newest": newest, "asOf": asked, "problem": textOf(unread)}, nil
 }
 
 func (c *console) diff(r *http.Request) (any, error) {
@@ -95,12 +102,5 @@ func (c *console) diff(r *http.Request) (any, error) {
 	if err := cmp.Or(badFrom, badTo); err != nil {
 		return nil, err
 	}
-	difference, err := compare.Diff(r.Context(), c.registry(), from.String(), to.String())
-	if err == nil && snapshot.IsAdopted(from.Name) { // its files are private, and may hold secrets
-		for i := range difference.Files {
-			file := &difference.Files[i]
-			file.Patch, file.Notes = "", []string{"the text of an adopted skill is shown only by `clawguard diff`"}
-		}
-	}
-	return difference, err
+	return compare.Diff(r.Context(), c.registry(), from.String(), to.String())
 }

@@ -47,6 +47,8 @@ func (i *Item) IsPlugin() bool { return i.Origin.Plugin != "" }
 type Found struct {
 	// Items has each real folder once, with a plugin before its skills.
 	Items []*Item
+	// Files are the skills that are one Markdown file, which is their Dir. They are guarded, but cannot be pinned.
+	Files []*Item
 
 	byDir   map[string]*Item
 	records records
@@ -73,9 +75,31 @@ func Search(place policy.Place) *Found {
 			item.Hosts = set.Add(item.Hosts, host.Name)
 			item.Bundled = item.Bundled || host.BundledRoots != nil && site.ShipsWithHost(item.Dir)
 		}
+		if host.FileSkills {
+			f.addFiles(site, roots)
+		}
 	}
 	f.Items = inOrder(f.Items)
 	return f
+}
+
+// addFiles adds the skills of one file that lie in a host's roots.
+func (f *Found) addFiles(site *describe.Site, roots []string) {
+	for _, root := range roots {
+		dir, _ := filepath.EvalSymlinks(root) // most roots do not exist
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if entry.IsDir() || !site.IsFileSkill(filepath.Join(root, entry.Name())) {
+				continue
+			}
+			file := filepath.Join(dir, entry.Name())
+			if f.byDir[file] == nil {
+				f.byDir[file] = &Item{Dir: file, Lineage: file}
+				f.Files = append(f.Files, f.byDir[file])
+			}
+			f.byDir[file].Hosts = set.Add(f.byDir[file].Hosts, site.Host.Name)
+		}
+	}
 }
 
 // readHostRecords notes what a host has installed in its roots, and returns those plugins' folders.

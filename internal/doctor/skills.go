@@ -28,9 +28,9 @@ func checkSkills(ctx context.Context, settings *config.Settings) []Check {
 	case counts[install.Changed]+counts[install.Unpinned] > 0 && policy.TeamRequiresCuration(settings.Home):
 		return []Check{limited(detail+"; the team's policy denies every skill but the team's own", "ask an admin to curate any other that you need")}
 	case counts[install.Changed] > 0:
-		return []Check{limited(detail, "`clawguard list` names those that have changed, and `clawguard adopt` shows how")}
+		return []Check{limited(detail, "`clawguard list` names those that have changed. "+install.Advice(list))}
 	case counts[install.Unpinned] > 0:
-		return []Check{limited(detail+"; a change to an unpinned one goes unnoticed", "run `clawguard adopt`")}
+		return []Check{limited(detail+"; a change to an unpinned one goes unnoticed", install.Advice(list))}
 	}
 	return []Check{passed("%s", detail)}
 }

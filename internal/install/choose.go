@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/clawguard/clawguard/internal/discover"
 	skills "github.com/clawguard/clawguard/internal/skill"
@@ -47,6 +48,11 @@ func CheckPluginAround(c *registry.Client, dir string) error {
 func Named(c *registry.Client, found *discover.Found, word string) ([]*discover.Item, error) {
 	var items []*discover.Item
 	info, err := os.Stat(word)
+	for _, item := range found.Files {
+		if file, _ := os.Stat(item.Dir); os.SameFile(info, file) { // false if either is missing
+			return nil, CannotPin(item)
+		}
+	}
 	if err == nil && info.IsDir() {
 		items = found.Under(word)
 	}
@@ -66,6 +72,9 @@ func Named(c *registry.Client, found *discover.Found, word string) ([]*discover.
 	if items != nil {
 		return items, nil
 	}
+	if i := slices.IndexFunc(found.Files, func(item *discover.Item) bool { return IDOf(item) == word }); i >= 0 {
+		return nil, CannotPin(found.Files[i])
+	}
 	installs, err := c.Conn.Snapshots.Installed(word)
 	for _, in := range snapshot.OnDisk(installs) { // in another project
 		items = append(items, found.Under(in.Dir)...)
@@ -74,6 +83,12 @@ func Named(c *registry.Client, found *discover.Found, word string) ([]*discover.
 		err = fmt.Errorf("no skill or plugin here is called %.80q; `clawguard list` shows them, and a folder may be anywhere", word)
 	}
 	return items, err
+}
+
+// CannotPin says why a skill of one file is not adopted, and what would let it be.
+func CannotPin(item *discover.Item) error {
+	moved := filepath.Join(strings.TrimSuffix(item.Dir, filepath.Ext(item.Dir)), "SKILL.md")
+	return fmt.Errorf("%s is a skill of one file, and only a folder can be pinned; move it to %s, then run `clawguard adopt`", item.Dir, moved)
 }
 
 // IDOf returns the id under which an item would be adopted.

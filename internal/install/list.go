@@ -1,7 +1,6 @@
 package install
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,33 +25,17 @@ const (
 	StatusUnconfirmed = "UNCONFIRMED"
 )
 
-// Item is one line of a list of skills. Its listing is what the chain says: no
-// manifest is fetched for it, so a waiting update does not say whether it is wider.
+// Item is one line of a list of skills. Its listing is what the chain says, and no
+// manifest has been checked against it. Only in a list of published skills does a waiting update say whether it is wider.
 type Item struct {
 	registry.Listing
 	// Folder is set in the list of installed skills.
 	Folder string `json:"folder,omitempty"`
 	// Installed is the version that this home has pinned by installing it.
 	Installed uint32 `json:"installed,omitempty"`
-	Problem   string `json:"problem,omitempty"`
-}
-
-// Installed lists this home's installed skills, by name. If the network cannot
-// be asked, they come unconfirmed, with the error.
-func Installed(ctx context.Context, c *registry.Client) (items []*Item, _ error) {
-	installs, err := c.Conn.Snapshots.Installs()
-	if err != nil {
-		return nil, err
-	}
-	installs = present(installs)
-	slices.SortStableFunc(installs, func(a, b snapshot.Install) int { return strings.Compare(a.Name, b.Name) })
-	items, err = confirm(ctx, c, installs)
-	inParallel(indexesOf(installs), func(i int) {
-		if !installs[i].Linked && items[i].Problem == "" {
-			items[i].Problem = editIn(c, installs[i])
-		}
-	})
-	return items, err
+	// InForce is set in the list of published skills, for a name that this home has used.
+	InForce *InForce `json:"inForce,omitempty"`
+	Problem string   `json:"problem,omitempty"`
 }
 
 // confirm holds each install against the network. That of a copy has only a name, a folder and a hash.
@@ -113,44 +96,6 @@ func editIn(c *registry.Client, in snapshot.Install) string {
 		return fmt.Sprintf("the folder has been edited (%.200q is %s; `clawguard diff` on it shows more)", edits[0].Path, edits[0].Kind)
 	}
 	return ""
-}
-
-// Published lists, by name, the version that ENS points at of each skill whose
-// name or description holds the query, in any case. In a team's home, those are the team's. It pins nothing.
-func Published(ctx context.Context, c *registry.Client, query string) (items []*Item, _ error) {
-	refs, err := search(ctx, c.For("."+c.Conn.Snapshots.Parent()), strings.ToLower(query))
-	if err != nil {
-		return nil, err
-	}
-	var unreachable error
-	err = c.Lookup(ctx, refs, func(_ int, listing registry.Listing, err error) {
-		if errors.Is(err, snapshot.ErrUnreachable) {
-			unreachable = err
-		} else if err == nil { // anyone can make an entry, but ENS points at only one
-			items = append(items, publishedItem(c, listing))
-		}
-	})
-	if err = cmp.Or(err, unreachable); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-// publishedItem holds a listing against this home's pin.
-func publishedItem(c *registry.Client, listing registry.Listing) *Item {
-	item := &Item{Listing: listing}
-	switch pin, err := c.Conn.Snapshots.Pin(listing.Deployment, listing.Name); {
-	case err != nil:
-		item.Status, item.Problem = StatusUnconfirmed, err.Error()
-	case !pin.Entry.IsZero() && pin.Entry != listing.Entry:
-		item.Status, item.Problem = StatusUnconfirmed, "this home first saw it from another publisher, "+pin.Publisher
-	case pin.Held:
-		item.Installed = pin.Version
-		if pin.Version < listing.Version && listing.Status == registry.StatusActive {
-			item.Waiting = &registry.PendingUpdate{Version: listing.Version, ManifestHash: listing.ManifestHash}
-		}
-	}
-	return item
 }
 
 // search returns the registry's names that hold the query, or whose descriptions do.

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/clawguard/clawguard/internal/reserved"
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 )
@@ -49,6 +51,8 @@ type Present struct {
 	// IsPlugin marks a whole plugin, and InPlugin is the folder of the one that holds a skill.
 	IsPlugin bool   `json:"isPlugin,omitempty"`
 	InPlugin string `json:"inPlugin,omitempty"`
+	// OneFile marks a skill that is one Markdown file, which is then its Folder.
+	OneFile bool `json:"oneFile,omitempty"`
 	// Hosts are those that would load it in this workspace.
 	Hosts   []string `json:"hosts"`
 	Bundled bool     `json:"bundled,omitempty"`
@@ -67,12 +71,21 @@ type Present struct {
 	loaded skills.Loaded
 	// followsAdopted marks a plugin's new version in a new folder, or a part of one, if an earlier one was adopted.
 	followsAdopted bool
+	// authored marks a changed folder from which this home has published the skill.
+	authored bool
 }
 
-// Identified is [OnMachine] without the network: it says which skill each is, and leaves its state open.
+// Identified is [OnMachine] without the network and the skills of one file: it says which skill each is, and leaves its state open.
 func Identified(c *registry.Client, found *discover.Found) ([]*Present, error) {
+	list, unread := gather(c, found)
+	list = slices.DeleteFunc(list, func(p *Present) bool { return p.OneFile })
+	identifyAll(c, list)
+	return list, unread
+}
+
+// gather lists what was found and what is installed, and reads none of it.
+func gather(c *registry.Client, found *discover.Found) (list []*Present, _ error) {
 	installs, unread := c.Conn.Snapshots.Installs()
-	var list []*Present
 	byFolder := map[string]*Present{}
 	add := func(item *discover.Item) {
 		if byFolder[item.Dir] == nil {
@@ -84,25 +97,67 @@ func Identified(c *registry.Client, found *discover.Found) ([]*Present, error) {
 	for _, item := range found.Items {
 		add(item)
 	}
+	for _, item := range found.Files {
+		add(item)
+		byFolder[item.Dir].OneFile = true
+	}
 	for _, in := range present(installs) {
 		if !found.IsLeftOver(in.Dir) {
 			add(&discover.Item{Dir: in.Dir, Lineage: in.Dir})
 		}
 	}
+	return list, unread
+}
 
+func identifyAll(c *registry.Client, list []*Present) {
 	resolver := skills.NewResolver(skills.Config{Settings: c.Conn.Settings})
 	inParallel(list, func(p *Present) { p.identify(c, resolver) })
 	locks := lockFiles{}
 	for _, p := range list {
 		p.readLock(c, locks)
 	}
-	return list, unread
 }
 
 // OnMachine lists all that was found, and what this home has installed elsewhere, in order of folder.
 // It reads no code. The error says what could not be asked or read, and leaves the list as full as it can be.
 func OnMachine(ctx context.Context, c *registry.Client, found *discover.Found) ([]*Present, error) {
-	list, unread := Identified(c, found)
+	list, unread := gather(c, found)
+	return list, errors.Join(unread, examine(ctx, c, list))
+}
+
+// InFolder is [OnMachine] for one folder. whole is that alone or, if it is a plugin or in one, the plugin with all its skills.
+// The skill is nil if the folder is not listed.
+func InFolder(ctx context.Context, c *registry.Client, found *discover.Found, folder string) (skill *Present, whole []*Present, _ error) {
+	list, unread := gather(c, found)
+	i := slices.IndexFunc(list, func(p *Present) bool { return p.Folder == folder })
+	if i < 0 {
+		return nil, nil, unread
+	}
+	whole = WithMembers(list, list[i:i+1])
+	return list[i], whole, errors.Join(unread, examine(ctx, c, whole))
+}
+
+// listPatience is how long a list of this machine's skills waits for the network.
+const listPatience = 5 * time.Second
+
+// WithPatience limits how long a list waits for a network that is not on this machine.
+func WithPatience(ctx context.Context, c *registry.Client) (context.Context, context.CancelFunc) {
+	if c.Conn.Settings.Network.IsLocal() && !c.For("."+team.Parent).Conn.Hub.Home.Joined() {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, listPatience)
+}
+
+// HearFromTeam learns what the team has lately curated and revoked, if the home is in one.
+func HearFromTeam(ctx context.Context, c *registry.Client) {
+	ctx, cancel := context.WithTimeout(ctx, listPatience)
+	defer cancel()
+	_ = c.FollowTeam(ctx) // what the home has seen stands, and whatever needs the hub reports it
+}
+
+// examine identifies the skills of a list, settles their states, and sorts them. Its error says that the network was not asked.
+func examine(ctx context.Context, c *registry.Client, list []*Present) error {
+	identifyAll(c, list)
 	known := slices.DeleteFunc(slices.Clone(list), func(p *Present) bool { return p.record.Name == "" })
 	var records []snapshot.Install
 	for _, p := range known {
@@ -114,7 +169,7 @@ func OnMachine(ctx context.Context, c *registry.Client, found *discover.Found) (
 	}
 	settleStates(ctx, c, list)
 	slices.SortStableFunc(list, func(a, b *Present) int { return strings.Compare(a.Place(), b.Place()) })
-	return list, errors.Join(unread, unasked)
+	return unasked
 }
 
 // heldTo is its record, unless the team has curated its files as another version.
@@ -236,8 +291,5 @@ func Tally(list []*Present) map[State]int {
 
 // Adoptable reports whether `adopt`, with nothing named, would offer it.
 func (p *Present) Adoptable() bool {
-	if len(p.Hosts) == 0 || p.Bundled || p.Item != nil && !p.IsAdopted() {
-		return false
-	}
-	return p.State == Unpinned || p.State == Changed
+	return len(p.Hosts) > 0 && !p.Bundled && p.CanAdopt()
 }

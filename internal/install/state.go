@@ -27,6 +27,7 @@ func settleStates(ctx context.Context, c *registry.Client, list []*Present) {
 		if p.State == Pinned && p.Status == StatusUnconfirmed && wasRevoked(c, p.record) {
 			p.State = Revoked
 		}
+		p.authored = p.State == Changed && p.record.Version == 0 && isPublishedFrom(c, p.Folder)
 	})
 	byFolder := map[string]*Present{}
 	for _, p := range list { // a plugin comes before its skills

@@ -10,6 +10,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/registry"
+	"github.com/clawguard/clawguard/storage"
 )
 
 // ErrDeclined means that consent was needed, and not given.
@@ -21,6 +22,8 @@ type UpdateOptions struct {
 	AcceptPublisher bool
 	// Checkout, if set, holds a lock file whose skills are kept in step.
 	Checkout string
+	// Only, if set, is the manifest of the one version that may come into force.
+	Only storage.Hash
 	// Show, if set, is told what would change, for each version that is replaced.
 	Show func(*compare.Difference)
 	// Confirm is asked about the version in force and the one that waits, if that is wider or the skill is installed.
@@ -56,6 +59,9 @@ func Update(ctx context.Context, c *registry.Client, name string, opts UpdateOpt
 	m, err := planMove(ctx, c, name, opts.AcceptPublisher)
 	if err != nil {
 		return u, err
+	}
+	if !opts.Only.IsZero() && opts.Only != m.to.ManifestHash {
+		return u, fmt.Errorf("%s %w", name, ErrNotAsShown)
 	}
 	if len(m.replaced) > 0 {
 		u.Accepted = &registry.PendingUpdate{Version: m.to.Version, ManifestHash: m.to.ManifestHash, Widening: []string{}}

@@ -66,6 +66,9 @@ export const post = (path, body) => send("POST", path, { body: JSON.stringify(bo
 /** Trades a link's code, which works once, for a token. @param {string} code */
 export const redeem = async (code) => token.set(bodyOf(await exchange("POST", "signin", { body: code })).token);
 
+/** What a load returns if it has shown a failure, so that it is tried again within two seconds, however long the rest. */
+export const again = Symbol("again");
+
 /**
  * Loads now, and again after each rest until the view ends. It returns a function
  * that starts over at once, and abandons the load under way.
@@ -80,10 +83,11 @@ export function poll(view, load, { rest = 2000, failed = (message) => notify(mes
     round.abort();
     const { signal } = (round = new AbortController());
     for (let first = true; !signal.aborted && !view.aborted; first = false) {
+      let sooner = false;
       if (first || unseen || !document.hidden) {
-        await load(signal, first && fresh ? { fresh: "1" } : {}).catch((error) => signal.aborted || failed(messageOf(error)));
+        sooner = again === await load(signal, first && fresh ? { fresh: "1" } : {}).catch((error) => signal.aborted || failed(messageOf(error)));
       }
-      await new Promise((resolve) => setTimeout(resolve, rest));
+      await new Promise((resolve) => setTimeout(resolve, sooner ? Math.min(rest, 2000) : rest));
     }
   };
   restart();

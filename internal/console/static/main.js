@@ -2,6 +2,7 @@
 import { get, poll, token } from "./api.js";
 import { approvals } from "./approvals.js";
 import { drawer, fill, h } from "./dom.js";
+import { mine } from "./mine.js";
 import { button, code, field, notices, notify, pill, problem } from "./parts.js";
 import { sessions } from "./sessions.js";
 import { skill } from "./skill.js";
@@ -19,6 +20,7 @@ const views = new Map([
   ["violations", { title: "Violations", view: violations }],
   ["approvals", { title: "Approvals", view: approvals }],
   ["sessions", { title: "Sessions", view: sessions }],
+  ["mine", { title: "My skills", view: mine }],
   ["skills", { title: "Skills", view: skills }],
   ["skill", { title: "Skill", view: skill, under: "skills" }],
   ["try", { title: "Try a call", view: trial }],

@@ -1,5 +1,5 @@
 // The one way in which a view says that it is loading, that it has failed, and how old its data is.
-import { BadRequest, poll } from "./api.js";
+import { again, BadRequest, poll } from "./api.js";
 import { drawer, fill, h } from "./dom.js";
 import { button, empty, messageOf, time } from "./parts.js";
 
@@ -60,6 +60,7 @@ export function reading({ root, signal }, what, load, options) {
       clearTimeout(timer);
     }
     root.ariaBusy = null;
+    return failed && again;
   }, options);
   return { stamp: h("span", "tools", age, button("Refresh", () => reload(true))), notice, reload };
 }

@@ -283,11 +283,7 @@ func (r *Request) Current() (Listed, error) {
 // All returns everything in the home: each project's, and then each skill's.
 func (r *Request) All() (found []Listed, err error) {
 	skills, projects, err := r.store.All()
-	for _, project := range projects {
-		one := listed(project.List, project.Approved)
-		one.Project = project.Root
-		found = append(found, one)
-	}
+	found = listedProjects(projects)
 	for _, stored := range skills {
 		one := listed(stored.List, nil)
 		now, unread := (&skill.Loaded{ID: stored.ID, Dir: stored.Dir, Linked: stored.Digest.IsZero()}).Version()

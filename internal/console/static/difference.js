@@ -1,0 +1,33 @@
+// How two versions of a skill differ, as `clawguard diff` shows it.
+import { fill, h } from "./dom.js";
+import { code, pill } from "./parts.js";
+
+/** @typedef {{path: string, kind: string, patch?: string, notes?: string[]}} FileChange */
+/** @typedef {{from: string, to: string, wider: boolean, widening: string[], added: string[], removed: string[], files: FileChange[]}} Difference */
+
+/** Patches of at most this many characters in all are open from the start. */
+const maxOpen = 8000;
+
+/** @param {string[]} lines */
+const patch = (lines) => h("div", "patch", lines.map((line) => h("code", { "+": "good", "-": "bad", "@": "quiet" }[line[0]] ?? "", line.replaceAll("\t", "    ") || " ")));
+
+/** A patch may be long, so it is drawn when it is opened. @type {(file: FileChange, open: boolean) => HTMLElement} */
+function fileChange({ path, kind, patch: text, notes }, open) {
+  const title = [code(path), pill("plain", kind), notes?.join("; ")];
+  if (!text) return h("p", "file", title);
+  const body = h("div");
+  return h("details", { open, toggle: () => fill(body, patch(text.replace(/\n$/, "").split("\n"))) }, h("summary", {}, title), body);
+}
+
+/** @param {Difference} d */
+export function difference(d) {
+  const short = d.files.reduce((size, file) => size + (file.patch?.length ?? 0), 0) <= maxOpen;
+  return [
+    h("div", `verdict ${d.wider ? "warn" : "good"}`, h("strong", {}, d.wider ? "Wider" : "Not wider"),
+      d.wider ? h("ul", {}, d.widening.map((how) => h("li", {}, how))) : h("p", {}, "It allows no call that the earlier one denied.")),
+    h("h3", {}, "Capabilities"),
+    d.added.length + d.removed.length > 0 ? patch([...d.added.map((line) => `+ ${line}`), ...d.removed.map((line) => `- ${line}`)]) : h("p", "quiet", "No change."),
+    h("h3", {}, "Files"),
+    h("div", {}, d.files.length > 0 ? d.files.map((file) => fileChange(file, short)) : h("p", "quiet", "No change.")),
+  ];
+}
