@@ -100,7 +100,7 @@ Exit status: 0 for yes, 1 for no, 2 where the job could not be done.`,
 	section(root, "For operators: trying the guard", a.check(), a.replay(), a.drill())
 	section(root, "For teams", a.hub(), a.join(), a.leave())
 	section(root, "For auditors", a.audit())
-	section(root, "For everyone", a.demo(), a.doctor(), a.key(), a.deploy(), a.version())
+	section(root, "For everyone", a.demo(), a.console(), a.doctor(), a.key(), a.deploy(), a.version())
 	root.AddCommand(a.openclawVet(), a.runGranted(), a.needs(), drillPart())
 	holdsOthers(root)
 	addBuiltins(root, "For everyone")

@@ -10,15 +10,18 @@ import (
 	"os/user"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/hub"
+	"github.com/clawguard/clawguard/internal/server"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/team"
 )
 
 func (a *app) hubServe() *cobra.Command {
 	var o hub.Options
+	var console string
 	cmd := a.onHub(&o, &cobra.Command{
 		Use:   "serve",
 		Short: "Run the team's hub",
@@ -34,7 +37,7 @@ nothing in this home. A replica makes the team only if it is given --admin.`,
 		if !o.Engines.Given() {
 			o.Admin = cmp.Or(o.Admin, loginName())
 		}
-		return a.serveHub(ctx, o)
+		return a.serveHub(ctx, o, console)
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&o.Listen, "listen", ":8443", "the TCP `address` to serve on")
@@ -44,13 +47,14 @@ nothing in this home. A replica makes the team only if it is given --admin.`,
 	flags.StringVar(&o.Team, "team", "", "the team's `name`, at the first start (default: ADMIN-team)")
 	flags.StringVar(&o.Admin, "admin", "", "the first admin's `name`, at the first start (default: your login name)")
 	flags.StringVar(&o.Health, "health", "", "a TCP `address` on which a load balancer gets 200 or 503, in plain HTTP")
+	flags.StringVar(&console, "console", "", "a TCP `address` for this home's console, such as 127.0.0.1:8788")
 	flags.StringVar(&o.OTLP, "otlp", "", otlpUsage)
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }
 
 // serveHub runs a hub, and tells whoever started it what to do next.
-func (a *app) serveHub(ctx context.Context, o hub.Options) error {
+func (a *app) serveHub(ctx context.Context, o hub.Options, console string) error {
 	for flag, name := range map[string]string{"--team": o.Team, "--admin": o.Admin} {
 		if err := team.CheckName(name); name != "" && err != nil {
 			return fmt.Errorf("%s: %w", flag, err)
@@ -58,9 +62,12 @@ func (a *app) serveHub(ctx context.Context, o hub.Options) error {
 	}
 	asked, started := o.Team, false
 	o.Team = cmp.Or(o.Team, fmt.Sprintf("%.59s-team", o.Admin))
-	err := hub.Run(ctx, o, func(at hub.Ready) {
+	err := a.runHub(ctx, o, console, func(at hubAddresses) {
 		started = true
 		a.resultf(at, "Serving the team %s at %s", at.Team, at.URL)
+		if !a.json {
+			a.field("console", cmp.Or(at.SignIn, at.Console))
+		}
 		switch { // the advice goes to stdout, as stderr holds the log
 		case a.json:
 		case at.Founded:
@@ -83,6 +90,36 @@ func (a *app) serveHub(ctx context.Context, o hub.Options) error {
 		return fmt.Errorf("the hub has not started: %w", err)
 	}
 	return err
+}
+
+// hubAddresses are those of a hub and of its console, if it has one.
+type hubAddresses struct {
+	hub.Ready
+	Console string `json:"console,omitempty"`
+	SignIn  string `json:"signIn,omitempty"`
+}
+
+// runHub runs a hub and, given an address, its home's console. If either ends, so does the other.
+func (a *app) runHub(ctx context.Context, o hub.Options, console string, ready func(hubAddresses)) error {
+	if console == "" {
+		return hub.Run(ctx, o, func(at hub.Ready) { ready(hubAddresses{Ready: at}) })
+	}
+	both, ctx := errgroup.WithContext(ctx)
+	serveConsole := func(at hub.Ready) error {
+		settings, err := config.Load(a.options)
+		if err != nil {
+			return err
+		}
+		options := server.ConsoleOptions{Settings: settings, Listen: console, CertFile: o.CertFile, KeyFile: o.KeyFile, Logger: o.Logger}
+		return server.RunConsole(ctx, options, func(door server.Door, signIn string) error {
+			ready(hubAddresses{at, door.URL, signIn})
+			return nil
+		})
+	}
+	both.Go(func() error {
+		return hub.Run(ctx, o, func(at hub.Ready) { both.Go(func() error { return serveConsole(at) }) })
+	})
+	return both.Wait()
 }
 
 // onHub completes a command that works on a hub's own data, with the flags that say where that is.

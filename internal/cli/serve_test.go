@@ -67,7 +67,8 @@ func TestServeGuardsItselfRecordsAndStops(t *testing.T) {
 	for _, command := range []string{"cat notes", "pkill node", "pgrep clawguard"} {
 		assert.Equal(t, policy.Allow, judge("", "", command).Effect, command)
 	}
-	denied := []string{"cat tokens", "rm s", "rm s.lock", "nc -U ./s", "clawguard serve", "pkill -f 'clawguard serve'", "sudo killall -9 clawguard"}
+	denied := []string{"cat tokens", "rm s", "rm s.lock", "nc -U ./s", "clawguard serve", "clawguard console", "clawguard --json console --no-browser", "clawguard hub serve --console :0",
+		"touch " + filepath.Join(home, "console", "code"), "pkill -f 'clawguard serve'", "sudo killall -9 clawguard"}
 	for _, command := range denied {
 		answer := judge("", "", command)
 		assert.Equal(t, policy.Deny, answer.Effect, command)

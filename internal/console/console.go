@@ -60,6 +60,7 @@ func Of(side *sidecar.Sidecar) Config {
 
 type console struct {
 	Config
+	health    *health
 	published atomic.Pointer[catalogue]
 	surveyor  *survey.Surveyor
 	hosts     *paced[struct{}, hostSessions]
@@ -69,6 +70,7 @@ type console struct {
 func New(cfg Config) http.Handler {
 	c := &console{
 		Config: cfg,
+		health: newHealth(cfg),
 		hosts:  newPaced[struct{}, hostSessions](0),
 	}
 	c.surveyor = survey.New(c.logs())
@@ -179,35 +181,3 @@ func textOf(err error) string {
 }
 
 func (c *console) registry() *registry.Client { return c.Engine.Registry }
-
-func (c *console) status(r *http.Request) (any, error) {
-	asks, unlisted := c.Sidecar.Asks(r.Context())
-	var mode policy.Mode
-	if rules, err := c.Engine.Policy(); err == nil {
-		mode = rules.Mode()
-	}
-	return map[string]any{
-		"network": c.Settings.Network.Name, "mode": mode, "waiting": len(asks),
-		"problem": textOf(cmp.Or(c.Sidecar.Ready(r.Context()), unlisted)),
-	}, nil
-}
-
-// try judges a call, and records nothing. The parameters come as the text that was
-// typed, so that they are read as an agent's would be.
-func (c *console) try(r *http.Request) (any, error) {
-	var body struct {
-		Call   policy.Call `json:"call"`
-		Params string      `json:"params"`
-	}
-	if err := read(r, &body); err != nil {
-		return nil, err
-	}
-	if body.Call.Tool == "" {
-		return nil, invalid("it needs a tool's name")
-	}
-	if err := policy.DecodeJSON([]byte(cmp.Or(body.Params, "{}")), &body.Call.Params); err != nil {
-		return nil, invalid(`the parameters must be a JSON object such as {"url": "https://example.com"}: %s`, err)
-	}
-	steps := c.Engine.Explain(r.Context(), &body.Call)
-	return policy.AnswerOf(c.Engine.Try(r.Context(), &body.Call), steps), nil
-}

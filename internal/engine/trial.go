@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/skill"
 )
 
 // These ask about a call, and change nothing: they count and record nothing, and ask nobody.
@@ -15,6 +16,29 @@ func (e *Engine) Try(ctx context.Context, call *policy.Call) policy.Decision {
 	v := j.decide(ctx, call, nil)
 	v.Waived = false
 	return v.Decision
+}
+
+// Preview is the answer that a call would get in a new session.
+type Preview struct {
+	policy.Decision
+	Steps []policy.Step
+	// Mode is the one that applies to the ruling, and Skill the one that gave it, if any.
+	Mode  policy.Mode
+	Skill skill.Resolved
+}
+
+// Preview is [Engine.Try] with the mode applied, and with what explains the answer.
+func (e *Engine) Preview(ctx context.Context, call *policy.Call) Preview {
+	j := judge{Engine: e}
+	v := j.decide(ctx, call, nil)
+	preview := Preview{Decision: v.Decision, Mode: j.operator.modeFor(v.Ruling)}
+	if v.by != nil {
+		preview.Skill = v.by.Resolved
+	}
+	if preview.Skill.Err == nil { // else it would wait for the network again
+		preview.Steps = e.Explain(ctx, call)
+	}
+	return preview
 }
 
 // Lacks returns the ruling on a session that cannot pay for all of some calls, or nil if it can.

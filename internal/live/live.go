@@ -61,6 +61,20 @@ func Start(ctx context.Context, cfg engine.Config) (*Engine, error) {
 	})}, nil
 }
 
+// StartDry is [Start] for an engine that is only asked about calls. It records nothing, and leaves shipping the log to the guards.
+func StartDry(cfg engine.Config) (*Engine, error) {
+	client, log := registry.New(cfg.Settings), audit.Open(cfg.Settings.Home.AuditDir())
+	cfg.Refresher = client
+	running, err := engine.Start(cfg)
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{Engine: running, Registry: client, Log: log, Close: sync.OnceValue(func() error {
+		running.Close()
+		return errors.Join(log.Close(), client.Close())
+	})}, nil
+}
+
 // anchorWarning returns what reports a failure to upload or anchor the log.
 func anchorWarning(logger *slog.Logger) func(error) {
 	var noKey, capped sync.Once // these last, so a guard says each once

@@ -122,26 +122,28 @@ func (a access) scheme() string {
 	return "http://"
 }
 
-// console lets anyone load the page, and only the operator call its routes.
-func (a access) console(next http.Handler) http.Handler {
+func refuseOperator(w http.ResponseWriter, status int, err error) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(denial(withStatus(status, err))) // only the client is the worse for it
+}
+
+// console lets anyone load the page and offer a code, and only the operator call its routes.
+func (a access) console(next, signIn http.Handler) http.Handler {
 	mux := http.NewServeMux()
-	refuse := func(w http.ResponseWriter, status int, err error) {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
-		_ = json.NewEncoder(w).Encode(denial(withStatus(status, err))) // only the client is the worse for it
-	}
+	mux.Handle("POST /signin", signIn)
 	mux.Handle("/", next)
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
 		if _, err := a.bearer(r.Header.Get("Authorization")); err != nil {
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, http.StatusUnauthorized, err)
+			refuseOperator(w, http.StatusUnauthorized, err)
 			return
 		}
 		next.ServeHTTP(w, r)
 	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if err := a.checkHost(r.Host, r.Header["Origin"]); err != nil {
-			refuse(w, http.StatusForbidden, err)
+			refuseOperator(w, http.StatusForbidden, err)
 			return
 		}
 		mux.ServeHTTP(w, r)

@@ -47,12 +47,13 @@ type Config struct {
 	Certificate *tls.Certificate
 }
 
-// Server is a sidecar's open listeners.
+// Server is the open listeners of a sidecar, or of a console alone.
 type Server struct {
 	// URL and ConsoleURL are those of the TCP addresses, if there are any.
 	URL, ConsoleURL string
 
-	sidecar *sidecar.Sidecar
+	// drain denies the calls that wait for a person.
+	drain func()
 	// listeners holds what serves each, until it is closed.
 	listeners map[net.Listener]func() error
 	unlock    func()
@@ -60,19 +61,27 @@ type Server struct {
 
 // Listen opens every address, or none. Call [Server.Serve] next.
 func Listen(ctx context.Context, side *sidecar.Sidecar, cfg Config) (*Server, error) {
-	s := &Server{sidecar: side, listeners: map[net.Listener]func() error{}, unlock: func() {}}
-	if err := s.open(ctx, cfg); err != nil {
-		for listener := range s.listeners {
-			_ = listener.Close()
-		}
+	s := newServer(side.Drain)
+	if err := s.open(ctx, side, cfg); err != nil {
+		s.closeListeners()
 		s.unlock()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Server) open(ctx context.Context, cfg Config) (err error) {
-	api, logger := newAPI(s.sidecar), s.sidecar.Logger
+func newServer(drain func()) *Server {
+	return &Server{drain: drain, listeners: map[net.Listener]func() error{}, unlock: func() {}}
+}
+
+func (s *Server) closeListeners() {
+	for listener := range s.listeners {
+		_ = listener.Close() // one that failed is closed already
+	}
+}
+
+func (s *Server) open(ctx context.Context, side *sidecar.Sidecar, cfg Config) (err error) {
+	api, logger := newAPI(side), side.Logger
 	forAgents := func(listener net.Listener, rules access) error {
 		return serveAPI(listener, api.handler(context.WithoutCancel(ctx), rules), logger)
 	}
@@ -82,17 +91,8 @@ func (s *Server) open(ctx context.Context, cfg Config) (err error) {
 		}
 	}
 	if cfg.Console != "" {
-		var operator Tokens
-		if _, shared := cfg.Tokens.find(cfg.ConsoleToken); shared {
-			return errors.New("the console's token is an agent's too, so that agent could approve itself; choose another")
-		} else if err := operator.Add(cfg.ConsoleToken, ""); err != nil {
-			return fmt.Errorf("the console's token: %w", err)
-		}
-		s.ConsoleURL, err = s.openTCP(cfg.Console, &operator, cfg.Certificate, func(listener net.Listener, rules access) error {
-			return serveConsole(listener, rules.console(console.New(console.Of(s.sidecar))), logger)
-		})
-		if err != nil {
-			return fmt.Errorf("--console %s: %w", cfg.Console, err)
+		if err := s.openConsole(cfg, console.Of(side), folderCodes(side.Settings.Home.Path("console"))); err != nil {
+			return err
 		}
 	}
 	listener, err := s.openSocket(ctx, cfg.Socket)
@@ -116,7 +116,7 @@ func (s *Server) openTCP(address string, tokens *Tokens, certificate *tls.Certif
 		return "", errors.New("TCP needs a bearer token; set CLAWGUARD_TOKEN, for instance to the output of `openssl rand -hex 32`")
 	case hosts.IsLoopback(host):
 	case certificate == nil:
-		return "", errors.New("an address off loopback needs TLS; give --tls-cert and --tls-key")
+		return "", errors.New("an address off loopback needs TLS; give `serve` or `hub serve` --tls-cert and --tls-key")
 	case tokens.weak:
 		return "", fmt.Errorf("off loopback, each token needs at least %d characters", MinPublicToken)
 	}
@@ -161,12 +161,28 @@ func (s *Server) openSocket(ctx context.Context, path string) (net.Listener, err
 
 func serveConsole(listener net.Listener, handler http.Handler, logger *slog.Logger) error {
 	server := &http.Server{
-		Handler: handler, MaxHeaderBytes: maxHeaderSize, ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
+		MaxHeaderBytes: maxHeaderSize, ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: requestTimeout, IdleTimeout: idleTimeout,
 	}
+	// A read that waits for a server would hold up the end. A change is given time to finish.
+	stopping, stop := context.WithCancel(context.Background())
+	server.Handler = endReadsWith(stopping, handler)
 	defer server.Close()
 	defer drain(server.Shutdown, logger)
+	defer stop()
 	return server.Serve(listener)
+}
+
+func endReadsWith(stopping context.Context, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			ctx, cancel := context.WithCancel(r.Context())
+			defer cancel()
+			defer context.AfterFunc(stopping, cancel)()
+			r = r.WithContext(ctx)
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // drain lets the requests of a server whose listener is closed finish.
@@ -192,9 +208,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		})
 	}
 	<-ctx.Done()
-	s.sidecar.Drain()
-	for listener := range s.listeners {
-		_ = listener.Close() // one that failed is closed already
-	}
+	s.drain()
+	s.closeListeners()
 	return group.Wait()
 }

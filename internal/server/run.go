@@ -80,11 +80,14 @@ func Run(ctx context.Context, o Options, ready func(Addresses)) (err error) {
 	if err != nil {
 		return err
 	}
-	at := Addresses{Network: settings.Network.Name, Socket: o.Socket, URL: s.URL, Console: s.ConsoleURL}
-	if at.Console != "" && settings.Sidecar.ConsoleToken == "" {
-		at.SignIn = at.Console + "/#token=" + o.ConsoleToken
+	if s.ConsoleURL != "" {
+		withdraw, err := advertise(ctx, settings.Home, reachable(s.ConsoleURL, o.Certificate))
+		defer withdraw()
+		if err != nil {
+			side.Logger.Warn("`clawguard console` will not find this sidecar's console", "error", err)
+		}
 	}
-	ready(at)
+	ready(Addresses{Network: settings.Network.Name, Socket: o.Socket, URL: s.URL, Console: s.ConsoleURL, SignIn: o.signIn(s.ConsoleURL, settings)})
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()

@@ -92,11 +92,16 @@ func (s *Sidecar) Close() error {
 // Ready returns why calls would be denied whatever they are, or nil.
 func (s *Sidecar) Ready(ctx context.Context) error {
 	_, unloaded := s.Engine.Policy()
-	_, unreachable := s.Store.Get(ctx, fleet.Sessions, "")
-	if unreachable == nil {
-		_, unreachable = s.Store.Take(ctx, "", "", 0, 0)
+	return errors.Join(unloaded, s.PingStore(ctx))
+}
+
+// PingStore returns why the store cannot be used, or nil.
+func (s *Sidecar) PingStore(ctx context.Context) error {
+	_, err := s.Store.Get(ctx, fleet.Sessions, "")
+	if err == nil {
+		_, err = s.Store.Take(ctx, "", "", 0, 0)
 	}
-	return errors.Join(unloaded, unreachable)
+	return err
 }
 
 // Request is a call, and what its sender wants beside a decision.

@@ -41,7 +41,8 @@ type published struct {
 
 // confirmation is the network's answer, until it expires. It is never changed once it is shared.
 type confirmation struct {
-	hash storage.Hash
+	hash    storage.Hash
+	version uint32
 	// manifest is nil if err is set, or if an unreachable network is excused.
 	manifest *manifest.Manifest
 	badges   map[string]string
@@ -60,7 +61,7 @@ type confirmation struct {
 // published files. Stamp is their state when they last did, or nil if they need not.
 func (p *published) resolve(c *confirmation, dir string, stamp *storage.Hash) Resolved {
 	resolved := Resolved{Skill: policy.Skill{ID: p.ref.SkillID(), Dir: dir, Published: true, Stored: true, Badges: c.badges},
-		Name: p.ref.Name, Hash: c.hash, Err: c.err, Unconfirmed: c.unconfirmed}
+		Name: p.ref.Name, Hash: c.hash, Version: c.version, Err: c.err, Unconfirmed: c.unconfirmed}
 	if c.err != nil || c.manifest == nil {
 		return resolved
 	}
@@ -205,7 +206,7 @@ func (p *published) read() *confirmation {
 	case !snap.HasBadges(*c.verifiers):
 		c.err = fmt.Errorf("the badges of %s: %w", p.ref, errNoSnapshot)
 	default:
-		c.hash, c.badges, c.age = snap.Hash, snap.Badges, r.snapshots.Age(snap.Asked)
+		c.hash, c.version, c.badges, c.age = snap.Hash, snap.Version, snap.Badges, r.snapshots.Age(snap.Asked)
 		c.manifest, c.err = p.manifest(snap.Hash)
 		if maxAge := r.MaxAge(p.ref); c.err == nil && c.age < maxAge {
 			c.expires = now + maxAge - c.age

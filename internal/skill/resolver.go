@@ -107,9 +107,10 @@ func (r *Resolver) Close() {
 // Resolved is a skill as it stands now.
 type Resolved struct {
 	policy.Skill
-	// Name is a published skill's full one, and Hash its manifest's.
-	Name string
-	Hash storage.Hash
+	// Name is a published skill's full one, Hash its manifest's, and Version its number in the registry.
+	Name    string
+	Hash    storage.Hash
+	Version uint32
 	// Err says why it may not run.
 	Err error
 	// Unconfirmed says why the last refresh failed, if the snapshot stands even so.

@@ -51,16 +51,27 @@ export function newHome(variables = {}) {
     execFileSync(`${process.env.CLAWGUARD}-hook`, ["claude-code"], { ...options, input });
   }
 
-  async function serve(env = {}, ...flags) {
-    const args = ["serve", "--child", "--json", "--listen", "127.0.0.1:0", "--console", "127.0.0.1:0", ...flags];
-    const child = spawn(process.env.CLAWGUARD, args, { ...options, env: { ...options.env, ...env } });
+  /** Starts a command that keeps running, and returns its first line. */
+  async function launch(args, env = {}) {
+    const child = spawn(process.env.CLAWGUARD, [...args, "--json"], { ...options, env: { ...options.env, ...env } });
     const closed = once(child, "close");
     let output = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (output += data));
     const [line] = await Promise.race([once(createInterface(child.stdout), "line"), closed.then(() => Promise.reject(new Error(output)))]);
-    const ready = JSON.parse(line);
-    const post = async (route, body) => (await fetch(ready.url + route, { method: "POST", headers: { Authorization: `Bearer ${agentToken}` }, body: JSON.stringify(body) })).json();
-    return { ...ready, post, check: (call) => post("/v1/check", call), output: () => output, stop: () => (child.stdin.end(), closed) };
+    return { ...JSON.parse(line), output: () => output, closed, stop: () => (child.kill("SIGINT"), closed) };
   }
-  return { home, run, start, publish, load, serve, remove: () => fs.rmSync(root, { recursive: true, maxRetries: 5 }) };
+
+  async function serve(env = {}, ...flags) {
+    const ready = await launch(["serve", "--child", "--listen", "127.0.0.1:0", "--console", "127.0.0.1:0", ...flags], env);
+    const post = async (route, body) => (await fetch(ready.url + route, { method: "POST", headers: { Authorization: `Bearer ${agentToken}` }, body: JSON.stringify(body) })).json();
+    return { ...ready, post, check: (call) => post("/v1/check", call) };
+  }
+
+  /** Starts `clawguard console`. Its link is traded for one that any number of tabs can use. */
+  async function console(env = {}, ...flags) {
+    const ready = await launch(["console", "--no-browser", ...flags], env);
+    const { token } = await (await fetch(`${ready.console}/signin`, { method: "POST", body: ready.signIn.split("=")[1] })).json();
+    return { ...ready, signIn: `${ready.console}/#token=${token}` };
+  }
+  return { home, run, start, publish, load, launch, serve, console, remove: () => fs.rmSync(root, { recursive: true, maxRetries: 5 }) };
 }

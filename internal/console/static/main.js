@@ -1,9 +1,10 @@
 // Signs in, draws the frame, and shows the view that the address names.
-import { get, poll, token } from "./api.js";
+import { get, hasSidecar, poll, redeem, token } from "./api.js";
 import { approvals } from "./approvals.js";
 import { drawer, fill, h } from "./dom.js";
+import { health } from "./health.js";
 import { mine } from "./mine.js";
-import { button, code, field, notices, notify, pill, problem } from "./parts.js";
+import { button, code, empty, field, heading, messageOf, notices, problem } from "./parts.js";
 import { sessions } from "./sessions.js";
 import { skill } from "./skill.js";
 import { skills } from "./skills.js";
@@ -18,7 +19,7 @@ import { violations } from "./violations.js";
 /** @type {Map<string, {title: string, view: View, under?: string}>} */
 const views = new Map([
   ["violations", { title: "Violations", view: violations }],
-  ["approvals", { title: "Approvals", view: approvals }],
+  ["approvals", { title: "Approvals", view: hasSidecar ? approvals : noApprovals }],
   ["sessions", { title: "Sessions", view: sessions }],
   ["mine", { title: "My skills", view: mine }],
   ["skills", { title: "Skills", view: skills }],
@@ -26,7 +27,25 @@ const views = new Map([
   ["try", { title: "Try a call", view: trial }],
 ]);
 
+const firstView = hasSidecar ? "violations" : "mine";
+
+/** Stands in for Approvals in a console that has no sidecar. @type {View} */
+function noApprovals({ root }) {
+  fill(root, heading("Approvals", "Calls that wait for a person."), h("div", "panel", empty("Approvals need a sidecar",
+    "An agent host such as Claude Code asks you in its own chat. A program that calls the sidecar has no chat, so its questions come here. To get them, run ",
+    code("clawguard serve --console 127.0.0.1:8788"), ", and open the link that it prints.")));
+}
+
+/** @type {View} */
+function noSuchView({ root }) {
+  const name = location.hash.split("?")[0].slice(0, 80);
+  fill(root, heading("No such view", ""), h("div", "panel", empty("The address names no view", "There is none called ", code(name), ". Choose one from the menu.")));
+}
+
 const brand = () => h("div", "brand", h("img", { src: "icon.svg", alt: "" }), "ClawGuard");
+
+// After this many milliseconds without an answer, the last status is no longer shown.
+const statusPatience = 3000;
 
 let showing = new AbortController();
 /** @type {ReturnType<typeof makeFrame> | undefined} */
@@ -43,26 +62,25 @@ function makeFrame() {
   const main = h("main");
   const waiting = h("span", "count");
   const links = new Map([...views].filter(([, { under }]) => !under).map(([name, { title }]) => [name, h("a", { href: `#/${name}` }, title, name === "approvals" && waiting)]));
-  const health = h("div", "health");
+  const status = h("div", "health");
+  const skip = button("Skip to the view", () => main.querySelector("h1")?.focus(), { class: "skip" });
   fill(document.body,
-    h("aside", "side", brand(), h("nav", { "aria-label": "Views" }, [...links.values()]), health,
+    h("aside", "side", skip, brand(), h("nav", { "aria-label": "Views" }, [...links.values()]), status,
       h("div", "account", button("Theme", toggleTheme, { title: "Switch between light and dark" }), button("Sign out", () => token.drop("")))),
     main, notices);
 
-  const draw = drawer(health, (/** @type {{state: string, network?: string, mode?: string}} */ { state, network, mode }) => [
-    pill(state === "Enforcing" ? "good" : state === "Not blocking" ? "warn" : "bad", state),
-    h("span", {}, [network && `${network} network`, mode && `${mode} mode`].filter(Boolean).join(" · ")),
-  ]);
+  const draw = drawer(status, health);
+  draw({});
   const retitle = (/** @type {string} */ title = document.title.replace(/^\(\d+\) /, "")) => {
     document.title = waiting.textContent ? `(${waiting.textContent}) ${title}` : title;
   };
   poll(life.signal, async (signal) => {
-    const status = await get("status", {}, signal);
-    draw({ ...status, state: status.problem ? "Denying calls" : status.mode === "strict" ? "Enforcing" : "Not blocking" });
-    if (status.problem) notify(status.problem, "bad");
-    fill(waiting, status.waiting || "");
+    const timer = setTimeout(() => draw({}), statusPatience);
+    const answer = await get("status", {}, signal).finally(() => clearTimeout(timer));
+    draw(answer);
+    fill(waiting, answer.waiting || "");
     retitle();
-  }, { unseen: true, failed: () => draw({ state: "Unreachable" }) });
+  }, { unseen: true, failed: (unreachable) => draw({ unreachable }) });
   return { life, main, links, retitle };
 }
 
@@ -75,21 +93,27 @@ function signIn(why) {
   const submit = (/** @type {Event} */ event) => {
     event.preventDefault();
     const typed = input.value.trim();
-    token.set(linkedToken(typed) ?? typed);
+    const linked = typed.replace(/^https?:\/\/[^#]*/, "");
+    if (linkedCode(linked) || linkedToken(linked)) history.replaceState(null, "", linked);
+    else token.set(typed);
     route();
   };
   document.title = "Sign in · ClawGuard";
   fill(document.body, h("main", "gate", h("form", { class: "panel", submit }, brand(), h("h1", {}, "Sign in to the console"),
-    h("p", {}, "Paste the link that ", code("clawguard serve --console"), " printed, or the value of ", code("CLAWGUARD_CONSOLE_TOKEN"), ". An agent's token does not work here."),
+    h("p", {}, "Run ", code("clawguard console"), ", which opens it signed in. Or paste a link that ClawGuard printed, or the value of ", code("CLAWGUARD_CONSOLE_TOKEN"), ". An agent's token does not work here."),
     problem(why), field("Operator's token", input), h("button", "primary", "Sign in"))));
   input.focus();
 }
 
-/** @param {string} link */
-const linkedToken = (link) => /^(?:https?:\/\/[^#]*)?#token=(.+)$/.exec(link)?.[1];
+const linkedToken = (/** @type {string} */ hash) => /^#token=(.+)$/.exec(hash)?.[1];
+const linkedCode = (/** @type {string} */ hash) => /^#\/\w*\?code=(\w+)$/.exec(hash)?.[1];
 
 function route() {
-  const linked = linkedToken(location.hash);
+  const [linked, once] = [linkedToken(location.hash), linkedCode(location.hash)];
+  if (once) {
+    history.replaceState(null, "", location.hash.split("?")[0]);
+    return void redeem(once).then(route, (error) => (token.get() ? route() : signIn(messageOf(error))));
+  }
   if (linked) {
     token.set(linked);
     history.replaceState(null, "", location.pathname);
@@ -97,9 +121,9 @@ function route() {
   if (!token.get()) return signIn("");
   const moved = frame !== undefined;
   const { main, links, retitle } = (frame ??= makeFrame());
-  const [, path = "", query] = /^#\/(\w+)\??(.*)/.exec(location.hash) ?? [];
-  const name = views.has(path) ? path : "violations";
-  const { title, view, under = name } = views.get(name) ?? { view: violations };
+  const [, path, query] = /^#?\/?([^?]*)\??(.*)/.exec(location.hash) ?? [];
+  const name = path || firstView;
+  const { title, view, under = name } = views.get(name) ?? { title: "No such view", view: noSuchView };
   for (const [target, link] of links) link.ariaCurrent = target === under ? "page" : null;
   retitle(`${title} · ClawGuard`);
 
@@ -109,7 +133,12 @@ function route() {
   const state = Object.fromEntries(new URLSearchParams(query));
   const keep = () => history.replaceState(null, "", `#/${name}?${new URLSearchParams(Object.entries(state).filter(([, value]) => value))}`);
   fill(main, root);
-  view({ root, signal: showing.signal, state, keep });
+  try {
+    view({ root, signal: showing.signal, state, keep });
+  } catch (error) {
+    fill(root, heading(title, ""), problem(`This view cannot be shown: ${messageOf(error)}`));
+    reportError(error);
+  }
   if (moved) root.querySelector("h1")?.focus();
 }
 

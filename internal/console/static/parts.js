@@ -78,7 +78,8 @@ const format = (date, parts) => date.toLocaleString("en", { hour: "2-digit", min
 
 /**
  * Spells a time. A date has its year unless that is this one.
- * @type {(at: number | string, parts?: Intl.DateTimeFormatOptions) => string}
+ * @param {number | string} at
+ * @param {Intl.DateTimeFormatOptions} parts
  */
 export function when(at, parts = { month: "short", day: "numeric", second: "2-digit" }) {
   const date = new Date(at);
@@ -92,7 +93,8 @@ export function when(at, parts = { month: "short", day: "numeric", second: "2-di
 export function time(at, parts, key = `time ${at}`) {
   const date = new Date(at);
   const full = format(date, { weekday: "short", year: "numeric", month: "short", day: "numeric", second: "2-digit", timeZoneName: "shortOffset" });
-  const dated = parts && date.toDateString() !== new Date().toDateString() ? { month: /** @type {const} */ ("short"), day: /** @type {const} */ ("numeric"), ...parts } : parts;
+  /** @type {Intl.DateTimeFormatOptions | undefined} */
+  const dated = parts && date.toDateString() !== new Date().toDateString() ? { month: "short", day: "numeric", ...parts } : parts;
   return h("time", { datetime: date.toJSON() ?? false, tabindex: "0", "data-full": full, "data-key": key }, when(at, dated));
 }
 
