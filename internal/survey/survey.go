@@ -95,20 +95,20 @@ type Surveyor struct {
 
 	mu   sync.Mutex
 	idle *time.Timer
-	// own is the table of the home's log, which has this key. It is read again at due.
-	own     *table
-	key     storage.Hash
-	due     time.Time
-	reading job[reading]
-	copies  map[storage.Hash]*table
-	seen    look
-	looking job[look]
+	// own is the table of the home's log, which has this key. The log was last read whole at checked, and is again at due.
+	own          *table
+	key          storage.Hash
+	checked, due time.Time
+	reading      job[reading]
+	copies       map[storage.Hash]*table
+	seen         look
+	looking      job[look]
 }
 
-// reading is a new table of the home's log.
+// reading is a pass over the home's log. It has no table if the one in use is still right.
 type reading struct {
-	table *table
-	due   time.Time
+	table      *table
+	begun, due time.Time
 }
 
 // look is what the chain said of the home's log, and when.
@@ -171,7 +171,7 @@ func (s *Surveyor) survey(ctx context.Context, q Query) (_ *Survey, altered bool
 	problem = cmp.Or(problem, unlisted)
 	if own.table != nil {
 		logs = append(logs, own)
-		answer.Checked, answer.ChainProblem = own.begun.UnixMilli(), textOf(own.unread)
+		answer.Checked, answer.ChainProblem = s.checked.UnixMilli(), textOf(own.unread)
 	}
 
 	c := newCounter(q, s.now())
@@ -247,14 +247,22 @@ func (s *Surveyor) followHome(ctx context.Context) (followed, error) {
 
 // reread reads the home's log whole if that is due. It waits for the end only if there is no table yet.
 func (s *Surveyor) reread(ctx context.Context, records source) {
-	use := func(r reading) { s.own, s.due = r.table, r.due }
+	use := func(r reading) { s.own, s.checked, s.due = cmp.Or(r.table, s.own), r.begun, r.due }
 	s.reading.take(ctx, 0, use)
 	if !s.reading.running() && (s.own == nil || !s.now().Before(s.due)) {
 		begun := s.now()
+		var known *digest
+		if s.own != nil {
+			known = new(s.own.read)
+		}
 		s.reading.start(ctx, func(ctx context.Context) reading {
-			started, t := time.Now(), newTable(begun)
-			_ = t.follow(ctx, records, begun) // following it further meets the same error
-			return reading{t, begun.Add((1 + restFactor) * time.Since(started))}
+			started := time.Now()
+			var t *table
+			if known == nil || !known.matches(ctx, records) {
+				t = newTable()
+				_ = t.follow(ctx, records, begun) // following it further meets the same error
+			}
+			return reading{t, begun, begun.Add((1 + restFactor) * time.Since(started))}
 		})
 		s.reading.take(ctx, briefly, use)
 	}
@@ -300,7 +308,7 @@ func (s *Surveyor) followCopies(ctx context.Context) (logs []followed, failed er
 	for _, c := range copies {
 		t := s.copies[c.Key]
 		if t == nil || c.Next < t.next() || c.First < t.first { // Redis lost the copy, and it was made again
-			t = newTable(s.now())
+			t = newTable()
 		}
 		records := source{
 			first: c.First, end: c.Next,

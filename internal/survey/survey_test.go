@@ -122,7 +122,7 @@ func alter(line string) string { return strings.Replace(line, "tool", "fool", 1)
 func remove(string) string { return "" }
 
 func tableOf(t *testing.T, records []audit.Record) *table {
-	made := newTable(noon())
+	made := newTable()
 	require.NoError(t, made.follow(t.Context(), source{end: int64(len(records)), list: func(int64) iter.Seq2[audit.Record, error] {
 		return func(yield func(audit.Record, error) bool) {
 			for i, record := range records {
@@ -268,6 +268,19 @@ func TestDamageOffThePageIsFoundWhenTheLogIsReadAgain(t *testing.T) {
 		assert.Empty(t, h.ask(Query{}).Warnings, "a survey reads only the log's end and its page")
 		assert.Equal(t, []string{fleet.LostWarning}, again(h).Warnings, name)
 	}
+}
+
+func TestALogThatOnlyGrewKeepsItsTable(t *testing.T) {
+	h := newHome(t)
+	h.add(2, audit.Event{})
+	h.ask(Query{})
+	kept := h.own
+	h.add(2, audit.Event{})
+	h.clock = h.due
+	h.ask(Query{})
+	h.settle()
+	assert.Equal(t, h.clock.UnixMilli(), h.ask(Query{}).Checked)
+	assert.Same(t, kept, h.own)
 }
 
 func TestALogThatIsReplacedIsReadAnew(t *testing.T) {

@@ -103,12 +103,37 @@ type table struct {
 	counting []audit.Record
 
 	skills, agents, reasons names
-	// begun is when the first row was read.
-	begun time.Time
+	read                    digest
 }
 
-func newTable(now time.Time) *table {
-	return &table{skills: newNames(), agents: newNames(), reasons: newNames(), begun: now}
+func newTable() *table {
+	return &table{skills: newNames(), agents: newNames(), reasons: newNames(), read: digest{seed: maphash.MakeSeed()}}
+}
+
+// digest sums up the final records that a table has read, so that the log can be compared with them without a second table.
+type digest struct {
+	seed      maphash.Seed
+	from, end int64
+	sum       uint64
+}
+
+func (d *digest) add(r audit.Record) {
+	if d.end == 0 {
+		d.from = r.Sequence
+	}
+	d.end, d.sum = r.Sequence+1, d.sum+maphash.Comparable(d.seed, r)
+}
+
+// matches reports whether the log still holds those records.
+func (d digest) matches(ctx context.Context, log source) bool {
+	again := digest{seed: d.seed}
+	for record, err := range log.list(d.from) {
+		if err != nil || ctx.Err() != nil || record.Sequence >= d.end {
+			break
+		}
+		again.add(record)
+	}
+	return again == d
 }
 
 // next returns the sequence after the last row that is final.
@@ -133,6 +158,9 @@ func (t *table) follow(ctx context.Context, log source, now time.Time) error {
 			return nil
 		case record.Sequence != t.next(): // a copy dropped its oldest records meanwhile
 			t.first, t.rows = record.Sequence, nil
+		}
+		if !record.Pending {
+			t.read.add(record)
 		}
 		t.add(t.rowOf(record), now)
 	}
