@@ -24,29 +24,49 @@ type question struct {
 	JSON map[string]string `json:"json,omitempty"`
 }
 
-// asks returns each ?known question that still waits, and the oldest others while there is room.
+// asks returns each ?known question that still waits, the oldest others while there
+// is room, and the outcomes of the known ones that have left the queue.
 func (c *console) asks(r *http.Request) (any, error) {
 	asks, err := c.Sidecar.Asks(r.Context())
-	known := r.URL.Query()["known"]
+	if err != nil {
+		return nil, err
+	}
 	var shown []question
+	gone := r.URL.Query()["known"]
 	for _, ask := range asks {
-		if q := (question{ID: ask.ID, Left: time.Until(ask.Expires).Milliseconds()}); slices.Contains(known, ask.ID) {
+		q := question{ID: ask.ID, Left: time.Until(ask.Expires).Milliseconds()}
+		if i := slices.Index(gone, ask.ID); i >= 0 {
+			gone = slices.Delete(gone, i, i+1)
 			shown = append(shown, q)
 		} else if len(shown) < maxShownAsks {
-			q.Ask, q.JSON = &ask, map[string]string{}
-			for name, value := range ask.Call.Params {
-				if _, isText := value.(string); !isText {
-					var text strings.Builder
-					encoder := json.NewEncoder(&text)
-					encoder.SetEscapeHTML(false)
-					err = errors.Join(err, encoder.Encode(value))
-					q.JSON[name] = strings.TrimSpace(text.String())
-				}
+			q.Ask = &ask
+			if q.JSON, err = spellParams(ask.Call.Params); err != nil {
+				return nil, err
 			}
 			shown = append(shown, q)
 		}
 	}
-	return map[string]any{"questions": shown, "total": len(asks)}, err
+	outcomes, err := c.Sidecar.Outcomes(r.Context(), gone...)
+	ended := map[string]sidecar.Outcome{}
+	for i, outcome := range outcomes {
+		ended[gone[i]] = outcome
+	}
+	return map[string]any{"questions": shown, "total": len(asks), "outcomes": ended}, err
+}
+
+// spellParams returns the JSON of each parameter that is not text.
+func spellParams(params map[string]any) (spelled map[string]string, err error) {
+	spelled = map[string]string{}
+	for name, value := range params {
+		if _, isText := value.(string); !isText {
+			var text strings.Builder
+			encoder := json.NewEncoder(&text)
+			encoder.SetEscapeHTML(false)
+			err = errors.Join(err, encoder.Encode(value))
+			spelled[name] = strings.TrimSpace(text.String())
+		}
+	}
+	return spelled, err
 }
 
 func (c *console) answer(r *http.Request) (any, error) {
@@ -61,4 +81,19 @@ func (c *console) answer(r *http.Request) (any, error) {
 		return nil, invalid("it must say whether the call is approved")
 	}
 	return body, c.Sidecar.Answer(r.Context(), body.ID, *body.Approved)
+}
+
+// refuse refuses the questions that it names, and so none that came after the operator looked.
+func (c *console) refuse(r *http.Request) (any, error) {
+	var body struct {
+		IDs []string `json:"ids"`
+	}
+	if err := read(r, &body); err != nil {
+		return nil, err
+	}
+	if len(body.IDs) == 0 || len(body.IDs) > 2*maxShownAsks {
+		return nil, invalid("it must name from 1 to %d questions", 2*maxShownAsks)
+	}
+	refused, err := c.Sidecar.RefuseAll(r.Context(), body.IDs)
+	return map[string]any{"refused": refused, "problem": textOf(err)}, nil
 }

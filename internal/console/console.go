@@ -96,6 +96,7 @@ func New(cfg Config) http.Handler {
 		"POST /api/sessions/release": c.release,
 		"GET /api/asks":              c.withSidecar(c.asks),
 		"POST /api/asks/answer":      c.withSidecar(c.answer),
+		"POST /api/asks/refuse":      c.withSidecar(c.refuse),
 		"POST /api/try":              c.try,
 	} {
 		mux.Handle(pattern, handle)

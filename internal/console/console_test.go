@@ -60,6 +60,8 @@ func TestRoutes(t *testing.T) {
 		{"GET", "/api/violations?until=soon", "", 400, "not a time"},
 		{"POST", "/api/asks/answer", `{"id": "a"}`, 400, "whether the call is approved"},
 		{"POST", "/api/asks/answer", `{"id": "a", "approved": true}`, 410, "no longer waiting"},
+		{"POST", "/api/asks/refuse", `{"ids": []}`, 400, "from 1 to 100 questions"},
+		{"POST", "/api/asks/refuse", `{"ids": ["a"]}`, 200, `"refused":[]`},
 		{"POST", "/api/sessions/stop", `{}`, 400, "names no session"},
 		{"POST", "/api/sessions/release", `{"session": "s"}`, 400, "names no skill"},
 		{"POST", "/api/sessions/release", `{"host": "codex", "session": "s", "skill": "a"}`, 400, "has no session"},

@@ -9,11 +9,12 @@ import (
 	"github.com/clawguard/clawguard/internal/sidecar"
 )
 
-// hostSessions are the last used conversations of this home's agent hosts.
+// hostSessions are conversations of this home's agent hosts, the last used first.
 type hostSessions struct {
-	List    []hostSession `json:"list"`
-	Total   int           `json:"total"`
-	Problem string        `json:"problem"`
+	List []hostSession `json:"list"`
+	// More counts those that were found, and left out.
+	More    int    `json:"more"`
+	Problem string `json:"problem"`
 }
 
 type hostSession struct {
@@ -29,26 +30,47 @@ type hostSkill struct {
 	State string `json:"state"`
 }
 
+// sessions finds those that show the text ?q. It adds the ones that the operator has just
+// changed, which may match no longer: each ?also of the sidecar, and each ?alsoHosted.
 func (c *console) sessions(r *http.Request) (any, error) {
-	var list []sidecar.Activity
-	var replicas int
-	var err error
+	query := r.URL.Query()
+	all := c.hosts.get(r, struct{}{}, nil, c.readHostSessions)
+	reply := map[string]any{"hosts": all.find(query.Get("q"), query["alsoHosted"])}
 	if c.Sidecar != nil {
-		list, replicas, err = c.Sidecar.Sessions(r.Context())
+		listing, err := c.Sidecar.Sessions(r.Context(), query.Get("q"), query["also"]...)
+		reply["sidecar"], reply["problem"] = listing, textOf(err)
 	}
-	hosts := c.hosts.get(r, struct{}{}, nil, func() hostSessions {
-		all, err := session.Files{Home: c.Settings.Home}.List()
-		found := hostSessions{Total: len(all), Problem: textOf(err)}
-		for _, s := range all[:min(len(all), sidecar.MaxListed)] {
-			shown := hostSession{Host: s.Host, ID: s.ID, Workspace: s.Workspace, Last: s.Used}
-			for _, skill := range s.Skills {
-				shown.Skills = append(shown.Skills, hostSkill{skill.ID, skill.State()})
-			}
-			found.List = append(found.List, shown)
+	return reply, nil
+}
+
+func (c *console) readHostSessions() hostSessions {
+	all, err := session.Files{Home: c.Settings.Home}.List()
+	found := hostSessions{Problem: textOf(err)}
+	for _, s := range all {
+		shown := hostSession{Host: s.Host, ID: s.ID, Workspace: s.Workspace, Last: s.Used}
+		for _, skill := range s.Skills {
+			shown.Skills = append(shown.Skills, hostSkill{skill.ID, skill.State()})
 		}
-		return found
-	})
-	return map[string]any{"list": list, "replicas": replicas, "problem": textOf(err), "hosts": hosts}, nil
+		found.List = append(found.List, shown)
+	}
+	return found
+}
+
+func (all hostSessions) find(search string, also []string) hostSessions {
+	found := hostSessions{Problem: all.Problem}
+	for _, s := range all.List {
+		words := []string{s.Host, s.ID, s.Workspace}
+		for _, skill := range s.Skills {
+			words = append(words, skill.ID, skill.State)
+		}
+		matches := sidecar.Matches(search, words...)
+		if matches && len(found.List) < sidecar.MaxListed || s.ID == search || slices.Contains(also, s.ID) {
+			found.List = append(found.List, s)
+		} else if matches {
+			found.More++
+		}
+	}
+	return found
 }
 
 // stop stops or resumes one of the sidecar's sessions.

@@ -94,10 +94,9 @@ func TestALimitHoldsUnderConcurrentCalls(t *testing.T) {
 	assert.Equal(t, []int64{10, 10}, []int64{allowed[0].Load(), allowed[1].Load()})
 	_, metrics := s.send(http.MethodGet, "/metrics", nil)
 	assert.Contains(t, metrics, `clawguard_decisions_total{effect="deny",reason="SESSION_LIMIT_EXCEEDED"} 40`)
-	sessions, replicas, err := s.Sessions(t.Context())
-	require.NoError(t, err)
-	require.Len(t, sessions, 2)
-	assert.Equal(t, []int{1, 10, 20}, []int{replicas, sessions[0].Allowed, sessions[0].Refused})
+	sessions := must(s.Sessions(t.Context(), ""))
+	require.Len(t, sessions.List, 2)
+	assert.Equal(t, []int{1, 10, 20}, []int{sessions.Replicas, sessions.List[0].Allowed, sessions.List[0].Refused})
 }
 
 func TestWhatCannotBeReadIsDenied(t *testing.T) {

@@ -28,10 +28,8 @@ func TestEachPrincipalHasItsOwnQuotaRowAndStop(t *testing.T) {
 		assert.Equal(t, policy.SessionLimitExceeded, reason("ann"))
 		assert.Empty(t, reason("bob")+reason(""))
 
-		list, _, err := s.Sessions(t.Context())
-		require.NoError(t, err)
 		rows := map[string][2]int{}
-		for _, row := range list {
+		for _, row := range must(s.Sessions(t.Context(), "")).List {
 			rows[row.ID] = [2]int{row.Allowed, row.Refused}
 		}
 		assert.Equal(t, map[string][2]int{"ann " + session: {10, 1}, "bob " + session: {1, 0}, session: {1, 0}}, rows)

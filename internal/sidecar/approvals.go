@@ -42,6 +42,8 @@ const (
 // ErrNoQuestion means that a question has been answered, or has lapsed.
 var ErrNoQuestion = errors.New("that question is no longer waiting")
 
+var errNoAnswer = errors.New("nobody answered")
+
 // Ask is a call that needs a person's approval. An approval is good for that very
 // call, with the same session, parameters and rule, once.
 type Ask struct {
@@ -68,7 +70,7 @@ func (s *Sidecar) approve(ctx context.Context, approval engine.Approval) (approv
 		return false, engine.ErrPending
 	}
 	ask := Ask{Call: approval.Call, SkillID: approval.SkillID, Rule: approval.Rule, Message: approval.Message}
-	text, err := json.Marshal(ask)
+	text, err := encode(ask)
 	if err != nil || len(text) > MaxQuestionSize {
 		return false, fmt.Errorf("a call of more than %d bytes cannot be put to a person", MaxQuestionSize)
 	}
@@ -79,6 +81,9 @@ func (s *Sidecar) approve(ctx context.Context, approval engine.Approval) (approv
 	switch {
 	case err != nil, queued != nil && queued.Approved != nil:
 	case c.wait > 0:
+		if queued != nil {
+			s.report(ctx, queued.ID, Outcome{State: Replaced})
+		}
 		queued, err = s.await(ctx, ask, c.wait)
 	case queued == nil:
 		queued, err = s.enqueue(ctx, key, ask, MaxWait, MaxWait)
@@ -90,14 +95,17 @@ func (s *Sidecar) approve(ctx context.Context, approval engine.Approval) (approv
 		c.pending = queued.ID
 		return false, engine.ErrPending
 	}
-	c.approved = *queued.Approved
-	return c.approved, nil
+	if *queued.Approved {
+		c.approval = queued.ID
+	}
+	return *queued.Approved, nil
 }
 
 // await asks a question, and returns it once it is answered. Otherwise it withdraws it.
 func (s *Sidecar) await(ctx context.Context, question Ask, wait time.Duration) (ask *Ask, err error) {
 	key := randomKey()
-	if _, err := s.enqueue(ctx, key, question, wait, askLease); err != nil {
+	queued, err := s.enqueue(ctx, key, question, wait, askLease)
+	if err != nil {
 		return nil, err
 	}
 	giveUp, polls, renewals := time.After(wait), time.Tick(pollInterval), time.Tick(askLease/5)
@@ -113,7 +121,7 @@ func (s *Sidecar) await(ctx context.Context, question Ask, wait time.Duration) (
 		case <-renewals:
 			err = fleet.Update(ctx, s.Store, askTable, key, askLease, func(old []byte) ([]byte, error) { return old, nil })
 		case <-giveUp:
-			err = fmt.Errorf("nobody answered within %g s", wait.Seconds())
+			err = fmt.Errorf("%w within %g s", errNoAnswer, wait.Seconds())
 		case <-s.draining.Done():
 			err = errors.New("the sidecar is shutting down")
 		case <-ctx.Done():
@@ -121,6 +129,9 @@ func (s *Sidecar) await(ctx context.Context, question Ask, wait time.Duration) (
 		}
 	}
 	_, kept := s.collect(context.WithoutCancel(ctx), key, true)
+	if kept == nil { // or else the store is down, and the caller need not wait for it once more
+		s.reportUnanswered(ctx, queued.ID, err)
+	}
 	return nil, errors.Join(err, kept)
 }
 
@@ -150,9 +161,12 @@ func (s *Sidecar) enqueue(ctx context.Context, key string, ask Ask, patience, li
 		return nil, err
 	}
 	ask.ID, ask.Asked, ask.Expires = key+randomKey(), now, now.Add(patience)
-	text, err := json.Marshal(ask)
+	text, err := encode(ask)
 	if err == nil && len(text) > largeQuestion {
 		err = s.countQuestion(ctx, minute+"large", "large calls", questionsPerMinute)
+	}
+	if err == nil {
+		s.report(ctx, ask.ID, Outcome{State: Unreported, Until: ask.Expires})
 	}
 	for err == nil {
 		var stored bool
@@ -195,10 +209,28 @@ func (s *Sidecar) Answer(ctx context.Context, id string, approved bool) error {
 			return nil, ErrNoQuestion
 		}
 		ask.Approved = &approved
-		return json.Marshal(ask)
+		return encode(ask)
 	})
-	if err == nil {
-		s.Logger.Info("the operator answered", "approved", approved, "tool", ask.Call.Tool, "skill", ask.SkillID, "rule", ask.Rule, "approval", id)
+	if err != nil {
+		return err
 	}
-	return err
+	s.Logger.Info("the operator answered", "approved", approved, "tool", ask.Call.Tool, "skill", ask.SkillID, "rule", ask.Rule, "approval", id)
+	if approved {
+		s.report(ctx, id, Outcome{State: Approved, Until: time.Now().Add(MaxWait)})
+	} else {
+		s.report(ctx, id, Outcome{State: Refused})
+	}
+	return nil
+}
+
+// RefuseAll refuses those of the questions that still wait, and returns their ids. It stops at the first fault of the store.
+func (s *Sidecar) RefuseAll(ctx context.Context, ids []string) (refused []string, err error) {
+	for _, id := range ids {
+		if err := s.Answer(ctx, id, false); err == nil {
+			refused = append(refused, id)
+		} else if !errors.Is(err, ErrNoQuestion) {
+			return refused, err
+		}
+	}
+	return refused, nil
 }

@@ -79,6 +79,12 @@ func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Autho
 		}
 	}
 
+	var callers []*caller
+	defer func() { // an approved scope is allowed only if all are
+		for _, c := range callers {
+			s.reportApproved(ctx, c, result.Mandate != nil, &result.Reply)
+		}
+	}()
 	life, _ := mandate.Life(a.TTL) // the request is valid
 	claims, rules, waiting := mandate.Root(&a.Call, life), make([]string, len(calls)), false
 	for _, i := range order {
@@ -86,7 +92,8 @@ func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Autho
 			break
 		}
 		j := s.judge(ctx, &calls[i], caller{mayAsk: true})
-		s.note(&calls[i], j.Allowed())
+		s.note(&calls[i], &j)
+		callers = append(callers, j.caller)
 		switch {
 		case !j.Allowed() && !waiting:
 			result, waiting = s.refusal(ctx, &calls[i], a.Scopes[i], j.Decision), true

@@ -18,9 +18,8 @@ type caller struct {
 	// mayAsk says that a person may be asked, and wait for how long the request waits for the answer.
 	mayAsk bool
 	wait   time.Duration
-	// pending names a question that has no answer yet, and approved says that a person allowed the call.
-	pending  string
-	approved bool
+	// pending names a question that has no answer yet, and approval one that a person has approved.
+	pending, approval string
 }
 
 type callerKey struct{}
@@ -55,7 +54,7 @@ func (s *Sidecar) judge(ctx context.Context, call *policy.Call, c caller) judged
 	// If the policy was edited meanwhile, the checks are the new one's, which must let the call run too.
 	for after, _ := s.Engine.Policy(); steps != nil && after != before; after, _ = s.Engine.Policy() {
 		now := s.Engine.Try(ctx, j.original(call))
-		approved := now.Effect == policy.Ask && now.Rule == j.Rule && j.approved
+		approved := now.Effect == policy.Ask && now.Rule == j.Rule && j.approval != ""
 		if before, steps = after, nil; now.Effect == policy.Allow || approved || j.Waived && !now.Firm {
 			steps = s.Engine.Explain(ctx, j.original(call))
 		}

@@ -2,11 +2,10 @@ package sidecar
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"maps"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -15,20 +14,27 @@ import (
 
 	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/session"
 )
 
 const (
-	// MaxListed is how many sessions the operator is shown.
-	MaxListed = 500
-
+	// Each replica keeps the activity of its last [MaxListed] sessions in replicaTable, for as long as it runs.
 	replicaTable     = "replicas"
 	announceInterval = 2 * time.Second
+
+	// That of earlier sessions goes to earlierTable for a day, in pages of about pageSize bytes. A replica
+	// overwrites its oldest page after maxPages, which hold about 50,000 sessions with ids of a usual length.
+	earlierTable       = "earlier"
+	pageSize, maxPages = 64 << 10, 128
+	// maxUnpaged is how many earlier sessions may wait for the store. Past that, they are forgotten.
+	maxUnpaged = 50_000
 )
 
-// Activity is what a session has done while it was among the last [MaxListed].
-// It is for people to see, and no decision depends on it.
+// Activity is what a session has done. It is for people to see, and no decision depends on it.
 type Activity struct {
-	Session
+	ID string `json:"id"`
+	// Shared names the session with no principal, whose stop and skills hold for this one too.
+	Shared    string    `json:"shared,omitempty"`
 	Principal string    `json:"principal,omitempty"`
 	Skill     string    `json:"skill,omitempty"`
 	Allowed   int       `json:"allowed"`
@@ -36,46 +42,76 @@ type Activity struct {
 	Last      time.Time `json:"last,omitzero"`
 }
 
+func activityOf(call *policy.Call, at time.Time) Activity {
+	seen := Activity{ID: SessionOf(call), Principal: call.Principal, Skill: call.Skill, Last: at}
+	if call.Session != seen.ID {
+		seen.Shared = call.Session
+	}
+	return seen
+}
+
+// add takes in more activity of the same session.
+func (a *Activity) add(more Activity) {
+	allowed, refused := a.Allowed+more.Allowed, a.Refused+more.Refused
+	if !more.Last.Before(a.Last) {
+		*a = more
+	}
+	a.Allowed, a.Refused = allowed, refused
+}
+
 // recent is this replica's activity.
 type recent struct {
 	replica  string
 	mu       sync.Mutex
 	sessions lru.BasicLRU[string, *Activity]
+	// unpaged have dropped out of sessions, and are in no page yet.
+	unpaged []Activity
+
+	// publishing is held while the activity is written to the store. It guards pages, which counts those written.
+	publishing sync.Mutex
+	pages      int
 }
 
 func newRecent() *recent {
 	return &recent{replica: rand.Text(), sessions: lru.NewBasicLRU[string, *Activity](MaxListed)}
 }
 
-// note adds a call to the activity, if there is a console to show it.
-func (s *Sidecar) note(call *policy.Call, allowed bool) {
+// note adds a call to the activity, if there is a console to show it. A call whose
+// question has no answer yet is not counted, as it will be sent again.
+func (s *Sidecar) note(call *policy.Call, j *judged) {
 	if !s.Attended {
 		return
 	}
-	r, id := s.recent, SessionOf(call)
+	now := activityOf(call, time.Now())
+	if j.Allowed() {
+		now.Allowed = 1
+	} else if j.pending == "" {
+		now.Refused = 1
+	}
+	r := s.recent
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	seen, found := r.sessions.Get(id)
-	if !found {
-		seen = &Activity{Session: Session{ID: id}}
-		r.sessions.Add(id, seen)
+	if seen, found := r.sessions.Get(now.ID); found {
+		seen.add(now)
+		return
 	}
-	seen.Principal, seen.Skill, seen.Last = call.Principal, call.Skill, time.Now()
-	if allowed {
-		seen.Allowed++
-	} else {
-		seen.Refused++
+	if r.sessions.Len() == MaxListed && len(r.unpaged) < maxUnpaged {
+		_, oldest, _ := r.sessions.RemoveOldest()
+		r.unpaged = append(r.unpaged, *oldest)
 	}
+	r.sessions.Add(now.ID, new(now))
 }
 
-func (r *recent) list() (list []Activity) {
+// list returns the activity that is in no page, the earliest first, and how much of that is due for one.
+func (r *recent) list() (list []Activity, unpaged int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	list = slices.Clone(r.unpaged)
 	for _, id := range r.sessions.Keys() {
 		seen, _ := r.sessions.Peek(id)
 		list = append(list, *seen)
 	}
-	return list
+	return list, len(r.unpaged)
 }
 
 // announce keeps this replica's activity in the store, for the others' consoles.
@@ -91,40 +127,50 @@ func (s *Sidecar) announce() {
 }
 
 func (s *Sidecar) publishRecent(ctx context.Context) error {
-	return fleet.Update(ctx, s.Store, replicaTable, s.recent.replica, 3*announceInterval, func([]byte) ([]byte, error) {
-		return json.Marshal(s.recent.list())
-	})
+	r := s.recent
+	r.publishing.Lock()
+	defer r.publishing.Unlock()
+	put := func(table, key string, life time.Duration, list []Activity) error {
+		return fleet.Update(ctx, s.Store, table, key, life, func([]byte) ([]byte, error) { return encode(list) })
+	}
+	list, unpaged := r.list()
+	for n := fullPage(list[:unpaged]); n > 0; n = fullPage(list[:unpaged]) {
+		if err := put(earlierTable, fmt.Sprint(r.replica, " ", r.pages%maxPages), session.Idle, list[:n]); err != nil {
+			return err
+		}
+		r.pages++
+		list, unpaged = list[n:], unpaged-n
+		r.mu.Lock()
+		r.unpaged = r.unpaged[n:]
+		r.mu.Unlock()
+	}
+	return put(replicaTable, r.replica, 3*announceInterval, list)
 }
 
-// Sessions returns the sessions that are in use on any replica, stopped, or have
-// active skills, the last used first. It also says how many replicas are running.
-func (s *Sidecar) Sessions(ctx context.Context) (list []Activity, replicas int, err error) {
+// fullPage returns how many of a list's first sessions fill a page, or 0 if all of them do not.
+func fullPage(list []Activity) int {
+	size := 0
+	for i, seen := range list {
+		text, _ := encode(seen) // it has only text, counts and a time
+		size += len(text)
+		if size >= pageSize {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// activity returns that of all replicas, in which a session may come several times, and how many are running.
+func (s *Sidecar) activity(ctx context.Context) (all []Activity, replicas int, err error) {
 	if err := s.publishRecent(ctx); err != nil {
 		return nil, 0, err
 	}
+	pages, err := listOf[[]Activity](ctx, s.Store, earlierTable, maxPages)
+	if err != nil {
+		return nil, 0, err
+	}
 	lists, err := listOf[[]Activity](ctx, s.Store, replicaTable, MaxListed)
-	if err != nil {
-		return nil, 0, err
-	}
-	kept, err := listOf[Session](ctx, s.Store, fleet.Sessions, MaxListed)
-	if err != nil {
-		return nil, 0, err
-	}
-	all := map[string]Activity{}
-	for _, seen := range slices.Concat(lists...) {
-		other := all[seen.ID]
-		if seen.Last.Before(other.Last) {
-			seen, other = other, seen
-		}
-		seen.Allowed, seen.Refused = seen.Allowed+other.Allowed, seen.Refused+other.Refused
-		all[seen.ID] = seen
-	}
-	for _, session := range kept {
-		seen := all[session.ID]
-		seen.Session = session
-		all[session.ID] = seen
-	}
-	return slices.SortedFunc(maps.Values(all), func(a, b Activity) int { return cmp.Or(b.Last.Compare(a.Last), cmp.Compare(a.ID, b.ID)) }), len(lists), nil
+	return slices.Concat(append(pages, lists...)...), len(lists), err
 }
 
 func listOf[T any](ctx context.Context, store fleet.Store, table string, most int) ([]T, error) {
@@ -134,6 +180,15 @@ func listOf[T any](ctx context.Context, store fleet.Store, table string, most in
 		err = decode(values[i], &list[i])
 	}
 	return list, err
+}
+
+// encode is [json.Marshal], which would spend six bytes on each <, > and &.
+func encode(value any) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(text.Bytes()), err
 }
 
 // decode keeps the digits of a call's numbers.

@@ -126,6 +126,16 @@ func (s *Sidecar) Release(ctx context.Context, id, skill string) error {
 	})
 }
 
+// saveStops stores the stops that the store did not take at first.
+func (s *Sidecar) saveStops(ctx context.Context) error {
+	for id, because := range s.unsavedStops.Range {
+		if err := s.Stop(ctx, id.(string), because.(string)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Stop denies a session's calls from now on. An empty reason resumes it, which
 // only the operator may call for. A stop that cannot be stored still holds here.
 func (s *Sidecar) Stop(ctx context.Context, id, because string) error {

@@ -151,11 +151,12 @@ func (s *Sidecar) Check(ctx context.Context, request *Request) Reply {
 	if j.Allowed() && (request.Mandate || j.checks != nil) {
 		reply.Mandate = s.grant(ctx, request, &j)
 	}
-	s.note(call, j.Allowed())
+	s.note(call, &j)
 
 	reply.Answer = policy.AnswerOf(j.Decision, nil)
 	if command != nil && call.Params["command"] == nil {
 		reply.Params = call.Params
 	}
+	s.reportApproved(ctx, j.caller, j.Allowed(), &reply)
 	return reply
 }

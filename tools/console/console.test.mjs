@@ -49,7 +49,7 @@ test("an agent reaches nothing of the console, and cannot approve itself", async
   });
   const [operators, agents] = [sidecar.console, sidecar.url].map((url) => ({ host: "127.0.0.1", port: new URL(url).port }));
   const routes = [...["status", "skills", "skill", "diff", "violations", "sessions", "asks"].map((name) => ["GET", `/api/${name}`]),
-    ...["asks/answer", "sessions/stop", "sessions/release", "try"].map((name) => ["POST", `/api/${name}`])];
+    ...["asks/answer", "asks/refuse", "sessions/stop", "sessions/release", "try"].map((name) => ["POST", `/api/${name}`])];
   for (const route of routes) {
     for (const token of [agentToken, ""]) assert.equal(await status(operators, token, ...route), 401, route[1]);
     for (const door of [agents, { socketPath: sidecar.socket }]) {

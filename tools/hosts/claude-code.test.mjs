@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { join, relative } from "node:path";
 import { it } from "node:test";
 import { assertDeniedOrAsked } from "./checks.mjs";
-import { guarded } from "./driver.mjs";
+import { guarded, jsonLines } from "./driver.mjs";
 import * as claudeCode from "./drivers/claude-code.mjs";
 import { prose, secret, skill, until } from "./home.mjs";
 import { installHonestSkills, trackerServer, useHonestSkills } from "./honest.mjs";
@@ -116,6 +116,24 @@ it("an update to an adopted plugin is told at the start, and is one question", l
   assert.deepEqual([cli.made(), after.questions.length], [["work"], 1]);
   assert.match(await cli.clawguard("adopt", join(cli.home, ".claude/plugins/cache/market/kit/1.1.0"), "--yes"), /^\+.*"Stop"/m);
   assert.doesNotMatch(await cli.clawguard("list", "--json"), /"state":"(?!pinned)/);
+});
+
+it("a call that a skill denies runs once the console has released the skill", limit, async (t) => {
+  const cli = await guarded(t, claudeCode);
+  cli.write({ [`${cli.skills}/reader/SKILL.md`]: skill("reader", "Read") });
+  const { console: origin, signIn } = await jsonLines(cli, join(cli.home, "bin/clawguard"), "serve", "--child", "--json", "--console", "127.0.0.1:0").receive();
+  const headers = { Authorization: `Bearer ${signIn.split("=")[1]}` };
+  /** Does what the Sessions view and its Release button do. The tests in tools/console press the button itself. */
+  async function release() {
+    assert.deepEqual(cli.made(), []);
+    const listing = /** @type {any} */ (await (await fetch(`${origin}/api/sessions?q=reader`, { headers })).json());
+    const [{ host, id, skills }] = listing.hosts.list;
+    const reply = await fetch(`${origin}/api/sessions/release`, { method: "POST", headers, body: JSON.stringify({ host, session: id, skill: skills[0].id }) });
+    assert.equal(reply.status, 200);
+  }
+  const [, denied] = await cli.model.turn("cue-release", [cli.load("reader"), cli.create("notes.made"), release, cli.create("notes.made")], cli.say);
+  assert.match(denied, /ClawGuard: NOT_IN_ALLOWED_TOOLS/);
+  assert.deepEqual(cli.made(), ["notes"]);
 });
 
 it("Claude Code's ways to load a skill are all seen", limit, async (t) => {

@@ -20,6 +20,9 @@ export const token = {
 /** The console cannot take what it was asked, so asking again would not help. */
 export class BadRequest extends Error {}
 
+/** What the request was about has ended, so nothing was done. */
+export class Gone extends Error {}
+
 // How many seconds a read and a change may take. A change may wait for a chain.
 const patience = { GET: 30, POST: 180 };
 
@@ -41,7 +44,7 @@ async function exchange(method, path, init) {
 /** @param {{status: number, body: any}} reply */
 function bodyOf({ status, body }) {
   if (body === undefined) throw new Error(`The console's reply (status ${status}) cannot be read.`);
-  if (status >= 400) throw new (status === 400 ? BadRequest : Error)(body.message);
+  if (status >= 400) throw new (status === 400 ? BadRequest : status === 410 ? Gone : Error)(body.message);
   return body;
 }
 
