@@ -93,6 +93,7 @@ export function poll(view, load, { rest = 2000, failed = (message) => notify(mes
       await new Promise((resolve) => setTimeout(resolve, sooner ? Math.min(rest, 2000) : rest));
     }
   };
+  document.addEventListener("visibilitychange", () => document.hidden || restart(), { signal: view });
   restart();
   return restart;
 }

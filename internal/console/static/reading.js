@@ -52,6 +52,7 @@ export function reading({ root, signal }, what, load, options) {
       failed = false;
       delete root.dataset.stale;
       drawAge();
+      if (notice.contains(document.activeElement)) root.querySelector("h1")?.focus();
       draw({});
     } catch (error) {
       if (signal.aborted) return;
