@@ -34,7 +34,7 @@ func (c *console) review(r *http.Request) (any, error) {
 		}
 		shown := c.propose(r, install.Adoptable(c.registry(), found))
 		for _, file := range found.Files {
-			shown.Failures = append(shown.Failures, install.CannotPin(file).Error())
+			shown.Notes = append(shown.Notes, install.CannotPin(file).Error())
 		}
 		return shown, nil
 	}
@@ -52,10 +52,14 @@ func (c *console) review(r *http.Request) (any, error) {
 func (c *console) propose(r *http.Request, items []*discover.Item) review {
 	proposals, failures := install.ProposeAll(r.Context(), c.registry(), items, false, func(int) {})
 	shown := review{Rows: install.ToAsk(proposals)}
-	for _, err := range failures {
-		shown.Failures = append(shown.Failures, err.Error())
-	}
 	shown.Notes = c.notes(slices.ContainsFunc(shown.Rows, func(row install.Copies) bool { return row[0].Plugin != "" }))
+	for _, err := range failures {
+		if install.IsRevokedAsMeant(err) {
+			shown.Notes = append(shown.Notes, err.Error())
+		} else {
+			shown.Failures = append(shown.Failures, err.Error())
+		}
+	}
 	return shown
 }
 

@@ -29,7 +29,7 @@ const row = (skill) => [
   [h("a", { href: linkTo("mine", skill.folder), "data-key": skill.folder }, skill.skillId), h("span", "quiet", " ", [skill.skillVersion?.slice(0, 20), kindOf(skill)].filter(Boolean).join(" · ")),
     h("small", {}, code(skill.folder))],
   [statePill(skill), h("small", "waits", skill.waiting && `version ${skill.waiting.version} waits`, skill.lockMoved && " its lock file has another version"),
-    h("small", "cause", sentence(skill.problem ?? ""))],
+    h("small", "cause", skill.state === "changed" ? "open it to see how" : sentence(skill.problem ?? ""))],
   [h("span", { class: skill.source ? undefined : "quiet" }, sourceOf(skill))],
   [skill.reach.join("; "), h("small", {}, skill.requests && skill.requests.length > 0 && `It asks to ${skill.requests.join("; ")}`),
     h("small", {}, h("a", { href: linkTo("usage", skill.folder), "data-key": `usage ${skill.folder}`, "aria-label": `What ${skill.skillId} did` }, "What it did"))],

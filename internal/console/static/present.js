@@ -50,6 +50,8 @@ export function grantList({ folder = "", project = "", grants, adopted = [], app
     allowed(adopted, "given when you adopted it"), allowed(grants, "granted, or a remembered yes"), allowed(approved, "a built-in protection that you lifted"),
     accepted && h("li", {}, h("div", {}, "Its changed files", h("small", {}, "a remembered yes, in place of those that you adopted")), takeBack("the yes to its changed files", { acceptance: true })),
     blocks.map((entry) => h("li", {}, h("div", {}, code(entry), h("small", {}, code("clawguard grant --remove"), " lifts a block")), pill("bad", "blocked"))));
+  // The second click of a double click would land on the next entry.
+  list.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
   return list.children.length > 0 && list;
 }
 

@@ -65,7 +65,7 @@ export async function ask(parent, how) {
   const offered = rows.length + differences.length > 0;
   fill(body, !offered && empty(how.none), rows.map((copies, i) => offer(copies, rows.length > 1 && boxes[i])),
     differences.flatMap((d) => [h("p", "quiet", "From ", code(d.from), " to ", code(d.to)), ...difference(d)]),
-    failures.map((failure) => h("p", "problem", sentence(failure))), notes.map((note) => h("p", "quiet", note)),
+    failures.map((failure) => h("p", "problem", sentence(failure))), notes.map((note) => h("p", "quiet", sentence(note))),
     offered && how.agree && h("footer", "question stack", fault, h("div", "tools", yes, rows.length > 0 && h("span", "quiet", "A yes pins these very files, and allows only what is listed."))));
 }
 

@@ -35,13 +35,14 @@ function row(item, badgesUnread) {
   const { name, version, status, description, badges = [], inForce, problem } = item;
   const worstFirst = badges.toSorted((a, b) => Number(a.verdict === "VERIFIED") - Number(b.verdict === "VERIFIED"));
   const [held, newest] = standing(item);
+  const badgesOf = h("small", {}, inForce && inForce.version !== version && `for version ${version}`);
   return [
     [h("a", { href: `#/skill?${new URLSearchParams({ name, version: String(version) })}`, "data-key": name }, name), h("small", {}, description?.replace(/\s+/g, " "))],
     [held, h("small", { class: item.waiting && "waits" }, newest)],
     [statusPill(inForce?.status ?? status), h("small", {}, problem)],
-    badges.length === 0 ? [h("span", "quiet", badgesUnread ? "not read" : "none")] :
+    badges.length === 0 ? [h("span", "quiet", badgesUnread ? "not read" : "none"), badgesOf] :
       [...worstFirst.slice(0, 2).map((each) => badge(each, `${each.attester.slice(0, 10)}…`)),
-        h("small", {}, badges.length > 2 && `and ${number(badges.length - 2)} more `, inForce && inForce.version !== version && `for version ${version}`)],
+        h("small", {}, badges.length > 2 && `and ${number(badges.length - 2)} more`), badgesOf],
   ];
 }
 
