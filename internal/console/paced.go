@@ -11,11 +11,13 @@ import (
 const (
 	// restFactor is how many times longer a result is kept than it took to make.
 	restFactor = 20
-	maxKept    = 8
+	// mostRest keeps one stall from leaving an old result in place for minutes.
+	mostRest = 10 * time.Second
+	maxKept  = 8
 )
 
-// paced keeps results that are dear to make, so that polling for one takes at most
-// a twentieth of a core from the agents, however large the job. It makes one at a time.
+// paced keeps results that are dear to make, so that polling for one takes little
+// time from the agents. It makes one at a time.
 type paced[K comparable, V any] struct {
 	leastLife time.Duration
 	mu        sync.Mutex
@@ -42,7 +44,7 @@ func (p *paced[K, V]) get(r *http.Request, key K, suits func(V) bool, compute fu
 	}
 	value := compute()
 	if r.Context().Err() == nil { // otherwise it may be cut short
-		p.kept.Add(key, result[V]{value, time.Now().Add(max(p.leastLife, restFactor*time.Since(started)))})
+		p.kept.Add(key, result[V]{value, time.Now().Add(max(p.leastLife, min(mostRest, restFactor*time.Since(started))))})
 	}
 	return value
 }
