@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) grant() *cobra.Command {
-	var block, remove bool
+	var block, remove, unused, agreed bool
 	var workspace string
 	cmd := &cobra.Command{
 		Use:   "grant [SKILL] [ENTRY...]",
@@ -24,6 +24,7 @@ func (a *app) grant() *cobra.Command {
 With SKILL, an id or a folder, the entries are that skill's until its files change. Without
 it, they hold for any skill in this project and its worktrees. With no entry, they are listed.
 The reach that adopting gave a skill is listed too, and --remove takes it back.
+For one skill, each entry says when it was last used, and --unused drops those that never were.
 
 An entry is written as in a SKILL.md. A skill can also be granted Trusted, which holds it
 to nothing, or Unconfined, which lets its code run where there is no sandbox.
@@ -32,7 +33,8 @@ No grant lifts a built-in protection; ` + "`clawguard policy allow`" + ` does th
   clawguard grant weather 'WebFetch(domain:api.example.com)' 'Env(WEATHER_TOKEN)'
   clawguard grant mcp__linear 'Read(~/notes/**)'
   clawguard grant --block 'Bash(git push:*)'
-  clawguard grant --remove mcp__linear`,
+  clawguard grant --remove mcp__linear
+  clawguard grant weather --unused`,
 		SuggestFor: []string{"allow", "trust", "grants"},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			settings, err := config.Load(a.options)
@@ -43,6 +45,10 @@ No grant lifts a built-in protection; ` + "`clawguard policy allow`" + ` does th
 			var missing []string
 			switch {
 			case err != nil:
+			case unused && (request.Skill == nil || len(request.Entries) > 0 || block || remove):
+				err = misuse(cmd, "--unused needs a skill, and takes no entry, --block or --remove")
+			case unused:
+				return a.dropUnused(cmd.Context(), request, agreed)
 			case remove:
 				missing, err = request.Remove(cmd.Context())
 			case len(request.Entries) > 0:
@@ -51,6 +57,8 @@ No grant lifts a built-in protection; ` + "`clawguard policy allow`" + ` does th
 				err = misuse(cmd, "--block needs an entry")
 			case request.Skill == nil:
 				return a.printAllGrants(request)
+			default:
+				return a.printUsage(request)
 			}
 			if err != nil {
 				return err
@@ -72,6 +80,8 @@ No grant lifts a built-in protection; ` + "`clawguard policy allow`" + ` does th
 	}
 	cmd.Flags().BoolVar(&block, "block", false, "forbid the entries")
 	cmd.Flags().BoolVar(&remove, "remove", false, "take the entries back or, with none, all of the skill's")
+	cmd.Flags().BoolVar(&unused, "unused", false, "drop the entries that the skill has run with and never used")
+	cmd.Flags().BoolVarP(&agreed, "yes", "y", false, "with --unused, do not ask")
 	cmd.Flags().StringVar(&workspace, "workspace", "", "the project's `folder` (default the current one)")
 	return cmd
 }
@@ -101,7 +111,10 @@ func (a *app) printAllGrants(request *edit.Request) error {
 	return err
 }
 
-func (a *app) printGrants(g edit.Listed) {
+func (a *app) printGrants(g edit.Listed) { a.printGrantsWith(g, func(string) string { return "" }) }
+
+// printGrantsWith puts a remark after each grant.
+func (a *app) printGrantsWith(g edit.Listed, remark func(entry string) string) {
 	switch {
 	case a.json:
 		a.object(g)
@@ -115,6 +128,9 @@ func (a *app) printGrants(g edit.Listed) {
 	}
 	for i, entries := range [][]string{g.Grants, g.Adopted, g.Blocks, g.Approved} {
 		for _, entry := range entries {
+			if i < 2 {
+				entry += remark(entry)
+			}
 			a.field([]string{"granted", "adopted with", "blocked", "unprotected"}[i], entry)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 )
 
 const (
@@ -41,18 +42,43 @@ func WriteJSON(path string, format int, value any) error {
 func WriteEachJSON[T any](format int, values map[string]T) error {
 	files := map[string][]byte{}
 	for path, value := range values {
-		data, err := json.Marshal(value)
+		text, err := encodeJSON(format, value)
 		if err != nil {
 			return err
 		}
-		body := fmt.Appendf(nil, `{"format":%d,"data":%s`, format, data)
-		var text bytes.Buffer
-		if err := json.Indent(&text, AppendCheck(body, body), "", "  "); err != nil {
-			return err
-		}
-		files[path] = append(text.Bytes(), '\n')
+		files[path] = text
 	}
 	return WriteFiles(files)
+}
+
+// WriteJSONUnsynced is [WriteJSON] for a call, which cannot wait for the disk. The file survives a kill, but a
+// power cut may leave it old or damaged. The caller holds a lock on it.
+func WriteJSONUnsynced(path string, format int, value any) error {
+	text, err := encodeJSON(format, value)
+	if err != nil {
+		return err
+	} else if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return writeError(path, err)
+	}
+	next := path + ".next"
+	if err = os.WriteFile(next, text, 0o600); err == nil {
+		err = os.Rename(next, path)
+	}
+	if err != nil {
+		_ = os.Remove(next) // the first error is the one to report
+	}
+	return writeError(path, err)
+}
+
+func encodeJSON(format int, value any) ([]byte, error) {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	body := fmt.Appendf(nil, `{"format":%d,"data":%s`, format, data)
+	var text bytes.Buffer
+	err = json.Indent(&text, AppendCheck(body, body), "", "  ")
+	return append(text.Bytes(), '\n'), err
 }
 
 // ReadJSON reads a file that [WriteJSON] wrote in the given format. The check is

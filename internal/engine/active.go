@@ -10,6 +10,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/usage"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -24,6 +25,8 @@ type activeSkill struct {
 	terms       terms
 	grantsStamp *string
 	operator    *operator
+	// watcher notes its uses outside a chat, unless that is a dry run.
+	watcher *usage.Watcher
 
 	// The rest is set only in a chat.
 	loaded *skill.Loaded

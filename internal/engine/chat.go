@@ -35,11 +35,14 @@ type Chat struct {
 	Grants  *grants.Store
 	// ToAdopt is set once the owner has said yes to adopting a skill, which is the background refresh's to do.
 	ToAdopt bool
+
+	home config.Home
 }
 
 // Enter completes a chat whose Host, Event, Session and Resolver are set. userHome may be empty, for the environment's.
 func (c *Chat) Enter(home config.Home, userHome string) (err error) {
 	s, event := c.Session, c.Event
+	c.home = home
 	s.Workspace = cmp.Or(s.Workspace, event.Workspace)
 	if s.Workspace == "" {
 		return errors.New("the host has not said which folder is the workspace")
@@ -91,6 +94,7 @@ func (c *Chat) Hear(ctx context.Context) (notice string) {
 	defer c.noteLoads()
 	switch c.Event.Kind {
 	case hosts.Approved:
+		c.noteUses(c.Session.NotesOf(c.Event.Key))
 		return c.remember(ctx, c.Session.Approve(c.Event.Key))
 	case hosts.Start:
 		return c.pluginNotice()

@@ -27,6 +27,8 @@ import (
 type Confinement struct {
 	// Skills are those whose grants the command gets.
 	Skills []skill.Resolved
+	// NotedAs holds, by its folder, the versions under which each skill's uses are kept.
+	NotedAs map[string][]grants.Version
 	// Exceptions and Approved are the protections that the owner has lifted.
 	Exceptions, Approved []string
 	// Params are the call's, and hold a command.
@@ -216,6 +218,7 @@ func (j *judge) runWith(ctx context.Context, v verdict) (map[string]any, verdict
 		terms.At = j.code.at
 	}
 	params, err := j.confine(terms, skills, v)
+	j.confined = err == nil
 	switch {
 	case err == nil && params == nil:
 		return j.forcedParams(), v
@@ -263,6 +266,7 @@ func (j *judge) confine(terms Confinement, skills []*activeSkill, v verdict) (ma
 		return nil, err
 	}
 	terms.Exceptions, terms.Approved = j.chat.Session.Granted.Exceptions, set.Add(nil, j.approved...)
+	terms.NotedAs = map[string][]grants.Version{}
 	var blocks []string
 	for _, m := range j.active {
 		if m.terms.declared != nil && !m.Trusted && m.loaded.Turn == j.chat.Session.Turn && !slices.Contains(skills, m) {
@@ -286,6 +290,7 @@ func (j *judge) confine(terms Confinement, skills []*activeSkill, v verdict) (ma
 		t.hold(&held.Skill, set.Add(j.userBlocks(), t.user.Block...))
 		held.Declaration.BlockedTools = append(held.Declaration.BlockedTools, blocks...)
 		terms.Skills = append(terms.Skills, held)
+		terms.NotedAs[m.Dir] = notedAs(&m.Resolved, m.loaded, true)
 	}
 	return j.chat.Sandbox.Rewrite(terms)
 }

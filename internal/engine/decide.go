@@ -71,6 +71,7 @@ func (e *Engine) DecideMasked(ctx context.Context, call *policy.Call, masked map
 		e.cfg.Logger.Error("clawguard: "+err.Error(), "reason", v.Reason)
 	}
 	if v.Allowed() {
+		j.noteUse(&v, &first)
 		call.Params = j.operator.whole.Rewrite(call)
 	}
 	if v.by != nil && v.by.Err != nil {

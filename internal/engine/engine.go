@@ -7,7 +7,7 @@
 //	describe  what the call would do, by the tables of hosts and MCP servers (judge.go)
 //	judge     the protections, the operator's policy and each skill's declaration (judge.go, active.go)
 //	settle    limits, the mode, and questions (decide.go, owner.go, question.go, advice.go), and a skill's code (code.go, confine.go)
-//	record    the audit log (record.go)
+//	record    the audit log (record.go), and which grants were used (usage.go)
 //
 // [Engine.Decide] is for a program that names its skills, and [Engine.DecideIn] for an
 // agent's chat, in which skills come and go and the owner can be asked. An engine with no
@@ -64,6 +64,8 @@ type Config struct {
 	Admitted bool
 	// Verifies says that the caller evaluates require_verification. Otherwise such an allow asks.
 	Verifies bool
+	// Confines says that the caller runs each allowed command in the sandbox.
+	Confines bool
 	// Workspace is the folder that relative rules are about, and UserHome the user's
 	// home. The defaults are the current folder, and what the environment says.
 	Workspace, UserHome string

@@ -70,7 +70,7 @@ func (j *judge) holdTo(resolved skill.Resolved, l *skill.Loaded) *activeSkill {
 	}
 	user, err := j.userGrants(l)
 	resolved.Err = cmp.Or(resolved.Err, err)
-	resolved.Remotes, resolved.Ended = s.Remotes, l.Ended
+	resolved.Remotes, resolved.Ended, resolved.Watched = s.Remotes, l.Ended, j.cfg.Log != nil
 	resolved.Curated = resolved.Curated || l.Bundled
 	m := newActiveSkill(resolved, l.Dir)
 	m.loaded = l

@@ -35,6 +35,9 @@ type judge struct {
 	names []string
 	// granting are those of several skills that grant the call which was last judged outside a chat.
 	granting []*activeSkill
+	// used is what the calls use of each skill that may grant them, and runsProgram says that they start one.
+	used        []skillUses
+	runsProgram bool
 	// counter is nil for a trial, which no limit binds.
 	counter session.Counter
 	// masked, if set, stands for parameters that hold secrets.
@@ -55,6 +58,8 @@ type judge struct {
 	// code is what the calls must run in the sandbox, and authors are the skills whose grants it gets there.
 	code    code
 	authors []*activeSkill
+	// confined says that it has been put there.
+	confined bool
 }
 
 // exemption is what a call may do without a grant of its own.
@@ -128,6 +133,7 @@ func (j *judge) combine(ctx context.Context, call *policy.Call) verdict {
 // combineSeveral is combine for several skills. The operator's rules judge the call as that of
 // the skills which grant it. A rule about any other skill can stop it, but never lets it run.
 func (j *judge) combineSeveral(ctx context.Context, call *policy.Call) verdict {
+	j.used = nil
 	opinions, granting, payer := j.askSkills(ctx, call, j.active, exemption{})
 	j.granting = granting
 	var teams []verdict
@@ -255,6 +261,9 @@ func (j *judge) askSkills(ctx context.Context, call *policy.Call, active []*acti
 				continue
 			}
 			v, mayGrant = j.askSkill(ctx, standIn, call, exemption), !m.muted
+		}
+		if mayGrant {
+			j.used, j.runsProgram = append(j.used, skillUses{m, v.Used}), j.runsProgram || v.RunsProgram
 		}
 		if mayGrant && v.Effect != policy.Deny {
 			granting = append(granting, m)

@@ -131,7 +131,9 @@ func (s *namedSkill) current(ctx context.Context, e *Engine) *activeSkill {
 		o == last.operator && now.Curated == last.Curated && now.Published == last.Published && now.PluginGrants == last.PluginGrants && maps.Equal(now.Badges, last.Badges) {
 		return last
 	}
-	m := newActiveSkill(e.withUserGrants(now, s.Linked(), o), s.Name())
+	loaded := &skill.Loaded{ID: now.ID, Dir: now.Dir, Linked: s.Linked()}
+	m := newActiveSkill(e.withUserGrants(now, loaded, o), s.Name())
+	e.watch(m, loaded)
 	m.terms.declared, m.grantsStamp, m.operator = now.Declaration, stamp, o
 	if o.err == nil { // else the project is not known, and m lacks the user's grants and blocks
 		s.last.Store(m)

@@ -86,12 +86,12 @@ func (t *terms) hold(s *policy.Skill, userBlocks []string) {
 }
 
 // withUserGrants applies the user's grants to a skill that a program has named, which is agreement to it.
-func (e *Engine) withUserGrants(now skill.Resolved, linked bool, o *operator) skill.Resolved {
+func (e *Engine) withUserGrants(now skill.Resolved, l *skill.Loaded, o *operator) skill.Resolved {
 	if now.Err != nil || now.Declaration == nil || o.err != nil {
 		return now
 	}
 	project, unreadProject := e.grants.Project(o.whole.Project().Root())
-	user, unreadSkill := e.userGrants(&skill.Loaded{ID: now.ID, Dir: now.Dir, Linked: linked})
+	user, unreadSkill := e.userGrants(l)
 	if now.Err = errors.Join(unreadProject, unreadSkill); now.Err != nil {
 		return now
 	}

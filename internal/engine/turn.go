@@ -42,6 +42,7 @@ func (e *Engine) DecideIn(ctx context.Context, c *Chat) (o Outcome) {
 		o.Unrecorded = j.record(&calls[0], &worst)
 	case worst.isQuestion():
 		j.running.Add(*worst.approval)
+		j.running.Notes = j.notesOfEvent(verdicts)
 		c.Session.Ask(c.Event.Key, *j.running)
 		o.Question = j.phrase()
 		if c.Event.Headless {
@@ -52,6 +53,7 @@ func (e *Engine) DecideIn(ctx context.Context, c *Chat) (o Outcome) {
 			o.Unrecorded = errors.Join(o.Unrecorded, j.record(&calls[i], &verdicts[i]))
 		}
 		if worst = strictest(verdicts); worst.Allowed() { // it is not, if a violation could not be recorded
+			c.noteUses(j.notesOfEvent(verdicts))
 			c.Session.Apply(*j.running)
 		}
 	default:

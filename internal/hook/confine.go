@@ -39,7 +39,8 @@ func (h sandbox) Rewrite(terms engine.Confinement) (map[string]any, error) {
 		Workspace: chat.Workspace, UserHome: chat.Home, Aliases: append(policy.AliasesInEnvironment(), chat.Aliases()...), Exceptions: terms.Exceptions,
 		Approved: terms.Approved, Offline: chat.Session.Granted.Offline, Mentioned: secretsIn(command)}
 	for _, s := range terms.Skills {
-		ticket.Skills = append(ticket.Skills, Bound{ID: s.ID, Dir: s.Dir, Name: s.Name, Hash: s.Hash, Plugin: s.Plugin, Editable: s.Editable, Declaration: s.Declaration, Agreed: s.Agreed, UserBlocks: s.UserBlocks})
+		ticket.Skills = append(ticket.Skills, Bound{ID: s.ID, Dir: s.Dir, Name: s.Name, Hash: s.Hash, Plugin: s.Plugin, Editable: s.Editable, Declaration: s.Declaration, Agreed: s.Agreed, UserBlocks: s.UserBlocks,
+			NotedAs: terms.NotedAs[s.Dir]})
 	}
 	ticket.noteVariables(os.Environ())
 	env, hasEnv := params["env"].(map[string]any)

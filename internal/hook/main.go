@@ -30,7 +30,7 @@ const (
 	// maxMessage is the size of the largest event. One may hold a tool's whole result.
 	maxMessage = 64 << 20
 
-	usage = "usage: clawguard-hook HOST [--home DIR] [--user-home DIR] [--managed] [--also USUAL=PATH ...]"
+	synopsis = "usage: clawguard-hook HOST [--home DIR] [--user-home DIR] [--managed] [--also USUAL=PATH ...]"
 )
 
 // Main answers the event on stdin, and returns the exit status. Every failure,
@@ -45,7 +45,7 @@ func answerWithin(deadline time.Duration, args []string, stdin io.Reader, stdout
 		h = all.Find(args[0])
 	}
 	if h == nil {
-		return hosts.Dialect{}.Reply(nil, hosts.Failure(errors.New(usage)), stdout, stderr)
+		return hosts.Dialect{}.Reply(nil, hosts.Failure(errors.New(synopsis)), stdout, stderr)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), deadline)
 	defer cancel()
@@ -88,12 +88,12 @@ func answerMessage(ctx context.Context, args []string, stdin io.Reader, read *re
 	flags.Func("also", "", func(value string) error {
 		usual, path, _ := strings.Cut(value, "=")
 		if aliases = append(aliases, policy.Alias{Usual: usual, Path: path}); usual == "" || path == "" {
-			return errors.New(usage)
+			return errors.New(synopsis)
 		}
 		return nil
 	})
 	if flags.Parse(args[1:]) != nil || flags.NArg() > 0 {
-		return hosts.Failure(errors.New(usage))
+		return hosts.Failure(errors.New(synopsis))
 	}
 	if *managed {
 		var err error

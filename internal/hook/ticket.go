@@ -23,8 +23,10 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/engine"
+	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/internal/usage"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -89,6 +91,8 @@ type Bound struct {
 	Declaration *manifest.Declaration `json:"declaration"`
 	Agreed      *manifest.Declaration `json:"agreed,omitempty"`
 	UserBlocks  []string              `json:"userBlocks,omitempty"`
+	// NotedAs are the versions under which what it uses is kept.
+	NotedAs []grants.Version `json:"notedAs,omitempty"`
 }
 
 func ticketID(text []byte) string {
@@ -216,6 +220,10 @@ func (t *Ticket) Grant(home config.Home, log *audit.Log, logger *slog.Logger) (*
 		g.loaded = append(g.loaded, skill.Loaded{ID: b.ID, Dir: b.Dir, Name: b.Name, Hash: b.Hash, Plugin: b.Plugin})
 		g.skills = append(g.skills, skill.Resolved{Name: b.Name, Hash: b.Hash,
 			Skill: policy.Skill{ID: b.ID, Dir: b.Dir, Declaration: b.Declaration, Agreed: b.Agreed, UserBlocks: b.UserBlocks, Published: !b.Hash.IsZero(), Editable: b.Editable}})
+		if watcher := g.engine.Watcher(func(bool) usage.Note { return usage.Note{Skills: b.NotedAs} }); watcher != nil {
+			s := &g.skills[len(g.skills)-1]
+			s.Watched, s.NoteUse = true, watcher.NoteUse
+		}
 	}
 	rules, err := g.compile()
 	return g, rules, err

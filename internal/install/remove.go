@@ -23,6 +23,7 @@ import (
 	"github.com/clawguard/clawguard/internal/set"
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/usage"
 	"github.com/clawguard/clawguard/registry"
 )
 
@@ -291,7 +292,9 @@ func (r *Removal) apply(ctx context.Context, c *registry.Client) error {
 	}
 	if r.GrantsStayFor == "" {
 		store := grants.Store{Home: c.Conn.Settings.Home}
-		if err := errors.Join(store.ForgetSkill(ctx, r.version), store.ChangeWithdrawn(ctx, r.present.record.Name, func([]string) []string { return nil })); err != nil {
+		pinned := grants.Version{ID: r.version.ID, Dir: r.Folder, Digest: r.present.loaded.Hash}
+		forgotten := usage.Store{Home: store.Home}.Forget(ctx, r.version, pinned)
+		if err := errors.Join(forgotten, store.ForgetSkill(ctx, r.version), store.ChangeWithdrawn(ctx, r.present.record.Name, func([]string) []string { return nil })); err != nil {
 			return err
 		}
 	}

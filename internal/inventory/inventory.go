@@ -24,6 +24,7 @@ import (
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/team"
+	"github.com/clawguard/clawguard/internal/usage"
 	"github.com/clawguard/clawguard/internal/wallet"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -42,6 +43,8 @@ func Check(ctx context.Context, settings *config.Settings) (faults []error, whol
 	_, unread := session.Files{Home: home}.List()
 	faults = append(faults, parts(unread)...)
 	_, _, unread = grants.Store{Home: home}.All()
+	faults = append(faults, parts(unread)...)
+	_, unread = usage.Store{Home: home}.All()
 	faults = append(faults, parts(unread)...)
 	for _, keys := range []wallet.Wallet{wallet.Publisher(settings), wallet.Audit(settings)} {
 		if _, err := keys.Address(ctx); err != nil && strings.Contains(err.Error(), keys.File) {
@@ -168,7 +171,7 @@ func checkWritable(home config.Home) error {
 			}
 		}
 	}
-	for _, dir := range []string{".", "anchors", "audit", "grants", "installs/authored", "installs/folders", "local", "locks", "manifests", "mcp", "pins", "sessions", "snapshots", "storage", "team", "tickets"} {
+	for _, dir := range []string{".", "anchors", "audit", "grants", "installs/authored", "installs/folders", "local", "locks", "manifests", "mcp", "pins", "sessions", "snapshots", "storage", "team", "tickets", "usage"} {
 		file, err := os.CreateTemp(home.Path(filepath.FromSlash(dir)), ".probe")
 		if err == nil {
 			_, err = file.WriteString("\n")

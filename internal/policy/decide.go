@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
@@ -42,6 +43,8 @@ type query struct {
 	// sources are the last that were judged, and computed the reach of a path that comes from them.
 	sources  *action.Sources
 	computed []reach.Reach
+	// used is as in the decision.
+	used []Used
 }
 
 // Step is one action of a call, and what each authority says of it. A nil
@@ -83,12 +86,12 @@ func (r *Rules) Decide(call *Call) Decision {
 	if r.teamRules != nil {
 		return r.withTeam(r.decide(call, nil), r.teamRules.Decide(call))
 	}
-	ruling, spelled := r.fixed[call.Tool]
+	fixed, spelled := r.fixed[call.Tool]
 	if !spelled && isPlain(call.Tool) {
-		ruling = r.other
+		fixed = r.other
 	}
-	if ruling != nil && call.Resource == "" && call.Served == nil && r.agreed == nil {
-		return Decision{Ruling: ruling, Tool: call.Tool}
+	if fixed.ruling != nil && call.Resource == "" && call.Served == nil && r.agreed == nil {
+		return Decision{Ruling: fixed.ruling, Tool: call.Tool, Used: fixed.used}
 	}
 	return r.decide(call, nil)
 }
@@ -138,12 +141,15 @@ func (r *Rules) decide(call *Call, steps *[]Step) Decision {
 	if r.agreed == nil || decision.Effect == Deny {
 		return decision
 	}
-	switch within := r.agreed.decideDeclared(call, nil); {
+	within := r.agreed.decideDeclared(call, nil)
+	used := slices.Concat(decision.Used, within.Used)
+	switch {
 	case within.Effect < decision.Effect:
-		return within
+		decision = within
 	case within.Reach != nil:
 		decision.Ruling = decision.and(within.Ruling)
 	}
+	decision.Used = used
 	return decision
 }
 
@@ -175,7 +181,7 @@ func (r *Rules) decideDeclared(call *Call, steps *[]Step) Decision {
 	if tool != nil && !r.refusesTool(&q, call, tool, &decision, weigh) {
 		actions, refusal := r.read(call, tool)
 		decision.Ruling, q.line.Actions = heavier(decision.Ruling, refusal), actions
-		q.toPrint = r.grantToPrint(call, actions)
+		q.toPrint = r.grantToPrint(&q, call, actions)
 		for i := range actions {
 			if err := r.follow(&q, &actions[i], weigh); err != nil {
 				return Decision{Ruling: unreadable(err.Error()), Tool: call.Tool}
@@ -183,6 +189,7 @@ func (r *Rules) decideDeclared(call *Call, steps *[]Step) Decision {
 		}
 	}
 	decision.Ruling = r.gather(&q, r.finish(decision.Ruling))
+	decision.Used = q.used
 	return decision
 }
 
@@ -201,7 +208,7 @@ func (r *Rules) refusesTool(q *query, call *Call, tool *tool, decision *Decision
 		return false
 	}
 	if tool.kind == action.Exec && ruling.Reason != InBlockedTools {
-		if line, _ := r.read(call, tool); r.grantToPrint(call, line) != nil { // one that cannot be read has no actions
+		if line, _ := r.read(call, tool); r.grantToPrint(q, call, line) != nil { // one that cannot be read has no actions
 			return false
 		}
 	}
@@ -267,6 +274,7 @@ func (r *Rules) permit(q *query, t *Target) *Ruling {
 	if t.own && t.Kind == action.Read && t.Role != action.Mention && (ruling == nil || ruling.Reason != InBlockedTools) {
 		return r.ownRead
 	}
+	r.useGrant(q, t, ruling)
 	if ruling != nil && ruling == fallback {
 		return cmp.Or(r.permitUnlisted(q, t), ruling)
 	}

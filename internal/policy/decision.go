@@ -144,6 +144,9 @@ type Decision struct {
 	Subcommand string
 	// Waived says that the mode lets the call run in spite of the ruling.
 	Waived bool
+	// RunsProgram says that the call would start one, and Used is what it would use of a watched skill's grants. Do not change that.
+	RunsProgram bool
+	Used        []Used
 }
 
 // Allowed reports whether the call may run. The zero Decision may not.
@@ -183,6 +186,7 @@ func (d Decision) Grant() string {
 
 // take makes a ruling on an action the decision, if it outweighs those before it.
 func (d *Decision) take(ruling *Ruling, t *Target) {
+	d.RunsProgram = d.RunsProgram || t.Kind == action.Exec
 	if ruling.weight() <= d.weight() {
 		return
 	}

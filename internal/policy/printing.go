@@ -13,7 +13,7 @@ func printsOrLists(a *action.Action) bool { return programs.OnlyPrints(a) || pro
 
 // grantToPrint returns the grant to read that covers such programs in a command line, or nil.
 // Every file that the line reads or lists needs one, since any of them may be what is printed.
-func (r *Rules) grantToPrint(call *Call, line []action.Action) (grant *Ruling) {
+func (r *Rules) grantToPrint(whole *query, call *Call, line []action.Action) (grant *Ruling) {
 	if r.hasProject || r.skill.Declaration == nil || r.grantsAll(action.Exec) || !slices.ContainsFunc(line, func(a action.Action) bool { return printsOrLists(&a) }) {
 		return nil
 	}
@@ -51,5 +51,6 @@ func (r *Rules) grantToPrint(call *Call, line []action.Action) (grant *Ruling) {
 			}
 		}
 	}
+	whole.use(q.used...)
 	return grant
 }

@@ -34,15 +34,19 @@ func (r *Rules) permitInProject(q *query, t *Target) *Ruling {
 	case t.own && t.Kind == action.Read:
 		return r.ownRead
 	case t.approved, t.Role == action.ByName:
+		r.useGrant(q, t, listed)
 	case t.Kind == action.Exec:
 		for _, x := range r.reachOfExec(q, t) {
 			if ruling := r.entryOn(q, t, x); ruling == nil {
 				beyond = append(beyond, x)
 			} else if ruling.Effect == Deny {
 				return ruling
+			} else {
+				r.useForReach(q, x, ruling)
 			}
 		}
 	case listed != nil:
+		r.useGrant(q, t, listed)
 		return listed
 	case t.Kind == action.Use && !q.bound:
 		beyond = reachOfTool(q, nil)

@@ -45,6 +45,9 @@ type Skill struct {
 	Trusted bool
 	// UserBlocks are those of the declaration's blocks that the user has added.
 	UserBlocks []string
+	// Watched asks for [Decision.Used]. NoteUse, if also set, is told what a confined program uses.
+	Watched bool
+	NoteUse func([]Used)
 }
 
 // Rules are one skill's declaration under one policy. They are safe for concurrent use.
@@ -65,11 +68,19 @@ type Rules struct {
 	teamRules *Rules
 	// diverted are the links that its rules do not follow.
 	diverted []Diversion
+	// watched holds, by their rulings' Rule, the use of each grant beyond the project. It is nil unless the skill is watched.
+	watched map[string][]Used
 
 	// fixed holds the ruling on each tool name that some rule spells, or nil if
 	// that depends on the call. other is the same for all other plain names.
-	fixed map[string]*Ruling
-	other *Ruling
+	fixed map[string]fixedRuling
+	other fixedRuling
+}
+
+// fixedRuling is the answer to every call of a tool, with what that uses.
+type fixedRuling struct {
+	ruling *Ruling
+	used   []Used
 }
 
 // declared is a declaration, compiled.
@@ -156,6 +167,9 @@ func (p *Policy) compileSkill(skill Skill, unmet *Ruling) (r *Rules, err error) 
 		}
 		if r.mistake != nil && !skill.Published && !skill.Stored {
 			return nil, r.mistake
+		}
+		if skill.Watched {
+			r.watchGrants()
 		}
 		if skill.Declaration.Constraints.RequireUserConfirmation {
 			r.always = &Ruling{Effect: Ask, Reason: ConfirmationRequired, Rule: "require_user_confirmation",
@@ -306,19 +320,19 @@ func blockRuling(id, entry string, userBlocks []string) *Ruling {
 
 // fixRulings decides ahead the tools whose name is all that matters.
 func (r *Rules) fixRulings() {
-	fix := func(name string) *Ruling {
+	fix := func(name string) fixedRuling {
 		q := query{tool: name}
 		if r.toolOf(&q) != nil {
-			return nil
+			return fixedRuling{}
 		}
 		if ruling := r.finish(r.judge(&q, &Target{})); !q.conditional {
-			return ruling
+			return fixedRuling{ruling, q.used}
 		}
-		return nil
+		return fixedRuling{}
 	}
-	r.fixed = map[string]*Ruling{}
+	r.fixed = map[string]fixedRuling{}
 	for name := range r.tools.byName {
-		r.fixed[name], r.fixed[fold(name)] = nil, nil
+		r.fixed[name], r.fixed[fold(name)] = fixedRuling{}, fixedRuling{}
 	}
 	patterns := 0
 	for _, index := range []*nameIndex{&r.entries.names, &r.entries.foldedNames, &r.rules.names, &r.rules.foldedNames} {

@@ -147,6 +147,7 @@ func (r *Rules) decideServed(q *query, call *Call, steps *[]Step) Decision {
 	for _, resource := range resources {
 		step := Step{Target: Target{Action: action.Action{Target: resource}},
 			Manifest: r.named(&r.entries, q, call, resource), Operator: r.named(&r.rules, q, call, resource)}
+		r.useGrant(q, &step.Target, step.Manifest)
 		granted = granted && step.Manifest != nil
 		allowed = allowed && step.Operator != nil && !step.Operator.catchAll
 		if r.hasProject && step.Manifest == nil && (bound || len(actions) == 0 || !served.Native) {
@@ -184,5 +185,6 @@ func (r *Rules) decideServed(q *query, call *Call, steps *[]Step) Decision {
 		}
 	}
 	decision.Ruling = r.gather(q, r.finish(decision.Ruling))
+	decision.Used = q.used
 	return decision
 }

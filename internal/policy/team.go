@@ -56,6 +56,7 @@ func (p *Policy) ModeFor(ruling *Ruling) Mode {
 // withTeam returns the decision that stands of the member's side's and the team's. Of two denials
 // that is the team's, as no advice on lifting the other would help.
 func (r *Rules) withTeam(own, teams Decision) Decision {
+	teams.Used = own.Used
 	switch {
 	case teams.Effect == Allow, own.Firm && own.Reach == nil:
 		return own

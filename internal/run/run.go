@@ -46,7 +46,7 @@ func (r Runner) Skill(ctx context.Context, cfg engine.Config, source string, arg
 		return 0, err
 	}
 	defer box.Close()
-	cfg.Log = audit.Open(r.Home.AuditDir())
+	cfg.Log, cfg.Confines = audit.Open(r.Home.AuditDir()), true
 	defer cfg.Log.Close()
 	guard, err := r.startEngine(cfg)
 	if err != nil {

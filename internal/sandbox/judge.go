@@ -66,6 +66,7 @@ func (j *judge) Allow(r *supervisor.Request) error {
 	switch {
 	case v.granted():
 		j.note(r)
+		a.noteUse(r)
 		return nil
 	case r.Probe, v.kind == action.Write && a.plan.isOptional(v.path):
 	default:

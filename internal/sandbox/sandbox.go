@@ -84,6 +84,7 @@ func (s *Sandbox) Start(plan *Plan) error {
 	if err != nil {
 		return err
 	}
+	plan.noteVariables()
 	spec := plan.Spec
 	secrets, unset := plan.hideSecrets(&spec)
 	s.proxy, err = proxy.Serve(listener, proxy.Config{Rules: plan.rules, Secrets: secrets, Unset: unset,

@@ -11,6 +11,7 @@ import (
 	"github.com/clawguard/clawguard/internal/grants"
 	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/internal/usage"
 )
 
 // maxAsked is how many open questions a session remembers.
@@ -72,6 +73,8 @@ type Grant struct {
 	Downloaded []string `json:"downloaded,omitempty"`
 	// Remember is what outlasts the session.
 	Remember []grants.Answer `json:"remember,omitempty"`
+	// Notes say what the call uses.
+	Notes []usage.Note `json:"notes,omitempty"`
 	// Release lists folders of skills, Activate skills to load, and Charge the
 	// folders of those whose limits the call counts against.
 	Release  []string       `json:"release,omitempty"`
@@ -196,6 +199,14 @@ func (s *Session) keep(question Asked) {
 
 func (s *Session) forget(key string) {
 	s.Asked = slices.DeleteFunc(s.Asked, func(a Asked) bool { return a.Key == key })
+}
+
+// NotesOf returns those of the call that a question is about, which runs if the host reports a yes.
+func (s *Session) NotesOf(key string) []usage.Note {
+	if i := slices.IndexFunc(s.Asked, func(a Asked) bool { return a.Key == key && a.ByCode == nil }); i >= 0 {
+		return s.Asked[i].Grant.Notes
+	}
+	return nil
 }
 
 // Approve takes a host's report of a yes to the question about a call, if there is one. It returns what is to outlast the session.

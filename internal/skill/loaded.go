@@ -45,6 +45,8 @@ type Loaded struct {
 	BareDigest storage.Hash `json:"bareDigest,omitzero"`
 	// Browsed marks one that was read along with others, and so is not held to its closed list.
 	Browsed bool `json:"browsed,omitzero"`
+	// Noted says that its usage record has been told that it runs.
+	Noted bool `json:"noted,omitzero"`
 	// Widens marks one that the owner has let in, so that its grants count beside another's closed list.
 	Widens bool `json:"widens,omitzero"`
 	// Bundled marks one that ships with the host.

@@ -23,6 +23,7 @@ import (
 	"github.com/clawguard/clawguard/internal/set"
 	"github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/usage"
 	"github.com/clawguard/clawguard/manifest"
 )
 
@@ -39,6 +40,7 @@ type Request struct {
 	declared  *manifest.Declaration
 	linked    bool
 	snapshots *snapshot.Store
+	uses      usage.Store
 	store     grants.Store
 	place     policy.Place
 }
@@ -53,7 +55,8 @@ func Parse(settings *config.Settings, workspace string, args []string) (*Request
 	if err != nil {
 		return nil, err
 	}
-	r := &Request{Project: bare.Project().Root(), Entries: args, snapshots: snapshot.NewStore(settings), store: grants.Store{Home: settings.Home}, place: place}
+	r := &Request{Project: bare.Project().Root(), Entries: args, snapshots: snapshot.NewStore(settings), store: grants.Store{Home: settings.Home}, place: place,
+		uses: usage.Store{Home: settings.Home}}
 	if len(args) == 0 {
 		return r, nil
 	}
@@ -76,6 +79,11 @@ func Parse(settings *config.Settings, workspace string, args []string) (*Request
 		}
 		r.Skill, r.pin = &version, snapshot.Ref{Name: loaded.Name, Hash: loaded.Hash}
 		r.declared, r.linked = loaded.Declaration, loaded.Linked
+	}
+	if !r.pin.Hash.IsZero() {
+		if m, err := r.snapshots.Manifest(r.pin.Hash); err == nil { // without it, no call is allowed
+			r.declared = &m.Declaration
+		}
 	}
 	r.Entries = args[1:]
 	return r, nil

@@ -43,3 +43,23 @@ func fill(secrets *vault.Vault, to hosts.URL, value string) string {
 	}
 	return secrets.Fill(to, value) // the secret may be a login that is encoded already
 }
+
+// secretsIn returns those that [fillCredentials] would put into a request.
+func secretsIn(secrets *vault.Vault, r *http.Request, to hosts.URL) (found []secret.Binding) {
+	if secrets.Empty() {
+		return nil
+	}
+	for name, values := range r.Header {
+		if !secret.HoldsCredentials(name) {
+			continue
+		}
+		for _, value := range values {
+			if scheme, encoded, _ := strings.Cut(value, " "); strings.EqualFold(scheme, "Basic") {
+				login, _ := base64.StdEncoding.DecodeString(strings.TrimSpace(encoded)) // what is no base64 is searched as it is
+				value += " " + string(login)
+			}
+			found = append(found, secrets.In(to, value)...)
+		}
+	}
+	return found
+}

@@ -41,6 +41,8 @@ func (p *Proxy) dialWith(ctx context.Context, url hosts.URL, through dialThrough
 	rules := p.rules.Load()
 	if ruling := rules.Host(url); ruling != nil {
 		return nil, refusal{ruling}
+	} else if !url.BestCase { // else each request is noted
+		rules.NoteHost(url)
 	}
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()

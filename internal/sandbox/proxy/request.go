@@ -71,6 +71,7 @@ func (p *Proxy) serveOutside(w http.ResponseWriter, r *http.Request, to hosts.UR
 // judgeRequest returns a request's violation, or else nil, once it has put the secrets in.
 func (p *Proxy) judgeRequest(r *http.Request, to hosts.URL) *policy.Decision {
 	rules := p.rules.Load()
+	carried := secretsIn(p.config.Secrets, r, to)
 	if place, err := fillCredentials(p.config.Secrets, r, to); err != nil {
 		stray, _ := errors.AsType[vault.StrayError](err)
 		return new(rules.RefusePlaceholder(to, stray.Binding, place))
@@ -78,11 +79,15 @@ func (p *Proxy) judgeRequest(r *http.Request, to hosts.URL) *policy.Decision {
 	for _, to.Method = range methodsOf(r) {
 		switch ruling := rules.Host(to); {
 		case ruling == nil:
+			rules.NoteHost(to)
 		case rules.Host(anyRequestTo(to)) == nil:
 			return new(rules.RefuseRequest(to, ruling))
 		default:
 			return new(rules.RefuseHost(to, ruling))
 		}
+	}
+	for _, b := range carried {
+		rules.NoteSecret(b)
 	}
 	return nil
 }

@@ -63,6 +63,16 @@ func (v *Vault) Fill(url hosts.URL, text string) string {
 	return text
 }
 
+// In returns the secrets whose values [Vault.Fill] would put into a text.
+func (v *Vault) In(url hosts.URL, text string) (found []secret.Binding) {
+	for _, h := range v.held {
+		if h.Serves(url) && strings.Contains(text, h.placeholder) {
+			found = append(found, h.Binding)
+		}
+	}
+	return found
+}
+
 // Mask replaces each value in a text with its placeholder, in any usual spelling.
 func (v *Vault) Mask(text string) string {
 	data := []byte(text)
