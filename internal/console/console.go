@@ -97,6 +97,8 @@ func New(cfg Config) http.Handler {
 		"GET /api/asks":              c.withSidecar(c.asks),
 		"POST /api/asks/answer":      c.withSidecar(c.answer),
 		"POST /api/asks/refuse":      c.withSidecar(c.refuse),
+		"GET /api/usage":             c.usage,
+		"POST /api/usage/drop":       c.dropUnused,
 		"POST /api/try":              c.try,
 	} {
 		mux.Handle(pattern, handle)

@@ -9,6 +9,7 @@ import { sessions } from "./sessions.js";
 import { skill } from "./skill.js";
 import { skills } from "./skills.js";
 import { trial } from "./trial.js";
+import { usage } from "./usage.js";
 import { violations } from "./violations.js";
 
 /**
@@ -24,6 +25,7 @@ const views = new Map([
   ["mine", { title: "My skills", view: mine }],
   ["skills", { title: "Skills", view: skills }],
   ["skill", { title: "Skill", view: skill, under: "skills" }],
+  ["usage", { title: "What a skill did", view: usage }],
   ["try", { title: "Try a call", view: trial }],
 ]);
 
