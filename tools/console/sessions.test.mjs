@@ -146,9 +146,11 @@ test("with Redis slow, failing or hanging, Sessions says the cause, and still sh
 
   for (const breakIt of [store.hang, () => store.slow(700)]) {
     store.slow(20);
+    await press(page, "Refresh");
     await fault.waitFor({ state: "detached" });
     await see(rowOf(page, "shared"), "open");
     breakIt();
+    await press(page, "Refresh");
     await see(fault, /the Redis at .*(timeout|deadline|answer)/);
     await see(page.locator("[data-stale]"), "shared");
   }
