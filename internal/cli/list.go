@@ -106,16 +106,14 @@ func (a *app) printItems(items []*install.Item, s connection) {
 
 // inForceText names the version that this home's guards enforce, if it is installed or is not the newest.
 func inForceText(item *install.Item) string {
-	held := item.InForce
-	if held == nil || held.Version == item.Version && item.Installed == 0 {
+	switch held := item.InForce; {
+	case held == nil || held.Version == item.Version && item.Installed == 0:
 		return ""
+	case held.Status == registry.StatusRevoked:
+		return fmt.Sprintf("version %d, which this home uses, is revoked", held.Version)
+	case item.Installed != 0:
+		return fmt.Sprintf("version %d is installed", held.Version)
+	default:
+		return fmt.Sprintf("version %d is in force", held.Version)
 	}
-	text := fmt.Sprintf("version %d is in force", held.Version)
-	if item.Installed != 0 {
-		text = fmt.Sprintf("version %d is installed", held.Version)
-	}
-	if held.Status == registry.StatusRevoked {
-		text += ", and revoked"
-	}
-	return text
 }

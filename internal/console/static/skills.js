@@ -20,7 +20,7 @@ export const statusPill = (status) => pill(status === "ACTIVE" ? "good" : status
 /** Says which version is in force in this home, and then what holds of the newest if that is another. @param {Item} item */
 export function standing({ version, status, installed, inForce, waiting }) {
   if (!inForce) return [`${version} is the newest`, status === "UNCONFIRMED" ? "none is in force" : "not used here yet"];
-  const held = `${inForce.version} is ${installed ? "installed" : "in force"}`;
+  const held = `${inForce.version} is ${installed ? "installed" : inForce.status === "REVOKED" ? "revoked" : "in force"}`;
   if (inForce.version === version) return [held];
   return [held, waiting ? `${version}${waiting.widening.length > 0 ? " is wider, and" : ""} waits for update` : `${version} is ${status.toLowerCase()}`];
 }
