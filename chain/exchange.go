@@ -11,6 +11,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/rpc"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/clawguard/clawguard/internal/retry"
 )
 
 const (
@@ -159,7 +161,7 @@ func (c *Client) pause(ctx context.Context, failed []*rpc.BatchElem, retries int
 	if deadline, _ := ctx.Deadline(); time.Until(deadline) < wait {
 		return failure
 	}
-	if err := sleep(ctx, wait); err != nil {
+	if err := retry.Sleep(ctx, wait); err != nil {
 		return fmt.Errorf("%w: %w", failure, err)
 	}
 	return nil
@@ -175,13 +177,4 @@ func (c *Client) explain(r *rpc.BatchElem, asked time.Duration) *transportError 
 		failure.text += "; the endpoint limits the rate of requests: try again later, or configure another"
 	}
 	return failure
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/rpc"
+
+	"github.com/clawguard/clawguard/internal/retry"
 )
 
 const (
@@ -80,7 +82,7 @@ func (c *Client) tryRead(ctx context.Context, requests ...*rpc.BatchElem) error 
 			c.written.CompareAndSwap(written, 0)
 			return nil
 		}
-		if err := sleep(ctx, lagPause); err != nil {
+		if err := retry.Sleep(ctx, lagPause); err != nil {
 			return fmt.Errorf("%s is at block %d, and has not seen the transaction in block %d: %w", c.name(), head.Number, written, err)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/retry"
 )
 
 // maxNonces is how many nonces a transaction tries, if each proves to be taken.
@@ -128,7 +129,7 @@ func (s *Sender) draft(ctx context.Context, chainID uint64, tx Tx, free uint64) 
 		case count == nil:
 			return d, err
 		case count.next() < max(free, s.next.Load()) && time.Since(start) < s.lag:
-			err = sleep(ctx, lagPause)
+			err = retry.Sleep(ctx, lagPause)
 		case count.pending > count.mined && !settled:
 			settled, err = true, s.settle(ctx, chainID)
 		default:
@@ -239,7 +240,7 @@ func (s *Sender) replay(ctx context.Context, d draft) *RevertError {
 func pollPause(ctx context.Context, start time.Time) error {
 	waited := time.Since(start)
 	if waited > 5*time.Second {
-		return sleep(ctx, 500*time.Millisecond)
+		return retry.Sleep(ctx, 500*time.Millisecond)
 	}
-	return sleep(ctx, min(2*time.Millisecond+waited/2, 75*time.Millisecond))
+	return retry.Sleep(ctx, min(2*time.Millisecond+waited/2, 75*time.Millisecond))
 }

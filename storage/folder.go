@@ -9,19 +9,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 
 	"github.com/clawguard/clawguard/internal/durable"
 )
 
 // Folder is a [Store] in the folder that it names. Each file is kept as it is,
-// under the name ROOT.SIZE.
+// under its [Ref.Name].
 type Folder string
 
 // Path returns where the file that ref names is kept.
 func (f Folder) Path(ref Ref) string {
-	return filepath.Join(string(f), fmt.Sprintf("%s.%d", ref.Root, ref.Size))
+	return filepath.Join(string(f), ref.Name())
 }
 
 // Put implements [Store].
@@ -75,11 +73,9 @@ func (f Folder) smallest(root Hash) (least int64, _ error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return 0, err
 	}
-	prefix := root.String() + "."
 	for _, entry := range entries {
-		digits, ours := strings.CutPrefix(entry.Name(), prefix)
-		if size, err := strconv.ParseInt(digits, 10, 64); ours && err == nil && (least == 0 || size < least) {
-			least = size
+		if ref, ours := ParseName(entry.Name()); ours && ref.Root == root && (least == 0 || ref.Size < least) {
+			least = ref.Size
 		}
 	}
 	return least, nil

@@ -11,6 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
+	"strings"
 
 	"github.com/clawguard/clawguard/internal/limits"
 	"github.com/clawguard/clawguard/storage/internal/merkle"
@@ -34,6 +36,17 @@ type Ref struct {
 	Root   Hash  `json:"root"`
 	SHA256 Hash  `json:"sha256"`
 	Size   int64 `json:"size"`
+}
+
+// Name returns ROOT.SIZE, under which a folder, a bucket or a hub keeps the file.
+func (r Ref) Name() string { return fmt.Sprintf("%s.%d", r.Root, r.Size) }
+
+// ParseName reads what [Ref.Name] writes, which has no SHA-256.
+func ParseName(name string) (ref Ref, ok bool) {
+	root, size, _ := strings.Cut(name, ".")
+	ref.Root, _ = ParseHash(root) // any fault shows in the comparison below
+	ref.Size, _ = strconv.ParseInt(size, 10, 64)
+	return ref, ref.Size >= 0 && name == ref.Name()
 }
 
 // RefOf returns the name that data has in every store.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/clawguard/clawguard/internal/retry"
 )
 
 const (
@@ -21,15 +21,8 @@ const (
 // or 10,000 records. Each error of [Shipper.Flush] goes to report, and a failure
 // is retried after a growing pause. Call Flush afterwards to send the rest.
 func (s *Shipper) Run(ctx context.Context, report func(error)) {
-	retry := backoff.NewExponentialBackOff()
-	retry.InitialInterval, retry.MaxInterval = pollEvery, maxBackoff
 	var due time.Time
-	for pause := pollEvery; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
+	retry.Loop(ctx, pollEvery, maxBackoff, func() (failed bool) {
 		waiting, err := s.waiting()
 		ships := err == nil && waiting != 0 && (waiting >= batchRecords || !time.Now().Before(due))
 		if ships {
@@ -39,13 +32,11 @@ func (s *Shipper) Run(ctx context.Context, report func(error)) {
 			report(err)
 		}
 		if err != nil && !errors.Is(err, ErrNoKey) {
-			pause = retry.NextBackOff()
-			continue
+			return true
 		}
 		if ships {
 			due = time.Now().Add(batchEvery)
 		}
-		retry.Reset()
-		pause = pollEvery
-	}
+		return false
+	})
 }

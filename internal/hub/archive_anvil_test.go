@@ -17,5 +17,5 @@ func TestReplicasOnRedisThatAreSentOneBatchListItOnce(t *testing.T) {
 	redis, err := fleet.NewRedis(redistest.Start(t).URL, false, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	defer redis.Close()
-	raceReplicas(t, func(b *hub.Backend) { b.Redis, b.Shared = redis, true })
+	raceReplicas(t, func(b *hub.Backend) { b.Redis = redis })
 }

@@ -30,14 +30,15 @@ type Backend struct {
 	Private storage.Store
 	// Redis is nil in the embedded form.
 	Redis *fleet.Redis
-	// Shared says that other replicas may use it too.
-	Shared bool
-	Close  func() error
+	Close func() error
 
 	certificates certificateStore
 	// fileLedger stands in for Redis in the embedded form.
 	fileLedger *fleet.FileLedger
 }
+
+// shared reports whether other replicas may use it too.
+func (b *Backend) shared() bool { return b.Redis != nil }
 
 // ledger lists the files in Private.
 func (b *Backend) ledger() fleet.Ledger {

@@ -45,7 +45,7 @@ func listFiles(ctx context.Context, store storage.Store) (refs []storage.Ref, _ 
 		return nil, nil
 	}
 	for _, entry := range entries {
-		if ref, whole := s3.ParseName(entry.Name()); whole {
+		if ref, whole := storage.ParseName(entry.Name()); whole && ref.Size > 0 {
 			refs = append(refs, ref)
 		}
 	}
@@ -91,7 +91,7 @@ func copyFile(ctx context.Context, from, to storage.Store, ref storage.Ref) erro
 		return err
 	}
 	if got := storage.RefOf(data); got.Root != ref.Root || got.Size != ref.Size {
-		return fmt.Errorf("the file %s.%d in %s is damaged; put back a whole copy, or delete it to go on without it", ref.Root, ref.Size, from)
+		return fmt.Errorf("the file %s in %s is damaged; put back a whole copy, or delete it to go on without it", ref.Name(), from)
 	}
 	_, err = to.Put(ctx, data)
 	return err

@@ -100,7 +100,7 @@ func (e Engines) open(ctx context.Context, dir string, logger *slog.Logger) (*Ba
 	if err != nil {
 		return nil, fmt.Errorf("--redis: %w", err)
 	}
-	b := &Backend{Sender: chain.NewSender(client, key, dir), Files: bucket.In("files"), Private: bucket.In("private"), Redis: redis, Shared: true,
+	b := &Backend{Sender: chain.NewSender(client, key, dir), Files: bucket.In("files"), Private: bucket.In("private"), Redis: redis,
 		certificates: sealedCertificate{key: key}, Close: func() error {
 			client.Close()
 			return redis.Close()

@@ -5,8 +5,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/clawguard/clawguard/internal/hubclient"
@@ -15,13 +13,10 @@ import (
 )
 
 // fileOf reads the ROOT.SIZE of a request, and gives the request the time that such a file may take.
-func fileOf(r *request) (ref storage.Ref, err error) {
-	root, size, _ := strings.Cut(r.PathValue("file"), ".")
-	if ref.Root, err = storage.ParseHash(root); err == nil {
-		ref.Size, err = strconv.ParseInt(size, 10, 64)
-	}
+func fileOf(r *request) (storage.Ref, error) {
+	ref, named := storage.ParseName(r.PathValue("file"))
 	switch {
-	case err != nil || ref.Size < 0:
+	case !named:
 		return ref, hubclient.Refuse(http.StatusBadRequest, "a file is named ROOT.SIZE")
 	case ref.Size > limits.MaxArchiveSize:
 		return ref, hubclient.Refuse(http.StatusRequestEntityTooLarge, "the file has %d bytes, and a hub takes at most %d MiB", ref.Size, limits.MaxArchiveSize>>20)

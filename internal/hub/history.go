@@ -68,7 +68,7 @@ func (h *history) current() (*team.State, error) { return h.since(time.Now().Add
 // may have served that a moment ago, and the member would take this one for a hub that has been rolled back.
 func (h *history) atLeast(number int) (*team.State, error) {
 	state, err := h.current()
-	if err == nil && h.Shared && len(state.History) < number {
+	if err == nil && h.shared() && len(state.History) < number {
 		return h.since(time.Now())
 	}
 	return state, err
@@ -165,7 +165,7 @@ func (h *history) add(ctx context.Context, c *team.Change) error {
 	}
 	err := h.anchor(c)
 	<-h.writing
-	if err == nil && h.Shared {
+	if err == nil && h.shared() {
 		time.Sleep(lease)
 	}
 	return err

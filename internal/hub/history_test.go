@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/team"
 )
@@ -31,7 +32,6 @@ func ask(h *Hub, path string, secret team.Secret) *httptest.ResponseRecorder {
 
 func TestAReplicasLeaseIsNotTakenForARollback(t *testing.T) {
 	b, admin := embedded(t), team.NewSecret()
-	b.Shared = true
 	first, second := New(b, slog.New(slog.DiscardHandler)), New(b, slog.New(slog.DiscardHandler))
 	require.NoError(t, first.history.anchor(team.Change{Kind: team.Found, Team: "acme", Member: "admin", Token: team.TokenHash(admin.Token())}.Sign(admin, new(team.State))))
 	before, err := first.history.current()
@@ -39,6 +39,7 @@ func TestAReplicasLeaseIsNotTakenForARollback(t *testing.T) {
 	change := team.Change{Kind: team.Policy, Version: 1}.Sign(admin, before)
 	require.NoError(t, first.history.anchor(change))
 
+	b.Redis = new(fleet.Redis) // which makes them replicas, and is asked nothing in a look
 	// The second read the chain just before that change, which a member has had from the first.
 	second.history.last.Store(&reading{state: before, asked: time.Now()})
 	defer second.machines.save()

@@ -44,7 +44,7 @@ type machines struct {
 
 func newMachines(b *Backend, logger *slog.Logger) *machines {
 	m := &machines{ledger: b.ledger(), logger: logger, every: saveEvery}
-	if b.Shared {
+	if b.shared() {
 		m.every = sharedSaveEvery
 	}
 	return m

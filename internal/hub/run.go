@@ -155,7 +155,7 @@ func (h *Hub) checkTeam(o Options) error {
 	membership, err := team.Home{Home: o.Home}.Membership()
 	joined := !errors.Is(err, team.ErrNotJoined)
 	switch {
-	case h.history.Shared && len(state.History) == 0 && (joined || o.Admin == ""):
+	case h.history.shared() && len(state.History) == 0 && (joined || o.Admin == ""):
 		return fmt.Errorf("the chain holds no team for the account %s; bring one with `clawguard hub move` or `clawguard hub restore`, "+
 			"or start a new one with --admin NAME, in a home that is in no team and that you keep", h.history.Sender.Address())
 	case !joined:

@@ -20,10 +20,6 @@ func TimeFor(size int64) time.Duration {
 	return callTimeout + time.Duration(size/slowestRate)*time.Second
 }
 
-func fileAddress(ref storage.Ref) string {
-	return fmt.Sprintf("%s%s.%d", FilesPath, ref.Root, ref.Size)
-}
-
 // Put implements [storage.Store].
 func (c *Conn) Put(ctx context.Context, files ...[]byte) (refs []storage.Ref, _ error) {
 	for _, data := range files {
@@ -48,7 +44,7 @@ func (c *Conn) Open(ctx context.Context, ref storage.Ref) (io.ReadCloser, error)
 
 func (c *Conn) sendFile(ctx context.Context, method string, ref storage.Ref, data []byte) (io.ReadCloser, error) {
 	ctx, cancel := context.WithTimeout(ctx, TimeFor(ref.Size))
-	body, err := c.Send(ctx, method, fileAddress(ref), data)
+	body, err := c.Send(ctx, method, FilesPath+ref.Name(), data)
 	if err == nil {
 		return download{body, cancel}, nil
 	}

@@ -7,10 +7,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/retry"
 	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/internal/teamlog"
 )
@@ -78,20 +77,15 @@ func (s Shipper) Sync(ctx context.Context) error { return s.ship(ctx, true) }
 // Run ships until ctx is done. It retries a failure after a growing pause, and
 // reports only the first of a series. Call Flush afterwards to send the rest.
 func (s Shipper) Run(ctx context.Context, report func(error)) {
-	retry := backoff.NewExponentialBackOff()
-	retry.InitialInterval, retry.MaxInterval = pollEvery, maxBackoff
-	for pause, failing := pollEvery, false; sleep(ctx, pause); {
+	failing := false
+	retry.Loop(ctx, pollEvery, maxBackoff, func() (failed bool) {
 		err := s.Flush(ctx)
-		if err == nil {
-			retry.Reset()
-			pause, failing = pollEvery, false
-			continue
-		}
-		if !failing && ctx.Err() == nil {
+		if err != nil && !failing && ctx.Err() == nil {
 			report(err)
 		}
-		pause, failing = retry.NextBackOff(), true
-	}
+		failing = err != nil
+		return failing
+	})
 }
 
 func (s Shipper) ship(ctx context.Context, thorough bool) (err error) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/retry"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/internal/teamlog"
@@ -73,7 +74,7 @@ func (r *reader) page(ctx context.Context, from int64, back bool, visit func(*te
 		return page, fmt.Errorf("%w: the hub at %s has lost its place in its own list of violations; if it has been restored, run the command again", snapshot.ErrTampered, r.conn.Link.URL)
 	}
 	for _, file := range page.Lost {
-		r.Fault(fmt.Sprintf("the hub's private file %s.%d is missing or damaged; restore it from a backup, or run `clawguard audit sync` on the members' machines", file.Root, file.Size))
+		r.Fault(fmt.Sprintf("the hub's private file %s is missing or damaged; restore it from a backup, or run `clawguard audit sync` on the members' machines", file.Name()))
 	}
 	looked := false
 	for _, stored := range page.Batches {
@@ -138,20 +139,10 @@ func (m *Member) Violations(ctx context.Context, s Search) iter.Seq2[Violation, 
 					return
 				}
 			}
-			more = page.End < page.Files || err == nil && s.Follow && sleep(ctx, pollEvery)
+			more = page.End < page.Files || err == nil && s.Follow && retry.Sleep(ctx, pollEvery) == nil
 		}
 		if err != nil && (!s.Follow || ctx.Err() == nil) {
 			yield(Violation{}, err)
 		}
-	}
-}
-
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(pause):
-		return true
 	}
 }

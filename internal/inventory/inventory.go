@@ -123,14 +123,15 @@ func checkStored(path string, hashed *int64, remedy string) error {
 	if err != nil {
 		return durable.Explain(err)
 	}
-	sound := strings.HasSuffix(path, fmt.Sprint(".", info.Size()))
+	ref, named := storage.ParseName(info.Name())
+	sound := named && ref.Size == info.Size()
 	*hashed += info.Size()
 	if sound && *hashed <= maxHashed {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return durable.Explain(err)
 		}
-		sound = storage.Folder(filepath.Dir(path)).Path(storage.RefOf(data)) == path
+		sound = storage.RefOf(data).Root == ref.Root
 	}
 	if sound {
 		return nil

@@ -64,7 +64,7 @@ func (s Store) In(folder string) *Store {
 // key returns the name of an object, or the start of one.
 func (s *Store) key(name string) string { return strings.TrimPrefix(s.folder+"/"+name, "/") }
 
-func (s *Store) keyOf(ref storage.Ref) string { return s.key(fmt.Sprintf("%s.%d", ref.Root, ref.Size)) }
+func (s *Store) keyOf(ref storage.Ref) string { return s.key(ref.Name()) }
 
 // Put implements [storage.Store].
 func (s *Store) Put(ctx context.Context, files ...[]byte) (refs []storage.Ref, _ error) {
@@ -113,19 +113,11 @@ func (s *Store) list(ctx context.Context, start string) (refs []storage.Ref, _ e
 		if object.Err != nil {
 			return nil, s.explain(ctx, object.Err)
 		}
-		if ref, ours := ParseName(strings.TrimPrefix(object.Key, s.key(""))); ours {
+		if ref, ours := storage.ParseName(strings.TrimPrefix(object.Key, s.key(""))); ours && ref.Size > 0 {
 			refs = append(refs, ref)
 		}
 	}
 	return refs, ctx.Err()
-}
-
-// ParseName reads ROOT.SIZE.
-func ParseName(name string) (ref storage.Ref, ok bool) {
-	root, size, _ := strings.Cut(name, ".")
-	ref.Root, _ = storage.ParseHash(root) // any fault shows in the comparison below
-	_, _ = fmt.Sscan(size, &ref.Size)
-	return ref, ref.Size > 0 && name == fmt.Sprintf("%s.%d", ref.Root, ref.Size)
 }
 
 // Check fails unless the bucket exists, and the credentials may list it.

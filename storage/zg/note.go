@@ -22,7 +22,7 @@ func (s *Store) path(name string) string {
 }
 
 func (s *Store) notePath(f *file) string {
-	return s.path(fmt.Sprintf("%s.%d.json", f.ref.Root, f.ref.Size))
+	return s.path(f.ref.Name() + ".json")
 }
 
 // readNote passes over a damaged note: the nodes can usually say as much.
