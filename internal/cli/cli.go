@@ -18,6 +18,7 @@ import (
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/compare"
 	"github.com/clawguard/clawguard/internal/engine"
+	"github.com/clawguard/clawguard/internal/holdings"
 	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/snapshot"
@@ -152,6 +153,9 @@ func (a *app) online(run func(ctx context.Context, s connection, args []string) 
 		defer client.Close()
 		client.Conn.Progress = func(step string) { a.notef("%s: %s", settings.Network.Name, step) }
 		client.Conn.Passphrase = a.hiddenPrompt(cmd.Context(), "Passphrase of the key: ")
+		if changesHoldings(cmd) {
+			defer holdings.NewReporter(client).Try(cmd.Context())
+		}
 		return run(cmd.Context(), connection{client, client.Conn, settings, settings.Network.Name}, args)
 	}
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -37,6 +38,11 @@ func (a *app) inTeam(run func(ctx context.Context, self *hubclient.Member, args 
 		a.ifSlow("asking the team's hub")
 		return run(ctx, s.onTeam().Hub, args)
 	})
+}
+
+// changesHoldings reports whether a command may change which of the team's skills this machine has.
+func changesHoldings(cmd *cobra.Command) bool {
+	return cmd.Parent() == cmd.Root() && slices.Contains([]string{"join", "add", "adopt", "update", "remove", "run"}, cmd.Name())
 }
 
 // lookOrRecall returns the team as the hub has it or, if that gives no answer, as the home last saw it.

@@ -3,29 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/internal/hubclient"
-	"github.com/clawguard/clawguard/internal/team"
-	"github.com/clawguard/clawguard/storage"
+	"github.com/clawguard/clawguard/internal/teamview"
 )
-
-// logEntry is one change of a team's history, as `hub log` shows it.
-type logEntry struct {
-	Number int       `json:"number"`
-	Time   time.Time `json:"time"`
-	// By is the member whose key, Signer, signed it.
-	By      string       `json:"by"`
-	Signer  storage.Hash `json:"signer"`
-	Kind    team.Kind    `json:"kind"`
-	Member  string       `json:"member,omitzero"`
-	Role    team.Role    `json:"role,omitzero"`
-	Skill   string       `json:"skill,omitzero"`
-	Version uint32       `json:"version,omitzero"`
-	Text    string       `json:"text"`
-}
 
 func (a *app) hubLog() *cobra.Command {
 	return &cobra.Command{
@@ -41,16 +24,11 @@ named, and its time is by their clock. If the hub gives no answer, show this hom
 				return err
 			}
 			rows := [][]string{{"CHANGE", "TIME", "BY", "WHAT"}}
-			published := map[storage.Hash]string{}
-			for _, c := range state.History {
-				if c.Kind == team.Publish {
-					published[c.File.SHA256] = fmt.Sprintf("%s@%d", c.Skill, c.Version)
-				}
-				entry := logEntry{c.Number, c.Time, state.Keys[c.Signer].Member, c.Signer, c.Kind, c.Member, c.Role, c.Skill, c.Version, changeText(c, published)}
+			for _, entry := range teamview.Log(state) {
 				if a.json {
 					a.object(entry)
 				}
-				rows = append(rows, []string{fmt.Sprint(c.Number), clockTime(c.Time), entry.By, entry.Text})
+				rows = append(rows, []string{fmt.Sprint(entry.Number), clockTime(entry.Time), entry.By, entry.Text})
 			}
 			if !a.json {
 				a.columns(rows)
@@ -58,45 +36,4 @@ named, and its time is by their clock. If the hub gives no answer, show this hom
 			return nil
 		}),
 	}
-}
-
-// changeText says what a change's signer did. published names versions by their manifests' hashes.
-func changeText(c *team.Change, published map[storage.Hash]string) string {
-	switch {
-	case c.Kind == team.Found:
-		return "started the team " + c.Team
-	case c.Kind == team.Invite:
-		return fmt.Sprintf("invited %s, with the role %s", c.Member, c.Role)
-	case c.Kind == team.Join:
-		return "joined with a machine"
-	case c.Kind == team.Share:
-		return fmt.Sprintf("made a token for %s, with the role %s", c.Member, c.Role)
-	case c.Kind == team.Leave:
-		return "gave up a machine's key"
-	case c.Kind == team.SetRole:
-		return fmt.Sprintf("gave %s the role %s", c.Member, c.Role)
-	case c.Kind == team.Remove:
-		return "removed " + c.Member
-	case c.Kind == team.CutOff:
-		return fmt.Sprintf("removed the key %s of %s", shortKey(c.Key), c.Member)
-	case c.Kind == team.Publish && c.Curated:
-		return fmt.Sprintf("curated %s@%d", c.Skill, c.Version)
-	case c.Kind == team.Publish:
-		return fmt.Sprintf("published %s@%d", c.Skill, c.Version)
-	case c.Kind == team.Revoke && c.Version == 0:
-		return "revoked every version of " + c.Skill
-	case c.Kind == team.Revoke:
-		return fmt.Sprintf("revoked %s@%d", c.Skill, c.Version)
-	case c.Kind == team.Block:
-		return "revoked the unpublished files of " + c.Skill
-	case c.Kind == team.Attest && published[c.Manifest] != "":
-		return "gave a badge to " + published[c.Manifest]
-	case c.Kind == team.Attest:
-		return "gave a badge to the manifest " + c.Manifest.String()
-	case c.Kind == team.Policy && c.File == (storage.Ref{}):
-		return "revoked the policy"
-	case c.Kind == team.Policy:
-		return fmt.Sprint("published version ", c.Version, " of the policy")
-	}
-	return string(c.Kind)
 }

@@ -10,84 +10,69 @@ import (
 
 	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/team"
+	"github.com/clawguard/clawguard/internal/teamview"
 	"github.com/clawguard/clawguard/storage"
 )
 
 // mostMachinesShown is how many machines `hub status` prints as text.
 const mostMachinesShown = 50
 
-// violationStatus is the part of `hub status` that is about violations. Machines is for admins.
-type violationStatus struct {
-	ThisMachine *hubclient.Backlog `json:"thisMachine,omitempty"`
-	*hubclient.Machines
-}
-
-// violationsOf only warns of what it cannot learn, as the rest of the status still holds.
-func (a *app) violationsOf(ctx context.Context, self *hubclient.Member, askHub bool) (status violationStatus) {
-	if backlog, err := a.teamShipper(self).Backlog(); err != nil {
+// backlogOf and machinesOf only warn of what they cannot learn, as the rest of the status still holds.
+func (a *app) backlogOf(self *hubclient.Member) *hubclient.Backlog {
+	backlog, err := a.teamShipper(self).Backlog()
+	if err != nil {
 		a.notef("warning: this machine's violations cannot be sent: %s", err)
-	} else {
-		status.ThisMachine = &backlog
+		return nil
 	}
-	if !askHub {
-		return status
-	}
-	conn, err := self.Conn()
-	if err == nil {
-		var machines hubclient.Machines
-		if machines, err = conn.Machines(ctx); err == nil {
-			status.Machines = &machines
-			return status
-		}
-	}
-	a.notef("warning: the team's machines cannot be listed: %s", err)
-	return status
+	return &backlog
 }
 
-func (a *app) printViolationCounts(status violationStatus) {
-	if status.Machines != nil {
-		a.field("violations", fmt.Sprintf("%d, which `clawguard audit list --team` shows", status.Violations))
+func (a *app) machinesOf(ctx context.Context, s connection, state *team.State) *teamview.Machines {
+	machines, err := teamview.FetchMachines(ctx, s.Client, state)
+	if err != nil {
+		a.notef("warning: the team's machines cannot be listed: %s", err)
 	}
-	if status.ThisMachine != nil {
-		a.field("this machine", backlogText(*status.ThisMachine))
+	return machines
+}
+
+func (a *app) printViolationCounts(machines *teamview.Machines, backlog *hubclient.Backlog) {
+	if machines != nil {
+		a.field("violations", fmt.Sprintf("%d, which `clawguard audit list --team` shows", machines.Violations))
+	}
+	if backlog != nil {
+		a.field("this machine", backlogText(*backlog))
 	}
 }
 
-// printMachines puts first those that have been silent longest.
-func (a *app) printMachines(all *hubclient.Machines, changes int) {
+func (a *app) printMachines(all *teamview.Machines, changes int) {
 	if all == nil {
 		return
 	}
-	machines := slices.SortedStableFunc(slices.Values(all.Machines), func(a, b hubclient.Machine) int { return a.Heard.Compare(b.Heard) })
+	machines := all.Machines
 	rows := [][]string{{"MACHINE", "OF", "LAST HEARD", "CHANGES SEEN", "VIOLATIONS", "KEY"}}
 	for _, m := range machines[:min(len(machines), mostMachinesShown)] {
 		heard, seen := "not yet", "-"
 		if !m.Heard.IsZero() {
 			heard, seen = clockTime(m.Heard), fmt.Sprint(m.Change, " of ", max(m.Change, changes))
 		}
-		rows = append(rows, []string{cmp.Or(m.Name, "-"), m.Member, heard, seen, fmt.Sprint(m.Violations), shortKey(m.Key)})
+		rows = append(rows, []string{cmp.Or(m.Name, "-"), m.Member, heard, seen, fmt.Sprint(m.Violations), teamview.ShortKey(m.Key)})
 	}
 	a.linef("")
 	a.columns(rows)
 	if more := len(machines) - mostMachinesShown; more > 0 {
 		a.linef("And %d more, heard from since; --json lists them all.", more)
 	}
-	for _, b := range all.Breaks {
-		a.notef("warning: %s", b)
+	for _, warning := range all.Warnings {
+		a.notef("warning: %s", warning)
 	}
-	a.warnOfLostChanges(all.AheadOf(changes))
 }
 
 // warnOfLostChanges names the machine that has seen the most, of those that have seen more than the hub has.
 func (a *app) warnOfLostChanges(ahead []hubclient.Machine) {
 	if len(ahead) > 0 {
-		a.notef("warning: the machine %q of %s has seen change %d, which the hub lacks; before anyone makes another change, run `clawguard hub repair` on a copy of its team/history.jsonl",
-			ahead[0].Name, ahead[0].Member, ahead[0].Ahead)
+		a.notef("warning: %s", teamview.LostChanges(ahead[0]))
 	}
 }
-
-// shortKey is as much of a key as people need to tell it from the member's others.
-func shortKey(key storage.Hash) string { return key.String()[:10] }
 
 func (a *app) removeMachine(ctx context.Context, self *hubclient.Member, member, machine string, agreed bool) error {
 	state, err := self.Look(ctx)
@@ -98,7 +83,7 @@ func (a *app) removeMachine(ctx context.Context, self *hubclient.Member, member,
 	if err != nil {
 		return err
 	}
-	if !agreed && isTerminal(os.Stdin) && !a.confirm(ctx, fmt.Sprintf("Remove the key %s of %s from the team?", shortKey(key), member)) {
+	if !agreed && isTerminal(os.Stdin) && !a.confirm(ctx, fmt.Sprintf("Remove the key %s of %s from the team?", teamview.ShortKey(key), member)) {
 		a.notef("Nothing was removed.")
 		return no
 	}
@@ -108,7 +93,7 @@ func (a *app) removeMachine(ctx context.Context, self *hubclient.Member, member,
 	if err != nil {
 		return err
 	}
-	a.resultf(map[string]any{"member": member, "key": key}, "Removed the key %s of %s from the team %s", shortKey(key), member, state.Name)
+	a.resultf(map[string]any{"member": member, "key": key}, "Removed the key %s of %s from the team %s", teamview.ShortKey(key), member, state.Name)
 	a.notef("They keep their role and their skills. `clawguard hub log` shows what was done in their name, and `clawguard hub invite %s` adds a machine.", member)
 	return nil
 }
@@ -120,7 +105,7 @@ func keyOfMachine(ctx context.Context, self *hubclient.Member, state *team.State
 	}
 	// A key comes first, since a machine chooses its own name, and it needs nothing of the hub's ledger.
 	for public, key := range state.Keys {
-		if key.Member == member && len(word) >= len(shortKey(public)) && strings.HasPrefix(public.String(), word) {
+		if key.Member == member && len(word) >= len(teamview.ShortKey(public)) && strings.HasPrefix(public.String(), word) {
 			return public, nil
 		}
 	}
@@ -138,11 +123,11 @@ func keyOfMachine(ctx context.Context, self *hubclient.Member, state *team.State
 		switch {
 		case m.Member != member:
 		case state.Keys[m.Key].Shared: // one job's name must not end the token of them all
-			choices = append(choices, shortKey(m.Key)+" (a token)")
+			choices = append(choices, teamview.ShortKey(m.Key)+" (a token)")
 		case m.Name == "":
-			choices = append(choices, shortKey(m.Key)+" (not yet heard from)")
+			choices = append(choices, teamview.ShortKey(m.Key)+" (not yet heard from)")
 		default:
-			choices = append(choices, fmt.Sprintf("%s (%q, last heard %s)", shortKey(m.Key), m.Name, clockTime(m.Heard)))
+			choices = append(choices, fmt.Sprintf("%s (%q, last heard %s)", teamview.ShortKey(m.Key), m.Name, clockTime(m.Heard)))
 			if m.Name == word {
 				meant = append(meant, m.Key)
 			}

@@ -104,7 +104,8 @@ func (a *app) showTerms(self *hubclient.Member, link team.Link, state *team.Stat
 		view.field("replaces", fmt.Sprintf("this home's key as %s, at %s", was.Member, was.URL))
 	}
 	view.field("admins see", "each violation in clear, with its command, path or address,")
-	view.field("", fmt.Sprintf("your name and this machine's (%s), and when it was last heard from", machine))
+	view.field("", fmt.Sprintf("your name and this machine's (%s), when it was last heard from,", machine))
+	view.field("", "and which versions of the team's skills and policy it has")
 	view.field("admins set", "a policy that binds your guards, offline too, and they can revoke any skill")
 	view.field("members see", "your name and role, and what you publish or revoke")
 	view.field("nobody sees", "your allowed calls, your files, or the skills that you keep to yourself")

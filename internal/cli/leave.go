@@ -13,6 +13,7 @@ import (
 	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/team"
+	"github.com/clawguard/clawguard/internal/teamview"
 )
 
 func (a *app) leave() *cobra.Command {
@@ -71,7 +72,7 @@ func (a *app) leaveTeam(ctx context.Context, s connection, agreed, force bool) e
 	a.resultf(map[string]any{"team": membership.TeamName, "keyEnded": ended, "folders": folders}, "Left the team %s", name)
 	removal := "NAME --machine KEY"
 	if membership.Member != "" {
-		removal = membership.Member + " --machine " + shortKey(membership.Secret.Key())
+		removal = membership.Member + " --machine " + teamview.ShortKey(membership.Secret.Key())
 	}
 	switch dir := s.settings.Home.Path("hub"); {
 	case errors.Is(untold, team.ErrNoAdmin) && hosts.Exists(dir):

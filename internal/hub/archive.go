@@ -22,6 +22,7 @@ const (
 	placesTable   = "places"   // a [place], by [batchKey]
 	resentTable   = "resent"   // the keys of a lost file's batches that have been sent again, a line each, by its SHA-256
 	machinesTable = "machines" // a [hubclient.Machine] as JSON, by [machineKey]
+	holdingsTable = "holdings" // a [hubclient.Holdings] as JSON, by [machineKey]
 )
 
 const (

@@ -55,7 +55,7 @@ func extends(ctx context.Context, longer, shorter fleet.Ledger) (bool, error) {
 func copyTables(ctx context.Context, from, to fleet.Ledger) error {
 	var writes []fleet.Write
 	// The streams come first, so that each batch that they count has its place.
-	for _, table := range []string{streamsTable, placesTable, resentTable, machinesTable} {
+	for _, table := range []string{streamsTable, placesTable, resentTable, machinesTable, holdingsTable} {
 		err := from.Each(ctx, table, func(key string, value []byte) (err error) {
 			writes = append(writes, fleet.Write{Table: table, Key: key, New: value, Always: true})
 			if len(writes) == copiedAtOnce {

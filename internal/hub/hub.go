@@ -41,6 +41,9 @@ type Hub struct {
 	exporter *telemetry.Exporter
 	// These are shared by the batches of violations that are under way.
 	batchMemory, openMemory *semaphore.Weighted
+
+	storingHoldings *semaphore.Weighted
+	forgetting      rate.Sometimes
 }
 
 // New returns a hub. It asks nothing of the back end yet.
@@ -48,6 +51,7 @@ func New(b *Backend, logger *slog.Logger) *Hub {
 	h := &Hub{history: newHistory(b, logger), logger: logger, memory: semaphore.NewWeighted(limits.MaxArchiveSize)}
 	h.archive, h.machines = newArchive(b), newMachines(b, logger)
 	h.batchMemory, h.openMemory = semaphore.NewWeighted(batchMemory), semaphore.NewWeighted(openMemory)
+	h.storingHoldings, h.forgetting.Interval = semaphore.NewWeighted(holdingsAtOnce), forgetEvery
 	for _, route := range routes {
 		logging := &rate.Sometimes{Interval: logFailuresEvery}
 		h.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, route, logging) })

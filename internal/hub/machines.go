@@ -58,13 +58,17 @@ func machineKey(key team.Key, name string) string {
 	return key.Public.String()
 }
 
+func (r *request) machineName() string {
+	name, _ := url.QueryUnescape(r.Header.Get(hubclient.MachineHeader)) // a bad one is none
+	return hubclient.MachineName(name)
+}
+
 // heard notes a look, which has been served the changes up to a number. ahead is as in [hubclient.Machine].
 func (m *machines) heard(r *request, change, ahead int) {
 	if r.key.State != team.Active {
 		return
 	}
-	name, _ := url.QueryUnescape(r.Header.Get(hubclient.MachineHeader)) // a bad one is none
-	name = hubclient.MachineName(name)
+	name := r.machineName()
 	id := machineKey(r.key, name)
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -136,6 +140,17 @@ func (m *machines) all(ctx context.Context, state *team.State) (map[string]*hubc
 	return all, err
 }
 
+// forgetOld deletes what a list of the machines would, for a hub whose admins ask for none.
+func (m *machines) forgetOld(ctx context.Context, state *team.State) {
+	all, err := m.all(ctx, state)
+	if err == nil {
+		_, err = m.addHoldings(ctx, all)
+	}
+	if err != nil {
+		m.logger.Warn("the machines that are gone were not forgotten", "error", err)
+	}
+}
+
 func (h *Hub) listMachines(r *request) error {
 	machines, err := h.machines.all(r.Context(), r.state)
 	if err != nil {
@@ -150,6 +165,9 @@ func (h *Hub) listMachines(r *request) error {
 		return err
 	}
 	answer := hubclient.Machines{Breaks: []teamlog.Break{}}
+	if answer.HoldingsLeftOut, err = h.machines.addHoldings(r.Context(), machines); err != nil {
+		return err
+	}
 	for _, s := range streams {
 		answer.Violations += s.Violations
 		if machine := machines[machineKey(r.state.Keys[s.Signer], s.Machine)]; machine != nil {

@@ -13,10 +13,11 @@ import (
 
 // What one member may ask of one replica, from all their machines together. Each rate is for a second.
 const (
-	requestRate, requestBurst = 200, 5000
-	changeRate, changeBurst   = 1, 500 // admins have no such limit
-	uploadRate, uploadBurst   = 1 << 20, 1 << 30
-	mostAtOnce                = 64
+	requestRate, requestBurst   = 200, 5000
+	changeRate, changeBurst     = 1, 500 // admins have no such limit
+	holdingsRate, holdingsBurst = 10, 5000
+	uploadRate, uploadBurst     = 1 << 20, 1 << 30
+	mostAtOnce                  = 64
 	// These are in bytes: of batches of violations, of those under way, and of files that are read again to check them.
 	violationRate, violationBurst = 512 << 10, 64 << 20
 	batchBytesAtOnce              = 2 << 20
@@ -28,6 +29,7 @@ type quotas struct{ byMember sync.Map }
 
 type quota struct {
 	requests, changes, uploads *rate.Limiter
+	holdings                   *rate.Limiter
 	violations, rereads        *rate.Limiter
 	running                    chan struct{}
 	batchMemory                *semaphore.Weighted
@@ -40,6 +42,7 @@ func (q *quotas) of(member string) *quota {
 			requests: rate.NewLimiter(requestRate, requestBurst),
 			changes:  rate.NewLimiter(changeRate, changeBurst),
 			uploads:  rate.NewLimiter(uploadRate, uploadBurst),
+			holdings: rate.NewLimiter(holdingsRate, holdingsBurst),
 			running:  make(chan struct{}, mostAtOnce),
 
 			violations:  rate.NewLimiter(violationRate, violationBurst),

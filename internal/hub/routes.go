@@ -30,6 +30,7 @@ var routes = []route{
 	{"GET " + hubclient.StreamsPath + "{stream}", team.Reader, (*Hub).rereadStream},
 	{"GET " + hubclient.ViolationsPath, team.Admin, (*Hub).listBatches},
 	{"GET " + hubclient.MachinesPath, team.Admin, (*Hub).listMachines},
+	{"PUT " + hubclient.HoldingsPath, team.Reader, (*Hub).takeHoldings},
 	{"/", invited, func(*Hub, *request) error { return hubclient.Refuse(http.StatusNotFound, "a hub has no such route") }},
 }
 

@@ -32,6 +32,7 @@ var mayAsk = map[string]string{
 	"GET /v1/streams/{stream}": "member publisher admin",
 	"GET /v1/violations":       "admin",
 	"GET /v1/machines":         "admin",
+	"PUT /v1/holdings":         "member publisher admin",
 	"/":                        "invited member publisher admin",
 }
 

@@ -13,7 +13,12 @@ func (c *Conn) FetchPolicy(ctx context.Context, state *team.State) ([]byte, erro
 	if state.PolicyInForce() == (team.PolicyRef{}) {
 		return nil, nil
 	}
-	file, version := state.Policy.File, state.Policy.Version
+	return c.FetchPolicyOf(ctx, state.Policy)
+}
+
+// FetchPolicyOf returns the policy that a change has set, checked in the same way.
+func (c *Conn) FetchPolicyOf(ctx context.Context, change *team.Change) ([]byte, error) {
+	file, version := change.File, change.Version
 	if file.Size > team.MaxPolicySize {
 		return nil, fmt.Errorf("version %d of the team's policy is larger than %d MiB; an admin must publish a smaller one", version, team.MaxPolicySize>>20)
 	}

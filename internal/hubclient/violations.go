@@ -98,6 +98,16 @@ func (r *reader) page(ctx context.Context, from int64, back bool, visit func(*te
 	return page, nil
 }
 
+// Batches visits the sound batches of one page, from a file's number on, and tells fault of the others. It needs an admin's key.
+func (m *Member) Batches(ctx context.Context, state *team.State, from int64, visit func(*teamlog.Batch, time.Time), fault func(string)) (BatchPage, error) {
+	conn, err := m.Conn()
+	if err != nil {
+		return BatchPage{}, err
+	}
+	r := &reader{Member: m, Search: Search{Fault: fault}, conn: conn, state: state}
+	return r.page(ctx, from, false, visit)
+}
+
 // picked is [reader.page] that returns the violations which the search picks.
 func (r *reader) picked(ctx context.Context, from int64, back bool) (page BatchPage, found []Violation, err error) {
 	page, err = r.page(ctx, from, back, func(batch *teamlog.Batch, _ time.Time) {

@@ -61,6 +61,8 @@ type Machines struct {
 	Breaks   []teamlog.Break `json:"breaks"`
 	// Violations counts those of all members, past and present.
 	Violations int64 `json:"violations"`
+	// HoldingsLeftOut counts the machines whose holdings did not fit into the answer.
+	HoldingsLeftOut int `json:"holdingsLeftOut,omitzero"`
 }
 
 // Machine is the holder of a key, or one of those that share a key.
@@ -75,6 +77,8 @@ type Machine struct {
 	Violations int64     `json:"violations"`
 	// Ahead is the newest change that it said it had seen, if the hub lacked that.
 	Ahead int `json:"ahead,omitzero"`
+	// Holdings is nil until it has sent some.
+	Holdings *Holdings `json:"holdings,omitzero"`
 }
 
 // AheadOf returns the machines that have seen more than a number of changes, those that have seen the most first.

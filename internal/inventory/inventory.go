@@ -84,6 +84,7 @@ func Check(ctx context.Context, settings *config.Settings) (faults []error, whol
 			return checkStored(path, &hashed, "restore it from a backup, or run `clawguard audit sync` on the members' machines, and delete it")
 		}},
 		{"team/sent.json", envelope("delete it, and the hub is asked what it has")},
+		{"team/holdings.json", envelope("delete it")},
 		{"team/verified.json", envelope("delete it")},
 		{"locks/*.pending", envelope("delete the file to go on without it")},
 		{"storage/0x*", func(path string) error {

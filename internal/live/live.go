@@ -13,6 +13,7 @@ import (
 	"github.com/clawguard/clawguard/audit"
 	"github.com/clawguard/clawguard/audit/anchor"
 	"github.com/clawguard/clawguard/internal/engine"
+	"github.com/clawguard/clawguard/internal/holdings"
 	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/registry"
@@ -50,12 +51,16 @@ func Start(ctx context.Context, cfg engine.Config) (*Engine, error) {
 	stopSending := ship(ctx, toTeam, flushTimeout, func(err error) {
 		logger.Warn("clawguard: violations have not reached the team's hub yet, and wait in this home's log", "error", err)
 	})
+	stopTelling := ship(ctx, holdings.NewReporter(client), holdings.Patience, func(err error) {
+		logger.Debug("clawguard: the hub has not been told which of the team's skills this machine has", "error", err)
+	})
 	return &Engine{Engine: running, Registry: client, Log: log, Close: sync.OnceValue(func() error {
 		running.Close()
 		err := log.Close()
 		var stopping sync.WaitGroup
 		stopping.Go(stopShipping)
 		stopping.Go(stopSending)
+		stopping.Go(stopTelling)
 		stopping.Wait()
 		return errors.Join(err, client.Close())
 	})}, nil
@@ -91,7 +96,7 @@ func anchorWarning(logger *slog.Logger) func(error) {
 	}
 }
 
-// shipper sends the log to one place: the home's network, or its team's hub.
+// shipper sends what waits in the home to one place: the home's network, or its team's hub.
 type shipper interface {
 	Run(ctx context.Context, report func(error))
 	Flush(ctx context.Context) error

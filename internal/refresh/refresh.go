@@ -14,6 +14,7 @@ import (
 	"github.com/clawguard/clawguard/audit/anchor"
 	"github.com/clawguard/clawguard/internal/durable"
 	"github.com/clawguard/clawguard/internal/grants"
+	"github.com/clawguard/clawguard/internal/holdings"
 	"github.com/clawguard/clawguard/internal/hook"
 	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/install"
@@ -57,6 +58,9 @@ func (j Job) Run(ctx context.Context) error {
 	adopted := j.alone(ctx, "adopt", snapshot.AdoptingLimit, j.adoptAgreed)
 	following.Wait()
 	sent := j.sendToTeam(ctx)
+	if j.inTeam() && followed == nil {
+		followed = j.alone(ctx, "tell", confirmTimeout, j.tellTeam)
+	}
 	// Under another lock, so that a slow upload holds up no confirmation.
 	shipped := j.alone(ctx, "ship", shipTimeout, j.shipAndClean)
 	if sent == nil && j.inTeam() {
@@ -94,6 +98,14 @@ func (j Job) sendToTeam(ctx context.Context) error {
 		return err
 	}
 	return j.alone(ctx, "send", shipTimeout, shipper.Flush)
+}
+
+// tellTeam tells the hub which of the team's skills the machine has. No call depends on that, so a failure is only noted.
+func (j Job) tellTeam(ctx context.Context) error {
+	if err := holdings.NewReporter(j.Client).Flush(ctx); err != nil {
+		j.Notef("warning: the hub has not been told which of the team's skills this machine has: %s", err)
+	}
+	return nil
 }
 
 // alone runs a job, unless another process is at it.

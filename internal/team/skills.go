@@ -40,8 +40,13 @@ func checkManifest(c *Change) error {
 	return checkFile(c)
 }
 
+// MayBeChangedBy reports whether a member may publish its next version, and revoke any.
+func (s Skill) MayBeChangedBy(m Member) bool {
+	return m.Role == Admin || m.Role == Publisher && s.Owner == m.Name
+}
+
 func mayChange(id string, skill Skill, by Member) error {
-	if skill.Owner != by.Name && by.Role != Admin {
+	if !skill.MayBeChangedBy(by) {
 		return fmt.Errorf("%w: the team's skill %s belongs to %s, and only they or an admin may change it", ErrForbidden, id, skill.Owner)
 	}
 	return nil
