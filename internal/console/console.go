@@ -28,6 +28,7 @@ import (
 	"github.com/clawguard/clawguard/internal/sidecar"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/survey"
+	"github.com/clawguard/clawguard/internal/teamview"
 	"github.com/clawguard/clawguard/registry"
 )
 
@@ -61,6 +62,7 @@ func Of(side *sidecar.Sidecar) Config {
 type console struct {
 	Config
 	health    *health
+	watcher   *teamview.Watcher
 	published atomic.Pointer[catalogue]
 	surveyor  *survey.Surveyor
 	hosts     *paced[struct{}, hostSessions]
@@ -74,6 +76,7 @@ func New(cfg Config) http.Handler {
 		hosts:  newPaced[struct{}, hostSessions](0),
 	}
 	c.surveyor = survey.New(c.logs())
+	c.watcher = teamview.NewWatcher(c.registry())
 	files, _ := fs.Sub(static, "static") // the name is valid
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(files))
@@ -99,6 +102,10 @@ func New(cfg Config) http.Handler {
 		"POST /api/asks/refuse":      c.withSidecar(c.refuse),
 		"GET /api/usage":             c.usage,
 		"POST /api/usage/drop":       c.dropUnused,
+		"GET /api/team":              c.team,
+		"GET /api/team/policy":       c.teamPolicyDiff,
+		"GET /api/team/violations":   c.teamViolations,
+		"POST /api/team/revoke":      c.teamRevoke,
 		"POST /api/try":              c.try,
 	} {
 		mux.Handle(pattern, handle)

@@ -55,3 +55,21 @@ func TestAnOutageIsLoggedOnceForManyRequests(t *testing.T) {
 	}
 	require.Equal(t, 1, strings.Count(log.String(), "the node is down"))
 }
+
+func TestAReplicaTakesHoldingsThatNameAChangeItHasNotReadYet(t *testing.T) {
+	b, admin := embedded(t), team.NewSecret()
+	first, second := New(b, slog.New(slog.DiscardHandler)), New(b, slog.New(slog.DiscardHandler))
+	require.NoError(t, first.history.anchor(team.Change{Kind: team.Found, Team: "acme", Member: "admin", Token: team.TokenHash(admin.Token())}.Sign(admin, new(team.State))))
+	before, err := first.history.current()
+	require.NoError(t, err)
+	require.NoError(t, first.history.anchor(team.Change{Kind: team.Policy, Version: 1}.Sign(admin, before)))
+
+	b.Redis = new(fleet.Redis) // as above; they have their ledger already
+	second.history.last.Store(&reading{state: before, asked: time.Now()})
+	request, answer := httptest.NewRequest(http.MethodPut, hubclient.HoldingsPath, strings.NewReader(`{"policy":1}`)), httptest.NewRecorder()
+	request.Header.Set("Authorization", "Bearer "+admin.Token())
+	second.ServeHTTP(answer, request)
+	require.Equal(t, http.StatusNoContent, answer.Code)
+	ask(first, hubclient.ChangesPath+"?after=2", admin)
+	require.Contains(t, ask(first, hubclient.MachinesPath, admin).Body.String(), `"holdings":{"policy":1`)
+}

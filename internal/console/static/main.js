@@ -8,6 +8,7 @@ import { button, code, empty, field, heading, messageOf, notices, problem } from
 import { sessions } from "./sessions.js";
 import { skill } from "./skill.js";
 import { skills } from "./skills.js";
+import { team } from "./team.js";
 import { trial } from "./trial.js";
 import { usage } from "./usage.js";
 import { violations } from "./violations.js";
@@ -26,6 +27,7 @@ const views = new Map([
   ["skills", { title: "Skills", view: skills }],
   ["skill", { title: "Skill", view: skill, under: "skills" }],
   ["usage", { title: "What a skill did", view: usage }],
+  ["team", { title: "Team", view: team }],
   ["try", { title: "Try a call", view: trial }],
 ]);
 
