@@ -21,6 +21,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/skill"
+	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/middleware"
 	"github.com/clawguard/clawguard/registry"
@@ -118,4 +119,12 @@ func TestOneRequestConfirmsTwentyInstalledSkills(t *testing.T) {
 		job()
 		assert.Equal(t, []string{"GET " + hubclient.ChangesPath}, take(), name)
 	}
+
+	// Without its note of what it has told the hub, the machine sends its versions once.
+	require.NoError(t, os.Remove(member.Home.File("holdings.json")))
+	sessionRefresh()
+	assert.Contains(t, take(), "PUT "+hubclient.HoldingsPath)
+	require.NoError(t, snapshot.AdvanceEpoch(member.Home.Home))
+	sessionRefresh()
+	assert.NotContains(t, take(), "PUT "+hubclient.HoldingsPath)
 }

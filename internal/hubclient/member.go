@@ -72,8 +72,15 @@ func (m *Member) Known() (*team.State, team.Seen, error) {
 
 // Look asks the hub what has changed, checks that, and saves it in the home. A hub that lies, or
 // says that this home is no longer a member, is a [*snapshot.Refusal], and voids all earlier looks.
-func (m *Member) Look(ctx context.Context) (*team.State, error) {
-	unlock, err := m.lock(ctx)
+func (m *Member) Look(ctx context.Context) (_ *team.State, err error) {
+	patience := patienceIn(ctx)
+	if err := patience.spent(); err != nil {
+		return nil, err
+	}
+	asking, cancel := patience.limit(ctx)
+	defer cancel()
+	defer func() { patience.note(err) }()
+	unlock, err := m.lock(asking)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +96,7 @@ func (m *Member) Look(ctx context.Context) (*team.State, error) {
 		known, seen = new(team.State), team.Seen{}
 	}
 	asked := time.Now()
-	state, err := conn.FetchAndCompare(ctx, known, m.acknowledged(conn.Link.Team), m.markLacking)
+	state, err := conn.FetchAndCompare(asking, known, m.acknowledged(conn.Link.Team), m.markLacking)
 	switch refusal, _ := errors.AsType[*Refusal](err); {
 	case refusal != nil && refusal.Ended:
 		err = snapshot.Refuse(snapshot.ErrRevoked, "%s; `clawguard leave` takes this home out of the team", err)

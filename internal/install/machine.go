@@ -14,11 +14,11 @@ import (
 
 	"github.com/clawguard/clawguard/internal/discover"
 	"github.com/clawguard/clawguard/internal/grants"
+	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/reserved"
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
-	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 )
@@ -137,12 +137,13 @@ func InFolder(ctx context.Context, c *registry.Client, found *discover.Found, fo
 	return list[i], whole, errors.Join(unread, examine(ctx, c, whole))
 }
 
-// listPatience is how long a list of this machine's skills waits for the network.
-const listPatience = 5 * time.Second
+// A list of this machine's skills waits listPatience for the network, and hubPatience for a team's hub.
+const listPatience, hubPatience = 5 * time.Second, 2 * time.Second
 
-// WithPatience limits how long a list waits for a network that is not on this machine.
+// WithPatience limits how long a list waits for a network that is not on this machine. A hub that hangs takes no time from the local one.
 func WithPatience(ctx context.Context, c *registry.Client) (context.Context, context.CancelFunc) {
-	if c.Conn.Settings.Network.IsLocal() && !c.For("."+team.Parent).Conn.Hub.Home.Joined() {
+	ctx = hubclient.WithPatience(ctx, hubPatience)
+	if c.Conn.Settings.Network.IsLocal() {
 		return context.WithCancel(ctx)
 	}
 	return context.WithTimeout(ctx, listPatience)

@@ -7,6 +7,7 @@ import (
 
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/registry"
 )
 
@@ -24,6 +25,9 @@ func settleStates(ctx context.Context, c *registry.Client, list []*Present) {
 			resolver = offline
 		}
 		p.settleState(resolver.Resolve(ctx, &p.loaded).Err)
+		if p.State == Changed && p.onlyHubIsAtFault(c) {
+			p.State = Pinned
+		}
 		if p.State == Pinned && p.Status == StatusUnconfirmed && wasRevoked(c, p.record) {
 			p.State = Revoked
 		}
@@ -56,6 +60,11 @@ func (p *Present) settleState(refusal error) {
 	if refusal != nil {
 		p.Problem = cmp.Or(p.Problem, refusal.Error())
 	}
+}
+
+// onlyHubIsAtFault reports whether a team's skill has its own files, and is refused because the hub has lied, as one that is rolled back does.
+func (p *Present) onlyHubIsAtFault(c *registry.Client) bool {
+	return p.Item != nil && p.Status == StatusUnconfirmed && team.IsSkill(p.Name) && editIn(c, p.heldTo()) == ""
 }
 
 // wasRevoked gives the network's last answer, for when it gives none now.

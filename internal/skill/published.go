@@ -123,7 +123,7 @@ func (p *published) await(ctx context.Context, done <-chan struct{}) *confirmati
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if p.refreshing == done {
-			p.settle(fmt.Errorf("%w: %s was not confirmed within %s; `clawguard inspect %[2]s` waits longer, and fetches it or shows why not", snapshot.ErrUnreachable, p.ref, wait))
+			p.settle(fmt.Errorf("%w: %s was not confirmed within %s; `clawguard inspect %s` waits longer, and fetches it or shows why not", snapshot.ErrUnreachable, p.ref.Name, wait, p.ref))
 		}
 	}
 	return p.cached.Load()
@@ -177,7 +177,7 @@ func (p *published) settle(err error) {
 	case excused && !p.refused && !r.snapshots.Knows(p.ref.Name):
 		c.err = nil
 	case unreachable && p.pastTeamLimit(c):
-		c.err = p.teamLimitError(err)
+		c.err = &teamLimitError{p.ref.SkillID(), r.teamLimitOn(p.ref), err}
 	default:
 		c.err = err
 	}

@@ -106,6 +106,15 @@ func (p *published) pastTeamLimit(c *confirmation) bool {
 	return limit != 0 && (c.err != nil || c.age >= limit)
 }
 
-func (p *published) teamLimitError(cause error) error {
-	return fmt.Errorf("%w (%s), so %s runs again once the hub answers: %w", ErrTeamLimit, p.resolver.teamLimitOn(p.ref), p.ref.SkillID(), cause)
+// teamLimitError leaves the cause out of its text, as an agent can do nothing about that.
+type teamLimitError struct {
+	skillID string
+	limit   time.Duration
+	cause   error
 }
+
+func (e *teamLimitError) Error() string {
+	return fmt.Sprintf("%s (%s), so %s runs again once the hub answers; `clawguard hub status` says why it does not", ErrTeamLimit, e.limit, e.skillID)
+}
+
+func (e *teamLimitError) Unwrap() []error { return []error{ErrTeamLimit, e.cause} }
