@@ -350,6 +350,7 @@ func (r *Removal) forget(ctx context.Context, c *registry.Client) error {
 		return err
 	}
 	defer unlock()
+	store.ForgetUseByName(name)
 	pin, err := store.Pin(p.record.Deployment, name)
 	if err != nil || !pin.Held {
 		return err

@@ -65,6 +65,13 @@ func (s *Store) ConfirmedByTeam(ref Ref, verifiers []string, since time.Time) bo
 	return err == nil && snap.Refusal == nil && snap.HasBadges(verifiers) && s.Age(snap.Asked) <= time.Since(since)
 }
 
+// ForgetUseByName drops the answer for the bare name of a team's skill, by which the hub would be told that it is still in force here.
+func (s *Store) ForgetUseByName(name string) {
+	if team.IsSkill(name) {
+		_ = os.Remove(s.path(Ref{Name: name})) // it may never have been used so
+	}
+}
+
 // CopyOf returns a home's copy of the manifest, or the list of revoked files, that has a hash. It is nil if there is no sound one.
 func CopyOf(home config.Home, hash storage.Hash) []byte {
 	s := Store{home: home}

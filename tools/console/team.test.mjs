@@ -203,7 +203,7 @@ test("the Team view", async (t) => {
       fs.cpSync(backup, path.join(host.home, "hub"), { recursive: true });
       await startHub();
     }
-    const faults = [[() => gate.slow(1000), /is slow, or hangs/], [gate.fail, /unreachable|no answer/], [gate.hang, /is slow, or hangs/], [rollBack, /has been rolled back/]];
+    const faults = [[() => gate.slow(1000), /is slow, or hangs/], [gate.fail, /the network cannot be reached: the hub at/], [gate.hang, /is slow, or hangs/], [rollBack, /has been rolled back/]];
     for (const [cause, words] of faults) {
       gate.pass();
       await press(page, "Refresh");
