@@ -20,13 +20,13 @@ import { violations } from "./violations.js";
 
 /** @type {Map<string, {title: string, view: View, under?: string}>} */
 const views = new Map([
+  ["mine", { title: "My skills", view: mine }],
+  ["usage", { title: "What a skill did", view: usage }],
+  ["skills", { title: "Skills", view: skills }],
+  ["skill", { title: "Skill", view: skill, under: "skills" }],
   ["violations", { title: "Violations", view: violations }],
   ["approvals", { title: "Approvals", view: hasSidecar ? approvals : noApprovals }],
   ["sessions", { title: "Sessions", view: sessions }],
-  ["mine", { title: "My skills", view: mine }],
-  ["skills", { title: "Skills", view: skills }],
-  ["skill", { title: "Skill", view: skill, under: "skills" }],
-  ["usage", { title: "What a skill did", view: usage }],
   ["team", { title: "Team", view: team }],
   ["try", { title: "Try a call", view: trial }],
 ]);
