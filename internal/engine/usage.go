@@ -162,10 +162,14 @@ func (j *judge) usesOf(m *activeSkill, verdicts []verdict) (used []policy.Used) 
 
 // noteUses stores the notes of an event whose calls run. The store itself keeps the fact of a failure.
 func (c *Chat) noteUses(notes []usage.Note) {
+	const maxReceipts = 16
+	s, store := c.Session, usage.Store{Home: c.home}
 	for _, n := range notes {
-		_ = usage.Store{Home: c.home}.Add(n)
-		for i := range c.Session.Skills {
-			l := &c.Session.Skills[i]
+		if !slices.Contains(s.Receipts, store.Receipt(n)) && store.Add(n) == nil {
+			s.Receipts = append(s.Receipts[max(0, len(s.Receipts)+1-maxReceipts):], store.Receipt(n))
+		}
+		for i := range s.Skills {
+			l := &s.Skills[i]
 			l.Noted = l.Noted || l.Dir == n.Skills[0].Dir
 		}
 	}

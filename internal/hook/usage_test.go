@@ -12,18 +12,19 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts/codex"
 )
 
-func (c *chat) usage(id string) *edit.Usage {
+// usage returns that of the skill "tool".
+func (c *chat) usage() *edit.Usage {
 	c.Helper()
-	u, err := c.request([]string{id}).Usage()
+	u, err := c.request([]string{"tool"}).Usage()
 	require.NoError(c, err)
 	return u
 }
 
 // uses gives each entry's state, and then its targets.
-func (c *chat) uses(id string) map[string][]string {
+func (c *chat) uses() map[string][]string {
 	c.Helper()
 	found := map[string][]string{}
-	for _, e := range c.usage(id).Entries {
+	for _, e := range c.usage().Entries {
 		found[e.Entry] = []string{string(e.State)}
 		for _, use := range e.Uses {
 			if use.Target != "" {
@@ -41,7 +42,7 @@ func TestEachSortOfGrantIsSeenInUse(t *testing.T) {
 	c.write(c.user+"/other/Makefile", "")
 	c.grant("tool", "WebFetch(domain:*.a.example)", "WebFetch(domain:ssh.example)", "Read(~/notes/**)", "Read(~/other/**)", "Write(~/out/**)", "Env(API_*)",
 		"Package(left-pad)", "Bash(aws:*)", "Bash(git push --force:*)", "mcp__linear", "WebFetch(domain:idle.example)", "Read(~/idle/**)", "mcp__idle")
-	assert.Contains(t, c.usage("tool").Doubt, "has not been seen to run")
+	assert.Contains(t, c.usage().Doubt, "has not been seen to run")
 	c.load("tool").runs()
 	for _, command := range []string{"curl 'https://x.a.example/private?key=hunter2' -o ~/out/f", "ssh ssh.example", "cat ~/notes/a.md", "cd ~/other && make", "echo $API_KEY",
 		"npm install left-pad", "aws s3 ls hunter2", "git push --force"} {
@@ -56,18 +57,18 @@ func TestEachSortOfGrantIsSeenInUse(t *testing.T) {
 		"Read(~/notes/**)": {"used", c.user + "/notes/a.md"}, "Read(~/other/**)": {"used", c.user + "/other"}, "Write(~/out/**)": {"used", c.user + "/out/f"},
 		"Env(API_*)": {"used", "$API_KEY"}, "Package(left-pad)": {"used", "left-pad"}, "Bash(aws:*)": {"used"}, "Bash(git push --force:*)": {"used"}, "mcp__linear": {"used"},
 		"WebFetch(domain:idle.example)": {"unused"}, "Read(~/idle/**)": {"unused"}, "mcp__idle": {"unused"},
-	}, c.uses("tool"))
+	}, c.uses())
 	files, err := os.ReadDir(c.home + "/usage")
 	require.NoError(t, err)
 	text, err := os.ReadFile(c.home + "/usage/" + files[0].Name())
 	require.NoError(t, err)
 	assert.NotRegexp(t, "hunter2|private|refused", string(text))
 
-	seen := c.usage("tool")
+	seen := c.usage()
 	c.sh("curl https://idle.example").runs()
 	require.ErrorIs(t, c.request([]string{"tool"}).DropUnused(t.Context(), seen.Digest, seen.Droppable), edit.ErrOutdated)
 	c.grant("tool", "mcp__new")
-	seen = c.usage("tool")
+	seen = c.usage()
 	assert.Equal(t, []string{"Read(~/idle/**)", "mcp__idle"}, seen.Droppable, "it has not run with the new one")
 	require.NoError(t, c.request([]string{"tool"}).DropUnused(t.Context(), seen.Digest, seen.Droppable))
 	c.call("mcp__idle__get", object{}).asks()
@@ -79,9 +80,9 @@ func TestAQuestionCountsOnceItsCallHasRun(t *testing.T) {
 	c.skill("tool", "", "Prose.")
 	c.load("tool").runs()
 	c.sh("curl https://a.example").asks()
-	assert.Zero(t, c.usage("tool").Ran)
+	assert.Zero(t, c.usage().Ran)
 	c.approve()
-	assert.Equal(t, map[string][]string{"WebFetch(domain:a.example)": {"used", "a.example"}}, c.uses("tool"))
+	assert.Equal(t, map[string][]string{"WebFetch(domain:a.example)": {"used", "a.example"}}, c.uses())
 }
 
 func TestWorkInTheProjectIsNotedOnlyOnce(t *testing.T) {
@@ -90,7 +91,7 @@ func TestWorkInTheProjectIsNotedOnlyOnce(t *testing.T) {
 	c.grant("tool", "Read(~/**)")
 	c.load("tool").runs()
 	c.sh("cat README.md").runs()
-	assert.Equal(t, []string{"Read(~/**)"}, c.usage("tool").Droppable)
+	assert.Equal(t, []string{"Read(~/**)"}, c.usage().Droppable)
 	require.NoError(t, os.RemoveAll(c.home+"/usage"))
 	c.sh("cat README.md; make").runs()
 	assert.NoDirExists(t, c.home+"/usage")
@@ -102,9 +103,9 @@ func TestNothingIsUnusedAfterAGap(t *testing.T) {
 	run := c.script("tool")
 	c.grant("tool", "Unconfined", "mcp__idle")
 	c.sh(run).runs()
-	assert.Contains(t, c.usage("tool").Doubt, "outside the sandbox")
-	assert.Equal(t, map[string][]string{"Unconfined": {"used"}, "mcp__idle": {"unknown"}}, c.uses("tool"))
-	assert.Empty(t, c.usage("tool").Droppable)
+	assert.Contains(t, c.usage().Doubt, "outside the sandbox")
+	assert.Equal(t, map[string][]string{"Unconfined": {"used"}, "mcp__idle": {"unknown"}}, c.uses())
+	assert.Empty(t, c.usage().Droppable)
 
 	c = newChat(t, claudecode.Name)
 	c.skill("tool", "", "Prose.")
@@ -116,8 +117,8 @@ func TestNothingIsUnusedAfterAGap(t *testing.T) {
 	c.session = "s2"
 	c.load("tool").runs()
 	c.sh("make").runs()
-	assert.Contains(t, c.usage("tool").Doubt, "could not be stored")
-	assert.Empty(t, c.usage("tool").Droppable)
+	assert.Contains(t, c.usage().Doubt, "could not be stored")
+	assert.Empty(t, c.usage().Droppable)
 }
 
 func TestDroppingNeverWidens(t *testing.T) {
@@ -132,7 +133,7 @@ func TestDroppingNeverWidens(t *testing.T) {
 		c.grant(append([]string{"tool"}, test.granted...)...)
 		c.load("tool").runs()
 		c.sh("make").runs()
-		assert.Equal(t, test.droppable, c.usage("tool").Droppable, name)
+		assert.Equal(t, test.droppable, c.usage().Droppable, name)
 	}
 }
 
@@ -142,11 +143,23 @@ func TestAManifestsEntryCanOnlyBeBlocked(t *testing.T) {
 	c.install("tool", "", granting("Project", "Read(~/notes/**)", "Read(~/notes/old/**)", idle))
 	c.load("tool").runs()
 	c.call("Read", object{"file_path": c.user + "/notes/old/a.md"}).runs()
-	u, request := c.usage("tool"), c.request([]string{"tool"})
+	u, request := c.usage(), c.request([]string{"tool"})
 	assert.Empty(t, u.Droppable)
 	require.ErrorIs(t, request.BlockUnused(t.Context(), u.Digest, "Read(~/notes/old/**)"), edit.ErrOutdated, "that would stop what it uses")
 	require.ErrorIs(t, request.BlockUnused(t.Context(), "other files", idle), edit.ErrOutdated)
 	require.NoError(t, request.BlockUnused(t.Context(), u.Digest, idle))
 	c.sh("curl https://b.example").denied("IN_BLOCKED_TOOLS")
-	assert.Equal(t, []string{"blocked"}, c.uses("tool")[idle])
+	assert.Equal(t, []string{"blocked"}, c.uses()[idle])
+}
+
+func TestAKnownUseIsNotedAgainIfItsRecordIsDeleted(t *testing.T) {
+	c := newChat(t, claudecode.Name)
+	c.skill("tool", "", "Prose.")
+	c.grant("tool", "mcp__linear")
+	c.load("tool").runs()
+	for range 2 {
+		c.call("mcp__linear__get_issue", object{}).runs()
+		assert.Equal(t, map[string][]string{"mcp__linear": {"used"}}, c.uses())
+		require.NoError(t, os.RemoveAll(c.home+"/usage"))
+	}
 }

@@ -48,6 +48,8 @@ type Session struct {
 	Scheduled []string `json:"scheduled,omitempty"`
 	// AgentMayType says that the agent has run a program that can send this chat a message as its owner.
 	AgentMayType bool `json:"agentMayType,omitzero"`
+	// Receipts are those of the latest notes of what its skills have used.
+	Receipts []string `json:"receipts,omitempty"`
 	// Answered holds the latest answers.
 	Answered []Answered `json:"answered,omitempty"`
 	// Check is set only while the file is read, which need not have one.

@@ -16,6 +16,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/clawguard/clawguard/config"
@@ -91,6 +93,22 @@ func (s Store) Add(n Note) (err error) {
 		}
 	}
 	return err
+}
+
+// Receipt returns a short text for a note that has just been stored. While a note has a receipt that it
+// had before, storing it would change nothing. That holds for ten minutes at most, and costs no read.
+func (s Store) Receipt(n Note) string {
+	parts := []string{strconv.FormatInt(s.now().Unix()/600, 10), strconv.FormatBool(n.Unconfined)}
+	for _, v := range n.Skills {
+		parts = append(parts, v.ID, v.Dir, string(v.Digest[:]))
+		if info, err := os.Stat(s.file(v.ID)); err == nil {
+			parts = append(parts, strconv.FormatInt(info.ModTime().UnixNano(), 10), strconv.FormatInt(info.Size(), 10))
+		}
+	}
+	for _, used := range n.Used {
+		parts = append(parts, used.Entry, used.Target)
+	}
+	return key(strings.Join(append(parts, n.Held...), "\x00"))[:16]
 }
 
 func (s Store) add(v grants.Version, n Note) error {

@@ -32,7 +32,13 @@ type recent struct {
 	targets map[string][]string
 }
 
+// few is how many uses are compared faster than one is looked up.
+const few = 8
+
 func (r *recent) has(u policy.Used) bool {
+	if slices.Contains(r.used[:min(len(r.used), few)], u) {
+		return true
+	}
 	targets := r.targets[u.Entry]
 	return len(targets) > maxTargets || slices.Contains(targets, u.Target) // past that many, the record has only Others
 }
