@@ -13,8 +13,10 @@ import (
 const (
 	// HoldingsPath takes a machine's [Holdings] by PUT, in place of its last. Admins read them at [MachinesPath].
 	HoldingsPath = "/v1/holdings"
-	// MaxHeld is how many versions one machine may name, and MaxHoldingsSize the most bytes that it may send.
-	MaxHeld, MaxHoldingsSize = 2000, 32 << 10
+	// MaxHeld is how many versions one machine may name.
+	MaxHeld = 2000
+	// MaxHoldingsSize is the most bytes that it may send.
+	MaxHoldingsSize = 32 << 10
 )
 
 // Holdings is a machine's own word on what it has of its team's. A version of a skill is given by

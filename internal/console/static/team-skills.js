@@ -38,6 +38,7 @@ function askToRevoke({ into, team, skill: { skillId, versions }, version: { vers
     const back = into.querySelector(`[data-key="${CSS.escape(opener)}"]`) ?? into.querySelector("a"); // the page may have been drawn again
     if (back instanceof HTMLElement) back.focus();
   };
+  /** @type {HTMLDialogElement} */
   const dialog = h("dialog", { class: "panel revoking", "aria-label": `Revoke ${what}`, close },
     h("h2", {}, `Revoke ${what}?`),
     h("p", {}, h("strong", {}, "This is for good: it cannot be undone."), ` Every machine of the team ${team.team} then denies those files, wherever they lie, and stops the chats that use them.`,
