@@ -93,7 +93,10 @@ test("on a chain that others publish to", async (t) => {
     await page.getByRole("link", { name: "quotes" }).click();
     await see(page, "From version 1 to 2");
     await page.getByRole("main").getByRole("link", { name: "Try a call" }).click();
-    assert.match(await page.getByLabel("Skill", { exact: true }).inputValue(), /^quotes\..*@1$/);
+    await page.getByLabel("Tool").fill("mail.send");
+    await page.keyboard.press("Enter");
+    await see(page, "version 1, which is in force");
+    await see(page.locator(".verdict"), "deny");
   });
 
   await t.test("nothing stays green while the chain hangs or fails, and the list is back as soon as the chain is", async (t) => {

@@ -83,7 +83,7 @@ export function skill({ root, signal, state, keep }) {
     const options = Array.from({ length: newest.version }, (_, i) => newest.version - i).map((n) =>
       /** @type {[string, string]} */ ([String(n), n === held ? `${n} (in force)` : n === newest.version ? `${n} (newest)` : String(n)]));
     const trial = (/** @type {number} */ n, /** @type {string} */ name) =>
-      h("a", { class: "button", href: `#/try?${new URLSearchParams({ skill: `${newest.name}@${n}` })}`, "data-key": name }, name);
+      h("a", { class: "button", href: `#/try?${new URLSearchParams({ skill: n === held ? newest.name : `${newest.name}@${n}` })}`, "data-key": name }, name);
     return [field("Version", select(options, String(version), (version) => choose({ version, with: "" }), "version")),
       other > 0 && field("Compared with", select(options.filter(([n]) => Number(n) !== version), String(other), (other) => choose({ with: other }), "with")),
       trial(held ?? version, "Try a call"), held !== undefined && held !== version && trial(version, `Try version ${version}`)];
