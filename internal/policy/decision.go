@@ -1,12 +1,3 @@
-// Package policy decides whether a tool call may run.
-//
-// [Load] compiles the operator's policy for a place, [Policy.Compile] adds a
-// skill's declaration, and [Rules.Decide] is the one function that every way
-// into ClawGuard reaches. It reads a call into actions, each of which must pass
-// the built-in protections, the manifest and the operator's rules.
-//
-// It has no state: sessions, freshness and the record of violations belong to
-// the guard that calls it.
 package policy
 
 import (

@@ -1,10 +1,3 @@
-// Package replay says what the guard would have answered to the calls in an
-// OpenClaw trajectory. [Run] reads one as a stream, and hands each call, once, to
-// the engine.
-//
-// A trajectory is JSON Lines of the schema "openclaw-trajectory", version 1. It
-// tells of one call in up to four ways: in the model's message, in a tool.call event
-// of the transcript and one of the runtime, and in each later snapshot of the messages.
 package replay
 
 import (

@@ -1,7 +1,3 @@
-// Package convert turns other guards' policies into ClawGuard's.
-//
-// What cannot be carried over is an error that names the rule or setting. Where
-// the two match differently, a deny is made wider, never narrower.
 package convert
 
 import (

@@ -4,6 +4,9 @@
 // keep that so: a pack's denies load before any other's allow of the same kind,
 // the pack with the strictest default loads last, and that pack replaces, by id,
 // each allow and ask that would loosen it.
+//
+// Those ids are write-workspace, hosts and hard-to-undo. To let the list of approved-hosts stand
+// beside strict-production, delete the latter's hosts rule.
 package packs
 
 import (

@@ -2,6 +2,27 @@
 //
 // The Project grant covers the first. The second needs an entry of its own, or a person's
 // yes. A [Project] says which an action is, and a [Reach] describes it to that person.
+//
+// docs/decisions.md has the main cases. These are the finer ones:
+//
+//   - The agent host's saved output, plans and memory of this project count as the project.
+//     Another project's memory, and transcripts, do not.
+//   - A package is listed if one of its installer's files names it, at any version, in the command's
+//     folder or in one above it within the project. A package from a URL, or under an alias such as
+//     react@npm:other, goes by that whole text. Package(NAME) holds for any installer, and has no
+//     effect in a closed list. Bash(npm install:*) grants every package.
+//   - A grant of a host covers every repository on it. So does a yes to gh on a repository that is
+//     known only at run time. A name with a wildcard in it is never remembered.
+//   - A --dry-run changes nothing elsewhere. A push that deletes does, and so does a mutation through
+//     "gh api graphql", unless it resolves a review's thread.
+//   - Testing whether a secret is set does not read it. A variable is taken for a port in
+//     http://localhost:$PORT/, and for a login in git's https://me:$TOKEN@HOST/.
+//   - A computed path is reach if its line takes words from a skill's file or script, a decoder, a
+//     download, or text that names a place outside. "find . | xargs cat" is not.
+//   - A program or subcommand known only at run time is reach, except for what a version manager
+//     prints, as in eval "$(pyenv init -)".
+//   - Programs are found behind wrappers and launchers, and in what tmux, screen, script, at or a
+//     terminal is told to run or to type.
 package reach
 
 import (

@@ -2,6 +2,16 @@
 // running it. Call [Walker.Walk] for the files, and [Walker.Shows] for each.
 //
 // Where it cannot be sure, a file is read and printed.
+//
+// The searches are grep, rg, ag, ack, git grep, diff, and the hosts' Grep and read_many_files
+// tools; what find, fd or "grep -l" hands straight to a program that prints files; and tar, zip,
+// and scp or rsync to another host, which take every line. Patterns for names, types, depth, hidden
+// files, links, ignore files and git's index count as they do in each program.
+//
+// An unknown option makes a search read and print every file, and a Grep with no output_mode prints
+// lines. A pattern that is known only at run time, or that programs read in different ways, matches
+// every line. A folder known only at run time is taken for the current one. Files are judged as they
+// are before the call, so what a build in the same line creates is not seen.
 package search
 
 import (
