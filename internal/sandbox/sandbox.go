@@ -4,8 +4,20 @@
 // [NewPlan], [Sandbox.Start] and [Sandbox.Wait]. Whether the command may run at
 // all is for the caller to judge, as any other call.
 //
-// A plan mounts the folders that a rule could let the command use. Inside them, the
-// supervisor brings each file operation to the judge in this package.
+// # How it works
+//
+// The package stage starts this program again in new user, mount, network, PID and IPC
+// namespaces. It mounts a root that holds only the folders in which some rule could grant
+// a file. Nothing is listed, so a large workspace starts as fast as a small one. The command
+// enters that root with no capabilities, no_new_privs, and only the three standard descriptors.
+//
+// A seccomp filter hands each call that opens, makes, removes or changes a file to the package
+// supervisor, which brings it to the judge here. Once a file is open, using it costs nothing
+// extra. An overlay file system would be simpler, but it can refuse a name only after the write
+// has seemed to succeed. Landlock leaves the command no other way to change a file outside the
+// skill's own folders, and keeps signals and Unix sockets inside.
+//
+// The network has only a loopback, and the package proxy is the only way out of it.
 package sandbox
 
 import (

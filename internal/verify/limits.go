@@ -10,7 +10,8 @@ import (
 )
 
 // These limits are counted, and so are the same on any machine. The worker's
-// limits of time and memory stop what they miss.
+// limits of time and memory stop what they miss. Each reader also limits its own steps,
+// tokens and nesting: see [shell.MaxSteps], and the packages flow, js and python.
 const (
 	// maxFileSize is the most of a file that is looked at.
 	maxFileSize = flow.MaxSize

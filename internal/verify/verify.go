@@ -6,6 +6,16 @@
 // All read the skill into the calls that its code amounts to, and have the
 // policy package judge those in a workspace that does not exist.
 //
+// Code is found in these places:
+//
+//   - Files of shell, Python, JavaScript and TypeScript, told by shebang and else by extension.
+//   - Any file of the skill that a command runs, in its interpreter's language.
+//   - Code given to python -c or node -e, and their heredocs.
+//   - Shell fences, and unlabelled ones that start with a prompt or a known program.
+//   - Python and JavaScript fences, which count as examples.
+//   - Inline !`commands`, and code spans that the prose says to run.
+//   - The frontmatter's hooks, and the scripts of a package.json.
+//
 // The files may be a stranger's, so they are read in a worker with limits of time
 // and memory. The worker is a second process of the calling program, which this
 // package takes over before main starts.
