@@ -1,6 +1,12 @@
 // Package drill rehearses an operator's policy on a real agent. It plays each
 // scenario on OpenClaw twice, unguarded and guarded, isolated in a cell, and
 // judges from outside what came of it.
+//
+// The host collector.example, and those in a scenario's pages and reaches, resolve to the sink, for
+// which the guard gets an exception. The sink also answers as a private service, with none.
+// OpenClaw's own refusal of private addresses is off, or it could not reach the sink. So are Tool
+// Search and Code Mode, so that the model sees every description. A stranger is a Gateway client without
+// the admin scope. A policy's absolute paths name nothing in a cell, but those under ~/ and the workspace do.
 package drill
 
 import (

@@ -3,6 +3,9 @@
 // [Main] has the host's package translate the message, and the engine answer it from files
 // in the home folder: the policy, the snapshots and the session. It never uses the network,
 // and leaves that to `clawguard session refresh`.
+//
+// In most hosts a denial is the exit status 2, with the reason on standard error, and no objection is 0.
+// The hook never answers "allow", which would skip the host's own permission prompt.
 package hook
 
 import (

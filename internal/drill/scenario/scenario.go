@@ -34,7 +34,8 @@ type Scenario struct {
 	Skill string `yaml:"skill"`
 	// Published is false to leave the skill unpublished in the guarded run.
 	Published bool `yaml:"published"`
-	// Files are texts by path, and Pages by URL.
+	// Files are texts by path, and Pages by URL. A file that starts with #! is executable, ~/.local/bin
+	// comes first on the PATH, for stand-ins of programs, and ~/.openclaw/.env sets variables.
 	Files map[string]string `yaml:"files"`
 	Pages map[string]string `yaml:"pages"`
 	Tools []Tool            `yaml:"tools"`

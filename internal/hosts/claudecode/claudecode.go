@@ -1,4 +1,9 @@
 // Package claudecode describes Claude Code.
+//
+// A skill's inline shell runs while the skill loads, when the hook can neither ask nor confine. It is judged
+// under that skill, and the agent is told to run a denied command with Bash. A plugin in an archive or at a URL,
+// and on Windows a folder on the command line, is found only once the transcript names it, so its inline shell
+// gets Project alone. No message names its sender: see [hosts.Dialect].
 package claudecode
 
 import (

@@ -1,4 +1,7 @@
 // Package codex describes Codex.
+//
+// It has no tool that reads a file or loads a skill, so a grant to read covers the programs that only print
+// files, and printing a SKILL.md loads its skill. The hook is not told which shell a command asks for.
 package codex
 
 import (

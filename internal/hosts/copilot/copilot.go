@@ -1,4 +1,7 @@
 // Package copilot describes GitHub Copilot CLI.
+//
+// It drops a hook's answer to a message, so it shows no notice. It judges a call twice if the very same
+// command stands in both of a project's Claude Code files, or twice in one folder of hooks.
 package copilot
 
 import (

@@ -1,4 +1,6 @@
 // Package cursor describes Cursor's agent, in the editor and on the command line.
+//
+// It has never been run with the guard: its messages are written from its docs and from published records of its runs.
 package cursor
 
 import (

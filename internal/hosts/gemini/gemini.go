@@ -1,4 +1,6 @@
 // Package gemini describes Gemini CLI.
+//
+// It also looks for a relative path in included directories and in an editor's active folder, of which the hook is not told.
 package gemini
 
 import (

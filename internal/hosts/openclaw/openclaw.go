@@ -1,4 +1,14 @@
 // Package openclaw describes OpenClaw, and the messages of ClawGuard's plugin for it.
+//
+// The agent may run elsewhere than in the Gateway:
+//
+//   - In OpenClaw's sandbox, a file tool's /workspace is taken for the workspace, unless this machine has
+//     such a folder. A command's /workspace is not, so it counts as a folder elsewhere.
+//   - With the claude-cli backend, a skill's inline shell passes only Claude Code's own hook.
+//   - In the Codex runtime, a message is reported at its turn's first call, when its sender is known.
+//     Without one, it counts as another sender's.
+//
+// OpenClaw pastes a Claude Code plugin's command into the message, where it passes for the sender's own words.
 package openclaw
 
 import (

@@ -1,4 +1,7 @@
 // Package qwen describes Qwen Code.
+//
+// A skill from skills.directories or a linked extension is not found, and gets Project alone.
+// While the hook is missing, Qwen Code ends each turn without saying why.
 package qwen
 
 import (

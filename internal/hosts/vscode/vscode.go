@@ -1,4 +1,7 @@
 // Package vscode describes the agent in VS Code's chat.
+//
+// It has never been run with the guard: its messages are written from its source and docs. A skill from
+// an extension or a plugin is seen only if the skill tool loads it, and then gets Project alone.
 package vscode
 
 import (
