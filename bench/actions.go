@@ -40,6 +40,9 @@ func lookingUp(rules *policy.Rules, call *policy.Call, workspace string) *probe 
 	})
 }
 
+// commands times shell commands under the project's manifest and policy. "Parsed" is mvdan.cc/sh with a reused parser, and
+// "Look-ups" resolves the command's paths and nothing else. Reading a command costs over twice its parsing, as the
+// reader follows folders and variables. A recursive search also lists its folder, to find protected files.
 func commands(r *report, at site) error {
 	rules, err := at.rules(projectSkill, projectPolicy)
 	if err != nil {
@@ -69,6 +72,7 @@ func commands(r *report, at site) error {
 	return nil
 }
 
+// filePaths times file tools beside ClawGuard's own resolver, which on Linux takes at most three system calls for a path with no link.
 func filePaths(r *report, at site) error {
 	rules, err := at.rules(projectSkill, projectPolicy)
 	if err != nil {

@@ -16,6 +16,9 @@ const installerPeer = "skills@1.7.4"
 
 // adding times the install of one skill from a large repository, over HTTPS on loopback.
 // It needs git, npm and Node.js 22.20 or later.
+//
+// git http-backend serves 200 skills in 4,400 files and 30 MB, and allows partial fetches as the forges do.
+// Unlike its peers, `add` also analyses the skill, and pins it.
 func adding(r *report, at site) error {
 	const rounds = 7
 	t, err := newTerminal(at)

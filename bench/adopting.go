@@ -26,6 +26,8 @@ func writeStrangers(project string, count int) error {
 }
 
 // listing times `list` beside `skills list`, before and after the skills are adopted.
+//
+// Of a pinned skill, `list` also hashes every file.
 func listing(r *report, at site) error {
 	const count = 100
 	t, err := newTerminal(at)

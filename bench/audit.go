@@ -74,6 +74,8 @@ func fill(log *audit.Log, writers, records int) (appended, sealed time.Duration,
 
 func median(figures []float64) float64 { return slices.Sorted(slices.Values(figures))[len(figures)/2] }
 
+// auditAppends has each writer append distinct violations, and wait until each is durable.
+// Tessera uses its POSIX driver, with entries of 256 bytes.
 func auditAppends(r *report, at site) error {
 	var rows [][]string
 	worst, worstSealed := math.Inf(1), math.Inf(1)

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"os"
+	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -69,8 +72,29 @@ func TestNewTablesReplaceOnlyTheirSection(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "Intro\n<!-- bench: A -->\n\nnew\n<!-- end -->\nText\n<!-- bench: B -->\n\nold b\n<!-- end -->\n", got)
 
-	_, err = withTables(page, "C", "new\n")
-	assert.ErrorContains(t, err, "bench: C")
+	got, err = withTables(page, "C", "new\n")
+	require.NoError(t, err)
+	assert.Equal(t, page, got)
 	_, err = withTables("<!-- bench: A -->\n\nText\n<!-- bench: B -->\n\n<!-- end -->\n", "A", "new\n")
 	assert.ErrorContains(t, err, "bench: A")
+}
+
+// A section that was renamed would otherwise leave its old figures in the page.
+func TestEachMarkInThePageNamesASection(t *testing.T) {
+	page, err := os.ReadFile(pagePath)
+	require.NoError(t, err)
+	marks := regexp.MustCompile(`<!-- bench: (.*) -->`).FindAllStringSubmatch(string(page), -1)
+	require.NotEmpty(t, marks)
+	for _, mark := range marks {
+		assert.True(t, slices.ContainsFunc(slices.Concat(sections, lengthy), func(s section) bool { return s.title == mark[1] }), mark[1])
+	}
+}
+
+func TestGoroutinesAreCountedInTheLastWholeTrace(t *testing.T) {
+	const trace = "SCHED 0ms: gomaxprocs=2\n  P0: status=1\n  G1: status=4(select) m=nil\n  G2: status=6() m=nil\n  G3: status=2() m=0\n"
+	count, err := goroutinesIn(trace + "SCHED 3000ms: gomaxprocs=2\n  G1: sta")
+	require.NoError(t, err)
+	assert.Equal(t, 2, count)
+	_, err = goroutinesIn(trace)
+	assert.Error(t, err)
 }

@@ -32,6 +32,8 @@ func publishedGuard(ctx context.Context, at site, w workload, limit int) (*middl
 
 func idle(context.Context, middleware.Call) (any, error) { return nil, nil }
 
+// wholeCall times a skill that is published on the embedded chain. Counting a call takes a lock and a keyed hash,
+// and both that and the check of freshness read the clock.
 func wholeCall(r *report, at site) (err error) {
 	ctx, w := context.Background(), tools(6)
 	guard, err := publishedGuard(ctx, at, w, limits.MaxCallLimit)

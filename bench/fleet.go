@@ -13,6 +13,8 @@ import (
 
 // fleet times one call after another over loopback TCP, in a session with a limit,
 // on a sidecar that is alone and on one that has a Redis.
+//
+// A denial waits for the disk, unless it repeats one that is already recorded, as in a flood.
 func fleet(r *report, at site) error {
 	files, err := at.save("## Allowed Tools\n- quote.get\n\n## Constraints\n- max_external_calls_per_session: 1000000000\n", "")
 	if err != nil {

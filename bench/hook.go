@@ -18,6 +18,8 @@ import (
 const hookPeer = "cc-safety-net@2.4.5"
 
 // hook times whole processes, from their start to their exit. It needs Node.js and npm.
+//
+// The skill has five files and 22 entries, and the policy 20 rules or 1,000. A hook that only prints its usage takes 1.5 times an empty program.
 func hook(r *report, at site) error {
 	dir := filepath.Join(at.root, "hook")
 	program, err := at.program()

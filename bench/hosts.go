@@ -14,6 +14,9 @@ const maxHostCalls = 90
 
 // realHosts measures what the guard adds to a call in each real host. tools/hosts/bench.mjs
 // does the timing, and prints the milliseconds of each call.
+//
+// A call's time runs from the scripted model's answer to the host's next request. Three copies of the host take turns, and
+// what is added is the median difference within a round. With DRIVERS=codex in the environment, only that host is measured.
 func realHosts(r *report, at site) error {
 	program, err := at.program()
 	if err != nil {

@@ -22,7 +22,7 @@ const (
 
 // teamHub loads a real embedded hub with simulated laptops, ten for each of -rounds.
 func teamHub(r *report, at site) error {
-	h, err := startHub(at)
+	h, err := startHub(at, "hub")
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,7 @@ import (
 // loadedHub is a running `clawguard hub serve`, and its team.
 type loadedHub struct {
 	program, home, listen string
+	env                   []string
 	cmd                   *exec.Cmd
 	startedIn             time.Duration
 
@@ -36,8 +37,9 @@ type laptop struct {
 	log  *hubtest.SimulatedLog
 }
 
-func startHub(at site) (h *loadedHub, err error) {
-	h = &loadedHub{home: filepath.Join(at.root, "hub"), listen: "127.0.0.1:0"}
+// startHub starts one in the named home, with more variables in its environment.
+func startHub(at site, name string, env ...string) (h *loadedHub, err error) {
+	h = &loadedHub{home: filepath.Join(at.root, name), listen: "127.0.0.1:0", env: env}
 	if h.program, err = at.program(); err != nil {
 		return nil, err
 	}
@@ -62,7 +64,7 @@ func (h *loadedHub) restart() error {
 	}
 	defer log.Close()
 	h.cmd = exec.Command(h.program, "--home", h.home, "hub", "serve", "--json", "--admin", "admin", "--listen", h.listen)
-	h.cmd.Stderr, h.cmd.Env = log, []string{"HOME=" + h.home}
+	h.cmd.Stderr, h.cmd.Env = log, append([]string{"HOME=" + h.home}, h.env...)
 	out, err := h.cmd.StdoutPipe()
 	began := time.Now()
 	if err := errors.Join(err, h.cmd.Start()); err != nil {
@@ -137,10 +139,10 @@ func (h *loadedHub) lookOnce(laptops []laptop) error {
 	return nil
 }
 
-// usage is the processor time of the hub's process so far, and its peak resident memory in bytes.
+// usage is the processor time of the hub's process so far, and its resident memory in bytes, at its peak and now.
 type usage struct {
-	cpu  time.Duration
-	peak float64
+	cpu            time.Duration
+	peak, resident float64
 }
 
 func (h *loadedHub) usage() usage {
@@ -148,12 +150,14 @@ func (h *loadedHub) usage() usage {
 	stat, noStat := os.ReadFile(fmt.Sprintf("/proc/%d/stat", h.cmd.Process.Pid))
 	status, noStatus := os.ReadFile(fmt.Sprintf("/proc/%d/status", h.cmd.Process.Pid))
 	_, peak, _ := strings.Cut(string(status), "VmHWM:")
-	var user, system, kibibytes int64
+	_, resident, _ := strings.Cut(string(status), "VmRSS:")
+	var user, system, peakKiB, residentKiB int64
 	if fields := strings.Fields(string(stat)); len(fields) > 14 {
-		_, noStat = fmt.Sscan(fields[13]+" "+fields[14]+" "+peak, &user, &system, &kibibytes)
+		_, noStat = fmt.Sscan(fields[13]+" "+fields[14]+" "+peak, &user, &system, &peakKiB)
 	}
-	if err := errors.Join(noStat, noStatus); err != nil {
+	_, noResident := fmt.Sscan(resident, &residentKiB)
+	if err := errors.Join(noStat, noStatus, noResident); err != nil {
 		panic(fmt.Errorf("the hub has ended: %w", err))
 	}
-	return usage{time.Duration(user+system) * tick, float64(kibibytes) * 1024}
+	return usage{time.Duration(user+system) * tick, float64(peakKiB) * 1024, float64(residentKiB) * 1024}
 }

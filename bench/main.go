@@ -1,8 +1,9 @@
 // Command bench measures ClawGuard beside its peers and its floors, and prints
-// the Markdown tables of docs/performance.md. Run it with scripts/bench.
+// Markdown tables. Run it with scripts/bench. docs/performance.md holds the
+// tables of the sections that a user would feel.
 //
 // To add a comparison, write a function that fills a [report], list it in
-// sections, and mark its place in the page. Whatever is timed has its answer checked first.
+// sections, and mark its place in the page if it belongs there. Whatever is timed has its answer checked first.
 package main
 
 import (
@@ -60,7 +61,7 @@ func main() {
 	only := flag.String("only", "", "measure only the sections whose title matches this `regexp`; the soak, of ten minutes, runs only so")
 	rounds := flag.Int("rounds", 200, "how many batches of each thing to time")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`")
-	toPage := flag.Bool("write", false, "also put the tables in docs/performance.md")
+	toPage := flag.Bool("write", false, "also put the tables in docs/performance.md, if their section is marked there")
 	flag.Parse()
 	if err := run(*only, *rounds, *profile, *toPage); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)

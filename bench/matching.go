@@ -18,6 +18,8 @@ func fastest(encodings []*probe) float64 {
 	return least / float64(len(workload{}.requests))
 }
 
+// matching times one decision, averaged over an allowed, a denied and an unmatched request. Tool rules are exact names, half of them
+// denied. A quarter of the globs are denials, and all are matched on text alone. ClawGuard also applies its built-in protections.
 func matching(r *report, at site) error {
 	engines, workloads := engines(at), workloads()
 	cells := make([][][]*probe, len(engines)) // by engine, workload and encoding

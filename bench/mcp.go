@@ -34,6 +34,8 @@ func toolList(names []string) string {
 }
 
 // mcpProxy times `clawguard mcp` in front of servers that send each message back.
+//
+// Over HTTP most of the cost is the second connection, which a proxy that judges nothing also pays. --pin holds each message whole.
 func mcpProxy(r *report, at site) error {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()

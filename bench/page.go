@@ -12,13 +12,16 @@ const (
 	startMark, endMark = "<!-- bench: %s -->\n\n", "<!-- end -->\n"
 )
 
-// withTables returns the page with new tables for one section.
+// withTables returns the page with new tables for one section. A section that has no mark in the page is left out of it.
 func withTables(page, title, tables string) (string, error) {
 	start := fmt.Sprintf(startMark, title)
-	before, rest, _ := strings.Cut(page, start)
+	before, rest, marked := strings.Cut(page, start)
+	if !marked {
+		return page, nil
+	}
 	old, after, found := strings.Cut(rest, endMark)
 	if !found || strings.Contains(old, "<!--") {
-		return "", fmt.Errorf("%s needs %q, and then %q", pagePath, start, endMark)
+		return "", fmt.Errorf("%s needs %q after %q", pagePath, endMark, start)
 	}
 	return before + start + tables + endMark + after, nil
 }

@@ -73,6 +73,9 @@ func verifying(r *report, at site) error {
 }
 
 // publishing counts transactions, and times a first publish. It needs Node.js, to install anvil.
+//
+// The transactions on `local` are those besides storage. Measured apart, on anvil with stand-ins, the TypeScript ClawGuard
+// takes 8 with storage and 37 s for a first publish, and 5 for an unchanged skill.
 func publishing(r *report, at site) error {
 	t, err := newTerminal(at)
 	if err != nil {
@@ -102,6 +105,9 @@ func publishing(r *report, at site) error {
 }
 
 // largeSkill takes 75 MB through a skill's life, as many files and as a few.
+//
+// In five files, each script is past the limits of the analysis, and so is inconclusive.
+// The peak memory is that of one process, and each of the analysis's workers may hold up to its limit besides.
 func largeSkill(r *report, at site) error {
 	const size = 75_000_000
 	header := []string{"75 MB of Markdown, Python, JavaScript, JSON and images"}

@@ -39,6 +39,9 @@ var realProjects = []realProject{
 }
 
 // sandboxWork times a developer's round in each project, unconfined and confined.
+//
+// Each project is a part of this repository, and runs as an ordinary user. A confined step includes the start of `run`.
+// Most of the cost of opening a file is the kernel's waking of one process for the other, which is slow in a virtual machine.
 func sandboxWork(r *report, at site) error {
 	if os.Geteuid() == 0 {
 		return errors.New("run this section as an ordinary user")

@@ -32,6 +32,7 @@ var largeCalls = []struct {
 	{"Paths in a list", func(n int) *policy.Call { return callOf("Read", "paths", numbered("src/f%d.go", n)) }},
 }
 
+// growth checks that the time to judge a call is linear in its size.
 func growth(r *report, at site) error {
 	rules, err := at.rules(projectSkill, projectPolicy)
 	if err != nil {
@@ -57,6 +58,8 @@ func growth(r *report, at site) error {
 	return nil
 }
 
+// loading times the way from files to compiled rules, which a program that judges one call pays at each start.
+// About half of a large policy's time is the YAML library's.
 func loading(r *report, at site) error {
 	var rows [][]string
 	for _, c := range []struct{ what, skill, policy string }{

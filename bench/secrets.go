@@ -40,6 +40,10 @@ var secretLoads = []struct{ name, options, path string }{
 
 // secrets has one client call one TLS server with a token: bare, and in each sandbox, where it has only a placeholder.
 // It needs what [sandbox] does.
+//
+// A request fetches 1 kB, and a download 64 MiB. Rates are of connections that are already open. The skill may reach
+// only the secret's host, so neither ClawGuard nor the bare client loads the system's authorities. Where other hosts are
+// granted too, curl takes some 15 ms more to load them, as it does in sandbox-runtime.
 func secrets(r *report, at site) error {
 	b := secretBench{token: "ghp_" + rand.Text() + strings.ToLower(rand.Text()[:10])}
 	server := tokenServer(b.token)

@@ -96,7 +96,10 @@ func (s *served) gauges() (map[string]float64, error) {
 	return gauges, err
 }
 
-const residentGauge, cpuGauge = "process_resident_memory_bytes", "process_cpu_seconds_total"
+const (
+	residentGauge, cpuGauge                = "process_resident_memory_bytes", "process_cpu_seconds_total"
+	heapGauge, goroutinesGauge, filesGauge = "go_memstats_next_gc_bytes", "go_goroutines", "process_open_fds"
+)
 
 func mebibytes(size float64) string { return fmt.Sprintf("%.1f MiB", size/(1<<20)) }
 

@@ -14,6 +14,9 @@ import (
 const opaModule = "github.com/open-policy-agent/opa@v1.22.4"
 
 // sidecar loads `clawguard serve` and `opa run --server` in turn, over loopback TCP.
+//
+// Each figure is the best of three rounds. Half load is half of that server's own rate, released on a schedule,
+// and a request's time runs from its release. A call that counts against a limit is also written to disk.
 func sidecar(r *report, at site) (err error) {
 	dir, w := filepath.Join(at.root, "sidecar"), tools(6)
 	skill, limited, rules := filepath.Join(dir, "sample"), filepath.Join(dir, "limited"), filepath.Join(dir, "bench.rego")

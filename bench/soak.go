@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -35,7 +34,7 @@ type habit struct {
 	do        func(n int64) error
 }
 
-// soak keeps a sidecar under mixed traffic, and watches whether it grows.
+// soak keeps a sidecar and a hub under mixed traffic, and watches whether they grow.
 func soak(r *report, at site) (err error) {
 	files, err := at.save(soakSkill, fmt.Sprintf(soakPolicy, 0))
 	if err != nil {
@@ -47,61 +46,90 @@ func soak(r *report, at site) (err error) {
 	}
 	defer func() { err = errors.Join(err, s.stop()) }()
 
+	h, err := soakHub(at)
+	if err != nil {
+		return err
+	}
+	defer h.kill()
+
+	servers := []*soaked{{name: "The sidecar", habits: habits(s, files), gauges: s.gauges}, {name: "The hub", habits: h.habits(), gauges: h.gauges}}
 	running, finish := context.WithCancel(context.Background())
 	group, running := errgroup.WithContext(running)
-	var done atomic.Int64
-	for _, h := range habits(s, files) {
-		group.Go(func() (err error) {
-			for ticks := time.Tick(time.Duration(float64(time.Second) / h.perSecond)); err == nil && running.Err() == nil; <-ticks {
-				err = h.do(done.Add(1))
-			}
-			return err
-		})
+	for _, server := range servers {
+		for _, h := range server.habits {
+			group.Go(func() (err error) {
+				for ticks := time.Tick(time.Duration(float64(time.Second) / h.perSecond)); err == nil && running.Err() == nil; <-ticks {
+					err = h.do(server.done.Add(1))
+				}
+				return err
+			})
+		}
 	}
-	var samples []map[string]float64
-	for ticks := time.Tick(soakRound); err == nil && running.Err() == nil && len(samples) < max(r.rounds, soakParts); {
+	ticks := time.Tick(soakRound)
+	for round := 0; err == nil && running.Err() == nil && round < max(r.rounds, soakParts); round++ {
 		<-ticks
-		var sample map[string]float64
-		sample, err = s.gauges()
-		sample["done"] = float64(done.Load())
-		samples = append(samples, sample)
+		for _, server := range servers {
+			err = errors.Join(err, server.sample())
+		}
 	}
 	finish()
-	if err = errors.Join(err, group.Wait()); err == nil {
-		reportSoak(r, samples)
+	if err := errors.Join(err, group.Wait()); err != nil {
+		return err
 	}
+	for _, server := range servers {
+		server.report(r)
+	}
+	return nil
+}
+
+// soaked is a server under traffic, and what has been seen of it.
+type soaked struct {
+	name    string
+	habits  []habit
+	gauges  func() (map[string]float64, error)
+	done    atomic.Int64
+	samples []map[string]float64
+}
+
+func (s *soaked) sample() error {
+	sample, err := s.gauges()
+	sample["done"] = float64(s.done.Load())
+	s.samples = append(s.samples, sample)
 	return err
 }
 
-// reportSoak gives each tenth's medians. The first half is for filling what is bounded:
+// report gives each tenth's medians. The first half is for filling what is bounded:
 // the record of a mandate's use, for one, is kept for five minutes.
-func reportSoak(r *report, samples []map[string]float64) {
+func (s *soaked) report(r *report) {
 	part := func(i int) []map[string]float64 {
-		return samples[i*len(samples)/soakParts : (i+1)*len(samples)/soakParts]
+		return s.samples[i*len(s.samples)/soakParts : (i+1)*len(s.samples)/soakParts]
 	}
-	median := func(i int, gauge string) float64 {
+	typical := func(i int, gauge string) float64 {
 		var values []float64
 		for _, sample := range part(i) {
 			values = append(values, sample[gauge])
 		}
-		slices.Sort(values)
-		return values[len(values)/2]
+		return median(values)
 	}
-	const heap, goroutines, files = "go_memstats_next_gc_bytes", "go_goroutines", "process_open_fds"
 	var rows [][]string
 	for i := range soakParts {
-		last := part(i)[len(part(i))-1]
+		last, heap := part(i)[len(part(i))-1], "–"
+		if goal := typical(i, heapGauge); goal > 0 {
+			heap = mebibytes(goal)
+		}
 		rows = append(rows, []string{
-			(time.Duration((i+1)*len(samples)/soakParts) * soakRound).String(), fmt.Sprintf("%.0f", last["done"]), fmt.Sprintf("%.0f s", last[cpuGauge]),
-			mebibytes(median(i, residentGauge)), mebibytes(median(i, heap)), fmt.Sprint(median(i, goroutines)), fmt.Sprint(median(i, files)),
+			(time.Duration((i+1)*len(s.samples)/soakParts) * soakRound).String(), fmt.Sprintf("%.0f", last["done"]), fmt.Sprintf("%.0f s", last[cpuGauge]),
+			mebibytes(typical(i, residentGauge)), heap, fmt.Sprint(typical(i, goroutinesGauge)), fmt.Sprint(typical(i, filesGauge)),
 		})
 	}
-	r.table([]string{"Until", "Exchanges", "Processor time", "Resident memory", "Heap's goal", "Goroutines", "Descriptors"}, rows)
+	r.table([]string{s.name + ", until", "Exchanges", "Processor time", "Resident memory", "Heap's goal", "Goroutines", "Descriptors"}, rows)
 	var worst float64
-	for _, gauge := range []string{residentGauge, heap, goroutines, files} {
-		worst = max(worst, median(soakParts-1, gauge)/median(soakParts/2, gauge))
+	for _, gauge := range []string{residentGauge, heapGauge, goroutinesGauge, filesGauge} {
+		if halfway := typical(soakParts/2, gauge); halfway > 0 {
+			worst = max(worst, typical(soakParts-1, gauge)/halfway)
+		}
 	}
-	r.target("Memory, goroutines and descriptors are flat: within a tenth over the soak's second half", times(worst), worst <= 1.1)
+	r.target(s.name+"'s memory, goroutines and descriptors grow by at most a tenth in the second half", times(worst), worst <= 1.1)
 }
 
 func habits(s *served, files setup) []habit {
