@@ -41,7 +41,11 @@ in the current folder. Nothing from them is run.
 
 SOURCE is OWNER/REPO[/PATH][#REF] on GitHub, any git URL, or a site. NAME is a
 published skill. With neither, install exactly the skills of clawguard.lock.
-Without a terminal, nothing is pinned or granted unless you give --yes.`,
+Without a terminal, nothing is pinned or granted unless you give --yes.
+
+If one skill of a source cannot be installed, none is. If OWNER/REPO is also a
+folder here, write github:OWNER/REPO. A bare NAME takes the version that the
+folder, the lock file or this machine has pinned, or else the newest.`,
 		Example: "  clawguard add acme/skills --skill pdf\n  clawguard add git@example.com:team/skills.git#v2 --global\n" +
 			"  clawguard add defi-reader@1 --dir .claude/skills\n  clawguard add --frozen --yes\n  clawguard add --link ../my-skill",
 		Args: arguments(0, 1),

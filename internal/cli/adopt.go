@@ -31,7 +31,13 @@ None of its files is touched, and none leaves this machine. For a skill that has
 changed, it shows the difference.
 
 With no DIR, it takes all that a host would load here. A DIR is a skill, a plugin,
-a folder of either, or an id that "clawguard list" shows.`,
+a folder of either, or an id that "clawguard list" shows. Unless you name them, it
+leaves out skills that ship with a host, are linked, came from a registry, or lie
+in a folder that you publish from. Adopting a skill again also restores
+ClawGuard's copy of it, if that was lost.
+
+The exit status is 1 if you say no or a skill is revoked, and 2 if one cannot be
+pinned. The others are pinned all the same.`,
 		Example: "  clawguard adopt\n  clawguard adopt --except deploy --yes\n  clawguard adopt .claude/skills/pdf",
 		Args:    arguments(0, math.MaxInt),
 		RunE: a.online(func(ctx context.Context, s connection, words []string) error {

@@ -33,7 +33,13 @@ With --calls, each line of the file is one call, and sessions are counted:
   {"tool": "web.fetch", "params": {"url": "https://example.com"}, "session": "s1"}
 
 To test a declaration, give a line "expect": "allow", "ask" or "deny". That line
-then makes the exit status 1 only if it gets another answer.`,
+then makes the exit status 1 only if it gets another answer than strict mode's.
+"rule" also names the rule that must decide, and "name" labels the case.
+
+A line may also have "cwd", "source", "principal", "tenant_id", "labels" and
+"resource", in at most 16 MiB. One that cannot be read, or has an unknown or
+repeated key, is answered with UNREADABLE_CALL. If the network does not answer,
+check says so, and answers as a guard would.`,
 		Example: `  clawguard check defi-reader --tool wallet.transfer
   clawguard check skills/release-notes --tool Bash --params '{"command": "git log | head"}' --explain
   clawguard check --policy policy.yaml --calls calls.jsonl --json`,

@@ -106,6 +106,7 @@ Exit status: 0 for yes, 1 for no, 2 where the job could not be done.`,
 	holdsOthers(root)
 	addBuiltins(root, "For everyone")
 	a.addCompletions(root)
+	describeJSON(root)
 	return root
 }
 

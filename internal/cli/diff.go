@@ -20,7 +20,8 @@ NAME@VERSION, or a NAME for the version in force. A name alone is compared with 
 newest version, and a folder alone with the version that it stands for.
 
 B is wider if it could allow a call that A denied, or if that cannot be told.
-The exit status is then 1.`,
+It is also wider if it changes the hooks or servers that a host runs outside the
+guard. The exit status is then 1. Text is compared line by line up to 4 MiB.`,
 		Example: "  clawguard diff defi-reader\n  clawguard diff defi-reader@1 defi-reader@2\n  clawguard diff defi-reader ./skills/defi-reader",
 		Args:    arguments(1, 2),
 		RunE: a.online(func(ctx context.Context, s connection, args []string) error {

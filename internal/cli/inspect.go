@@ -26,7 +26,10 @@ func (a *app) inspect() *cobra.Command {
 		Use:   "inspect SKILL",
 		Short: "Show a published skill's manifest, after checking it",
 		Long: `Resolve a skill, fetch its manifest from storage, check it against the chain,
-and show it. A bare name shows the version in force in this home. It needs no key.`,
+and show it. A bare name shows the version in force in this home. It needs no key.
+
+--no-ens reads the record that you have pinned, or else the only one of that name.
+It pins nothing, since without ENS nothing says that the publisher owns the name.`,
 		Example: "  clawguard inspect defi-reader\n  clawguard inspect defi-reader --check-tool wallet.transfer\n  clawguard inspect defi-reader@1 --raw | sha256sum",
 		Args:    arguments(1, 1),
 	}

@@ -23,7 +23,8 @@ func (a *app) key() *cobra.Command {
 			Use:   "new",
 			Short: "Make a key, and keep it encrypted in the home",
 			Long: `Make a key, and keep it in the home as an encrypted keystore file. The passphrase
-is asked for, or taken from CLAWGUARD_PASSPHRASE. A key is never overwritten.`,
+is asked for, or taken from CLAWGUARD_PASSPHRASE. A key is never overwritten:
+to change it, move keys/publisher.json away.`,
 			Example: "  clawguard key new\n  clawguard key new --audit",
 			Args:    arguments(0, 0),
 			RunE: a.addKey(func(context.Context, wallet.Wallet, []string) (*ecdsa.PrivateKey, error) {

@@ -24,7 +24,10 @@ func (a *app) list() *cobra.Command {
 installed, with its state, its source and what it may do. With --published, a
 QUERY, or no skill at all, list the published ones whose name or description holds
 QUERY. A name is listed only with the entry that its ENS records point at. In a team's
-home, the published skills are the team's, unless --network names another.`,
+home, the published skills are the team's, unless --network names another.
+
+It reads no code, and works offline: after 5 s, the network's last answer stands.
+Like the guard, it deletes the __pycache__ beside a pinned Python file.`,
 		Example:    "  clawguard list\n  clawguard list --outdated\n  clawguard list --published\n  clawguard list defi",
 		Args:       arguments(0, 1),
 		SuggestFor: []string{"search"},

@@ -50,7 +50,11 @@ An admin who gives an adopted skill or plugin, by its folder or id, curates it: 
 member's machine then gives those files its grants, however they were installed.
 
 DIR may be a folder of skills. All are checked before any is stored, and one that
-is refused does not stop the rest.
+is refused does not stop the rest. Skills that you installed or adopted are left
+out, unless you name their own folder. The exit status is the worst of them all.
+
+The id comes from --name, or else the first label of --ens, the name in SKILL.md,
+or the folder's name.
 
 In a home that has joined a team, it publishes to the team's hub, with no key, coin
 or ENS name. --network local publishes for this home alone.`,

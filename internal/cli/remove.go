@@ -22,7 +22,8 @@ unlinked, and a plugin's files are left to its host. SKILL is an id that
 "clawguard list" shows, or a folder.
 
 --yes does not delete a folder that has edits or a .git, or that may be the only
-copy. That takes a yes in a terminal, or --force too.`,
+copy. That takes a yes in a terminal, or --force too. Your grants stay while the
+same skill is installed elsewhere. Other installers' lock files are not edited.`,
 		Example: "  clawguard remove pdf\n  clawguard remove .claude/skills/pdf --yes",
 		Args:    arguments(1, 1),
 

@@ -28,7 +28,7 @@ a folder, show that difference, and pin it. Any change to an installed skill nee
 your yes in a terminal, or --yes.
 
 With no SKILL, it goes through the skills that are pinned here, and every published
-one that this home has used.`,
+one that this home has used. A source that fails does not stop the other skills.`,
 		Example: "  clawguard update\n  clawguard update pdf --yes\n  clawguard update --accept-publisher defi-reader",
 		Args:    arguments(0, math.MaxInt),
 

@@ -59,7 +59,8 @@ for a skill that is tampered or revoked. A folder need not be published, and may
 be a folder of skills.
 
 To review a change, give --base an earlier copy of the folder. It then ends with
-the reach that each skill has gained and lost, and asks no network.`,
+the reach that each skill has gained and lost, and asks no network. New reach
+fails only if it is not declared. A skill that has moved counts as new.`,
 		Example: `  clawguard verify ./skills
   clawguard verify defi-reader --attest
   clawguard verify ./download --ens defi-reader@2
