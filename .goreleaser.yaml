@@ -25,6 +25,8 @@ archives:
       - "*.md"
       - LICENSE
       - docs/*.md
+      - docs/guides/*.md
+      - contracts/README.md
       - docs/*.png
       - skills/*/**
       - { src: build/NOTICES.txt, strip_parent: true }

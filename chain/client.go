@@ -1,13 +1,3 @@
-// Package chain reads from an EVM chain and sends transactions to it, through
-// endpoints that may be slow, limited or behind.
-//
-// Get a [Client] from [Dial] or [NewClient]. Reading needs nothing more;
-// writing goes through a [Sender]. A call fails with a [*RevertError] when the
-// contract refused it, and with [ErrNoContract] when there is none. Any other
-// failure of a read means that the chain gave no usable answer.
-//
-// Rate limits, short outages and refused batches are retried within the
-// caller's deadline. docs/chain-faults.md lists every fault and its outcome.
 package chain
 
 import (

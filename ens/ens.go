@@ -1,10 +1,3 @@
-// Package ens reads and writes the text records of ENS names.
-//
-// [Client.TextsOf] reads through the Universal Resolver where there is one, and
-// else by ENSIP-10; it refuses off-chain look-ups. [Client.SetTexts] writes
-// under plain, wrapped and ENSv2 names, and [Client.CheckControl] and
-// [Client.Plan] say beforehand whether it can and what it would send. Every
-// method of [Client] normalises the names that it is given.
 package ens
 
 import (

@@ -23,7 +23,10 @@
 //
 // Lists are sorted by their UTF-8 bytes, files by path, and hold no duplicates.
 // A string escapes only the quote and the backslash. The manifest's hash is the
-// SHA-256 of these bytes, as sha256sum computes it.
+// SHA-256 of these bytes, as sha256sum computes it. A reader accepts only these exact bytes.
+//
+// The archive is an uncompressed POSIX tar file of the same files in the same order, with mode
+// 0644 or 0755, and with owner, group and time 0. A long or non-ASCII path is a pax record.
 package manifest
 
 import (

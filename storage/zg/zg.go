@@ -1,9 +1,3 @@
-// Package zg keeps files on 0G Storage.
-//
-// [New] returns a [storage.Store]. Writing pays the Flow contract, and then sends
-// each segment to a node of its shard. Reading asks the indexer's gateway, and
-// then the nodes; it needs neither a key nor the chain. The indexer, the nodes
-// and their addresses are not trusted.
 package zg
 
 import (
