@@ -1,15 +1,3 @@
-// Package audit keeps the append-only record of violations.
-//
-// Call [Open], then [Log.Append] for each violation and [Log.List] to read them
-// back. Append writes to a private journal, in clear, with one fsync for all
-// the callers that wait together. [Log.Seal], off the call's path, adds the
-// redacted form of each new violation to a Merkle tree, and [Log.Span] hands
-// that form out under a signed checkpoint. Nothing else may leave the machine,
-// but for a [Log.Excerpt] to the hub of a team that its owner has joined.
-// [Log.Verify] checks the whole log, and [Log.Prove] vouches for one record.
-//
-// Any number of goroutines and processes may use one folder at once. Every
-// stored format carries a version and stays readable by later releases.
 package audit
 
 import (

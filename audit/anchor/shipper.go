@@ -1,13 +1,3 @@
-// Package anchor ships an audit log, and lets anyone check what was shipped.
-//
-// A [Shipper] uploads batches of redacted records to storage, each linked to the
-// one before, and anchors the tree's size and root on chain. Call [NewShipper],
-// then [Shipper.Run] in the background or [Shipper.Sync] once. [Local] checks a
-// home's log against its anchors. [Remote] reads any log by its public id, from
-// the chain and storage alone.
-//
-// What is anchored is only ever read from the chain, so nothing on disk can be
-// mistaken for the state of another deployment.
 package anchor
 
 import (

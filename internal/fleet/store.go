@@ -1,7 +1,3 @@
-// Package fleet holds what the replicas of a sidecar share: counts of calls, and
-// small tables of values that expire. [NewLocal] serves a sidecar that runs alone,
-// and [NewRedis] a fleet, whose audit logs [Mirror] copies and [Logs] reads.
-// The replicas of a hub share a [Ledger], in which nothing expires.
 package fleet
 
 import (

@@ -1,7 +1,3 @@
-// Package hub serves a team: its history, and the files that the history names. [Run] starts one.
-//
-// A hub keeps nothing of its own. All is in a [Backend]: the embedded chain and a folder, or engines
-// that several replicas share. routes.go says who may ask for what, and package team who may make which change.
 package hub
 
 import (

@@ -1,6 +1,3 @@
-// Package inventory reads the files of a home folder, and names those that cannot
-// be used. The home's tests are here too: each kind of damage to each file, and the
-// homes that earlier releases wrote.
 package inventory
 
 import (

@@ -3,7 +3,7 @@
 // All that happens to a team is a [Change]: a member joins, a skill is published or revoked, the policy
 // is set. The member who makes a change signs it, together with the hash of the one before. The hub and
 // every member's home pass each change through [State.With], so a hub can neither forge, drop nor reorder
-// one. All that it can do unnoticed is to keep the newest from a home.
+// one. All that it can do unnoticed is to keep the newest from a home. The team's id is the SHA-256 of the first.
 //
 // The package uses no network. In the home folder:
 //

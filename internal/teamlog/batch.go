@@ -1,9 +1,3 @@
-// Package teamlog holds the form in which a machine's violations reach its team's hub, and the checks of it.
-//
-// A machine sends its [audit] log as a [Stream] of batches. A [Batch] holds leaves under the log's own signed
-// checkpoint, and beside each leaf its record in clear. The member's key signs all of that. The hub takes only a
-// batch that extends what it has, so the machine cannot rewrite what it has sent. An admin's [Checker] holds the
-// hub to the signatures and the roots, so the hub cannot either. The package uses no network.
 package teamlog
 
 import (

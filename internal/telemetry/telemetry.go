@@ -1,4 +1,12 @@
 // Package telemetry exports violations as OpenTelemetry log records, by OTLP over HTTP.
+//
+// Each is the event clawguard.violation, with the severity WARN and the reason as its body. service.name is
+// clawguard-hub or clawguard. The attributes are host.name, session.id, and these fields of the [audit.Record]
+// under the prefix "clawguard.": outcome, reason, rule, mode, skill, manifest_hash, tool, resource, agent,
+// state_hash, sequence and count. A hub adds clawguard.member, and clawguard.log, the key of the machine's log.
+//
+// No call waits for the collector. Up to 16,384 records wait in memory, so a long outage or a kill loses some.
+// A record is exported twice if a restored hub is sent it again, or if two sidecars share a home folder.
 package telemetry
 
 import (

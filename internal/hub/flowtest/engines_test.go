@@ -30,7 +30,7 @@ var access = config.S3{KeyID: "the-tests-key", SecretKey: "the-tests-secret"}
 
 var accessVariables = []string{"AWS_ACCESS_KEY_ID=" + access.KeyID, "AWS_SECRET_ACCESS_KEY=" + access.SecretKey}
 
-// engines are real servers on loopback, with the settings that docs/hub-operations.md gives.
+// engines are real servers on loopback, with the settings that docs/hub.md gives.
 type engines struct {
 	t                    *testing.T
 	geth, seaweed, redis *part
