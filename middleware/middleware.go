@@ -3,6 +3,12 @@
 // Make a [Guard] with [New], and pass the function that dispatches your agent's
 // calls through [Guard.Wrap]. A call that the skill's manifest does not grant
 // never reaches that function: it is recorded, and returns a [*DeniedError].
+//
+// The user's grants and blocks for the skill, and for the project at Workspace,
+// apply as well. With no skill they play no part. An approved call is judged
+// again, so a revocation in the meantime still denies it. Outside strict mode, a
+// violation runs only once it is on disk. Where the policy sets exec.to_argv, your
+// function gets a copy of Params with "argv" in place of a simple "command".
 package middleware
 
 import (
@@ -37,12 +43,15 @@ type (
 type Config struct {
 	// Skill judges every call that names no other. It is an id ("defi-reader"),
 	// an ENS name, either of those pinned with "@VERSION" or "@0xHASH", or a
-	// folder ("./skills/defi-reader").
+	// folder ("./skills/defi-reader"). A folder that holds an installed or adopted
+	// skill is held to its pin. Any other is read once.
 	Skill string
-	// Skills are further skills, among which Call.Skill picks.
+	// Skills are further skills, among which Call.Skill picks by that text, the
+	// full name, or an id that is unique. Any other is MANIFEST_NOT_FOUND.
 	Skills []string
 	// Folders says where published skills are installed, by their text in Skill
-	// or Skills. A skill may read its own folder, and rules may name it.
+	// or Skills. A skill may read its own folder, and rules may name it. The
+	// default is where `clawguard add` put them.
 	Folders map[string]string
 	// Policy is a file or folder of operator policy, in place of the home's
 	// policy.d. With no skill, it alone decides.
@@ -52,16 +61,19 @@ type Config struct {
 	// Workspace is the folder that relative rules are about. The default is the
 	// current one, at the time of New.
 	Workspace string
-	// AgentID names this agent in the audit log, where it is public.
+	// AgentID names this agent in the audit log, where it is public. Without
+	// it, a record has its call's Principal, which is not.
 	AgentID string
 
+	// Home and Network are as the CLI's --home and --network.
 	Home    string
 	Network string
 	// EnvFile is a dotenv file that supplies the variables that are not set.
 	EnvFile string
 	// Refresh says how closely the guard follows the network.
 	Refresh config.Refresh
-	// MaxSessions bounds the sessions that are counted at once.
+	// MaxSessions bounds the sessions that are counted at once; 1,048,576 by default.
+	// Past it a new session is denied, since evicting one would refill its quota.
 	MaxSessions int
 
 	// Approve is asked about a call that needs confirmation. Without it, and on

@@ -44,7 +44,7 @@ func (a *Age) UnmarshalYAML(node *yaml.Node) error {
 // Permission is one way in which a team may let its members loosen its policy.
 type Permission string
 
-// The permissions. docs/team-policy.md says what each allows.
+// The permissions. docs/hub.md says what each allows.
 const (
 	MayChooseMode    Permission = "mode"
 	MayAddExceptions Permission = "exceptions"
