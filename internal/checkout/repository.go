@@ -3,10 +3,15 @@ package checkout
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-const maxConfig = 1 << 20
+const (
+	maxConfig = 1 << 20
+	// maxConfigFiles is how many are read, with those that they include.
+	maxConfigFiles = 64
+)
 
 // Worktrees returns the top of each checkout of a repository, given one of them.
 func Worktrees(top string) []string {
@@ -41,15 +46,21 @@ func Remotes(dir string) map[string][]string {
 }
 
 // HookFolders returns those that core.hooksPath names, for the user and for each worktree of the checkout round a folder.
+// An included file counts, whatever its condition.
 func HookFolders(dir, home string) (folders []string) {
 	top, found := Top(dir)
 	if !found {
 		return nil
 	}
-	for _, file := range []string{filepath.Join(home, ".gitconfig"), filepath.Join(home, ".config/git/config"),
-		filepath.Join(CommonDir(top), "config"), filepath.Join(GitDir(top), "config.worktree")} {
-		eachSetting(file, func(section, key, value string) {
+	files := []string{filepath.Join(home, ".gitconfig"), filepath.Join(home, ".config/git/config"),
+		filepath.Join(CommonDir(top), "config"), filepath.Join(GitDir(top), "config.worktree")}
+	for i := 0; i < len(files); i++ {
+		eachSetting(files[i], func(section, key, value string) {
 			switch {
+			case isInclude(section, key):
+				if included := pathIn(files[i], home, value); !slices.Contains(files, included) && len(files) < maxConfigFiles {
+					files = append(files, included)
+				}
 			case key != "hookspath" || !strings.EqualFold(section, "core") || value == "":
 			case strings.HasPrefix(value, "~/"):
 				folders = append(folders, filepath.Join(home, value[2:]))
@@ -63,6 +74,34 @@ func HookFolders(dir, home string) (folders []string) {
 		})
 	}
 	return folders
+}
+
+// FilesNamedIn returns the files that one of git's configuration files includes, and its lists of ignored names and attributes.
+func FilesNamedIn(file, home string) (included, lists []string) {
+	eachSetting(file, func(section, key, value string) {
+		if isInclude(section, key) {
+			included = append(included, pathIn(file, home, value))
+		} else if key == "excludesfile" || key == "attributesfile" {
+			lists = append(lists, pathIn(file, home, value))
+		}
+	})
+	return included, lists
+}
+
+// isInclude reports whether a setting is include.path, or the path of an includeIf.
+func isInclude(section, key string) bool {
+	return key == "path" && strings.HasPrefix(strings.ToLower(section), "include")
+}
+
+// pathIn returns the path that a value in a configuration file stands for.
+func pathIn(file, home, value string) string {
+	if rest, ok := strings.CutPrefix(value, "~/"); ok {
+		return filepath.Join(home, rest)
+	}
+	if filepath.IsAbs(value) {
+		return value
+	}
+	return filepath.Join(filepath.Dir(file), value)
 }
 
 // eachSetting visits those in one of git's configuration files. The key is in lower case.

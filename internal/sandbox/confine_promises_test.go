@@ -85,7 +85,8 @@ func untouchedFiles(t *testing.T, a account) {
 func trackedSettings(t *testing.T, a account) {
 	r := a.rig(t, workspaceSkill)
 	r.origin()
-	r.write("~/.gitconfig", r.read("~/.gitconfig")+"[core]\n\texcludesFile = ~/.ignored\n")
+	r.write("~/.gitconfig", r.read("~/.gitconfig")+"[include]\n\tpath = .gitconfig.local # not in my dotfiles\n")
+	r.write("~/.gitconfig.local", "[core]\n\texcludesFile = ~/.ignored\n")
 	r.write("~/.ignored", "*.log\n")
 	r.write("~/origin/.claude/settings.json", "{}\n")
 	r.write("~/origin/.env.development", "MODE=development\n")

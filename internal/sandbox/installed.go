@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clawguard/clawguard/internal/checkout"
 	"github.com/clawguard/clawguard/internal/policy/paths"
 	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/sandbox/stage"
@@ -64,7 +65,7 @@ func (p *Plan) findPrograms() {
 		p.program(path.Join(p.outline.Home, name))
 	}
 	for _, name := range settingsFiles {
-		p.settings(name)
+		p.settings(paths.ExpandHome(name, p.outline.Home), strings.HasSuffix(name, "config"))
 	}
 	if p.outline.Project {
 		p.findProjectTools()
@@ -126,33 +127,26 @@ func (p *Plan) isPublic(name string) bool {
 	return true
 }
 
-// settings shows a file of settings unless it seems to hold a secret, and the files that
-// git's name: without the user's list of ignored files, `git add -A` would add those.
-func (p *Plan) settings(name string) {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		name = path.Join(p.outline.Home, rest)
-	}
-	data, err := os.ReadFile(name)
-	if err != nil || p.programs[p.follow(name)] {
+// settings shows a file of settings unless it seems to hold a secret. For one of git's it also shows the
+// files that it names: without the user's list of ignored files, `git add -A` would add those.
+func (p *Plan) settings(name string, isGits bool) {
+	text, ok := checkout.ReadFile(name, maxSettings)
+	if !ok || p.programs[p.follow(name)] {
 		return
 	}
-	text := string(data)
 	if holdsSecret(text) {
 		p.Notes = append(p.Notes, name+": it seems to hold a secret, so it is left out")
 		return
 	}
-	if p.program(name) == "" || !strings.HasSuffix(name, "config") || p.inWorkspace(p.follow(name)) {
+	if p.program(name) == "" || !isGits || p.inWorkspace(p.follow(name)) {
 		return
 	}
-	for line := range strings.Lines(text) {
-		key, value, _ := strings.Cut(line, "=")
-		value = strings.Trim(value, " \t\r\n\"")
-		if !slices.Contains([]string{"excludesfile", "attributesfile", "path"}, strings.ToLower(strings.TrimSpace(key))) {
-			continue
-		} else if !path.IsAbs(value) && !strings.HasPrefix(value, "~/") {
-			value = path.Join(path.Dir(name), value)
-		}
-		p.settings(value)
+	included, lists := checkout.FilesNamedIn(name, p.outline.Home)
+	for _, file := range included {
+		p.settings(file, true)
+	}
+	for _, file := range lists {
+		p.settings(file, false)
 	}
 }
 
