@@ -47,6 +47,35 @@ func TestWhichEditsOfGitsConfigurationAreSaved(t *testing.T) {
 	}
 }
 
+// FuzzGitConfig has git itself read each addition that would be saved.
+func FuzzGitConfig(f *testing.F) {
+	const before, granted = "[core]\n\tbare = false\n", "https://a.example/x.git"
+	for _, name := range []string{"new", "a;b", "a#b", "a ", "/a"} {
+		f.Add(fmt.Sprintf("[remote \"%s\"]\n\turl = %s\n[branch \"main\"]\n\tremote = %[1]s\n", name, granted))
+	}
+	f.Add("[user]\n\tname = a\\\n[core]\n\tfsmonitor = make\n")
+	f.Add("[user]\n\tname = \"a ; b\"\r\n[pull]\n\trebase = true\n")
+	f.Fuzz(func(t *testing.T, added string) {
+		if !harmlessEdit(before, before+added, func(url string) bool { return url == granted }) {
+			return
+		}
+		git := exec.CommandContext(t.Context(), "git", "config", "--file", "-", "--list", "-z")
+		git.Stdin = strings.NewReader(before + added)
+		listed, _ := git.Output() // git runs nothing under a file that it cannot read
+		for setting := range strings.SplitSeq(string(listed), "\x00") {
+			switch key, value, _ := strings.Cut(setting, "\n"); {
+			case strings.HasPrefix(key, "branch.") && strings.HasSuffix(key, ".remote") && value != ".":
+				require.Contains(t, string(listed), "remote."+value+".url\n", "git would take the name for a folder's")
+				require.NotRegexp(t, "^/", value)
+			case strings.HasPrefix(key, "remote.") && strings.HasSuffix(key, ".url"):
+				require.Equal(t, granted, value)
+			default:
+				require.NotRegexp(t, `^(alias|include|includeif|filter|credential)\.|^core\.(fsmonitor|hookspath|pager|editor|sshcommand)$`, key)
+			}
+		}
+	})
+}
+
 func TestANewRepositoryLeadsToNoWritableHooks(t *testing.T) {
 	root := t.TempDir()
 	dir := root + "/work"

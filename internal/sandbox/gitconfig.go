@@ -55,9 +55,12 @@ func harmlessEdit(before, after string, allowed func(remote string) bool) bool {
 	lacking := func(in ...[]string) func(string) bool {
 		return func(name string) bool { return !slices.Contains(slices.Concat(in...), name) }
 	}
+	// Git ignores a remote whose name starts with a slash, and drops a value's comment and outer spaces.
+	isPlain := regexp.MustCompile(`^[\pL\pN_][\pL\pN_./@+-]*$`).MatchString
+	usable := slices.DeleteFunc(slices.Clone(now.defined), func(name string) bool { return !isPlain(name) })
 	return slices.Equal(old.other, now.other) &&
 		!slices.ContainsFunc(now.urls, func(url string) bool { return lacking(old.urls)(url) && (url == "" || !allowed(url)) }) &&
-		!slices.ContainsFunc(old.defined, lacking(now.defined)) && !slices.ContainsFunc(now.tracked, lacking(now.defined, old.tracked, []string{"."}))
+		!slices.ContainsFunc(old.defined, lacking(now.defined)) && !slices.ContainsFunc(now.tracked, lacking(usable, old.tracked, []string{"."}))
 }
 
 // reachable reports whether a remote is on a host that the command may reach itself.
