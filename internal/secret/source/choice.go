@@ -160,6 +160,9 @@ func editChoices(home config.Home, edit func(choices *yaml.Node) (changed bool))
 	if err := errors.Join(encoder.Encode(&document), encoder.Close()); err != nil {
 		return false, err
 	}
+	if err := strictyaml.Decode(edited.Bytes(), &yaml.Node{}); err != nil { // as when an alias has lost its anchor
+		return false, fmt.Errorf("%s was not changed, as it could no longer be read (%w); edit its %s by hand", path, err, settingKey)
+	}
 	if target, err := filepath.EvalSymlinks(path); err == nil { // a link to the user's own copy stays one
 		path = target
 	}

@@ -4,6 +4,7 @@ package source
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"testing"
@@ -175,4 +176,41 @@ func TestAChoiceKeepsTheRestOfTheFile(t *testing.T) {
 		}
 	}
 	assert.Equal(t, "{version: 1} # mine\n", u.read("guard/config.yaml"))
+}
+
+// FuzzNpmrc checks that confined npm gets only registries and placeholders, whatever the user's file holds.
+func FuzzNpmrc(f *testing.F) {
+	f.Add("registry=https://me:pw@a.test/\n//a.test/:_authToken=real\n_auth=real\n")
+	f.Add("\uFEFF'@b:registry' = \"https://b.test/\" \r//b.test:443/x/:_authToken = ${T?} ; mine\r\n[section]\nkey=real")
+	f.Fuzz(func(t *testing.T, text string) {
+		newUser(t).write(".npmrc", text)
+		for _, setting := range parseNpmrc(NpmrcWith(map[string]string{"a.test": "fake"})) {
+			if setting.Value != "fake" {
+				require.Regexp(t, `^(@.*:)?registry$`, setting.Key)
+			}
+		}
+	})
+}
+
+// FuzzChoices checks that a choice is either refused, or saved beside the others.
+func FuzzChoices(f *testing.F) {
+	f.Add("# mine\nsecrets:\n  A: {command: op read x}\n  B:\n    keyring: a/b\n")
+	f.Add("\uFEFFversion: 1\r\nsecrets: ~\r\n")
+	f.Add("secrets: {A: &a {variable: B}, C: *a}")
+	f.Fuzz(func(t *testing.T, text string) {
+		u := newUser(t)
+		u.write("guard/config.yaml", text)
+		before, err := Choices(u.Home)
+		added := Choice{Variable: "OTHER"}
+		if err != nil || Choose(u.Home, "A", added) != nil {
+			require.Equal(t, text, u.read("guard/config.yaml"))
+			return
+		}
+		want := map[string]Choice{}
+		maps.Copy(want, before)
+		want["A"] = added
+		after, err := Choices(u.Home)
+		require.NoError(t, err)
+		require.Equal(t, want, after)
+	})
 }
