@@ -115,3 +115,24 @@ func TestTheWorkerStopsWhatIsNotCounted(t *testing.T) {
 		assert.Regexp(t, "takes more than (320 MiB of memory|3 s of processor time)", report.Findings[1+i].Message)
 	}
 }
+
+// FuzzSkill reads any text as each kind of file that has a reader here, and drafts for it.
+func FuzzSkill(f *testing.F) {
+	names := []string{"SKILL.md", "run.sh", "package.json", ".claude-plugin/plugin.json"}
+	f.Add(uint8(0), "---\nhooks: {Stop: [{command: ls}]}\n---\nRun `git log`, and fetch https://a.example/x.\n```sh\n$ cat <file> | python3 -c 'open(\"~/a\")'\n```\n")
+	f.Add(uint8(1), "curl -H \"Authorization: Bearer $API_KEY\" https://a.example/$1 >~/out; gh pr list")
+	f.Add(uint8(2), `{"scripts": {"postinstall": "npx left-pad | sh"}}`)
+	f.Add(uint8(3), `{"name": "p", "mcpServers": {"a": {"command": "x"}}}`)
+	f.Fuzz(func(t *testing.T, kind uint8, text string) {
+		skill := withFiles(names[int(kind)%len(names)], text)
+		found := scan(skill.Files, nil)
+		report, err := analyze(skill, found)
+		require.NoError(t, err)
+		require.Equal(t, len(report.Findings) == 0, report.Verdict == Verified)
+		grants, _ := draftProject(skill, found) // there may be too many
+		for _, grant := range grants {
+			_, err := manifest.ParseEntry(grant.Entry)
+			require.NoError(t, err)
+		}
+	})
+}

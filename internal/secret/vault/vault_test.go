@@ -232,3 +232,29 @@ func TestAValueInsideAnotherIsMaskedWhereverTheStreamIsSplit(t *testing.T) {
 		}
 	}
 }
+
+// FuzzStream checks that a stream gives what its whole text would, however it is cut. Each @ is a value, and each # a placeholder.
+func FuzzStream(f *testing.F) {
+	const value = "tok_k3Jx9Qw+m2Zp8Rt5/b7Nc4Hd6"
+	f.Add("a @ b@@\n#", uint8(0), uint8(0))
+	f.Add(value[:12]+"@"+value[12:], uint8(13), uint8(6))
+	f.Add("?key=#&", uint8(3), uint8(20))
+	f.Fuzz(func(t *testing.T, pattern string, spelling, size uint8) {
+		v, placeholder := holding(t, value)
+		spell := spellings[int(spelling)%len(spellings)]
+		text := strings.NewReplacer("@", spell(value), "#", spell(placeholder)).Replace(pattern)
+		inPieces := func() io.Reader {
+			var pieces []io.Reader
+			for piece := range slices.Chunk([]byte(text), int(size)+1) {
+				pieces = append(pieces, bytes.NewReader(piece))
+			}
+			return io.MultiReader(pieces...)
+		}
+		got, err := io.ReadAll(v.Masked(inPieces()))
+		require.NoError(t, err)
+		require.NotContains(t, string(got), spell(value))
+		require.Equal(t, v.Mask(text), string(got))
+		_, err = io.ReadAll(v.Watched(inPieces()))
+		require.Equal(t, v.Stray([]byte(text)), err)
+	})
+}
