@@ -81,3 +81,11 @@ func TestWhatAHostRunsByItselfIsWider(t *testing.T) {
 	assert.False(t, difference(sideWith(files{"SKILL.md": "Work."}), sideWith(skill)).Wider)
 	assert.True(t, difference(sideWith(skill), sideWith(skill, files{mark: "{}"})).Wider)
 }
+
+func TestHooksAreSeenInAFrontmatterThatIsNotYAML(t *testing.T) {
+	const start = "---\ndescription: Use when: writing React hooks\n"
+	for key, wider := range map[string]bool{"hooks": true, `"hooks"`: true, "'hooks' ": true, "name": false} {
+		d := difference(sideWith(files{"SKILL.md": start + "---\n"}), sideWith(files{"SKILL.md": start + key + ": {Stop: []}\n---\n"}))
+		assert.Equal(t, wider, d.Wider, key)
+	}
+}

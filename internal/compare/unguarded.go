@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -102,6 +104,8 @@ func mayHaveHooks(file string) bool {
 	return filename.OpensAsSkillFile(path.Base(file)) || strings.EqualFold(path.Ext(file), ".md") && (top == "commands" || top == "agents")
 }
 
+var hooksKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ \t]*["']?hooks["']?\s*:`) })
+
 // frontmatterHooks returns "" if there are none, and all of a frontmatter that names them but cannot be read.
 func frontmatterHooks(data []byte) string {
 	rest, has := strings.CutPrefix(strings.TrimLeft(string(data), "\ufeff \r\n"), "---")
@@ -112,7 +116,7 @@ func frontmatterHooks(data []byte) string {
 	var fields struct{ Hooks map[string]any }
 	switch {
 	case len(front) > limits.MaxYAMLSize || yaml.Unmarshal([]byte(front), &fields) != nil:
-		if strings.Contains(front, "\nhooks") {
+		if hooksKey().MatchString(front) {
 			return front
 		}
 	case len(fields.Hooks) > 0:
