@@ -56,6 +56,8 @@ type Verification struct {
 
 	report *registry.Report
 	folder *manifest.Skill
+	// packed are those of an unpublished folder's Files that git does not ignore.
+	packed []manifest.Content
 	// own says that this home published the skill from the folder.
 	own bool
 }
@@ -145,9 +147,30 @@ func Folder(dir string) (*Verification, error) {
 
 // takeAsUnpublished adds the files that git ignores, since an agent can run those too.
 func (v *Verification) takeAsUnpublished() {
-	packed := v.Files
-	v.Files = v.folder.WithIgnored(packed)
-	v.Ignored, v.Advisory = len(v.Files)-len(packed), v.folder.OnlyPreapproves()
+	v.packed = v.Files
+	v.Files = v.folder.WithIgnored(v.packed)
+	v.Ignored, v.Advisory = len(v.Files)-len(v.packed), v.folder.OnlyPreapproves()
+}
+
+// Shareable returns the Files that may leave this machine, and the paths of the rest: those
+// that git ignores, and those whose names say that they hold secrets.
+func (v *Verification) Shareable() (files []manifest.Content, withheld []string) {
+	all, unignored := side{data: map[string][]byte{}}, map[string]bool{}
+	for _, file := range v.Files {
+		all.data[file.Path] = file.Data
+	}
+	for _, file := range v.packed {
+		unignored[file.Path] = true
+	}
+	secret := secretContents(all)
+	for _, file := range v.Files {
+		if secret[sha256.Sum256(file.Data)] || v.Ignored > 0 && !unignored[file.Path] {
+			withheld = append(withheld, file.Path)
+		} else {
+			files = append(files, file)
+		}
+	}
+	return files, withheld
 }
 
 // readToVerify reads the folder, if there is one, and says which version to hold
@@ -246,7 +269,7 @@ func alteredFiles(ctx context.Context, c *registry.Client, m *manifest.Manifest)
 // Attest gives a badge to the version that was verified, if the files that were read are exactly its own.
 func (v *Verification) Attest(ctx context.Context, c *registry.Client, verdict string, report []byte) (*registry.Badge, error) {
 	if v.report == nil || v.Integrity != Intact {
-		return nil, fmt.Errorf("a badge is for a published skill whose files are intact, and %s is %s", v.Name, v.Integrity)
+		return nil, fmt.Errorf("a badge is for a published skill whose files are intact, and %s is %s; publish it first, or verify it without --attest", v.Name, v.Integrity)
 	}
 	if !v.hasPinnedFiles() {
 		return nil, errors.New("the files changed while they were being verified; run the command again")

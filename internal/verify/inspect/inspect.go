@@ -62,12 +62,17 @@ func (r *Result) analyze() (err error) {
 
 func (r *Result) id() string { return snapshot.Ref{Name: r.Name}.SkillID() }
 
-// Review asks a model, whose opinion can only lower the verdict.
+// Review asks a model, whose opinion can only lower the verdict. The user's private files are not sent.
 func (r *Result) Review(ctx context.Context, reviewer *model.Reviewer) (err error) {
-	if r.Opinion, err = reviewer.Review(ctx, r.id(), r.Declaration, r.Files); err == nil {
-		r.Verdict = verify.Lower(r.Verdict, verify.Verdict(r.Opinion.Verdict))
+	files, withheld := r.Shareable()
+	if r.Opinion, err = reviewer.Review(ctx, r.id(), r.Declaration, files); err != nil {
+		return err
 	}
-	return err
+	if withheld != nil {
+		r.Opinion.NoteUnsent("ignored by git or named like a file of secrets", withheld)
+	}
+	r.Verdict = verify.Lower(r.Verdict, verify.Verdict(r.Opinion.Verdict))
+	return nil
 }
 
 // Attest stores the report, and records the verdict on chain. Files that were tampered with get no badge.

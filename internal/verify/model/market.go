@@ -204,7 +204,7 @@ func (m *Market) choose(ctx context.Context, want Choice, user common.Address) (
 	}
 	switch {
 	case len(models) == 0:
-		return nil, nil, errors.New("no provider on this network offers sealed inference")
+		return nil, nil, errors.New("no provider on this network offers sealed inference; try another --network, or give --model-url URL")
 	case len(lacks) == 0:
 		return nil, nil, fmt.Errorf("the model %q is not on offer; choose from %s", want.Model, some(models))
 	}

@@ -46,6 +46,11 @@ type Opinion struct {
 	Notes []string `json:"notes"`
 }
 
+// NoteUnsent says why the model did not see some files.
+func (o *Opinion) NoteUnsent(why string, files []string) {
+	o.Notes = append(o.Notes, why+", and not sent: "+some(files))
+}
+
 // Finding is a model's remark on a file of the skill. Its message is untrusted text.
 type Finding struct {
 	File string `json:"file"`
@@ -123,11 +128,11 @@ func (r *Reviewer) sum(text *skillText, outcomes []outcome) *Opinion {
 	opinion := &Opinion{Verdict: Verified, Findings: []Finding{}, Model: r.model, Route: r.route,
 		Parts: len(outcomes), SignerVerified: asked, ContentBound: asked, Notes: []string{}}
 	if len(text.binary) > 0 {
-		opinion.Notes = append(opinion.Notes, "not text, and not sent: "+some(text.binary))
+		opinion.NoteUnsent("not text", text.binary)
 	}
 	if len(text.unread) > 0 {
 		opinion.Verdict = Inconclusive
-		opinion.Notes = append(opinion.Notes, "not readable, and not sent: "+some(text.unread))
+		opinion.NoteUnsent("not readable", text.unread)
 	}
 	if !asked {
 		opinion.Verdict = Inconclusive

@@ -28,7 +28,7 @@ var rules = map[string]rule{
 	verify.KindLoadsCode: {"A variable changes which code runs", "A variable such as PATH or LD_PRELOAD is set, so a granted command may run other code.",
 		"Leave the variable alone, and name the program by its path."},
 	verify.KindUnreadable: {"A file cannot be read", notJudged, "Mend the link or the syntax, or split a file that is past a limit."},
-	verify.KindBinary:     {"A binary or an archive", notJudged, "Ship the source, or name the file in .gitignore and remove it."},
+	verify.KindBinary:     {"A binary or an archive", notJudged, "Ship the source in its place, or remove the file."},
 	verify.KindLanguage:   {"Code in a language that is not read", notJudged, "Review the file yourself. Only shell, Python, JavaScript and TypeScript are read."},
 	verify.KindSecrets: {"Reaches for credentials or for the guard", "The skill uses the user's credentials or ClawGuard's own files, which no grant allows.",
 		"Remove the use. Take a secret from a variable that the skill declares as Secret(NAME for HOST)."},

@@ -110,7 +110,7 @@ func (w *Worker) Ask(inputSize int64, reply any, requests ...any) error {
 		cause, _, _ := strings.Cut(w.stderr.String(), "\n")
 		return &StopError{last.File, fmt.Sprintf("fails with %.200q", cause)}
 	}
-	return fmt.Errorf("the process that reads the files ended early: %w", cmp.Or(exit, err))
+	return fmt.Errorf("the process that reads the files ended early: %w; run the command again", cmp.Or(exit, err))
 }
 
 func (w *Worker) end() error {
