@@ -57,11 +57,13 @@ func TestATeamRunsAPrivateSkillInSevenCommands(t *testing.T) {
 }
 
 // reader follows a page, starting from testdata/manual. The people on the page share
-// one project, and each has a home folder, with a space in its name.
+// the current folder, and each has a home folder, with a space in its name.
 type reader struct {
 	*testing.T
 	root string
 	env  []string
+	// dir is the current folder, and previous the one before the last cd.
+	dir, previous string
 	// hubURL is where the hub listens, and transcript is all that was printed so far.
 	hubURL, transcript string
 }
@@ -81,17 +83,16 @@ func newReader(t *testing.T) *reader {
 		"GOCACHE=" + goDirs[1], "GOMODCACHE=" + goDirs[2], "GOPROXY=off", "GOFLAGS=-buildvcs=false",
 		"GIT_ALLOW_PROTOCOL=file",
 	}}
+	r.dir = filepath.Join(r.root, "project")
 	r.env = append(r.env, "GIT_CONFIG_GLOBAL="+filepath.Join(r.root, "gitconfig"))
 	start, err := txtar.ParseFile("testdata/manual/start.txtar")
 	require.NoError(t, err)
 	require.NoError(t, txtar.Write(start, r.root))
 	require.NoError(t, os.Rename(filepath.Join(r.root, "home"), r.home("")))
-	require.NoError(t, os.CopyFS(filepath.Join(r.project(), "skills"), os.DirFS(filepath.Join(checkout, "skills"))))
+	require.NoError(t, os.CopyFS(filepath.Join(r.dir, "skills"), os.DirFS(filepath.Join(checkout, "skills"))))
 	r.follow(step{command: "rm skills/skills.go && cd .. && sh start.sh"})
 	return r
 }
-
-func (r *reader) project() string { return filepath.Join(r.root, "project") }
 
 func (r *reader) home(person string) string {
 	return filepath.Join(r.root, "home of "+cmp.Or(person, "the reader"))
@@ -102,11 +103,13 @@ func (r *reader) follow(steps ...step) {
 		elsewhere, isScripted := runByScripts[s.command]
 		switch {
 		case s.file != "":
-			path := filepath.Join(r.project(), s.file)
+			path := filepath.Join(r.dir, s.file)
 			require.NoError(r, os.MkdirAll(filepath.Dir(path), 0o700))
 			require.NoError(r, os.WriteFile(path, []byte(s.content), 0o600))
 		case isScripted:
 			assert.Contains(r, readPage(r.T, elsewhere.script), elsewhere.text, "nothing runs %s", s.command)
+		case strings.HasPrefix(s.command, "cd "):
+			r.dir, r.previous = strings.TrimSpace(r.typeIn(step{command: s.command + " >/dev/null && pwd"})), r.dir
 		case s.tool != "":
 			r.expect(s, r.callHook(s))
 		case strings.HasPrefix(s.command, "clawguard hub serve"):
@@ -128,8 +131,8 @@ func (r *reader) expect(s step, output string) {
 func (r *reader) shell(person, command string) *exec.Cmd {
 	require.NoError(r, os.MkdirAll(r.home(person), 0o700))
 	cmd := exec.CommandContext(r.Context(), "sh", "-c", command)
-	cmd.Dir = r.project()
-	cmd.Env = append(slices.Clip(r.env), "HOME="+r.home(person))
+	cmd.Dir = r.dir
+	cmd.Env = append(slices.Clip(r.env), "HOME="+r.home(person), "OLDPWD="+r.previous)
 	return cmd
 }
 
@@ -158,7 +161,7 @@ func (r *reader) typeIn(s step) string {
 // callHook sends a call as Claude Code would.
 func (r *reader) callHook(s step) string {
 	cmd := r.shell(s.person, "clawguard-hook claude-code --home ~/.clawguard --user-home ~")
-	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"s","cwd":%q,"hook_event_name":"PreToolUse","tool_name":%q,"tool_input":%s}`, r.project(), s.tool, s.input))
+	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"s","cwd":%q,"hook_event_name":"PreToolUse","tool_name":%q,"tool_input":%s}`, r.dir, s.tool, s.input))
 	output, status := r.finish(cmd)
 	require.Zero(r, status, output)
 	return output

@@ -47,7 +47,7 @@ func stepsOf(t *testing.T, page string) (steps []step) {
 			said := strings.Join(strings.Fields(strings.ReplaceAll("\n"+quotation, "\n> ", " ")), " ")
 			steps = append(steps, step{tool: tool, input: input, shown: []string{said}})
 		case kind == "meanwhile":
-			steps = append(steps, step{command: text})
+			steps = append(steps, step{command: "(" + text + ")"})
 		case language == "console":
 			steps = append(steps, commandsOf(t, block)...)
 		case file != "":
