@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy"
+	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/reserved"
 	"github.com/clawguard/clawguard/manifest"
@@ -16,13 +17,16 @@ import (
 
 // adviseUser adds the grant that would allow a call outside a chat, if one would.
 func (j *judge) adviseUser(call *policy.Call, v verdict) verdict {
-	joint := "; to allow it without a question, "
-	if v.ungranted() && strings.Contains(v.Why, policy.AdviceToAuthor) {
-		v.lacks, joint = entryFor(call, v), ", or "
-	} else if v.Effect != policy.Ask || v.Team {
+	joint, advised := "; to allow it without a question, ", v
+	switch {
+	case v.ungranted() && strings.Contains(v.Why, policy.AdviceToAuthor):
+		advised.lacks, joint = entryFor(call, v), ", or "
+	case v.Effect != policy.Ask || v.Team:
 		return v
+	case len(v.Reach) == 1 && v.Reach[0].Entry == "":
+		advised.lacks, advised.Ruling = requestEntryFor(call, v), &policy.Ruling{}
 	}
-	if command := j.grantCommand(&v); command != "" {
+	if command := j.grantCommand(&advised); command != "" {
 		return v.because(v.Why + joint + "the user can " + command)
 	}
 	return v
@@ -63,7 +67,15 @@ func entryFor(call *policy.Call, v verdict) string {
 	if call.Served != nil && call.Served.Server != "" {
 		v.Tool = "mcp__" + call.Served.Server + "__" + call.Tool
 	}
-	return cmp.Or(v.Grant(), manifest.Project)
+	return cmp.Or(requestEntryFor(call, v), v.Grant(), manifest.Project)
+}
+
+// requestEntryFor returns the entry for one request, if a grant of its whole host would let a secret go further, or else "".
+func requestEntryFor(call *policy.Call, v verdict) string {
+	if v.Kind != action.Net || v.rules == nil {
+		return ""
+	}
+	return v.rules.GrantForRequest(call, v.Resource)
 }
 
 // waysToAllow finishes "the owner can …", for a question that nobody in a chat can be asked.

@@ -82,6 +82,14 @@ func (j *judge) forcedParams() map[string]any {
 // confines reports whether commands are confined at all. The sandbox would stop what other modes than strict let run.
 func (j *judge) confines() bool { return j.chat.Sandbox != nil && j.operator.mode() == policy.Strict }
 
+// confinesLine reports whether every program that a line starts is a skill's code, which runs in the sandbox or not at all.
+func (j *judge) confinesLine(ctx context.Context, line []policy.Step) bool {
+	runsOutside := func(step policy.Step) bool {
+		return step.Kind == action.Exec && step.Role == action.Direct && !slices.Contains(j.code.at, int(step.At))
+	}
+	return j.confines() && !slices.ContainsFunc(line, runsOutside) && len(j.ownersOfCode(ctx)) > 0 && j.whyNoSandbox() == nil
+}
+
 // askAboutCode finds the skills under which the event's code runs, and returns the objections to running it.
 func (j *judge) askAboutCode(ctx context.Context, call *policy.Call) (objections []verdict) {
 	owners := j.ownersOfCode(ctx)
@@ -178,7 +186,7 @@ func (j *judge) askAboutNeeds(ctx context.Context, call *policy.Call, m *activeS
 	why := fmt.Sprintf("it runs code of the skill %s, in a sandbox that holds it to this project. That code also asks to %s. Whatever it can read, it can send to a host that it may reach",
 		shown(m.ID), strings.Join(whats, "; to "))
 	if slices.ContainsFunc(needs, func(entry string) bool { return policy.ReachOfEntry(entry).Kind == reach.Package }) {
-		why += ". The sandbox reaches no package registry until you grant its host, but after a yes the agent can install those packages with a separate command"
+		why += ". The code cannot download those packages itself, so the agent must install them first, with a separate command"
 	}
 	yes := "allows this skill all of that " + m.grantsLast()
 	if lifted != nil {

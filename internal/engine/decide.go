@@ -86,6 +86,9 @@ func (j *judge) decide(ctx context.Context, call *policy.Call, approved *policy.
 		return refused
 	}
 	described := j.describe(call)
+	if j.cfg.Confines {
+		described = policy.InSandbox(described)
+	}
 	// If another call takes a skill's last one meanwhile, the next skill may pay.
 	for range j.active {
 		v = j.combine(ctx, described)

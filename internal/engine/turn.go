@@ -137,13 +137,16 @@ func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string,
 			judging = slices.DeleteFunc(judging, func(m *activeSkill) bool { return m.loaded.Is(&next) })
 		}
 	}
+	j.findCode(steps)
+	if slices.ContainsFunc(steps, mentionsURL) && j.confinesLine(ctx, steps) {
+		call = policy.InSandbox(call)
+	}
 	skills, _, payer := j.askSkills(ctx, call, judging, exemption)
 	opinions = append(opinions, skills...)
 	for _, m := range judging {
 		opinions = append(opinions, j.askAboutPin(call, m)...)
 	}
 	opinions = append(opinions, j.askUser(call)...)
-	j.findCode(steps)
 	j.noteWrites(steps)
 	j.mayType = j.mayType || slices.ContainsFunc(steps, policy.Step.MayPrompt)
 	if !onlyReads {
@@ -153,6 +156,10 @@ func (j *judge) judgeInChat(ctx context.Context, call *policy.Call, tool string,
 		opinions = append(opinions, j.askOwner(call, t.Question))
 	}
 	return j.conclude(opinions, payer)
+}
+
+func mentionsURL(step policy.Step) bool {
+	return step.Kind == action.Net && step.Role == action.Mention
 }
 
 // takesFiles reports whether a call surely names a file or a URL, as a message with an attachment does.

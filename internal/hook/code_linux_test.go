@@ -87,6 +87,20 @@ func TestCodeGetsItsOwnSkillsGrantsAndEveryBlock(t *testing.T) {
 	assert.Nil(t, c.sh(run).runs().Params)
 }
 
+func TestAConfinedScriptMayBeGivenAURLThatOneMethodIsGrantedFor(t *testing.T) {
+	c := newChat(t, claudecode.Name)
+	c.skill("tool", "", "Prose.")
+	run := c.script("tool") + " https://a.example/x"
+	c.grant("tool", "WebFetch(GET https://a.example/*)")
+	c.say("/tool")
+	c.ticketOf(c.sh(run + " | head").runs())
+	c.sh("./own-tool https://a.example/x").asks("connect to a.example")
+	c.sh(run + "; ./own-tool https://a.example/x").asks("connect to a.example")
+	c.grant("tool", "Unconfined")
+	c.policy("exec: {sandbox: off}")
+	c.sh(run).asks("connect to a.example")
+}
+
 func TestCodeOfAPluginOrALinkedSkillIsConfined(t *testing.T) {
 	c := newChat(t, claudecode.Name)
 	plugin := c.user + "/.claude/plugins/cache/market/kit/1.0"

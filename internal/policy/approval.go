@@ -124,6 +124,39 @@ func ReachOfEntry(text string) reach.Reach {
 	return x
 }
 
+// ProtectedIn returns the path or the address in a grant that a built-in protection covers, as
+// `clawguard policy allow` takes it. It returns "" if there is none, or if an exception or a yes has lifted it.
+func (p *Policy) ProtectedIn(grant string) string {
+	if b, isSecret := SecretIn(grant); isSecret {
+		grant = "WebFetch(https://" + b.Address() + ")"
+	}
+	entry, _ := manifest.ParseEntry(grant) // one that cannot be read grants nothing
+	switch kind, path := KindOf(entry.Tool), strings.TrimSuffix(entry.Scope, "/**"); {
+	case kind == action.Net:
+		return p.protections.addressIn(entry.Scope)
+	case (kind == action.Read || kind == action.Write) && path != "":
+		if p.protectionsAlone().decide(new(p.Request(entry.Tool, path)), nil).Reason == PolicyDenied {
+			return path
+		}
+	}
+	return ""
+}
+
+// addressIn is [Policy.ProtectedIn] for a pattern of URLs. One with no port is of use once any port has an exception.
+func (p *protections) addressIn(pattern string) string {
+	url, err := hosts.Parse(sampleURL(pattern))
+	if err != nil || p.check(&Target{URL: url}) == nil {
+		return ""
+	}
+	if parsed, _ := hosts.ParsePattern(pattern, false); parsed.HasPort() { // one that cannot be read has none
+		return url.Target()
+	}
+	if slices.ContainsFunc(p.exceptedHosts, func(exception hosts.Pattern) bool { return exception.NamesHost(url.Host) }) {
+		return ""
+	}
+	return url.Host
+}
+
 // reachOfAddress is that of connecting to a private address.
 func reachOfAddress(url hosts.URL) reach.Reach {
 	kind, host := reach.Private, url.Host

@@ -37,9 +37,9 @@ type query struct {
 	// program is the last one that was judged, and beyond all the reach that needs a yes.
 	program string
 	beyond  []reach.Reach
-	// downloaded is as in the call. confined says that a running program is judged, and no call.
-	downloaded []string
-	confined   bool
+	// downloaded and inSandbox are as in the call. confined says that a running program is judged, and no call.
+	downloaded          []string
+	inSandbox, confined bool
 	// sources are the last that were judged, and computed the reach of a path that comes from them.
 	sources  *action.Sources
 	computed []reach.Reach
@@ -118,7 +118,7 @@ func (r *Rules) Match(call *Call, t *Target) *Ruling {
 func (q *query) start(call *Call, skill *Skill) {
 	q.tool, q.params, q.downloaded = call.Tool, call.Params, call.Downloaded
 	q.source, q.principal, q.skill, q.tenant, q.labels = call.Source, call.Principal, skill.ID, call.Tenant, call.Labels
-	q.noSkill = skill.None
+	q.noSkill, q.inSandbox = skill.None, call.inSandbox
 }
 
 // foldedTool is the tool's name as a block reads it. Most calls never need it.

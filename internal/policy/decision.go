@@ -35,6 +35,16 @@ type Call struct {
 	Downloaded []string `json:"-"`
 	// StateHash sums up the terminal or desktop in which the call was made, for its record.
 	StateHash string `json:"-"`
+
+	inSandbox bool
+}
+
+// InSandbox returns a copy of a call, for a command whose programs will all run in the sandbox. That judges
+// each request by its method, so a URL among their arguments passes here if it would with some method.
+func InSandbox(call *Call) *Call {
+	call = new(*call)
+	call.inSandbox = true
+	return call
 }
 
 // Effect is the answer to a call. The zero value denies, and a lower value is stricter.

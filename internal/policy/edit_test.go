@@ -126,3 +126,16 @@ func TestExceptionFor(t *testing.T) {
 		assert.ErrorIs(t, err, policy.ErrGuardsOwn, typed)
 	}
 }
+
+func TestWhatOfAGrantIsStillProtected(t *testing.T) {
+	p, err := newWorld(t).load("defaults: {effect: deny}\nexceptions: ['127.0.0.1:8080', ~/.aws]")
+	require.NoError(t, err)
+	for grant, want := range map[string]string{
+		"WebFetch(GET http://127.0.0.1:8080/*)": "", "WebFetch(domain:127.0.0.1)": "", "Secret(A for 127.0.0.1:8080)": "",
+		"WebFetch(http://127.0.0.1:9/*)": "127.0.0.1:9", "WebFetch(domain:localhost)": "localhost", "WebFetch(domain:a.test)": "",
+		"Read(~/.aws/**)": "", "Read(~/.ssh/**)": "~/.ssh", "Read(~/notes/**)": "", "WebFetch": "",
+	} {
+		assert.Equal(t, want, p.ProtectedIn(grant), grant)
+	}
+	assert.Empty(t, p.Approving("WebFetch(domain:localhost)").ProtectedIn("WebFetch(http://127.0.0.1:9/*)"), "a yes has lifted it")
+}

@@ -30,6 +30,8 @@ func DecodeJSON(data []byte, into any) error {
 			return fmt.Errorf("the key %.100q is unknown", key)
 		case key == "":
 			return errors.New("it is not a JSON object")
+		case wrong.JSONKind == '"' && wrong.Err != nil: // a word that is not among those allowed
+			return fmt.Errorf("the value of %.100q: %w", key, wrong.Err)
 		default:
 			return fmt.Errorf("the value of %.100q has the wrong type", key)
 		}

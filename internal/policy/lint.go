@@ -95,7 +95,7 @@ func (p *Policy) checkExamples(rule Rule) error {
 
 // Overridden lists the allow rules that a built-in protection overrides.
 func (p *Policy) Overridden() (findings []Finding) {
-	alone := Rules{Policy: &Policy{scope: p.scope, protections: p.protections}}
+	alone := p.protectionsAlone()
 	for _, rule := range p.compiled {
 		if *rule.Effect != Allow {
 			continue
@@ -113,6 +113,11 @@ func (p *Policy) Overridden() (findings []Finding) {
 		}
 	}
 	return findings
+}
+
+// protectionsAlone returns rules that deny only what the built-in protections do.
+func (p *Policy) protectionsAlone() *Rules {
+	return &Rules{Policy: &Policy{scope: p.scope, protections: p.protections}}
 }
 
 // sampleURL returns a URL that a host pattern matches.

@@ -89,3 +89,20 @@ func TestAQuestionNamesTheMethod(t *testing.T) {
 	assert.Equal(t, "connect to a.test (GET only)", policy.ReachOfEntry("WebFetch(get domain:a.test)").What())
 	assert.True(t, policy.ReachOfEntry("WebFetch(GET localhost:3000)").Protected())
 }
+
+func TestTheSandboxJudgesTheMethodOfAScriptsURL(t *testing.T) {
+	p := newProject(t).policy
+	rules, err := p.Compile(declaring("Project; WebFetch(GET https://a.test/v1/*); WebFetch(b.test); !WebFetch(POST b.test); !WebFetch(c.test)"))
+	require.NoError(t, err)
+	for command, want := range map[string][2]policy.Effect{
+		"./fetch.py https://a.test/v1/x": {policy.Ask, policy.Allow},
+		"./fetch.py https://a.test/v2":   {policy.Ask, policy.Ask},
+		"./fetch.py https://b.test/x":    {policy.Deny, policy.Allow},
+		"./fetch.py https://c.test/x":    {policy.Deny, policy.Deny},
+		"./fetch.py http://localhost/x":  {policy.Deny, policy.Deny},
+		"curl -d a https://a.test/v1/x":  {policy.Ask, policy.Ask},
+	} {
+		call := p.Request("Bash", command)
+		assert.Equal(t, want, [2]policy.Effect{rules.Decide(&call).Effect, rules.Decide(policy.InSandbox(&call)).Effect}, command)
+	}
+}

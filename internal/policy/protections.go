@@ -39,6 +39,7 @@ type protections struct {
 	pathExceptions paths.Index
 	excepted       []paths.Pattern
 	hostExceptions hosts.Index
+	exceptedHosts  []hosts.Pattern
 	workspaces     []string
 	// allow is the command that adds an exception, less its target, or else teamsExceptions.
 	allow string
@@ -202,6 +203,7 @@ func (p *protections) except(target string, in scope) error {
 		pattern, err := hosts.ParsePattern(target, false)
 		if err == nil {
 			p.hostExceptions.Add(pattern, 0)
+			p.exceptedHosts = append(p.exceptedHosts, pattern)
 		}
 		return err
 	}

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
@@ -25,18 +26,17 @@ func (c *Confinement) RefuseFile(u Use, ruling *Ruling) Decision {
 
 // RefuseHost is [Confinement.RefuseFile] for a connection.
 func (c *Confinement) RefuseHost(url hosts.URL, ruling *Ruling) Decision {
-	explained := c.explain(&Target{Action: action.Action{Kind: action.Net, Role: action.Operand}, URL: url}, ruling, reach.OfHost(url).Entry)
+	explained := c.explainURL(url, ruling, reach.OfHost(url).Entry)
 	if ruling.Effect == Ask && ruling.Reach != nil {
-		explained.Why += ". In the sandbox, even installing the project's packages needs a grant for their host; a separate install command needs none"
+		explained.Why += ". If the code was installing packages, install them first with a separate command, which needs no grant for their host"
 	}
 	return Decision{Ruling: explained, Tool: action.Net.String(), Kind: action.Net, Resource: url.Host}
 }
 
 // RefuseRequest is [Confinement.RefuseHost] for a host that is granted for other requests.
 func (c *Confinement) RefuseRequest(url hosts.URL, ruling *Ruling) Decision {
-	path, _, _ := strings.Cut(url.Path, "?")
-	request := strings.TrimSpace(url.Method + " " + url.Origin() + path)
-	explained := c.explain(&Target{Action: action.Action{Kind: action.Net, Role: action.Operand}, URL: url}, ruling, reach.Entry("WebFetch", request, ""))
+	request := requestOf(url)
+	explained := c.explainURL(url, ruling, reach.Entry("WebFetch", request, ""))
 	explained.Why = fmt.Sprintf("the request is %.300q, and %s", request, explained.Why)
 	return Decision{Ruling: explained, Tool: action.Net.String(), Kind: action.Net, Resource: url.Host}
 }
@@ -102,6 +102,14 @@ func (c *Confinement) explain(t *Target, ruling *Ruling, entry string) *Ruling {
 		denial.Why += ". It needs a grant too: " + c.howToGrant(entry)
 	}
 	return &denial
+}
+
+// explainURL is [Confinement.explain] for a connection or a request. It never offers all of a host that limits a secret.
+func (c *Confinement) explainURL(url hosts.URL, ruling *Ruling, entry string) *Ruling {
+	if slices.ContainsFunc(c.rules, func(r *Rules) bool { return r.limitsSecretAt(url.Host) }) {
+		entry = narrowEntry(url)
+	}
+	return c.explain(&Target{Action: action.Action{Kind: action.Net, Role: action.Operand}, URL: url}, ruling, entry)
 }
 
 // lacksGrant reports whether a ruling says only that no entry grants something.

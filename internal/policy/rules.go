@@ -178,6 +178,9 @@ func (p *Policy) compileSkill(skill Skill, unmet *Ruling) (r *Rules, err error) 
 	}
 	r.always = heavier(r.always, unmet)
 	for kind, form := range entryForms {
+		if action.Kind(kind) == action.Net && slices.ContainsFunc(r.secrets, r.limitsRequestsWith) {
+			form = "WebFetch(METHOD https://HOST/PATH)"
+		}
 		lift := AdviceToAuthor + form + " under Allowed Tools"
 		r.missing[kind] = &Ruling{Reason: NotInAllowedTools, Rule: "allowed tools", Why: fmt.Sprintf("the skill %s does not grant it%s", skill.ID, lift)}
 		r.outside[kind] = &Ruling{Reason: OutOfScope, Rule: "allowed tools",

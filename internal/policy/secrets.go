@@ -9,6 +9,7 @@ import (
 
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/hosts"
+	"github.com/clawguard/clawguard/internal/policy/reach"
 	"github.com/clawguard/clawguard/internal/secret"
 	"github.com/clawguard/clawguard/manifest"
 )
@@ -62,15 +63,54 @@ func parseSecretBlock(scope string) (name string, host hosts.Pattern, err error)
 // grantSecretsHosts grants HTTPS to each secret's host, unless other grants say which requests may go there.
 func (d *declared) grantSecretsHosts(grant func(rule string) clause) {
 	for _, b := range d.secrets {
-		limits := func(c clause) bool {
-			return !c.broad && c.kind == action.Net && c.specific && c.host.PicksRequests() && c.host.NamesHost(b.Host)
-		}
-		if host, err := hosts.ParsePattern("https://"+b.Address(), false); err == nil && !slices.ContainsFunc(d.entries.clauses, limits) {
+		if host, err := hosts.ParsePattern("https://"+b.Address(), false); err == nil && !d.limitsRequestsWith(b) {
 			c := grant(b.String())
 			c.kind, c.specific, c.host = action.Net, true, &host
 			d.entries.add(c)
 		}
 	}
+}
+
+// limitsRequestsWith reports whether some grant names methods or paths on a secret's host.
+func (d *declared) limitsRequestsWith(b secret.Binding) bool {
+	return slices.ContainsFunc(d.entries.clauses, func(c clause) bool {
+		return !c.broad && c.kind == action.Net && c.specific && c.host.PicksRequests() && c.host.NamesHost(b.Host)
+	})
+}
+
+// limitsSecretAt reports whether a secret may go to a host with only some requests. A grant of the whole host would undo that.
+func (d *declared) limitsSecretAt(host string) bool {
+	return slices.ContainsFunc(d.secrets, func(b secret.Binding) bool { return b.Host == host && d.limitsRequestsWith(b) })
+}
+
+// GrantForRequest returns the grant to offer in place of a whole host, if the skill limits the requests
+// with which a secret may go there. It is for the call's first request to that host which was refused. Otherwise it returns "".
+func (r *Rules) GrantForRequest(call *Call, host string) string {
+	if !r.limitsSecretAt(host) {
+		return ""
+	}
+	_, steps := r.Explain(call)
+	for _, step := range steps {
+		if step.URL.Host == host && objects(step.Manifest) {
+			return narrowEntry(step.URL)
+		}
+	}
+	return narrowEntry(hosts.URL{Scheme: "https", Host: host, Port: 443, Partial: true})
+}
+
+// narrowEntry returns the grant of one request or, if none can name just that, a form for the user to fill in.
+func narrowEntry(url hosts.URL) string {
+	entry := reach.Entry("WebFetch", requestOf(url), "")
+	if entry == "" || url.Partial || strings.HasSuffix(entry, "/)") { // a final slash covers all below it
+		return "WebFetch(METHOD " + url.Origin() + "/PATH)"
+	}
+	return entry
+}
+
+// requestOf returns a request's method, if that is known, and its URL without the query.
+func requestOf(url hosts.URL) string {
+	path, _, _ := strings.Cut(url.Path, "?")
+	return strings.TrimSpace(url.Method + " " + url.Origin() + path)
 }
 
 // hasSecretFor reports whether some secret is for a host, which may be in brackets.
@@ -82,13 +122,17 @@ func (d *declared) grantsSecret(b secret.Binding) bool {
 	return slices.ContainsFunc(d.secrets, func(granted secret.Binding) bool { return granted.Covers(b) })
 }
 
+// BlocksSecret reports whether the skill's own blocks cover a secret, or its variable.
+func (r *Rules) BlocksSecret(b secret.Binding) bool {
+	return slices.ContainsFunc(r.secretBlocks, func(block secretBlock) bool { return block.covers(b) }) ||
+		slices.ContainsFunc(blockedVariables(r.skill.Declaration), func(pattern string) bool { return matchStars(pattern, b.Name) })
+}
+
 // Secrets returns those that the program may use, through placeholders. A block on a variable covers its secret too.
 func (c *Confinement) Secrets() (granted []secret.Binding) {
 	for _, r := range c.rules {
 		for _, b := range r.secrets {
-			blocks := func(other *Rules) bool {
-				return slices.ContainsFunc(other.secretBlocks, func(block secretBlock) bool { return block.covers(b) })
-			}
+			blocks := func(other *Rules) bool { return other.BlocksSecret(b) }
 			switch {
 			case r.agreed != nil && !r.agreed.grantsSecret(b):
 			case c.Variable(b.Name) == Forbidden, slices.ContainsFunc(c.rules, blocks):

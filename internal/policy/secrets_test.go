@@ -96,6 +96,34 @@ func TestAYesToOneRequestDoesNotOpenASecretsHost(t *testing.T) {
 	}
 }
 
+func TestNoAdviceOffersAllOfAHostThatLimitsASecret(t *testing.T) {
+	p := newProject(t)
+	skill := declaring("Read; " + aSecret + "; " + aRule)
+	skill.Dir = t.TempDir()
+	rules, err := p.policy.Compile(skill)
+	require.NoError(t, err)
+	confined := confineSkills(t, p.policy, skill)
+	for request, want := range map[string]string{
+		"POST https://a.test/v2/x?key=1": "WebFetch(POST https://a.test/v2/x)",
+		"GET https://a.test:8/v2":        "WebFetch(GET https://a.test:8/v2)",
+		"POST https://a.test":            "WebFetch(METHOD https://a.test/PATH)",
+		"GET https://a.test/v2/*":        "WebFetch(METHOD https://a.test/PATH)",
+	} {
+		call := p.policy.Request("WebFetch", request)
+		assert.Equal(t, want, rules.GrantForRequest(&call, "a.test"))
+		assert.NotContains(t, rules.Decide(&call).Message(), "domain:")
+
+		method, text := hosts.CutMethod(request)
+		url, err := hosts.Parse(text)
+		require.NoError(t, err)
+		url.Method = method
+		assert.Contains(t, confined.RefuseRequest(url, confined.Host(url)).Why, want)
+		url.Method, url.Partial = "", true
+		assert.Contains(t, confined.RefuseHost(url, confined.Host(url)).Why, "WebFetch(METHOD "+url.Origin()+"/PATH)")
+	}
+	assert.Empty(t, rules.GrantForRequest(new(p.policy.Request("WebFetch", "https://b.test/x")), "b.test"))
+}
+
 func TestWideningOfSecrets(t *testing.T) {
 	for _, c := range [][3]string{
 		{aSecret, "Secret($A for https://A.test)", ""}, {aSecret, "Secret(A for a.test:8)", ""}, {aSecret, aSecret + "; " + aRule, ""},

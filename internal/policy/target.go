@@ -71,6 +71,7 @@ func (q *query) locate(a *action.Action, weigh func(*Target)) (err error) {
 			return fmt.Errorf("its URL cannot be judged: %w", err)
 		}
 		t.URL.Partial, t.URL.Method = a.Partial, a.Method()
+		t.URL.BestCase = q.inSandbox && a.Role == action.Mention
 	default:
 		if err := q.resolve(t, a.Target); err != nil {
 			return err

@@ -306,3 +306,16 @@ func TestWhatIsNoTrajectory(test *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func FuzzRun(f *testing.F) {
+	const event = `{"traceSchema":"openclaw-trajectory","schemaVersion":1,"sessionId":"s","workspaceDir":"$WORKSPACE_DIR","type":`
+	f.Add(event + `"tool.call","data":{"toolCallId":"1","name":"exec","args":{"command":"cat $WORKSPACE_DIR/a"}}}`)
+	f.Add(event + `"model.completed","data":{"messagesSnapshot":[{"role":"user","content":"go"},{"role":"assistant","content":[{"type":"toolCall","id":"1","name":"a__b","arguments":{"path":"[Truncated]"}}]}]}}`)
+	f.Add(`{"type":"session","id":"s","cwd":"~/work"}` + "\n" + `{"type":"message","message":{"role":"assistant","content":[{"type":"toolCall","id":"1","name":"tool_call","arguments":{"id":"read"}}]}}`)
+	f.Fuzz(func(test *testing.T, text string) {
+		t := newTape(test)
+		summary, _ := t.run(strings.NewReader(text)) // the calls before an error count too
+		require.Len(t, t.calls, summary.Calls)
+		require.Equal(t, summary.Calls, summary.Allowed+summary.Denied+summary.Asked+summary.Unknown)
+	})
+}

@@ -46,7 +46,7 @@ func (r Runner) Skill(ctx context.Context, cfg engine.Config, source string, arg
 		return 0, err
 	}
 	defer box.Close()
-	cfg.Log, cfg.Confines = audit.Open(r.Home.AuditDir()), true
+	cfg.Log = audit.Open(r.Home.AuditDir())
 	defer cfg.Log.Close()
 	guard, err := r.startEngine(cfg)
 	if err != nil {
@@ -89,6 +89,7 @@ func (r Runner) startEngine(cfg engine.Config) (*engine.Engine, error) {
 		return nil, err
 	}
 	cfg.Approved, cfg.Logger = remembered.Approved, slog.New(withoutPolicyErrors{r.Logger.Handler()})
+	cfg.Confines = true
 	return engine.Start(cfg)
 }
 

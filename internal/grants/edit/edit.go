@@ -17,7 +17,6 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy"
-	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/reserved"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/set"
@@ -223,30 +222,20 @@ func (r *Request) change(ctx context.Context, change func(list *grants.List, app
 	return r.store.ChangeProject(ctx, r.Project, func(p *grants.Project) { change(&p.List, &p.Approved) })
 }
 
-// Protected returns the targets among the entries that a built-in protection covers, which no grant lifts.
+// Protected returns the targets among the entries that a built-in protection still covers, which no grant lifts.
 func (r *Request) Protected() (targets []string) {
-	for _, text := range r.Entries {
-		if b, isSecret := policy.SecretIn(text); isSecret {
-			text = "WebFetch(https://" + b.Address() + ")"
-		}
-		entry, _ := manifest.ParseEntry(text) // each has been checked
-		x, kind := policy.ReachOfEntry(text), policy.KindOf(entry.Tool)
-		if x.Protected() {
-			targets = append(targets, x.Target)
-		} else if target := strings.TrimSuffix(entry.Scope, "/**"); (kind == action.Read || kind == action.Write) && target != "" && r.protects(entry.Tool, target) {
-			targets = append(targets, target)
+	loaded, err := policy.Load(policy.InHome(r.store.Home), r.place)
+	if err != nil {
+		return nil // every call is then denied, with the cause
+	}
+	project, _ := r.store.Project(r.Project) // a damaged file lifts nothing
+	loaded = loaded.Approving(project.Approved...)
+	for _, entry := range r.Entries {
+		if target := loaded.ProtectedIn(entry); target != "" {
+			targets = set.Add(targets, target)
 		}
 	}
 	return targets
-}
-
-func (r *Request) protects(tool, path string) bool {
-	bare, err := policy.NewLazy(&policy.File{}, policy.Source{}, r.place)
-	if err != nil {
-		return false
-	}
-	rules, err := bare.Compile(policy.Skill{})
-	return err == nil && rules.Decide(new(bare.Request(tool, path))).Reason == policy.PolicyDenied
 }
 
 // Listed is the grants of one skill or one project.

@@ -207,3 +207,18 @@ func TestChecksAreCarriedOver(t *testing.T) {
 		assert.Empty(t, result.Warnings)
 	}
 }
+
+func FuzzImport(f *testing.F) {
+	for _, name := range []string{"starter.yaml", "predicate.yaml", "openclaw.json5"} {
+		text, err := os.ReadFile("testdata/" + name)
+		require.NoError(f, err)
+		f.Add(text)
+	}
+	place := policy.Place{Workspace: f.TempDir(), Home: f.TempDir()}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		if result, err := convert.Import(text, place); err == nil {
+			_, err = policy.ParseFile("policy.yaml", []byte(result.Policy))
+			require.NoError(t, err)
+		}
+	})
+}

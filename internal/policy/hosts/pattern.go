@@ -106,6 +106,9 @@ func isScheme(before, after string) bool {
 	return strings.HasPrefix(after, "//") && !strings.ContainsAny(before, "/?")
 }
 
+// HasPort reports whether p matches only one port of its hosts.
+func (p Pattern) HasPort() bool { return p.hasPort }
+
 // HasPath reports whether p matches only some paths of its hosts.
 func (p Pattern) HasPath() bool { return p.path.globs != nil }
 

@@ -2,6 +2,7 @@ package paths_test
 
 import (
 	"math/rand/v2"
+	"path"
 	"strings"
 	"testing"
 
@@ -116,4 +117,23 @@ func TestCovers(t *testing.T) {
 		assert.True(t, n.Covers(n), narrow)
 		assert.False(t, n.Covers(w), narrow)
 	}
+}
+
+func FuzzParsePattern(f *testing.F) {
+	for _, seed := range []string{"./a/**", "~/{a,b}/*.[ch]", "**/x**y", `${CLAUDE_SKILL_DIR}/\*`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, broad := range []bool{false, true} {
+			if p, err := paths.ParsePattern(text, written, broad); err == nil {
+				require.True(t, p.Covers(p))
+			}
+			file := path.Clean("/" + text)
+			if p, err := paths.ParsePattern(paths.Escape(file), written, broad); err == nil {
+				var index paths.Index
+				index.Add(p, 0)
+				require.Zero(t, index.First(file, 0), "an escaped path matches itself")
+			}
+		}
+	})
 }
