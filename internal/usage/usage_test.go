@@ -3,9 +3,11 @@ package usage
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"sync"
 	"testing"
 	"time"
+	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -111,6 +113,16 @@ func TestADamagedRecordStartsAfreshAndANewerOneStays(t *testing.T) {
 
 	require.NoError(t, os.WriteFile(s.file("weather"), []byte(`{"format":9}`), 0o600))
 	require.ErrorContains(t, s.Add(note(host)), "format 9")
+}
+
+// An engine makes a new watcher at each edit of its policy, and the old one holds the old policy.
+func TestAWatcherThatIsDroppedIsFreed(t *testing.T) {
+	s, _ := newStore(t)
+	w := &Watcher{Store: s, Begin: func(bool) Note { return note() }, Failed: func(err error) { t.Error(err) }}
+	w.NoteUse([]policy.Used{host})
+	dropped := weak.Make(w)
+	runtime.GC()
+	assert.Nil(t, dropped.Value())
 }
 
 func TestAWatcher(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/clawguard/clawguard/internal/policy"
 )
@@ -73,7 +74,7 @@ func (w *Watcher) store(uses []policy.Used, unconfined bool) {
 		return
 	} else if last == nil {
 		last = &recent{}
-		time.AfterFunc(Precision, w.expire)
+		w.expireLater()
 	}
 	next := &recent{unconfined: unconfined || last.unconfined, targets: map[string][]string{}}
 	for _, u := range slices.Concat(last.used, uses) {
@@ -90,6 +91,17 @@ func (w *Watcher) store(uses []policy.Used, unconfined bool) {
 	}
 	w.lost = err != nil
 	w.recent.Store(next)
+}
+
+// expireLater does not keep the watcher alive. Through Begin, that would keep its skill
+// and a whole compiled policy for an hour after each edit of either.
+func (w *Watcher) expireLater() {
+	watcher := weak.Make(w)
+	time.AfterFunc(Precision, func() {
+		if w := watcher.Value(); w != nil {
+			w.expire()
+		}
+	})
 }
 
 func (w *Watcher) expire() {
