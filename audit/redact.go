@@ -7,6 +7,7 @@ import (
 	"hash"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 const (
@@ -32,6 +33,35 @@ var (
 type redactor struct{ mac hash.Hash }
 
 func newRedactor(k keys) redactor { return redactor{hmac.New(sha256.New, k.Digest[:])} }
+
+// each is [journal.each] for redacted records. It reads and redacts them on another goroutine
+// while visit runs, since those are over half of a seal's work.
+func (r redactor) each(j journal, offset, next int64, visit func(Record) bool) (err error) {
+	const batchSize = 256
+	batches := make(chan []Record, 2)
+	var stopped atomic.Bool
+	go func() {
+		defer close(batches)
+		var batch []Record
+		err = j.each(offset, next, Filter{}, func(e entry) bool {
+			batch = append(batch, r.redact(e))
+			if len(batch) == batchSize {
+				batches <- batch
+				batch = make([]Record, 0, batchSize)
+			}
+			return !stopped.Load()
+		})
+		batches <- batch
+	}()
+	for batch := range batches {
+		for _, record := range batch {
+			if !stopped.Load() && !visit(record) {
+				stopped.Store(true)
+			}
+		}
+	}
+	return err
+}
 
 // redact names each field that it keeps, so that a new one is private until it
 // is added here.

@@ -229,10 +229,9 @@ func (t *tree) grow(ctx context.Context, j journal) error {
 		}
 	}
 
-	redactor := newRedactor(t.keys)
-	if err := j.each(from, t.Size, Filter{}, func(e entry) bool {
-		fillTo(e.Sequence)
-		add(redactor.redact(e))
+	if err := newRedactor(t.keys).each(j, from, t.Size, func(record Record) bool {
+		fillTo(record.Sequence)
+		add(record)
 		return failed == nil
 	}); err != nil {
 		return err
