@@ -41,7 +41,7 @@ func isInstalled(h *hosts.Host, userHome string) bool {
 		}
 	}
 	for _, folder := range h.Setup.Folders {
-		if filepath.IsAbs(folder) && hosts.Exists(folder) || !filepath.IsAbs(folder) && hosts.Exists(filepath.Join(userHome, folder)) {
+		if hosts.Exists(filepath.Join(userHome, folder)) {
 			return true
 		}
 		for _, variable := range h.Protected.Variables {

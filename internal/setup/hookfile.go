@@ -73,18 +73,7 @@ func (f hookFile) remove() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	changes, err := file.save(f.host.Name, f.Options, "drop the hook")
-	if err != nil || changes == nil || f.Header == nil || !sameJSON(file.values, f.Header) {
-		return changes, err
-	}
-	if info, err := os.Lstat(file.path); err != nil || !info.Mode().IsRegular() { // a link is the user's
-		return changes, err
-	}
-	changes[len(changes)-1] = "delete " + file.path + ", which held only the hook"
-	if f.DryRun {
-		return changes, nil
-	}
-	return changes, os.Remove(file.path)
+	return file.saveRemoval(f.host, f.Options, "the hook", f.Header)
 }
 
 // entry returns the entry that runs the hook. Its command is for a POSIX shell,

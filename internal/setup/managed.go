@@ -117,7 +117,7 @@ func unmanage(name string, o Options) (changes []string, err error) {
 		return changes, err
 	}
 	managed.Hosts = slices.DeleteFunc(managed.Hosts, func(host string) bool { return host == name })
-	change, apply := "delete "+team.ManagedFile(), func() error { return os.Remove(team.ManagedFile()) }
+	change, apply := "delete "+team.ManagedFile(), func() error { return deleteFromHost(all.Find(name), o, team.ManagedFile()) }
 	if len(managed.Hosts) > 0 {
 		change, apply = fmt.Sprintf("edit %s, which stays for %v", team.ManagedFile(), managed.Hosts), managed.Write
 	}

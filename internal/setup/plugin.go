@@ -102,13 +102,12 @@ func (p plugin) remove() (changes []string, err error) {
 	} else if p.Disable != nil {
 		p.Disable(file, p.folder())
 	}
-	changes, err = file.save(p.host.Name, p.Options, "drop the plugin")
+	changes, err = file.saveRemoval(p.host, p.Options, "the plugin", nil)
 	for _, path := range p.written() {
 		if err != nil {
 			break
-		} else if !p.DryRun {
-			err = os.RemoveAll(path)
 		}
+		err = deleteFromHost(p.host, p.Options, path)
 		changes = append(changes, "delete "+path)
 	}
 	return changes, err
