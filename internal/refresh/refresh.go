@@ -18,7 +18,6 @@ import (
 	"github.com/clawguard/clawguard/internal/hook"
 	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/install"
-	"github.com/clawguard/clawguard/internal/network"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/session"
 	"github.com/clawguard/clawguard/internal/snapshot"
@@ -48,13 +47,16 @@ type Job struct {
 // to the home's team and its network, and puts away old sessions.
 func (j Job) Run(ctx context.Context) error {
 	j = j.takingTurns()
+	listed := sync.OnceValue(j.listPins)
 	// The team's skills have a job and a lock of their own, so that a hub that hangs holds up no other skill.
 	var following sync.WaitGroup
 	var followed error
 	if j.inTeam() {
-		following.Go(func() { followed = j.alone(ctx, "follow", confirmTimeout, j.confirmTeams) })
+		following.Go(func() {
+			followed = j.alone(ctx, "follow", confirmTimeout, func(ctx context.Context) error { return j.confirmTeams(ctx, listed) })
+		})
 	}
-	confirmed := j.alone(ctx, "refresh", confirmTimeout, j.confirmOwn)
+	confirmed := j.alone(ctx, "refresh", confirmTimeout, func(ctx context.Context) error { return j.confirmOwn(ctx, listed()) })
 	adopted := j.alone(ctx, "adopt", snapshot.AdoptingLimit, j.adoptAgreed)
 	following.Wait()
 	sent := j.sendToTeam(ctx)
@@ -108,13 +110,23 @@ func (j Job) tellTeam(ctx context.Context) error {
 	return nil
 }
 
+// doing says what each job does, by its name.
+var doing = map[string]string{
+	"refresh": "checking your skills",
+	"follow":  "checking your team's skills",
+	"adopt":   "adopting the skills that you said yes to",
+	"tell":    "telling the hub which skills this machine has",
+	"send":    "sending violations to the hub",
+	"ship":    "uploading the audit log",
+}
+
 // alone runs a job, unless another process is at it.
 func (j Job) alone(ctx context.Context, name string, timeout time.Duration, job func(context.Context) error) error {
 	unlock, err := durable.TryLock(j.Client.Conn.Settings.Home.Path("locks", "session-"+name+".lock"))
 	if err != nil {
 		return err
 	} else if unlock == nil {
-		j.Notef("Another process has the job to %s; try again in a moment.", name)
+		j.Notef("Another process is already %s; try again in a moment.", doing[name])
 		return nil
 	}
 	defer unlock()
@@ -142,10 +154,10 @@ func isTeams(ref snapshot.Ref) bool { return team.IsSkill(ref.Name) }
 func isOwn(ref snapshot.Ref) bool { return !isTeams(ref) }
 
 // confirmTeams looks at the hub, and refreshes those of the team's skills that the look has not confirmed.
-func (j Job) confirmTeams(ctx context.Context) error {
+func (j Job) confirmTeams(ctx context.Context, listed func() pins) error {
 	asked := time.Now()
 	unfollowed := j.Client.FollowTeam(ctx)
-	refs, _, _ := pins(j.Client.Conn, isTeams) // confirmOwn reports what cannot be listed
+	refs, _ := listed().with(j.Client.Conn.Snapshots.TakeWanted(isTeams)) // confirmOwn reports what cannot be listed
 	verifiers, unloaded := j.verifiers()
 	refs = slices.DeleteFunc(slices.DeleteFunc(refs, isOwn), func(ref snapshot.Ref) bool {
 		confirmed := j.Client.Conn.Snapshots.ConfirmedByTeam(ref, verifiers, asked)
@@ -158,8 +170,9 @@ func (j Job) confirmTeams(ctx context.Context) error {
 }
 
 // confirmOwn refreshes all the other skills that it can, whatever else cannot be read.
-func (j Job) confirmOwn(ctx context.Context) error {
-	refs, idle, unlisted := pins(j.Client.Conn, isOwn)
+func (j Job) confirmOwn(ctx context.Context, listed pins) error {
+	store := j.Client.Conn.Snapshots
+	refs, idle := listed.with(store.TakeWanted(isOwn))
 	if len(refs)+len(idle) == 0 {
 		j.Notef("No published skill is installed or active.")
 	}
@@ -167,8 +180,7 @@ func (j Job) confirmOwn(ctx context.Context) error {
 	if j.inTeam() { // confirmTeams may still be fetching the policy, and reports one that does not load
 		refs, unloaded = slices.DeleteFunc(refs, isTeams), nil
 	}
-	store := j.Client.Conn.Snapshots
-	failures := []error{unlisted, unloaded, j.confirm(ctx, refs, verifiers)}
+	failures := []error{listed.err, unloaded, j.confirm(ctx, refs, verifiers)}
 	// There may be thousands of these, so what a hook has come to wait for goes ahead of each few.
 	for few := range slices.Chunk(idle, idleAtOnce) {
 		failures = append(failures, j.confirm(ctx, store.TakeWanted(isOwn), verifiers))
@@ -196,7 +208,7 @@ func (j Job) adoptAgreed(ctx context.Context) error {
 		for _, one := range agreed {
 			err = errors.Join(err, install.AdoptAgreed(ctx, j.Client, one))
 		}
-		return errors.Join(err, j.confirmOwn(ctx))
+		return errors.Join(err, j.confirmOwn(ctx, j.listPins()))
 	})
 }
 
@@ -213,36 +225,46 @@ func (j Job) confirm(ctx context.Context, refs []snapshot.Ref, verifiers []strin
 	return errors.Join(failures...)
 }
 
-// pins lists, once each, those of the installed skills, the active ones, and the wanted ones among those that a hook waits for.
-// The adopted skills that nobody is using come apart, as idle.
-func pins(conn *network.Conn, wanted func(snapshot.Ref) bool) (refs, idle []snapshot.Ref, _ error) {
-	seen := map[snapshot.Ref]bool{}
-	add := func(ref snapshot.Ref) {
-		if !ref.Hash.IsZero() && !seen[ref] {
-			seen[ref], refs = true, append(refs, ref)
-		}
-	}
-	sessions, unread := session.Files{Home: conn.Settings.Home}.List()
+// pins are the versions that a home uses. Listing them reads every session and every install's record.
+type pins struct {
+	active, installed []snapshot.Ref
+	// err says what could not be listed.
+	err error
+}
+
+func (j Job) listPins() (p pins) {
+	sessions, unread := session.Files{Home: j.Client.Conn.Settings.Home}.List()
 	for _, each := range sessions {
 		for _, skill := range each.Skills {
-			add(snapshot.Ref{Name: skill.Name, Hash: skill.Hash})
+			p.active = append(p.active, snapshot.Ref{Name: skill.Name, Hash: skill.Hash})
 			if plugin := skill.Plugin; plugin != nil {
-				add(snapshot.Ref{Name: plugin.Name, Hash: plugin.Hash})
+				p.active = append(p.active, snapshot.Ref{Name: plugin.Name, Hash: plugin.Hash})
 			}
 		}
 	}
-	for _, ref := range conn.Snapshots.TakeWanted(wanted) {
-		add(ref)
-	}
-	installs, err := conn.Snapshots.Installs()
+	installs, err := j.Client.Conn.Snapshots.Installs()
 	for _, install := range snapshot.OnDisk(installs) {
-		if ref := (snapshot.Ref{Name: install.Name, Hash: install.Hash}); !snapshot.IsAdopted(ref.Name) {
-			add(ref)
-		} else if !seen[ref] {
-			seen[ref], idle = true, append(idle, ref)
-		}
+		p.installed = append(p.installed, snapshot.Ref{Name: install.Name, Hash: install.Hash})
 	}
-	return refs, idle, errors.Join(unread, err)
+	p.err = errors.Join(unread, err)
+	return p
+}
+
+// with returns the pins, and those that a hook waits for, once each. The adopted skills that nobody is using come apart, as idle.
+func (p pins) with(wanted []snapshot.Ref) (refs, idle []snapshot.Ref) {
+	seen := map[snapshot.Ref]bool{}
+	for i, ref := range slices.Concat(p.active, wanted, p.installed) {
+		inUse := i < len(p.active)+len(wanted)
+		switch {
+		case ref.Hash.IsZero() || seen[ref]:
+		case !inUse && snapshot.IsAdopted(ref.Name):
+			idle = append(idle, ref)
+		default:
+			refs = append(refs, ref)
+		}
+		seen[ref] = true
+	}
+	return refs, idle
 }
 
 func (j Job) shipAndClean(ctx context.Context) error {
