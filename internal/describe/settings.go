@@ -28,7 +28,8 @@ var (
 )
 
 // ChangesOnlyPreferences reports whether the event's call, which writes a file, changes nothing but a project's
-// [hosts.Preferences]. That takes a tool whose result is certain, and plain JSON before and after.
+// [hosts.Preferences]. That takes a tool whose result is certain, and plain JSON before and after:
+// hosts add and drop line ends around an edit, which could move a setting into or out of a comment.
 func (s *Site) ChangesOnlyPreferences(file string) bool {
 	workspace, err := filepath.EvalSymlinks(s.Workspace)
 	known := all.Gather(func(h *hosts.Protected) []hosts.Preferences { return h.Preferences })

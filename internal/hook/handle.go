@@ -40,7 +40,7 @@ type handler struct {
 // handle answers an event, with its session locked.
 func (h *handler) handle(ctx context.Context, event *hosts.Event) (answer hosts.Answer) {
 	if event.Session == "" {
-		return failed(h.host, event, errors.New("the host's message names no session"))
+		return failed(h.host, event, errors.New("the host's message names no session; run `clawguard doctor`"))
 	}
 	chatID, err := h.chatOf(ctx, event)
 	if err != nil {

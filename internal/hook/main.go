@@ -58,7 +58,7 @@ func answerWithin(deadline time.Duration, args []string, stdin io.Reader, stdout
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				answers <- failed(read.sender.Load(), read.event.Load(), fmt.Errorf("the hook panicked: %v", cause))
+				answers <- failed(read.sender.Load(), read.event.Load(), fmt.Errorf("the hook panicked: %v; that is a bug in ClawGuard, so please report it", cause))
 			}
 		}()
 		answers <- answerMessage(ctx, args, stdin, &read)
@@ -67,7 +67,7 @@ func answerWithin(deadline time.Duration, args []string, stdin io.Reader, stdout
 	select {
 	case answer = <-answers:
 	case <-ctx.Done():
-		answer = failed(read.sender.Load(), read.event.Load(), fmt.Errorf("no decision was reached within %s", deadline))
+		answer = failed(read.sender.Load(), read.event.Load(), fmt.Errorf("no decision was reached within %s; try again, and run `clawguard doctor` if it keeps happening", deadline))
 	}
 	answer.Message = strings.ToValidUTF8(answer.Message, "\uFFFD")
 	return read.sender.Load().Reply(read.event.Load(), answer, stdout, stderr)

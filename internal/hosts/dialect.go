@@ -97,7 +97,7 @@ func (d Dialect) Read(h *Host, data []byte) (Event, error) {
 func Decode(data []byte, into any) error {
 	// A host that cuts a text short may leave half of a character.
 	if err := json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true)); err != nil {
-		return fmt.Errorf("the host's message is not the JSON of a hook event: %.200w", err)
+		return fmt.Errorf("the host's message is not the JSON of a hook event: %.200w; run `clawguard doctor`", err)
 	}
 	return nil
 }
@@ -118,11 +118,11 @@ func (d Dialect) Translate(h *Host, m *Message) (Event, error) {
 	case "UserPromptExpansion":
 		e.Kind, e.Text, e.Source, e.Skills = Named, m.Prompt, d.sender(m), []string{m.CommandName}
 	case "":
-		return e, errors.New("the host's message names no event")
+		return e, errors.New("the host's message names no event; run `clawguard doctor`")
 	case "PermissionRequest", "PermissionDenied":
 	default:
 		if m.Tool != "" { // it may be about to run
-			return e, fmt.Errorf("the event %.40q is unknown", m.Event)
+			return e, fmt.Errorf("the event %.40q is unknown; upgrade ClawGuard, or run `clawguard setup %s` to take the hook off that event", m.Event, h.Name)
 		}
 	}
 	if e.Kind != ToolCall && e.Kind != Approved {

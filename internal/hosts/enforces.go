@@ -18,11 +18,10 @@ type Enforces struct {
 // Support says whether the guard sees something of a host's.
 type Support string
 
-// The kinds of [Support]. Absent means that the host has no such thing.
+// The kinds of [Support].
 const (
-	Yes    Support = "yes"
-	No     Support = "no"
-	Absent Support = "has none"
+	Yes Support = "yes"
+	No  Support = "no"
 )
 
 // Fate is what becomes of a call that the hook has not answered.

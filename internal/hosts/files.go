@@ -1,10 +1,14 @@
 package hosts
 
 import (
+	"bytes"
+	stdjson "encoding/json"
 	"os"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/go-json-experiment/json"
+	"github.com/tailscale/hujson"
 
 	"github.com/clawguard/clawguard/internal/limits"
 )
@@ -35,9 +39,35 @@ func ReadRecord(file string) (record map[string]any) {
 	return record
 }
 
+// ReadSettings is [ReadRecord] for a file that people edit. It may have comments, final commas, repeated keys and a byte order mark.
+func ReadSettings(file string) (settings map[string]any) {
+	text, err := limits.ReadFile(os.OpenFile, file, maxRecord)
+	if err != nil {
+		return nil
+	}
+	text = bytes.ToValidUTF8(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte("\uFFFD"))
+	text, err = hujson.Standardize(append(text, '\n')) // which ends a last comment
+	if err != nil || stdjson.Unmarshal(text, &settings) != nil {
+		return nil
+	}
+	return settings
+}
+
 // Slug returns text in lower case, with one separator for each run of what is no ASCII letter or digit, and none at its ends.
 func Slug(text, separator string) string {
 	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(c rune) bool { return !IsAlphanumeric(c) }), separator)
+}
+
+// Hyphenated puts a hyphen for each UTF-16 unit of a text that is no ASCII letter or digit.
+func Hyphenated(text string) string {
+	var name []rune
+	for _, unit := range utf16.Encode([]rune(text)) {
+		if !IsAlphanumeric(rune(unit)) {
+			unit = '-'
+		}
+		name = append(name, rune(unit))
+	}
+	return string(name)
 }
 
 // IsAlphanumeric reports whether a character is an ASCII letter or digit.

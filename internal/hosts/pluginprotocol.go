@@ -56,7 +56,7 @@ func (m *PluginMessage) Translate(h *Host) (Event, error) {
 // DecodePlugin reads a [PluginMessage], or a struct that embeds one.
 func DecodePlugin(data []byte, into any) error {
 	if err := json.Unmarshal(data, into); err != nil {
-		return fmt.Errorf("the plugin's message cannot be read: %.200w", err)
+		return fmt.Errorf("the plugin's message cannot be read: %.200w; run `clawguard setup` to update the plugin", err)
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ import (
 type Setup struct {
 	HookFile *HookFile
 	Plugin   *Plugin
-	// Programs, on the PATH, and Folders, in the user's home or absolute, show that the host is installed. Any one does.
+	// Programs, on the PATH, and Folders, in the user's home, show that the host is installed. Any one does.
 	Programs, Folders []string
 	// The canary calls ShellTool, which must be denied, and FreeTool, which needs no grant.
 	ShellTool, FreeTool string
@@ -89,6 +89,9 @@ type SystemFile struct {
 
 // Setting is a path of keys joined by dots, and a pattern for the JSON of its value.
 type Setting struct{ Path, Value string }
+
+// VariableIsSet is the Value of a [Setting] that turns a variable on.
+const VariableIsSet = `(?i)^"?\s*(1|true|yes|on)\s*"?$`
 
 // Installed is a [HookFile] that names the hook.
 type Installed struct {

@@ -65,21 +65,16 @@ var Host = &hosts.Host{
 // maxProjectName is the length at which Claude Code cuts a project's name short, and adds a hash.
 const maxProjectName = 200
 
-// projectName puts a hyphen for each UTF-16 unit of a path that is no ASCII letter or digit.
 func projectName(dir, _ string) string {
-	var name []rune
+	name := hosts.Hyphenated(dir)
+	if len(name) <= maxProjectName {
+		return name
+	}
 	var hash int32
 	for _, unit := range utf16.Encode([]rune(dir)) {
 		hash = 31*hash + int32(unit)
-		if !hosts.IsAlphanumeric(rune(unit)) {
-			unit = '-'
-		}
-		name = append(name, rune(unit))
 	}
-	if len(name) <= maxProjectName {
-		return string(name)
-	}
-	return string(name[:maxProjectName]) + "-" + strings.TrimPrefix(strconv.FormatInt(int64(hash), 36), "-")
+	return name[:maxProjectName] + "-" + strings.TrimPrefix(strconv.FormatInt(int64(hash), 36), "-")
 }
 
 // pluginServer joins the names, with an underscore for each character that a tool's name cannot have.

@@ -9,13 +9,11 @@ import (
 const (
 	// notFalse matches true, and the values of a wrong type, which Claude Code takes for true in some settings.
 	notFalse = `^(true|[-\d{]|"[^f])`
-	// variableIsSet matches the values that turn one of its variables on.
-	variableIsSet = `(?i)^"?\s*(1|true|yes|on)\s*"?$`
 	// commandRule matches a rule about some commands, and captures its program.
 	commandRule = `"Bash\(([^ :*)]*)`
 )
 
-var hooklessModes = []hosts.Setting{{Path: "env.CLAUDE_CODE_SAFE_MODE", Value: variableIsSet}, {Path: "env.CLAUDE_CODE_SIMPLE", Value: variableIsSet}}
+var hooklessModes = []hosts.Setting{{Path: "env.CLAUDE_CODE_SAFE_MODE", Value: hosts.VariableIsSet}, {Path: "env.CLAUDE_CODE_SIMPLE", Value: hosts.VariableIsSet}}
 
 var setup = hosts.Setup{
 	HookFile: &hosts.HookFile{

@@ -75,7 +75,8 @@ func furtherRoots(root string) (dirs []string) {
 	if filepath.Base(root) != "installed-plugins" {
 		return nil
 	}
-	listed, _ := hosts.Texts("", hosts.ReadRecord(filepath.Join(root, "..", "settings.json"))["skillDirectories"]) // it ignores any other value too
+	settings := hosts.ReadSettings(filepath.Join(root, "..", "settings.json"))
+	listed, _ := hosts.Texts("", settings["skillDirectories"]) // it ignores any other value too
 	for _, dir := range append(listed, strings.Split(os.Getenv("COPILOT_SKILLS_DIRS"), ",")...) {
 		if dir = strings.TrimSpace(dir); filepath.IsAbs(dir) {
 			dirs = append(dirs, filepath.Clean(dir))

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/clawguard/clawguard/internal/hosts"
 )
@@ -66,17 +65,7 @@ var Host = &hosts.Host{
 	Spellings:       []hosts.Spelling{hosts.Trimmed, hosts.Cleaned, unescapes},
 }
 
-// projectName puts a hyphen for each UTF-16 unit of a path that is no ASCII letter or digit.
-func projectName(dir, _ string) string {
-	var name []rune
-	for _, unit := range utf16.Encode([]rune(dir)) {
-		if !hosts.IsAlphanumeric(rune(unit)) {
-			unit = '-'
-		}
-		name = append(name, rune(unit))
-	}
-	return string(name)
-}
+func projectName(dir, _ string) string { return hosts.Hyphenated(dir) }
 
 // projectHash names the project's temporary folder.
 func projectHash(dir, _ string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(dir))) }

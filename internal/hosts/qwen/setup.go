@@ -8,11 +8,8 @@ import (
 
 var (
 	hooksOff      = hosts.Setting{Path: "disableAllHooks", Value: "true"}
-	hooklessModes = []hosts.Setting{{Path: "env.QWEN_CODE_SAFE_MODE", Value: variableIsSet}, {Path: "env.QWEN_CODE_SIMPLE", Value: variableIsSet}}
+	hooklessModes = []hosts.Setting{{Path: "env.QWEN_CODE_SAFE_MODE", Value: hosts.VariableIsSet}, {Path: "env.QWEN_CODE_SIMPLE", Value: hosts.VariableIsSet}}
 )
-
-// variableIsSet matches the values that turn one of its variables on.
-const variableIsSet = `(?i)^"?\s*(1|true|yes|on)\s*"?$`
 
 var setup = hosts.Setup{
 	HookFile: &hosts.HookFile{
