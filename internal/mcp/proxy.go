@@ -92,7 +92,7 @@ func Open(ctx context.Context, cfg Config) (p *Proxy, err error) {
 
 func checkServerName(name string) error {
 	if !regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,99}$`).MatchString(name) {
-		return fmt.Errorf("%.100q is no server's name: use up to 100 letters, digits and _ . -", name)
+		return fmt.Errorf("%.100q cannot be a server's name: use up to 100 letters, digits and _ . -", name)
 	}
 	return nil
 }

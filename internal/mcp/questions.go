@@ -93,7 +93,7 @@ func (p *Proxy) hold(q *question) bool {
 	defer p.questions.Unlock()
 	switch {
 	case len(q.request) > maxAsked:
-		p.deny(q, fmt.Errorf("it needs approval, and a call of more than %d MiB cannot be put to a person", maxAsked>>20))
+		p.deny(q, fmt.Errorf("it needs approval, and a call of more than %d MiB is too large to ask about; send less at once, or allow it with `clawguard grant`", maxAsked>>20))
 		return false
 	case len(p.questions.waiting) >= maxQuestions:
 		p.deny(q, fmt.Errorf("it needs approval, and %d questions are waiting already; answer those first", maxQuestions))

@@ -68,7 +68,7 @@ func (a *answers) part() []byte {
 	if whole {
 		return a.review(held)
 	} else if a.pinned {
-		a.midMessage, a.err = false, fmt.Errorf("the server sent a message of more than %d MiB, which is too long to hold against its pins", limit>>20)
+		a.midMessage, a.err = false, fmt.Errorf("the server sent a message of more than %d MiB, which is too long to check against its pinned tools; ask it for less at once, or run without --pin", limit>>20)
 		return nil
 	}
 	return held
@@ -205,8 +205,8 @@ func (p *Proxy) review(ctx context.Context, data []byte) []byte {
 	case p.Pins == nil:
 		return data // each call is judged regardless
 	}
-	p.Logger.Warn("clawguard: a message of the server is withheld, as it cannot be held against the pins: " + err.Error())
-	return failure(data, codeDenied, "clawguard: the server's answer cannot be held against its pins: "+err.Error())
+	p.Logger.Warn("clawguard: a message of the server is withheld, as it cannot be checked against the pinned tools: " + err.Error())
+	return failure(data, codeDenied, "clawguard: the server's answer cannot be checked against its pinned tools: "+err.Error())
 }
 
 type members = map[string]jsontext.Value

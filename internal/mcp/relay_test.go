@@ -75,7 +75,7 @@ func TestPins(t *testing.T) {
 		`[{"id":1,"result":{"tools":[{"name":"d"}]}}]`,
 	} {
 		got, _ = exchange(t, p, "", ambiguous)
-		assert.Contains(t, got, "cannot be held against its pins", ambiguous)
+		assert.Contains(t, got, "cannot be checked against its pinned tools", ambiguous)
 	}
 
 	for _, dryRun := range []bool{true, false} {

@@ -63,8 +63,3 @@ func (s *Session) Recall(event, hook string, mayRecur bool) *Answered {
 	}
 	return nil
 }
-
-// Withdraw forgets the question about a call, if there is one.
-func (s *Session) Withdraw(key string) {
-	s.Asked = slices.DeleteFunc(s.Asked, func(a Asked) bool { return a.Key == key })
-}

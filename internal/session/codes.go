@@ -62,7 +62,7 @@ func (s *Session) AskByCode(key string, grant Grant, question string, parts []st
 	}
 	s.keep(Asked{key, grant, &ByCode{Code: code, Question: question, Parts: parts, Until: time.Now().UTC().Add(AnswerLife)}})
 	if waiting := s.Waiting(); len(waiting) > maxCodes {
-		s.forget(waiting[0].Key)
+		s.Withdraw(waiting[0].Key)
 	}
 	return code
 }
@@ -126,6 +126,6 @@ func (s *Session) TakeYes(key string, parts []string) (covers bool) {
 		return false
 	}
 	asked := s.Asked[at].ByCode.Parts
-	s.forget(key)
+	s.Withdraw(key)
 	return !slices.ContainsFunc(parts, func(part string) bool { return !slices.Contains(asked, part) })
 }

@@ -195,11 +195,12 @@ func (s *Session) Release(id string) (released []string) {
 func (s *Session) Ask(key string, grant Grant) { s.keep(Asked{Key: key, Grant: grant}) }
 
 func (s *Session) keep(question Asked) {
-	s.forget(question.Key)
+	s.Withdraw(question.Key)
 	s.Asked = append(s.Asked[max(0, len(s.Asked)+1-maxAsked):], question)
 }
 
-func (s *Session) forget(key string) {
+// Withdraw forgets the question about a call, if there is one.
+func (s *Session) Withdraw(key string) {
 	s.Asked = slices.DeleteFunc(s.Asked, func(a Asked) bool { return a.Key == key })
 }
 
@@ -221,7 +222,7 @@ func (s *Session) Approve(key string) (remember []grants.Answer) {
 
 func (s *Session) approve(question Asked) (remember []grants.Answer) {
 	s.Apply(question.Grant)
-	s.forget(question.Key)
+	s.Withdraw(question.Key)
 	return question.Grant.Remember
 }
 
