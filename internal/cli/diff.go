@@ -17,7 +17,8 @@ func (a *app) diff() *cobra.Command {
 		Short: "Compare two versions or folders, and say whether the second is wider",
 		Long: `Show how B differs from A: capabilities first, then files. Each is a folder, a
 NAME@VERSION, or a NAME for the version in force. A name alone is compared with its
-newest version, and a folder alone with the version that it stands for.
+newest version, and a folder alone with the version that it stands for. The id of
+an adopted skill alone means its folder.
 
 B is wider if it could allow a call that A denied, or if that cannot be told.
 It is also wider if it changes the hooks or servers that a host runs outside the

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -135,8 +136,11 @@ func Versions(old, next *registry.Report) *Difference {
 
 // Diff compares two skills, each a folder, a version or a bare name, which is
 // the version in force. With no second, it takes a name to its newest version,
-// and the version in force to a folder. Two folders need no network.
+// and the version in force to a folder, which an adopted skill's name also means. Two folders need no network.
 func Diff(ctx context.Context, c *registry.Client, from, to string) (*Difference, error) {
+	if dirs := adoptedFolders(c, from); to == "" && len(dirs) > 0 {
+		return firstChanged(ctx, c, dirs)
+	}
 	if to == "" && snapshot.IsFolder(from) {
 		ref, err := StandsFor(c, from)
 		if err != nil {
@@ -168,6 +172,32 @@ func Diff(ctx context.Context, c *registry.Client, from, to string) (*Difference
 		}
 	}
 	return difference(old, next), nil
+}
+
+// adoptedFolders returns the copies of the adopted skill that a bare id or name means, if it means one.
+func adoptedFolders(c *registry.Client, skill string) (dirs []string) {
+	if snapshot.IsFolder(skill) || strings.Contains(skill, "@") {
+		return nil
+	}
+	ref, err := c.ParseRef(skill)
+	if err != nil || !snapshot.IsAdopted(ref.Name) {
+		return nil
+	}
+	installs, _ := c.Conn.Snapshots.Installed(ref.Name) // a damaged record is reported when its skill is resolved
+	for _, install := range snapshot.OnDisk(installs) {
+		dirs = append(dirs, install.Dir)
+	}
+	return dirs
+}
+
+// firstChanged compares each folder with its pin, until one differs.
+func firstChanged(ctx context.Context, c *registry.Client, dirs []string) (d *Difference, err error) {
+	for _, dir := range dirs {
+		if d, err = Diff(ctx, c, dir, ""); err != nil || len(d.Files) > 0 {
+			break
+		}
+	}
+	return d, err
 }
 
 // keepOnly forgets the files that have not changed, such as those with only an installer's marks.
