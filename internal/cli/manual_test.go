@@ -30,6 +30,9 @@ var runByScripts = map[string]struct{ script, text string }{
 	`python agent.py`:                     {"scripts/test-python", `run-guide python "$build/bare/bin/python" agent.py`},
 }
 
+// offlineTidy stands in for `go mod tidy`, which would download modules. It takes the clone's requirements instead.
+const offlineTidy = `sed -n '/^require (/,/^)/p' "$CLONE/go.mod" >>go.mod && cp "$CLONE/go.sum" . && go mod edit -require github.com/clawguard/clawguard@v0.0.0`
+
 func TestTheManual(t *testing.T) {
 	t.Parallel()
 	guides, err := filepath.Glob(filepath.Join(checkout, "docs/guides/*.md"))
@@ -39,7 +42,8 @@ func TestTheManual(t *testing.T) {
 	t.Run("README.md", func(t *testing.T) {
 		t.Parallel()
 		r := newReader(t)
-		r.follow(step{command: `go work init "$CLONE"`}) // as if the reader were in the clone
+		// The README's program is run in the clone, and can import from it.
+		r.follow(step{command: `go mod init agent && go mod edit -replace github.com/clawguard/clawguard="$CLONE"`}, step{command: "go mod tidy"})
 		r.follow(stepsOf(t, "README.md")...)
 	})
 	for _, guide := range guides {
@@ -80,8 +84,7 @@ func newReader(t *testing.T) *reader {
 	// The PATH is short, so that `setup` does not find the developer's own agents.
 	r := &reader{T: t, root: t.TempDir(), env: []string{
 		"PATH=" + filepath.Dir(program) + ":" + goDirs[0] + "/bin:/usr/bin:/bin", "CLONE=" + clone, "GORACE=atexit_sleep_ms=0",
-		"GOCACHE=" + goDirs[1], "GOMODCACHE=" + goDirs[2], "GOPROXY=off", "GOFLAGS=-buildvcs=false",
-		"GIT_ALLOW_PROTOCOL=file",
+		"GOCACHE=" + goDirs[1], "GOMODCACHE=" + goDirs[2], "GOPROXY=off", "GOSUMDB=off", "GOFLAGS=-buildvcs=false",
 	}}
 	r.dir = filepath.Join(r.root, "project")
 	r.env = append(r.env, "GIT_CONFIG_GLOBAL="+filepath.Join(r.root, "gitconfig"))
@@ -138,7 +141,7 @@ func (r *reader) shell(person, command string) *exec.Cmd {
 
 // typeIn runs a command, agrees if it asks, and requires the exit status that the page gives.
 func (r *reader) typeIn(s step) string {
-	command := s.command
+	command := strings.Replace(s.command, "go mod tidy", offlineTidy, 1)
 	if strings.HasPrefix(command, "clawguard run ") && exec.CommandContext(r.Context(), "bwrap", "--unshare-user", "--ro-bind", "/", "/", "true").Run() != nil {
 		r.Skip("the sandbox cannot start here")
 	}
