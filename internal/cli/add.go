@@ -170,7 +170,7 @@ func installDirs(s connection, flags addFlags) (dirs []string, guessed bool, _ e
 	if dirs = describe.InstallRoots(setup.Hosts(options), place, flags.global); dirs != nil {
 		return dirs, false, nil
 	} else if flags.global {
-		return nil, false, errors.New("no host is set up, so --global has no folder; run `clawguard setup HOST` first, or name one with --dir")
+		return nil, false, errors.New("no host is set up, so --global has no folder; run `clawguard setup` first, or name one with --dir")
 	}
 	return []string{"skills"}, true, nil
 }

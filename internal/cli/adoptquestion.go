@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +24,11 @@ func cellsOf(row install.Copies, number int) []string {
 	if p.Plugin != "" {
 		name += " (plugin)"
 	}
-	return []string{strconv.Itoa(number), name, cmp.Or(shortSource(p.Source), shortFolder(p.Folder)), strings.Join(p.Reach, "; ")}
+	folder := p.Folder
+	if filepath.Base(folder) == p.SkillID { // the row has that name already
+		folder = filepath.Dir(folder)
+	}
+	return []string{strconv.Itoa(number), name, cmp.Or(shortSource(p.Source), shortFolder(folder)), strings.Join(p.Reach, "; ")}
 }
 
 // showAdoptions prints what a person is asked to agree to.

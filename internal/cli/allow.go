@@ -91,7 +91,7 @@ func (a *app) sayYes(ctx context.Context, store session.Files, s *session.Sessio
 	if err := store.Update(ctx, s.Host, s.ID, func(now *session.Session) { answers, waited = now.Allow(code) }); err != nil {
 		return err
 	} else if !waited {
-		a.notef("That question has expired, or has been answered meanwhile.")
+		a.notef("That question has expired, or has been answered meanwhile. Have the agent try again.")
 		return no
 	}
 	if err := (grants.Store{Home: store.Home}).Remember(ctx, answers...); err != nil {

@@ -49,7 +49,7 @@ failed or a scenario proved nothing.`,
 			if err != nil {
 				return err
 			} else if !slices.Contains([]string{"", "on", "off"}, f.native) {
-				return errors.New("--native is on or off")
+				return errors.New("--native takes on or off")
 			}
 			for _, s := range scenarios {
 				s.Native = f.native == "on" || f.native == "" && s.Native

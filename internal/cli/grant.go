@@ -126,13 +126,17 @@ func (a *app) printGrantsWith(g edit.Listed, remark func(entry string) string) {
 	default:
 		a.linef("The skill %s, in %s", g.SkillID, g.Folder)
 	}
-	for i, entries := range [][]string{g.Grants, g.Adopted, g.Blocks, g.Approved} {
-		for _, entry := range entries {
-			if i < 2 {
-				entry += remark(entry)
-			}
-			a.field([]string{"granted", "adopted with", "blocked", "unprotected"}[i], entry)
-		}
+	for _, entry := range g.Grants {
+		a.field("granted", entry+remark(entry))
+	}
+	for _, entry := range g.Adopted {
+		a.field("adopted with", entry+remark(entry))
+	}
+	for _, entry := range g.Blocks {
+		a.field("blocked", entry)
+	}
+	for _, entry := range g.Approved {
+		a.field("unprotected", entry)
 	}
 	if g.Accepted {
 		a.field("accepted", "its files, in place of the ones that you adopted")

@@ -4,13 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/clawguard/clawguard/internal/grants/edit"
 	"github.com/clawguard/clawguard/internal/install"
 )
-
-func dayAndHour(at time.Time) string { return at.Local().Format("2006-01-02 15:04") }
 
 // printUsage prints a skill's grants, each with when it was last used.
 func (a *app) printUsage(request *edit.Request) error {
@@ -33,9 +30,9 @@ func (a *app) printUsage(request *edit.Request) error {
 		switch {
 		case at < 0:
 		case u.Entries[at].State == edit.Used:
-			return "  (last used " + dayAndHour(u.Entries[at].Last) + ")"
+			return "  (last used " + clockTime(u.Entries[at].Last) + ")"
 		case u.Entries[at].State == edit.Unused:
-			return "  (unused since " + dayAndHour(u.Entries[at].Since) + ")"
+			return "  (unused since " + clockTime(u.Entries[at].Since) + ")"
 		}
 		return ""
 	})
@@ -55,7 +52,7 @@ func (a *app) dropUnused(ctx context.Context, request *edit.Request, agreed bool
 		return fmt.Errorf("nothing was dropped. %s To take an entry back even so, use --remove", u.Doubt)
 	}
 	view := a.beforeQuestion()
-	view.linef("The skill %s, in %s, has been watched since %s, and was last seen to run at %s", u.SkillID, u.Folder, dayAndHour(u.Since), dayAndHour(u.Ran))
+	view.linef("The skill %s, in %s, has been watched since %s, and was last seen to run at %s", u.SkillID, u.Folder, clockTime(u.Since), clockTime(u.Ran))
 	for _, e := range u.Entries {
 		if slices.Contains(u.Droppable, e.Entry) && e.Stays == "" {
 			view.field("drop", e.Entry)

@@ -115,7 +115,7 @@ func (a *app) adviseAfterInit(plan *verify.Plan, dir string, dryRun bool) {
 		a.notef("Review the grants, then run `clawguard verify %s` and `clawguard publish %[1]s`.", dir)
 	}
 	if !plan.New {
-		a.notef("For what only a real run shows, use the skill in audit mode, then `clawguard suggest`.")
+		a.notef("To learn what a real run needs, run `clawguard setup --audit`, use the skill, and run `clawguard suggest --skill ID`.")
 	}
 }
 

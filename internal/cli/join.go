@@ -108,7 +108,8 @@ func (a *app) showTerms(self *hubclient.Member, link team.Link, state *team.Stat
 	view.field("", "and which versions of the team's skills and policy it has")
 	view.field("admins set", "a policy that binds your guards, offline too, and they can revoke any skill")
 	view.field("members see", "your name and role, and what you publish or revoke")
-	view.field("nobody sees", "your allowed calls, your files, or the skills that you keep to yourself")
+	view.field("nobody sees", "your allowed calls, your files, or the skills that you keep to yourself,")
+	view.field("", "except for what a violation names")
 }
 
 func (a *app) adviseNewMember(role team.Role) {
@@ -116,5 +117,5 @@ func (a *app) adviseNewMember(role team.Role) {
 	if role.Includes(team.Publisher) {
 		a.notef("`clawguard publish DIR` now publishes to the team.")
 	}
-	a.notef("If no agent is under the guard yet, run `clawguard setup HOST`.")
+	a.notef("If no agent is under the guard yet, run `clawguard setup`.")
 }

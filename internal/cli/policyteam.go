@@ -199,7 +199,7 @@ func (a *app) policyShow() *cobra.Command {
 		if err := s.FollowTeam(ctx); err != nil {
 			a.notef("warning: this is as the home last saw it: %s", err)
 		}
-		shown, err := describePolicy(s.on("."+team.Parent).Hub, source)
+		shown, err := describePolicy(s.onTeam().Hub, source)
 		if err == nil {
 			a.printPolicy(shown)
 		}

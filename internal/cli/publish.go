@@ -349,7 +349,7 @@ func (p *publisher) send(ctx context.Context, c *candidate) error {
 	case p.Hub != nil:
 		p.notef("Members install it with `clawguard add %s`, and are shown what `clawguard verify %[1]s` finds in its code.", name)
 	default:
-		p.notef("Operators install it with `clawguard add %s`, and are shown what `clawguard verify %[1]s` finds in its code.", name)
+		p.notef("Others install it with `clawguard add %s`, and are shown what `clawguard verify %[1]s` finds in its code.", name)
 	}
 	return nil
 }

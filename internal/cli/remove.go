@@ -54,7 +54,7 @@ func (a *app) agreeToRemove(ctx context.Context, removals []*install.Removal, ag
 		if !isTerminal(os.Stdin) {
 			return fmt.Errorf("%s: %s, so %w; to delete it even so, give --yes --force", removals[at].Folder, removals[at].Losses[0], install.ErrOccupied)
 		}
-		agreed, question = false, "Remove "+removals[0].SkillID+", with what is marked by a !?"
+		agreed, question = false, "Remove "+removals[0].SkillID+", and lose what the lines marked ! describe?"
 	}
 	if !agreed && !a.confirm(ctx, question) {
 		return fmt.Errorf("nothing was removed: %w", install.ErrDeclined)

@@ -84,7 +84,7 @@ func (a *app) printSuggestion(s suggest.Suggestion) status {
 		}
 	}
 	if s.Text == "" {
-		a.notef("There is nothing to suggest. Calls are noted in audit mode; see `clawguard setup --help`.")
+		a.notef("There is nothing to suggest. Calls are noted only in audit mode: run `clawguard setup --audit`, work as usual, and try again.")
 		return no
 	}
 	return yes

@@ -38,7 +38,7 @@ func (e *examination) checkPolicy(context.Context) Check {
 		_, err = policy.Load(source, place)
 	}
 	if errors.Is(err, policy.ErrTeam) {
-		return failed(err, "do that; until then guards deny every call")
+		return failed(err, "do as the error says; until then guards deny every call")
 	} else if err != nil {
 		return failed(err, "correct it, with the help of `clawguard policy lint`; until then guards deny every call")
 	}
@@ -50,9 +50,9 @@ func (e *examination) checkPolicy(context.Context) Check {
 		return limited(strings.Join(unloaded, "; "), "if it holds rules, rename it to NAME.yaml in "+source.Path+"; if not, move it out of that folder")
 	}
 	if ref, text, _ := (team.Home{Home: home}).Policy(); text != nil { // it has just loaded
-		return passed("the operator's policy loads, under version %d of the team's; `clawguard policy show` prints that", ref.Version)
+		return passed("your policy loads, under version %d of the team's; `clawguard policy show` prints that", ref.Version)
 	}
-	return passed("the operator's policy loads")
+	return passed("your policy loads")
 }
 
 // checkFiles fails once for each of the home's files that cannot be used.
@@ -62,7 +62,7 @@ func checkFiles(ctx context.Context, settings *config.Settings) (checks []Check)
 		if fault, ok := errors.AsType[*durable.Fault](err); ok {
 			checks = append(checks, failed(fault.Err, fault.Remedy))
 		} else {
-			checks = append(checks, failed(err, "do that, and run `clawguard doctor` again"))
+			checks = append(checks, failed(err, "do as the error says, and run `clawguard doctor` again"))
 		}
 	}
 	switch {

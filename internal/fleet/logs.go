@@ -36,7 +36,7 @@ const (
 
 // What a reader of a home's own log is told of its damage.
 const (
-	RedactedWarning = "some records are shown redacted, as their clear lines were erased or altered; `clawguard audit verify` tells which"
+	RedactedWarning = "some records are shown redacted, which is normal in a bundle; anywhere else their clear lines were erased or altered, and `clawguard audit verify` tells which"
 	LostWarning     = "some records are lost, as their lines were removed or damaged before they were sealed; nothing is known of those calls"
 )
 
