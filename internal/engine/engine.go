@@ -66,6 +66,9 @@ type Config struct {
 	Verifies bool
 	// Confines says that the caller runs each allowed command in the sandbox.
 	Confines bool
+	// NoLint leaves the search for allow rules that have no effect to `clawguard policy lint`.
+	// It is for an engine that is started for each command, since it judges a call for every such rule.
+	NoLint bool
 	// Workspace is the folder that relative rules are about, and UserHome the user's
 	// home. The defaults are the current folder, and what the environment says.
 	Workspace, UserHome string

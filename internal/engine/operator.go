@@ -166,6 +166,9 @@ func (e *Engine) reportPolicy() {
 		e.cfg.Logger.Error("clawguard: " + o.err.Error())
 		return
 	}
+	if e.cfg.NoLint {
+		return
+	}
 	for _, finding := range o.whole.Overridden() {
 		e.cfg.Logger.Warn("clawguard: " + finding.String())
 	}

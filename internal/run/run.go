@@ -90,6 +90,7 @@ func (r Runner) startEngine(cfg engine.Config) (*engine.Engine, error) {
 	}
 	cfg.Approved, cfg.Logger = remembered.Approved, slog.New(withoutPolicyErrors{r.Logger.Handler()})
 	cfg.Confines = true
+	cfg.NoLint = true
 	return engine.Start(cfg)
 }
 
