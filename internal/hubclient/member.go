@@ -137,13 +137,28 @@ func (m *Member) save(known, state *team.State, confirmed time.Time) error {
 	return err
 }
 
+type conditionKey struct{}
+
+// OnlyIf makes [Member.Commit] check the very state on which it signs a change. The hub takes a
+// change only on that state, so nothing can come between the check and the change.
+func OnlyIf(ctx context.Context, check func(*team.State) error) context.Context {
+	return context.WithValue(ctx, conditionKey{}, check)
+}
+
 // Commit is [Conn.Commit] as this member. The home remembers the change, so a hub that drops it is noticed.
 func (m *Member) Commit(ctx context.Context, draft Draft) (*team.State, *team.Change, error) {
 	conn, err := m.Conn()
 	if err != nil {
 		return nil, nil, err
 	}
-	state, change, err := conn.Commit(ctx, m.Look, draft)
+	state, change, err := conn.Commit(ctx, m.Look, func(state *team.State) (*team.Change, error) {
+		if check, given := ctx.Value(conditionKey{}).(func(*team.State) error); given {
+			if err := check(state); err != nil {
+				return nil, err
+			}
+		}
+		return draft(state)
+	})
 	if err != nil || change == nil {
 		return state, nil, err
 	}

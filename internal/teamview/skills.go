@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/team"
 	"github.com/clawguard/clawguard/registry"
@@ -75,18 +76,19 @@ type Revocation struct {
 
 // Revoke does as `clawguard revoke` does, unless the hub shows that the skill is no longer as it was seen.
 func Revoke(ctx context.Context, client *registry.Client, seen Revocation) (*registry.Revocation, error) {
-	state, err := memberIn(client).Look(ctx)
-	if err != nil {
-		return nil, err
-	}
-	versions, ref := state.Skills[seen.Skill].Versions, snapshot.Ref{Name: seen.Skill + "." + team.Parent}
-	switch {
-	case seen.Version == 0 || uint64(seen.Version) > uint64(len(versions)) || versions[seen.Version-1].File.SHA256 != seen.Hash:
-		return nil, snapshot.Refuse(snapshot.ErrNotFound, "the team has no version %d of %.80q with those files, so nothing was revoked; look at its versions again", seen.Version, seen.Skill)
-	case !seen.All:
+	ref := snapshot.Ref{Name: seen.Skill + "." + team.Parent}
+	if !seen.All {
 		ref.Version = seen.Version
-	case int(seen.Version) < len(versions):
-		return nil, fmt.Errorf("version %d of %s has been published since you looked, so nothing was revoked; look at its versions again", len(versions), seen.Skill)
 	}
-	return client.Revoke(ctx, ref)
+	return client.Revoke(hubclient.OnlyIf(ctx, seen.check), ref)
+}
+
+func (seen Revocation) check(state *team.State) error {
+	switch versions := state.Skills[seen.Skill].Versions; {
+	case seen.Version == 0 || uint64(seen.Version) > uint64(len(versions)) || versions[seen.Version-1].File.SHA256 != seen.Hash:
+		return snapshot.Refuse(snapshot.ErrNotFound, "the team has no version %d of %.80q with those files, so nothing was revoked; look at its versions again", seen.Version, seen.Skill)
+	case seen.All && int(seen.Version) < len(versions):
+		return fmt.Errorf("version %d of %s has been published since you looked, so nothing was revoked; look at its versions again", len(versions), seen.Skill)
+	}
+	return nil
 }
