@@ -49,6 +49,9 @@ type Config struct {
 	Resolver       *skill.Resolver
 	Refresher      skill.Refresher
 	FailOpenUnsafe bool
+	// StartsAtOnce has [Start] ask the team's hub in the background. Until that answers, the home's copy of
+	// the team's policy stands, so it is only for an engine whose answers let nothing run.
+	StartsAtOnce bool
 
 	// Policy is a file or folder to use in place of the home's policy.d. The team's policy binds beside either.
 	Policy string
@@ -131,7 +134,9 @@ func New(cfg Config) (e *Engine, err error) {
 	}
 	e.source.Home = cfg.Settings.Home
 	e.source.Mode, e.source.Private, e.source.NoEvidence = cfg.Mode, cfg.Private, !cfg.Verifies
-	e.resolver.FollowTeam()
+	if !cfg.StartsAtOnce {
+		e.resolver.FollowTeam()
+	}
 	e.loadPolicy()
 	return e, e.followSkills()
 }
@@ -184,6 +189,9 @@ func (e *Engine) keepUp(ctx context.Context) {
 
 // keepConfirmed asks the team's hub first, as that one request confirms all of the team's skills.
 func (e *Engine) keepConfirmed(ctx context.Context) {
+	if e.cfg.StartsAtOnce {
+		e.resolver.FollowTeam()
+	}
 	var looks <-chan time.Time
 	if e.cfg.Settings.Refresh.Interval > skill.TeamInterval {
 		looks = time.Tick(skill.TeamInterval)

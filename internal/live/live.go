@@ -69,7 +69,7 @@ func Start(ctx context.Context, cfg engine.Config) (*Engine, error) {
 // StartDry is [Start] for an engine that is only asked about calls. It records nothing, and leaves shipping the log to the guards.
 func StartDry(cfg engine.Config) (*Engine, error) {
 	client, log := registry.New(cfg.Settings), audit.Open(cfg.Settings.Home.AuditDir())
-	cfg.Refresher = client
+	cfg.Refresher, cfg.StartsAtOnce = client, true
 	running, err := engine.Start(cfg)
 	if err != nil {
 		return nil, err
