@@ -65,16 +65,11 @@ type console struct {
 	watcher   *teamview.Watcher
 	published atomic.Pointer[catalogue]
 	surveyor  *survey.Surveyor
-	hosts     *paced[struct{}, hostSessions]
 }
 
 // New returns a console.
 func New(cfg Config) http.Handler {
-	c := &console{
-		Config: cfg,
-		health: newHealth(cfg),
-		hosts:  newPaced[struct{}, hostSessions](0),
-	}
+	c := &console{Config: cfg, health: newHealth(cfg)}
 	c.surveyor = survey.New(c.logs())
 	c.watcher = teamview.NewWatcher(c.registry())
 	files, _ := fs.Sub(static, "static") // the name is valid

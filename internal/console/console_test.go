@@ -3,14 +3,12 @@ package console
 import (
 	"encoding/json"
 	"log/slog"
-	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -97,13 +95,4 @@ func TestALongQueueIsSentOnceAndInPart(t *testing.T) {
 			known.Add("known", q.ID)
 		}
 	}
-}
-
-func TestPacedComputesOnlyWhenItMust(t *testing.T) {
-	p, made := newPaced[string, int](time.Hour), 0
-	get := func(target, key string, suits func(int) bool) int {
-		return p.get(httptest.NewRequest(http.MethodGet, target, nil), key, suits, func() int { made++; return made })
-	}
-	never := func(int) bool { return false }
-	assert.Equal(t, []int{1, 1, 2, 3, 3, 4}, []int{get("/", "a", nil), get("/", "a", nil), get("/", "b", nil), get("/?fresh", "a", nil), get("/", "a", nil), get("/", "a", never)})
 }

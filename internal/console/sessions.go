@@ -34,8 +34,7 @@ type hostSkill struct {
 // changed, which may match no longer: each ?also of the sidecar, and each ?alsoHosted.
 func (c *console) sessions(r *http.Request) (any, error) {
 	query := r.URL.Query()
-	all := c.hosts.get(r, struct{}{}, nil, c.readHostSessions)
-	reply := map[string]any{"hosts": all.find(query.Get("q"), query["alsoHosted"])}
+	reply := map[string]any{"hosts": c.readHostSessions().find(query.Get("q"), query["alsoHosted"])}
 	if c.Sidecar != nil {
 		listing, err := c.Sidecar.Sessions(r.Context(), query.Get("q"), query["also"]...)
 		reply["sidecar"], reply["problem"] = listing, textOf(err)

@@ -72,14 +72,17 @@ export const redeem = async (code) => token.set(bodyOf(await exchange("POST", "s
 /** What a load returns if it has shown a failure, so that it is tried again within two seconds, however long the rest. */
 export const again = Symbol("again");
 
+// A view that spares the server rests this many times as long as its load took, up to longestRest milliseconds.
+const [restFactor, longestRest] = [20, 10000];
+
 /**
  * Loads now, and again after each rest until the view ends. It returns a function
  * that starts over at once, and abandons the load under way.
  * @param {AbortSignal} view
  * @param {(signal: AbortSignal, fresh: Record<string, string>) => Promise<unknown>} load
- * @param {{rest?: number, failed?: (message: string) => void, unseen?: boolean}} options unseen goes on in a hidden tab
+ * @param {{rest?: number, failed?: (message: string) => void, unseen?: boolean, sparing?: boolean}} options unseen goes on in a hidden tab, and sparing rests longer after a dear load
  */
-export function poll(view, load, { rest = 2000, failed = (message) => notify(message, "bad"), unseen = false } = {}) {
+export function poll(view, load, { rest = 2000, failed = (message) => notify(message, "bad"), unseen = false, sparing = false } = {}) {
   let round = new AbortController();
   view.addEventListener("abort", () => round.abort());
   const restart = async (fresh = false) => {
@@ -87,10 +90,12 @@ export function poll(view, load, { rest = 2000, failed = (message) => notify(mes
     const { signal } = (round = new AbortController());
     for (let first = true; !signal.aborted && !view.aborted; first = false) {
       let sooner = false;
+      const started = performance.now();
       if (first || unseen || !document.hidden) {
         sooner = again === await load(signal, first && fresh ? { fresh: "1" } : {}).catch((error) => signal.aborted || failed(messageOf(error)));
       }
-      await new Promise((resolve) => setTimeout(resolve, sooner ? Math.min(rest, 2000) : rest));
+      const earned = sparing ? Math.min(restFactor * (performance.now() - started), longestRest) : 0;
+      await new Promise((resolve) => setTimeout(resolve, sooner ? Math.min(rest, 2000) : Math.max(rest, earned)));
     }
   };
   document.addEventListener("visibilitychange", () => document.hidden || restart(), { signal: view });

@@ -16,7 +16,7 @@ const slowAfter = 4000;
  * @param {{root: HTMLElement, signal: AbortSignal}} page
  * @param {string} what
  * @param {(signal: AbortSignal, fresh: Record<string, string>) => Promise<number | string | void>} load Draws the data. It returns when that was read, if that was not just now.
- * @param {{rest?: number, unseen?: boolean}} [options]
+ * @param {{rest?: number, sparing?: boolean}} [options]
  */
 export function reading({ root, signal }, what, load, options) {
   /** @type {number | string} */

@@ -64,7 +64,7 @@ const leftOut = (more, partial) =>
 /** @type {import("./main.js").View} */
 export function sessions({ root, signal, state, keep }) {
   const [fault, own, hosted, replicas] = [h("div"), h("div"), h("div"), h("span", "stamp")];
-  const { stamp, notice, reload } = reading({ root, signal }, "the sessions", load);
+  const { stamp, notice, reload } = reading({ root, signal }, "the sessions", load, { sparing: true });
   const ownPanel = h("section", { class: "panel flush", hidden: true }, h("h2", {}, "Through the sidecar"), own);
   const hostedPanel = h("section", { class: "panel flush", hidden: true }, h("h2", {}, "In agent hosts on this machine"), hosted);
   const search = h("input", { type: "search", placeholder: "Find a session", "aria-label": "Find a session", maxlength: "2100", value: state.q });
@@ -97,7 +97,7 @@ export function sessions({ root, signal, state, keep }) {
       notify(messageOf(error), "bad");
     }
     changed = [...changed.slice(1 - maxChanged), [body.host ? "alsoHosted" : "also", body.session]];
-    reload(true);
+    reload();
   }
   /** @type {(id: string, change: (row: OwnSession) => unknown) => void} */
   const changeOwn = (id, change) => reply.sidecar?.list.filter((row) => row.id === id).forEach(change);
@@ -159,11 +159,11 @@ export function sessions({ root, signal, state, keep }) {
     drawHosted([steadyHosted(hosts.list, anew), hosts.more, searched ?? ""]);
   }
 
-  /** @type {(signal: AbortSignal, fresh: Record<string, string>) => Promise<void>} */
-  async function load(signal, fresh) {
+  /** @type {(signal: AbortSignal) => Promise<void>} */
+  async function load(signal) {
     const q = state.q ?? "";
     /** @type {Reply} */
-    const next = await get("sessions", [["q", q], ...changed, ...Object.entries(fresh)], signal);
+    const next = await get("sessions", [["q", q], ...changed], signal);
     const anew = q !== searched;
     if (next.problem && !anew) next.sidecar = reply.sidecar;
     [reply, searched] = [next, q];
