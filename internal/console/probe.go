@@ -69,6 +69,13 @@ func (p *probe) look(ctx context.Context) check {
 	return known
 }
 
+// doubt has the next look ask again, and keeps the last answer from confirming anything.
+func (p *probe) doubt() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.answered = time.Time{}
+}
+
 // start returns what ends with the question under way, if there is one.
 func (p *probe) start(ctx context.Context) <-chan struct{} {
 	p.mu.Lock()

@@ -37,5 +37,9 @@ func TestAProbeIsGreenOnlyWhileItsServerAnswers(t *testing.T) {
 		assert.Equal(t, answers, after(networkRest))
 		assert.Equal(t, checking, after(time.Hour), "an old answer confirms nothing")
 		assert.Equal(t, answers, after(time.Second))
+		delays <- time.Second
+		p.doubt()
+		assert.Equal(t, checking, after(0), "nor does one that is in doubt")
+		assert.Equal(t, answers, after(time.Second))
 	})
 }

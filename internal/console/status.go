@@ -55,6 +55,7 @@ func newHealth(cfg Config) *health {
 }
 
 // status says whether the policy loads, and whether each server that this home depends on answers.
+// The page adds ?fresh when a view has met a fault, or is rid of one.
 func (c *console) status(r *http.Request) (any, error) {
 	var mode policy.Mode
 	checks := []check{{Name: "Policy", State: answers, Denies: true}}
@@ -76,6 +77,9 @@ func (c *console) status(r *http.Request) (any, error) {
 	found := make([]check, len(probes))
 	var looks sync.WaitGroup
 	for i, p := range probes {
+		if r.URL.Query().Has("fresh") {
+			p.doubt()
+		}
 		looks.Go(func() { found[i] = p.look(ctx) })
 	}
 	looks.Wait()

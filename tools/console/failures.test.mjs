@@ -105,7 +105,7 @@ test("a request that hangs times out, what was shown is marked as old, and a tim
   const held = new Promise((resolve) => page.route(listing, resolve));
   await press(page, "Refresh");
   await held;
-  await page.clock.fastForward(5000);
+  await Promise.all([page.waitForRequest(/api\/status\?fresh/), page.clock.fastForward(5000)]); // the status is asked again at once
   await see(page, "still reading");
   await page.clock.fastForward(30000);
   assert.match(await page.getByRole("alert").innerText(), /Cannot read the log. What is shown is from before.*no answer in 30 seconds/s);

@@ -217,6 +217,7 @@ test("the Team view", async (t) => {
       await see(rowOf(page, "notes"), "at revoked version 1");
       assert.equal(await green(page).count(), 0);
     }
+    await see(page.locator(".checks"), "has been rolled back");
     await fits(page, "team-rolled-back");
   });
 });

@@ -78,13 +78,14 @@ function makeFrame() {
   const retitle = (/** @type {string} */ title = document.title.replace(/^\(\d+\) /, "")) => {
     document.title = waiting.textContent ? `(${waiting.textContent}) ${title}` : title;
   };
-  poll(life.signal, async (signal) => {
+  const recheck = poll(life.signal, async (signal, fresh) => {
     const timer = setTimeout(() => draw({}), statusPatience);
-    const answer = await get("status", {}, signal).finally(() => clearTimeout(timer));
+    const answer = await get("status", fresh, signal).finally(() => clearTimeout(timer));
     draw(answer);
     fill(waiting, answer.waiting || "");
     retitle();
   }, { unseen: true, failed: (unreachable) => draw({ unreachable }) });
+  addEventListener("recheck", () => recheck(true), { signal: life.signal });
   return { life, main, links, retitle };
 }
 

@@ -21,7 +21,7 @@ const slowAfter = 4000;
 export function reading({ root, signal }, what, load, options) {
   /** @type {number | string} */
   let asOf = 0;
-  let failed = false;
+  let [failed, troubled] = [false, false];
   const [age, notice] = [h("span", "stamp"), h("div")];
   const draw = drawer(notice, (/** @type {{text?: string, cause?: string, badAddress?: boolean}} */ { text, cause, badAddress }) => {
     if (!cause) return text && h("div", { class: "panel", role: "status" }, empty(text));
@@ -30,8 +30,15 @@ export function reading({ root, signal }, what, load, options) {
   });
   const drawAge = (note = "") => fill(age, asOf ? ["As of ", time(asOf, { second: "2-digit" }, "as of"), note] : []);
 
+  /** Has the status beside the menu ask its servers again when a fault comes or goes, so that the two agree. */
+  function tellStatus() {
+    const now = "stale" in root.dataset || root.querySelector("[role=alert]") !== null;
+    if (now !== troubled) dispatchEvent(new Event("recheck"));
+    troubled = now;
+  }
   function slow() {
     root.dataset.stale = "";
+    tellStatus();
     drawAge(", still reading…");
     if (!asOf && !failed) draw({ text: `Still reading ${what}…` });
   }
@@ -61,6 +68,7 @@ export function reading({ root, signal }, what, load, options) {
       clearTimeout(timer);
     }
     root.ariaBusy = null;
+    tellStatus();
     return failed && again;
   }, options);
   return { stamp: h("span", "tools", age, button("Refresh", () => reload(true))), notice, reload };
