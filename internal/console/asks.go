@@ -78,7 +78,7 @@ func (c *console) answer(r *http.Request) (any, error) {
 		return nil, err
 	}
 	if body.Approved == nil {
-		return nil, invalid("it must say whether the call is approved")
+		return nil, invalid("the request must say whether the call is approved")
 	}
 	return body, c.Sidecar.Answer(r.Context(), body.ID, *body.Approved)
 }
@@ -92,7 +92,7 @@ func (c *console) refuse(r *http.Request) (any, error) {
 		return nil, err
 	}
 	if len(body.IDs) == 0 || len(body.IDs) > 2*maxShownAsks {
-		return nil, invalid("it must name from 1 to %d questions", 2*maxShownAsks)
+		return nil, invalid("the request must name from 1 to %d questions", 2*maxShownAsks)
 	}
 	refused, err := c.Sidecar.RefuseAll(r.Context(), body.IDs)
 	return map[string]any{"refused": refused, "problem": textOf(err)}, nil

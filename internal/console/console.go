@@ -23,6 +23,8 @@ import (
 
 	"github.com/clawguard/clawguard/config"
 	"github.com/clawguard/clawguard/internal/fleet"
+	"github.com/clawguard/clawguard/internal/grants/edit"
+	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/internal/live"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/sidecar"
@@ -75,7 +77,7 @@ func New(cfg Config) http.Handler {
 	files, _ := fs.Sub(static, "static") // the name is valid
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(files))
-	mux.HandleFunc("GET /{$}", c.page)
+	mux.HandleFunc("GET /{$}", c.index)
 	for pattern, handle := range map[string]route{
 		"GET /api/status":            c.status,
 		"GET /api/skills":            c.skills,
@@ -119,8 +121,8 @@ func New(cfg Config) http.Handler {
 	})
 }
 
-// page serves index.html, marked if there is a sidecar.
-func (c *console) page(w http.ResponseWriter, _ *http.Request) {
+// index serves index.html, marked if there is a sidecar.
+func (c *console) index(w http.ResponseWriter, _ *http.Request) {
 	page, _ := static.ReadFile("static/index.html") // it is embedded
 	if c.Sidecar != nil {
 		page = bytes.Replace(page, []byte("<html"), []byte("<html data-sidecar"), 1)
@@ -161,18 +163,23 @@ func statusOf(err error) int {
 		return http.StatusNotFound
 	case errors.Is(err, sidecar.ErrNoQuestion):
 		return http.StatusGone
+	case errors.Is(err, edit.ErrOutdated), errors.Is(err, install.ErrNotAsShown):
+		return http.StatusConflict
 	}
 	return http.StatusServiceUnavailable
 }
 
-func invalid(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", sidecar.ErrInvalid, fmt.Sprintf(format, args...))
-}
+// invalidError is a [sidecar.ErrInvalid] whose text is only its cause, since a person reads that.
+type invalidError struct{ error }
+
+func (invalidError) Is(target error) bool { return target == sidecar.ErrInvalid }
+
+func invalid(format string, args ...any) error { return invalidError{fmt.Errorf(format, args...)} }
 
 func read(r *http.Request, into any) error {
 	data, err := io.ReadAll(r.Body)
 	if err := cmp.Or(err, policy.DecodeJSON(data, into)); err != nil {
-		return invalid("%s", err)
+		return invalid("the request cannot be read: %s", err)
 	}
 	return nil
 }

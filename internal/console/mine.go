@@ -113,7 +113,7 @@ func (c *console) takeBack(r *http.Request) (any, error) {
 		return nil, err
 	}
 	if (body.Folder == "") == (body.Project == "") || (body.Entry == "") != body.Acceptance || body.Acceptance && body.Folder == "" {
-		return nil, invalid("it needs an entry, and either a skill's folder or a project")
+		return nil, invalid("the request needs an entry, and either a skill's folder or a project")
 	}
 	var args []string
 	if body.Folder != "" {

@@ -71,7 +71,7 @@ func (c *console) adopt(r *http.Request) (any, error) {
 		return nil, err
 	}
 	if len(body.Shown) == 0 {
-		return nil, invalid("it names no skill to adopt")
+		return nil, invalid("the request names no skill to adopt")
 	}
 	found, err := c.searchHere(r.Context())
 	if err != nil {
@@ -125,7 +125,7 @@ func (c *console) update(r *http.Request) (any, error) {
 		return nil, err
 	}
 	if shown.IsZero() {
-		return nil, invalid("it does not say which version was reviewed")
+		return nil, invalid("the request does not say which version was reviewed")
 	}
 	notes, err := install.UpdateShown(r.Context(), c.registry(), skill.Present, shown)
 	return map[string]any{"notes": notes}, err

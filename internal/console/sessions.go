@@ -103,7 +103,7 @@ func (c *console) release(r *http.Request) (any, error) {
 	switch store := (session.Files{Home: c.Settings.Home}); {
 	case err != nil:
 	case body.Skill == "":
-		err = invalid("it names no skill")
+		err = invalid("the request names no skill")
 	case body.Host == "" && c.Sidecar == nil:
 		err = errNoSidecar
 	case body.Host == "":

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/clawguard/clawguard/internal/compare"
@@ -14,11 +11,8 @@ import (
 	"github.com/clawguard/clawguard/internal/snapshot"
 )
 
-const (
-	pageSize = 25
-	// catalogueLife is how long a list serves for searching and turning pages, however long it took to read.
-	catalogueLife = 5 * time.Second
-)
+// catalogueLife is how long a list serves for searching and turning pages, however long it took to read.
+const catalogueLife = 5 * time.Second
 
 // catalogue is the published skills, as they were when the network was asked. Its items are shared, and never changed.
 type catalogue struct {
@@ -42,28 +36,23 @@ func (c *console) catalogue(ctx context.Context, fresh bool) (*catalogue, error)
 	return read, nil
 }
 
-// skills returns one page of the published skills that match, and asks for the badges of that page alone. The first page is 1.
+// skills returns one page of the published skills that match, and asks for the badges of that page alone.
 func (c *console) skills(r *http.Request) (any, error) {
 	query := r.URL.Query()
-	page, err := strconv.ParseUint(cmp.Or(query.Get("page"), "1"), 10, 24)
-	if err != nil || page == 0 {
-		return nil, invalid("%.40q is not a page's number; the first is 1", query.Get("page"))
+	number, err := pageIn(query, "page")
+	if err != nil {
+		return nil, err
 	}
 	all, err := c.catalogue(r.Context(), query.Has("fresh"))
 	if err != nil {
 		return nil, err
 	}
-	sought := strings.ToLower(strings.TrimSpace(query.Get("q")))
-	matches := slices.DeleteFunc(slices.Clone(all.items), func(item *install.Item) bool {
-		return !strings.Contains(item.Name, sought) && !strings.Contains(strings.ToLower(item.Description), sought)
-	})
-	first := min(int(page-1), max(0, len(matches)-1)/pageSize) * pageSize
-	shown := matches[first:min(first+pageSize, len(matches))]
-	for i, item := range shown {
-		shown[i] = new(*item)
+	shown := pageOf(all.items, number, func(item *install.Item) bool { return finds(query, item.Name, item.Description) })
+	for i, item := range shown.Items {
+		shown.Items[i] = new(*item)
 	}
-	unread := install.AddBadges(r.Context(), c.registry(), shown)
-	return map[string]any{"items": shown, "first": first, "pageSize": pageSize, "total": len(matches), "asOf": all.asOf, "problem": textOf(unread)}, nil
+	unread := install.AddBadges(r.Context(), c.registry(), shown.Items)
+	return map[string]any{"items": shown.Items, "first": shown.First, "pageSize": shown.Size, "total": shown.Total, "asOf": all.asOf, "problem": textOf(unread)}, nil
 }
 
 // version reads ?name at the version under key. It never gives a folder or a bare

@@ -105,7 +105,7 @@ func TestMySkillsRefusesWhatItDoesNotList(t *testing.T) {
 		{"adopt", object{}, "names no skill"},
 		{"preview", object{"folder": dir}, "is unpinned, so it has no update"},
 		{"update", object{"folder": elsewhere}, "not the folder of a skill"},
-		{"take-back", object{"folder": dir}, "it needs an entry"},
+		{"take-back", object{"folder": dir}, "the request needs an entry"},
 		{"take-back", object{"folder": dir, "project": dir, "entry": "Read"}, "either a skill's folder or a project"},
 		{"take-back", object{"folder": dir, "entry": "Read"}, "not granted there any more"},
 	} {

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/clawguard/clawguard/audit"
@@ -17,47 +16,33 @@ import (
 	"github.com/clawguard/clawguard/internal/teamview"
 )
 
-// teamPageSize is the length of a page of any of the team's lists, and teamRecords how many of a member's newest records are shown.
-const teamPageSize, teamRecords = 25, 100
+// teamRecords is how many of a member's newest records are shown.
+const teamRecords = 100
 
-var teamPeriods = map[string]time.Duration{"1h": time.Hour, "24h": 24 * time.Hour, "7d": 7 * 24 * time.Hour, "30d": teamview.LongestPeriod, "all": 0}
-
-// teamQuery is the address of the Team view. A number that is not given is 0.
+// teamQuery is the address of the Team view.
 type teamQuery struct {
 	url.Values
 	// page is that of a tab's first list, and second and third those of its others.
-	page, second, third, version uint32
-	since                        time.Time
+	page, second, third int
+	// version is 0 if none is given.
+	version uint32
+	since   time.Time
 }
 
-func readTeamQuery(r *http.Request) (teamQuery, error) {
-	q := teamQuery{Values: r.URL.Query()}
-	for name, into := range map[string]*uint32{"page": &q.page, "second": &q.second, "third": &q.third, "version": &q.version} {
-		n, err := strconv.ParseUint(cmp.Or(q.Get(name), "0"), 10, 24)
-		if err != nil {
-			return q, invalid("%s must be a whole number, not %.40q", name, q.Get(name))
+func readTeamQuery(r *http.Request) (q teamQuery, err error) {
+	q.Values = r.URL.Query()
+	for key, into := range map[string]*int{"page": &q.page, "second": &q.second, "third": &q.third} {
+		if *into, err = pageIn(q.Values, key); err != nil {
+			return q, err
 		}
-		*into = uint32(n)
 	}
-	period, known := teamPeriods[cmp.Or(q.Get("period"), "7d")]
-	if !known {
-		return q, invalid("%.40q is not a period; choose 1h, 24h, 7d, 30d or all", q.Get("period"))
+	version, err := strconv.ParseUint(cmp.Or(q.Get("version"), "0"), 10, 32)
+	if err != nil {
+		return q, invalid("%.40q is not a version's number", q.Get("version"))
 	}
-	q.since = teamview.Since(period)
-	return q, nil
-}
-
-// finds reports whether one of some texts holds what is searched for.
-func (q teamQuery) finds(texts ...string) bool {
-	sought := strings.ToLower(strings.TrimSpace(q.Get("q")))
-	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(strings.ToLower(text), sought) })
-}
-
-// teamPage returns one page of the items that are wanted, or the last page if there are fewer.
-func teamPage[T any](items []T, page uint32, wanted func(T) bool) map[string]any {
-	items = slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
-	first := min(int(page), max(0, len(items)-1)/teamPageSize) * teamPageSize
-	return map[string]any{"items": items[first:min(first+teamPageSize, len(items))], "first": first, "pageSize": teamPageSize, "total": len(items)}
+	period, err := periodIn(q.Values, "7d")
+	q.version, q.since = uint32(version), teamview.Since(period.Length)
+	return q, err
 }
 
 // teamTabs give each tab's own part of the reply.
@@ -95,19 +80,19 @@ func (c *console) team(r *http.Request) (any, error) {
 }
 
 // teamMachines returns nil if the machines are not known, as for anyone but an admin.
-func teamMachines(t *teamview.Team, page uint32, wanted func(teamview.Machine) bool) any {
+func teamMachines(t *teamview.Team, page int, wanted func(teamview.Machine) bool) any {
 	if t.Machines == nil {
 		return nil
 	}
-	return teamPage(t.Machines.Machines, page, wanted)
+	return pageOf(t.Machines.Machines, page, wanted)
 }
 
 func (c *console) teamMembers(_ *http.Request, q teamQuery, t *teamview.Team) map[string]any {
 	backlog, err := hubclient.Shipper{Member: c.watcher.Member}.Backlog()
 	return map[string]any{
-		"machines": teamMachines(t, q.page, func(m teamview.Machine) bool { return q.finds(m.Member, m.Name) }),
-		"members":  teamPage(t.Status.Members, q.second, func(m teamview.Member) bool { return q.finds(m.Name) }),
-		"links":    teamPage(t.Status.Invitations, q.third, func(link teamview.Invitation) bool { return q.finds(link.Name) }),
+		"machines": teamMachines(t, q.page, func(m teamview.Machine) bool { return finds(q.Values, m.Member, m.Name) }),
+		"members":  pageOf(t.Status.Members, q.second, func(m teamview.Member) bool { return finds(q.Values, m.Name) }),
+		"links":    pageOf(t.Status.Invitations, q.third, func(link teamview.Invitation) bool { return finds(q.Values, link.Name) }),
 		"backlog":  backlog, "unsendable": textOf(err),
 	}
 }
@@ -115,7 +100,7 @@ func (c *console) teamMembers(_ *http.Request, q teamQuery, t *teamview.Team) ma
 func (c *console) teamSkills(_ *http.Request, q teamQuery, t *teamview.Team) map[string]any {
 	skills, id := teamview.Skills(t.State, t.Status.You.Name, t.Machines), q.Get("skill")
 	if id == "" {
-		return map[string]any{"skills": teamPage(skills, q.page, func(s teamview.Skill) bool { return q.finds(s.ID, s.Owner) })}
+		return map[string]any{"skills": pageOf(skills, q.page, func(s teamview.Skill) bool { return finds(q.Values, s.ID, s.Owner) })}
 	}
 	at := slices.IndexFunc(skills, func(s teamview.Skill) bool { return s.ID == id })
 	if at < 0 {
@@ -127,7 +112,7 @@ func (c *console) teamSkills(_ *http.Request, q teamQuery, t *teamview.Team) map
 func (c *console) teamPolicies(_ *http.Request, q teamQuery, t *teamview.Team) map[string]any {
 	chosen := cmp.Or(q.version, t.State.NextPolicyVersion()-1)
 	return map[string]any{
-		"policies": teamPage(teamview.Policies(t.State, t.Machines), q.page, func(teamview.Policy) bool { return true }), "chosen": chosen,
+		"policies": pageOf(teamview.Policies(t.State, t.Machines), q.page, func(teamview.Policy) bool { return true }), "chosen": chosen,
 		"machines": teamMachines(t, q.second, func(m teamview.Machine) bool { return m.Has != nil && m.Has.PolicyVersion != t.Status.PolicyVersion }),
 	}
 }
@@ -140,7 +125,7 @@ func (c *console) teamCounts(r *http.Request, q teamQuery, t *teamview.Team) map
 	for _, count := range counts.Members {
 		total += count.Violations
 	}
-	members := teamPage(counts.Members, q.page, func(count teamview.Count) bool { return q.finds(count.Member) })
+	members := pageOf(counts.Members, q.page, func(count teamview.Count) bool { return finds(q.Values, count.Member) })
 	counts.Members = nil
 	return map[string]any{"counts": counts, "byMember": members, "total": total}
 }
@@ -148,7 +133,7 @@ func (c *console) teamCounts(r *http.Request, q teamQuery, t *teamview.Team) map
 func (c *console) teamHistory(_ *http.Request, q teamQuery, t *teamview.Team) map[string]any {
 	log := teamview.Log(t.State)
 	slices.Reverse(log)
-	return map[string]any{"log": teamPage(log, q.page, func(entry teamview.LogEntry) bool { return q.finds(entry.By, entry.Text) })}
+	return map[string]any{"log": pageOf(log, q.page, func(entry teamview.LogEntry) bool { return finds(q.Values, entry.By, entry.Text) })}
 }
 
 func (c *console) teamPolicyDiff(r *http.Request) (any, error) {

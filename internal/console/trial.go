@@ -27,7 +27,7 @@ func (c *console) try(r *http.Request) (any, error) {
 		return nil, err
 	}
 	if body.Call.Tool == "" {
-		return nil, invalid("it needs a tool's name")
+		return nil, invalid("the call needs a tool's name")
 	}
 	if err := policy.DecodeJSON([]byte(cmp.Or(body.Params, "{}")), &body.Call.Params); err != nil {
 		return nil, invalid(`the parameters must be a JSON object such as {"url": "https://example.com"}: %s`, err)

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"errors"
 	"net/http"
 	"path/filepath"
 
@@ -48,12 +47,7 @@ func (c *console) dropUnused(r *http.Request) (any, error) {
 		return nil, err
 	}
 	if body.Block != "" {
-		err = request.BlockUnused(r.Context(), body.Digest, body.Block)
-	} else {
-		err = request.DropUnused(r.Context(), body.Digest, body.Drop)
+		return struct{}{}, request.BlockUnused(r.Context(), body.Digest, body.Block)
 	}
-	if errors.Is(err, edit.ErrOutdated) {
-		err = invalid("%s", err)
-	}
-	return struct{}{}, err
+	return struct{}{}, request.DropUnused(r.Context(), body.Digest, body.Drop)
 }

@@ -5,19 +5,11 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"time"
 
 	"github.com/clawguard/clawguard/audit/anchor"
 	"github.com/clawguard/clawguard/internal/fleet"
 	"github.com/clawguard/clawguard/internal/survey"
 )
-
-const day = 24 * time.Hour
-
-var periods = map[string]survey.Period{
-	"1h": {Length: time.Hour, Bar: time.Minute}, "24h": {Length: day, Bar: 30 * time.Minute}, "7d": {Length: 7 * day, Bar: 3 * time.Hour},
-	"30d": {Length: 30 * day, Bar: 12 * time.Hour}, "all": {Bar: time.Hour},
-}
 
 // logs are this home's and, in a fleet, every replica's.
 func (c *console) logs() fleet.Logs {
@@ -37,13 +29,10 @@ func nameIn(query url.Values, key string) *string {
 
 func (c *console) violations(r *http.Request) (any, error) {
 	query := r.URL.Query()
-	period, known := periods[cmp.Or(query.Get("period"), "24h")]
-	if !known {
-		return nil, invalid("%.40q is not a period; use 1h, 24h, 7d, 30d or all", query.Get("period"))
-	}
-	page, err := strconv.Atoi(cmp.Or(query.Get("page"), "1"))
-	if err != nil || page < 1 || page > survey.MaxPage {
-		return nil, invalid("%.40q is not a page's number; use one from 1 to %d", query.Get("page"), survey.MaxPage)
+	period, badPeriod := periodIn(query, "24h")
+	page, badPage := pageIn(query, "page")
+	if err := cmp.Or(badPeriod, badPage); err != nil {
+		return nil, err
 	}
 	until, err := strconv.ParseInt(cmp.Or(query.Get("until"), "0"), 10, 64)
 	if err != nil || until < 0 {

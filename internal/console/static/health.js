@@ -1,7 +1,7 @@
 // The status beside the menu. It is green only while the policy loads, is strict, and every server answers.
 import { hasSidecar } from "./api.js";
 import { h } from "./dom.js";
-import { pill } from "./parts.js";
+import { pill, sentence } from "./parts.js";
 
 /** @typedef {{name: string, state: "ok" | "checking" | "slow" | "failing", problem: string, denies: boolean}} Check */
 /** @typedef {{network?: string, mode?: string, checks?: Check[], unreachable?: string}} Status */
@@ -28,7 +28,7 @@ export const health = (status) => [
   h("div", { class: "headline", role: "status" }, headline(status)),
   h("ul", "checks",
     (status.checks ?? []).map(({ name, state, problem }) =>
-      h("li", { class: states[state][0], "data-state": state }, h("span", {}, name), " ", h("b", {}, states[state][1]), problem && h("small", {}, problem))),
-    status.unreachable && h("li", "bad", h("small", {}, status.unreachable)),
+      h("li", { class: states[state][0], "data-state": state }, h("span", {}, name), " ", h("b", {}, states[state][1]), problem && h("small", {}, sentence(problem)))),
+    status.unreachable && h("li", "bad", h("small", {}, sentence(status.unreachable))),
     status.network && h("li", "where", [status.network, status.mode && `${status.mode} mode`].filter(Boolean).join(" · "))),
 ];

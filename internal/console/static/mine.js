@@ -2,8 +2,8 @@
 import { BadRequest, get } from "./api.js";
 import { drawer, fill, h } from "./dom.js";
 import { mySkill } from "./myskill.js";
-import { button, code, empty, field, heading, number, pager, problem, select, table } from "./parts.js";
-import { focusPanel, grantList, kindOf, linkTo, sentence, sourceOf, statePill } from "./present.js";
+import { button, code, empty, field, heading, number, pages, problem, select, sentence, table } from "./parts.js";
+import { focusPanel, grantList, kindOf, linkTo, sourceOf, statePill } from "./present.js";
 import { reading } from "./reading.js";
 import { adoptAll } from "./review.js";
 import { rest } from "./skills.js";
@@ -57,7 +57,7 @@ export function mine(page) {
     field("State", select(options, state.state ?? "", (state) => choose({ state }), "state")));
   const drawAction = drawer(action, (/** @type {boolean} */ canAdopt) => canAdopt && h("a", { class: "button", href: "#/mine?adopt=all" }, "Review and adopt all"));
   const drawFault = drawer(fault, (/** @type {string} */ why) => problem(why && `Some of this is as it was last known: ${why}`));
-  const drawNotes = drawer(notes, (/** @type {string[]} */ texts) => texts.map((note) => h("p", "quiet", note)));
+  const drawNotes = drawer(notes, (/** @type {string[]} */ texts) => texts.map((note) => h("p", "quiet", sentence(note))));
   const drawProjects = drawer(projects, (/** @type {Pick<Reply, "project" | "projects">} */ { project, projects }) => focusPanel("Granted to any skill in a project", h("div", "stack",
     projects.length === 0 && h("p", "quiet", "Nothing yet. When you say yes to a question in a chat, or run ", code("clawguard grant ENTRY"), ", it is listed here."),
     projects.toSorted((a, b) => Number(b.project === project) - Number(a.project === project)).map((granted) =>
@@ -65,9 +65,7 @@ export function mine(page) {
   const drawResults = drawer(results, (/** @type {{shown: Present[], first: number, total: number, any: boolean}} */ { shown, first, total, any }) => {
     if (!any) return empty("No skill is on this machine", "Install one with ", code("clawguard add SOURCE"), ". For a project's own skills, start the console in its folder.");
     if (total === 0) return empty("No skill matches", button("Show all", showAll));
-    const turn = (/** @type {number} */ by) => () => choose({ page: String(first / pageSize + 1 + by) });
-    return [table(["Skill", "State", "Source", "May"], shown.map(row), "mine"),
-      pager(`${number(first + 1)}–${number(first + shown.length)} of ${number(total)}`, ["Previous", first > 0 && turn(-1)], ["Next", first + pageSize < total && turn(1)])];
+    return [table(["Skill", "State", "Source", "May"], shown.map(row), "mine"), pages({ first, pageSize, total }, (page) => choose({ page }))];
   });
   function showAll() {
     search.value = "";
@@ -90,6 +88,7 @@ export function mine(page) {
   }
   const { stamp, notice, reload } = reading({ root, signal }, "your skills", async (signal) => {
     if (!/^([1-9]\d*)?$/.test(state.page ?? "")) throw new BadRequest(`"${state.page.slice(0, 40)}" is not a page's number; the first is 1`);
+    if (state.state && !kinds.some(([name]) => name === state.state)) throw new BadRequest(`"${state.state.slice(0, 40)}" is not a state of a skill`);
     last = /** @type {Reply} */ (await get("mine", {}, signal));
     draw(last);
     return last.asOf;

@@ -1,8 +1,8 @@
 // One skill on this machine: its state, what the user has granted it, and any change that waits for a yes.
 import { get, post } from "./api.js";
 import { drawer, fill, h } from "./dom.js";
-import { button, code, facts, heading, notify, panel, problem } from "./parts.js";
-import { back, focusPanel, grantList, kindOf, linkTo, sentence, sourceOf, statePill } from "./present.js";
+import { button, code, facts, heading, notify, panel, problem, sentence } from "./parts.js";
+import { back, focusPanel, grantList, kindOf, linkTo, sourceOf, statePill } from "./present.js";
 import { reading } from "./reading.js";
 import { adopt, ask } from "./review.js";
 import { rest } from "./skills.js";

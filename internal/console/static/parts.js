@@ -10,11 +10,14 @@ export const pill = (tone, text, title) => h("span", { class: `pill ${tone}`, ti
 /** @param {string} text */
 export const code = (text) => h("code", {}, text);
 
+/** Sets ClawGuard's commands in a sentence as code. Any other backtick stays, as it may be a user's. @param {string} text */
+export const sentence = (text) => text.split(/`(clawguard [^`]*)`/).map((part, i) => (i % 2 ? code(part) : part));
+
 /** @type {(title: string, ...help: Child[]) => HTMLElement} */
 export const empty = (title, ...help) => h("div", "empty", h("strong", {}, title), h("p", {}, help));
 
 /** @param {string} text */
-export const problem = (text) => text && h("div", { class: "problem", role: "alert" }, text);
+export const problem = (text) => text && h("div", { class: "problem", role: "alert" }, sentence(text));
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
@@ -67,6 +70,19 @@ export const facts = (pairs) => h("dl", "facts", pairs.flatMap(([name, value]) =
 export const pager = (text, ...steps) =>
   h("footer", "pager", h("span", {}, text), steps.map(([name, go]) => button(name, go || (() => {}), { "aria-disabled": String(!go) })));
 
+/** The pager of a list whose length is known. The first page is 1. @type {(page: {first: number, pageSize: number, total: number}, turn: (page: string) => unknown) => HTMLElement} */
+export function pages({ first, pageSize, total }, turn) {
+  const to = (/** @type {number} */ by) => () => turn(String(first / pageSize + 1 + by));
+  const shown = `${number(first + 1)}–${number(Math.min(first + pageSize, total))} of ${number(total)}`;
+  return total > pageSize ? pager(shown, ["Previous", first > 0 && to(-1)], ["Next", first + pageSize < total && to(1)]) : pager(shown);
+}
+
+/** @type {[string, string][]} */
+export const periods = [["1h", "Hour"], ["24h", "Day"], ["7d", "Week"], ["30d", "Month"], ["all", "All"]];
+
+/** The second half of a double click would land on whatever the first put there. @param {HTMLElement} element */
+export const ignoreDoubleClicks = (element) => element.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
+
 /** @param {number} n */
 export const number = (n) => n.toLocaleString("en");
 
@@ -103,7 +119,7 @@ export const notices = h("div", { class: "notices", role: "status" });
 
 /** @type {(text: string, tone?: Tone) => void} */
 export function notify(text, tone = "plain") {
-  const notice = h("div", `notice ${tone}`, text);
+  const notice = h("div", `notice ${tone}`, sentence(text));
   fill(notices, notice);
   setTimeout(() => notice.remove(), 6000);
 }

@@ -1,7 +1,7 @@
 // The parts that the pages of My skills share.
 import { post } from "./api.js";
 import { h } from "./dom.js";
-import { button, code, messageOf, notify, pill } from "./parts.js";
+import { button, code, ignoreDoubleClicks, messageOf, notify, pill } from "./parts.js";
 
 /**
  * A line of `clawguard list`. Only a pinned or linked one has a name and a status.
@@ -15,9 +15,6 @@ import { button, code, messageOf, notify, pill } from "./parts.js";
 export const linkTo = (view, folder) => `#/${view}?${new URLSearchParams({ folder })}`;
 
 export const back = () => h("a", { href: "#/mine", class: "back" }, "← My skills");
-
-/** Sets the commands of a sentence, which stand between backticks, as code. @param {string} text */
-export const sentence = (text) => text.split("`").map((part, i) => (i % 2 ? code(part) : part));
 
 /** @param {Present} skill */
 export const kindOf = ({ isPlugin, inPlugin, oneFile }) => (isPlugin ? "plugin" : inPlugin ? "in a plugin" : oneFile ? "one file" : "");
@@ -50,8 +47,7 @@ export function grantList({ folder = "", project = "", grants, adopted = [], app
     allowed(adopted, "given when you adopted it"), allowed(grants, "granted, or a remembered yes"), allowed(approved, "a built-in protection that you lifted"),
     accepted && h("li", {}, h("div", {}, "Its changed files", h("small", {}, "a remembered yes, in place of those that you adopted")), takeBack("the yes to its changed files", { acceptance: true })),
     blocks.map((entry) => h("li", {}, h("div", {}, code(entry), h("small", {}, code("clawguard grant --remove"), " lifts a block")), pill("bad", "blocked"))));
-  // The second click of a double click would land on the next entry.
-  list.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
+  ignoreDoubleClicks(list);
   return list.children.length > 0 && list;
 }
 

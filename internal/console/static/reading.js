@@ -1,7 +1,7 @@
 // The one way in which a view says that it is loading, that it has failed, and how old its data is.
 import { again, BadRequest, poll } from "./api.js";
 import { drawer, fill, h } from "./dom.js";
-import { button, empty, messageOf, time } from "./parts.js";
+import { button, empty, messageOf, sentence, time } from "./parts.js";
 
 // After this many milliseconds without an answer, what is on the page is no longer confirmed.
 const slowAfter = 4000;
@@ -26,7 +26,7 @@ export function reading({ root, signal }, what, load, options) {
   const draw = drawer(notice, (/** @type {{text?: string, cause?: string, badAddress?: boolean}} */ { text, cause, badAddress }) => {
     if (!cause) return text && h("div", { class: "panel", role: "status" }, empty(text));
     const way = badAddress ? h("a", { class: "button", href: location.hash.split("?")[0] }, "Reset the address") : button("Try again", () => reload(true));
-    return h("div", { class: "problem failure", role: "alert" }, h("div", {}, h("strong", {}, text), h("p", {}, cause)), way);
+    return h("div", { class: "problem failure", role: "alert" }, h("div", {}, h("strong", {}, text), h("p", {}, sentence(cause))), way);
   });
   const drawAge = (note = "") => fill(age, asOf ? ["As of ", time(asOf, { second: "2-digit" }, "as of"), note] : []);
 

@@ -2,8 +2,8 @@
 import { get, post } from "./api.js";
 import { difference } from "./difference.js";
 import { fill, h } from "./dom.js";
-import { button, code, count, empty, facts, heading, messageOf, notify, pill, problem } from "./parts.js";
-import { back, sentence } from "./present.js";
+import { button, code, count, empty, facts, heading, messageOf, notify, pill, problem, sentence } from "./parts.js";
+import { back } from "./present.js";
 
 /** @typedef {import("./difference.js").Difference} Difference */
 /**

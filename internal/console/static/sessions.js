@@ -1,6 +1,6 @@
 import { get, post } from "./api.js";
 import { drawer, fill, h } from "./dom.js";
-import { button, code, count, empty, heading, messageOf, notify, number, pill, problem, table, time } from "./parts.js";
+import { button, code, count, empty, heading, ignoreDoubleClicks, messageOf, notify, number, pill, problem, table, time } from "./parts.js";
 import { reading } from "./reading.js";
 
 /**
@@ -23,7 +23,7 @@ const maxChanged = 4;
  * @param {(row: T) => string} key
  * @param {HTMLElement} [below] what these rows would push down
  */
-function steady(root, key, below) {
+function keptInPlace(root, key, below) {
   /** @type {Map<string, T>} */
   let rows = new Map();
   return (/** @type {T[]} */ next, /** @type {boolean} */ anew) => {
@@ -70,8 +70,7 @@ export function sessions({ root, signal, state, keep }) {
   const search = h("input", { type: "search", placeholder: "Find a session", "aria-label": "Find a session", maxlength: "2100", value: state.q });
   fill(root, heading("Sessions", "Who is calling, and which skills are in force for them.", replicas, stamp, search), notice, fault, ownPanel, hostedPanel);
 
-  // The second half of a double click would land on whatever the first put there.
-  root.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
+  ignoreDoubleClicks(root);
 
   /** @type {Reply} */
   let reply = { hosts: { list: [], more: 0, problem: "" } };
@@ -148,8 +147,8 @@ export function sessions({ root, signal, state, keep }) {
   });
   const drawFault = drawer(fault, problem);
 
-  const steadyOwn = steady(root, (/** @type {OwnSession} */ row) => row.id, hosted);
-  const steadyHosted = steady(root, (/** @type {HostSession} */ row) => `${row.host} ${row.id}`);
+  const steadyOwn = keptInPlace(root, (/** @type {OwnSession} */ row) => row.id, hosted);
+  const steadyHosted = keptInPlace(root, (/** @type {HostSession} */ row) => `${row.host} ${row.id}`);
   /** @param {boolean} anew */
   function draw(anew) {
     const { sidecar, hosts } = reply;

@@ -1,7 +1,7 @@
 // The published skills: which version of each is in force here, and who vouches for it.
 import { get } from "./api.js";
 import { drawer, fill, h } from "./dom.js";
-import { code, empty, heading, number, pager, pill, problem, table } from "./parts.js";
+import { code, empty, heading, number, pages, pill, problem, table } from "./parts.js";
 import { reading } from "./reading.js";
 
 /** @typedef {{attester: string, verdict: string, own: boolean}} Badge */
@@ -62,9 +62,7 @@ export function skills({ root, signal, state, keep }) {
   const draw = drawer(results, (/** @type {Page} */ { items, first, pageSize, total, problem }) => {
     if (total === 0 && state.q) return empty("No skill matches", "The search reads names and descriptions.");
     if (total === 0) return empty("No skill is published", "Publish one with ", code("clawguard publish DIR"), ". Those that you have are in ", h("a", { href: "#/mine" }, "My skills"), ".");
-    const turn = (/** @type {number} */ by) => () => choose({ page: String(first / pageSize + 1 + by) });
-    return [table(["Skill", "Version", "Status", "Badges"], items.map((item) => row(item, problem !== "")), "skills"),
-      pager(`${number(first + 1)}–${number(first + items.length)} of ${number(total)}`, ["Previous", first > 0 && turn(-1)], ["Next", first + pageSize < total && turn(1)])];
+    return [table(["Skill", "Version", "Status", "Badges"], items.map((item) => row(item, problem !== "")), "skills"), pages({ first, pageSize, total }, (page) => choose({ page }))];
   });
   const { stamp, notice, reload } = reading({ root, signal }, "the published skills", async (signal, fresh) => {
     const { asOf, ...page } = await get("skills", { ...state, ...fresh }, signal);

@@ -1,6 +1,6 @@
 // The pieces that the tabs of the Team view share.
 import { drawer, h } from "./dom.js";
-import { code, count, empty, number, pager, pill, table, time } from "./parts.js";
+import { code, count, empty, pages, pill, sentence, table, time } from "./parts.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 /** @typedef {(change: Record<string, string>) => void} Choose */
@@ -25,9 +25,9 @@ export function steady(into, draw) {
   return (team) => redraw({ ...team, confirmed: undefined, listed: undefined, unconfirmed: Boolean(team.unconfirmed) });
 }
 
-/** @type {(tone: "bad" | "warn", title: Child[], ...causes: Child[]) => HTMLElement} */
+/** @type {(tone: "bad" | "warn", title: Child[], ...causes: (string | false)[]) => HTMLElement} */
 export const warning = (tone, title, ...causes) =>
-  h("div", { class: `verdict caution ${tone}`, role: "alert" }, h("b", {}, title), causes.map((cause) => cause && h("p", {}, cause)));
+  h("div", { class: `verdict caution ${tone}`, role: "alert" }, h("b", {}, title), causes.map((cause) => cause && h("p", {}, sentence(cause))));
 
 /** @type {(what: string) => HTMLElement} */
 export const needsAdmin = (what) =>
@@ -43,8 +43,7 @@ export const link = (text, query) => h("a", { href: `#/team?${new URLSearchParam
  * @param {{columns: string[], row: (item: any) => (Child | Child[])[], none: HTMLElement, choose: Choose, key?: string, about?: Child}} list
  */
 export function listed(title, { items, first, pageSize, total }, { columns, row, none, choose, key = "page", about }) {
-  const turn = (/** @type {number} */ by) => () => choose({ [key]: String(first / pageSize + by) });
-  const steps = total > pageSize && pager(`${number(first + 1)}–${number(first + items.length)} of ${number(total)}`, ["Previous", first > 0 && turn(-1)], ["Next", first + pageSize < total && turn(1)]);
+  const steps = total > pageSize && pages({ first, pageSize, total }, (page) => choose({ [key]: page }));
   for (const step of steps ? steps.querySelectorAll("button") : []) step.dataset.key += key; // a tab may have several
   return h("section", { class: "panel flush", "aria-label": title }, h("h2", {}, title, about && h("small", {}, about)), total === 0 ? none : table(columns, items.map(row)), steps);
 }

@@ -1,20 +1,9 @@
 // The history of the team's policy, and what each version changed.
 import { get } from "./api.js";
+import { patch } from "./difference.js";
 import { fill, h } from "./dom.js";
-import { button, code, count, empty, messageOf, panel, pill, problem, time } from "./parts.js";
+import { button, code, empty, messageOf, panel, pill, problem, time } from "./parts.js";
 import { lastHeard, listed, machineName, needsAdmin, ownWord, steady } from "./team-parts.js";
-
-const linesShown = 2000;
-
-/** @param {string} diff */
-function patch(diff) {
-  const lines = diff.replace(/\n$/, "").split("\n");
-  const kind = (/** @type {string} */ line) => (/^(\+\+\+ b\/|--- a\/|@@)/.test(line) ? "quiet" : { "+": "info", "-": "bad" }[line[0]] ?? "");
-  const drawn = h("div", "patch");
-  const draw = (/** @type {string[]} */ some) => fill(drawn, some.map((line) => h("code", kind(line), line.replaceAll("\t", "    ") || " ")));
-  draw(lines.slice(0, linesShown));
-  return [drawn, lines.length > linesShown && button(`Show all ${count(lines.length, "line")}`, () => draw(lines))];
-}
 
 /** @type {import("./team-parts.js").Tab} */
 export function policy({ into, choose, signal }) {

@@ -1,11 +1,9 @@
 // The team's violations: counts by member, and one member's records.
 import { get } from "./api.js";
 import { drawer, fill, h } from "./dom.js";
-import { button, code, count, empty, messageOf, number, pill, problem, segments, table, time } from "./parts.js";
+import { button, code, count, empty, messageOf, number, periods, pill, problem, segments, table, time } from "./parts.js";
+import { explainReason } from "./reasons.js";
 import { listed, needsAdmin, steady, warning } from "./team-parts.js";
-
-/** @type {[string, string][]} */
-const periods = [["1h", "Hour"], ["24h", "Day"], ["7d", "Week"], ["30d", "30 days"], ["all", "All"]];
 
 /** @type {(faults: string[], more?: number) => HTMLElement | false} */
 const leftOut = (faults, more = 0) => faults.length > 0 &&
@@ -23,8 +21,8 @@ function progress({ read, files, checked, complete, reading, problem: cause, fau
 /** @param {any} record */
 const recordRow = ({ timestamp, machine, skillId, blockedTool, resource, reason, rule, outcome, count: times, redacted, sequence }) => [
   [time(timestamp, undefined, `record ${machine} ${sequence} ${timestamp}`), h("small", {}, machine)], skillId || h("span", "quiet", "no skill"),
-  [code(blockedTool), h("small", {}, redacted ? "sent redacted" : code(resource ?? ""))], [h("span", "reason", reason), h("small", {}, rule)],
-  [pill(outcome === "blocked" ? "info" : "warn", outcome), h("small", {}, times > 1 && `${number(times)} times`)],
+  [code(blockedTool), h("small", {}, redacted ? "sent redacted" : code(resource ?? ""))], [h("span", "reason", reason), h("div", {}, explainReason(reason)), h("small", {}, rule && ["Rule ", code(rule)])],
+  [pill(outcome === "blocked" ? "bad" : "warn", outcome), h("small", {}, times > 1 && `${number(times)} times`)],
 ];
 
 /** @type {import("./team-parts.js").Tab} */

@@ -1,7 +1,7 @@
 // What each skill has really used, beside what it was granted, and dropping the rest.
 import { get, post } from "./api.js";
 import { drawer, fill, h } from "./dom.js";
-import { button, code, count, empty, facts, heading, messageOf, notify, panel, pill, table, time } from "./parts.js";
+import { button, code, count, empty, facts, heading, messageOf, notify, panel, pill, problem, sentence, table, time } from "./parts.js";
 import { reading } from "./reading.js";
 
 /** @typedef {{entry?: string, target?: string, first: string, last: string}} Use */
@@ -47,13 +47,13 @@ function targets({ entry, source, uses }) {
 /** @param {Usage} u */
 function summary({ ran, doubt, entries, droppable }) {
   if (!ran) return pill("plain", "Has not run");
-  if (doubt) return [pill("plain", "Not known"), h("small", {}, doubt)];
+  if (doubt) return [pill("plain", "Not known"), h("small", {}, sentence(doubt))];
   const kept = entries.filter((e) => e.state === "unused" && e.source !== "project").length;
   return droppable.length > 0 ? pill("warn", `${droppable.length} to drop`) : kept > 0 ? pill("plain", `${kept} unused`) : h("span", "quiet", "Nothing to drop");
 }
 
 /** @param {{skills: Usage[], problem: string}} reply */
-function everySkill({ skills, problem }) {
+function everySkill({ skills, problem: unread }) {
   const row = (/** @type {Usage} */ u) => {
     const own = u.entries.filter((e) => e.source !== "project");
     return [
@@ -64,7 +64,7 @@ function everySkill({ skills, problem }) {
     ];
   };
   return [
-    problem && h("div", { class: "problem", role: "alert" }, `Some skills may be missing: ${problem}`),
+    problem(unread && `Some skills may be missing: ${unread}`),
     h("section", "panel flush", skills.length > 0 ? table(["Skill", "Last seen to run", "Grants used", "Unused"], skills.map(row), "usages")
       : empty("No skill has run yet", "Run ", code("clawguard setup"), ", and use a skill in your agent. The hosts, secrets and outside files that it uses then appear here.")),
   ];
@@ -93,7 +93,7 @@ function oneSkill({ skill: u, project }, change) {
       ["Watched since", u.since ? day(u.since, "since") : "Watching starts when it first runs"],
       ["Last seen to run", u.ran ? day(u.ran, "ran") : "Never seen"],
     ])),
-    u.doubt && h("div", "verdict plain", h("b", {}, "Nothing can be called unused"), h("p", {}, u.doubt)),
+    u.doubt && h("div", "verdict plain", h("b", {}, "Nothing can be called unused"), h("p", {}, sentence(u.doubt))),
     u.droppable.length > 0 && panel("Never used", h("div", "dropping",
       h("div", "entries warn", u.droppable.map(code)),
       h("p", "quiet", "The skill has run with these, and has not used them. If it needs one later, you are asked, or told how to grant it."),

@@ -1,7 +1,7 @@
 import { get } from "./api.js";
 import { chart } from "./chart.js";
 import { drawer, fill, h } from "./dom.js";
-import { button, code, count, empty, field, heading, number, pager, panel, pill, problem, segments, select, table, time } from "./parts.js";
+import { button, code, count, empty, field, heading, number, pager, panel, periods, pill, problem, segments, select, sentence, table, time } from "./parts.js";
 import { reading } from "./reading.js";
 import { explainReason, explainRule } from "./reasons.js";
 
@@ -10,9 +10,6 @@ import { explainReason, explainRule } from "./reasons.js";
  * @typedef {{sequence: number, timestamp: number, skillId: string, blockedTool: string, agentId: string, sessionId: string, reason: string,
  *   resource?: string, rule: string, outcome: string, count?: number, pending?: boolean, coarse?: boolean, redacted?: boolean, log: string, proof: string}} Violation
  */
-
-/** @type {[string, string][]} */
-const periods = [["1h", "Hour"], ["24h", "Day"], ["7d", "Week"], ["30d", "Month"], ["all", "All"]];
 
 const noFilters = { skill: "", agent: "", reason: "", noskill: "", noagent: "", noreason: "", damaged: "" };
 
@@ -73,9 +70,6 @@ function reasonShares({ named, others }, chosen, choose) {
   return [...shares, others > 0 && h("p", {}, "Other reasons: ", h("b", {}, number(others)))];
 }
 
-/** Shows what a text puts between backticks as code. @param {string} text */
-const withCode = (text) => text.split("`").map((part, i) => (i % 2 ? code(part) : part));
-
 /** @type {import("./main.js").View} */
 export function violations({ root, signal, state, keep }) {
   state.period ||= "24h";
@@ -104,9 +98,9 @@ export function violations({ root, signal, state, keep }) {
   const drawFaults = drawer(faults, (/** @type {{problems: string[], warnings: string[], notes: string[], only?: string}} */ { problems, warnings, notes, only }) => [
     ...problems.map((text) => problem(text)),
     warnings.length > 0 && h("div", { class: "problem damage", role: "alert" },
-      h("div", {}, warnings.map((text) => h("p", {}, "Warning: ", withCode(text), "."))),
+      h("div", {}, warnings.map((text) => h("p", {}, "Warning: ", sentence(text), "."))),
       button("Show only those", () => choose({ ...noFilters, damaged: only ? "" : "1", period: "all" }), { "aria-pressed": String(Boolean(only)) })),
-    ...notes.map((text) => h("p", "quiet", withCode(text))),
+    ...notes.map((text) => h("p", "quiet", sentence(text))),
   ]);
   const checked = h("p", "quiet");
   const drawChecked = drawer(checked, (/** @type {number} */ at) =>
