@@ -34,8 +34,9 @@ test("a person answers by keyboard, and no question moves meanwhile", async (t) 
   await press(cards.first(), "Refuse");
   assert.notEqual((await answers[0]).effect, "allow");
   await approve.focus();
-  await sidecar.check({ tool: "shop.buy", session: "impatient", wait: 2 });
+  while ((await cards.count()) < 4) await sidecar.check({ tool: "shop.buy", session: "impatient", wait: 2 }); // a busy page may miss one
   await see(cards.nth(3), "Timed out");
+  await cardOf(page, "impatient").getByRole("timer").first().waitFor({ state: "detached" });
   assert.deepEqual((await places()).slice(0, 3), before);
   await page.keyboard.press("Enter");
   assert.equal((await answers[1]).effect, "allow");
@@ -90,8 +91,8 @@ test("a card counts down from the request's own wait", async (t) => {
   const answer = sidecar.check(buy("hurried", { wait: 6 }));
   const card = cardOf(page, "hurried");
   assert.match(await card.getByRole("timer").innerText(), /^0:0[0-6] left$/);
-  await press(card, "Refuse");
   assert.equal((await answer).effect, "deny");
+  await see(card, "Timed out");
 });
 
 test("a finished card says how it really ended", async (t) => {

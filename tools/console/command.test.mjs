@@ -65,9 +65,9 @@ test("the link of a browser that fails is withdrawn", async (t) => {
   const site = homeFor(t);
   const browser = fakeBrowser(site, 3);
   const served = await site.launch(["console"], browser.env);
+  while (!served.output().includes("No browser was opened")) await sleep(20, undefined, { signal: t.signal });
   assert.equal(await redeem(await browser.link()), 401);
   assert.equal(await redeem(served.signIn), 200);
-  assert.match(served.output(), /No browser was opened/);
 });
 
 test("beside a sidecar it opens that one's console, and not once that has gone", async (t) => {
