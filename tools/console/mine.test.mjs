@@ -93,6 +93,8 @@ test("skills are adopted with their reach and risks, and a change is accepted on
   await entry.click();
   await page.getByRole("button", { name: `Take back ${taken}`, exact: true }).waitFor({ state: "detached" });
   assert.ok(!site.run("grant", "weather").includes(taken));
+  await page.getByRole("link", { name: /^weather.*@\d+$/ }).click();
+  await see(page, "Provenance");
 });
 
 test("an update is accepted only as it was shown, and an edited copy is not offered", async (t) => {

@@ -35,7 +35,7 @@ test("what a skill did is shown beside its grants, and the unused are dropped", 
 
   await press(page, "Refresh");
   await see(rows(page).filter({ hasText: "weather" }), "3 to drop");
-  await see(rows(page).filter({ hasText: "idle" }), "Has not run");
+  await see(rows(page).filter({ hasText: "idle" }), "Not seen to run");
   await see(rows(page).filter({ hasText: "deploy" }), "You have granted it Trusted");
   await fits(page, "usage");
 

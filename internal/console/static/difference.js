@@ -30,7 +30,7 @@ function fileChange({ path, kind, patch: text, notes }, open) {
   const title = [code(path), pill("plain", kind), notes?.join("; ")];
   if (!text) return h("p", "file", title);
   const body = h("div");
-  return h("details", { open, toggle: () => fill(body, patch(text)) }, h("summary", {}, title), body);
+  return h("details", { open, toggle: () => fill(body, patch(text.replace(/^--- .*\n\+\+\+ .*\n/, ""))) }, h("summary", {}, title), body);
 }
 
 /** @param {Difference} d */
@@ -40,7 +40,7 @@ export function difference(d) {
     h("div", `verdict ${d.wider ? "warn" : "good"}`, h("strong", {}, d.wider ? "Wider" : "Not wider"),
       d.wider ? h("ul", {}, d.widening.map((how) => h("li", {}, how))) : h("p", {}, "It allows no call that the earlier one denied.")),
     h("h3", {}, "Capabilities"),
-    d.added.length + d.removed.length > 0 ? patch([...d.added.map((line) => `+ ${line}`), ...d.removed.map((line) => `- ${line}`)].join("\n")) : h("p", "quiet", "No change."),
+    d.added.length + d.removed.length > 0 ? h("div", "capabilities", patch([...d.added.map((line) => `+ ${line}`), ...d.removed.map((line) => `- ${line}`)].join("\n"))) : h("p", "quiet", "No change."),
     h("h3", {}, "Files"),
     h("div", {}, d.files.length > 0 ? d.files.map((file) => fileChange(file, short)) : h("p", "quiet", "No change.")),
   ];

@@ -31,7 +31,7 @@ const row = (skill) => [
   [statePill(skill), h("small", "waits", skill.waiting && `version ${skill.waiting.version} waits`, skill.lockMoved && " its lock file has another version"),
     h("small", "cause", skill.state === "changed" ? "open it to see how" : sentence(skill.problem ?? ""))],
   [h("span", { class: skill.source ? undefined : "quiet" }, sourceOf(skill))],
-  [skill.reach.join("; "), h("small", {}, skill.requests && skill.requests.length > 0 && `It asks to ${skill.requests.join("; ")}`),
+  [...skill.reach.map((text) => h("div", {}, text)), h("small", {}, skill.requests && skill.requests.length > 0 && `It asks to ${skill.requests.join("; ")}`),
     h("small", {}, h("a", { href: linkTo("usage", skill.folder), "data-key": `usage ${skill.folder}`, "aria-label": `What ${skill.skillId} did` }, "What it did"))],
 ];
 

@@ -1,6 +1,6 @@
 import { hasSidecar, post } from "./api.js";
 import { fill, h } from "./dom.js";
-import { button, code, empty, facts, field, heading, messageOf, panel, pill, problem, table } from "./parts.js";
+import { button, code, empty, facts, field, heading, messageOf, panel, pill, problem, sentence, table } from "./parts.js";
 
 /** @typedef {{effect: string, strictEffect?: string, reason: string, rule: string, message: string, actions?: {action: string, resource: string, effect: string, verdict: string}[]}} Answer */
 /** @typedef {{name: string, version: number, folder: string, unconfirmed: string}} Judged */
@@ -25,9 +25,9 @@ function judgedUnder({ name, version, folder }, typed) {
 function describe({ answer: { effect, strictEffect, reason, rule, message, actions }, mode, skill }, typed) {
   const waived = `In ${mode} mode the call runs, and is recorded as a violation. In strict mode it would ${strictEffect === "ask" ? "need approval" : "be denied"}.`;
   return [
-    strictEffect ? h("div", "verdict warn", h("strong", {}, "Would run"), h("p", {}, waived)) : h("div", `verdict ${tones[effect]}`, h("strong", {}, effect), h("p", {}, message)),
+    strictEffect ? h("div", "verdict warn", h("strong", {}, "Would run"), h("p", {}, waived)) : h("div", `verdict ${tones[effect]}`, h("strong", {}, effect), h("p", {}, sentence(message))),
     skill.unconfirmed && problem(`The skill is as the network last confirmed it, since that cannot be read now: ${skill.unconfirmed}`),
-    facts([["Judged under", judgedUnder(skill, typed)], ["Why", strictEffect && message], ["Reason", reason && h("span", "reason", reason)], ["Rule", rule], ["Mode", mode]]),
+    facts([["Judged under", judgedUnder(skill, typed)], ["Why", strictEffect && sentence(message)], ["Reason", reason && h("span", "reason", reason)], ["Rule", rule], ["Mode", mode]]),
     actions && table(["Action", strictEffect ? "If strict" : "Effect", "Why"], actions.map((step) => [[code(step.action), h("small", {}, code(step.resource))], pill(tones[step.effect], step.effect), step.verdict])),
     h("p", "quiet", "This is the answer for a new session. A limit, a stop, or an answer that you gave in a chat can change it."),
   ];

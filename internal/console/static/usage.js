@@ -46,7 +46,7 @@ function targets({ entry, source, uses }) {
 
 /** @param {Usage} u */
 function summary({ ran, doubt, entries, droppable }) {
-  if (!ran) return pill("plain", "Has not run");
+  if (!ran) return pill("plain", "Not seen to run");
   if (doubt) return [pill("plain", "Not known"), h("small", {}, sentence(doubt))];
   const kept = entries.filter((e) => e.state === "unused" && e.source !== "project").length;
   return droppable.length > 0 ? pill("warn", `${droppable.length} to drop`) : kept > 0 ? pill("plain", `${kept} unused`) : h("span", "quiet", "Nothing to drop");
