@@ -63,7 +63,11 @@ func (c *Chat) wayToRelease(id string) string {
 }
 
 // entryFor returns the entry that a closed list lacks or, if none names just that, the Project grant.
+// It returns "" for a fetch that was refused before its address was read, as Project grants no host.
 func entryFor(call *policy.Call, v verdict) string {
+	if v.Kind == action.Net && v.Resource == "" {
+		return ""
+	}
 	if call.Served != nil && call.Served.Server != "" {
 		v.Tool = "mcp__" + call.Served.Server + "__" + call.Tool
 	}

@@ -29,6 +29,9 @@ test("a call is tried, and nothing is recorded", async (t) => {
   await page.getByLabel("Parameters").fill('{"command": "git log; git push"}');
   await page.keyboard.press("Control+Enter");
   await see(rows(page).filter({ hasText: "git push" }), "deny");
+  await press(page, "Fetch a page");
+  await see(verdict, "WebFetch(domain:HOST)");
+  assert.doesNotMatch(await verdict.innerText(), /domain:\)/, "no advice names an empty host");
   await page.getByLabel("Parameters").fill("{command: 1}");
   await press(page, "Judge");
   await see(page.getByRole("alert"), "must be a JSON object");
