@@ -329,6 +329,13 @@ func fileChange(path string, old, next side, isSecret bool) FileChange {
 	default:
 		change.Patch = udiff.Unified(oldName, nextName, string(before), string(after))
 	}
+	if change.Patch == "" || !old.mayHoldSecrets() && !next.mayHoldSecrets() {
+		return change
+	}
+	if shown := hideSecrets(change.Patch, before, after); shown != change.Patch {
+		change.Patch = shown
+		change.Notes = append(change.Notes, "values that look like secrets are hidden")
+	}
 	return change
 }
 
