@@ -83,3 +83,21 @@ func TestOnlyAKeyUnderTheRootSignsInItsName(t *testing.T) {
 		assert.Zero(t, signer)
 	}
 }
+
+func FuzzVerify(f *testing.F) {
+	sig := signaturetest.NewKey(f, "Acme", signaturetest.NewKey(f, "Acme", nil)).Sign(f, sample)
+	_, statement, err := open([]byte(sig))
+	require.NoError(f, err)
+	f.Add(sig)
+	f.Add(string(statement))
+	f.Fuzz(func(t *testing.T, text string) {
+		signer, err := verify(text, nil)
+		assert.Equal(t, err == nil && text != "", signer != Signer{})
+		signer, _ = verify(text, tree{"SKILL.md": "Say more.\n"})
+		assert.Zero(t, signer)
+		// A changed bundle fails before its statement is read, so that reader gets the text too.
+		if signed, err := readStatement([]byte(text)); err != nil {
+			assert.Nil(t, signed)
+		}
+	})
+}

@@ -129,14 +129,14 @@ func (l *Lock) decode(data []byte) error {
 	}
 	switch err := json.Unmarshal(data, &head); {
 	case err != nil:
-		return err
+		return withLine(err, data)
 	case head.Format > sourceFormat:
 		return durable.ErrNewerFormat
 	case head.Format < publishedFormat:
 		return errors.New("it names no known format")
 	}
 	if err := json.Unmarshal(data, l, json.RejectUnknownMembers(true)); err != nil {
-		return err
+		return withLine(err, data)
 	}
 	for _, skill := range l.Skills {
 		check := skill.checkPublished
@@ -150,6 +150,18 @@ func (l *Lock) decode(data []byte) error {
 		}
 	}
 	return nil
+}
+
+// withLine says on which line of some JSON its decoder failed.
+func withLine(err error, data []byte) error {
+	var offset int64
+	if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		offset = fault.ByteOffset
+	} else if fault, ok := errors.AsType[*json.SemanticError](err); ok {
+		offset = fault.ByteOffset
+	}
+	before := data[:min(int(offset), len(data))]
+	return fmt.Errorf("line %d: %w", 1+bytes.Count(before, []byte("\n")), err)
 }
 
 func (s Locked) checkPublished() error {

@@ -59,23 +59,32 @@ func (f *Fetcher) openSite(ctx context.Context, s Source, base url.URL) (*site, 
 		} else if err != nil && !errors.Is(err, errAbsent) {
 			return nil, err
 		}
-		data = bytes.TrimLeft(data, "\ufeff \t\r\n")
-		if !bytes.HasPrefix(data, []byte("{")) { // many sites answer any path with a page
-			continue
-		}
-		index.location, err = location, json.Unmarshal(data, index)
-		switch {
-		case index.Schema != "" && index.Schema != indexSchema:
-			return nil, fmt.Errorf("%s has an index in the unknown format %.200q; a newer ClawGuard may read it", s, index.Schema)
-		case err != nil:
-			return nil, fmt.Errorf("%s has a damaged %s (%w); tell its owner", s, p, err)
-		case len(index.Skills) > maxSkills:
-			return nil, fmt.Errorf("%s lists more than the limit of %d skills; download one yourself, and `clawguard adopt` its folder", s, maxSkills)
-		case index.Skills != nil:
+		index.location = location
+		if found, err := index.decode(data, p); err != nil {
+			return nil, err
+		} else if found {
 			return index, nil
 		}
 	}
 	return nil, fmt.Errorf("%s %w at %s; %s", s, errNoIndex, indexPaths[0], advice)
+}
+
+// decode reads what the site served at a path, and reports whether that is an index.
+func (w *site) decode(data []byte, p string) (found bool, _ error) {
+	data = bytes.TrimLeft(data, "\ufeff \t\r\n")
+	if !bytes.HasPrefix(data, []byte("{")) { // many sites answer any path with a page
+		return false, nil
+	}
+	err := json.Unmarshal(data, w)
+	switch {
+	case w.Schema != "" && w.Schema != indexSchema:
+		return false, fmt.Errorf("%s has an index in the unknown format %.200q; a newer ClawGuard may read it", w.source, w.Schema)
+	case err != nil:
+		return false, fmt.Errorf("%s has a damaged %s (%w); tell its owner", w.source, p, err)
+	case len(w.Skills) > maxSkills:
+		return false, fmt.Errorf("%s lists more than the limit of %d skills; download one yourself, and `clawguard adopt` its folder", w.source, maxSkills)
+	}
+	return w.Skills != nil, nil
 }
 
 // checkAddress refuses what is not HTTPS, and keeps a site from sending ClawGuard to this machine's own servers.

@@ -60,7 +60,7 @@ func (p *pages) publish(dir string, artifacts files) {
 }
 
 // tarOf returns pdf's files and some further entries, as tar -C DIR . writes them.
-func tarOf(t *testing.T, extra ...tar.Header) string {
+func tarOf(t testing.TB, extra ...tar.Header) string {
 	var out bytes.Buffer
 	zipped := gzip.NewWriter(&out)
 	w := tar.NewWriter(zipped)
@@ -77,7 +77,7 @@ func tarOf(t *testing.T, extra ...tar.Header) string {
 	return out.String()
 }
 
-func zipOf(t *testing.T, content files) string {
+func zipOf(t testing.TB, content files) string {
 	var out bytes.Buffer
 	w := zip.NewWriter(&out)
 	for name, text := range content {

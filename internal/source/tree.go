@@ -43,8 +43,13 @@ func (t *tree) list(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	t.readListing(string(out))
+	return nil
+}
+
+func (t *tree) readListing(listing string) {
 	t.skillFiles, t.blobs = map[string]entry{}, map[string][]byte{}
-	for line := range strings.SplitSeq(string(out), "\x00") {
+	for line := range strings.SplitSeq(listing, "\x00") {
 		// MODE TYPE ID, a tab, and the path.
 		about, p, found := strings.Cut(line, "\t")
 		if !found {
@@ -58,7 +63,6 @@ func (t *tree) list(ctx context.Context) error {
 		}
 	}
 	slices.SortFunc(t.entries, func(a, b entry) int { return strings.Compare(a.path, b.path) })
-	return nil
 }
 
 // from returns the entries whose paths sort at or after p.
