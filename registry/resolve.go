@@ -130,7 +130,7 @@ func (c *Client) distrust(n *view, claimed claim) error {
 	case n.Registry == nil:
 		return c.Conn.NoRegistry(n.ChainID)
 	}
-	return snapshot.Refuse(ErrTampered, "ENS says that %s is in the registry %s on chain %d, but this home trusts %s on chain %d",
+	return snapshot.Refuse(ErrTampered, "ENS says that %s is in the registry %s on chain %d, but this home trusts %s on chain %d; if you trust the first, select it with --network or REGISTRY_ADDRESS",
 		name, claimed.registry, claimed.chainID, n.Address, n.ChainID)
 }
 

@@ -123,7 +123,7 @@ func proposeOver(ctx context.Context, c *registry.Client, dir string, origin man
 	case snapshot.IsAdopted(was.Name):
 		a.Name, read.ID = was.Name, snapshot.Ref{Name: was.Name}.SkillID()
 	case was.Name != "":
-		return nil, fmt.Errorf("%s is an edited copy of the published skill %s; `clawguard diff %[1]s` shows the edits, and to keep them, adopt a copy of the folder", dir, was.Name)
+		return nil, fmt.Errorf("%s is an edited copy of the published skill %s; `clawguard diff %s` shows the edits, and to keep them, adopt a copy of the folder", dir, was.Name, policy.Quote(dir))
 	default:
 		a.Name = snapshot.AdoptedName(read.ID, cmp.Or(lineage, read.Dir))
 	}

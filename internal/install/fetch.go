@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/clawguard/clawguard/internal/filename"
 	"github.com/clawguard/clawguard/internal/original"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
@@ -43,9 +43,7 @@ func checkDeclaration(r *registry.Report) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	at := slices.IndexFunc(r.Files, func(f manifest.Content) bool {
-		return strings.ToUpper(f.Path) == "SKILL.MD" && len(f.Path) == len("SKILL.md")
-	})
+	at := slices.IndexFunc(r.Files, func(f manifest.Content) bool { return filename.IsSkillFile(f.Path) })
 	if err := os.WriteFile(filepath.Join(dir, "SKILL.md"), r.Files[at].Data, 0o600); err != nil { // every manifest lists one
 		return err
 	}

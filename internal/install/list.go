@@ -64,9 +64,10 @@ func confirm(ctx context.Context, c *registry.Client, installs []snapshot.Instal
 		case err != nil:
 			item.Problem = err.Error()
 		case in.Version != 0 && listing.Deployment != in.Deployment:
-			item.Problem = "it was installed from another registry"
+			item.Problem = "it was installed from another registry; select that one with --network, or `clawguard remove` the skill"
 		case in.Version != 0 && listing.Entry != in.Entry:
-			item.Problem = "the name now points at another publisher, " + lowerHex(listing.Publisher)
+			item.Problem = "the name now points at another publisher, " + lowerHex(listing.Publisher) +
+				"; if you trust that one, run `clawguard update --accept-publisher " + in.Name + "`"
 		default:
 			item.Listing = listing
 		}

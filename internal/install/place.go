@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/clawguard/clawguard/internal/durable"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
@@ -90,7 +91,7 @@ func checkFolder(c *registry.Client, p *placement) (err error) {
 			break
 		}
 		if m != p.Manifest || p.was.Hash == p.ManifestHash {
-			refusal = occupied("has been edited (%q is %s; `clawguard diff %s@%d %s` shows more)", edits[0].Path, edits[0].Kind, p.Name, p.was.Version, p.dir)
+			refusal = occupied("has been edited (%q is %s; `clawguard diff %s@%d %s` shows more)", edits[0].Path, edits[0].Kind, p.Name, p.was.Version, policy.Quote(p.dir))
 		}
 	}
 	if refusal != nil {

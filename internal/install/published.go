@@ -60,9 +60,10 @@ func addPins(ctx context.Context, c *registry.Client, items []*Item) error {
 		case err != nil:
 			item.Status, item.Problem = StatusUnconfirmed, err.Error()
 		case !pin.Entry.IsZero() && pin.Entry != item.Entry:
-			item.Status, item.Problem = StatusUnconfirmed, "this home first saw it from another publisher, "+pin.Publisher
+			item.Status, item.Problem = StatusUnconfirmed, "this home first saw it from another publisher, "+pin.Publisher+
+				"; if you trust the new one, run `clawguard update --accept-publisher "+item.Name+"`"
 		case pin.Seen > item.Version:
-			item.Status, item.Problem = StatusUnconfirmed, "this home has seen a newer version than the one that the network gives now"
+			item.Status, item.Problem = StatusUnconfirmed, "this home has seen a newer version than the one that the network gives now; try again, or ask its publisher to publish it again"
 		case pin.Version != 0:
 			item.InForce = &InForce{item.Version, item.Status}
 			if pin.Held {

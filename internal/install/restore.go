@@ -210,7 +210,7 @@ func lockedDirs(c *registry.Client, lock *skills.Lock) ([]string, error) {
 			others += uses[dir]
 		}
 		if others > 0 {
-			return nil, fmt.Errorf("%s names the folder %s twice, or inside another skill or ClawGuard's home", lock.Path(), lock.Skills[i].Folder)
+			return nil, fmt.Errorf("%s names the folder %s twice, or inside another skill or ClawGuard's home; delete that skill from the file", lock.Path(), lock.Skills[i].Folder)
 		}
 	}
 	return dirs, nil
@@ -234,11 +234,11 @@ func prepareLocked(ctx context.Context, c *registry.Client, skill skills.Locked,
 	case err != nil:
 		return nil, err
 	case newest.Entry != skill.Entry:
-		return nil, differs("from the entry %s, but the name now points at another, of the publisher %s", skill.Entry, lowerHex(newest.Publisher))
+		return nil, differs("from the entry %s, but the name now points at another, of the publisher %s; ask the skill's author why before you add it again", skill.Entry, lowerHex(newest.Publisher))
 	}
 	addition, err := prepare(ctx, c, snapshot.Ref{Name: skill.Name, Version: skill.Version}, dir)
 	if err == nil && (addition.ManifestHash != skill.Hash || addition.Entry != skill.Entry) {
-		return nil, differs("with the hash %s, but the registry lists %s", skill.Hash, addition.ManifestHash)
+		return nil, differs("with the hash %s, but the registry lists %s; restore the lock file, or review the registry's with `clawguard add %s@%d`", skill.Hash, addition.ManifestHash, skill.Name, skill.Version)
 	}
 	return addition, err
 }

@@ -175,7 +175,7 @@ func (f *Followed) locate() *place {
 	case ref.Name != "":
 		at.published, at.err = f.resolver.publishedAs(ref)
 	case at.Declaration == nil:
-		at.err = fmt.Errorf("%s: %w; add an Allowed Tools section", f.dir, manifest.ErrUndeclared)
+		at.err = fmt.Errorf("%s: %w; add an Allowed Tools section, which `clawguard init %s` drafts", f.dir, manifest.ErrUndeclared, policy.Quote(f.dir))
 	}
 	if at.err == nil && at.Dir != "" {
 		at.Plugin, at.err = f.resolver.pluginAround(at.Dir)

@@ -195,6 +195,11 @@ func lacksSkillFile(dir string) bool {
 
 // Recognise returns the installed or revoked version, with one of the ids, whose files a folder holds.
 func (r *Resolver) Recognise(dir string, ids ...string) (snapshot.Ref, error) {
+	return r.recognise(dir, ids, false)
+}
+
+// recognise can be told to look only for a plugin, whose files it then reads only once.
+func (r *Resolver) recognise(dir string, ids []string, onlyPlugins bool) (snapshot.Ref, error) {
 	var resembled snapshot.Ref
 	for _, id := range slices.Compact(ids) {
 		revoked, installed, err := r.snapshots.Recognisable(snapshot.IDFor(id), dir)
@@ -208,8 +213,11 @@ func (r *Resolver) Recognise(dir string, ids ...string) (snapshot.Ref, error) {
 			} else if err != nil {
 				return snapshot.Ref{}, err
 			}
-			changes, err := r.snapshots.CompareCopy(m, dir)
-			switch changes = slices.DeleteFunc(changes, manifest.Change.IsLitter); {
+			if onlyPlugins && !snapshot.IsPlugin(m) {
+				continue
+			}
+			changes, err := r.changesFrom(ref.Name, m, dir, onlyPlugins)
+			switch {
 			case err != nil:
 			case len(changes) == 0:
 				return ref, nil

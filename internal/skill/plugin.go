@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -88,7 +87,7 @@ func (r *Resolver) adoptedPluginAt(dir string) (*Loaded, error) {
 	}
 	pin := snapshot.Ref{Name: install.Name, Hash: install.Hash}
 	if !r.MayBeInstalled(dir) {
-		known, err := r.recognisePlugin(dir, names)
+		known, err := r.recognise(dir, names, true)
 		if err != nil {
 			return nil, err
 		}
@@ -100,31 +99,6 @@ func (r *Resolver) adoptedPluginAt(dir string) (*Loaded, error) {
 		return nil, nil
 	}
 	return &Loaded{ID: pin.SkillID(), Dir: dir, Name: pin.Name, Hash: pin.Hash}, nil
-}
-
-// recognisePlugin is [Resolver.Recognise] for a plugin, and reads its files only once.
-func (r *Resolver) recognisePlugin(dir string, names []string) (snapshot.Ref, error) {
-	var resembled snapshot.Ref
-	for _, name := range names {
-		revoked, installed, err := r.snapshots.Recognisable(snapshot.IDFor(name), dir)
-		if err != nil {
-			return snapshot.Ref{}, err
-		}
-		for i, ref := range slices.Concat(revoked, installed) {
-			m, err := r.snapshots.Manifest(ref.Hash)
-			if errors.Is(err, os.ErrNotExist) || err == nil && !snapshot.IsPlugin(m) {
-				continue
-			} else if err != nil {
-				return snapshot.Ref{}, err
-			}
-			if changes, err := r.snapshots.PluginChanges(ref.Name, m, dir); err == nil && len(changes) == 0 {
-				return ref, nil
-			} else if err == nil && i < len(revoked) && r.snapshots.Resembles(m, dir, changes) {
-				resembled = ref
-			}
-		}
-	}
-	return resembled, nil
 }
 
 // pluginAround returns the plugin, as from [Resolver.PluginAt], that holds a skill or a command, or nil.

@@ -44,7 +44,7 @@ func (s *Store) CheckCopy(name string, m *manifest.Manifest, dir string) error {
 		return Refuse(ErrTampered, "the skill in %s has changed since you adopted it: %.200q is %s; `clawguard adopt` on that folder shows the difference, and accepts it if you agree",
 			dir, changes[0].Path, changes[0].Kind)
 	}
-	return Refuse(ErrTampered, "the skill in %s is not the installed %s: %.200q is %s; `clawguard verify` lists the differences, and `clawguard update` takes a newer version",
+	return Refuse(ErrTampered, "the skill in %s is not the installed %s: %.200q is %s; `clawguard diff` on that folder shows the edits, and to undo them, move the folder away and run `clawguard add %[2]s`",
 		dir, name, changes[0].Path, changes[0].Kind)
 }
 
