@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/clawguard/clawguard/internal/policy/action"
 	"github.com/clawguard/clawguard/internal/policy/command"
@@ -53,6 +54,9 @@ func (s scope) appendClauses(list []clause, model clause, tool, resource string)
 	before, covered := len(list), s.tools.coverageOf(tool, model.broad)
 	onlyURLs := len(covered.kinds) == 1 && covered.kinds[0] == action.Net
 	resources := alternatives(resource, onlyURLs)
+	if plain := withPlainSpaces(resource); model.broad && plain != resource {
+		resources = append(resources, alternatives(plain, onlyURLs)...)
+	}
 	model.general = slices.Contains(covered.kinds, action.Exec) && len(covered.kinds) > 1
 	add := func(kind action.Kind, tool string) {
 		c := model
@@ -83,6 +87,16 @@ func (s scope) appendClauses(list []clause, model clause, tool, resource string)
 		add(action.Use, name)
 	}
 	return list, nil
+}
+
+// withPlainSpaces replaces no-break spaces and their like, which come unseen with pasted text.
+func withPlainSpaces(text string) string {
+	return strings.Map(func(c rune) rune {
+		if c > unicode.MaxASCII && unicode.IsSpace(c) {
+			return ' '
+		}
+		return c
+	}, text)
 }
 
 // alternatives splits a list that was written as one pattern: "rm *, sudo *",

@@ -329,3 +329,9 @@ func TestPatternsAsPeopleWriteThem(t *testing.T) {
 	assert.ErrorContains(t, policy.Validate("a", declaration("Bash($PYTHON:*)")), "SKILL.md of a: Bash($PYTHON:*)")
 	assert.ErrorContains(t, policy.Validate("a", declaration("Bash; !Bash(LD_PRELOAD=* *)")), "cannot test a variable")
 }
+
+func TestADenyWithAPastedSpaceStillDenies(t *testing.T) {
+	w := newWorld(t)
+	w.under("", "defaults: {effect: allow}\nrules: [{effect: deny, action: '*', resource: ['git\u00a0push *', 'GET\u00a0https://a.test/*', './my\u202fnotes']}]").
+		allows("Bash git log").denies("Bash git push", "WebFetch https://a.test/x", "Read my notes", "Read my\u202fnotes")
+}
