@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -194,6 +195,8 @@ func habits(s *served, files setup) []habit {
 		}},
 		{2, func(n int64) error { return expect("/api/"+views[n%int64(len(views))], "", "{") }},
 		{2, func(n int64) error { return abandon(2*time.Millisecond, "/api/"+views[n%int64(len(views))], "") }},
-		{0.5, func(n int64) error { return write(files.policy, fmt.Sprintf(soakPolicy, n)) }},
+		{0.5, func(n int64) error { // by a rename, or on a busy machine the sidecar may load the file while it is empty
+			return errors.Join(write(files.policy+".new", fmt.Sprintf(soakPolicy, n)), os.Rename(files.policy+".new", files.policy))
+		}},
 	}
 }
