@@ -113,9 +113,8 @@ func answerMessage(ctx context.Context, args []string, stdin io.Reader, read *re
 	if err != nil {
 		return hosts.Failure(fmt.Errorf("the host's message: %w", err))
 	}
-	h := all.Sender(read.sender.Load(), data)
+	h, event, err := all.Read(read.sender.Load(), data)
 	read.sender.Store(h)
-	event, err := h.Read(h, data)
 	if err != nil {
 		return hosts.Failure(err)
 	} else if event.Kind == hosts.Other {

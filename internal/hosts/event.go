@@ -46,6 +46,8 @@ type Event struct {
 	// in the message tells it from a later one. UniqueStamp says that a later one surely has another.
 	Stamp       string
 	UniqueStamp bool
+	// SenderIsSure says that no other host can have sent the message, so it need not be parsed again to find out.
+	SenderIsSure bool
 	// HookSource, if the host says, is where it found the hook. It tells apart two hooks with the same command.
 	HookSource string
 	// Parents are the sessions that this one may be a fork of.

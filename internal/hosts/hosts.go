@@ -30,7 +30,7 @@ type Host struct {
 	Protocol
 	// RunsHooksOf names the other hosts whose settings it reads, and Sent tells its messages from theirs.
 	RunsHooksOf []string
-	Sent        func(*Fields) bool
+	Sent        func(Fields) bool
 	Protected   Protected
 	Setup       Setup
 	// CanAsk says that the host puts a hook's question to its user. Elsewhere the

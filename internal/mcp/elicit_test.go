@@ -13,8 +13,8 @@ func FuzzAnAnswerToAQuestion(f *testing.F) {
 	for _, result := range append([]string{yes}, noes...) {
 		f.Add(result)
 	}
+	p, _ := newProxy(f, "", asksAboutRefunds)
 	f.Fuzz(func(t *testing.T, result string) {
-		p, _ := newProxy(t, "", asksAboutRefunds)
 		defer p.endAll(errCancelled, every)
 		take := func(more string) outcome {
 			line := []byte(request(callTool, `{"name":"refund",`+canElicit+more+`}`))

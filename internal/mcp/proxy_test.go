@@ -20,7 +20,7 @@ import (
 )
 
 // newProxy guards the server "s" in a new workspace, under a skill's frontmatter and a policy.
-func newProxy(t *testing.T, frontmatter, rules string) (p *Proxy, workspace string) {
+func newProxy(t testing.TB, frontmatter, rules string) (p *Proxy, workspace string) {
 	workspace, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
 	settings, err := config.Load(config.Options{Home: t.TempDir()})

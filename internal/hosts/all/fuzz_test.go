@@ -27,11 +27,17 @@ func FuzzAMessage(f *testing.F) {
 		}
 	}
 	f.Add([]byte(`{"hook_event_name":"UserPromptSubmit","timestamp":1,"cwd":"/work","prompt":"/a $b","submitted_prompt":"/a"}`))
+	f.Add([]byte(`{"hook_event_name":"PreToolUse","cursor_version":"1"}`))
+	f.Add([]byte(`{"hook_event_name":"PreToolUse","hookEventName":"PreToolUse"}`))
 	f.Add([]byte(`{"event":"prompt","sender":"owner","prompt":"Read each skill's SKILL.md before acting:\n- a (SKILL.md: a)"}`))
 	f.Fuzz(func(t *testing.T, message []byte) {
 		for _, owner := range all.Hosts {
-			h := all.Sender(owner, message)
-			event, err := h.Read(h, message)
+			h, event, err := all.Read(owner, message)
+			for _, other := range all.Hosts {
+				if event.SenderIsSure && other.Sent != nil {
+					assert.False(t, other.Sent(hosts.FieldsOf(message)), "%s would pass for %s", other.Name, h.Name)
+				}
+			}
 			if err != nil || event.Kind != hosts.ToolCall {
 				continue
 			}

@@ -20,6 +20,9 @@ type message struct {
 	Directory string `json:"directory"`
 	// Idle is how long ago, in seconds, the model last answered in a session that is now forked.
 	Idle *float64 `json:"seconds_since_last_response"`
+	// Each other host that runs Claude Code's hooks gives one of these, or a time.
+	CursorVersion any `json:"cursor_version"`
+	VSCodeEvent   any `json:"hookEventName"`
 }
 
 // Read is [hosts.Protocol.Read].
@@ -36,6 +39,7 @@ func (p protocol) Read(h *hosts.Host, data []byte) (hosts.Event, error) {
 	if err != nil {
 		return e, err
 	}
+	e.SenderIsSure = m.Time == nil && m.CursorVersion == nil && m.VSCodeEvent == nil
 	started := startedWith(m.Session)
 	e.Added, e.Plugins = started.folders("--add-dir"), append(started.folders("--plugin-dir"), pluginsInEnvironment()...)
 	e.Transcript = m.Transcript

@@ -25,12 +25,9 @@ type message struct {
 
 // sent is [hosts.Host.Sent]. Claude Code gives no time, and VS Code names its transcript or the call.
 // The variable, which only Copilot CLI's hooks get, would tell a release that named those too.
-func sent(m *hosts.Fields) bool {
-	if !m.Has("timestamp") {
-		return false
-	}
+func sent(m hosts.Fields) bool {
 	bare := m.Has("cwd") && !m.Has("transcript_path") && !m.Has("tool_use_id")
-	return m.Has("hook_event_name") && (bare || os.Getenv("COPILOT_PROJECT_DIR") != "")
+	return m.Has("timestamp") && m.Has("hook_event_name") && (bare || os.Getenv("COPILOT_PROJECT_DIR") != "")
 }
 
 // Read is [hosts.Protocol.Read].

@@ -16,7 +16,7 @@ const Name = "cursor"
 var Host = &hosts.Host{
 	Name: Name, Title: "Cursor", Protected: protected, Setup: setup,
 	Protocol:    protocol{hosts.Dialect{KeepsNames: true}},
-	RunsHooksOf: []string{"claude-code"}, Sent: func(m *hosts.Fields) bool { return m.Has("cursor_version") },
+	RunsHooksOf: []string{"claude-code"}, Sent: func(m hosts.Fields) bool { return m.Has("cursor_version") },
 	Enforces: hosts.Enforces{NamedSkills: hosts.Yes, Subagents: hosts.Yes, Tested: hosts.OnMessages,
 		HookMissing: hosts.Blocked, HookCrashes: hosts.Blocked, HookHangs: hosts.Blocked},
 	SubagentTool: "Task", Shells: []string{"Shell"}, KeepsFolder: true,

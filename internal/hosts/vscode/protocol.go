@@ -23,7 +23,7 @@ type message struct {
 const skipped = "The user chose to skip the tool call"
 
 // sent is [hosts.Host.Sent]. Claude Code gives no time, and names its permission mode.
-func sent(m *hosts.Fields) bool {
+func sent(m hosts.Fields) bool {
 	return m.Has("hookEventName") || m.Has("timestamp") && !m.Has("permission_mode") && !m.Has("cursor_version") && !copilot.Host.Sent(m)
 }
 
