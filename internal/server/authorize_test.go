@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clawguard/clawguard/internal/devnet"
+	"github.com/clawguard/clawguard/internal/server"
 	"github.com/clawguard/clawguard/internal/sidecar"
 )
 
@@ -76,4 +77,30 @@ func TestPredicatesVerifierIsServed(t *testing.T) {
 			"actual": fields{"type": "cli", "action": "cli.exec", "resource": "make a", "exit_code": code}})
 		assert.Equal(t, []int{200, 403}[code], status)
 	}
+}
+
+func TestNoApprovalIsSpentUntilEveryScopeHasOne(t *testing.T) {
+	s := serveOn(t, sidecar.Config{Skills: []string{devnet.Skill(t, "one", asking)}, Attended: true}, server.Config{})
+	send := func() fields {
+		scopes := []fields{{"action": "quote.get", "resource": "ETH"}, {"action": "quote.get", "resource": "BTC"}}
+		_, reply := s.postFields("/v1/authorize", fields{"principal": "a", "scopes": scopes})
+		return reply
+	}
+	waiting := func() []sidecar.Ask { return must(s.Asks(t.Context())) }
+	for _, first := range []int{0, 1} {
+		require.Equal(t, false, send()["allowed"], "an approval is good once")
+		asks := waiting()
+		require.Len(t, asks, 2)
+		require.NoError(t, s.Answer(t.Context(), asks[first].ID, true))
+		for range 2 {
+			assert.Equal(t, asks[1-first].ID, send()["approval"])
+			require.Len(t, waiting(), 1, "the approved scope is not asked again")
+		}
+		require.NoError(t, s.Answer(t.Context(), asks[1-first].ID, true))
+		require.Equal(t, true, send()["allowed"])
+	}
+
+	send()
+	require.NoError(t, s.Answer(t.Context(), waiting()[1].ID, false))
+	assert.Contains(t, send()["message"], "approval was refused", "a refusal does not wait for the other answer")
 }

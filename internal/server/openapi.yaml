@@ -108,7 +108,8 @@ paths:
         and records as /v1/check does, and an allow always has a mandate. An action such as cli.exec, file.read,
         http.fetch or browser.navigate is judged as its kind, with that kind's protections. A rule on the name itself
         decides, unless one on the kind is stricter. All scopes must pass. A refused request spends none of the
-        session's limit, unless it races another call for the last of it.
+        session's limit, unless it races another call for the last of it. If several scopes need approval, all are queued,
+        and no approval is used until each has one.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Authorization"}}}

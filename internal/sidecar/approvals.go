@@ -94,6 +94,9 @@ func (s *Sidecar) approve(ctx context.Context, approval engine.Approval) (approv
 	case queued.Approved == nil:
 		c.pending = queued.ID
 		return false, engine.ErrPending
+	case *queued.Approved && c.keepsApproval:
+		c.kept = true
+		return false, engine.ErrAsked
 	}
 	if *queued.Approved {
 		c.approval = queued.ID
@@ -135,7 +138,8 @@ func (s *Sidecar) await(ctx context.Context, question Ask, wait time.Duration) (
 	return nil, errors.Join(err, kept)
 }
 
-// collect returns the question under a key, or nil. It removes one that has an answer and, with withdraw, any.
+// collect returns the question under a key, or nil. It removes one that has an answer, unless
+// that is a yes which the caller keeps. With withdraw, it removes any.
 func (s *Sidecar) collect(ctx context.Context, key string, withdraw bool) (ask *Ask, err error) {
 	text, err := fleet.Value(ctx, s.Store, askTable, key)
 	if err != nil || text == nil {
@@ -143,6 +147,9 @@ func (s *Sidecar) collect(ctx context.Context, key string, withdraw bool) (ask *
 	}
 	if err := json.Unmarshal(text, &ask); err != nil || ask.Approved == nil && !withdraw {
 		return ask, err
+	}
+	if !withdraw && *ask.Approved && callerOf(ctx).keepsApproval {
+		return ask, nil
 	}
 	if taken, err := s.Store.Swap(ctx, askTable, key, text, nil, 0); !taken {
 		return nil, err

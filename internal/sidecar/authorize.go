@@ -78,6 +78,11 @@ func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Autho
 			return s.refusal(ctx, &calls[i], a.Scopes[i], s.Engine.Refuse(ctx, &calls[i], lack))
 		}
 	}
+	if len(calls) > 1 && effects[order[0]] == policy.Ask && effects[order[1]] == policy.Ask {
+		if refusal, refused := s.askAll(ctx, a, calls, effects); refused {
+			return refusal
+		}
+	}
 
 	var callers []*caller
 	defer func() { // an approved scope is allowed only if all are
@@ -86,28 +91,20 @@ func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Autho
 		}
 	}()
 	life, _ := mandate.Life(a.TTL) // the request is valid
-	claims, rules, waiting := mandate.Root(&a.Call, life), make([]string, len(calls)), false
+	claims, rules := mandate.Root(&a.Call, life), make([]string, len(calls))
 	for _, i := range order {
-		if waiting && effects[i] != policy.Ask { // the other questions are queued too, so that a person sees all
-			break
-		}
 		j := s.judge(ctx, &calls[i], caller{mayAsk: true})
 		s.note(&calls[i], &j)
 		callers = append(callers, j.caller)
-		switch {
-		case !j.Allowed() && !waiting:
-			result, waiting = s.refusal(ctx, &calls[i], a.Scopes[i], j.Decision), true
+		if !j.Allowed() {
+			result = s.refusal(ctx, &calls[i], a.Scopes[i], j.Decision)
 			result.Approval = j.pending
-			if j.pending == "" {
-				return result
-			}
-		case !waiting && (result.Tool == "" || j.Waived):
+			return result
+		}
+		if result.Tool == "" || j.Waived {
 			result.Answer = policy.AnswerOf(j.Decision, nil)
 		}
 		claims.Checks, rules[i] = claims.Checks.With(j.checks...), j.Rule
-	}
-	if waiting {
-		return result
 	}
 	claims.Scope, claims.More, claims.IntentHash, result.Rules = a.Scopes[0], a.Scopes[1:], a.IntentHash, rules
 	if result.Mandate, err = s.issue(ctx, claims); err != nil {
@@ -115,6 +112,29 @@ func (s *Sidecar) Authorize(ctx context.Context, a *Authorization) (result Autho
 	}
 	result.StateHash = a.StateHash
 	return result
+}
+
+// askAll queues the question of each scope that needs approval, so that a person sees them all. It refuses the
+// request until every one is approved. It uses none of the approvals, as each is good only once.
+func (s *Sidecar) askAll(ctx context.Context, a *Authorization, calls []policy.Call, effects []policy.Effect) (result Authorized, refused bool) {
+	for i, call := range calls { // a copy, since judging may fill in the skill
+		if effects[i] != policy.Ask {
+			continue
+		}
+		j := s.judge(ctx, &call, caller{mayAsk: true, keepsApproval: true})
+		if j.kept || j.Allowed() {
+			continue
+		}
+		s.note(&call, &j)
+		if j.pending == "" {
+			return s.refusal(ctx, &call, a.Scopes[i], j.Decision), true
+		}
+		if !refused {
+			result, refused = s.refusal(ctx, &call, a.Scopes[i], j.Decision), true
+			result.Approval = j.pending
+		}
+	}
+	return result, refused
 }
 
 func (s *Sidecar) refusal(ctx context.Context, call *policy.Call, scope mandate.Scope, d policy.Decision) Authorized {

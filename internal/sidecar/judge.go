@@ -20,6 +20,8 @@ type caller struct {
 	wait   time.Duration
 	// pending names a question that has no answer yet, and approval one that a person has approved.
 	pending, approval string
+	// keepsApproval leaves a person's yes in the store for a later judgement, and kept says that there was one.
+	keepsApproval, kept bool
 }
 
 type callerKey struct{}
