@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -15,7 +16,7 @@ import (
 )
 
 // timedLog returns a log with blocks of four records, and one record at each second. The last two are not sealed.
-func timedLog(t *testing.T, seconds ...int64) *Log {
+func timedLog(t testing.TB, seconds ...int64) *Log {
 	log := newLog(t)
 	log.blockSize = 4
 	for i, second := range seconds {
@@ -109,4 +110,20 @@ func TestVerifyFindsTimesThatHideARecord(t *testing.T) {
 	_, err := log.Verify(t.Context())
 	require.ErrorIs(t, err, ErrDamaged)
 	assert.ErrorContains(t, err, "times.json hides record 1")
+}
+
+func FuzzTimes(f *testing.F) {
+	log := timedLog(f, 1, 9, 3, 4, 5, 6, 7)
+	sound, err := os.ReadFile(log.path(timesFile))
+	require.NoError(f, err)
+	f.Add(sound)
+	f.Add(append(sound[:bytes.Index(sound, []byte(`"check"`))], `"unchecked":0}`...))
+	f.Add([]byte(`{"format":1,"data":{"latest":[-1,0,9223372036854775807]}}`))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		require.NoError(t, os.WriteFile(log.path(timesFile), text, 0o600))
+		if found := since(t, log, 7); !slices.Equal(found, []int64{1, 6}) {
+			_, err := log.Verify(t.Context())
+			require.ErrorIs(t, err, ErrDamaged, "times that hide a record are damage")
+		}
+	})
 }

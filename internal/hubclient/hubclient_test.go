@@ -211,3 +211,18 @@ func TestAHubIsAStore(t *testing.T) {
 		require.NoError(t, os.Remove(storage.Folder(h.Home.Path("hub", "files")).Path(ref)))
 	})
 }
+
+func FuzzHoldings(f *testing.F) {
+	state := &team.State{History: []*team.Change{{Kind: team.Found}, {Kind: team.Publish}, {Kind: team.Invite}, {Kind: team.Publish}}}
+	f.Add([]byte(`{"policy":0,"installed":[2],"inForce":[4]}`))
+	f.Add([]byte(`{"policy":1,"installed":[2,2,-1,5]}`))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		var held hubclient.Holdings
+		if json.Unmarshal(text, &held) != nil || held.Check(state) != nil {
+			return
+		}
+		require.Zero(t, held.Policy)
+		require.LessOrEqual(t, held.Len(), 2)
+		require.Subset(t, []int{2, 4}, append([]int{2}, slices.Concat(held.Installed, held.InForce)...))
+	})
+}

@@ -3,9 +3,14 @@ package team
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
+	"fmt"
+	"io"
+	"io/fs"
 	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/clawguard/clawguard/internal/durable"
 )
@@ -28,24 +33,36 @@ func ReadHistory(path string) (*State, error) {
 		return nil, err
 	}
 	defer file.Close()
+	state, err := readHistory(file)
+	switch _, unread := errors.AsType[*fs.PathError](err); {
+	case err == nil, unread:
+		return state, err
+	case errors.Is(err, durable.ErrNewerFormat):
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return nil, durable.IfDamaged(durable.Damaged(path, err), "use an unedited copy, from a backup or from team/history.jsonl in a member's home folder")
+}
+
+// readHistory passes over the byte order mark and the blank lines that an editor may have added.
+func readHistory(text io.Reader) (*State, error) {
 	var changes []*Change
-	lines := bufio.NewScanner(file)
-	for lines.Scan() && err == nil {
-		var c *Change
-		c, err = Parse(bytes.Clone(lines.Bytes()))
+	lines := bufio.NewScanner(transform.NewReader(text, unicode.BOMOverride(transform.Nop)))
+	for number := 1; lines.Scan(); number++ {
+		line := bytes.TrimSpace(lines.Bytes())
+		if len(line) == 0 {
+			continue
+		}
+		c, err := Parse(bytes.Clone(line))
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		}
 		changes = append(changes, c)
 	}
-	var state *State
-	if err = cmp.Or(err, lines.Err()); err == nil {
-		state, err = new(State).With(changes...)
-	}
-	switch {
-	case errors.Is(err, durable.ErrNewerFormat):
+	if err := lines.Err(); err != nil {
 		return nil, err
-	case err != nil:
-		return nil, durable.Damaged(path, err)
-	case len(changes) == 0:
-		return nil, durable.Damaged(path, "it is empty")
 	}
-	return state, nil
+	if len(changes) == 0 {
+		return nil, errors.New("it is empty")
+	}
+	return new(State).With(changes...)
 }

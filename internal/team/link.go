@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"net/url"
 	"strings"
+	"unicode"
 
 	"github.com/clawguard/clawguard/storage"
 )
@@ -60,9 +61,16 @@ func (l Link) Text() string {
 	return l.URL + linkPath + linkEncoding.EncodeToString(code)
 }
 
-// ParseLink reads a link, which may have been wrapped or quoted on its way. Its errors repeat none of it.
+// ParseLink reads a link, which may have been wrapped or quoted on its way, or copied with the
+// name that `hub invite` prints before it. Its errors repeat none of it.
 func ParseLink(text string) (Link, error) {
-	text = strings.Trim(strings.Join(strings.Fields(text), ""), "<>\"'`.,")
+	text = strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return r
+	}, text)
+	text = strings.TrimRightFunc(text[max(0, strings.Index(text, "https://")):], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	address, encoded, found := strings.Cut(text, linkPath)
 	address, err := CleanURL(address)
 	if !found || err != nil {

@@ -120,7 +120,7 @@ func (s *State) setRole(c *Change, _ Member) error {
 
 func (s *State) remove(c *Change, by Member) error {
 	if c.Member == by.Name {
-		return errors.New("an admin cannot remove themselves, as their skills must pass to the admin who does it")
+		return errors.New("an admin cannot remove themselves, as their skills must pass to the admin who does it; ask another admin, or run `clawguard leave`")
 	}
 	ended := s.endKeys(func(key Key) bool { return key.Member == c.Member || key.InvitedBy == c.Member })
 	m, err := s.Member(c.Member)

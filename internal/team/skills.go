@@ -77,7 +77,7 @@ func (s *State) publish(c *Change, by Member) error {
 func (s *State) revoke(c *Change, by Member) error {
 	skill, exists := s.Skills[c.Skill]
 	if !exists || uint64(c.Version) > uint64(len(skill.Versions)) {
-		return fmt.Errorf("the team has no such version of %.80q", c.Skill)
+		return fmt.Errorf("the team has no such version of %.80q; `clawguard hub log` lists what was published", c.Skill)
 	}
 	if err := mayChange(c.Skill, skill, by); err != nil {
 		return err

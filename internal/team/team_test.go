@@ -2,9 +2,11 @@ package team_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -204,7 +206,8 @@ func someLink() team.Link {
 func TestALinkSurvivesAChatAndNoSlipPasses(t *testing.T) {
 	link := someLink()
 	text := link.Text()
-	for _, sent := range []string{text, " " + text + "\r\n", "<" + text + ">", "`" + text + "`.", text[:70] + "\n  " + text[70:]} {
+	for _, sent := range []string{text, " " + text + "\r\n", "<" + text + ">", "`" + text + "`.", text[:70] + "\n  " + text[70:],
+		"dana (publisher): " + text, "“" + text + "”", "(" + text + ")", "\ufeff" + text[:70] + "\u200b" + text[70:]} {
 		parsed, err := team.ParseLink(sent)
 		require.NoError(t, err)
 		require.Equal(t, link, parsed)
@@ -251,4 +254,48 @@ func TestCuttingOffAMachineEndsItsKeyAndTheLinksThatItMayHaveMade(t *testing.T) 
 	require.ErrorIs(t, c.join("finder"), team.ErrForbidden)
 	require.NoError(t, c.publish("dana", "deploy", "two"))
 	require.Equal(t, "dana", c.Skills["deploy"].Owner)
+}
+
+func readHistory(t *testing.T, text []byte) (*team.State, error) {
+	path := filepath.Join(t.TempDir(), "history.jsonl")
+	require.NoError(t, os.WriteFile(path, text, 0o600))
+	return team.ReadHistory(path)
+}
+
+func TestAHistorySurvivesAnEditorButNoEdit(t *testing.T) {
+	c := found(t)
+	c.add(t, "dev", team.Reader)
+	saved := "\ufeff" + strings.ReplaceAll(string(c.Lines()), "\n", " \r\n\r\n")
+	state, err := readHistory(t, []byte(saved))
+	require.NoError(t, err)
+	require.Equal(t, c.Lines(), state.Lines())
+	_, err = readHistory(t, []byte(strings.Replace(saved, `"role":"member"`, `"role":"admin"`, 1)))
+	require.ErrorContains(t, err, "line 3: change 2 does not match its signature); use an unedited copy")
+}
+
+// FuzzHistory has an admin sign whatever it is given, so that it reaches the rules.
+func FuzzHistory(f *testing.F) {
+	c := found(f)
+	require.NoError(f, c.invite("admin", "dev", team.Publisher))
+	require.NoError(f, c.join("dev"))
+	require.NoError(f, c.publish("dev", "deploy", "one"))
+	f.Add(c.Lines())
+	f.Add([]byte(`{"kind":"revoke","skill":"deploy","version":1}` + "\n" + `{"kind":"remove","member":"dev"}`))
+	f.Add([]byte(`{"kind":"role","member":"dev","role":"admin"}` + "\n" + `{"kind":"policy","version":1}` + "\n" + `{"kind":"leave"}`))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		if state, err := readHistory(t, text); err == nil {
+			require.NotZero(t, state.ID())
+		}
+		grown := *c
+		for line := range bytes.Lines(text) {
+			var change team.Change
+			if json.Unmarshal(line, &change) == nil {
+				_ = grown.do("admin", change) // most are refused
+			}
+		}
+		state, err := readHistory(t, grown.Lines())
+		require.NoError(t, err)
+		require.Equal(t, grown.Members, state.Members)
+		require.True(t, state.Follows(c.State))
+	})
 }

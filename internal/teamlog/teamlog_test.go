@@ -2,6 +2,7 @@ package teamlog_test
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -127,4 +128,23 @@ func TestACheckerFindsEachBatchThatIsMissingOrDoubled(t *testing.T) {
 			require.Contains(t, faults[0], "twice")
 		}
 	}
+}
+
+// FuzzOpen has the member sign whatever it is given, so that it reaches the checks after the signature's.
+func FuzzOpen(f *testing.F) {
+	m := newMachine(f, 3)
+	whole := teamlog.Encode(m.origin, m.excerpt(f, 1, 3), m.secret)
+	f.Add(whole[:bytes.LastIndexByte(whole[:len(whole)-1], '\n')+1])
+	f.Fuzz(func(t *testing.T, lines []byte) {
+		sum := sha256.Sum256(lines)
+		signature := m.secret.Sign(append([]byte("clawguard team violations\n"), sum[:]...))
+		batch, err := teamlog.Open(fmt.Appendf(nil, "%s%x\n", lines, signature), m.state)
+		if err != nil {
+			return
+		}
+		require.Len(t, batch.Records, int(batch.After.Size-batch.First))
+		for i, record := range batch.Records {
+			require.Equal(t, batch.First+int64(i), record.Sequence)
+		}
+	})
 }
