@@ -129,7 +129,7 @@ func New(ctx context.Context, cfg Config) (*Guard, error) {
 	}
 	switch {
 	case len(skills) == 0 && cfg.Policy == "" && !cfg.NoSkill:
-		return nil, errors.New("clawguard: set Config.Skill to a skill's name or folder")
+		return nil, errors.New("clawguard: set Config.Skill to a skill's name or folder, or set Policy or NoSkill to judge by a policy alone")
 	case cfg.MaxSessions < 0:
 		return nil, errors.New("clawguard: Config.MaxSessions is negative")
 	}

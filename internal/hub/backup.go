@@ -161,7 +161,7 @@ func readBackup(dir string) (from contents, file backupFile, err error) {
 		return from, file, err
 	}
 	if len(from.state.History) < file.Changes {
-		return from, file, durable.Damaged(path, "it has been cut short")
+		return from, file, durable.IfDamaged(durable.Damaged(path, "it has been cut short"), "use another backup")
 	}
 	from.certificate, err = certificateFile(filepath.Join(dir, "certificate.pem")).load(context.Background(), nil)
 	return from, file, err

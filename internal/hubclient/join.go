@@ -138,7 +138,8 @@ func (m *Member) checkRejoin(state *team.State, link team.Secret, join *team.Cha
 	}
 	if state.HashAt(seen.Number) != seen.Head {
 		return snapshot.Refuse(snapshot.ErrTampered, "the link's hub lacks some of the team's history, which this home has seen up to change %d; "+
-			"if an admin confirms that it was restored from a backup, run `clawguard leave`, and then use the link", seen.Number)
+			"if it was restored from a backup, send %s to an admin for `clawguard hub repair`, and then use the link; "+
+			"if it cannot be repaired, run `clawguard leave` first", seen.Number, m.Home.File("history.jsonl"))
 	}
 	if join != nil {
 		if state, err = state.With(join.Sign(link, state)); err != nil {

@@ -41,7 +41,7 @@ func (m *Member) Repair(ctx context.Context, other *team.State) (done Repaired, 
 	case other.Follows(whole) && other.ID() == conn.Link.Team:
 		whole = other
 	default:
-		return done, errors.New("that file holds another history than the one that this home has seen")
+		return done, errors.New("that file holds another history than the one that this home has seen; give the team/history.jsonl of a member of this team, or no file")
 	}
 	served, err := conn.Fetch(ctx, new(team.State))
 	if StatusOf(err) == http.StatusUnauthorized {

@@ -53,7 +53,7 @@ func (m *Member) VerifyViolations(ctx context.Context) (Verified, error) {
 	}
 	v.Logs, v.Breaks, v.Faults = len(streams), append(v.Breaks, teamlog.Breaks(r.state, streams)...), append(v.Faults, faults...)
 	if v.Violations < counted.Violations {
-		v.Faults = append(v.Faults, fmt.Sprintf("the hub has acknowledged %d violations, and serves %d", counted.Violations, v.Violations))
+		v.Faults = append(v.Faults, fmt.Sprintf("the hub has acknowledged %d violations, and serves %d; `clawguard audit sync` on the members' machines sends the rest again", counted.Violations, v.Violations))
 	}
 	if changed := checker.Changed(); len(changed) > 0 {
 		v.Faults = append(append(v.Faults, changed...), "this home knows that from its last check; to go on without those records, delete "+path)

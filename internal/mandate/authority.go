@@ -149,7 +149,7 @@ func (a *Authority) Sign(ctx context.Context, c *Claims) (string, error) {
 // Read returns the claims of a token that a known key signed and that has not
 // expired. An error that is none of this package's means that the store failed.
 func (a *Authority) Read(ctx context.Context, token string) (*Claims, error) {
-	unknown := fmt.Errorf("%w: no running sidecar here signed this token", ErrUnknown)
+	unknown := fmt.Errorf("%w: no running sidecar here signed this token, so send the call again for a new mandate", ErrUnknown)
 	if len(token) > MaxToken {
 		return nil, unknown
 	}
@@ -241,7 +241,7 @@ func (a *Authority) check(ctx context.Context, c *Claims, used bool) error {
 	if err != nil {
 		return err
 	} else if published == nil {
-		return fmt.Errorf("%w: the store has lost its key", ErrUnknown)
+		return fmt.Errorf("%w: the store has lost its key, so send the call again for a new mandate", ErrUnknown)
 	}
 	leases, err := a.store.Get(ctx, leaseTable, c.Leases...)
 	switch {

@@ -35,7 +35,7 @@ func (t *Tokens) Add(token, principal string) error {
 	case strings.ContainsFunc(principal, spaced) || len(principal) > sidecar.MaxName:
 		return fmt.Errorf("a principal that has a token must have no space, and at most %d bytes", sidecar.MaxName)
 	case known:
-		return errors.New("one token is given twice")
+		return errors.New("one token is given twice; give each principal its own")
 	case t.principals == nil:
 		t.principals = map[[sha256.Size]byte]string{}
 	}
@@ -84,7 +84,7 @@ type access struct {
 
 var (
 	errNoToken    = errors.New("MISSING_AUTHORIZATION: send the header Authorization: Bearer TOKEN")
-	errWrongToken = errors.New("INVALID_TOKEN: it is not a bearer token of this address")
+	errWrongToken = errors.New("INVALID_TOKEN: it is not a bearer token of this address; send one that this server was started with")
 )
 
 // bearer returns the principal to which an Authorization header's token is tied, or "" for any.
@@ -108,7 +108,7 @@ func (a access) checkHost(host string, origins []string) error {
 		a.certificate != nil && a.certificate.VerifyHostname(name) == nil
 	switch {
 	case !known:
-		return errors.New("the Host header is not loopback, the address listened on, or a name in the certificate")
+		return errors.New("the Host header is not loopback, the address listened on, or a name in the certificate; use one of those in the URL")
 	case slices.ContainsFunc(origins, func(origin string) bool { return origin != a.scheme()+host }):
 		return errors.New("requests from another origin are refused")
 	}
