@@ -62,7 +62,8 @@ func (t *terms) withProject() *manifest.Declaration {
 	} else if t.declared != nil {
 		d.BlockedTools, d.Constraints = t.declared.BlockedTools, t.declared.Constraints
 	}
-	d.AllowedTools = slices.Concat([]string{manifest.Project}, d.AllowedTools, t.adopted, t.entries(), t.project.Allow)
+	d.AllowedTools = slices.Concat([]string{manifest.Project}, d.AllowedTools, t.adopted, t.entries())
+	d.AllowedTools = append(d.AllowedTools, policy.KeepingLimits(d.AllowedTools, t.project.Allow)...)
 	return &d
 }
 

@@ -215,6 +215,8 @@ func (c *Confinement) judge(t *Target, protected bool) (Access, *Ruling) {
 		switch {
 		case grant == nil || grant.Effect == Allow:
 			granted = true
+		case grant.Reason != InBlockedTools && r.limitsSecretAt(t.URL.Host): // another skill's grant must not lift that limit
+			refusal = heavier(refusal, grant)
 		case grant.Reason != InBlockedTools:
 			lacking = grant
 		case r.entries.singlesOut(&q, t) != nil:

@@ -170,6 +170,29 @@ func SecretIn(text string) (secret.Binding, bool) {
 	return b, err == nil
 }
 
+// KeepingLimits returns those of a project's grants that may be added to a skill's own. It leaves out a
+// grant of a whole host, if the skill's secret may go to that host with only some methods or paths.
+func KeepingLimits(own, project []string) []string {
+	if !slices.ContainsFunc(own, func(text string) bool { return strings.HasPrefix(text, secret.Tool+"(") }) {
+		return project
+	}
+	in := abstractScope()
+	compile := func(entries ...string) declared {
+		d, _ := in.declare("", &manifest.Declaration{AllowedTools: entries}) // a fault shows when the skill is compiled
+		return d
+	}
+	skill := compile(own...)
+	limited := slices.DeleteFunc(slices.Clone(skill.secrets), func(b secret.Binding) bool { return !skill.limitsRequestsWith(b) })
+	grantsWholeHost := func(c clause) bool {
+		return c.kind == action.Net && slices.ContainsFunc(limited, func(b secret.Binding) bool {
+			return !c.specific || !c.host.PicksRequests() && c.host.NamesHost(b.Host)
+		})
+	}
+	return slices.DeleteFunc(slices.Clone(project), func(text string) bool {
+		return len(limited) > 0 && slices.ContainsFunc(compile(text).entries.clauses, grantsWholeHost)
+	})
+}
+
 // LosingLimits returns the Secret entries that would grant their whole host if some grants were cut down to
 // those that are kept, because the last rule on the host's methods or paths would be gone.
 func LosingLimits(grants, kept []string) (entries []string) {

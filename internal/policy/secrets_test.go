@@ -63,6 +63,18 @@ func TestWhoGetsASecret(t *testing.T) {
 	assert.Equal(t, policy.Ungranted, confineSkills(t, p, declaring(aSecret)).Variable("A"))
 }
 
+func TestOnlyItsOwnGrantsLiftTheLimitOnASkillsSecret(t *testing.T) {
+	const whole, other = "WebFetch(domain:a.test)", "WebFetch(POST https://a.test/v2/*)"
+	both := confineSkills(t, newProject(t).policy, declaring("Project; "+aSecret+"; "+aRule), declaring("Project; "+whole))
+	assert.True(t, sendsSecret(t, both, "GET https://a.test/v1/x"))
+	assert.False(t, sendsSecret(t, both, "POST https://a.test/v1/x"))
+
+	project := []string{whole, "WebFetch", "WebFetch(domain:*.test)", other, "WebFetch(domain:b.test)", "mcp__linear"}
+	assert.Equal(t, project[3:], policy.KeepingLimits([]string{aSecret, aRule}, project))
+	assert.Equal(t, project, policy.KeepingLimits([]string{aSecret}, project))
+	assert.Equal(t, project, policy.KeepingLimits([]string{aRule}, project))
+}
+
 func TestWhereASecretMayGo(t *testing.T) {
 	w := newWorld(t)
 	requests := []string{"GET https://a.test/v1/x", "POST https://a.test/v1/x", "GET https://a.test/v2", "GET http://a.test/v1/x", "GET https://b.a.test/v1/x"}
