@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -19,6 +20,7 @@ import (
 	"github.com/clawguard/clawguard/internal/policy"
 	skills "github.com/clawguard/clawguard/internal/skill"
 	"github.com/clawguard/clawguard/internal/snapshot"
+	"github.com/clawguard/clawguard/internal/verify"
 	"github.com/clawguard/clawguard/manifest"
 	"github.com/clawguard/clawguard/registry"
 	"github.com/clawguard/clawguard/storage"
@@ -61,9 +63,9 @@ type side struct {
 	files       map[string]manifest.File
 	// data lacks the files that could not be had.
 	data map[string][]byte
-	// manifest is set for a version, and installed for a folder that has a pin.
-	manifest  *manifest.Manifest
-	installed bool
+	// manifest is set for a version, and installed for a folder that has a pin, which adopted says is the user's own.
+	manifest           *manifest.Manifest
+	installed, adopted bool
 }
 
 func publishedSide(r *registry.Report) side {
@@ -93,6 +95,7 @@ func folderSide(c *registry.Client, dir string) (side, error) {
 		contents = skill.WithIgnored(contents)
 	}
 	s := side{label: dir, skillVersion: manifest.VersionIn(contents), installed: install.Version != 0, files: map[string]manifest.File{}, data: map[string][]byte{}}
+	s.adopted = snapshot.IsAdopted(install.Name)
 	if skill.Declared {
 		s.declaration = &skill.Declaration
 	}
@@ -171,7 +174,35 @@ func Diff(ctx context.Context, c *registry.Client, from, to string) (*Difference
 			next.keepOnly(changes)
 		}
 	}
+	d := difference(old, next)
+	if old.manifest == nil || !next.adopted || len(d.Files) == 0 {
+		return d, nil
+	}
+	declaration, err := redraft(c, to)
+	if err != nil {
+		d.Wider, d.Widening = true, append(d.Widening, "what its files need cannot be told: "+err.Error())
+		return d, nil
+	}
+	next.declaration = declaration
 	return difference(old, next), nil
+}
+
+// redraft returns the grants that an adopted folder would get if it were adopted again.
+func redraft(c *registry.Client, dir string) (*manifest.Declaration, error) {
+	plugin := adoptedPluginAt(c, dir)
+	read, err := skills.ReadFolder(dir, plugin)
+	if err != nil {
+		return nil, err
+	}
+	read.ID = snapshot.IDFor(cmp.Or(plugin, read.ID, filepath.Base(read.Dir)))
+	packed, err := read.PackCopy(manifest.Origin{Plugin: plugin}, func(files []manifest.Content) (*manifest.Declaration, error) {
+		declaration, _, err := verify.Request(read, files)
+		return declaration, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &packed.Manifest.Declaration, nil
 }
 
 // adoptedFolders returns the copies of the adopted skill that a bare id or name means, if it means one.
