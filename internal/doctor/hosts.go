@@ -13,6 +13,7 @@ import (
 	"github.com/clawguard/clawguard/internal/hosts/all"
 	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/sandbox"
+	"github.com/clawguard/clawguard/internal/scratch"
 	"github.com/clawguard/clawguard/internal/setup"
 	"github.com/clawguard/clawguard/internal/team"
 )
@@ -98,7 +99,7 @@ func checkSandbox(name string, options setup.Options) Check {
 	if c.ByTeam {
 		turnOff = "ask an admin to add sandbox to members_may in the team's policy; then " + runSetup
 	}
-	switch {
+	switch taken := scratch.CheckRoot(); {
 	case errors.Is(err, policy.ErrTeam):
 		return skipped("the team's policy")
 	case err != nil:
@@ -119,6 +120,8 @@ func checkSandbox(name string, options setup.Options) Check {
 		return limited(approved+obstacle.Error(), "if you can change that, do so and "+runSetup)
 	case c.Level == policy.ConfineNone:
 		return limited(approved+"setup turned the sandbox off, for a reason that has gone", runSetup)
+	case c.Impossible == nil && taken != nil:
+		return failed(fmt.Errorf("a skill's code cannot start in %s: %w", name, taken), scratch.RootRemedy)
 	case c.BySetup:
 		return limited("an earlier setup has every command in "+name+" confined while a published skill is active", "to confine only skills' code, "+runSetup)
 	case c.Impossible != nil && c.EveryCommand():

@@ -36,6 +36,21 @@ func resolve(name string) string {
 // guard's home, so that the agent can read a command's temporary files.
 func Root() string { return path.Join(resolvedShared()[0], fmt.Sprint("clawguard-", os.Geteuid())) }
 
+// RootRemedy is what to do about an error from [CheckRoot].
+const RootRemedy = "remove it or, if it is not yours, have its owner or an administrator do so"
+
+// CheckRoot fails if something that the sandbox cannot use has the name of [Root].
+func CheckRoot() error {
+	if fileIdentity(Root()) != "" && !isPrivateFolder(Root()) {
+		return notPrivate()
+	}
+	return nil
+}
+
+func notPrivate() error {
+	return fmt.Errorf("%s is for the sandbox's temporary files, but is not a folder that only you can use", Root())
+}
+
 // Folders are one skill's own. They last from one command to the next.
 type Folders struct {
 	Temp string
@@ -57,7 +72,7 @@ func (f Folders) Make() error {
 	if err := os.Mkdir(Root(), 0o700); err != nil && !os.IsExist(err) {
 		return durable.Explain(err)
 	} else if !isPrivateFolder(Root()) {
-		return fmt.Errorf("%s is for the sandbox's temporary files, but is not a folder that only you can use; remove it, or have its owner do so", Root())
+		return fmt.Errorf("%w; %s", notPrivate(), RootRemedy)
 	}
 	for _, dir := range []string{f.Temp, f.notes, f.Cache} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
