@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/config"
+	"github.com/clawguard/clawguard/internal/policy"
 	"github.com/clawguard/clawguard/internal/snapshot"
 	"github.com/clawguard/clawguard/internal/verify"
 )
@@ -107,6 +108,7 @@ func (a *app) adviseAfterInit(plan *verify.Plan, dir string, dryRun bool) {
 	if !snapshot.IsFolder(dir) {
 		dir = "./" + dir
 	}
+	dir = policy.Quote(dir)
 	switch {
 	case dryRun:
 	case plan.New:

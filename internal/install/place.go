@@ -55,6 +55,8 @@ func checkFolder(c *registry.Client, p *placement) (err error) {
 		return nil
 	} else if err != nil {
 		return err
+	} else if !info.IsDir() && p.was.Linked {
+		return fmt.Errorf("%s is a link to a skill that you are writing, so %w; `clawguard remove %s` unlinks it and keeps its files, or choose another --dir", p.dir, ErrOccupied, policy.Quote(p.dir))
 	} else if !info.IsDir() {
 		return occupied("is a link or a file")
 	}
