@@ -91,6 +91,8 @@ func (a *app) showRemovals(removals []*install.Removal) {
 
 func (a *app) printRemoved(r *install.Removal) {
 	switch {
+	case r.Backup != "":
+		a.resultf(r, "Removed %s from %s; a copy, with any edits of yours, is in %s", r.SkillID, shortPath(r.Folder), shortPath(r.Backup))
 	case r.Kept == "":
 		a.resultf(r, "Removed %s from %s", r.SkillID, shortPath(r.Folder))
 	case len(r.Links) > 0:

@@ -63,14 +63,20 @@ func (p *placement) backUp(c *registry.Client) error {
 	if !snapshot.IsAdopted(p.was.Name) || wasPlaced(c, p.was) || !hosts.Exists(p.dir) {
 		return nil
 	}
+	backup, err := copyToBackups(c, p.dir)
+	p.notes = append(p.notes, fmt.Sprintf("the files that %s held, with any edits of yours, are now in %s", p.dir, backup))
+	return err
+}
+
+// copyToBackups returns the folder that holds the copy.
+func copyToBackups(c *registry.Client, dir string) (string, error) {
 	backups := c.Conn.Settings.Home.Path("backups", "skills")
 	if err := os.MkdirAll(backups, 0o700); err != nil {
-		return err
+		return "", err
 	}
-	backup, err := os.MkdirTemp(backups, filepath.Base(p.dir)+"-")
+	backup, err := os.MkdirTemp(backups, filepath.Base(dir)+"-")
 	if err != nil {
-		return err
+		return "", err
 	}
-	p.notes = append(p.notes, fmt.Sprintf("the files that %s held, with any edits of yours, are now in %s", p.dir, backup))
-	return os.CopyFS(backup, os.DirFS(p.dir))
+	return backup, os.CopyFS(backup, os.DirFS(dir))
 }

@@ -40,6 +40,8 @@ type Removal struct {
 	Lock string `json:"lock,omitempty"`
 	// Losses are what would be deleted, and may exist nowhere else.
 	Losses []string `json:"losses"`
+	// Backup holds a copy of another installer's folder. The user may have edited it before any pin.
+	Backup string `json:"backup,omitempty"`
 	// GrantsStayFor is another folder with this skill, for whose sake the user's grants are not forgotten.
 	GrantsStayFor string `json:"grantsStayFor,omitempty"`
 
@@ -279,7 +281,12 @@ func (r *Removal) losses(c *registry.Client) []string {
 }
 
 // apply leaves the record for last, so that after a kill the same command finishes the job.
-func (r *Removal) apply(ctx context.Context, c *registry.Client) error {
+func (r *Removal) apply(ctx context.Context, c *registry.Client) (err error) {
+	if p := r.present; r.Deleted && p.Source != "" && len(r.Losses) == 0 && !wasPlaced(c, p.record) {
+		if r.Backup, err = copyToBackups(c, r.Folder); err != nil {
+			return err
+		}
+	}
 	for _, link := range r.Links {
 		if err := os.Remove(link); err != nil {
 			return err
