@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -15,6 +17,7 @@ import (
 	"github.com/clawguard/clawguard/audit/anchor"
 	"github.com/clawguard/clawguard/internal/auditview"
 	"github.com/clawguard/clawguard/internal/fleet"
+	"github.com/clawguard/clawguard/internal/hook"
 	"github.com/clawguard/clawguard/internal/hubclient"
 	"github.com/clawguard/clawguard/storage"
 )
@@ -64,12 +67,33 @@ func (f *logFlag) orArgument(cmd *cobra.Command, args []string) error {
 	return f.Set(args[0])
 }
 
-// checkHome refuses a --home that is not there, whose empty log would pass for a clean one.
+// checkHome refuses a --home that is not there, or is one folder off, whose empty log would pass for a clean one.
 func (a *app) checkHome(s connection, log logFlag) error {
-	if _, err := os.Stat(string(s.settings.Home)); err != nil && a.options.Home != "" && log.id.IsZero() {
+	if a.options.Home == "" || !log.id.IsZero() {
+		return nil
+	}
+	home := string(s.settings.Home)
+	if _, err := os.Stat(home); err != nil {
 		return fmt.Errorf("--home: there is no log to read: %w", err)
 	}
+	if _, err := os.Stat(s.settings.Home.AuditDir()); err == nil {
+		return nil
+	}
+	if meant := homeNear(home); meant != "" {
+		return fmt.Errorf("--home: there is no log to read in %s; you may have meant --home %s", home, hook.Quote(meant))
+	}
 	return nil
+}
+
+// homeNear returns a home with a log that is directly in dir, or whose log dir is, or else "".
+func homeNear(dir string) string {
+	if found, _ := fs.Glob(os.DirFS(dir), "*/audit/tree.jsonl"); len(found) > 0 { // the pattern is well formed
+		return filepath.Join(dir, found[0], "..", "..")
+	}
+	if _, err := os.Stat(filepath.Join(dir, "tree.jsonl")); err == nil && filepath.Base(dir) == "audit" {
+		return filepath.Dir(dir)
+	}
+	return ""
 }
 
 // judged makes damage the answer "no". Any other error is a job not done.
