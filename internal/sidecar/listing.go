@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
@@ -70,14 +71,17 @@ func (s *Sidecar) Sessions(ctx context.Context, search string, also ...string) (
 	if err != nil {
 		return Listing{}, err
 	}
+	isFull := len(all) >= MaxListed
 	states, partial, err := s.listStates(ctx, search)
 	if err != nil {
 		return Listing{}, err
 	}
 	for _, id := range slices.AppendSeq(slices.Clone(also), maps.Keys(states)) {
-		if all[id] == nil {
-			all[id] = &Listed{Activity: Activity{ID: id}}
-		}
+		all.at(id)
+	}
+	older, err := s.addEarlier(ctx, all, search == "" && isFull)
+	if err != nil {
+		return Listing{}, err
 	}
 	var found []*Listed
 	for id, l := range all {
@@ -95,35 +99,53 @@ func (s *Sidecar) Sessions(ctx context.Context, search string, also ...string) (
 			listing.List = append(listing.List, *l)
 		}
 	}
-	listing.More = len(found) - len(listing.List)
+	listing.More = older + len(found) - len(listing.List)
 	if partial {
 		err = s.completeStates(ctx, listing.List)
 	}
 	return listing, err
 }
 
-// active returns the sessions that have made a call or wait for an answer, by id, and how many replicas are running.
-func (s *Sidecar) active(ctx context.Context) (all map[string]*Listed, replicas int, err error) {
-	activity, replicas, err := s.activity(ctx)
+// byID holds sessions as they are gathered.
+type byID map[string]*Listed
+
+func (all byID) at(id string) *Listed {
+	if all[id] == nil {
+		all[id] = &Listed{Activity: Activity{ID: id}}
+	}
+	return all[id]
+}
+
+// active returns the sessions that have lately made a call or wait for an answer, and how many replicas are running.
+func (s *Sidecar) active(ctx context.Context) (all byID, replicas int, err error) {
+	lists, err := s.latestActivity(ctx)
 	if err != nil {
 		return nil, 0, err
 	}
 	asks, err := s.Asks(ctx)
-	all = map[string]*Listed{}
-	add := func(seen Activity) *Listed {
-		if all[seen.ID] == nil {
-			all[seen.ID] = &Listed{Activity: Activity{ID: seen.ID}}
-		}
-		all[seen.ID].add(seen)
-		return all[seen.ID]
-	}
-	for _, seen := range activity {
-		add(seen)
+	all = byID{}
+	for _, seen := range slices.Concat(lists...) {
+		all.at(seen.ID).add(seen)
 	}
 	for _, ask := range asks {
-		add(activityOf(&ask.Call, ask.Asked)).Waiting++
+		seen := activityOf(&ask.Call, ask.Asked)
+		all.at(seen.ID).add(seen)
+		all[seen.ID].Waiting++
 	}
-	return all, replicas, err
+	return all, len(lists), err
+}
+
+// addEarlier adds the activity of earlier sessions. With onlyKnown, those that would not be shown are only counted.
+func (s *Sidecar) addEarlier(ctx context.Context, all byID, onlyKnown bool) (others int, err error) {
+	counted, seed := map[uint64]bool{}, maphash.MakeSeed()
+	err = s.visitEarlier(ctx, func(seen Activity) {
+		if onlyKnown && all[seen.ID] == nil {
+			counted[maphash.String(seed, seen.ID)] = true
+		} else {
+			all.at(seen.ID).add(seen)
+		}
+	})
+	return len(counted), err
 }
 
 // listStates returns the sessions that are stopped or have active skills, by id, and whether there are too many to read.

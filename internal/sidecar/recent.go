@@ -160,17 +160,25 @@ func fullPage(list []Activity) int {
 	return 0
 }
 
-// activity returns that of all replicas, in which a session may come several times, and how many are running.
-func (s *Sidecar) activity(ctx context.Context) (all []Activity, replicas int, err error) {
+// latestActivity returns each running replica's. A session may come several times.
+func (s *Sidecar) latestActivity(ctx context.Context) ([][]Activity, error) {
 	if err := s.publishRecent(ctx); err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	pages, err := listOf[[]Activity](ctx, s.Store, earlierTable, maxPages)
-	if err != nil {
-		return nil, 0, err
+	return listOf[[]Activity](ctx, s.Store, replicaTable, MaxListed)
+}
+
+// visitEarlier passes on the activity before that, one page at a time, since all of it is large.
+func (s *Sidecar) visitEarlier(ctx context.Context, visit func(Activity)) error {
+	pages, err := s.Store.List(ctx, earlierTable, maxPages)
+	for i := 0; err == nil && i < len(pages); i++ {
+		var page []Activity
+		err = decode(pages[i], &page)
+		for _, seen := range page {
+			visit(seen)
+		}
 	}
-	lists, err := listOf[[]Activity](ctx, s.Store, replicaTable, MaxListed)
-	return slices.Concat(append(pages, lists...)...), len(lists), err
+	return err
 }
 
 func listOf[T any](ctx context.Context, store fleet.Store, table string, most int) ([]T, error) {
