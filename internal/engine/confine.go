@@ -160,12 +160,13 @@ func (j *judge) askAboutNeeds(ctx context.Context, call *policy.Call, m *activeS
 	adopts := len(needs) > 0 && j.yesAdopts(m)
 	granted := slices.Concat(m.terms.user.Allow, m.terms.project.Allow, j.approved)
 	approval := session.Grant{Remember: []grants.Answer{{Skill: &version, Reviewed: true, ToAdopt: adopts}}}
+	chosen := m.terms.user.Allow
 	var whats, lifted []string
 	for _, entry := range needs {
 		x := policy.ReachOfEntry(entry)
 		// The call runs only after a yes, so its terms can hold what that allows.
 		switch {
-		case slices.Contains(granted, x.Entry), x.Protected() && x.Span() != reach.ForProject:
+		case slices.Contains(granted, x.Entry), j.metBySecret(x, chosen), x.Protected() && x.Span() != reach.ForProject:
 			continue
 		case x.Protected():
 			approval.Remember = append(approval.Remember, grants.Answer{Entry: x.Entry, Protected: true, Project: j.project.Root()})
@@ -196,6 +197,20 @@ func (j *judge) askAboutNeeds(ctx context.Context, call *policy.Call, m *activeS
 		yes += ", and pins those files, so that you are told if they do change"
 	}
 	return []verdict{ruled(call, m, nil).question("skill's code", why, yes, approval)}
+}
+
+// metBySecret reports whether a Secret among the user's grants to a skill meets a need more narrowly than a yes would:
+// with a placeholder for the variable, or with the one local server that the policy lets it reach.
+func (j *judge) metBySecret(need reach.Reach, granted []string) bool {
+	return slices.ContainsFunc(granted, func(entry string) bool {
+		b, isSecret := policy.SecretIn(entry)
+		if !isSecret {
+			return false
+		} else if need.Protected() {
+			return need.Entry == policy.ReachOfEntry("WebFetch(domain:"+b.Host+")").Entry && j.operator.whole.ProtectedIn(entry) == ""
+		}
+		return need.Entry == "Env("+b.Name+")"
+	})
 }
 
 // yesAdopts reports whether a yes to the reach of a skill's code can also pin it, and change nothing else. A pin

@@ -53,3 +53,18 @@ func TestTheQuestionMarksRiskySecrets(t *testing.T) {
 	c.skill("quiet", "", "Prose.") // this project has no remote to log in to
 	c.ticketOf(c.sh(c.shellScript("quiet", "git push")).runs())
 }
+
+func TestCodeWithASecretIsNotOfferedTheRealValue(t *testing.T) {
+	standInForNeeds(t)
+	c := newChat(t, claudecode.Name)
+	c.skill("tickets", "", "Prose.")
+	run := c.script("tickets", "Env(TICKETS_TOKEN)", "WebFetch(domain:localhost)")
+	const bound = "Secret(TICKETS_TOKEN for localhost:8443)"
+	c.grant("tickets", bound)
+	assert.NotContains(t, c.sh(run).asks("every server on this machine").Message, "TICKETS_TOKEN")
+
+	c.policy("exceptions: localhost:8443")
+	ticket := c.ticketOf(c.sh(run).runs())
+	assert.Equal(t, []string{"Project", bound}, ticket.Skills[0].Declaration.AllowedTools)
+	assert.Empty(t, ticket.Approved)
+}
