@@ -74,6 +74,7 @@ No grant lifts a built-in protection; ` + "`clawguard policy allow`" + ` does th
 			}
 			if !block && !remove {
 				a.noteLimitsOfGrant(settings.Home, request)
+				a.noteSecretsStillSeen(request)
 			}
 			return nil
 		},
@@ -97,6 +98,37 @@ func (a *app) noteLimitsOfGrant(home config.Home, request *edit.Request) {
 	}
 	if slices.Contains(request.Entries, reserved.Trusted) && teamForbids(home, policy.MayTrust) {
 		a.notef("note: the team's policy does not let members trust a skill, so Trusted has no effect. Grant what the skill needs instead.")
+	}
+}
+
+// noteSecretsStillSeen says where a new Secret hides nothing, as the skill also has Env of that variable.
+func (a *app) noteSecretsStillSeen(request *edit.Request) {
+	var variables []string
+	for _, entry := range request.Entries {
+		if b, isSecret := policy.SecretIn(entry); isSecret {
+			variables = append(variables, "Env("+b.Name+")")
+		}
+	}
+	if variables == nil {
+		return
+	}
+	u, err := request.Usage()
+	if err != nil {
+		return // the grant is the project's, or the cause has been reported
+	}
+	for _, e := range u.Entries {
+		if !slices.Contains(variables, e.Entry) || e.State == edit.Blocked {
+			continue
+		}
+		next := "Run `clawguard grant " + policy.Quote(u.Folder) + " --remove " + policy.Quote(e.Entry) + "`."
+		switch e.Source {
+		case edit.FromProject:
+			next = "Run `clawguard grant --remove " + policy.Quote(e.Entry) + "`."
+		case edit.FromDeclaration:
+			next = "Its SKILL.md would have to declare the Secret instead."
+		}
+		a.notef("warning: the skill still sees the real value, as it also has %s. %s", e.Entry, next)
+		variables = slices.DeleteFunc(variables, func(entry string) bool { return entry == e.Entry })
 	}
 }
 
