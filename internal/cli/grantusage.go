@@ -58,6 +58,8 @@ func (a *app) dropUnused(ctx context.Context, request *edit.Request, agreed bool
 			view.field("drop", e.Entry)
 		} else if e.State == edit.Unused {
 			view.field("keep", e.Entry+"  ("+e.Stays+")")
+		} else if e.State == edit.Untried {
+			view.field("keep", e.Entry+"  (the skill has not run with it yet)")
 		}
 	}
 	_ = view.out.Flush() // a failure shows in what follows

@@ -106,6 +106,9 @@ func TestWhatConfinedCodeDidNotUseIsDropped(t *testing.T) {
 	require.Equal(t, want, usage(), "`run` notes the same")
 
 	assert.Regexp(t, `drop +Read\(~/idle/\*\*\)`, run(nil, "clawguard", "grant", "report", "--unused", "--yes"))
+	run(nil, "clawguard", "grant", "report", "Read(~/new/**)")
+	assert.Regexp(t, `keep +Read\(~/new/\*\*\) +\(the skill has not run with it yet`, run(nil, "clawguard", "grant", "report", "--unused", "--yes"))
+	run(nil, "clawguard", "grant", "report", "--remove", "Read(~/new/**)")
 	for _, entry := range []string{idleSecret, idleRule, "Env(UNSET_KEY)", "Read(~/idle/**)"} {
 		delete(want, entry)
 	}
