@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clawguard/clawguard/internal/compare"
 	"github.com/clawguard/clawguard/internal/discover"
+	"github.com/clawguard/clawguard/internal/hosts"
 	"github.com/clawguard/clawguard/internal/install"
 	"github.com/clawguard/clawguard/registry"
 )
@@ -143,6 +145,8 @@ func (a *app) printUpToDate(u *install.Upstream) {
 		a.resultf(result, "%s is pinned, and nothing is newer in %s", where, sourceAndRef(u.Origin))
 	case u.IsPlugin:
 		a.resultf(result, "%s is as you pinned it; its host updates it, and this command then shows the difference", where)
+	case !u.HostOwns() && hosts.Exists(filepath.Join(u.Folder, ".git")):
+		a.resultf(result, "%s is as you pinned it; it is a clone, so run `git pull` there, and this command then shows the difference", where)
 	case !u.HostOwns():
 		a.resultf(result, "%s is as you pinned it, and has no repository or site to ask", where)
 	}
