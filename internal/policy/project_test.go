@@ -247,6 +247,11 @@ func TestProjectHosts(t *testing.T) {
 		scp src/a.txt me@example.com:
 		rsync -a src/ example.com:b
 		nc -w 1 example.com 80
+		nc -t example.com 80
+		sftp -p -P 22 example.com
+		ping -c 1 -q example.com
+		traceroute -m 5 -e example.com
+		ssh-keyscan -c example.com
 		dig +short TXT example.com
 		http -a me:a POST example.com/a b=c
 		socat - TCP:example.com:80
@@ -276,6 +281,7 @@ func TestProjectPackages(t *testing.T) {
 		cd /tmp && npm install react
 		pip install -r requirements.txt -e '.[dev]' dist/a.whl
 		python3 -m pip install --upgrade pip 'requests[socks]>=2' typing-extensions django
+		pip install --upgrade-strategy eager requests; uv pip install --python-version 3.12 requests
 		uv sync; uv add requests; uvx ruff check; uv run --with 'requests>=2,<3' a.py
 		go get -u ./...; go mod tidy; go run ./cmd/a; go run a.go; go run example.com/me/app/cmd/a
 		go install golang.org/x/tools/cmd/goimports@latest
@@ -284,6 +290,9 @@ func TestProjectPackages(t *testing.T) {
 	for _, call := range commands(`
 		npm install react stranger
 		npm isntall stranger@1
+		npm install stranger --git=react
+		npx --from=react stranger
+		npx --no --yes stranger
 		pnpm --filter web add -D stranger
 		yarn workspace web add stranger
 		corepack pnpm add stranger
@@ -368,6 +377,8 @@ func TestProjectSecrets(t *testing.T) {
 		export -p
 		set
 		uv run env
+		uv run env -0
+		uv run printenv HOME API_KEY
 		jq -n '$ENV'
 		jq -n --arg a b env
 		awk 'BEGIN { for (k in ENVIRON) print k }'
@@ -382,13 +393,19 @@ func TestProjectSecrets(t *testing.T) {
 func TestProjectLastingChanges(t *testing.T) {
 	newProject(t).with().
 		allows("Bash git add -A && git commit -m a && git push origin main --tags", "Bash git push -n --force origin", "Bash npm publish --dry-run", "Bash npm publish --help",
-			"Bash npm run build && npm pack", "Bash terraform fmt", "Bash gh release list", "Bash docker build -t a .").
+			"Bash npm run build && npm pack", "Bash terraform fmt", "Bash gh release list", "Bash docker build -t a .",
+			"Bash helm install a b --dry-run=client --wait=false", "Bash uv run env A=1 timeout 60 pytest").
 		asks(reach.ForcedPush, "Bash git push -f origin", "Bash git -C . push origin +main", "Bash git push --mirror origin", "Bash git push --force-with-lease origin",
-			"Bash git push --dry-run --no-dry-run -f origin").
+			"Bash git push --dry-run --no-dry-run -f origin", "Bash git push --dry-run --no-dry -f origin").
 		asks(reach.Publish, commands(`
 			npm publish --tag next
 			pnpm -r publish
 			npm run deploy
+			npm run-script deploy
+			uv run env A=1 timeout -s 9 60 npm publish
+			npm publish --dry-run false
+			helm install a b --dry-run=False
+			kubectl apply -f b --dry-run="$how"
 			python -m twine upload dist/*
 			cargo publish
 			mvn clean deploy

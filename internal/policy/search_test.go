@@ -36,12 +36,13 @@ func (w world) run(line string) string {
 
 func TestASearchMayNotPrintAProtectedLine(t *testing.T) {
 	w := newWorld(t, "src/up -> ../api").write(".env", "# café\nMODE=demo\n", "api/.env.local", "PORT=3000\r\n", ".env.example", "TODO=\n",
-		"src/a.js", "// TODO MODE PORT\n", "todo.txt", "TODO\n", "mode.txt", "TODO\nMODE\n", "copy/.env.local", "PORT=3000\r\n", "other/.env.local", "PORT=1\n")
+		"src/a.js", "// TODO MODE PORT\n", "none.txt", "", "dos.txt", "caf\r\nMODE\r\nPORT\r\n", "todo.txt", "TODO\n", "mode.txt", "TODO\nMODE\n", "copy/.env.local", "PORT=3000\r\n", "other/.env.local", "PORT=1\n")
 	w.under("Bash; Read", "").answers(policy.PolicyDenied, commands(`
 		grep -r MODE . ;; grep -r MODE ;; grep MODE -R @work ;; grep --recur PORT api ;; grep -d recurse MODE . ;; rgrep MODE ;; cd api && grep -r MODE ..
 		grep -ri mode . ;; grep -r '' . ;; grep -rv TODO . ;; grep -r -e TODO -e MODE . ;; grep -r 'TODO⏎MODE' . ;; grep -r 'TODO\|MODE' . ;; egrep -r 'x|M.{2}E'
 		grep -rw MODE . ;; grep -rx MODE=demo . ;; grep -rF =demo . ;; grep -rP '(?<=MODE=)\w+' . ;; grep -r '\(0\)\1' api ;; grep -rz 'caf.*demo' . ;; grep -r 'caf\w' .
 		grep -rf mode.txt . ;; grep -rf - . ;; grep -rf missing . ;; echo MODE > todo.txt; grep -rf todo.txt . ;; grep -r "$p" . ;; grep -r MODE "$dir"
+		grep -rvf none.txt . ;; grep -rvf dos.txt . ;; git grep --no-index -v -e PORT --and -e TODO api
 		grep -r --new-option TODO . ;; grep -r $(cat options) TODO . ;; GREP_OPTIONS=-v grep -r TODO . ;; grep -rP '\x4dODE' . ;; grep -rE '?' .
 		grep -r --include='.e*' MODE . ;; grep -r --exclude=.env --include=.env MODE . ;; grep -r --exclude=a --include='*.js' MODE . ;; grep -r --exclude="$x" MODE .
 		grep -R PORT src ;; ln -s ../other src/o; grep -R 'PORT=1' src ;; cp -r api new; grep -r PORT new ;; sh -c 'grep -r MODE .'
@@ -53,7 +54,7 @@ func TestASearchMayNotPrintAProtectedLine(t *testing.T) {
 		diff -r api other ;; diff api other ;; diff -rN api src ;; tar cf - . ;; tar czf a.tgz api --exclude '.env*' ;; zip -r a.zip api ;; scp -r api example.com: ;; rsync -a . example.com:a`)...).
 		allows(commands(`
 		grep -r TODO . ;; grep -rn -C3 TODO ;; grep -r mode . ;; grep -r MODE src ;; grep -r PORT src ;; grep -rw MOD . ;; grep -rx MODE . ;; grep -rF M.DE . ;; grep -r 'TODO|MODE' .
-		grep -rE 'function\s+\w+\(' . ;; grep -r 'a\|b(c)x' src . --include='*.js' ;; grep -rP 'TODO(?!:)' . ;; grep -rv PORT api ;; grep -rf todo.txt . ;; grep -r --include='.env*' TODO .
+		grep -rE 'function\s+\w+\(' . ;; grep -r 'a\|b(c)x' src . --include='*.js' ;; grep -rP 'TODO(?!:)' . ;; grep -rv PORT api ;; git grep --no-index -v -e PORT api ;; grep -rf todo.txt . ;; grep -r --include='.env*' TODO .
 		grep -rl MODE . ;; grep -rc MODE . ;; grep -rq MODE . ;; grep -rL MODE . ;; grep -rl "$p" . ;; grep -r "$p" src ;; grep -r TODO "$dir" ;; grep MODE * ;; grep -r -e -l src
 		grep -r --exclude=.env MODE . ;; grep -r --include='*.js' MODE . ;; grep -r --exclude-dir={api,copy,other} PORT . ;; grep -r --exclude='.env*' "$p" .
 		rg MODE ;; rg "$p" ;; rg -u MODE ;; rg -. TODO ;; rg -. -g '!.env' MODE ;; rg -. -g '*.{js,ts}' MODE ;; rg -. -tjs MODE ;; rg -. -d1 PORT ;; rg -.S Mode ;; rg -. --files

@@ -22,7 +22,7 @@ const (
 		changeset/publish lerna/publish semantic-release vsce/publish twine/upload uv/publish poetry/publish flit/publish hatch/publish
 		cargo/publish cargo/yank gem/push gem/yank mvn/deploy mvn/*/deploy gradle/publish gradlew/publish dotnet/nuget/push
 		docker/push docker/image/push docker/compose/push podman/push
-		npm/run/deploy pnpm/run/deploy yarn/deploy yarn/run/deploy bun/run/deploy make/deploy make/publish
+		npm/run/deploy npm/run-script/deploy pnpm/run/deploy yarn/deploy yarn/run/deploy bun/run/deploy make/deploy make/publish
 		gh/repo/create gh/repo/fork glab/repo/create glab/repo/fork
 		goreleaser/release gh/release/create gh/release/upload gh/release/delete gh/repo/delete gh/repo/archive gh/repo/edit gh/repo/rename
 		gh/repo/deploy-key/add gh/ssh-key/add gh/secret/set gh/secret/delete glab/release/create glab/repo/delete git/send-email
@@ -63,7 +63,7 @@ var reaching = []Program{
 	{Names: "npm/exec npm/x pnpm/dlx yarn/dlx", options: `-p|--package,-c|--call=`},
 	{Names: "sshpass", Operands: Subcommand, Exact: true, options: `-p,-f,-d,-P=`},
 	{Names: "bun", Operands: Subcommand, Exact: true, options: `--cwd,--filter,--registry=`},
-	{Names: "uv uvx pipx poetry", Operands: Subcommand, Exact: true, options: `-p|--python,--directory,--project,--group,--extra,--env-file,--package=
+	{Names: "uv uvx pipx poetry", Operands: Subcommand, Exact: true, options: `-p|--python,--directory,--project,--group,--extra,--env-file,--package,--python-version=
 		-w|--with,--from|--spec,--with-requirements,-r|--requirement|--requirements,-c|--constraint,-e|--editable,--target=
 		-i|--index|--index-url|--default-index,--extra-index-url=`},
 	{Names: "conda mamba micromamba", Operands: Subcommand, Exact: true, options: `-n|--name,-c|--channel,-p|--prefix,-f|--file=`},
@@ -71,8 +71,12 @@ var reaching = []Program{
 	{Names: "cargo/add cargo/binstall", options: `-p|--package,--rename=` + cargoSources},
 	{Names: "gem", Operands: Subcommand, Exact: true, options: `-v|--version=`},
 	{Names: "glab", Operands: Subcommand, Exact: true, options: `-R|--repo,--hostname,-X|--method=`},
-	{Names: "ssh sftp autossh ssh-copy-id mosh", Operands: Subcommand, Exact: true, options: `-i,-J,-o,-p,-P,-l,-F,-b,-c,-D,-E,-e,-L,-R,-m,-O,-S,-W,-w=`},
-	{Names: "nc ncat netcat ping ping6 traceroute ssh-keyscan", Operands: Subcommand, Exact: true, options: `-w,-W,-p,-s,-i,-q,-c,-t,-e,-x,-X=`},
+	{Names: "ssh autossh ssh-copy-id mosh", Operands: Subcommand, Exact: true, options: `-i,-J,-o,-p,-P,-l,-F,-b,-c,-D,-E,-e,-L,-R,-m,-O,-S,-W,-w=`},
+	{Names: "sftp", Operands: Subcommand, Exact: true, options: `-i,-J,-o,-P,-l,-F,-b,-B,-c,-D,-R,-s,-S,-X=`},
+	{Names: "ssh-keyscan", Operands: Subcommand, Exact: true, options: `-p,-t,-T=`},
+	{Names: "nc ncat netcat", Operands: Subcommand, Exact: true, options: `-w,-W,-p,-s,-i,-q,-c,-e,-x,-X=`},
+	{Names: "ping ping6", Operands: Subcommand, Exact: true, options: `-c,-i,-I,-p,-s,-t,-w,-W=`},
+	{Names: "traceroute", Operands: Subcommand, Exact: true, options: `-f,-i,-m,-p,-q,-s,-t,-w=`},
 	{Names: "http https xh xhs", Operands: Subcommand, Exact: true, options: `-a|--auth,-A|--auth-type,-o|--output,-p|--print,--session,--timeout=`},
 	{Names: "grpcurl", Operands: Subcommand, Exact: true, options: `-d,-H,-proto,-import-path,-cacert,-max-time=`},
 	{Names: "psql pg_dump pg_restore pg_isready mysql mysqldump mariadb redis-cli mongosh mongo", Operands: Subcommand, Exact: true, options: `-h|--host=`},

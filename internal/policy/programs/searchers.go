@@ -26,6 +26,7 @@ const (
 //	basic, extended, perl  the syntax of its patterns, as with fixed
 //	fold, smart            it ignores case, or does so where the pattern has no capital
 //	words, lines, invert   as grep's -w, -x and -v; with multiline, a match may span lines
+//	and                    a line must match several patterns
 //	number                 the value is a number, or else perhaps an operand
 //	names, quiet           it prints the names of the files that match, or some other thing but their lines
 //	listing                it only lists the files that it would search
@@ -59,7 +60,7 @@ var searchers = []Program{
 		-t|--type=type -T,--ignore-file= --files-from=list -h|--no-filename,--with-filename,-r|-R|--recurse,-k|--known-types,-1,-I,--sort-files,--noenv`},
 	{Names: "git/grep", options: grepOptions + posixOptions + `--name-only:names --not:everything -O|--open-files-in-pager?everything --cached:stored
 		--untracked:untracked --no-index,--no-exclude-standard,--recurse-submodules:no-index --exclude-standard --textconv:everything
-		--max-depth,--threads= --and,--or,--all-match,-r|--recursive,-z|--null,-p|--show-function,-W|--function-context
+		--max-depth,--threads= --and:and --or,--all-match,-r|--recursive,-z|--null,-p|--show-function,-W|--function-context
 		--column,--full-name,--break,--heading,--no-color`},
 }
 

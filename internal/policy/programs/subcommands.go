@@ -107,7 +107,7 @@ var subcommands = []Program{
 	{Names: "kubectl/apply kubectl/create kubectl/delete kubectl/replace", options: `-R|--recursive,--all,--force -f|--filename,-k|--kustomize=`},
 	{Names: "kubectl/exec kubectl/run", options: `-i|--stdin,-t|--tty -c|--container=`},
 	{Names: "pip/install pip/uninstall", options: `-U|--upgrade,-I|--ignore-installed,-y|--yes,--user,--pre,--force-reinstall,--break-system-packages
-		-r|--requirement,-c|--constraint,-e|--editable,-t|--target,-i|--index-url|--pypi-url,--extra-index-url,-f|--find-links=`},
+		-r|--requirement,-c|--constraint,-e|--editable,-t|--target,-i|--index-url|--pypi-url,--extra-index-url,-f|--find-links,--upgrade-strategy=`},
 	{Names: "cargo/install", options: `-f|--force --bin,--root,--target,-j|--jobs=` + cargoSources},
 }
 

@@ -34,7 +34,7 @@ var byName = []struct {
 // that are actions of their own. The remotes are the repositories that count as the project's.
 func (p *Project) OfProgram(a *action.Action, remotes func() []string) []Reach {
 	found, c := hostsInVariables(a.Env), programs.Parse(a.Argv)
-	for range maxLaunchers {
+	for depth := range maxLaunchers {
 		found = slices.Concat(found, named(c), hidden(c), connections(c), variablesIn(c), p.packages(c, a.Dir))
 		switch c.Name {
 		case "git":
@@ -43,6 +43,9 @@ func (p *Project) OfProgram(a *action.Action, remotes func() []string) []Reach {
 			found = append(found, ofForge(c, a.Env, remotes)...)
 		}
 		inner := c.Launched()
+		if inner == nil && depth > 0 {
+			inner = wrapped(c)
+		}
 		if len(inner) == 0 {
 			return found
 		}
@@ -50,13 +53,29 @@ func (p *Project) OfProgram(a *action.Action, remotes func() []string) []Reach {
 		switch c = programs.Parse(inner); {
 		case c.RunsCommandLine():
 			found = append(found, Reach{Kind: Hidden, Target: "a command line behind a launcher"})
-		case (c.Name == "env" || c.Name == "printenv") && len(inner) == 1:
+		case (c.Name == "env" || c.Name == "printenv") && len(c.Operands(0)) == 0:
 			found = append(found, OfVariable("*")...)
 		case c.Name == "printenv":
-			found = append(found, OfVariable(inner[1].Text)...)
+			for _, name := range c.Operands(0) {
+				found = append(found, OfVariable(name.Text)...)
+			}
 		}
 	}
 	return append(found, Reach{Kind: Hidden, Target: "a program behind many launchers"})
+}
+
+// wrapped returns the command that a wrapper such as env or timeout starts, or nil.
+func wrapped(c programs.Command) []action.Word {
+	p := programs.Lookup(c.Name)
+	if p == nil || p.Operands != programs.Wrapped {
+		return nil
+	}
+	for i, at := range c.OperandPlaces() {
+		if i >= p.Skip && !strings.Contains(c.Argv[at].Text, "=") {
+			return c.Argv[at:]
+		}
+	}
+	return nil
 }
 
 // Destroys returns the part of a program's reach that is a question even with no skill in force.
@@ -72,7 +91,7 @@ func named(c programs.Command) []Reach {
 	for _, row := range byName {
 		words := c.Is(row.commands)
 		switch {
-		case words == nil, row.option != "" && !c.Options().Given(row.option), row.kind == Publish && isDryRun(c.Options()):
+		case words == nil, row.option != "" && !c.Options().Given(row.option), row.kind == Publish && isDryRun(c, c.Options()):
 			continue
 		case row.kind == Elevate:
 		case c.AsksForHelp(), row.kind != Secret && len(c.Argv) == 2 && c.Argv[1].Text == "-l": // as in `crontab -l`
@@ -85,8 +104,18 @@ func named(c programs.Command) []Reach {
 	return nil
 }
 
-func isDryRun(o *programs.Options) bool {
-	return o.Given("--dry-run") && !o.Given("--no-dry-run") && !o.Given("--dry-run=false") && !o.Given("--dry-run=none")
+// isDryRun reports whether a command has --dry-run, and nothing that may take it back.
+func isDryRun(c programs.Command, o *programs.Options) bool {
+	for i, arg := range c.Argv[1:] {
+		value, attached := strings.CutPrefix(strings.ToLower(arg.Text), "--dry-run=")
+		switch {
+		case strings.HasPrefix(arg.Text, "--no-dr"), // git takes the start of an option for all of it
+			attached && (arg.Unknown || programs.Set("false f 0 none").Has(value)),
+			arg.Text == "false" && c.Argv[i].Text == "--dry-run":
+			return false
+		}
+	}
+	return o.Given("--dry-run")
 }
 
 // hidden returns the reach of a command whose subcommand, which would say what it reaches, cannot be seen.

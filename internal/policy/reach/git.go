@@ -29,7 +29,7 @@ func forcedPush(c programs.Command, a *action.Action, forcing ...string) []Reach
 		return nil
 	}
 	options := gitOptions(c, a)
-	if i := slices.IndexFunc(forcing, options.Given); i >= 0 && !isDryRun(options) {
+	if i := slices.IndexFunc(forcing, options.Given); i >= 0 && !isDryRun(c, options) {
 		return []Reach{ofCommand(ForcedPush, "git push "+forcing[i])}
 	}
 	return nil
@@ -40,7 +40,7 @@ func deletingPush(c programs.Command, a *action.Action) []Reach {
 	if c.Is("git/push") == nil {
 		return nil
 	}
-	if options := gitOptions(c, a); options.Given("--delete") && !isDryRun(options) {
+	if options := gitOptions(c, a); options.Given("--delete") && !isDryRun(c, options) {
 		return []Reach{ofCommand(Publish, "git push --delete")}
 	}
 	return nil

@@ -48,7 +48,7 @@ func (p *Project) fromElsewhere(sources []action.Word, dir string) (found []Reac
 func fetchedBy(c programs.Command, installer *programs.Installer) (fetched []action.Word, runs bool) {
 	if words := c.Is(installer.Install); words != nil {
 		options := c.Options()
-		if sources := options.Values("--git"); sources != nil {
+		if sources := options.Values("--git"); sources != nil && programs.Set("cargo bundle").Has(c.Name) { // to npm, it names git's program
 			return c.Words(sources), false
 		}
 		fetched = append(c.Operands(len(words)-1), c.Words(options.Values("--editable"))...)
@@ -63,8 +63,11 @@ func fetchedBy(c programs.Command, installer *programs.Installer) (fetched []act
 	}
 	// The options after the package are its own. One before it may name the package instead.
 	options, operands := c.Before(len(words)-1), c.Operands(len(words)-1)
-	fetched = c.Words(slices.Concat(options.Values("--package"), options.Values("--from")))
-	if fetched == nil && len(operands) > 0 && !options.Given("--no-install") {
+	fetched = c.Words(options.Values("--package"))
+	if installer.Run.Has("uvx") { // npx ignores an option that it does not know
+		fetched = append(fetched, c.Words(options.Values("--from"))...)
+	}
+	if fetched == nil && len(operands) > 0 && (!options.Given("--no-install") || options.Given("--yes")) {
 		fetched = operands[:1]
 		if verb := words[len(words)-1]; installer.Lists == programs.NodePackages && (verb == "create" || verb == "init") {
 			fetched[0].Text = starterFor(fetched[0].Text)

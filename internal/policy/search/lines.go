@@ -79,7 +79,8 @@ func (w *Walker) compile(lines *action.Lines) *matcher {
 	texts := slices.Clone(lines.Patterns)
 	for _, file := range lines.PatternFiles {
 		text, ok := w.read(file, maxPatterns)
-		if !ok {
+		// An empty file holds no pattern, and grep keeps a return as part of one. Both match less, so -v shows more.
+		if !ok || lines.Invert && (text == "" || strings.Contains(text, "\r")) {
 			return nil
 		}
 		texts = append(texts, withoutReturns(strings.TrimSuffix(text, "\n")))

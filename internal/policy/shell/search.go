@@ -138,6 +138,7 @@ func (r *reader) lines(a *arguments, unsure bool, syntax action.Syntax) (lines a
 	lines.IgnoreCase = a.has("fold") ||
 		(a.has("smart") || a.has("ag")) && (files != nil || !slices.ContainsFunc(lines.Patterns, capital().MatchString))
 	unread := a.has("everything") || a.has("foreign") || slices.ContainsFunc(lines.Patterns, func(pattern string) bool { return !known(pattern) })
+	unread = unread || lines.Invert && a.has("and") // a line that one pattern matches may still be shown
 	for _, file := range files {
 		// The line may change the file before the search reads it.
 		unread = unread || !known(file) || file == "-" || r.disk.wrote || r.st.dir == "" || !isPlainFile(under(r.st.dir, file))
