@@ -62,6 +62,9 @@ func contents(t *testing.T, pattern string) (all string) {
 // is tested too. Those that the operator may see are "kept"; the rest, "body".
 func plantedCall(t *testing.T, random *rand.Rand, plant func(kind string) string) (call middleware.Call) {
 	for field, value := range reflect.ValueOf(&call).Elem().Fields() {
+		if !field.IsExported() { // no caller can set it
+			continue
+		}
 		switch value.Interface().(type) {
 		case string:
 			value.SetString(plant("kept"))

@@ -122,6 +122,9 @@ func TestProjectChangesOnTheForge(t *testing.T) {
 		allows("Bash git push origin HEAD:main", "Bash git push -n origin :main", `Bash gh api graphql -f query="query { a(n: $n) }" -F n="$n"`,
 			`Bash gh api graphql -f query='mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }' -f id=a`).
 		offers(mutation, "Bash(gh api graphql:*)")
+	p.with().asks(reach.Publish, "Bash gh api -X DELETE repos/me/app", "Bash gh api repos/{owner}/{repo}/keys -f key=a", "Bash gh api -X PUT repos/me/app/collaborators/x",
+		"Bash gh api -X PATCH repos/me/app/git/refs/heads/main -F force=true", `Bash gh api -X DELETE "repos/me/app/$part"`).
+		allows("Bash gh api repos/me/app", "Bash gh api repos/me/app/keys", "Bash gh api repos/me/app/releases/generate-notes -f tag_name=v1", "Bash gh api -X DELETE repos/me/app/issues/1/labels/a")
 	p.with("Bash(gh api graphql:*)", "Bash(git push --delete:*)").allows(mutation, "Bash git push origin :a")
 	p.withNoSkill().allows(mutation, "Bash git push origin :a")
 }

@@ -98,10 +98,11 @@ func (f forge) endpoint(word action.Word) []Reach {
 	parts := strings.Split(text, "/")
 	namesWhole := len(parts) > 3 || len(parts) == 3 && (!word.Unknown || hasQuery)
 	if parts[0] == "repos" && namesWhole && !slices.Contains(parts, "..") {
+		found := f.lastingChange(parts[3:], word.Unknown && !hasQuery)
 		if name := parts[1] + "/" + parts[2]; name != "{owner}/{repo}" && name != ":owner/:repo" {
-			return f.repository(action.Word{Text: name})
+			return append(f.repository(action.Word{Text: name}), found...)
 		}
-		return nil
+		return found
 	}
 	switch {
 	case text == "graphql" && f.mayMutate(): // it names what it changes by an id, which may be any repository's
@@ -112,6 +113,22 @@ func (f forge) endpoint(word action.Word) []Reach {
 		return f.anyRepository(unknownRepository.Target)
 	}
 	return []Reach{{Kind: Repository, Target: "the API's " + cmp.Or(text, "address")}}
+}
+
+// lastingParts are those of a repository's API whose change publishes something, gives access to it, or cannot be undone.
+var lastingParts = strings.Fields(`keys hooks collaborators invitations transfer forks releases deployments pages environments rulesets
+	branches git/refs actions/secrets actions/permissions actions/runners dependabot/secrets codespaces/secrets`)
+
+// lastingChange returns the reach of changing one of those parts, or the repository itself. The path may be known only in part.
+func (f forge) lastingChange(parts []string, partial bool) []Reach {
+	path := strings.ToLower(strings.Join(parts, "/"))
+	lasts := func(part string) bool {
+		return strings.HasPrefix(path+"/", part+"/") || partial && strings.HasPrefix(part, path)
+	}
+	if !f.changes() || path == "releases/generate-notes" || path != "" && !slices.ContainsFunc(lastingParts, lasts) {
+		return nil
+	}
+	return []Reach{{Kind: Publish, Target: f.Name + " api, on the repository's " + cmp.Or(path, "own settings")}}
 }
 
 // changes reports whether a call of the API has another method than GET. Fields imply POST, unless it names a method.
