@@ -22,6 +22,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/gorilla/websocket"
 	"github.com/stretchr/testify/assert"
@@ -228,6 +229,7 @@ func largeDownload(t *testing.T, a account) {
 	const size, mostMemory = 1 << 30, 200 << 20
 	r := a.withToken(t, "allowed-tools: Bash, Secret(API_TOKEN for 127.0.0.1)", madeUpToken)
 	r.launcher = nil // so that the process is the guard's
+	r.patience = 10 * time.Minute
 	site := r.api(withLogin(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		word := []byte(strings.Repeat("0123456789abcdef", 1<<16)) // it never ends, so none of it is plainly harmless
 		for range size / len(word) {

@@ -32,7 +32,7 @@ func (r *rig) begin(cmd *exec.Cmd) (io.WriteCloser, *bufio.Reader) {
 	require.NoError(r.t, cmd.Start())
 	input.Close()
 	output.Close()
-	require.NoError(r.t, printed.SetDeadline(time.Now().Add(30*time.Second)))
+	require.NoError(r.t, printed.SetDeadline(time.Now().Add(r.patience/2)))
 	lines := bufio.NewReader(printed)
 	_, err = lines.ReadString('\n')
 	require.NoError(r.t, err)

@@ -241,7 +241,7 @@ func suggestedGrants(t *testing.T, a account) {
 		status, _, stderr := r.finish(r.asCode(step))
 		assert.NotZero(t, status, step)
 		assert.Contains(t, stderr, "`clawguard grant "+r.folder+" 'WebFetch(domain:api.example.test)'`", step)
-		assert.Contains(t, stderr, "even installing the project's packages")
+		assert.Contains(t, stderr, "install them first with a separate command")
 	}
 }
 

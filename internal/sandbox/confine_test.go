@@ -105,6 +105,8 @@ type rig struct {
 	env   []string
 	// launcher comes before every command.
 	launcher []string
+	// patience is how long a command may take before it counts as hung.
+	patience time.Duration
 }
 
 // rig makes a home whose skill has this frontmatter, and holds the probes.
@@ -113,7 +115,7 @@ func (a account) rig(t *testing.T, frontmatter string) *rig { return a.rigIn(t, 
 func (a account) rigIn(t *testing.T, parent, frontmatter string) *rig {
 	node, err := exec.LookPath("node")
 	require.NoError(t, err)
-	r := &rig{account: a, t: t, home: sharedFolder(t, parent)}
+	r := &rig{account: a, t: t, patience: time.Minute, home: sharedFolder(t, parent)}
 	r.workspace, r.folder = r.home+"/work", r.home+"/work/skills/sample"
 	r.skill = r.folder
 	t.Cleanup(r.removeTemporary)
@@ -167,7 +169,7 @@ func (r *rig) policy(format string, args ...any) {
 
 // bare prepares a command with no sandbox, and gives the whole home to the account.
 func (r *rig) bare(argv ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(r.t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(r.t.Context(), r.patience)
 	r.t.Cleanup(cancel)
 	argv = append(append([]string{"env"}, r.launcher...), argv...) // env searches the rig's PATH
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
