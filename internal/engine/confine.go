@@ -156,9 +156,12 @@ func (j *judge) askAboutNeeds(ctx context.Context, call *policy.Call, m *activeS
 		return nil
 	}
 	needs, _ := j.chat.Sandbox.Needs(ctx, version)
-	needs, own := j.withUsersHosts(needs)
+	needs, own := j.withUsersHosts(j.withEarlierSecrets(needs, m.loaded, version))
 	adopts := len(needs) > 0 && j.yesAdopts(m)
 	granted := slices.Concat(m.terms.user.Allow, m.terms.project.Allow, j.approved)
+	if !m.terms.closed {
+		granted = append(granted, m.terms.adopted...)
+	}
 	approval := session.Grant{Remember: []grants.Answer{{Skill: &version, Reviewed: true, ToAdopt: adopts}}}
 	chosen := m.terms.user.Allow
 	var whats, lifted []string
@@ -197,6 +200,24 @@ func (j *judge) askAboutNeeds(ctx context.Context, call *policy.Call, m *activeS
 		yes += ", and pins those files, so that you are told if they do change"
 	}
 	return []verdict{ruled(call, m, nil).question("skill's code", why, yes, approval)}
+}
+
+// withEarlierSecrets asks for a Secret in place of a variable, if the user chose that for the folder before its files changed.
+func (j *judge) withEarlierSecrets(needs []string, l *skill.Loaded, now grants.Version) []string {
+	versions, _ := j.grants.Versions(l.GrantID()) // they have just been read
+	for _, earlier := range slices.Backward(versions) {
+		if earlier.Dir != now.Dir || earlier.Is(now) {
+			continue
+		}
+		asked := needs
+		for _, entry := range earlier.Allow {
+			b, isSecret := policy.SecretIn(entry)
+			if variable := "Env(" + b.Name + ")"; isSecret && slices.Contains(asked, variable) && !slices.Contains(earlier.Allow, variable) {
+				needs = set.Add(slices.DeleteFunc(slices.Clone(needs), func(need string) bool { return need == variable }), entry)
+			}
+		}
+	}
+	return needs
 }
 
 // metBySecret reports whether a Secret among the user's grants to a skill meets a need more narrowly than a yes would:

@@ -68,3 +68,27 @@ func TestCodeWithASecretIsNotOfferedTheRealValue(t *testing.T) {
 	assert.Equal(t, []string{"Project", bound}, ticket.Skills[0].Declaration.AllowedTools)
 	assert.Empty(t, ticket.Approved)
 }
+
+func TestAChangedSkillAsksAgainForTheSecretThatWasChosen(t *testing.T) {
+	standInForNeeds(t)
+	c := newChat(t, claudecode.Name)
+	c.skill("billing", "", "Prose.")
+	run := c.script("billing", "Env(BILLING_TOKEN)")
+	const bound = "Secret(BILLING_TOKEN for api.example)"
+	c.grant("billing", bound)
+	c.sh(run).runs()
+
+	c.skill("billing", "", "Other prose.")
+	r := c.sh(run).asks("$BILLING_TOKEN with api.example, without seeing it")
+	assert.Equal(t, []string{"Project", bound}, c.ticketOf(r).Skills[0].Declaration.AllowedTools)
+}
+
+func TestAYesToLocalServersHoldsBesideAnException(t *testing.T) {
+	c := newChat(t, claudecode.Name)
+	c.skill("tickets", "", "Prose.")
+	c.load("tickets")
+	c.policy("exceptions: localhost:8443")
+	c.sh("curl http://localhost:9/").asks("every server on this machine")
+	c.approve()
+	c.sh("curl http://localhost:8443/").runs()
+}

@@ -240,6 +240,8 @@ func (p *protections) check(t *Target) *Ruling {
 			if !p.lifts(ruling, t) {
 				return ruling
 			}
+		} else if p.approved != nil && t.URL.Private() { // an exception must not undo what a yes has granted
+			t.approved = t.approved || p.approves(reachOfAddress(t.URL))
 		}
 	case t.Path != "":
 		return p.checkPath(t)
