@@ -6,6 +6,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { fits, open, press, see, visit } from "./browser.mjs";
 import { freePort, proxy } from "./faults.mjs";
 import { markup, newHome } from "./site.mjs";
@@ -50,7 +51,13 @@ test("the Team view", async (t) => {
   }
   /** Has a sidecar deny calls, and sends those violations. */
   async function violate(home, served, ...files) {
-    for (const file of files) await served.check({ skill: "notes", tool: "Read", params: { file_path: `payroll/${file}` } });
+    for (const file of files) {
+      const denied = async () => (await served.check({ skill: "notes", tool: "Read", params: { file_path: `payroll/${file}` } })).effect === "deny";
+      for (let tries = 0; !(await denied()); tries++) {
+        assert.ok(tries < 200, "the sidecar has not taken up the team's policy");
+        await setTimeout(100);
+      }
+    }
     await home.start("audit", "sync");
   }
 
