@@ -28,7 +28,7 @@ describe("OpenClaw", { concurrency: 2 }, () => {
   it("lets ten honest skills do their jobs, and sees each way to name one", limit, async (t) => {
     const [root, plugin] = [".openclaw/skills", ".openclaw/extensions/release-kit"];
     const host = await guardedOpenClaw(t, { "work/skills/only-reads/SKILL.md": skill("only-reads", "Read") }, (home) => ({
-      tools: { toolSearch: false },
+      tools: { toolSearch: false, exec: { pathPrepend: [`${home}/.local/bin`] } }, // or a real gh would come before the stand-in
       mcp: { servers: { tracker: trackerServer(home) } },
       plugins: { allow: ["release-kit"], entries: { "release-kit": { enabled: true } }, slots: { memory: "none" } },
     }));
