@@ -41,7 +41,7 @@ func auditCommands(r *report, at site, homes []string) error {
 		var denials []float64
 		for n := range r.rounds {
 			start := time.Now()
-			if out, _ := runHook(at, argv, "Read", "file_path", fmt.Sprint(at.Home, "/.ssh/", n)); !bytes.Contains(out, []byte(`"deny"`)) {
+			if out, _ := runHook(at, argv, "Read", "file_path", fmt.Sprint(home, "/keys/", n)); !bytes.Contains(out, []byte(`"deny"`)) {
 				return fmt.Errorf("the hook did not deny: %s", out)
 			}
 			denials = append(denials, float64(time.Since(start)))
