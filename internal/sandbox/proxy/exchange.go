@@ -34,9 +34,9 @@ type exchange struct {
 }
 
 // follow returns a request that new rules can cut, until end is called. Call it before the request is judged.
-func (p *Proxy) follow(r *http.Request, to hosts.URL) (followed *http.Request, end func()) {
+func (p *Proxy) follow(r *http.Request, to hosts.URL, methods []string) (followed *http.Request, end func()) {
 	ctx, cut := context.WithCancel(r.Context())
-	e := &exchange{to, methodsOf(r), cut}
+	e := &exchange{to, methods, cut}
 	p.underWay.Store(e, nil)
 	return r.WithContext(ctx), func() {
 		p.underWay.Delete(e)

@@ -36,9 +36,10 @@ func (p *Proxy) servePlain(w http.ResponseWriter, r *http.Request, to hosts.URL)
 
 // serveOutside judges a request, and passes it on.
 func (p *Proxy) serveOutside(w http.ResponseWriter, r *http.Request, to hosts.URL) {
-	r, end := p.follow(r, to)
+	methods := methodsOf(r)
+	r, end := p.follow(r, to, methods)
 	defer end()
-	if denial := p.judgeRequest(r, to); denial != nil {
+	if denial := p.judgeRequest(r, to, methods); denial != nil {
 		p.deny(w, *denial)
 		return
 	}
@@ -69,14 +70,14 @@ func (p *Proxy) serveOutside(w http.ResponseWriter, r *http.Request, to hosts.UR
 }
 
 // judgeRequest returns a request's violation, or else nil, once it has put the secrets in.
-func (p *Proxy) judgeRequest(r *http.Request, to hosts.URL) *policy.Decision {
+func (p *Proxy) judgeRequest(r *http.Request, to hosts.URL, methods []string) *policy.Decision {
 	rules := p.rules.Load()
 	carried := secretsIn(p.config.Secrets, r, to)
 	if place, err := fillCredentials(p.config.Secrets, r, to); err != nil {
 		stray, _ := errors.AsType[vault.StrayError](err)
 		return new(rules.RefusePlaceholder(to, stray.Binding, place))
 	}
-	for _, to.Method = range methodsOf(r) {
+	for _, to.Method = range methods {
 		switch ruling := rules.Host(to); {
 		case ruling == nil:
 			rules.NoteHost(to)
